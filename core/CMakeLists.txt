@@ -1,0 +1,5 @@
+hebbd_layer(base USES m)
+hebbd_layer(learn USES base)
+hebbd_layer(maze USES learn)
+hebbd_layer(arena USES learn)
+hebbd_layer(worlds USES maze arena)

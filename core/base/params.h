@@ -1,0 +1,68 @@
+// Parameter tables. One row gives a parameter its checks, its entry in server.info, its form field,
+// its --set option and its line in the reference.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+  PARAM_REAL,    // read into a float
+  PARAM_INTEGER, // read into an int32_t
+  PARAM_SEED,    // read into an int64_t
+  PARAM_BOOLEAN, // read into a bool
+  PARAM_CHOICE,  // read into an enum, as the index of its word
+} ParamType;
+
+typedef enum {
+  SOURCE_PAPER,
+  SOURCE_ASSUMED, // the paper is silent
+  SOURCE_FITTED,  // tuned until the paper's results appeared
+  SOURCE_CHANGED, // departs from the paper's words, whose literal reading stays runnable
+} ParamSource;
+
+// `meaning` says what a fitted value was fitted to, and which value is a changed one's literal
+// reading.
+typedef struct {
+  const char *name;
+  ParamType type;
+  size_t offset; // in the struct that settings_read fills
+  double fallback, low, high;
+  const char *const *choices; // ends with NULL
+  bool optional;              // may be null, which reads as PARAM_UNSET; integers and seeds only
+  bool live;                  // may change in a live session
+  ParamSource source;
+  const char *unit; // NULL for a pure number
+  const char *meaning;
+} Param;
+
+enum { PARAM_UNSET = -1 };
+
+// Starts a row whose name is its member's: {PARAM(Robot, robot_radius, PARAM_REAL), ...}.
+#define PARAM(Struct, member, param_type)                                                          \
+  .name = #member, .type = (param_type), .offset = offsetof(Struct, member)
+
+// A table is an array of Param that ends with a row of zeros. A list of tables ends with NULL.
+typedef const Param *const *ParamTables;
+
+enum { SETTINGS_MAX = 96 };
+
+// A value for every parameter of a world and controller. A real is held as the float it will be
+// read as, a boolean as 0 or 1, and a choice as its index.
+typedef struct {
+  size_t count;
+  struct Setting {
+    const Param *param;
+    double value;
+  } items[SETTINGS_MAX];
+} Settings;
+
+typedef struct Setting Setting;
+
+// Appends the tables' parameters at their defaults. `tables` may be NULL.
+void settings_add(Settings *settings, ParamTables tables);
+Setting *settings_find(const Settings *settings, const char *name);
+// Fills the struct that `table` describes. The table must have been added.
+void settings_read(const Settings *settings, const Param *table, void *destination);
+
+const char *param_source_word(ParamSource source);

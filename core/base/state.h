@@ -1,0 +1,76 @@
+// A state is one block of memory with no pointers in it. One list of named fields gives it saving,
+// loading, hashing and copying between models. Whatever the list leaves out is padding or a cache,
+// so a kernel's layout can change without changing a hash.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { EPISODE_RUNNING, EPISODE_TERMINATED, EPISODE_TRUNCATED } EpisodeStatus;
+
+// The first member of every world's state.
+typedef struct {
+  int64_t seed;
+  int64_t episode_tick;
+  int32_t status; // an EpisodeStatus
+} State;
+
+typedef enum { FIELD_U8, FIELD_I32, FIELD_U32, FIELD_I64, FIELD_F32 } FieldType;
+
+typedef struct {
+  const char *name;
+  FieldType type;
+  size_t offset;
+  size_t columns; // 0 for a single value
+  size_t rows;    // 0 for a single value or a list
+  size_t stride;  // elements from one row to the next; 0 when there is no padding
+  // What a loaded or given value may be. Both 0 allows any finite value.
+  double low, high;
+  bool learned; // part of the `network` that users read, give and keep across episodes
+} Field;
+
+enum { LAYOUT_FIELDS_MAX = 64, STATE_ALIGNMENT = 64 };
+
+typedef struct {
+  size_t size;
+  size_t count;
+  Field fields[LAYOUT_FIELDS_MAX];
+} Layout;
+
+// Starts a layout with a struct of `size` bytes that begins with a State.
+void layout_start(Layout *layout, size_t size);
+// Adds room at the end, aligned to STATE_ALIGNMENT, and returns its offset.
+size_t layout_reserve(Layout *layout, size_t size);
+void layout_add(Layout *layout, Field field);
+const Field *layout_find(const Layout *layout, const char *name);
+
+static inline size_t field_rows(const Field *field) {
+  return field->rows ? field->rows : 1;
+}
+
+static inline size_t field_columns(const Field *field) {
+  return field->columns ? field->columns : 1;
+}
+
+void *field_row(const Field *field, const State *state, size_t row);
+bool field_allows(const Field *field, double value);
+
+// Zeroed and aligned; release it with free.
+State *state_allocate(const Layout *layout);
+
+// The saved form is every field in order, little-endian, without padding.
+size_t state_saved_size(const Layout *layout);
+void state_save(const Layout *layout, const State *state, uint8_t *bytes);
+// Checks the size and each field's range. On failure the state is not fit to use.
+bool state_load(const Layout *layout, State *state, const uint8_t *bytes, size_t size,
+                Error *error);
+// XXH3 of the saved form.
+uint64_t state_hash(const Layout *layout, const State *state);
+
+// Copies each field that both layouts have with the same name, type and shape.
+void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_layout,
+                       const State *from, bool learned_only);
+// Checks every field against its range.
+bool state_check(const Layout *layout, const State *state, Error *error);

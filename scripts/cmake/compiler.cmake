@@ -1,0 +1,23 @@
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE HEBBD_VERSION="${PROJECT_VERSION}")
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wdouble-promotion -Wno-missing-field-initializers
+  $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${HEBBD_WERROR}>:-Werror>)
+
+# Every machine must give the same bits, so nothing is fused or reordered. The other three flags
+# let loops vectorise and change no result.
+add_compile_options(-ffp-contract=off -fopenmp-simd -fno-math-errno -fno-trapping-math)
+
+if(HEBBD_SANITIZE)
+  add_compile_options(-fsanitize=${HEBBD_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -O1 -g1 -Wno-pass-failed)
+  add_link_options(-fsanitize=${HEBBD_SANITIZE})
+endif()
