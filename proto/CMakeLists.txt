@@ -1,0 +1,4 @@
+hebbd_library(cjson libcjson)
+
+hebbd_layer(json USES PkgConfig::cjson)
+hebbd_layer(rpc USES json)

@@ -55,8 +55,7 @@ static inline Vector direction(float angle) {
   float r4 = r2 * r2;
   float sine =
       r + r * r2 * ((-1.0f / 6 + r2 * (1.0f / 120)) + r4 * (-1.0f / 5040 + r2 * (1.0f / 362880)));
-  float cosine =
-      1 + r2 * ((-0.5f + r2 * (1.0f / 24)) + r4 * (-1.0f / 720 + r2 * (1.0f / 40320)));
+  float cosine = 1 + r2 * ((-0.5f + r2 * (1.0f / 24)) + r4 * (-1.0f / 720 + r2 * (1.0f / 40320)));
   int32_t quadrant = (int32_t)quarters;
   float x = (quadrant & 1) ? -sine : cosine;
   float y = (quadrant & 1) ? cosine : sine;

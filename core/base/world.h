@@ -40,7 +40,7 @@ typedef struct {
   const struct ParamDefault {
     const char *name;
     double value;
-  } *defaults;
+  } * defaults;
   const Readout *readouts; // beyond the world's; may be NULL
 } Controller;
 

@@ -1,0 +1,10 @@
+// Numbers as text, in the fewest digits that give the same bits back.
+#pragma once
+
+#include <stddef.h>
+
+enum { NUMBER_TEXT_MAX = 32 };
+
+// Each returns the length written, and adds no NUL.
+size_t number_print_float(char text[NUMBER_TEXT_MAX], float value);
+size_t number_print_double(char text[NUMBER_TEXT_MAX], double value);

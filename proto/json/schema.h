@@ -1,0 +1,20 @@
+// Checks a value against the part of JSON Schema that hebbd's own schemas use: type (one or a
+// list), enum, minimum, maximum, exclusiveMinimum, minLength, maxLength, items, minItems, maxItems,
+// properties, required, additionalProperties, maxProperties, anyOf and $ref within the document.
+#pragma once
+
+#include "json/fault.h"
+
+#include <cjson/cJSON.h>
+
+typedef struct JsonSchema JsonSchema;
+
+// `schema` lies in `document`, which must outlive the result. NULL on a keyword that would go
+// unchecked, or when out of memory.
+JsonSchema *json_schema_compile(const cJSON *document, const cJSON *schema);
+void json_schema_free(JsonSchema *schema);
+
+// `path` names `value` in a fault, and may be "". A mistyped name gets the nearest one suggested,
+// and passing maxItems, maxLength or maxProperties is `over_limit`. Safe on any thread.
+bool json_schema_check(const JsonSchema *schema, const cJSON *value, const char *path,
+                       JsonFault *fault);

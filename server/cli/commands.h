@@ -1,0 +1,19 @@
+// The commands of `hebbd`. Each gets the arguments from its own name on, and returns the exit
+// status.
+#pragma once
+
+#include "base/simd.h"
+
+typedef struct {
+  int argc;
+  const char **argv;
+  Simd simd; // HEBBD_SIMD's choice, or the processor's best
+} Invocation;
+
+#define COMMANDS(X)                                                                                \
+  X(serve, "Run the daemon")                                                                       \
+  X(token, "Print the owner's token")
+
+#define DECLARE_COMMAND(name, summary) int command_##name(const Invocation *invocation);
+COMMANDS(DECLARE_COMMAND)
+#undef DECLARE_COMMAND

@@ -1,0 +1,239 @@
+#include "scheduler/scheduler.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <utlist.h>
+
+// Start-time fair queueing, at two levels: the user who has had the least time goes next, with the
+// priority that has had the least. Time not asked for is not saved up.
+typedef struct Share {
+  int64_t user;
+  uint64_t used;
+  struct {
+    Task *tasks;
+    uint64_t used;
+  } queues[PRIORITY_COUNT];
+  uint64_t queue_clock; // `used` of the queue last served
+  size_t waiting;
+  struct Share *next;
+} Share;
+
+struct Scheduler {
+  uv_mutex_t lock;
+  uv_cond_t work_waits;
+  Share *shares;
+  Share spare;    // for users whose own share could not be allocated
+  uint64_t clock; // `used` of the share last served
+  Task *finished;
+  bool stopping;
+
+  uv_async_t wakeup;
+  size_t outstanding;
+  size_t thread_count;
+  uv_thread_t threads[];
+};
+
+// Kernels keep blocks of samples on the stack, and libuv's default follows ulimit.
+static const uv_thread_options_t thread_options = {UV_THREAD_HAS_STACK_SIZE, 8 << 20};
+
+static uint64_t later(uint64_t a, uint64_t b) {
+  return a > b ? a : b;
+}
+
+static Share *share_of(Scheduler *scheduler, int64_t user) {
+  Share *share = NULL;
+  LL_SEARCH_SCALAR(scheduler->shares, share, user, user);
+  if (!share && (share = calloc(1, sizeof *share))) {
+    share->user = user;
+    LL_PREPEND(scheduler->shares, share);
+  }
+  return share ? share : &scheduler->spare;
+}
+
+static void dequeue(Task *task) {
+  DL_DELETE(task->waiting_in->queues[task->priority].tasks, task);
+  task->waiting_in->waiting--;
+  task->waiting_in = NULL;
+}
+
+static Task *choose_task(Scheduler *scheduler) {
+  Share *share = NULL;
+  for (Share *other = scheduler->shares; other; other = other->next) {
+    if (other->waiting && (!share || other->used < share->used)) {
+      share = other;
+    }
+  }
+  if (!share) {
+    return NULL;
+  }
+  Task *task = NULL;
+  for (Priority priority = 0; priority < PRIORITY_COUNT; priority++) {
+    if (share->queues[priority].tasks &&
+        (!task || share->queues[priority].used < share->queue_clock)) {
+      task = share->queues[priority].tasks;
+      share->queue_clock = share->queues[priority].used;
+    }
+  }
+  scheduler->clock = share->used;
+  return task;
+}
+
+static void work_until_stopped(void *argument) {
+  Scheduler *scheduler = argument;
+  Scratch scratch = {0};
+  uv_mutex_lock(&scheduler->lock);
+  while (!scheduler->stopping) {
+    Task *task = choose_task(scheduler);
+    if (!task) {
+      uv_cond_wait(&scheduler->work_waits, &scheduler->lock);
+      continue;
+    }
+    Share *share = task->waiting_in;
+    dequeue(task);
+    uv_mutex_unlock(&scheduler->lock);
+
+    uint64_t began = uv_hrtime();
+    task->work(task, &scratch);
+    uint64_t took = uv_hrtime() - began;
+
+    uv_mutex_lock(&scheduler->lock);
+    share->used += took;
+    share->queues[task->priority].used += took << (2 * task->priority);
+    DL_APPEND(scheduler->finished, task);
+    uv_mutex_unlock(&scheduler->lock);
+    uv_async_send(&scheduler->wakeup);
+    // The loop thread has just been woken, and with every core busy it would wait out our turn.
+    sched_yield();
+    uv_mutex_lock(&scheduler->lock);
+  }
+  uv_mutex_unlock(&scheduler->lock);
+  scratch_free(&scratch);
+}
+
+static void count_settled(Scheduler *scheduler) {
+  if (--scheduler->outstanding == 0) {
+    uv_unref((uv_handle_t *)&scheduler->wakeup);
+  }
+}
+
+static void report_finished(uv_async_t *wakeup) {
+  Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
+  uv_mutex_lock(&scheduler->lock);
+  Task *task = scheduler->finished;
+  scheduler->finished = NULL;
+  uv_mutex_unlock(&scheduler->lock);
+  while (task) {
+    Task *next = task->next;
+    count_settled(scheduler);
+    task->done(task);
+    task = next;
+  }
+}
+
+size_t scheduler_default_threads(void) {
+  return uv_available_parallelism();
+}
+
+Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
+  Scheduler *scheduler = calloc(1, sizeof *scheduler + threads * sizeof(uv_thread_t));
+  if (!scheduler || uv_mutex_init(&scheduler->lock) || uv_cond_init(&scheduler->work_waits) ||
+      uv_async_init(loop, &scheduler->wakeup, report_finished)) {
+    free(scheduler);
+    error_set(error, ERROR_LIMIT, "", "cannot start workers: out of memory or descriptors");
+    return NULL;
+  }
+  uv_unref((uv_handle_t *)&scheduler->wakeup);
+  scheduler->shares = &scheduler->spare;
+  for (; scheduler->thread_count < threads; scheduler->thread_count++) {
+    int status = uv_thread_create_ex(&scheduler->threads[scheduler->thread_count], &thread_options,
+                                     work_until_stopped, scheduler);
+    if (status != 0) {
+      error_set(error, ERROR_LIMIT, "", "cannot start a worker: %s", uv_strerror(status));
+      scheduler_stop(scheduler);
+      return NULL;
+    }
+  }
+  return scheduler;
+}
+
+void scheduler_submit(Scheduler *scheduler, Task *task) {
+  scheduler->outstanding++;
+  uv_ref((uv_handle_t *)&scheduler->wakeup);
+
+  uv_mutex_lock(&scheduler->lock);
+  Share *share = share_of(scheduler, task->user);
+  share->used = later(share->used, scheduler->clock);
+  share->queues[task->priority].used =
+      later(share->queues[task->priority].used, share->queue_clock);
+  DL_APPEND(share->queues[task->priority].tasks, task);
+  share->waiting++;
+  task->waiting_in = share;
+  uv_mutex_unlock(&scheduler->lock);
+  uv_cond_signal(&scheduler->work_waits);
+}
+
+bool scheduler_recall(Scheduler *scheduler, Task *task) {
+  uv_mutex_lock(&scheduler->lock);
+  bool waiting = task->waiting_in != NULL;
+  if (waiting) {
+    dequeue(task);
+  }
+  uv_mutex_unlock(&scheduler->lock);
+  if (waiting) {
+    count_settled(scheduler);
+  }
+  return waiting;
+}
+
+static void free_scheduler(uv_handle_t *wakeup) {
+  Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
+  while (scheduler->shares != &scheduler->spare) {
+    Share *share = scheduler->shares;
+    scheduler->shares = share->next;
+    free(share);
+  }
+  uv_cond_destroy(&scheduler->work_waits);
+  uv_mutex_destroy(&scheduler->lock);
+  free(scheduler);
+}
+
+void scheduler_stop(Scheduler *scheduler) {
+  uv_mutex_lock(&scheduler->lock);
+  scheduler->stopping = true;
+  uv_mutex_unlock(&scheduler->lock);
+  uv_cond_broadcast(&scheduler->work_waits);
+  for (size_t i = 0; i < scheduler->thread_count; i++) {
+    uv_thread_join(&scheduler->threads[i]);
+  }
+  uv_close((uv_handle_t *)&scheduler->wakeup, free_scheduler);
+}
+
+typedef struct {
+  void (*work)(void *argument, Scratch *scratch);
+  void *argument;
+} Parallel;
+
+static void work_once(void *argument) {
+  const Parallel *parallel = argument;
+  Scratch scratch = {0};
+  parallel->work(parallel->argument, &scratch);
+  scratch_free(&scratch);
+}
+
+bool scheduler_run_parallel(size_t threads, void (*work)(void *argument, Scratch *scratch),
+                            void *argument, Error *error) {
+  Parallel parallel = {work, argument};
+  uv_thread_t *running = calloc(threads, sizeof *running);
+  int status = running ? 0 : UV_ENOMEM;
+  size_t started = 0;
+  while (status == 0 && started < threads) {
+    status = uv_thread_create_ex(&running[started], &thread_options, work_once, &parallel);
+    started += status == 0;
+  }
+  for (size_t i = 0; i < started; i++) {
+    uv_thread_join(&running[i]);
+  }
+  free(running);
+  return status == 0 ||
+         FAIL(error, ERROR_LIMIT, "", "cannot start a thread: %s", uv_strerror(status));
+}
