@@ -1,0 +1,1 @@
+reduce .[] as $part ({}; . * $part + { methods: (.methods + $part.methods) })
