@@ -2,9 +2,11 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum { NUMBER_TEXT_MAX = 32 };
 
 // Each returns the length written, and adds no NUL.
 size_t number_print_float(char text[NUMBER_TEXT_MAX], float value);
 size_t number_print_double(char text[NUMBER_TEXT_MAX], double value);
+size_t number_print_integer(char text[NUMBER_TEXT_MAX], int64_t value);

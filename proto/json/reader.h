@@ -1,4 +1,5 @@
 // Reads JSON strictly: RFC 8259, valid UTF-8, no repeated key, no \u0000 and only finite numbers.
+// A byte order mark is skipped.
 #pragma once
 
 #include "json/fault.h"
@@ -6,10 +7,20 @@
 #include <cjson/cJSON.h>
 #include <stddef.h>
 
-enum { JSON_DEPTH_MAX = 32 };
+enum {
+  JSON_DEPTH_MAX = 32,
+  JSON_VALUES_MAX = 2000000,   // each takes about 80 bytes once parsed
+  JSON_NUMBER_LENGTH_MAX = 63, // cJSON reads no further
+};
 
 // A fault names its line and column. Release the result with cJSON_Delete. Safe on any thread.
 cJSON *json_parse(const char *text, size_t length, JsonFault *fault);
+
+// json_parse in two halves, for a caller that answers for each part of a text by itself. The first
+// lets repeated keys and numbers such as 1e999 through, and the second finds them. `path` names
+// `value` in a fault, and may be "".
+cJSON *json_parse_syntax(const char *text, size_t length, JsonFault *fault);
+bool json_check_values(const cJSON *value, const char *path, JsonFault *fault);
 
 // An object's member, by exact name; NULL if there is none, or `object` is NULL.
 const cJSON *json_member(const cJSON *object, const char *key);

@@ -1,6 +1,7 @@
 // Checks a value against the part of JSON Schema that hebbd's own schemas use: type (one or a
-// list), enum, minimum, maximum, exclusiveMinimum, minLength, maxLength, items, minItems, maxItems,
-// properties, required, additionalProperties, maxProperties, anyOf and $ref within the document.
+// list), enum, const, minimum, maximum, exclusiveMinimum, minLength, maxLength, items, minItems,
+// maxItems, properties, required, additionalProperties, maxProperties, anyOf and $ref within the
+// document.
 #pragma once
 
 #include "json/fault.h"
@@ -13,6 +14,9 @@ typedef struct JsonSchema JsonSchema;
 // unchecked, or when out of memory.
 JsonSchema *json_schema_compile(const cJSON *document, const cJSON *schema);
 void json_schema_free(JsonSchema *schema);
+
+// What `value` stands for: itself, or the target of its "$ref". NULL if that leads nowhere.
+const cJSON *json_schema_follow(const cJSON *document, const cJSON *value);
 
 // `path` names `value` in a fault, and may be "". A mistyped name gets the nearest one suggested,
 // and passing maxItems, maxLength or maxProperties is `over_limit`. Safe on any thread.
