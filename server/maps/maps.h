@@ -7,7 +7,15 @@
 #include <cjson/cJSON.h>
 #include <stdatomic.h>
 
-enum { MAP_DIGEST_SIZE = 33 };
+enum {
+  MAP_DIGEST_SIZE = 33,
+  // Both leave room for the JSON of the largest maze and the largest arena.
+  MAP_TEXT_MAX = 64 << 20,
+  MAP_JSON_VALUES_MAX = 1500000,
+};
+
+// The JSON Schema of hebbd's own format.
+extern const char map_schema_json[];
 
 typedef struct {
   const World *world;
@@ -25,6 +33,7 @@ typedef struct {
 // drive there is for the world's model_create to say.
 Map *map_read_json(const cJSON *object, const char *field, Error *error);
 Map *map_read_text(const char *text, size_t length, Error *error);
+Map *map_read_file(const char *path, Error *error); // its errors begin with the path
 // NULL, with ERROR_NOT_FOUND, if no built-in map has that name.
 Map *map_builtin(const char *name, Error *error);
 

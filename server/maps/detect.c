@@ -1,0 +1,28 @@
+// Tells a map's format from its text alone, since a file sent to the daemon has no name.
+#include "maps/formats.h"
+
+#include <stdlib.h>
+
+Map *map_read_text(const char *text, size_t length, Error *error) {
+  if (length > MAP_TEXT_MAX) {
+    error_set(error, ERROR_LIMIT, "", "the map is larger than the limit of %d bytes", MAP_TEXT_MAX);
+    return NULL;
+  }
+  Draft draft = {0};
+  Text whole = {text, text + length};
+  char *storage = NULL;
+  bool read = text_decode(&whole, &storage, error) && draft_from_json_text(&draft, whole, error);
+  free(storage);
+  return draft_finish(&draft, read, error);
+}
+
+Map *map_read_file(const char *path, Error *error) {
+  size_t length = 0;
+  char *text = file_read_whole(path, MAP_TEXT_MAX, &length, error);
+  Map *map = text ? map_read_text(text, length, error) : NULL;
+  if (text && !map) {
+    error_set(error, error->kind, error->field, "%s: %s", path, error->message);
+  }
+  free(text);
+  return map;
+}

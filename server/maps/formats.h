@@ -1,0 +1,44 @@
+// What the readers of each format share. Private to this layer.
+#pragma once
+
+#include "arena/map.h"
+#include "maps/maps.h"
+#include "maps/text.h"
+#include "maze/map.h"
+#include "json/writer.h"
+
+// The bound on every number of a map, as in the schema.
+enum { MAP_NUMBER_MAX = MAZE_COORDINATE_MAX };
+#define MAP_ARENA_SIDE_MIN 0.001f
+
+// A map while it is being read. It starts as zeros, and a reader that fails may leave parts in it.
+typedef struct {
+  const World *world;
+  const char *builtin; // the name of a map that the world makes itself; else one of the next two
+  MazeMap maze;
+  ArenaMap arena;
+  cJSON *params;
+} Draft;
+
+// Takes over what the draft holds, and makes a map of it if it is `complete`.
+Map *draft_finish(Draft *draft, bool complete, Error *error);
+
+bool draft_from_json(Draft *draft, const cJSON *object, const char *field, Error *error);
+bool draft_from_json_text(Draft *draft, Text text, Error *error);
+bool draft_from_builtin(Draft *draft, const char *name, Error *error);
+
+// The members of each world's JSON. `object` has passed the schema.
+bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error);
+void maze_write_members(JsonWriter *writer, const MazeMap *maze);
+bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error);
+void arena_write_members(JsonWriter *writer, const ArenaMap *arena);
+
+// Adding zero turns -0 into 0, so that equal maps have equal digests.
+static inline float stored_number(double number) {
+  return (float)number + 0.0f;
+}
+
+static inline float stored_heading(double radians) {
+  bool wrapped = fabsf((float)radians) <= PI;
+  return stored_number(wrapped ? radians : remainder(radians, 2 * M_PI));
+}

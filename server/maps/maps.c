@@ -1,0 +1,93 @@
+#include "maps/maps.h"
+
+#include "maps/formats.h"
+#include "maze/maze.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+
+typedef struct {
+  Map map;
+  Draft content;
+} WholeMap;
+
+static void draft_clear(Draft *draft) {
+  maze_map_clear(&draft->maze);
+  free(draft->arena.light);
+  free(draft->arena.sound);
+  cJSON_Delete(draft->params);
+}
+
+static void write_content(JsonWriter *writer, const Draft *content) {
+  json_open_object(writer);
+  if (content->builtin) {
+    json_string(json_at(writer, "builtin"), content->builtin);
+  } else if (content->world == &maze_world) {
+    maze_write_members(writer, &content->maze);
+  } else {
+    arena_write_members(writer, &content->arena);
+  }
+  if (cJSON_GetArraySize(content->params) > 0) {
+    json_tree(json_at(writer, "params"), content->params);
+  }
+  json_close_object(writer);
+}
+
+static size_t content_bytes(const Draft *content) {
+  const MazeMap *maze = &content->maze;
+  const ArenaMap *arena = &content->arena;
+  return maze->wall_count * sizeof(Segment) + maze->gate_count * sizeof(Gate) +
+         (maze->crumb_count + maze->waypoint_count) * sizeof(Vector) +
+         arena->columns * arena->rows * arena->headings * 2 * sizeof(float);
+}
+
+static void write_digest(Map *map) {
+  unsigned char hash[MAP_DIGEST_SIZE / 2];
+  crypto_generichash(hash, sizeof hash, (const unsigned char *)map->json, map->json_length, NULL,
+                     0);
+  sodium_bin2hex(map->digest, sizeof map->digest, hash, sizeof hash);
+}
+
+Map *draft_finish(Draft *draft, bool complete, Error *error) {
+  if (!complete) {
+    draft_clear(draft);
+    return NULL;
+  }
+  JsonWriter writer = {0};
+  write_content(&writer, draft);
+  size_t length = writer.length;
+  char *json = json_take(&writer);
+  WholeMap *whole = json && sodium_init() >= 0 ? calloc(1, sizeof *whole) : NULL;
+  if (!whole) {
+    free(json);
+    draft_clear(draft);
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  whole->content = *draft;
+  Map *map = &whole->map;
+  map->world = draft->world;
+  if (!draft->builtin) {
+    map->data = map->world == &maze_world ? (void *)&whole->content.maze : &whole->content.arena;
+  }
+  map->params = draft->params;
+  map->json = json;
+  map->json_length = length;
+  map->bytes = sizeof *whole + length + content_bytes(draft);
+  atomic_init(&map->holders, 1);
+  write_digest(map);
+  return map;
+}
+
+Map *map_hold(Map *map) {
+  atomic_fetch_add_explicit(&map->holders, 1, memory_order_relaxed);
+  return map;
+}
+
+void map_release(Map *map) {
+  if (map && atomic_fetch_sub_explicit(&map->holders, 1, memory_order_acq_rel) == 1) {
+    draft_clear(&((WholeMap *)map)->content);
+    free((void *)map->json);
+    free(map);
+  }
+}

@@ -1,0 +1,170 @@
+#include "maps/formats.h"
+#include "json/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const gate_kinds[] = {
+    [GATE_LAP] = "lap", [GATE_OPTIMAL] = "optimal", [GATE_DETOUR] = "detour"};
+
+static float take_number(const cJSON **item) {
+  float number = stored_number((*item)->valuedouble);
+  *item = (*item)->next;
+  return number;
+}
+
+static Vector take_point(const cJSON **item) {
+  float x = take_number(item);
+  return (Vector){x, take_number(item)};
+}
+
+static Segment read_segment(const cJSON *list) {
+  const cJSON *item = list->child;
+  Vector from = take_point(&item);
+  Vector to = take_point(&item);
+  return (Segment){from.x, from.y, to.x, to.y};
+}
+
+static Vector read_place(const cJSON *object) {
+  return (Vector){stored_number(json_member(object, "x")->valuedouble),
+                  stored_number(json_member(object, "y")->valuedouble)};
+}
+
+// Never NULL for an empty list, so that NULL means no memory.
+static void *allocate_for(const cJSON *list, size_t item_size) {
+  return calloc((size_t)cJSON_GetArraySize(list) + 1, item_size);
+}
+
+static size_t read_points(Vector *points, const cJSON *list) {
+  size_t count = 0;
+  const cJSON *point = NULL;
+  cJSON_ArrayForEach (point, list) {
+    const cJSON *item = point->child;
+    points[count++] = take_point(&item);
+  }
+  return count;
+}
+
+static bool read_gates(MazeMap *maze, const cJSON *list, Error *error) {
+  const cJSON *object = NULL;
+  cJSON_ArrayForEach (object, list) {
+    Gate *gate = &maze->gates[maze->gate_count];
+    const char *name = json_member(object, "name")->valuestring;
+    if (strlen(name) >= sizeof gate->name) {
+      return FAIL(error, ERROR_LIMIT, "", "gates[%zu].name is longer than %zu bytes",
+                  maze->gate_count, sizeof gate->name - 1);
+    }
+    memcpy(gate->name, name, strlen(name) + 1);
+    for (GateKind kind = GATE_LAP; kind <= GATE_DETOUR; kind++) {
+      if (strcmp(json_member(object, "kind")->valuestring, gate_kinds[kind]) == 0) {
+        gate->kind = kind;
+      }
+    }
+    gate->line = read_segment(json_member(object, "line"));
+    if (gate->line.x1 == gate->line.x2 && gate->line.y1 == gate->line.y2) {
+      return FAIL(error, ERROR_INVALID, "",
+                  "gates[%zu].line has no length, so nothing can cross it", maze->gate_count);
+    }
+    maze->gate_count++;
+  }
+  return true;
+}
+
+static void read_places(MazeMap *maze, const cJSON *object) {
+  const cJSON *start = json_member(object, "start");
+  Vector place = read_place(start);
+  maze->start =
+      (Pose){place.x, place.y, stored_heading(json_member(start, "heading")->valuedouble)};
+  const cJSON *goal = json_member(object, "goal");
+  if (goal) {
+    maze->has_goal = true;
+    maze->goal = read_place(goal);
+    maze->goal_radius = stored_number(json_member(goal, "radius")->valuedouble);
+  }
+  const cJSON *lap_center = json_member(object, "lap_center");
+  if (lap_center) {
+    maze->has_lap_center = true;
+    maze->lap_center = read_place(lap_center);
+  }
+}
+
+bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error) {
+  const cJSON *walls = json_member(object, "walls");
+  const cJSON *crumbs = json_member(object, "crumbs");
+  const cJSON *autopilot = json_member(object, "autopilot");
+  const cJSON *gates = json_member(object, "gates");
+  maze->walls = allocate_for(walls, sizeof(Segment));
+  maze->crumbs = allocate_for(crumbs, sizeof(Vector));
+  maze->autopilot = allocate_for(autopilot, sizeof(Vector));
+  maze->gates = allocate_for(gates, sizeof(Gate));
+  if (!maze->walls || !maze->crumbs || !maze->autopilot || !maze->gates) {
+    return FAIL_NO_MEMORY(error);
+  }
+  const cJSON *wall = NULL;
+  cJSON_ArrayForEach (wall, walls) {
+    maze->walls[maze->wall_count++] = read_segment(wall);
+  }
+  maze->crumb_count = read_points(maze->crumbs, crumbs);
+  maze->waypoint_count = read_points(maze->autopilot, autopilot);
+  read_places(maze, object);
+  return read_gates(maze, gates, error);
+}
+
+static void write_segment(JsonWriter *writer, Segment line) {
+  json_floats(writer, (float[]){line.x1, line.y1, line.x2, line.y2}, 4);
+}
+
+static void write_points(JsonWriter *writer, const char *key, const Vector *points, size_t count) {
+  if (count == 0) {
+    return;
+  }
+  json_open_list(json_at(writer, key));
+  for (size_t i = 0; i < count; i++) {
+    json_floats(writer, (float[]){points[i].x, points[i].y}, 2);
+  }
+  json_close_list(writer);
+}
+
+// {"x", "y"}, and one more member if `extra_key` is not NULL.
+static void write_place(JsonWriter *writer, Vector place, const char *extra_key, float extra) {
+  json_open_object(writer);
+  json_float(json_at(writer, "x"), place.x);
+  json_float(json_at(writer, "y"), place.y);
+  if (extra_key) {
+    json_float(json_at(writer, extra_key), extra);
+  }
+  json_close_object(writer);
+}
+
+static void write_gates(JsonWriter *writer, const MazeMap *maze) {
+  json_open_list(writer);
+  for (const Gate *gate = maze->gates; gate < maze->gates + maze->gate_count; gate++) {
+    json_open_object(writer);
+    json_string(json_at(writer, "name"), gate->name);
+    json_string(json_at(writer, "kind"), gate_kinds[gate->kind]);
+    write_segment(json_at(writer, "line"), gate->line);
+    json_close_object(writer);
+  }
+  json_close_list(writer);
+}
+
+void maze_write_members(JsonWriter *writer, const MazeMap *maze) {
+  json_open_list(json_at(writer, "walls"));
+  for (size_t i = 0; i < maze->wall_count; i++) {
+    write_segment(writer, maze->walls[i]);
+  }
+  json_close_list(writer);
+  Pose start = maze->start;
+  write_place(json_at(writer, "start"), (Vector){start.x, start.y}, "heading", start.heading);
+  write_points(writer, "crumbs", maze->crumbs, maze->crumb_count);
+  write_points(writer, "autopilot", maze->autopilot, maze->waypoint_count);
+  if (maze->gate_count > 0) {
+    write_gates(json_at(writer, "gates"), maze);
+  }
+  if (maze->has_goal) {
+    write_place(json_at(writer, "goal"), maze->goal, "radius", maze->goal_radius);
+  }
+  if (maze->has_lap_center) {
+    write_place(json_at(writer, "lap_center"), maze->lap_center, NULL, 0);
+  }
+}

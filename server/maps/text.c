@@ -1,0 +1,102 @@
+#include "maps/text.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool begins_with(Text text, const char *mark) {
+  return text_length(text) >= strlen(mark) && memcmp(text.start, mark, strlen(mark)) == 0;
+}
+
+static bool decode_utf16(Text *text, char **storage, Error *error) {
+  size_t unread = text_length(*text);
+  size_t room = unread / 2 * 3;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1) {
+    return FAIL(error, ERROR_UNAVAILABLE, "", "this system cannot read UTF-16; save it as UTF-8");
+  }
+  char *from = (char *)text->start;
+  char *to = *storage = malloc(room + 1);
+  bool decoded = to && iconv(converter, &from, &unread, &to, &room) != (size_t)-1;
+  iconv_close(converter);
+  if (!decoded) {
+    return to ? FAIL(error, ERROR_INVALID, "", "the text begins as UTF-16, but is damaged")
+              : FAIL_NO_MEMORY(error);
+  }
+  *text = (Text){*storage, to};
+  return true;
+}
+
+bool text_decode(Text *text, char **storage, Error *error) {
+  *storage = NULL;
+  if (begins_with(*text, "\xff\xfe") || begins_with(*text, "\xfe\xff")) {
+    return decode_utf16(text, storage, error);
+  }
+  if (begins_with(*text, "\xef\xbb\xbf")) {
+    text->start += 3;
+  }
+  return true;
+}
+
+// Leaves room for a NUL. What it has put in `*bytes` is the caller's to free, even on failure.
+static bool read_stream(FILE *stream, size_t limit, char **bytes, size_t *length, Error *error) {
+  struct stat status;
+  bool sized = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
+  size_t expected = sized ? (size_t)status.st_size : 0;
+  for (size_t capacity = expected + 1; expected <= limit; capacity *= 2) {
+    capacity = capacity > limit ? limit + 1 : capacity;
+    char *grown = realloc(*bytes, capacity);
+    if (!grown) {
+      return FAIL_NO_MEMORY(error);
+    }
+    *bytes = grown;
+    expected = *length += fread(grown + *length, 1, capacity - *length, stream);
+    if (*length < capacity) {
+      return !ferror(stream) || FAIL(error, ERROR_STORAGE, "", "%s", strerror(errno));
+    }
+  }
+  return FAIL(error, ERROR_LIMIT, "", "larger than the limit of %zu bytes", limit);
+}
+
+static bool decode_in_place(char **bytes, size_t *length, Error *error) {
+  Text text = {*bytes, *bytes + *length};
+  char *storage = NULL;
+  bool decoded = text_decode(&text, &storage, error);
+  if (storage) {
+    free(*bytes);
+    *bytes = storage;
+  }
+  if (decoded) {
+    *length = text_length(text);
+    memmove(*bytes, text.start, *length);
+    (*bytes)[*length] = '\0';
+  }
+  return decoded;
+}
+
+char *file_read_whole(const char *path, size_t limit, size_t *length, Error *error) {
+  bool piped = strcmp(path, "-") == 0;
+  FILE *stream = piped ? stdin : fopen(path, "rbe");
+  if (!stream) {
+    error_set(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_STORAGE, "", "%s: %s", path,
+              strerror(errno));
+    return NULL;
+  }
+  char *bytes = NULL;
+  size_t size = 0;
+  if (!read_stream(stream, limit, &bytes, &size, error) || !decode_in_place(&bytes, &size, error)) {
+    error_set(error, error->kind, "", "%s: %s", path, error->message);
+    free(bytes);
+    bytes = NULL;
+  } else if (length) {
+    *length = size;
+  }
+  if (!piped) {
+    fclose(stream);
+  }
+  return bytes;
+}
