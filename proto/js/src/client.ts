@@ -1,0 +1,202 @@
+import WebSocket from "isomorphic-ws";
+import { type ErrorData, HebbdError, isError } from "./error.js";
+import { isRepeatable, type Method, type ParamsOf, type ResultOf } from "./methods.js";
+import { Session } from "./session.js";
+import { Subscriptions, type Watcher } from "./subscriptions.js";
+
+export type Status = "connecting" | "open" | "reconnecting" | "closed";
+
+export interface ClientOptions {
+  /** The page's URL, as `hebbd serve` prints it. */
+  url?: string;
+  token: string;
+  /** How long calls wait for a lost connection to come back, in milliseconds; 30,000 by default. */
+  patience?: number;
+  /** `error` says why the connection was lost, or why it is closed for good. */
+  onStatus?(status: Status, error?: HebbdError): void;
+}
+
+interface Call {
+  text: string;
+  repeatable: boolean;
+  sent: boolean;
+  resolve(result: never): void;
+  reject(error: HebbdError): void;
+}
+
+type Arguments<M extends Method> = object extends ParamsOf<M> ? [ParamsOf<M>?] : [ParamsOf<M>];
+
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 2000;
+const MESSAGE_TOO_BIG = 1009;
+
+const disconnected = (message: string) => new HebbdError(message, { kind: "disconnected" });
+
+/** One connection to a daemon, which is made again whenever it is lost. */
+export class Client {
+  status: Status = "connecting";
+  /** Who the token belongs to, once connected. */
+  user?: string;
+
+  private readonly endpoint: URL;
+  private readonly calls = new Map<number, Call>();
+  private readonly subscriptions = new Subscriptions(async (method, params) => {
+    if (this.status === "open") await this.call(method, params);
+  });
+  private socket?: WebSocket;
+  private nextId = 0;
+  private retryMs = FIRST_RETRY_MS;
+  private retryTimer?: ReturnType<typeof setTimeout>;
+  private patienceTimer?: ReturnType<typeof setTimeout>;
+  private closedBy?: HebbdError;
+
+  constructor(private readonly options: ClientOptions) {
+    this.endpoint = new URL(options.url ?? "http://127.0.0.1:4322/");
+    this.endpoint.protocol = this.endpoint.protocol.replace("http", "ws");
+    this.endpoint.pathname = this.endpoint.pathname.replace(/(\/rpc)?\/?$/, "/rpc");
+    this.endpoint.hash = "";
+    this.dial();
+  }
+
+  /** Calls any method. A call that is safe to repeat is sent again after a lost connection. */
+  call<M extends Method>(method: M, ...[params]: Arguments<M>): Promise<ResultOf<M>> {
+    return this.request(method, params ?? {}, this.status === "open");
+  }
+
+  async create(params: ParamsOf<"session.create">): Promise<Session> {
+    const { session, tick } = await this.call("session.create", params);
+    return new Session(this, session, tick);
+  }
+
+  /** A session that already exists. */
+  session(id: string): Session {
+    return new Session(this, id);
+  }
+
+  /** Follows a session, across reconnections, until the returned function is called. */
+  watch(session: string, watcher: Watcher): () => void {
+    return this.subscriptions.add(session, watcher);
+  }
+
+  /** Ends the connection. Stored sessions live on. */
+  close(reason = disconnected("The client is closed.")): void {
+    if (this.closedBy) return;
+    this.closedBy = reason;
+    clearTimeout(this.retryTimer);
+    clearTimeout(this.patienceTimer);
+    this.socket?.close();
+    this.fail(reason, () => true);
+    this.become("closed", reason);
+  }
+
+  private request<M extends Method>(method: M, params: object, now: boolean): Promise<ResultOf<M>> {
+    return new Promise((resolve, reject) => {
+      if (this.closedBy) throw this.closedBy;
+      const id = this.nextId++;
+      const text = JSON.stringify({ jsonrpc: "2.0", id, method, params });
+      const repeatable = isRepeatable(method, params);
+      this.calls.set(id, { text, repeatable, sent: now, resolve, reject });
+      if (now) this.socket?.send(text);
+      else this.waitPatiently();
+    });
+  }
+
+  private dial(): void {
+    const socket = new WebSocket(this.endpoint.href);
+    this.socket = socket;
+    socket.onopen = () => this.signIn();
+    socket.onmessage = ({ data }) => this.receive(String(data));
+    socket.onerror = () => {}; // a close follows
+    socket.onclose = ({ code }) => this.lost(code);
+  }
+
+  private async signIn(): Promise<void> {
+    try {
+      this.user = (await this.request("auth.login", { token: this.options.token }, true)).user;
+    } catch (error) {
+      if (isError(error, "disconnected", "unavailable")) this.socket?.close();
+      else this.close(error as HebbdError);
+      return;
+    }
+    clearTimeout(this.patienceTimer);
+    this.patienceTimer = undefined;
+    this.retryMs = FIRST_RETRY_MS;
+    for (const call of this.calls.values()) {
+      call.sent = true;
+      this.socket?.send(call.text);
+    }
+    this.status = "open";
+    this.subscriptions.renewAll();
+    this.become("open");
+  }
+
+  private receive(text: string): void {
+    const { id, method, params, result, error } = JSON.parse(text);
+    if (method) {
+      this.subscriptions.deliver(method, params);
+      return;
+    }
+    const call = this.calls.get(id);
+    const refusal = error && new HebbdError(error.message, error.data as ErrorData);
+    // A daemon that is shutting down applied nothing, so its successor gets the call.
+    if (call && this.status === "open" && isError(refusal, "unavailable")) {
+      call.sent = false;
+      return;
+    }
+    this.calls.delete(id);
+    if (refusal) call?.reject(refusal);
+    else call?.resolve(result as never);
+  }
+
+  private lost(code: number): void {
+    if (this.closedBy) return;
+    const tooBig = code === MESSAGE_TOO_BIG;
+    const error = tooBig
+      ? new HebbdError("A message was larger than the daemon accepts.", { kind: "limit" })
+      : disconnected(`No connection to ${this.endpoint.href}.`);
+    this.fail(error, (call) => call.sent && (tooBig || !call.repeatable));
+    for (const call of this.calls.values()) call.sent = false;
+    this.waitPatiently();
+    // Jitter keeps a class of pages from all coming back at once.
+    this.retryTimer = setTimeout(() => this.dial(), this.retryMs * (0.5 + Math.random()));
+    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+    this.become("reconnecting", error);
+  }
+
+  private waitPatiently(): void {
+    this.patienceTimer ??= setTimeout(() => {
+      this.patienceTimer = undefined;
+      this.fail(disconnected(`${this.endpoint.href} did not come back.`), () => true);
+    }, this.options.patience ?? 30_000);
+  }
+
+  private fail(error: HebbdError, chosen: (call: Call) => boolean): void {
+    for (const [id, call] of this.calls) {
+      if (!chosen(call)) continue;
+      this.calls.delete(id);
+      call.reject(error);
+    }
+  }
+
+  private become(status: Status, error?: HebbdError): void {
+    this.status = status;
+    this.options.onStatus?.(status, error);
+  }
+}
+
+/** Connects and signs in, or fails at once. After that, a lost connection is made again. */
+export function connect(options: ClientOptions): Promise<Client> {
+  return new Promise((resolve, reject) => {
+    let connected = false;
+    const client = new Client({
+      ...options,
+      onStatus(status, error) {
+        options.onStatus?.(status, error);
+        connected ||= status === "open";
+        if (connected) return resolve(client);
+        client.close(error);
+        reject(error);
+      },
+    });
+  });
+}
