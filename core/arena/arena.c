@@ -1,0 +1,203 @@
+#include "arena/arena.h"
+
+#include "arena/robot.h"
+#include "arena/senses.h"
+
+#include <stdlib.h>
+
+#define FIELD(member, field_type)                                                                  \
+  .name = #member, .type = (field_type), .offset = offsetof(ArenaState, member)
+#define WITHIN(limit) .low = -(double)(limit), .high = (double)(limit)
+
+static const Field fields[] = {
+    {FIELD(start_column, FIELD_I32), .high = GRID_SIDE - 1},
+    {FIELD(start_row, FIELD_I32), .high = GRID_SIDE - 1},
+    {FIELD(moves, FIELD_I32), .high = MOVES_MAX},
+    {FIELD(x, FIELD_F32), WITHIN(FLOOR_EDGE)},
+    {FIELD(y, FIELD_F32), WITHIN(FLOOR_EDGE)},
+    {FIELD(heading, FIELD_F32), WITHIN(PI)},
+    {FIELD(travel, FIELD_F32), WITHIN(1)},
+    {FIELD(turn, FIELD_F32), WITHIN(1)},
+    {FIELD(behaviour, FIELD_I32), .low = NO_BEHAVIOUR, .high = OUTPUTS - 1},
+    {FIELD(noise, FIELD_U32), .columns = 4},
+    {FIELD(motor_draw, FIELD_F32), .high = 1},
+    {FIELD(sound_draw, FIELD_F32), .high = 1},
+    {FIELD(light_draw, FIELD_F32), .high = 1},
+    {FIELD(sound_memory, FIELD_F32), .columns = MEMORY_SLOTS, WITHIN(2 * READING_MAX)},
+    {FIELD(light_memory, FIELD_F32), .columns = MEMORY_SLOTS, WITHIN(2 * READING_MAX)},
+    {FIELD(imprint, FIELD_F32), WITHIN(2 * READING_MAX)},
+    {FIELD(sound_input, FIELD_I32), .low = NO_INPUT, .high = SOUND_INPUTS - 1},
+    {FIELD(light_input, FIELD_I32), .low = NO_INPUT, .high = LIGHT_INPUTS - 1},
+};
+
+static const ArenaController *controller_of(const Spec *spec) {
+  return (const ArenaController *)spec->controller;
+}
+
+static Model *model_create(const Spec *spec, Simd simd, Error *error) {
+  const ArenaController *controller = controller_of(spec);
+  ArenaModel *model = calloc(1, controller->model_size);
+  if (!model) {
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  model->base.spec = *spec;
+  model->base.simd = simd;
+  model->base.scratch_size = controller->state_size * LANES_MAX;
+  model->base.bytes = controller->model_size;
+  model->controller = controller;
+  model->kernel = controller->kernel(simd);
+  arena_params_read(&spec->settings, arena_params, &model->params);
+  model->sensor = light_sensor(&model->params);
+  model->move_limit = (int32_t)nearest_whole(model->params.time_limit * MOVES_PER_SECOND);
+
+  Layout *layout = &model->base.layout;
+  layout_start(layout, controller->state_size);
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+    layout_add(layout, fields[i]);
+  }
+  if (controller->ticks_per_move > 1) {
+    layout_add(layout,
+               (Field){FIELD(ticks_into_move, FIELD_I32), .high = controller->ticks_per_move - 1});
+  }
+  if (controller->prepare) {
+    controller->prepare(model);
+  }
+  return &model->base;
+}
+
+static void model_destroy(Model *model) {
+  free(model);
+}
+
+// Works out the caches, readings and inputs. Doing so twice changes nothing.
+static void sense(const ArenaModel *model, ArenaState *state) {
+  const ArenaParams *params = &model->params;
+  Lanes lanes = single_lane(model, state);
+  robot_face(lanes, 0, state->heading);
+  robot_stand(lanes, 0, state->x, state->y);
+  state->sound_age = state->moves % held_period(params, params->sound_period);
+  state->light_age = state->moves % held_period(params, params->light_period);
+  state->imprint_age = state->moves % params->imprint_period;
+  senses_read(lanes);
+  if (state->moves == 0) {
+    for (size_t slot = 1; slot < MEMORY_SLOTS; slot++) {
+      state->sound_memory[slot] = state->sound_memory[0];
+      state->light_memory[slot] = state->light_memory[0];
+    }
+  }
+  senses_code(lanes);
+}
+
+// The draw is made either way, so that fixing the cell does not change the heading.
+static int32_t given_or_drawn(int32_t given, Random *random) {
+  int32_t drawn = (int32_t)random_below(random, GRID_SIDE);
+  return given == PARAM_UNSET ? drawn : given;
+}
+
+static void start(const Model *base, State *episode) {
+  const ArenaModel *model = (const ArenaModel *)base;
+  const ArenaParams *params = &model->params;
+  ArenaState *state = (ArenaState *)episode;
+  Random random = random_stream((uint64_t)episode->seed, "start");
+  state->start_column = given_or_drawn(params->start_column, &random);
+  state->start_row = given_or_drawn(params->start_row, &random);
+  state->x = ((float)state->start_column - (GRID_SIDE - 1) / 2.0f) * params->cell_size;
+  state->y = -((float)state->start_row + 0.5f) * params->cell_size;
+  state->heading = random_between(&random, -PI, PI);
+  state->travel = 1;
+  state->behaviour = NO_BEHAVIOUR;
+  state->noise = random_stream((uint64_t)episode->seed, "noise");
+  senses_draw(single_lane(model, state), 0);
+  sense(model, state);
+  if (model->controller->start) {
+    model->controller->start(model, state);
+  }
+}
+
+static bool refresh(const Model *base, State *episode, Error *error) {
+  const ArenaModel *model = (const ArenaModel *)base;
+  ArenaState *state = (ArenaState *)episode;
+  if (episode->status == EPISODE_RUNNING && state->moves == MOVES_MAX) {
+    return FAIL(error, ERROR_INVALID, "", "the state is still running past the longest time limit");
+  }
+  if (fabsf(state->travel) != 1 || (state->turn != 0 && fabsf(state->turn) != 1)) {
+    return FAIL(error, ERROR_INVALID, "", "the state's wheels are set as no behaviour sets them");
+  }
+  if (model->controller->check && !model->controller->check(model, state, error)) {
+    return false;
+  }
+  sense(model, state);
+  return true;
+}
+
+static Pose pose(const State *episode) {
+  const ArenaState *state = (const ArenaState *)episode;
+  return (Pose){state->x, state->y, state->heading};
+}
+
+static bool place(const Model *model, State *episode, Pose to, Error *error) {
+  if (!(fabsf(to.x) <= FLOOR_EDGE && fabsf(to.y) <= FLOOR_EDGE)) {
+    return FAIL(error, ERROR_INVALID, "pose", "the floor ends %g m from the source along x and y",
+                (double)FLOOR_EDGE);
+  }
+  if (!(fabsf(to.heading) < 1e4f)) {
+    return FAIL(error, ERROR_INVALID, "pose.heading", "a heading is within 10000 radians of zero");
+  }
+  ArenaState *state = (ArenaState *)episode;
+  state->x = to.x;
+  state->y = to.y;
+  state->heading = fabsf(to.heading) <= PI ? to.heading : wrap_angle(to.heading);
+  sense((const ArenaModel *)model, state);
+  return true;
+}
+
+static void advance(const Model *base, State *state, float action, int64_t ticks, void *scratch,
+                    Progress *progress) {
+  (void)scratch;
+  const ArenaModel *model = (const ArenaModel *)base;
+  model->kernel->advance(model, (ArenaState *)state, action, ticks, progress);
+}
+
+static void finish_all(const Model *base, State *const *states, size_t count, void *scratch) {
+  const ArenaModel *model = (const ArenaModel *)base;
+  model->kernel->finish_all(model, states, count, scratch);
+}
+
+static double cost(const Model *model, const State *state, int64_t ticks) {
+  (void)state;
+  return (double)ticks * (double)controller_of(&model->spec)->tick_nanoseconds;
+}
+
+static Space observation_space(const Spec *spec) {
+  (void)spec;
+  return (Space){.size = INPUTS, .high = 1};
+}
+
+// An e-puck is slow, and takes minutes over a trial.
+static float watching_rate(const Spec *spec) {
+  enum { TIMES_LIFE = 5 };
+  return (float)(TIMES_LIFE * MOVES_PER_SECOND * controller_of(spec)->ticks_per_move);
+}
+
+const World arena_world = {
+    .name = "arena",
+    .summary = "An e-puck on an open floor learns to find a source of light and sound.",
+    .params = (const Param *const[]){arena_params, NULL},
+    .controllers = arena_controllers,
+    .readouts = arena_readouts,
+    .events = (const char *const[]){"goal", "timeout", NULL},
+    .outcomes = (const char *const[]){"success", "timeout", NULL},
+    .action = {.size = 1, .high = OUTPUTS - 1, .discrete = true},
+    .observation_space = observation_space,
+    .watching_rate = watching_rate,
+    .model_create = model_create,
+    .model_destroy = model_destroy,
+    .start = start,
+    .refresh = refresh,
+    .pose = pose,
+    .place = place,
+    .advance = advance,
+    .cost = cost,
+    .finish_all = finish_all,
+};

@@ -1,0 +1,10 @@
+// An answer to the paper's open question. Each sense teaches a layer of its own, so STDP pairs an
+// input only with the output meant for it. The senses meet in the layer that steers.
+#include "arena/spiking.h"
+
+const ArenaController arena_snn_modular = {
+    .base.name = "snn_modular",
+    .base.summary = "A spiking network with a taught layer for each sense, in which STDP succeeds.",
+    .base.defaults = (const struct ParamDefault[]){{"layer_per_sense", true}, {0}},
+    SPIKING_CONTROLLER,
+};

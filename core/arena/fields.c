@@ -1,0 +1,63 @@
+#include "arena/fields.h"
+
+LightSensor light_sensor(const ArenaParams *params) {
+  float edge = direction(params->light_half_angle * RADIANS_PER_DEGREE).x;
+  return (LightSensor){direction(params->light_axis * RADIANS_PER_DEGREE), edge, 1 / (1 - edge)};
+}
+
+// The lattice lines on either side of a point, and the share that each has in it.
+typedef struct {
+  size_t index[2];
+  float share[2];
+} Between;
+
+static Between between_lines(float value, float first, float last, size_t count) {
+  float place = clamp((value - first) / (last - first), 0, 1) * (float)(count - 1);
+  size_t below = (size_t)lesser(place, (float)(count - 2));
+  float past = place - (float)below;
+  return (Between){{below, below + 1}, {1 - past, past}};
+}
+
+static Between between_headings(float heading, size_t count) {
+  float turns = wrap_angle(heading) * (0.5f / PI);
+  float place = (turns < 0 ? turns + 1 : turns) * (float)count;
+  size_t below = (size_t)lesser(place, (float)(count - 1));
+  float past = place - (float)below;
+  return (Between){{below, below + 1 == count ? 0 : below + 1}, {1 - past, past}};
+}
+
+static float interpolate(const ArenaMap *map, const float *values, const Between *row,
+                         const Between *column, const Between *heading) {
+  float sum = 0;
+  for (size_t r = 0; r < 2; r++) {
+    for (size_t c = 0; c < 2; c++) {
+      const float *spot =
+          values + (row->index[r] * map->columns + column->index[c]) * map->headings;
+      sum += row->share[r] * column->share[c] *
+             (heading->share[0] * spot[heading->index[0]] +
+              heading->share[1] * spot[heading->index[1]]);
+    }
+  }
+  return clamp(sum, -READING_MAX, READING_MAX);
+}
+
+ArenaReading map_reading(const ArenaMap *map, Pose pose) {
+  Between row = between_lines(pose.y, map->bottom, map->top, map->rows);
+  Between column = between_lines(pose.x, map->left, map->right, map->columns);
+  Between heading = between_headings(pose.heading, map->headings);
+  return (ArenaReading){interpolate(map, map->light, &row, &column, &heading),
+                        interpolate(map, map->sound, &row, &column, &heading)};
+}
+
+void arena_readings(const Spec *spec, const Pose *poses, size_t count, ArenaReading *readings) {
+  ArenaParams params;
+  arena_params_read(&spec->settings, arena_params, &params);
+  LightSensor sensor = light_sensor(&params);
+  for (size_t i = 0; i < count; i++) {
+    Vector at = {poses[i].x, poses[i].y};
+    readings[i] = spec->map
+                      ? map_reading(spec->map, poses[i])
+                      : (ArenaReading){light_at(&params, sensor, at, direction(poses[i].heading)),
+                                       sound_at(&params, at)};
+  }
+}

@@ -1,0 +1,58 @@
+// The light and the sound that a robot meets: a model of them, or a map of measurements.
+#pragma once
+
+#include "arena/arena.h"
+#include "arena/lanes.h"
+#include "arena/map.h"
+#include "arena/params.h"
+
+// Readings beyond this are cut to it, so their squares stay finite.
+#define READING_MAX 1e12f
+
+// The light sensor's aim, worked out once from its angles.
+typedef struct {
+  Vector axis;   // in the robot's frame
+  float edge;    // the cosine of half the field of view
+  float falloff; // 1 / (1 - edge)
+} LightSensor;
+
+LightSensor light_sensor(const ArenaParams *params);
+
+// Interpolates linearly in x, y and heading.
+ArenaReading map_reading(const ArenaMap *map, Pose pose);
+
+KERNEL float distance_to_source(Vector at) {
+  return sqrtf(at.x * at.x + at.y * at.y);
+}
+
+// A lamp that faces the grid, seen by a sensor whose response falls to nothing at its view's edge.
+KERNEL float light_at(const ArenaParams *params, LightSensor sensor, Vector at, Vector facing) {
+  float nearness = 1 / greater(distance_to_source(at), 1e-3f);
+  Vector aim = {facing.x * sensor.axis.x - facing.y * sensor.axis.y,
+                facing.y * sensor.axis.x + facing.x * sensor.axis.y};
+  float cos_bearing = -(aim.x * at.x + aim.y * at.y) * nearness;
+  float seen = greater((cos_bearing - sensor.edge) * sensor.falloff, 0);
+  float shone = greater(-at.y * nearness, 0);
+  float lamp = params->light_strength * nearness * nearness * seen * shone;
+  return lesser(params->light_ambient + lamp, params->light_saturation);
+}
+
+// sin(2 pi turns) to within 4e-6, by Taylor series on the nearest zero.
+KERNEL float wave(float turns) {
+  float near = turns - nearest_whole(turns);
+  float angle = 2 * PI * greater(lesser(near, 0.5f - near), -0.5f - near);
+  float a2 = angle * angle;
+  float tail = (-1.0f / 6 + a2 * (1.0f / 120)) + a2 * a2 * (-1.0f / 5040 + a2 * (1.0f / 362880));
+  return angle + angle * a2 * tail;
+}
+
+// A source in a room with standing waves, heard over the motors' steady hum.
+KERNEL float sound_at(const ArenaParams *params, Vector at) {
+  float per_metre = 1 / params->ripple_length;
+  float ripple = wave(at.x * per_metre + params->ripple_phase_x) *
+                 wave(at.y * per_metre + params->ripple_phase_y);
+  float source = params->sound_strength * params->sound_reach *
+                 (1 + params->ripple_depth * ripple) /
+                 (params->sound_reach + distance_to_source(at));
+  return sqrtf(source * source + params->motor_noise * params->motor_noise);
+}

@@ -1,0 +1,24 @@
+// One tick is a long dependent chain, so a sweep fills the processor's vectors with trials.
+//
+// A state is a struct of 32-bit words. `width` states lie interleaved word by word, so each member
+// is an array over lanes, and a single state is the case of width 1. Every KERNEL function is
+// inlined into a caller whose width is a constant. One source thus gives a live session's scalar
+// step and a sweep's vector one.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LANES_MAX = 32 };
+
+#define KERNEL static inline __attribute__((always_inline))
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and members
+// A member of `Type` in every lane of `lanes`. The elements of an array follow, `width` apart.
+#define ACROSS(Type, member)                                                                       \
+  ((__typeof__(((Type *)0)->member) *)(lanes.words + offsetof(Type, member) * lanes.width))
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define EACH_LANE _Pragma("omp simd") for (size_t lane = 0; lane < lanes.width; lane++)
+// For a loop of a few fixed steps inside EACH_LANE, which vectorises only without inner loops.
+#define UNROLLED _Pragma("GCC unroll 8")

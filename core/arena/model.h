@@ -1,0 +1,100 @@
+// What the arena's parts share: its state, its model, and what a controller must provide.
+#pragma once
+
+#include "arena/fields.h"
+#include "base/random.h"
+
+// The robot stays within this many metres of the source along each axis.
+#define FLOOR_EDGE 1000.0f
+
+enum { SOUND_INPUTS = 4, LIGHT_INPUTS = 3, INPUTS = SOUND_INPUTS + LIGHT_INPUTS, OUTPUTS = 4 };
+enum { NO_INPUT = -1, NO_BEHAVIOUR = -1 };
+enum { BEHAVIOUR_CONTINUE, BEHAVIOUR_INVERT, BEHAVIOUR_LEFT, BEHAVIOUR_REVERSE_RIGHT };
+
+// The first member of each controller's state. Past `base`, both hold only 32-bit words.
+typedef struct {
+  State base;
+  // The last readings; the newest is at `moves` modulo the length.
+  float sound_memory[MEMORY_SLOTS], light_memory[MEMORY_SLOTS];
+
+  int32_t start_column, start_row;
+  int32_t moves;
+  int32_t ticks_into_move; // always 0 where a tick is a whole move
+  float x, y, heading;
+  float travel;      // 1 forward, -1 backward
+  float turn;        // 1 anticlockwise, -1 clockwise, 0 straight
+  int32_t behaviour; // that the last move applied
+  Random noise;
+  // This move's draws, kept so that sensing again gives the same readings.
+  float motor_draw, sound_draw, light_draw;
+  float imprint;
+  int32_t sound_input, light_input; // which of the sense's own inputs is on
+
+  // Caches.
+  int32_t sound_age, light_age, imprint_age; // moves since each was last due
+  float facing_x, facing_y, distance;
+} ArenaState;
+
+typedef struct ArenaController ArenaController;
+
+// The first member of each controller's model.
+typedef struct {
+  Model base;
+  const ArenaController *controller;
+  const struct ArenaKernel *kernel;
+  ArenaParams params;
+  LightSensor sensor;
+  int32_t move_limit;
+  size_t tally_offset; // where a network counts its decisions, outside the lanes
+} ArenaModel;
+
+typedef struct ArenaKernel {
+  void (*advance)(const ArenaModel *model, ArenaState *state, float action, int64_t ticks,
+                  Progress *progress);
+  void (*finish_all)(const ArenaModel *model, State *const *states, size_t count, void *scratch);
+} ArenaKernel;
+
+struct ArenaController {
+  Controller base;
+  size_t model_size, state_size;
+  int32_t ticks_per_move;
+  float tick_nanoseconds; // in a live session, roughly
+  const ArenaKernel *(*kernel)(Simd simd);
+  // Each of these may be NULL.
+  void (*prepare)(ArenaModel *model); // reads its parameters and adds its fields
+  void (*start)(const ArenaModel *model, ArenaState *state);
+  bool (*check)(const ArenaModel *model, const ArenaState *state, Error *error);
+};
+
+extern const Controller *const arena_controllers[];
+extern const Readout arena_readouts[];
+
+// The states that a kernel is stepping; see lanes.h.
+typedef struct {
+  char *words;
+  size_t width;
+  uint32_t newest; // the memories' slot, which all lanes share
+  const ArenaModel *model;
+  const ArenaParams *params; // a local copy, which the compiler knows that no store can change
+  ArenaState *const *homes;  // where each lane's state is kept; NULL for an idle lane
+} Lanes;
+
+#define ROBOT(member) ACROSS(ArenaState, member)[lane]
+
+// One state as lanes. Only what reads it may be given a state that is const.
+KERNEL Lanes single_lane(const ArenaModel *model, const ArenaState *state) {
+  return (Lanes){(char *)state, 1, (uint32_t)state->moves % MEMORY_SLOTS, model, &model->params};
+}
+
+// A generator is four words, each of them an array over lanes.
+KERNEL float lane_draw(Lanes lanes, Random *across, size_t lane) {
+  uint32_t *word = (uint32_t *)across + lane;
+  size_t width = lanes.width;
+  Random random = {word[0], word[width], word[2 * width], word[3 * width]};
+  float unit = random_unit(&random);
+  word[0] = random.a;
+  word[width] = random.b;
+  word[2 * width] = random.c;
+  word[3 * width] = random.d;
+  return unit;
+}

@@ -1,0 +1,116 @@
+// What the rate and spiking networks share: weights from seven inputs to four outputs, a winner
+// among the outputs, and a count of which sense made it win.
+#pragma once
+
+#include "arena/robot.h"
+
+// Oja's rule settles at most here, under a teacher of a half.
+#define WEIGHT_LIMIT 2.0f
+
+enum { DECIDED_BY_NEITHER, DECIDED_BY_LIGHT, DECIDED_BY_SOUND, DECIDED_BY_BOTH, DECIDERS };
+enum { OFF_THE_GRID = GRID_SIDE * GRID_SIDE };
+
+typedef struct {
+  ArenaState arena;
+  float weights[INPUTS][OUTPUTS];
+  int32_t decider; // of the last move
+} NetworkState;
+
+// Moves counted by where the robot was, row by row, and by what decided them.
+typedef int32_t Tally[OFF_THE_GRID + 1][DECIDERS];
+
+#define NETWORK(member) ACROSS(NetworkState, member)[lane]
+
+void network_add_fields(ArenaModel *model);
+void network_start(ArenaState *state, float initial_weight);
+bool network_check(const ArenaModel *model, const ArenaState *state, Error *error);
+
+void network_write_decider(Sink *sink, const Model *model, const State *state);
+void network_write_light_share(Sink *sink, const Model *model, const State *state);
+void network_write_sound_share(Sink *sink, const Model *model, const State *state);
+void network_write_agreement(Sink *sink, const Model *model, const State *state);
+void network_write_taught_inputs(Sink *sink, const Model *model, const State *state);
+void network_write_cell_decisions(Sink *sink, const Model *model, const State *state);
+void network_write_dominance(Sink *sink, const Model *model, const State *state);
+
+// clang-format off
+#define NETWORK_READOUTS                                                                           \
+  {"decider", network_write_decider, READOUT_OF_MOVE,                                              \
+   "The sense that decided the last move: light, sound, both if they agreed, or null."},           \
+  {"light_share", network_write_light_share, READOUT_MEASURE,                                      \
+   "The share of the episode's decisions that light made, against sound or without it."},          \
+  {"sound_share", network_write_sound_share, READOUT_MEASURE,                                      \
+   "The share of the episode's decisions that sound made, against light or without it."},          \
+  {"agreement", network_write_agreement, READOUT_MEASURE,                              \
+   "The share of the episode's decisions in which both senses favoured the winner."},              \
+  {"taught_inputs", network_write_taught_inputs, READOUT_MEASURE,                                \
+   "How many of the seven inputs have their largest weight on the taught output."},                \
+  {"cell_decisions", network_write_cell_decisions, READOUT_ON_REQUEST,                             \
+   "Counts of decisions by the cell that the robot was in: {light, sound, agreement}, each a "     \
+   "list of seven rows of seven columns."},                                                      \
+  {"dominance", network_write_dominance, READOUT_ON_REQUEST,                                       \
+   "cell_decisions as shares of each cell's decisions; null in a cell that has none."}
+// clang-format on
+
+KERNEL Tally *network_tally(const ArenaModel *model, const ArenaState *state) {
+  return (Tally *)((char *)state + model->tally_offset);
+}
+
+// The weight to `output` from a sense's active input, whose first is `first`; 0 if none is active.
+KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t output) {
+  int32_t active = first == 0 ? ROBOT(sound_input) : ROBOT(light_input);
+  int32_t count = first == 0 ? SOUND_INPUTS : LIGHT_INPUTS;
+  float found = 0;
+  UNROLLED for (int32_t i = 0; i < count; i++) {
+    float weight = NETWORK(weights[first + i][output]);
+    found = active == i ? weight : found;
+  }
+  return found;
+}
+
+KERNEL int32_t robot_cell(Lanes lanes, size_t lane) {
+  float per_metre = 1 / lanes.params->cell_size;
+  float across = ROBOT(x) * per_metre + GRID_SIDE / 2.0f;
+  float down = -ROBOT(y) * per_metre;
+  int32_t inside = (lesser(across, down) >= 0) & (greater(across, down) < GRID_SIDE);
+  return inside ? (int32_t)down * GRID_SIDE + (int32_t)across : OFF_THE_GRID;
+}
+
+// The senses agree when each alone has its largest weight on the winner. Otherwise the one with
+// more weight on the winner decided. Ties between outputs go to the first.
+KERNEL int32_t network_choose_in_lane(Lanes lanes, size_t lane, const float *outputs) {
+  int32_t winner = 0;
+  float best = -1;
+  float sound_given = 0, light_given = 0, sound_most = 0, light_most = 0;
+  UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
+    float level = outputs[output * lanes.width + lane];
+    float sound = active_weight(lanes, lane, 0, output);
+    float light = active_weight(lanes, lane, SOUND_INPUTS, output);
+    winner = level > best ? output : winner;
+    sound_given = level > best ? sound : sound_given;
+    light_given = level > best ? light : light_given;
+    best = greater(level, best);
+    sound_most = greater(sound, sound_most);
+    light_most = greater(light, light_most);
+  }
+  int32_t decider = light_given > sound_given ? DECIDED_BY_LIGHT : DECIDED_BY_SOUND;
+  decider = (sound_given == sound_most) & (light_given == light_most) ? DECIDED_BY_BOTH : decider;
+  decider = ROBOT(sound_input) == NO_INPUT ? DECIDED_BY_LIGHT : decider;
+  decider = ROBOT(light_input) == NO_INPUT ? DECIDED_BY_SOUND : decider;
+  NETWORK(decider) = robot_is_due(lanes, lane) ? decider : DECIDED_BY_NEITHER;
+  return winner;
+}
+
+// The winner takes all. `outputs` holds four levels across the lanes, none negative.
+KERNEL void network_choose(Lanes lanes, const float *outputs, int32_t *chosen) {
+  int32_t cell[LANES_MAX];
+  EACH_LANE {
+    chosen[lane] = network_choose_in_lane(lanes, lane, outputs);
+    cell[lane] = robot_cell(lanes, lane);
+  }
+  for (size_t lane = 0; lane < lanes.width; lane++) {
+    if (lanes.homes[lane]) {
+      (*network_tally(lanes.model, lanes.homes[lane]))[cell[lane]][NETWORK(decider)]++;
+    }
+  }
+}

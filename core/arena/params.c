@@ -1,0 +1,118 @@
+#include "arena/params.h"
+
+#include <math.h>
+
+#define REAL(member, value, least, most)                                                           \
+  PARAM(ArenaParams, member, PARAM_REAL), .fallback = (value), .low = (least), .high = (most)
+#define INTEGER(member, value, least, most)                                                        \
+  PARAM(ArenaParams, member, PARAM_INTEGER), .fallback = (value), .low = (least), .high = (most)
+
+const Param arena_params[] = {
+    {INTEGER(start_column, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .source = SOURCE_PAPER,
+     .meaning = "The start cell's column, from the left. Null draws it from the seed."},
+    {INTEGER(start_row, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .source = SOURCE_PAPER,
+     .meaning = "The start cell's row, 0 nearest the source. Null draws it from the seed."},
+    {PARAM(ArenaParams, senses, PARAM_CHOICE), .high = SENSES_SOUND,
+     .choices = (const char *const[]){"both", "light", "sound", NULL}, .live = true,
+     .source = SOURCE_PAPER, .meaning = "The senses that are on. One that is off gives zeros."},
+    {REAL(sound_noise, 0, 0, 100), .live = true, .source = SOURCE_PAPER,
+     .meaning = "Each sound reading gains a uniform draw from 0 to this."},
+    {REAL(light_noise, 0, 0, 100), .live = true, .source = SOURCE_PAPER,
+     .meaning = "Each light reading gains a uniform draw from 0 to this."},
+    {INTEGER(sound_period, 1, 1, 1200), .live = true, .source = SOURCE_PAPER, .unit = "50 ms",
+     .meaning = "How often sound gives an input. It gives zeros in between."},
+    {INTEGER(light_period, 1, 1, 1200), .live = true, .source = SOURCE_PAPER, .unit = "50 ms",
+     .meaning = "How often light gives an input. It gives zeros in between."},
+    {INTEGER(input_hold, 1, 1, 1200), .live = true, .source = SOURCE_PAPER, .unit = "50 ms",
+     .meaning = "How long an input stays on, and so the shortest period. The robot acts on it "
+                "once, and the network learns from it throughout."},
+    {PARAM(ArenaParams, teacher, PARAM_BOOLEAN), .fallback = 1, .high = 1, .live = true,
+     .source = SOURCE_PAPER,
+     .meaning = "Whether a teacher shows the right outputs. It guides learning and never steers."},
+    {REAL(teacher_alone, 1, 0.5, 1), .live = true, .source = SOURCE_ASSUMED,
+     .meaning = "The teacher's output when just one sense gives an input."},
+
+    {REAL(time_limit, 360, 0.05, SECONDS_MAX), .source = SOURCE_PAPER, .unit = "s",
+     .meaning = "The time allowed to reach the goal."},
+    {REAL(cell_size, 0.25, 0.01, 10), .source = SOURCE_FITTED, .unit = "m",
+     .meaning = "The side of a start cell. Fitted to the paper's maps of success."},
+    {REAL(goal_radius, 1, 0.01, 10), .source = SOURCE_PAPER, .unit = "cells",
+     .meaning = "How near the source the robot's centre must come."},
+
+    {REAL(robot_speed, 0.129, 0.001, 2), .live = true, .source = SOURCE_ASSUMED, .unit = "m/s",
+     .meaning = "The speed of the faster wheel: an e-puck's top speed."},
+    {REAL(robot_radius, 0.035, 0.001, 1), .source = SOURCE_ASSUMED, .unit = "m",
+     .meaning = "The robot's size as drawn: an e-puck's. The floor has nothing to hit."},
+    {REAL(axle_length, 0.053, 0.01, 1), .source = SOURCE_ASSUMED, .unit = "m",
+     .meaning = "The distance between the wheels: an e-puck's."},
+    {REAL(inner_wheel, 0.25, -1, 1), .live = true, .source = SOURCE_FITTED,
+     .meaning = "The inner wheel's speed in a turn, as a share of the outer's. Fitted to the "
+                "paper's maps of success."},
+    {REAL(yaw_noise, 0.05, 0, 1), .live = true, .source = SOURCE_ASSUMED,
+     .meaning = "The most that slip adds to the difference between the wheels' speeds, as a share "
+                "of robot_speed."},
+    {PARAM(ArenaParams, behaviour_0, PARAM_CHOICE), .high = OUTPUT_0_KEEPS,
+     .choices = (const char *const[]){"straight", "keep", NULL}, .live = true,
+     .source = SOURCE_CHANGED,
+     .meaning = "Whether behaviour 0 ends a turn. The paper's literal reading is keep, with which "
+                "a robot that has turned once circles for ever."},
+
+    {REAL(light_strength, 0.036, 0, 100), .live = true, .source = SOURCE_FITTED,
+     .meaning = "The lamp's reading from 1 m, head on. Fitted to success with light alone."},
+    {REAL(light_ambient, 0.05, 0, 100), .live = true, .source = SOURCE_ASSUMED,
+     .meaning = "The light reading with the lamp out of view."},
+    {REAL(light_saturation, 1, 0, 100), .live = true, .source = SOURCE_ASSUMED,
+     .meaning = "The most that the light sensor reads, before noise."},
+    {REAL(light_half_angle, 15, 1, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
+     .meaning = "Half the light sensor's field of view. Fitted to success with light alone."},
+    {REAL(light_axis, 0, -180, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
+     .meaning = "Where the light sensor points, anticlockwise from straight ahead. Fitted to the "
+                "paper's better left side."},
+
+    {REAL(sound_strength, 5, 0, 100), .live = true, .source = SOURCE_FITTED,
+     .meaning = "The source's loudness at no distance. Fitted to success against sound noise."},
+    {REAL(sound_reach, 0.5, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
+     .meaning = "The distance at which loudness halves. Fitted to success against sound noise."},
+    {REAL(ripple_depth, 0.05, 0, 1), .live = true, .source = SOURCE_FITTED,
+     .meaning = "How far echoes raise and lower the loudness, as a share of it. Fitted to the gain "
+                "from weak noise, which shakes the robot out of the ripple's peaks."},
+    {REAL(ripple_length, 0.25, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
+     .meaning = "The ripple's wavelength. Fitted to the gain from weak noise."},
+    {REAL(ripple_phase_x, 0.1, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
+     .meaning = "The ripple's phase at the source, along x."},
+    {REAL(ripple_phase_y, 0.3, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
+     .meaning = "The ripple's phase at the source, along y."},
+    {REAL(motor_noise, 0.2, 0, 100), .live = true, .source = SOURCE_FITTED,
+     .meaning = "The motors' loudness, whose power adds to the source's. Fitted to success with "
+                "sound alone."},
+    {REAL(motor_jitter, 0.02, 0, 1), .live = true, .source = SOURCE_FITTED,
+     .meaning = "The most that the motors' loudness strays, as a share of it. Fitted to success "
+                "with sound alone."},
+
+    {INTEGER(sound_memory, 30, 1, MEMORY_SLOTS - 1), .live = true, .source = SOURCE_PAPER,
+     .unit = "50 ms", .meaning = "The age of the reading that sound is compared with."},
+    {INTEGER(light_memory, 10, 1, MEMORY_SLOTS - 1), .live = true, .source = SOURCE_PAPER,
+     .unit = "50 ms", .meaning = "The age of the reading that light is compared with."},
+    {INTEGER(imprint_period, 120, 1, MOVES_MAX), .live = true, .source = SOURCE_PAPER,
+     .unit = "50 ms", .meaning = "How often the light reading is kept as the ambient level."},
+    {REAL(sound_rise, 0.03, -100, 100), .live = true, .source = SOURCE_PAPER,
+     .meaning = "Equation 1: a change in sound above this gives input 0."},
+    {REAL(sound_fall, -0.03, -100, 100), .live = true, .source = SOURCE_CHANGED,
+     .meaning = "Equation 2: a change in sound below this gives input 1. The paper's literal "
+                "reading is 0.03, which leaves inputs 2 and 3 out of reach."},
+    {REAL(light_threshold, 0.01, -100, 100), .live = true, .source = SOURCE_PAPER,
+     .meaning = "Equation 5: light less than this above the imprint gives input 6."},
+    {REAL(light_fall, -0.01, -100, 100), .live = true, .source = SOURCE_PAPER,
+     .meaning = "Equations 6 and 7: a change in light below this counts as fading."},
+    {0},
+};
+
+void arena_params_read(const Settings *settings, const Param *table, void *destination) {
+  settings_read(settings, table, destination);
+  for (const Param *param = table; param->name; param++) {
+    if (param->type == PARAM_REAL) {
+      float *value = (float *)((char *)destination + param->offset);
+      *value = fabsf(*value) < 1e-7f ? 0 : *value;
+    }
+  }
+}

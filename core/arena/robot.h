@@ -1,0 +1,64 @@
+// The e-puck: four behaviours set its wheels, and the wheels move it.
+#pragma once
+
+#include "arena/model.h"
+
+// A behaviour applies only when a sense has just given an input; otherwise the wheels run on.
+KERNEL int32_t robot_is_due(Lanes lanes, size_t lane) {
+  return ((ROBOT(sound_age) == 0) & (ROBOT(sound_input) != NO_INPUT)) |
+         ((ROBOT(light_age) == 0) & (ROBOT(light_input) != NO_INPUT));
+}
+
+KERNEL void robot_steer(Lanes lanes, size_t lane, int32_t chosen, int32_t straightens) {
+  int32_t behaviour = robot_is_due(lanes, lane) ? chosen : NO_BEHAVIOUR;
+  float travel = ROBOT(travel);
+  float turn = ROBOT(turn);
+  turn = behaviour == straightens ? 0 : turn;
+  turn = behaviour == BEHAVIOUR_INVERT ? 0 - turn : turn;
+  turn = behaviour == BEHAVIOUR_LEFT ? 1 : turn;
+  turn = behaviour == BEHAVIOUR_REVERSE_RIGHT ? -1 : turn;
+  int32_t reverses = (behaviour == BEHAVIOUR_INVERT) | (behaviour == BEHAVIOUR_REVERSE_RIGHT);
+  ROBOT(travel) = reverses ? -travel : travel;
+  ROBOT(turn) = turn;
+  ROBOT(behaviour) = behaviour;
+}
+
+KERNEL void robot_face(Lanes lanes, size_t lane, float heading) {
+  Vector facing = direction(heading);
+  ROBOT(heading) = heading;
+  ROBOT(facing_x) = facing.x;
+  ROBOT(facing_y) = facing.y;
+}
+
+KERNEL void robot_stand(Lanes lanes, size_t lane, float x, float y) {
+  ROBOT(x) = x;
+  ROBOT(y) = y;
+  ROBOT(distance) = distance_to_source((Vector){x, y});
+}
+
+KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
+  const ArenaParams *params = lanes.params;
+  int32_t straightens = params->behaviour_0 == OUTPUT_0_STRAIGHTENS ? BEHAVIOUR_CONTINUE : OUTPUTS;
+  float stride = params->robot_speed / MOVES_PER_SECOND;
+  float turning_stride = stride * (1 + params->inner_wheel) / 2;
+  float swing = stride / params->axle_length;
+  EACH_LANE {
+    robot_steer(lanes, lane, chosen[lane], straightens);
+    float slip = params->yaw_noise * (2 * lane_draw(lanes, ACROSS(ArenaState, noise), lane) - 1);
+    float yaw = swing * (ROBOT(turn) * (1 - params->inner_wheel) + slip);
+    robot_face(lanes, lane, wrap_angle(ROBOT(heading) + yaw));
+  }
+  EACH_LANE {
+    float step = ROBOT(travel) * (ROBOT(turn) == 0 ? stride : turning_stride);
+    robot_stand(lanes, lane, clamp(ROBOT(x) + step * ROBOT(facing_x), -FLOOR_EDGE, FLOOR_EDGE),
+                clamp(ROBOT(y) + step * ROBOT(facing_y), -FLOOR_EDGE, FLOOR_EDGE));
+    ROBOT(moves)++;
+  }
+}
+
+// An EpisodeStatus, after a move.
+KERNEL int32_t robot_status(Lanes lanes, size_t lane, int32_t move_limit) {
+  int32_t status = ROBOT(moves) >= move_limit ? EPISODE_TRUNCATED : EPISODE_RUNNING;
+  float goal = lanes.params->goal_radius * lanes.params->cell_size;
+  return ROBOT(distance) <= goal ? EPISODE_TERMINATED : status;
+}

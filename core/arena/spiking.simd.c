@@ -1,0 +1,217 @@
+// One millisecond of the network that spiking.h describes.
+#include "arena/spiking.h"
+
+#include "arena/kernel.h"
+
+// A step over several neurons in all lanes at once, so that a single state vectorises too.
+#define EACH_OF(neurons) _Pragma("omp simd") for (size_t i = 0; i < (neurons)*lanes.width; i++)
+#define FROM(neuron) ((neuron)*lanes.width)
+
+// What one call of `think` works with. Each array is by neuron and then by lane.
+typedef struct {
+  SpikingParams params;
+  Izhikevich neuron;
+  Stdp rule;
+  float steady[NEURONS * LANES_MAX]; // the currents that last a whole move
+  float spikes[NEURONS * LANES_MAX]; // of the last millisecond
+} Circuit;
+
+KERNEL size_t taught_layer(const Circuit *circuit, size_t input) {
+  bool apart = circuit->params.layer_per_sense && input >= SOUND_INPUTS;
+  return apart ? LIGHT_TAUGHT_LAYER : TAUGHT_LAYER;
+}
+
+KERNEL void set_steady_currents(Lanes lanes, Circuit *circuit) {
+  float *steady = circuit->steady;
+  bool taught = lanes.params->teacher && circuit->params.teaching == TEACHING_STEADY;
+  float teaching = taught ? circuit->params.teacher_current : 0;
+  float together = circuit->params.layer_per_sense ? 0 : teaching;
+  float apart = circuit->params.layer_per_sense ? teaching * lanes.params->teacher_alone : 0;
+  EACH_LANE {
+    UNROLLED for (int32_t input = 0; input < INPUTS; input++) {
+      steady[FROM(input) + lane] = circuit->params.input_current * input_level(lanes, lane, input);
+    }
+    UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
+      steady[FROM(STEERING_LAYER + output) + lane] = 0;
+      steady[FROM(TAUGHT_LAYER + output) + lane] = together * teacher_level(lanes, lane, output) +
+                                                   (ROBOT(sound_input) == output ? apart : 0);
+      steady[FROM(LIGHT_TAUGHT_LAYER + output) + lane] = ROBOT(light_input) == output ? apart : 0;
+    }
+  }
+}
+
+// The weights into `output` from those of `count` inputs that have just spiked.
+KERNEL float arriving(Lanes lanes, size_t lane, const float *spikes, size_t first, size_t count,
+                      size_t output) {
+  float sum = spikes[FROM(first) + lane] * NETWORK(weights[first][output]);
+  UNROLLED for (size_t input = first + 1; input < first + count; input++) {
+    sum += spikes[FROM(input) + lane] * NETWORK(weights[input][output]);
+  }
+  return sum;
+}
+
+KERNEL void sum_currents(Lanes lanes, const Circuit *circuit, float *currents) {
+  float gain = circuit->params.synapse_current;
+  float together = circuit->params.layer_per_sense ? 0 : gain;
+  const float *steady = circuit->steady;
+  memcpy(currents, steady, FROM(INPUTS) * sizeof(float));
+  for (size_t output = 0; output < OUTPUTS; output++) {
+    EACH_LANE {
+      float sound = gain * arriving(lanes, lane, circuit->spikes, 0, SOUND_INPUTS, output);
+      float light = arriving(lanes, lane, circuit->spikes, SOUND_INPUTS, LIGHT_INPUTS, output);
+      size_t taught = FROM(TAUGHT_LAYER + output) + lane;
+      size_t apart = FROM(LIGHT_TAUGHT_LAYER + output) + lane;
+      currents[FROM(STEERING_LAYER + output) + lane] = sound + gain * light;
+      currents[taught] = steady[taught] + (sound + together * light);
+      currents[apart] = steady[apart] + (gain - together) * light;
+    }
+  }
+}
+
+// Each output's spike holds back the other three of its layer.
+KERNEL void inhibit(Lanes lanes, const Circuit *circuit, float *currents) {
+  for (size_t layer = STEERING_LAYER; layer < NEURONS; layer += OUTPUTS) {
+    const float *spikes = circuit->spikes + FROM(layer);
+    EACH_LANE {
+      float all = 0;
+      UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
+        all += spikes[FROM(output) + lane];
+      }
+      UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
+        currents[FROM(layer + output) + lane] -=
+            circuit->params.lateral_inhibition * (all - spikes[FROM(output) + lane]);
+      }
+    }
+  }
+}
+
+// An input's spike, after a delay, gives its taught output a current that no state can resist.
+KERNEL void force_spikes(Lanes lanes, const Circuit *circuit, float *currents) {
+  uint32_t due = 1U << (circuit->params.teacher_delay - 1);
+  for (int32_t input = 0; input < INPUTS; input++) {
+    float *current = currents + FROM(taught_layer(circuit, input) + taught_output(input));
+    EACH_LANE {
+      current[lane] += SPIKING(recent_spikes[input]) & due ? FORCING_CURRENT : 0;
+    }
+  }
+}
+
+KERNEL void fire(Lanes lanes, Circuit *circuit, const float *currents) {
+  float *potential = ACROSS(SpikingState, potential[0]);
+  float *recovery = ACROSS(SpikingState, recovery[0]);
+  uint32_t *recent = ACROSS(SpikingState, recent_spikes[0]);
+  uint32_t *earlier = ACROSS(SpikingState, earlier_spikes[0]);
+  EACH_OF(NEURONS) {
+    int32_t spiked = izhikevich_step(circuit->neuron, potential + i, recovery + i, currents[i]);
+    circuit->spikes[i] = (float)spiked;
+    earlier[i] = earlier[i] << 1 | recent[i] >> 31;
+    recent[i] = recent[i] << 1 | (uint32_t)spiked;
+  }
+}
+
+KERNEL void learn(Lanes lanes, const Circuit *circuit) {
+  Stdp rule = circuit->rule;
+  const float *spikes = circuit->spikes;
+  float *taught_trace = ACROSS(SpikingState, taught_trace[0]);
+  EACH_OF(2 * OUTPUTS) {
+    taught_trace[i] = stdp_fade(taught_trace[i], rule.post_fade) + spikes[FROM(TAUGHT_LAYER) + i];
+  }
+  UNROLLED for (size_t input = 0; input < INPUTS; input++) {
+    const float *post_spike = spikes + FROM(taught_layer(circuit, input));
+    const float *post_trace = taught_trace + FROM(taught_layer(circuit, input) - TAUGHT_LAYER);
+    EACH_LANE {
+      float spike = spikes[FROM(input) + lane];
+      float trace = stdp_fade(SPIKING(input_trace[input]), rule.pre_fade);
+      UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
+        float *weight = &NETWORK(weights[input][output]);
+        *weight = stdp_weight(rule, *weight, spike, trace, post_spike[FROM(output) + lane],
+                              post_trace[FROM(output) + lane]);
+      }
+      SPIKING(input_trace[input]) = trace + spike;
+    }
+  }
+}
+
+KERNEL void reset_traces_on_change(Lanes lanes) {
+  EACH_LANE {
+    int32_t same = (ROBOT(sound_input) == SPIKING(last_sound_input)) &
+                   (ROBOT(light_input) == SPIKING(last_light_input));
+    float kept = same ? 1.0f : 0.0f;
+    UNROLLED for (size_t input = 0; input < INPUTS; input++) {
+      SPIKING(input_trace[input]) *= kept;
+    }
+    UNROLLED for (size_t output = 0; output < 2 * OUTPUTS; output++) {
+      SPIKING(taught_trace[output]) *= kept;
+    }
+  }
+}
+
+// Scales each input's weights to sum to no more than the largest that one may be.
+KERNEL void normalise(Lanes lanes, float most) {
+  for (size_t input = 0; input < INPUTS; input++) {
+    EACH_LANE {
+      float sum = 0;
+      UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
+        sum += NETWORK(weights[input][output]);
+      }
+      float scale = most / greater(sum, most);
+      UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
+        float weight = scale * NETWORK(weights[input][output]);
+        NETWORK(weights[input][output]) = weight < 1e-20f ? 0 : weight; // never subnormal
+      }
+    }
+  }
+}
+
+KERNEL void run_millisecond(Lanes lanes, Circuit *circuit) {
+  float currents[NEURONS * LANES_MAX];
+  sum_currents(lanes, circuit, currents);
+  if (circuit->params.lateral_inhibition > 0) {
+    inhibit(lanes, circuit, currents);
+  }
+  if (lanes.params->teacher && circuit->params.teaching == TEACHING_SPIKES) {
+    force_spikes(lanes, circuit, currents);
+  }
+  fire(lanes, circuit, currents);
+  if (circuit->params.learning) {
+    learn(lanes, circuit);
+  }
+}
+
+KERNEL void end_move(Lanes lanes, const SpikingParams *params, int32_t *chosen) {
+  float outputs[OUTPUTS * LANES_MAX];
+  for (size_t lane = 0; lane < lanes.width; lane++) {
+    for (size_t output = 0; output < OUTPUTS; output++) {
+      outputs[FROM(output) + lane] = spiking_output(lanes, lane, output);
+    }
+    SPIKING(last_sound_input) = ROBOT(sound_input);
+    SPIKING(last_light_input) = ROBOT(light_input);
+  }
+  network_choose(lanes, outputs, chosen);
+  if (params->learning && params->normalisation) {
+    normalise(lanes, params->weight_max);
+  }
+}
+
+KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
+  const SpikingModel *model = (const SpikingModel *)lanes.model;
+  Circuit circuit;
+  circuit.params = model->params;
+  circuit.neuron = model->neuron;
+  circuit.rule = model->rule;
+  set_steady_currents(lanes, &circuit);
+  EACH_OF(NEURONS) {
+    circuit.spikes[i] = (float)(int32_t)(ACROSS(SpikingState, recent_spikes[0])[i] & 1);
+  }
+  if (first == 0 && circuit.params.trace_reset) {
+    reset_traces_on_change(lanes);
+  }
+  for (int32_t tick = first; tick < last; tick++) {
+    run_millisecond(lanes, &circuit);
+  }
+  if (last == MILLISECONDS_PER_MOVE) {
+    end_move(lanes, &circuit.params, chosen);
+  }
+}
+
+ARENA_KERNEL(arena_spiking_kernel);
