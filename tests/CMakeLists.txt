@@ -1,1 +1,17 @@
-add_subdirectory(unit)
+# Oracles and the golden hashes need only libc, so they build for any machine.
+file(GLOB oracles CONFIGURE_DEPENDS oracle/*.cmake)
+foreach(oracle ${oracles})
+  include(${oracle})
+endforeach()
+add_subdirectory(golden)
+
+if(NOT HEBBD_CORE_ONLY)
+  add_subdirectory(unit)
+endif()
+
+if(HEBBD_BENCH)
+  file(GLOB benchmarks CONFIGURE_DEPENDS bench/*/bench.cmake)
+  foreach(benchmark ${benchmarks})
+    include(${benchmark})
+  endforeach()
+endif()

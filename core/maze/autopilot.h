@@ -1,0 +1,37 @@
+// The autopilot, which steers from waypoint to waypoint of the map's closed route.
+#pragma once
+
+#include "maze/body.h"
+
+// All that the autopilot's next move depends on.
+typedef struct {
+  Pose pose;
+  int32_t waypoint; // the one it is making for
+} Pilot;
+
+// Moves on to the next waypoint if this one is near, and gives the turn toward it, from -1 to 1.
+static inline float autopilot_steer(const MazeMap *map, const MazeParams *params, Pilot *pilot) {
+  Vector target = map->autopilot[pilot->waypoint];
+  Vector way = {target.x - pilot->pose.x, target.y - pilot->pose.y};
+  if (way.x * way.x + way.y * way.y < params->waypoint_radius * params->waypoint_radius) {
+    pilot->waypoint = (int32_t)((size_t)(pilot->waypoint + 1) % map->waypoint_count);
+    target = map->autopilot[pilot->waypoint];
+    way = (Vector){target.x - pilot->pose.x, target.y - pilot->pose.y};
+  }
+  float error = angle_of(way) - pilot->pose.heading;
+  error = fabsf(error) > PI ? wrap_angle(error) : error;
+  return clamp(error * (params->autopilot_gain / (params->turn_rate * RADIANS_PER_DEGREE)), -1, 1);
+}
+
+enum { STARTS_MAX = 2048 };
+
+// Places for a random start.
+typedef struct {
+  size_t count;
+  Pilot pilots[STARTS_MAX];
+} Starts;
+
+// Drives the first laps, and refuses a route on which training would crash or circle a waypoint.
+// `starts` is NULL, or is filled with places along the first lap.
+bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body *body,
+                        Starts *starts, Error *error);

@@ -1,0 +1,41 @@
+// How far the robot has come, in map units. The reward is the change in that one number, so a path
+// that ends where it began earns nothing unless it went round the track.
+#pragma once
+
+#include "base/error.h"
+#include "maze/geometry.h"
+
+typedef enum {
+  COURSE_NONE,
+  COURSE_GOAL,   // less the straight distance to the goal
+  COURSE_CENTER, // around the lap centre, on the circle through the start
+  COURSE_ROUTE,  // along the autopilot's route
+} CourseKind;
+
+typedef struct {
+  CourseKind kind;
+  const MazeMap *map;
+  double lap;      // the length of one, or 0 where there are none
+  double forwards; // around a centre: 1 if the start faces anticlockwise, and otherwise -1
+  double *marks;   // along a route: how far each waypoint is from the first, and then `lap`
+} Course;
+
+// Where on the course the robot was last seen, which is what tells one lap from the next.
+typedef struct {
+  int32_t circuits;
+  int32_t leg;     // of a route, named by the waypoint that it leaves
+  double progress; // a cache
+} Cursor;
+
+enum { CIRCUITS_MAX = 1000000000 };
+
+bool course_build(Course *course, const MazeMap *map, Error *error);
+void course_clear(Course *course);
+
+double course_progress(const Course *course, const Cursor *cursor, Vector position);
+// Brings the cursor up to date after a move.
+void course_follow(const Course *course, Cursor *cursor, Vector position);
+// The same after a jump, which counts as the shorter way round.
+void course_rejoin(const Course *course, Cursor *cursor, Vector position);
+// The leg of the map's route that is nearest.
+int32_t route_nearest_leg(const MazeMap *map, Vector position);

@@ -1,0 +1,37 @@
+// The crumb sensors: rings of slices that count crumbs, through walls too. They are numbered from
+// the near ring to the far one, and in a ring from left to right.
+#pragma once
+
+#include "base/simd.h"
+#include "learn/lanes.h"
+#include "maze/grid.h"
+#include "maze/params.h"
+
+typedef struct Crumbs Crumbs;
+
+// Fills `counts`, none above the cap, and `activations` up to a whole block.
+typedef void CrumbSense(const Crumbs *crumbs, Vector position, Vector facing, uint8_t *counts,
+                        float *activations);
+
+struct Crumbs {
+  CrumbSense *sense;
+  Vector *points;
+  size_t count;
+  Grid grid;
+  float *x, *y; // of each item of the grid, so that a cell's crumbs load as vectors
+  size_t sensors;
+  int32_t slices, cap;
+  float half_spread, slices_per_radian;
+  float ring_ends_squared[CRUMB_RINGS];
+};
+
+SIMD_DECLARE(CrumbSense, crumbs_sense);
+
+// `points` and `count` are already set, and the points belong to `crumbs`.
+bool crumbs_build(Crumbs *crumbs, const MazeParams *params, Simd simd, Error *error);
+void crumbs_clear(Crumbs *crumbs);
+
+// To two decimals, as in the paper: 0, 0.33, 0.67 or 1.
+static inline float crumb_activation(int32_t count, int32_t cap) {
+  return nearest_whole((float)count * (100 / (float)cap)) / 100;
+}

@@ -1,0 +1,13 @@
+// An episode of the maze: training behind the autopilot, and then the evaluation. These are the
+// members of World with the same names.
+#pragma once
+
+#include "base/world.h"
+
+void maze_start(const Model *base, State *base_state);
+bool maze_refresh(const Model *base, State *base_state, Error *error);
+Pose maze_pose(const State *state);
+bool maze_place(const Model *base, State *base_state, Pose pose, Error *error);
+void maze_advance(const Model *base, State *base_state, float action, int64_t ticks, void *scratch,
+                  Progress *progress);
+double maze_cost(const Model *base, const State *base_state, int64_t ticks);

@@ -1,0 +1,48 @@
+// Watches the evaluation, and names its outcome. No controller sees what it knows.
+#pragma once
+
+#include "base/state.h"
+#include "maze/course.h"
+#include "maze/params.h"
+
+typedef enum {
+  OUTCOME_OPTIMAL,
+  OUTCOME_DETOUR,
+  OUTCOME_FAILED,
+  OUTCOME_IMMEDIATE_FAILURE,
+  OUTCOME_SUCCESS,
+} Outcome;
+
+typedef struct {
+  int32_t ticks;
+  int32_t clean_ticks; // before the first touch of a wall
+  Vector release;
+  float release_progress;
+  int32_t escaped;      // whether it got clear of the release in time
+  int32_t crossings;    // of lap gates, forwards less backwards
+  int32_t laps;         // the most that it has had, so going back and forth adds none
+  int32_t detours;      // crossings of detour gates, either way
+  uint32_t gates_met;   // a bit for each detour gate that it crossed
+  int32_t early_detour; // whether one came before the end of the first whole lap
+  int32_t reached_goal;
+} Judge;
+
+typedef struct {
+  const MazeMap *map;
+  const MazeParams *params;
+  const Course *course;
+  bool has_lap_gate;
+} Rules;
+
+Rules judge_rules(const Course *course, const MazeParams *params);
+void judge_add_fields(Layout *layout, size_t offset);
+
+// What a move of the evaluation brought.
+typedef struct {
+  bool lap, detour, goal;
+} Ruling;
+
+Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
+                  bool touching);
+// For an episode that has ended.
+Outcome judge_outcome(const Rules *rules, const Judge *judge);

@@ -1,0 +1,77 @@
+#include "maze/layers/features.h"
+
+#include "maze/layers/weights.h"
+
+const Param feature_params[] = {
+    {PARAM(FeatureLayer, features, PARAM_INTEGER), 7, 1, 4096,
+     .meaning = "Neurons between the crumb sensors and the output."},
+    {0},
+};
+
+bool features_prepare(MazeModel *model, Error *error) {
+  (void)error;
+  FeatureLayer *layer = model->plan;
+  settings_read(&model->base.spec.settings, feature_params, layer);
+  size_t features = (size_t)layer->features;
+  size_t inputs = model->crumbs.sensors;
+  output_prepare(model, features, "feature_weights");
+  layer->kernels = SIMD_PICK(model->base.simd, autoencoder_kernels);
+  layer->weights_at = reserve_floats(model, inputs * lanes_padded(features));
+  layer->biases_at = reserve_floats(model, features);
+  weights_add(model, "encoder_weights", layer->weights_at, inputs, features,
+              AUTOENCODER_WEIGHT_MAX);
+  weights_add(model, "encoder_biases", layer->biases_at, 0, features, AUTOENCODER_WEIGHT_MAX);
+  return true;
+}
+
+Autoencoder features_encoder(const MazeModel *model, const MazeState *state) {
+  const FeatureLayer *layer = model->plan;
+  return (Autoencoder){model->crumbs.sensors, (size_t)layer->features,
+                       floats_at(state, layer->weights_at), floats_at(state, layer->biases_at)};
+}
+
+void features_start(const MazeModel *model, MazeState *state) {
+  const FeatureLayer *layer = model->plan;
+  output_start(model, state);
+  Random random = random_stream((uint64_t)state->base.seed, "encoder weights");
+  Autoencoder coder = features_encoder(model, state);
+  float limit = layer->output.initial_weight;
+  for (size_t input = 0; input < coder.inputs; input++) {
+    weights_draw(coder.weights + input * lanes_padded(coder.features), coder.features, limit,
+                 &random);
+  }
+  weights_draw(coder.encoder_biases, coder.features, limit, &random);
+}
+
+static void encode(const MazeModel *model, MazeState *state) {
+  const FeatureLayer *layer = model->plan;
+  Autoencoder coder = features_encoder(model, state);
+  layer->kernels->encode(&coder, floats_at(state, model->crumb_activations_at),
+                         output_other_inputs(model, state));
+}
+
+void features_refresh(const MazeModel *model, MazeState *state) {
+  Autoencoder coder = features_encoder(model, state);
+  weights_tidy(coder.weights, coder.inputs * lanes_padded(coder.features), AUTOENCODER_WEIGHT_MAX);
+  weights_tidy(coder.encoder_biases, coder.features, AUTOENCODER_WEIGHT_MAX);
+  output_refresh(model, state);
+  encode(model, state);
+}
+
+void features_update(const MazeModel *model, MazeState *state, void *scratch) {
+  output_update(model, state, scratch);
+  encode(model, state);
+}
+
+double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
+                     int64_t training) {
+  const FeatureLayer *layer = model->plan;
+  size_t weights = model->crumbs.sensors * lanes_padded((size_t)layer->features);
+  return output_cost(model, state, ticks, training) + 0.04 * (double)ticks * (double)weights;
+}
+
+void features_write(Sink *sink, const Model *base, const State *state) {
+  const MazeModel *model = maze_model(base);
+  const FeatureLayer *layer = model->plan;
+  sink_reals(sink, output_other_inputs(model, maze_state(state)), (size_t)layer->features);
+}

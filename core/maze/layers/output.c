@@ -1,0 +1,97 @@
+#include "maze/layers/output.h"
+
+#include "maze/layers/weights.h"
+
+#include <string.h>
+
+enum { WEIGHT_CAP_MAX = 1000 };
+
+#define ROW(member, type) PARAM(OutputLayer, member, type)
+
+static const char *const input_words[] = {"centred", "raw", NULL};
+static const char *const output_words[] = {"applied", "own", NULL};
+
+const Param output_params[] = {
+    {ROW(hebb_rate, PARAM_REAL), 0.2, 0, 1000, .live = true,
+     .meaning = "The learning rate of the modulated Hebbian rule."},
+    {ROW(hebb_input, PARAM_CHOICE), HEBB_INPUT_CENTRED, .choices = input_words, .live = true,
+     .source = SOURCE_CHANGED,
+     .meaning = "Whether the Hebbian rule takes an input x as 2x - 1, or as it is. The paper's "
+                "equation says raw."},
+    {ROW(hebb_output, PARAM_CHOICE), HEBB_OUTPUT_APPLIED, .choices = output_words, .live = true,
+     .source = SOURCE_ASSUMED,
+     .meaning = "Whether the Hebbian rule takes the autopilot's turn as the output, or the "
+                "network's own."},
+    {ROW(weight_cap, PARAM_REAL), 3, 0.001, WEIGHT_CAP_MAX, .live = true,
+     .meaning = "No weight of the output goes further from zero."},
+    {ROW(initial_weight, PARAM_REAL), 0.3, 0, 100,
+     .meaning = "Weights and biases start uniformly within this of zero."},
+    {0},
+};
+
+void output_prepare(MazeModel *model, size_t others, const char *others_name) {
+  OutputLayer *layer = model->plan;
+  settings_read(&model->base.spec.settings, output_params, layer);
+  layer->hebb_rate = unless_tiny(layer->hebb_rate);
+  bool centred = layer->hebb_input == HEBB_INPUT_CENTRED;
+  layer->rule = (HebbRule){centred ? 2 : 1, centred ? 1 : 0, layer->weight_cap};
+  layer->kernels = SIMD_PICK(model->base.simd, hebb_kernels);
+  layer->rays = model->rays.count;
+  layer->others = others;
+  layer->width = lanes_padded(layer->rays) + lanes_padded(others);
+  layer->weights_at = reserve_floats(model, layer->width);
+  layer->inputs_at = reserve_floats(model, layer->width);
+  // The fields' range is not the cap, so that a live session can lower that.
+  weights_add(model, "ray_weights", layer->weights_at, 0, layer->rays, WEIGHT_CAP_MAX);
+  if (others > 0) {
+    size_t offset = layer->weights_at + lanes_padded(layer->rays) * sizeof(float);
+    weights_add(model, others_name, offset, 0, others, WEIGHT_CAP_MAX);
+  }
+}
+
+void output_start(const MazeModel *model, MazeState *state) {
+  const OutputLayer *layer = model->plan;
+  Random random = random_stream((uint64_t)state->base.seed, "output weights");
+  float *weights = floats_at(state, layer->weights_at);
+  weights_draw(weights, layer->rays, layer->initial_weight, &random);
+  weights_draw(weights + lanes_padded(layer->rays), layer->others, layer->initial_weight, &random);
+}
+
+static void take_in_rays(const MazeModel *model, MazeState *state) {
+  const OutputLayer *layer = model->plan;
+  memcpy(floats_at(state, layer->inputs_at), floats_at(state, model->ray_activations_at),
+         lanes_padded(layer->rays) * sizeof(float));
+}
+
+void output_refresh(const MazeModel *model, MazeState *state) {
+  const OutputLayer *layer = model->plan;
+  weights_tidy(floats_at(state, layer->weights_at), layer->width, layer->weight_cap);
+  take_in_rays(model, state);
+}
+
+float output_steer(const MazeModel *model, const MazeState *state) {
+  const OutputLayer *layer = model->plan;
+  return layer->kernels->output(floats_at(state, layer->weights_at),
+                                floats_at(state, layer->inputs_at), layer->width);
+}
+
+void output_update(const MazeModel *model, MazeState *state, void *scratch) {
+  (void)scratch;
+  const OutputLayer *layer = model->plan;
+  if (state->phase == PHASE_TRAINING && state->modulation != 0) {
+    float output =
+        layer->hebb_output == HEBB_OUTPUT_OWN ? output_steer(model, state) : state->applied_action;
+    layer->kernels->learn(floats_at(state, layer->weights_at), floats_at(state, layer->inputs_at),
+                          layer->width, &layer->rule,
+                          unless_tiny(layer->hebb_rate * state->modulation * output));
+  }
+  take_in_rays(model, state);
+}
+
+double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
+                   int64_t training) {
+  (void)state;
+  (void)training;
+  const OutputLayer *layer = model->plan;
+  return (double)ticks * (15 + 0.1 * (double)layer->width);
+}

@@ -1,0 +1,20 @@
+#include "maze/layers/weights.h"
+
+void weights_add(MazeModel *model, const char *name, size_t offset, size_t rows, size_t columns,
+                 float limit) {
+  layout_add(&model->base.layout,
+             (Field){name, FIELD_F32, offset, columns, rows, lanes_padded(columns), -(double)limit,
+                     (double)limit, .learned = true});
+}
+
+void weights_draw(float *weights, size_t count, float limit, Random *random) {
+  for (size_t i = 0; i < count; i++) {
+    weights[i] = random_between(random, -limit, limit);
+  }
+}
+
+void weights_tidy(float *weights, size_t count, float limit) {
+  for (size_t i = 0; i < count; i++) {
+    weights[i] = unless_tiny(clamp(weights[i], -limit, limit));
+  }
+}

@@ -1,0 +1,14 @@
+// A network's weights, as fields of the state.
+#pragma once
+
+#include "base/random.h"
+#include "maze/model.h"
+
+// Adds a learned field of values within +-limit, whose rows are padded to whole blocks. `rows` is 0
+// for a list.
+void weights_add(MazeModel *model, const char *name, size_t offset, size_t rows, size_t columns,
+                 float limit);
+// Uniform within +-limit.
+void weights_draw(float *weights, size_t count, float limit, Random *random);
+// Brings weights that came from outside to what learning could have left: within +-limit, not tiny.
+void weights_tidy(float *weights, size_t count, float limit);

@@ -1,0 +1,41 @@
+#include "maze/maze.h"
+
+#include "maze/controller.h"
+#include "maze/episode.h"
+#include "maze/readouts.h"
+
+#define CONTROLLER_ENTRY(name) &maze_##name.base,
+static const Controller *const controllers[] = {MAZE_CONTROLLERS(CONTROLLER_ENTRY) NULL};
+
+// In the order of MazeEvent's bits.
+static const char *const events[] = {"lap",  "detour",     "crash", "release",
+                                     "goal", "time_limit", NULL};
+
+// Three lengths of a rangefinder a second.
+static float watching_rate(const Spec *spec) {
+  double length = settings_find(&spec->settings, "ray_length")->value;
+  double speed = settings_find(&spec->settings, "robot_speed")->value;
+  return clamp((float)(3 * length / speed), 10, 240);
+}
+
+const World maze_world = {
+    .name = "maze",
+    .summary = "A robot with rangefinders and crumb sensors learns to drive a track while an "
+               "autopilot shows it the way, and is then judged on its own.",
+    .params = (const Param *const[]){maze_params, NULL},
+    .controllers = controllers,
+    .readouts = maze_readouts,
+    .events = events,
+    .outcomes = maze_outcomes,
+    .action = {1, -1, 1},
+    .observation_space = maze_observation_space,
+    .watching_rate = watching_rate,
+    .model_create = maze_model_create,
+    .model_destroy = maze_model_destroy,
+    .start = maze_start,
+    .refresh = maze_refresh,
+    .pose = maze_pose,
+    .place = maze_place,
+    .advance = maze_advance,
+    .cost = maze_cost,
+};

@@ -1,0 +1,81 @@
+// The maze's model and state, as its controllers and readouts see them.
+#pragma once
+
+#include "base/world.h"
+#include "maze/autopilot.h"
+#include "maze/course.h"
+#include "maze/crumbs.h"
+#include "maze/judge.h"
+#include "maze/rays.h"
+
+typedef struct MazeController MazeController;
+
+typedef struct {
+  Model base;
+  MazeParams params;
+  const MazeController *controller;
+  void *plan; // the controller's own constants
+
+  MazeMap map; // shares its arrays with the spec's map, unless it was generated
+  Body body;
+  Rays rays;
+  Crumbs crumbs;
+  Course course;
+  Rules rules;
+  Starts *starts; // NULL without random_start
+
+  // Where a state holds its sensors, which are caches, each padded to whole blocks.
+  size_t ranges_at, ray_activations_at, crumb_counts_at, crumb_activations_at;
+} MazeModel;
+
+typedef enum { PHASE_TRAINING, PHASE_EVALUATION } Phase;
+
+typedef struct {
+  State base;
+  int32_t phase; // a Phase
+  Pilot pilot;
+  float applied_action, modulation; // of the last move
+  int32_t touching;                 // whether that move met a wall
+  Cursor cursor;
+  Judge judge;
+} MazeState;
+
+// Each is a bit of Progress.events.
+typedef enum {
+  EVENT_LAP = 1,
+  EVENT_DETOUR = 2,
+  EVENT_CRASH = 4,
+  EVENT_RELEASE = 8,
+  EVENT_GOAL = 16,
+  EVENT_TIME_LIMIT = 32,
+} MazeEvent;
+
+Model *maze_model_create(const Spec *spec, Simd simd, Error *error);
+void maze_model_destroy(Model *base);
+// Refuses a place where the robot would overlap a wall. `what` and `field` name the place.
+bool maze_fits(const MazeModel *model, Vector position, const char *what, const char *field,
+               Error *error);
+// The same direction in [-PI, PI], for any finite heading.
+float maze_heading(float heading);
+
+static inline const MazeModel *maze_model(const Model *model) {
+  return (const MazeModel *)model;
+}
+
+static inline const MazeState *maze_state(const State *state) {
+  return (const MazeState *)state;
+}
+
+// Like strchr, these leave it to the caller not to write through a const state.
+static inline uint8_t *bytes_at(const MazeState *state, size_t offset) {
+  return (uint8_t *)state + offset;
+}
+
+static inline float *floats_at(const MazeState *state, size_t offset) {
+  return (float *)bytes_at(state, offset);
+}
+
+// Reserves `count` floats in every state, padded to whole blocks, and returns their offset.
+static inline size_t reserve_floats(MazeModel *model, size_t count) {
+  return layout_reserve(&model->base.layout, lanes_padded(count) * sizeof(float));
+}

@@ -1,0 +1,80 @@
+#include "maze/params.h"
+
+#include "base/random.h"
+#include "maze/map.h"
+
+#define ROW(member, type) PARAM(MazeParams, member, type)
+
+static const char *const contact_words[] = {"end", "stop", "slide", NULL};
+
+const Param maze_params[] = {
+    {ROW(robot_radius, PARAM_REAL), 10, 0.001, 10000, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "map units", .meaning = "The robot is a disc of this radius."},
+    {ROW(robot_speed, PARAM_REAL), 5, 0.001, 10000, .live = true, .unit = "map units a tick",
+     .meaning = "How far the robot moves after each turn."},
+    {ROW(turn_rate, PARAM_REAL), 4, 0.001, 180, .live = true, .source = SOURCE_FITTED,
+     .unit = "degrees a tick",
+     .meaning = "The turn at full lock. Fitted to the paper's rates on two-detours."},
+    {ROW(on_contact, PARAM_CHOICE), CONTACT_END, .choices = contact_words, .live = true,
+     .source = SOURCE_CHANGED,
+     .meaning = "Whether touching a wall ends the episode, halts the robot or slides it along. The "
+                "paper's robots stay stuck on the wall, which is stop."},
+    {ROW(random_start, PARAM_BOOLEAN), false, .source = SOURCE_PAPER,
+     .meaning = "Draws the start from the seed: on the autopilot's path, or without one anywhere "
+                "that the robot can reach."},
+
+    {ROW(ray_count, PARAM_INTEGER), 11, 1, RAYS_MAX,
+     .meaning = "Rangefinders, evenly spaced from left to right."},
+    {ROW(ray_length, PARAM_REAL), 200, 0.001, MAZE_COORDINATE_MAX, .live = true,
+     .unit = "map units", .meaning = "How far a rangefinder sees from the robot's centre."},
+    {ROW(ray_spread, PARAM_REAL), 180, 1, 360, .live = true, .unit = "degrees",
+     .meaning = "The angle from the first rangefinder to the last."},
+    {ROW(crumb_slices, PARAM_INTEGER), 11, 0, CRUMB_SLICES_MAX,
+     .meaning = "Crumb sensors in each of the three rings."},
+    {ROW(crumb_spread, PARAM_REAL), 180, 1, 360, .live = true, .unit = "degrees",
+     .meaning = "The angle that a ring of crumb sensors covers."},
+    {ROW(crumb_near, PARAM_REAL), 132.5, 0.001, MAZE_COORDINATE_MAX, .live = true,
+     .unit = "map units", .meaning = "Where the near ring of crumb sensors ends."},
+    {ROW(crumb_mid, PARAM_REAL), 268.5, 0.001, MAZE_COORDINATE_MAX, .live = true,
+     .unit = "map units", .meaning = "Where the middle ring of crumb sensors ends."},
+    {ROW(crumb_far, PARAM_REAL), 400, 0.001, MAZE_COORDINATE_MAX, .live = true, .unit = "map units",
+     .meaning = "Where the far ring of crumb sensors ends."},
+    {ROW(crumb_cap, PARAM_INTEGER), 3, 1, 100, .unit = "crumbs",
+     .meaning = "The count at which a crumb sensor reads 1. Fewer read in proportion, to two "
+                "decimals."},
+    {ROW(crumb_seed, PARAM_SEED), PARAM_UNSET, 0, SEED_MAX, .optional = true, .live = true,
+     .source = SOURCE_ASSUMED,
+     .meaning = "Scatters the crumbs anew, wherever the robot can reach. Null keeps the map's."},
+    {ROW(crumb_count, PARAM_INTEGER), PARAM_UNSET, 1, MAZE_CRUMBS_MAX, .optional = true,
+     .live = true, .source = SOURCE_ASSUMED, .unit = "crumbs",
+     .meaning = "How many crumbs crumb_seed scatters. Null is as many as the map has, or 260 if it "
+                "has none."},
+    {ROW(track_seed, PARAM_SEED), 0, 0, SEED_MAX, .source = SOURCE_ASSUMED,
+     .meaning = "Chooses the track when the map is generated."},
+
+    {ROW(train_ticks, PARAM_INTEGER), 30000, 0, 1e9, .live = true, .unit = "ticks",
+     .meaning = "How long the autopilot drives, while the controller learns."},
+    {ROW(eval_ticks, PARAM_INTEGER), 10000, 1, 1e9, .live = true, .unit = "ticks",
+     .meaning = "How long the controller then drives."},
+    {ROW(autopilot_gain, PARAM_REAL), 0.2, 0.001, 1, .live = true, .source = SOURCE_FITTED,
+     .meaning = "The share of its bearing error that the autopilot turns away in a tick. Fitted to "
+                "the paper's rates on two-detours."},
+    {ROW(waypoint_radius, PARAM_REAL), 40, 0.001, MAZE_COORDINATE_MAX, .live = true,
+     .source = SOURCE_ASSUMED, .unit = "map units",
+     .meaning = "This near a waypoint, the autopilot makes for the next."},
+    {ROW(modulation_gain, PARAM_REAL), 40, -10000, 10000, .live = true, .source = SOURCE_FITTED,
+     .meaning = "Scales the fall in the front rangefinder's activation into the modulation, which "
+                "stays within 1 of zero. At 40, driving straight at a wall gives -1. Fitted to the "
+                "paper's rates on two-detours."},
+
+    {ROW(optimal_laps, PARAM_INTEGER), 5, 0, 1e6, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "laps", .meaning = "The fewest laps of an optimal outcome."},
+    {ROW(detour_laps, PARAM_INTEGER), 3, 0, 1e6, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "laps", .meaning = "The fewest laps of a detour outcome."},
+    {ROW(escape_distance, PARAM_REAL), 400, 0, MAZE_COORDINATE_MAX, .live = true,
+     .source = SOURCE_ASSUMED, .unit = "map units",
+     .meaning = "A robot that does not get this far from its release fails immediately."},
+    {ROW(escape_ticks, PARAM_INTEGER), 600, 1, 1e9, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "ticks", .meaning = "How long it has to get that far."},
+    {0},
+};

@@ -1,0 +1,28 @@
+// The parameters that every controller of the maze shares.
+#pragma once
+
+#include "base/params.h"
+
+typedef enum { CONTACT_END, CONTACT_STOP, CONTACT_SLIDE } Contact;
+
+enum { RAYS_MAX = 1024, CRUMB_SLICES_MAX = 64, CRUMB_RINGS = 3 };
+
+typedef struct {
+  float robot_radius, robot_speed, turn_rate;
+  Contact on_contact;
+  bool random_start;
+
+  int32_t ray_count;
+  float ray_length, ray_spread;
+  int32_t crumb_slices, crumb_cap;
+  float crumb_spread, crumb_near, crumb_mid, crumb_far;
+  int64_t crumb_seed, track_seed;
+  int32_t crumb_count;
+
+  int32_t train_ticks, eval_ticks;
+  float autopilot_gain, waypoint_radius, modulation_gain;
+  int32_t optimal_laps, detour_laps, escape_ticks;
+  float escape_distance;
+} MazeParams;
+
+extern const Param maze_params[];

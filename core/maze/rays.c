@@ -1,0 +1,33 @@
+#include "maze/rays.h"
+
+#include <stdlib.h>
+
+float ray_angle(const MazeParams *params, size_t ray) {
+  float gaps = (float)(params->ray_count - 1);
+  return params->ray_spread * ((gaps / 2 - (float)ray) / greater(gaps, 1)) * RADIANS_PER_DEGREE;
+}
+
+bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd simd, Error *error) {
+  *rays = (Rays){.cast = SIMD_PICK(simd, rays_cast),
+                 .walls = map->walls,
+                 .count = (size_t)params->ray_count,
+                 .length = params->ray_length};
+  size_t padded = lanes_padded(rays->count);
+  rays->ahead = calloc(2 * padded, sizeof *rays->ahead);
+  if (!rays->ahead) {
+    return FAIL_NO_MEMORY(error);
+  }
+  rays->left = rays->ahead + padded;
+  for (size_t ray = 0; ray < rays->count; ray++) {
+    Vector aim = direction(ray_angle(params, ray));
+    rays->ahead[ray] = aim.x;
+    rays->left[ray] = aim.y;
+  }
+  double reach = (double)rays->length;
+  return grid_build(&rays->grid, map->walls, map->wall_count, reach, reach / 3, error);
+}
+
+void rays_clear(Rays *rays) {
+  free(rays->ahead);
+  grid_clear(&rays->grid);
+}

@@ -1,0 +1,34 @@
+// The rangefinders.
+#pragma once
+
+#include "base/simd.h"
+#include "learn/lanes.h"
+#include "maze/grid.h"
+#include "maze/params.h"
+
+typedef struct Rays Rays;
+
+// Fills `ranges` and `activations` up to a whole block. Activations past the last ray are zero.
+typedef void RayCast(const Rays *rays, Vector position, Vector facing, float *ranges,
+                     float *activations);
+
+struct Rays {
+  RayCast *cast;
+  const Segment *walls;
+  Grid grid;
+  size_t count;
+  float length;
+  float *ahead, *left; // each ray's direction as the robot sees it; zero past the last
+};
+
+SIMD_DECLARE(RayCast, rays_cast);
+
+bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd simd, Error *error);
+void rays_clear(Rays *rays);
+// In radians to the left of the heading.
+float ray_angle(const MazeParams *params, size_t ray);
+
+// With an even count no ray points straight ahead, and the two beside it stand in.
+static inline float rays_front(const Rays *rays, const float *activations) {
+  return (activations[(rays->count - 1) / 2] + activations[rays->count / 2]) / 2;
+}

@@ -1,0 +1,65 @@
+#include "maze/rays.h"
+
+// A wall seen edge-on, or of no length, still stops the robot. So that rays see it too, one that
+// spans less than this angle is replaced by a sliver across its nearer end.
+static const float sliver = 1e-5f;
+
+// A wall's ends from the robot, and the reciprocal of their cross product.
+typedef struct {
+  Vector first, last;
+  float scale;
+} Sighting;
+
+static inline Sighting sight(const Segment *wall, Vector position) {
+  Vector a = {wall->x1 - position.x, wall->y1 - position.y};
+  Vector b = {wall->x2 - position.x, wall->y2 - position.y};
+  float area = a.x * b.y - a.y * b.x;
+  if (__builtin_expect(fabsf(area) <= sliver * greater(a.x * b.x + a.y * b.y, 0), 0)) {
+    Vector end = a.x * a.x + a.y * a.y < b.x * b.x + b.y * b.y ? a : b;
+    a = (Vector){end.x + sliver * end.y, end.y - sliver * end.x};
+    b = (Vector){end.x - sliver * end.y, end.y + sliver * end.x};
+    area = a.x * b.y - a.y * b.x;
+  }
+  return (Sighting){a, b, 1 / area};
+}
+
+// A ray's direction is p * first + q * last. It meets the wall if neither is negative, at a
+// distance of 1 / (p + q). Walls that share a corner compute the same cross product for it, so no
+// ray slips between them.
+static inline float nearness(Sighting wall, float x, float y) {
+  float p = (x * wall.last.y - y * wall.last.x) * wall.scale;
+  float q = (y * wall.first.x - x * wall.first.y) * wall.scale;
+  return lesser(p, q) >= 0 ? p + q : 0;
+}
+
+void SIMD_NAME(rays_cast)(const Rays *rays, Vector position, Vector facing, float *ranges,
+                          float *activations) {
+  GridList near = grid_near(&rays->grid, position);
+  float length = rays->length;
+  for (size_t block = 0; block < rays->count; block += LANES) {
+    const float *ahead = rays->ahead + block;
+    const float *left = rays->left + block;
+    float x[LANES];
+    float y[LANES];
+    float nearest[LANES];
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      x[lane] = ahead[lane] * facing.x - left[lane] * facing.y;
+      y[lane] = ahead[lane] * facing.y + left[lane] * facing.x;
+      nearest[lane] = 0.5f / length;
+    }
+    for (uint32_t item = near.first; item < near.end; item++) {
+      Sighting wall = sight(&rays->walls[rays->grid.items[item]], position);
+#pragma omp simd
+      for (int lane = 0; lane < LANES; lane++) {
+        nearest[lane] = greater(nearness(wall, x[lane], y[lane]), nearest[lane]);
+      }
+    }
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      float range = lesser(1 / nearest[lane], length);
+      ranges[block + lane] = range;
+      activations[block + lane] = (length - range) * (1 / length);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+#include "maze/readouts.h"
+
+#include "maze/controller.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { RADAR_SLICES = 4 };
+
+const char *const maze_outcomes[] = {"optimal",           "detour",  "failed",
+                                     "immediate_failure", "success", NULL};
+
+Space maze_observation_space(const Spec *spec) {
+  const MazeMap *map = spec->map;
+  size_t rays = (size_t)settings_find(&spec->settings, "ray_count")->value;
+  size_t slices = (size_t)settings_find(&spec->settings, "crumb_slices")->value;
+  return (Space){rays + CRUMB_RINGS * slices + (map && map->has_goal ? RADAR_SLICES : 0), 0, 1};
+}
+
+// Ahead, left, behind and right: 1 for the quarter that holds the goal, walls or no walls.
+static void sense_goal(const MazeMap *map, Pose pose, float radar[RADAR_SLICES]) {
+  float bearing = angle_of((Vector){map->goal.x - pose.x, map->goal.y - pose.y}) - pose.heading;
+  int32_t quarter = (int32_t)nearest_whole(bearing * (2 / PI)) & (RADAR_SLICES - 1);
+  for (int32_t slice = 0; slice < RADAR_SLICES; slice++) {
+    radar[slice] = slice == quarter ? 1 : 0;
+  }
+}
+
+static void write_observation(Sink *sink, const Model *base, const State *base_state) {
+  const MazeModel *model = maze_model(base);
+  const MazeState *state = maze_state(base_state);
+  float values[RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX + RADAR_SLICES];
+  size_t count = model->rays.count;
+  memcpy(values, floats_at(state, model->ray_activations_at), count * sizeof *values);
+  memcpy(values + count, floats_at(state, model->crumb_activations_at),
+         model->crumbs.sensors * sizeof *values);
+  count += model->crumbs.sensors;
+  if (model->map.has_goal) {
+    sense_goal(&model->map, state->pilot.pose, values + count);
+    count += RADAR_SLICES;
+  }
+  sink_reals(sink, values, count);
+}
+
+static void write_sensors(Sink *sink, const Model *base, const State *base_state) {
+  const MazeModel *model = maze_model(base);
+  const MazeState *state = maze_state(base_state);
+  sink_open_object(sink);
+  sink_reals(sink_at(sink, "ranges"), floats_at(state, model->ranges_at), model->rays.count);
+  sink_reals(sink_at(sink, "crumbs"), floats_at(state, model->crumb_activations_at),
+             model->crumbs.sensors);
+  if (model->map.has_goal) {
+    float radar[RADAR_SLICES];
+    sense_goal(&model->map, state->pilot.pose, radar);
+    sink_reals(sink_at(sink, "radar"), radar, RADAR_SLICES);
+  }
+  sink_boolean(sink_at(sink, "touching"), state->touching);
+  sink_close_object(sink);
+}
+
+static void write_phase(Sink *sink, const Model *model, const State *state) {
+  (void)model;
+  sink_word(sink, maze_state(state)->phase == PHASE_TRAINING ? "training" : "evaluation");
+}
+
+static void write_outcome(Sink *sink, const Model *model, const State *state) {
+  Outcome outcome = judge_outcome(&maze_model(model)->rules, &maze_state(state)->judge);
+  sink_word(sink, state->status == EPISODE_RUNNING ? NULL : maze_outcomes[outcome]);
+}
+
+static void write_own_action(Sink *sink, const Model *base, const State *state) {
+  const MazeModel *model = maze_model(base);
+  if (model->controller->steer) {
+    sink_real(sink, model->controller->steer(model, maze_state(state)));
+  } else {
+    sink_word(sink, NULL);
+  }
+}
+
+static void write_detour_gates(Sink *sink, const Model *model, const State *state) {
+  const MazeMap *map = &maze_model(model)->map;
+  char names[MAZE_GATES_MAX * sizeof map->gates->name];
+  int length = 0;
+  for (size_t i = 0; i < map->gate_count; i++) {
+    if (maze_state(state)->judge.gates_met >> i & 1) {
+      length += snprintf(names + length, sizeof names - (size_t)length, "%s%s", length ? "+" : "",
+                         map->gates[i].name);
+    }
+  }
+  sink_word(sink, length ? names : NULL);
+}
+
+static void write_goal_distance(Sink *sink, const Model *model, const State *state) {
+  const MazeMap *map = &maze_model(model)->map;
+  Vector position = position_of(maze_state(state)->pilot.pose);
+  if (map->has_goal) {
+    sink_real(sink, (float)distance_between(point_of(position), point_of(map->goal)));
+  } else {
+    sink_word(sink, NULL);
+  }
+}
+
+#define MEMBER_WRITER(name, put, member)                                                           \
+  static void name(Sink *sink, const Model *model, const State *state) {                           \
+    (void)model;                                                                                   \
+    put(sink, maze_state(state)->member);                                                          \
+  }
+
+MEMBER_WRITER(write_applied_action, sink_real, applied_action)
+MEMBER_WRITER(write_modulation, sink_real, modulation)
+MEMBER_WRITER(write_laps, sink_integer, judge.laps)
+MEMBER_WRITER(write_detours, sink_integer, judge.detours)
+MEMBER_WRITER(write_first_lap_detour, sink_boolean, judge.early_detour)
+MEMBER_WRITER(write_survived_ticks, sink_integer, judge.clean_ticks)
+
+const Readout maze_readouts[] = {
+    {"observation", write_observation, 0,
+     "The rangefinders' activations, then the crumb sensors', then any goal radar's; each from 0 "
+     "to 1."},
+    {"sensors", write_sensors, 0,
+     "`ranges` in map units, left to right; `crumbs` activations, near ring first; `radar` on a "
+     "map with a goal; and whether the robot is `touching` a wall."},
+    {"phase", write_phase, 0, "training while the autopilot drives, and then evaluation."},
+    {"applied_action", write_applied_action, READOUT_OF_MOVE,
+     "The last turn, whoever chose it: from -1 (full right) to 1 (full left)."},
+    {"modulation", write_modulation, READOUT_OF_MOVE,
+     "The last move's teaching signal, from -1 to 1: negative when the wall ahead came nearer."},
+    {"own_action", write_own_action, 0,
+     "The turn that the controller would make now, even in training; null for a client."},
+    {"outcome", write_outcome, 0, "How the episode ended; null until it has."},
+    {"laps", write_laps, READOUT_MEASURE, "Laps of the evaluation."},
+    {"detours", write_detours, READOUT_MEASURE, "Crossings of detour gates in the evaluation."},
+    {"detour_gates", write_detour_gates, READOUT_MEASURE,
+     "The names of the detour gates crossed, joined by +; null if none was."},
+    {"first_lap_detour", write_first_lap_detour, READOUT_MEASURE,
+     "Whether a detour came before the end of the evaluation's first whole lap."},
+    {"survived_ticks", write_survived_ticks, READOUT_MEASURE,
+     "Ticks of the evaluation before the robot first touched a wall."},
+    {"goal_distance", write_goal_distance, READOUT_MEASURE,
+     "The straight distance to the goal; null on a map without one."},
+    {"scene", maze_write_scene, READOUT_ON_REQUEST,
+     "The map in its JSON form, with the crumbs that are in use."},
+    {0},
+};

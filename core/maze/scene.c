@@ -1,0 +1,61 @@
+#include "maze/model.h"
+#include "maze/readouts.h"
+
+static void write_segment(Sink *sink, Segment segment) {
+  sink_reals(sink, (float[]){segment.x1, segment.y1, segment.x2, segment.y2}, 4);
+}
+
+static void write_points(Sink *sink, const Vector *points, size_t count) {
+  sink_open_list(sink);
+  for (size_t i = 0; i < count; i++) {
+    sink_reals(sink, (float[]){points[i].x, points[i].y}, 2);
+  }
+  sink_close_list(sink);
+}
+
+static void write_gates(Sink *sink, const MazeMap *map) {
+  static const char *const kinds[] = {"lap", "optimal", "detour"};
+  sink_open_list(sink);
+  for (size_t i = 0; i < map->gate_count; i++) {
+    sink_open_object(sink);
+    sink_word(sink_at(sink, "name"), map->gates[i].name);
+    sink_word(sink_at(sink, "kind"), kinds[map->gates[i].kind]);
+    write_segment(sink_at(sink, "line"), map->gates[i].line);
+    sink_close_object(sink);
+  }
+  sink_close_list(sink);
+}
+
+// An object of x, y and, unless `key` is NULL, one more number.
+static void write_place(Sink *sink, Vector position, const char *key, float value) {
+  sink_open_object(sink);
+  sink_real(sink_at(sink, "x"), position.x);
+  sink_real(sink_at(sink, "y"), position.y);
+  if (key) {
+    sink_real(sink_at(sink, key), value);
+  }
+  sink_close_object(sink);
+}
+
+void maze_write_scene(Sink *sink, const Model *base, const State *state) {
+  (void)state;
+  const MazeModel *model = maze_model(base);
+  const MazeMap *map = &model->map;
+  sink_open_object(sink);
+  sink_open_list(sink_at(sink, "walls"));
+  for (size_t i = 0; i < map->wall_count; i++) {
+    write_segment(sink, map->walls[i]);
+  }
+  sink_close_list(sink);
+  write_points(sink_at(sink, "crumbs"), model->crumbs.points, model->crumbs.count);
+  write_points(sink_at(sink, "autopilot"), map->autopilot, map->waypoint_count);
+  write_gates(sink_at(sink, "gates"), map);
+  write_place(sink_at(sink, "start"), position_of(map->start), "heading", map->start.heading);
+  if (map->has_goal) {
+    write_place(sink_at(sink, "goal"), map->goal, "radius", map->goal_radius);
+  }
+  if (map->has_lap_center) {
+    write_place(sink_at(sink, "lap_center"), map->lap_center, NULL, 0);
+  }
+  sink_close_object(sink);
+}

@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(golden ${sources})
+target_link_libraries(golden worlds maze_track)
+add_test(NAME golden COMMAND golden)
