@@ -16,8 +16,8 @@ static const Field fields[] = {
     {FIELD(x, FIELD_F32), WITHIN(FLOOR_EDGE)},
     {FIELD(y, FIELD_F32), WITHIN(FLOOR_EDGE)},
     {FIELD(heading, FIELD_F32), WITHIN(PI)},
-    {FIELD(travel, FIELD_F32), WITHIN(1)},
-    {FIELD(turn, FIELD_F32), WITHIN(1)},
+    {FIELD(travel, FIELD_I32), WITHIN(1)},
+    {FIELD(turn, FIELD_I32), WITHIN(1)},
     {FIELD(behaviour, FIELD_I32), .low = NO_BEHAVIOUR, .high = OUTPUTS - 1},
     {FIELD(noise, FIELD_U32), .columns = 4},
     {FIELD(motor_draw, FIELD_F32), .high = 1},
@@ -74,7 +74,7 @@ static void model_destroy(Model *model) {
 static void sense(const ArenaModel *model, ArenaState *state) {
   const ArenaParams *params = &model->params;
   Lanes lanes = single_lane(model, state);
-  robot_face(lanes, 0, state->heading);
+  robot_face(lanes, 0);
   robot_stand(lanes, 0, state->x, state->y);
   state->sound_age = state->moves % held_period(params, params->sound_period);
   state->light_age = state->moves % held_period(params, params->light_period);
@@ -121,8 +121,8 @@ static bool refresh(const Model *base, State *episode, Error *error) {
   if (episode->status == EPISODE_RUNNING && state->moves == MOVES_MAX) {
     return FAIL(error, ERROR_INVALID, "", "the state is still running past the longest time limit");
   }
-  if (fabsf(state->travel) != 1 || (state->turn != 0 && fabsf(state->turn) != 1)) {
-    return FAIL(error, ERROR_INVALID, "", "the state's wheels are set as no behaviour sets them");
+  if (state->travel == 0) {
+    return FAIL(error, ERROR_INVALID, "", "the state's travel is neither forward nor backward");
   }
   if (model->controller->check && !model->controller->check(model, state, error)) {
     return false;

@@ -55,9 +55,10 @@ void arena_readings(const Spec *spec, const Pose *poses, size_t count, ArenaRead
   LightSensor sensor = light_sensor(&params);
   for (size_t i = 0; i < count; i++) {
     Vector at = {poses[i].x, poses[i].y};
+    float distance = distance_to_source(at);
     readings[i] = spec->map
                       ? map_reading(spec->map, poses[i])
-                      : (ArenaReading){light_at(&params, sensor, at, direction(poses[i].heading)),
-                                       sound_at(&params, at)};
+                      : (ArenaReading){light_at(&params, sensor, at, distance, direction(poses[i].heading)),
+                                       sound_at(&params, at, distance)};
   }
 }

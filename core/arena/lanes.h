@@ -6,8 +6,10 @@
 // step and a sweep's vector one.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { LANES_MAX = 32 };
 
@@ -22,3 +24,17 @@ enum { LANES_MAX = 32 };
 #define EACH_LANE _Pragma("omp simd") for (size_t lane = 0; lane < lanes.width; lane++)
 // For a loop of a few fixed steps inside EACH_LANE, which vectorises only without inner loops.
 #define UNROLLED _Pragma("GCC unroll 8")
+
+// Choices made by masking. Given ?: on related conditions, gcc copies the code after them for each
+// combination, and a vector then runs every copy.
+KERNEL int32_t pick(bool condition, int32_t yes, int32_t no) {
+  return no ^ ((yes ^ no) & -(int32_t)condition);
+}
+
+KERNEL float only_if(bool condition, float value) {
+  int32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  bits &= -(int32_t)condition;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}

@@ -56,16 +56,28 @@ KERNEL Tally *network_tally(const ArenaModel *model, const ArenaState *state) {
   return (Tally *)((char *)state + model->tally_offset);
 }
 
-// The weight to `output` from a sense's active input, whose first is `first`; 0 if none is active.
-KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t output) {
-  int32_t active = first == 0 ? ROBOT(sound_input) : ROBOT(light_input);
-  int32_t count = first == 0 ? SOUND_INPUTS : LIGHT_INPUTS;
-  float found = 0;
-  UNROLLED for (int32_t i = 0; i < count; i++) {
-    float weight = NETWORK(weights[first + i][output]);
-    found = active == i ? weight : found;
+// The weights from each sense's active input to each output; zeros for a sense that has none.
+typedef struct {
+  float sound[OUTPUTS][LANES_MAX], light[OUTPUTS][LANES_MAX];
+} Votes;
+
+KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t count, int32_t active, size_t output) {
+  float found = only_if(active == 0, NETWORK(weights[first][output]));
+  UNROLLED for (int32_t i = 1; i < count; i++) {
+    found += only_if(active == i, NETWORK(weights[first + i][output]));
   }
   return found;
+}
+
+KERNEL void network_vote(Lanes lanes, Votes *votes) {
+  EACH_LANE {
+    int32_t sound = ROBOT(sound_input);
+    int32_t light = ROBOT(light_input);
+    UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
+      votes->sound[output][lane] = active_weight(lanes, lane, 0, SOUND_INPUTS, sound, output);
+      votes->light[output][lane] = active_weight(lanes, lane, SOUND_INPUTS, LIGHT_INPUTS, light, output);
+    }
+  }
 }
 
 KERNEL int32_t robot_cell(Lanes lanes, size_t lane) {
@@ -73,44 +85,53 @@ KERNEL int32_t robot_cell(Lanes lanes, size_t lane) {
   float across = ROBOT(x) * per_metre + GRID_SIDE / 2.0f;
   float down = -ROBOT(y) * per_metre;
   int32_t inside = (lesser(across, down) >= 0) & (greater(across, down) < GRID_SIDE);
-  return inside ? (int32_t)down * GRID_SIDE + (int32_t)across : OFF_THE_GRID;
+  return pick(inside, (int32_t)down * GRID_SIDE + (int32_t)across, OFF_THE_GRID);
 }
 
-// The senses agree when each alone has its largest weight on the winner. Otherwise the one with
-// more weight on the winner decided. Ties between outputs go to the first.
-KERNEL int32_t network_choose_in_lane(Lanes lanes, size_t lane, const float *outputs) {
+// A tie goes to the first.
+KERNEL int32_t strongest_output(Lanes lanes, size_t lane, const float *outputs) {
   int32_t winner = 0;
-  float best = -1;
-  float sound_given = 0, light_given = 0, sound_most = 0, light_most = 0;
-  UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
+  float best = outputs[lane];
+  UNROLLED for (int32_t output = 1; output < OUTPUTS; output++) {
     float level = outputs[output * lanes.width + lane];
-    float sound = active_weight(lanes, lane, 0, output);
-    float light = active_weight(lanes, lane, SOUND_INPUTS, output);
-    winner = level > best ? output : winner;
-    sound_given = level > best ? sound : sound_given;
-    light_given = level > best ? light : light_given;
+    winner = pick(level > best, output, winner);
     best = greater(level, best);
-    sound_most = greater(sound, sound_most);
-    light_most = greater(light, light_most);
   }
-  int32_t decider = light_given > sound_given ? DECIDED_BY_LIGHT : DECIDED_BY_SOUND;
-  decider = (sound_given == sound_most) & (light_given == light_most) ? DECIDED_BY_BOTH : decider;
-  decider = ROBOT(sound_input) == NO_INPUT ? DECIDED_BY_LIGHT : decider;
-  decider = ROBOT(light_input) == NO_INPUT ? DECIDED_BY_SOUND : decider;
-  NETWORK(decider) = robot_is_due(lanes, lane) ? decider : DECIDED_BY_NEITHER;
   return winner;
 }
 
-// The winner takes all. `outputs` holds four levels across the lanes, none negative.
-KERNEL void network_choose(Lanes lanes, const float *outputs, int32_t *chosen) {
+// The senses agree when each alone has its largest weight on the winner. Otherwise the one with
+// more weight on the winner decided.
+KERNEL int32_t deciding_sense(Lanes lanes, size_t lane, const Votes *votes, int32_t winner) {
+  float sound_given = 0, light_given = 0, sound_most = 0, light_most = 0;
+  UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
+    sound_given += only_if(winner == output, votes->sound[output][lane]);
+    light_given += only_if(winner == output, votes->light[output][lane]);
+    sound_most = greater(votes->sound[output][lane], sound_most);
+    light_most = greater(votes->light[output][lane], light_most);
+  }
+  int32_t agree = (sound_given == sound_most) & (light_given == light_most);
+  int32_t decider = pick(light_given > sound_given, DECIDED_BY_LIGHT, DECIDED_BY_SOUND);
+  decider = pick(agree, DECIDED_BY_BOTH, decider);
+  decider = pick(ROBOT(sound_input) == NO_INPUT, DECIDED_BY_LIGHT, decider);
+  decider = pick(ROBOT(light_input) == NO_INPUT, DECIDED_BY_SOUND, decider);
+  return pick(robot_is_due(lanes, lane), decider, DECIDED_BY_NEITHER);
+}
+
+// The winner takes all. `outputs` holds four levels across the lanes.
+KERNEL void network_choose(Lanes lanes, const Votes *votes, const float *outputs, int32_t *chosen) {
   int32_t cell[LANES_MAX];
   EACH_LANE {
-    chosen[lane] = network_choose_in_lane(lanes, lane, outputs);
+    chosen[lane] = strongest_output(lanes, lane, outputs);
     cell[lane] = robot_cell(lanes, lane);
   }
+  EACH_LANE {
+    NETWORK(decider) = deciding_sense(lanes, lane, votes, chosen[lane]);
+  }
+  size_t offset = lanes.model->tally_offset;
   for (size_t lane = 0; lane < lanes.width; lane++) {
     if (lanes.homes[lane]) {
-      (*network_tally(lanes.model, lanes.homes[lane]))[cell[lane]][NETWORK(decider)]++;
+      (*(Tally *)((char *)lanes.homes[lane] + offset))[cell[lane]][NETWORK(decider)]++;
     }
   }
 }

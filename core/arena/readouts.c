@@ -35,8 +35,8 @@ static void write_sensors(Sink *sink, const Model *model, const State *state) {
   sink_real(sink_at(sink, "past_light"), *RECALL(light_memory, lanes.params->light_memory));
   sink_real(sink_at(sink, "past_sound"), *RECALL(sound_memory, lanes.params->sound_memory));
   sink_real(sink_at(sink, "imprint"), robot(state)->imprint);
-  sink_real(sink_at(sink, "travel"), robot(state)->travel);
-  sink_real(sink_at(sink, "turn"), robot(state)->turn);
+  sink_integer(sink_at(sink, "travel"), robot(state)->travel);
+  sink_integer(sink_at(sink, "turn"), robot(state)->turn);
   sink_close_object(sink);
 }
 

@@ -10,22 +10,19 @@ KERNEL int32_t robot_is_due(Lanes lanes, size_t lane) {
 }
 
 KERNEL void robot_steer(Lanes lanes, size_t lane, int32_t chosen, int32_t straightens) {
-  int32_t behaviour = robot_is_due(lanes, lane) ? chosen : NO_BEHAVIOUR;
-  float travel = ROBOT(travel);
-  float turn = ROBOT(turn);
-  turn = behaviour == straightens ? 0 : turn;
-  turn = behaviour == BEHAVIOUR_INVERT ? 0 - turn : turn;
-  turn = behaviour == BEHAVIOUR_LEFT ? 1 : turn;
-  turn = behaviour == BEHAVIOUR_REVERSE_RIGHT ? -1 : turn;
+  int32_t behaviour = pick(robot_is_due(lanes, lane), chosen, NO_BEHAVIOUR);
+  int32_t turn = ROBOT(turn);
+  turn = pick(behaviour == straightens, 0, turn);
+  turn = pick(behaviour == BEHAVIOUR_INVERT, -turn, turn);
+  turn = pick(behaviour == BEHAVIOUR_LEFT, 1, turn);
+  ROBOT(turn) = pick(behaviour == BEHAVIOUR_REVERSE_RIGHT, -1, turn);
   int32_t reverses = (behaviour == BEHAVIOUR_INVERT) | (behaviour == BEHAVIOUR_REVERSE_RIGHT);
-  ROBOT(travel) = reverses ? -travel : travel;
-  ROBOT(turn) = turn;
+  ROBOT(travel) = pick(reverses, -ROBOT(travel), ROBOT(travel));
   ROBOT(behaviour) = behaviour;
 }
 
-KERNEL void robot_face(Lanes lanes, size_t lane, float heading) {
-  Vector facing = direction(heading);
-  ROBOT(heading) = heading;
+KERNEL void robot_face(Lanes lanes, size_t lane) {
+  Vector facing = direction(ROBOT(heading));
   ROBOT(facing_x) = facing.x;
   ROBOT(facing_y) = facing.y;
 }
@@ -36,6 +33,7 @@ KERNEL void robot_stand(Lanes lanes, size_t lane, float x, float y) {
   ROBOT(distance) = distance_to_source((Vector){x, y});
 }
 
+// Several short loops run faster than one long one, whose chain would stall the processor.
 KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
   const ArenaParams *params = lanes.params;
   int32_t straightens = params->behaviour_0 == OUTPUT_0_STRAIGHTENS ? BEHAVIOUR_CONTINUE : OUTPUTS;
@@ -45,11 +43,14 @@ KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
   EACH_LANE {
     robot_steer(lanes, lane, chosen[lane], straightens);
     float slip = params->yaw_noise * (2 * lane_draw(lanes, ACROSS(ArenaState, noise), lane) - 1);
-    float yaw = swing * (ROBOT(turn) * (1 - params->inner_wheel) + slip);
-    robot_face(lanes, lane, wrap_angle(ROBOT(heading) + yaw));
+    float yaw = swing * ((float)ROBOT(turn) * (1 - params->inner_wheel) + slip);
+    ROBOT(heading) = wrap_angle(ROBOT(heading) + yaw);
   }
   EACH_LANE {
-    float step = ROBOT(travel) * (ROBOT(turn) == 0 ? stride : turning_stride);
+    robot_face(lanes, lane);
+  }
+  EACH_LANE {
+    float step = (float)ROBOT(travel) * (ROBOT(turn) == 0 ? stride : turning_stride);
     robot_stand(lanes, lane, clamp(ROBOT(x) + step * ROBOT(facing_x), -FLOOR_EDGE, FLOOR_EDGE),
                 clamp(ROBOT(y) + step * ROBOT(facing_y), -FLOOR_EDGE, FLOOR_EDGE));
     ROBOT(moves)++;

@@ -15,7 +15,7 @@ KERNEL int32_t held_period(const ArenaParams *params, int32_t period) {
 }
 
 KERNEL int32_t older(int32_t age, int32_t period) {
-  return age + 1 == period ? 0 : age + 1;
+  return pick(age + 1 == period, 0, age + 1);
 }
 
 KERNEL void senses_draw(Lanes lanes, size_t lane) {
@@ -48,9 +48,10 @@ KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
   }
   LightSensor sensor = lanes.model->sensor;
   for (size_t lane = 0; lane < lanes.width; lane++) {
-    Vector at = {ROBOT(x), ROBOT(y)};
-    light[lane] = light_at(lanes.params, sensor, at, (Vector){ROBOT(facing_x), ROBOT(facing_y)});
-    sound[lane] = sound_at(lanes.params, at);
+    light[lane] = light_at(lanes.params, sensor, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance), (Vector){ROBOT(facing_x), ROBOT(facing_y)});
+  }
+  for (size_t lane = 0; lane < lanes.width; lane++) {
+    sound[lane] = sound_at(lanes.params, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance));
   }
 }
 
@@ -73,23 +74,22 @@ KERNEL void senses_read(Lanes lanes) {
 
 // The paper's equations 1 to 4. The first that holds wins, so they are applied last to first.
 KERNEL int32_t sound_input(const ArenaParams *params, float change) {
-  int32_t input = change >= 0 ? SOUND_HARDLY_LOUDER : SOUND_HARDLY_QUIETER;
-  input = change < params->sound_fall ? SOUND_QUIETER : input;
-  return change > params->sound_rise ? SOUND_LOUDER : input;
+  int32_t input = pick(change >= 0, SOUND_HARDLY_LOUDER, SOUND_HARDLY_QUIETER);
+  input = pick(change < params->sound_fall, SOUND_QUIETER, input);
+  return pick(change > params->sound_rise, SOUND_LOUDER, input);
 }
 
 // Equations 5 to 9.
 KERNEL int32_t light_input(const ArenaParams *params, float above_imprint, float change,
-                           float travel) {
-  int32_t input = change < params->light_fall ? LIGHT_LOST : LIGHT_AHEAD;
-  input = travel < 0 ? LIGHT_BACKING : input;
-  return above_imprint < params->light_threshold ? LIGHT_LOST : input;
+                           int32_t travel) {
+  int32_t input = pick(change < params->light_fall, LIGHT_LOST, LIGHT_AHEAD);
+  input = pick(travel < 0, LIGHT_BACKING, input);
+  return pick(above_imprint < params->light_threshold, LIGHT_LOST, input);
 }
 
 // `hold` is 0 for a sense that is off.
 KERNEL int32_t input_when_due(int32_t fresh, int32_t last, int32_t age, int32_t hold) {
-  int32_t input = age == 0 ? fresh : last;
-  return age < hold ? input : NO_INPUT;
+  return pick(age < hold, pick(age == 0, fresh, last), NO_INPUT);
 }
 
 // Turns the memories into inputs.
@@ -119,14 +119,14 @@ KERNEL int32_t taught_output(int32_t input) {
 // One of the seven inputs, as 0 or 1.
 KERNEL float input_level(Lanes lanes, size_t lane, int32_t input) {
   int32_t on = input < SOUND_INPUTS ? ROBOT(sound_input) : ROBOT(light_input);
-  return on == taught_output(input) ? 1.0f : 0.0f;
+  return only_if(on == taught_output(input), 1);
 }
 
 // One of the teacher's four outputs: a half for each sense that asks for it.
 KERNEL float teacher_level(Lanes lanes, size_t lane, int32_t output) {
   int32_t sound = ROBOT(sound_input);
   int32_t light = ROBOT(light_input);
-  float alone = lanes.params->teacher_alone;
-  float share = (sound == NO_INPUT) | (light == NO_INPUT) ? alone : 0.5f;
-  return (sound == output ? share : 0) + (light == output ? share : 0);
+  int32_t alone = (sound == NO_INPUT) | (light == NO_INPUT);
+  float share = 0.5f + only_if(alone, lanes.params->teacher_alone - 0.5f);
+  return only_if(sound == output, share) + only_if(light == output, share);
 }

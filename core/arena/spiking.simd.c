@@ -34,8 +34,8 @@ KERNEL void set_steady_currents(Lanes lanes, Circuit *circuit) {
     UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
       steady[FROM(STEERING_LAYER + output) + lane] = 0;
       steady[FROM(TAUGHT_LAYER + output) + lane] = together * teacher_level(lanes, lane, output) +
-                                                   (ROBOT(sound_input) == output ? apart : 0);
-      steady[FROM(LIGHT_TAUGHT_LAYER + output) + lane] = ROBOT(light_input) == output ? apart : 0;
+                                                   only_if(ROBOT(sound_input) == output, apart);
+      steady[FROM(LIGHT_TAUGHT_LAYER + output) + lane] = only_if(ROBOT(light_input) == output, apart);
     }
   }
 }
@@ -136,7 +136,7 @@ KERNEL void reset_traces_on_change(Lanes lanes) {
   EACH_LANE {
     int32_t same = (ROBOT(sound_input) == SPIKING(last_sound_input)) &
                    (ROBOT(light_input) == SPIKING(last_light_input));
-    float kept = same ? 1.0f : 0.0f;
+    float kept = only_if(same, 1);
     UNROLLED for (size_t input = 0; input < INPUTS; input++) {
       SPIKING(input_trace[input]) *= kept;
     }
@@ -187,7 +187,9 @@ KERNEL void end_move(Lanes lanes, const SpikingParams *params, int32_t *chosen) 
     SPIKING(last_sound_input) = ROBOT(sound_input);
     SPIKING(last_light_input) = ROBOT(light_input);
   }
-  network_choose(lanes, outputs, chosen);
+  Votes votes;
+  network_vote(lanes, &votes);
+  network_choose(lanes, &votes, outputs, chosen);
   if (params->learning && params->normalisation) {
     normalise(lanes, params->weight_max);
   }

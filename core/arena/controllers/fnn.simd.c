@@ -38,8 +38,7 @@ KERNEL void learning_outputs(Lanes lanes, float outputs[OUTPUTS][LANES_MAX]) {
   EACH_LANE {
     int32_t silent = (ROBOT(sound_input) == NO_INPUT) & (ROBOT(light_input) == NO_INPUT);
     UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
-      float own = squash(RATE(drives[output]));
-      outputs[output][lane] = silent ? 0 : own;
+      outputs[output][lane] = only_if(!silent, squash(RATE(drives[output])));
     }
   }
 }
@@ -61,13 +60,14 @@ KERNEL void learn(Lanes lanes, float rate) {
 KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
   (void)first, (void)last;
   const RateModel *model = (const RateModel *)lanes.model;
+  Votes votes;
+  network_vote(lanes, &votes);
   EACH_LANE {
     UNROLLED for (int32_t output = 0; output < OUTPUTS; output++) {
-      RATE(drives[output]) =
-          active_weight(lanes, lane, 0, output) + active_weight(lanes, lane, SOUND_INPUTS, output);
+      RATE(drives[output]) = votes.sound[output][lane] + votes.light[output][lane];
     }
   }
-  network_choose(lanes, ACROSS(RateState, drives[0]), chosen); // squashing keeps the order
+  network_choose(lanes, &votes, ACROSS(RateState, drives[0]), chosen); // squashing keeps the order
   if (model->learning) {
     learn(lanes, model->learning_rate);
   }
