@@ -22,6 +22,15 @@ cJSON *json_parse(const char *text, size_t length, JsonFault *fault);
 cJSON *json_parse_syntax(const char *text, size_t length, JsonFault *fault);
 bool json_check_values(const cJSON *value, const char *path, JsonFault *fault);
 
+// A value as it was written, in a text that has been parsed.
+typedef struct {
+  const char *text;
+  size_t length;
+} JsonSpan;
+
+// The value that follows `previous` in a list or an object; the first, if `previous` is zeros.
+JsonSpan json_next_span(JsonSpan container, JsonSpan previous);
+
 // An object's member, by exact name; NULL if there is none, or `object` is NULL.
 const cJSON *json_member(const cJSON *object, const char *key);
 

@@ -254,3 +254,24 @@ void syntax_locate(const char *text, size_t length, size_t value, JsonFault *fau
   scan_value(&scanner, 0);
   add_position(fault, text, scanner.at);
 }
+
+JsonSpan json_next_span(JsonSpan container, JsonSpan previous) {
+  Scanner scanner = {container.text, container.text + container.length, JSON_VALUES_MAX};
+  while (peek(&scanner) != '{' && peek(&scanner) != '[') {
+    scanner.at++;
+  }
+  bool has_keys = peek(&scanner) == '{';
+  if (previous.text) {
+    scanner.at = previous.text + previous.length;
+    skip_space(&scanner);
+  }
+  scanner.at++;
+  skip_space(&scanner);
+  if (has_keys) {
+    scan_key(&scanner);
+    skip_space(&scanner);
+  }
+  const char *start = scanner.at;
+  scan_value(&scanner, 0);
+  return (JsonSpan){start, (size_t)(scanner.at - start)};
+}

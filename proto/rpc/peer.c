@@ -1,0 +1,187 @@
+#include "rpc/peer.h"
+
+#include "rpc/limits.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <utlist.h>
+
+enum { TURN_NANOSECONDS = 250000 };
+
+RpcPeer *rpc_peer_open(RpcService *service, const RpcTransport *transport, void *link,
+                       const char *token) {
+  RpcPeer *peer = malloc(sizeof *peer);
+  if (!peer) {
+    return NULL;
+  }
+  *peer = (RpcPeer){.service = service, .transport = transport, .link = link, .holds = 1};
+  if (!service->handlers.opened(service->handlers.context, peer, token)) {
+    peer_release(peer);
+    return NULL;
+  }
+  return peer;
+}
+
+void peer_release(RpcPeer *peer) {
+  if (!--peer->holds) {
+    free(peer->reason);
+    free(peer);
+  }
+}
+
+void peer_wake(RpcPeer *peer) {
+  if (peer->link) {
+    peer->transport->wake(peer->link);
+  }
+}
+
+void peer_end(RpcPeer *peer, RpcEnding ending, const char *reason) {
+  if (!peer->ending) {
+    peer->ending = ending;
+    peer->reason = strdup(reason);
+    peer_wake(peer);
+  }
+}
+
+static void end_for_size(RpcPeer *peer) {
+  char reason[96];
+  if (peer->trusted) {
+    snprintf(reason, sizeof reason, "a message may be at most %d bytes", RPC_MESSAGE_BYTES);
+  } else {
+    snprintf(reason, sizeof reason, "a message of more than %d bytes needs a token first",
+             RPC_UNTRUSTED_MESSAGE_BYTES);
+  }
+  peer_end(peer, peer->trusted ? RPC_TOO_LARGE : RPC_DISMISSED, reason);
+}
+
+static void drop_arriving(RpcPeer *peer) {
+  if (peer->arriving) {
+    message_release(peer->arriving);
+    peer->arriving = NULL;
+  }
+}
+
+void rpc_peer_receive(RpcPeer *peer, const char *bytes, size_t size, uint64_t to_come, bool last) {
+  if (peer->ending) {
+    return;
+  }
+  // An earlier call may be the login, and then this message is judged again when its turn comes.
+  bool may_be_trusted = peer->trusted || peer->inbox || peer->calls_in_flight;
+  size_t limit = may_be_trusted ? RPC_MESSAGE_BYTES : RPC_UNTRUSTED_MESSAGE_BYTES;
+  size_t length = size + (peer->arriving ? peer->arriving->length : 0);
+  if (length > limit || to_come > limit - length) {
+    end_for_size(peer);
+  } else if (!message_append(peer, bytes, size)) {
+    peer_end(peer, RPC_OVERLOADED, "too many large messages are under way; try again soon");
+  } else if (last) {
+    DL_APPEND(peer->inbox, peer->arriving);
+    peer->arriving = NULL;
+  }
+  peer_wake(peer);
+}
+
+// Until it is trusted, a peer's calls run one at a time, so those behind a login wait for it.
+static bool is_held_back(const RpcPeer *peer) {
+  if (!peer->trusted && peer->calls_in_flight) {
+    return true;
+  }
+  return !peer->hung_up && (peer->calls_in_flight >= RPC_CALLS_IN_FLIGHT ||
+                            rpc_peer_backlog(peer) > RPC_PAUSING_BACKLOG_BYTES);
+}
+
+// False if the first message has to wait.
+static bool start_next_call(RpcPeer *peer) {
+  Message *message = peer->inbox;
+  if (!message->started && !peer->trusted && message->length > RPC_UNTRUSTED_MESSAGE_BYTES) {
+    end_for_size(peer);
+  }
+  if (peer->ending ? !message->started : is_held_back(peer)) {
+    return false;
+  }
+  if (message->stage == MESSAGE_UNREAD && !(message_is_large(message) && peer->holds_large)) {
+    message_read(message);
+  }
+  if (message->stage != MESSAGE_READ) {
+    return false;
+  }
+  message_start_call(message);
+  return true;
+}
+
+static int64_t nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+bool rpc_peer_take_turn(RpcPeer *peer) {
+  int64_t end = 0;
+  while (peer->inbox && start_next_call(peer) && peer->inbox) {
+    int64_t now = nanoseconds();
+    end = end ? end : now + TURN_NANOSECONDS;
+    if (now >= end && !peer->ending) {
+      return true;
+    }
+  }
+  return false;
+}
+
+RpcStatus rpc_peer_status(const RpcPeer *peer) {
+  return (RpcStatus){
+      .trusted = peer->trusted,
+      .denied = peer->denied && !peer->trusted,
+      .wants_input = !peer->inbox && (peer->trusted || !peer->calls_in_flight),
+      .has_input = peer->inbox,
+      .has_calls = peer->calls_in_flight,
+      .ending = peer->ending,
+      .reason = peer->reason ? peer->reason : "",
+  };
+}
+
+void rpc_peer_drained(RpcPeer *peer) {
+  peer->service->handlers.drained(peer->service->handlers.context, peer);
+}
+
+void rpc_peer_hang_up(RpcPeer *peer) {
+  peer->hung_up = true;
+  drop_arriving(peer);
+}
+
+void rpc_peer_close(RpcPeer *peer) {
+  rpc_peer_hang_up(peer);
+  while (peer->inbox) {
+    Message *message = peer->inbox;
+    DL_DELETE(peer->inbox, message);
+    message_release(message);
+  }
+  peer->link = NULL;
+  peer->service->handlers.closed(peer->service->handlers.context, peer);
+  peer_release(peer);
+}
+
+void *rpc_peer_data(const RpcPeer *peer) {
+  return peer->data;
+}
+
+void rpc_peer_set_data(RpcPeer *peer, void *data) {
+  peer->data = data;
+}
+
+void rpc_peer_trust(RpcPeer *peer) {
+  peer->trusted = true;
+  peer_wake(peer);
+}
+
+bool rpc_peer_takes_notifications(const RpcPeer *peer) {
+  return !peer->hung_up && peer->transport->takes_notifications;
+}
+
+size_t rpc_peer_backlog(const RpcPeer *peer) {
+  return peer->hung_up ? 0 : peer->transport->backlog(peer->link);
+}
+
+void rpc_peer_dismiss(RpcPeer *peer, const char *reason) {
+  peer_end(peer, RPC_DISMISSED, reason);
+}

@@ -1,0 +1,168 @@
+#include "net/connection.h"
+
+#include "net/http.h"
+#include "net/patience.h"
+#include "rpc/limits.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+#include <utlist.h>
+
+void connection_open(Net *net, int socket) {
+  Connection *connection = malloc(sizeof *connection);
+  if (connection) {
+    *connection = (Connection){.net = net, .socket = socket};
+  }
+  if (!connection || !http_start(connection)) {
+    free(connection);
+    close(socket);
+    return;
+  }
+  patience_start(connection);
+  DL_APPEND(net->connections, connection);
+  net->socket_count++;
+  connection_set_stranger(connection, true);
+}
+
+void connection_set_stranger(Connection *connection, bool is_stranger) {
+  Net *net = connection->net;
+  if (is_stranger && !connection->is_stranger) {
+    DL_APPEND2(net->strangers, connection, prev_stranger, next_stranger);
+    net->stranger_count++;
+  } else if (!is_stranger && connection->is_stranger) {
+    DL_DELETE2(net->strangers, connection, prev_stranger, next_stranger);
+    net->stranger_count--;
+  }
+  connection->is_stranger = is_stranger;
+}
+
+size_t connection_backlog(const void *link) {
+  return ((const Connection *)link)->backlog;
+}
+
+void connection_set_backlog(Connection *connection, size_t backlog) {
+  Net *net = connection->net;
+  if (!backlog || !connection->read_by || backlog < connection->backlog) {
+    connection->read_by = backlog ? net_seconds_from_now(net, net->options.patience.unread) : 0;
+  }
+  net->backlogs += backlog - connection->backlog;
+  connection->backlog = backlog;
+}
+
+static bool is_too_far_behind(const Connection *connection) {
+  // While memory is short, strangers go first, and then those who are no longer being read from.
+  size_t tolerated = connection->net->backlogs <= RPC_ALL_BACKLOGS_BYTES ? RPC_BACKLOG_BYTES
+                     : connection->is_stranger                           ? 0
+                                               : RPC_PAUSING_BACKLOG_BYTES;
+  return connection->backlog > tolerated;
+}
+
+char *connection_reserve(Connection *connection, size_t length) {
+  if (connection->socket < 0 || connection->is_doomed) {
+    return NULL;
+  }
+  char *room = is_too_far_behind(connection) ? NULL : outbox_extend(&connection->outbox, length);
+  if (!room) {
+    connection_doom(connection);
+    return NULL;
+  }
+  if (connection->backlog) {
+    connection_set_backlog(connection, connection->backlog + length);
+  }
+  connection_wake(connection);
+  return room;
+}
+
+void connection_close_peer(Connection *connection) {
+  RpcPeer *peer = connection->peer;
+  connection->peer = NULL;
+  if (peer) {
+    rpc_peer_close(peer);
+  }
+}
+
+void connection_start_grace(Connection *connection) {
+  if (!connection->gone_by) {
+    connection->gone_by = uv_now(connection->net->loop) + GRACE_MILLISECONDS;
+  }
+}
+
+void connection_doom(Connection *connection) {
+  connection->is_doomed = true;
+  connection_set_stranger(connection, false);
+  connection_wake(connection);
+}
+
+void connection_lose(Connection *connection) {
+  connection->socket = -1;
+  connection->is_doomed = false;
+  connection->net->socket_count--;
+  outbox_clear(&connection->outbox);
+  connection_set_backlog(connection, 0);
+  connection_set_stranger(connection, false);
+  connection_start_grace(connection);
+  if (connection->peer) {
+    rpc_peer_hang_up(connection->peer);
+  }
+  connection_wake(connection);
+}
+
+// A lost connection stays until the calls that came before the end have started.
+static bool is_finished(const Connection *connection) {
+  if (!connection->peer || connection->is_doomed) {
+    return true;
+  }
+  RpcStatus status = rpc_peer_status(connection->peer);
+  return !status.has_input || status.ending;
+}
+
+static void take_turn(Connection *connection) {
+  bool has_more = connection->peer && rpc_peer_take_turn(connection->peer);
+  if (connection->socket < 0 && is_finished(connection)) {
+    connection_close_peer(connection);
+    DL_DELETE(connection->net->connections, connection);
+    free(connection);
+    return;
+  }
+  // What woke it during its calls is seen to below, and needs no further turn.
+  connection->is_ready = false;
+  if (has_more) {
+    connection_wake(connection);
+  }
+  if (connection->socket >= 0 && connection->is_doomed) {
+    setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+               sizeof(struct linger));
+    connection->protocol->cut(connection);
+  } else if (connection->socket >= 0) {
+    connection->protocol->take_turn(connection);
+  }
+}
+
+// Those woken meanwhile wait for the next round, after the sockets have been polled.
+static void give_turns(uv_idle_t *turns) {
+  Net *net = turns->data;
+  Connection *next = net->ready;
+  net->ready = NULL;
+  while (next) {
+    Connection *connection = next;
+    next = connection->next_ready;
+    take_turn(connection);
+  }
+  if (!net->ready) {
+    uv_idle_stop(turns);
+    net_finish_closing(net);
+  }
+}
+
+void connection_wake(void *link) {
+  Connection *connection = link;
+  Net *net = connection->net;
+  if (connection->is_ready) {
+    return;
+  }
+  connection->is_ready = true;
+  connection->next_ready = NULL;
+  *(net->ready ? net->ready_end : &net->ready) = connection;
+  net->ready_end = &connection->next_ready;
+  uv_idle_start(&net->turns, give_turns);
+}

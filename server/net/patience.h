@@ -1,0 +1,9 @@
+// How long a client may take, and how one that has vanished is told from one that is only quiet.
+// Only its kernel is asked, never its program, so a client at a breakpoint counts as alive.
+#pragma once
+
+#include "net/connection.h"
+
+void patience_start(Connection *connection);
+// Acts on each deadline that has passed. Call it about once a second.
+void patience_check(Connection *connection);

@@ -1,0 +1,249 @@
+#include "net/websocket.h"
+
+#include <libwebsockets.h>
+#include <stdlib.h>
+
+_Static_assert(LWS_PRE <= OUTBOX_HEADROOM, "lws_write may use the bytes before its buffer");
+
+enum {
+  READ_BYTES = 4096, // allocated for each connection, and the most that is read from it in a turn
+  CLOSE_REASON_MAX = 123,
+  CLOSE_TRY_AGAIN_LATER = 1013,
+};
+
+typedef struct {
+  Connection *connection;
+  struct lws *socket;
+  size_t handed_over; // by the last write, if libwebsockets still holds some of it
+  int close_code;     // 0 until we mean to close
+  char *close_reason;
+  bool has_said_goodbye, is_cut;
+} WebSocket;
+
+// Frames are made here, and not by lws_write, so that any number of them leave in one write.
+static char *frame_room(void *link, size_t length) {
+  enum { FINAL_TEXT = 0x81, TWO_BYTES = 126, EIGHT_BYTES = 127 };
+  size_t extra = length < TWO_BYTES ? 0 : length <= UINT16_MAX ? 2 : 8;
+  unsigned char *frame = (unsigned char *)connection_reserve(link, 2 + extra + length);
+  if (!frame) {
+    return NULL;
+  }
+  frame[0] = FINAL_TEXT;
+  frame[1] = extra == 8 ? EIGHT_BYTES : extra ? TWO_BYTES : (unsigned char)length;
+  for (size_t i = 0; i < extra; i++) {
+    frame[2 + i] = (unsigned char)((uint64_t)length >> 8 * (extra - 1 - i));
+  }
+  return (char *)frame + 2 + extra;
+}
+
+const RpcTransport websocket_transport = {frame_room, connection_backlog, connection_wake, true};
+
+// Never called from libwebsockets' own callback, so it stops between reads and caches nothing.
+static void set_paused(WebSocket *websocket, bool paused) {
+  if (websocket->connection->is_paused != paused) {
+    websocket->connection->is_paused = paused;
+    lws_rx_flow_control(websocket->socket, !paused);
+  }
+}
+
+static void start_closing(WebSocket *websocket, int code, const char *reason) {
+  if (websocket->close_code) {
+    return;
+  }
+  size_t length = strnlen(reason, CLOSE_REASON_MAX);
+  while ((reason[length] & 0xC0) == 0x80 && length) {
+    length--;
+  }
+  websocket->close_code = code;
+  websocket->close_reason = strndup(reason, length);
+  connection_close_peer(websocket->connection);
+  connection_start_grace(websocket->connection);
+  connection_wake(websocket->connection);
+}
+
+static void turn_away(Connection *connection, bool for_shutdown, const char *reason) {
+  start_closing(connection->state,
+                for_shutdown ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                reason);
+}
+
+// Asked to close, libwebsockets would first wait to write what it holds. This way it cannot.
+static void cut(Connection *connection) {
+  WebSocket *websocket = connection->state;
+  if (!websocket->is_cut) {
+    websocket->is_cut = true;
+    shutdown(connection->socket, SHUT_RDWR);
+    set_paused(websocket, false);
+  }
+}
+
+// libwebsockets keeps what the socket refuses, and must be given nothing more until that is out.
+static void flush(WebSocket *websocket) {
+  Connection *connection = websocket->connection;
+  Outbox *outbox = &connection->outbox;
+  if (outbox->length && !lws_partial_buffered(websocket->socket)) {
+    if (lws_write(websocket->socket, (unsigned char *)outbox->bytes, outbox->length,
+                  LWS_WRITE_HTTP) < 0) {
+      connection_doom(connection);
+    }
+    websocket->handed_over = outbox->length;
+    outbox_clear(outbox);
+  }
+  size_t before = connection->backlog;
+  websocket->handed_over = lws_partial_buffered(websocket->socket) ? websocket->handed_over : 0;
+  connection_set_backlog(connection, websocket->handed_over + outbox->length);
+  if (connection->backlog < before && connection->peer) {
+    connection_wake(connection); // calls that were held back may start
+    if (!connection->backlog) {
+      rpc_peer_drained(connection->peer);
+    }
+  }
+}
+
+// Closing by a callback's return value would not do: a debug build of libwebsockets, as Debian's
+// is, then closes twice, and the frame is lost.
+static void say_goodbye(WebSocket *websocket) {
+  set_paused(websocket, false); // to hear the client's own
+  if (!websocket->connection->backlog && !websocket->has_said_goodbye) {
+    websocket->has_said_goodbye = true;
+    const char *reason = websocket->close_reason ? websocket->close_reason : "";
+    lws_close_reason(websocket->socket, (enum lws_close_status)websocket->close_code,
+                     (unsigned char *)reason, strlen(reason));
+    lws_set_timeout(websocket->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
+  }
+}
+
+static void take_turn(Connection *connection) {
+  static const int close_codes[] = {
+      [RPC_DISMISSED] = LWS_CLOSE_STATUS_POLICY_VIOLATION,
+      [RPC_TOO_LARGE] = LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
+      [RPC_OVERLOADED] = CLOSE_TRY_AGAIN_LATER,
+  };
+  WebSocket *websocket = connection->state;
+  flush(websocket);
+  if (!connection->peer) {
+    say_goodbye(websocket);
+    return;
+  }
+  RpcStatus status = rpc_peer_status(connection->peer);
+  if (status.trusted) {
+    connection->login_by = 0;
+    connection_set_stranger(connection, false);
+  }
+  set_paused(websocket, !status.wants_input || connection->net->is_stopping);
+  if (status.ending) {
+    start_closing(websocket, close_codes[status.ending], status.reason);
+  }
+}
+
+static void receive(WebSocket *websocket, const char *bytes, size_t size) {
+  Connection *connection = websocket->connection;
+  if (!connection->peer || connection->is_doomed) {
+    return;
+  }
+  bool last = lws_is_final_fragment(websocket->socket);
+  if (last || !connection->message_by) {
+    Net *net = connection->net;
+    connection->message_by = last ? 0 : net_seconds_from_now(net, net->options.patience.message);
+  }
+  rpc_peer_receive(connection->peer, bytes, size, lws_remaining_packet_payload(websocket->socket),
+                   last);
+}
+
+static void let_go(WebSocket *websocket) {
+  if (websocket->socket) {
+    lws_set_opaque_user_data(websocket->socket, NULL);
+  }
+  connection_lose(websocket->connection);
+  free(websocket->close_reason);
+  free(websocket);
+}
+
+static int on_event(struct lws *socket, enum lws_callback_reasons event, void *user, void *bytes,
+                    size_t size) {
+  (void)user;
+  if (event == LWS_CALLBACK_ESTABLISHED) {
+    Net *net = lws_context_user(lws_get_context(socket));
+    if (!net->upgrading) {
+      return -1;
+    }
+    WebSocket *websocket = net->upgrading->state;
+    net->upgrading = NULL;
+    websocket->socket = socket;
+    lws_set_opaque_user_data(socket, websocket);
+    return 0;
+  }
+  WebSocket *websocket = socket ? lws_get_opaque_user_data(socket) : NULL;
+  if (websocket && event == LWS_CALLBACK_RECEIVE) {
+    receive(websocket, bytes, size);
+  } else if (websocket && event == LWS_CALLBACK_SERVER_WRITEABLE) {
+    connection_wake(websocket->connection);
+  } else if (websocket && event == LWS_CALLBACK_CLOSED) {
+    let_go(websocket);
+  }
+  return 0;
+}
+
+void websocket_start(Connection *connection, const char *key, const char *early, size_t length) {
+  static const Protocol protocol = {take_turn, turn_away, cut};
+  Net *net = connection->net;
+  WebSocket *websocket = calloc(1, sizeof *websocket);
+  if (!websocket) {
+    close(connection->socket);
+    connection_lose(connection);
+    return;
+  }
+  websocket->connection = connection;
+  connection->protocol = &protocol;
+  connection->state = websocket;
+  // The request is restated in its plainest form, so no client's headers reach libwebsockets.
+  size_t used = (size_t)snprintf(net->read_buffer, sizeof net->read_buffer,
+                                 "GET / HTTP/1.1\r\nHost: hebbd\r\nUpgrade: websocket\r\n"
+                                 "Connection: upgrade\r\nSec-WebSocket-Version: 13\r\n"
+                                 "Sec-WebSocket-Key: %s\r\n\r\n",
+                                 key);
+  if (length) {
+    memcpy(net->read_buffer + used, early, length);
+  }
+  net->upgrading = connection;
+  lws_adopt_socket_vhost_readbuf(net->vhost, connection->socket, net->read_buffer, used + length);
+  if (net->upgrading) {
+    net->upgrading = NULL;
+    let_go(websocket);
+  }
+  connection_wake(connection);
+}
+
+bool websockets_start(Net *net, Error *error) {
+  static const struct lws_protocols protocols[] = {
+      {.name = "", .callback = on_event, .rx_buffer_size = READ_BYTES, .tx_packet_size = 1 << 30},
+      {0},
+  };
+  // By default it pings, and hangs up on a client that is only paused. See patience.h.
+  static const lws_retry_bo_t never_ping = {0};
+  void *loops[] = {net->loop};
+  struct lws_context_creation_info info = {
+      .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+      .protocols = protocols,
+      .gid = -1,
+      .uid = -1,
+      .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                 LWS_SERVER_OPTION_VALIDATE_UTF8,
+      .user = net,
+      .pt_serv_buf_size = 2 * READ_BYTES,
+      .foreign_loops = loops,
+      .pcontext = &net->websockets,
+      .retry_and_idle_policy = &never_ping,
+  };
+  lws_set_log_level(0, NULL);
+  net->websockets = lws_create_context(&info);
+  net->vhost = net->websockets ? lws_create_vhost(net->websockets, &info) : NULL;
+  return net->vhost || FAIL(error, ERROR_UNAVAILABLE, "",
+                            "libwebsockets cannot start; is libwebsockets-evlib-uv installed?");
+}
+
+void websockets_stop(Net *net) {
+  if (net->websockets) {
+    lws_context_destroy(net->websockets);
+  }
+}
