@@ -45,7 +45,7 @@ const Param arena_params[] = {
      .meaning = "The robot's size as drawn: an e-puck's. The floor has nothing to hit."},
     {REAL(axle_length, 0.053, 0.01, 1), .source = SOURCE_ASSUMED, .unit = "m",
      .meaning = "The distance between the wheels: an e-puck's."},
-    {REAL(inner_wheel, 0.25, -1, 1), .live = true, .source = SOURCE_FITTED,
+    {REAL(inner_wheel, 0.05, -1, 1), .live = true, .source = SOURCE_FITTED,
      .meaning = "The inner wheel's speed in a turn, as a share of the outer's. Fitted to the "
                 "paper's maps of success."},
     {REAL(yaw_noise, 0.05, 0, 1), .live = true, .source = SOURCE_ASSUMED,
@@ -57,35 +57,35 @@ const Param arena_params[] = {
      .meaning = "Whether behaviour 0 ends a turn. The paper's literal reading is keep, with which "
                 "a robot that has turned once circles for ever."},
 
-    {REAL(light_strength, 0.036, 0, 100), .live = true, .source = SOURCE_FITTED,
+    {REAL(light_strength, 0.3, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The lamp's reading from 1 m, head on. Fitted to success with light alone."},
     {REAL(light_ambient, 0.05, 0, 100), .live = true, .source = SOURCE_ASSUMED,
      .meaning = "The light reading with the lamp out of view."},
     {REAL(light_saturation, 1, 0, 100), .live = true, .source = SOURCE_ASSUMED,
      .meaning = "The most that the light sensor reads, before noise."},
-    {REAL(light_half_angle, 15, 1, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
+    {REAL(light_half_angle, 7, 1, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
      .meaning = "Half the light sensor's field of view. Fitted to success with light alone."},
-    {REAL(light_axis, 0, -180, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
+    {REAL(light_axis, 20, -180, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
      .meaning = "Where the light sensor points, anticlockwise from straight ahead. Fitted to the "
                 "paper's better left side."},
 
-    {REAL(sound_strength, 5, 0, 100), .live = true, .source = SOURCE_FITTED,
+    {REAL(sound_strength, 6, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The source's loudness at no distance. Fitted to success against sound noise."},
-    {REAL(sound_reach, 0.5, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
+    {REAL(sound_reach, 0.4, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
      .meaning = "The distance at which loudness halves. Fitted to success against sound noise."},
-    {REAL(ripple_depth, 0.05, 0, 1), .live = true, .source = SOURCE_FITTED,
+    {REAL(ripple_depth, 0.047, 0, 1), .live = true, .source = SOURCE_FITTED,
      .meaning = "How far echoes raise and lower the loudness, as a share of it. Fitted to the gain "
                 "from weak noise, which shakes the robot out of the ripple's peaks."},
-    {REAL(ripple_length, 0.25, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
+    {REAL(ripple_length, 0.16, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
      .meaning = "The ripple's wavelength. Fitted to the gain from weak noise."},
     {REAL(ripple_phase_x, 0.1, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
      .meaning = "The ripple's phase at the source, along x."},
     {REAL(ripple_phase_y, 0.3, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
      .meaning = "The ripple's phase at the source, along y."},
-    {REAL(motor_noise, 0.2, 0, 100), .live = true, .source = SOURCE_FITTED,
+    {REAL(motor_noise, 1.3, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The motors' loudness, whose power adds to the source's. Fitted to success with "
                 "sound alone."},
-    {REAL(motor_jitter, 0.02, 0, 1), .live = true, .source = SOURCE_FITTED,
+    {REAL(motor_jitter, 0.005, 0, 1), .live = true, .source = SOURCE_FITTED,
      .meaning = "The most that the motors' loudness strays, as a share of it. Fitted to success "
                 "with sound alone."},
 

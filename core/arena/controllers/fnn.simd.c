@@ -80,11 +80,11 @@ ARENA_KERNEL(arena_fnn_kernel);
 static const Param params[] = {
     {PARAM(RateModel, learning, PARAM_BOOLEAN), .fallback = 1, .high = 1, .live = true,
      .source = SOURCE_PAPER, .meaning = "Whether the weights change. False freezes them."},
-    {PARAM(RateModel, learning_rate, PARAM_REAL), .fallback = 0.001, .high = 0.5, .live = true,
+    {PARAM(RateModel, learning_rate, PARAM_REAL), .fallback = 0.0016, .high = 0.5, .live = true,
      .source = SOURCE_FITTED,
      .meaning = "The rate of Oja's rule. Fitted to sound alone beating both senses, which needs "
                 "learning to be unfinished."},
-    {PARAM(RateModel, initial_weight, PARAM_REAL), .fallback = 0.02, .high = WEIGHT_LIMIT,
+    {PARAM(RateModel, initial_weight, PARAM_REAL), .fallback = 0.04, .high = WEIGHT_LIMIT,
      .source = SOURCE_FITTED,
      .meaning = "Weights start uniform from 0 to this. Fitted with learning_rate."},
     {0},
