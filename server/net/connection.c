@@ -50,11 +50,12 @@ void connection_set_backlog(Connection *connection, size_t backlog) {
 }
 
 static bool is_too_far_behind(const Connection *connection) {
-  // While memory is short, strangers go first, and then those who are no longer being read from.
-  size_t tolerated = connection->net->backlogs <= RPC_ALL_BACKLOGS_BYTES ? RPC_BACKLOG_BYTES
-                     : connection->is_stranger                           ? 0
-                                               : RPC_PAUSING_BACKLOG_BYTES;
-  return connection->backlog > tolerated;
+  if (connection->backlog > RPC_BACKLOG_BYTES || connection->outbox.length > RPC_BACKLOG_BYTES) {
+    return true;
+  }
+  // While memory is short, only a trusted client may be behind at all, and only by a little.
+  return connection->net->backlogs > RPC_ALL_BACKLOGS_BYTES &&
+         connection->backlog > (connection->is_stranger ? 0 : RPC_PAUSING_BACKLOG_BYTES);
 }
 
 char *connection_reserve(Connection *connection, size_t length) {
