@@ -12,6 +12,7 @@ typedef struct {
 
 #define COMMANDS(X)                                                                                \
   X(serve, "Run the daemon")                                                                       \
+  X(map, "Convert a map to hebbd's JSON, or export a built-in one")                                \
   X(token, "Print the owner's token")
 
 #define DECLARE_COMMAND(name, summary) int command_##name(const Invocation *invocation);

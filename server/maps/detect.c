@@ -2,6 +2,26 @@
 #include "maps/formats.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static bool draft_from_text(Draft *draft, Text text, Error *error) {
+  Text content = text_trim(text);
+  if (text_length(content) == 0) {
+    return FAIL(error, ERROR_INVALID, "", "the map is empty");
+  }
+  if (memchr(text.start, 0, text_length(text))) {
+    return FAIL(error, ERROR_INVALID, "",
+                "this is not text; save it as UTF-8, and a spreadsheet as CSV");
+  }
+  if (*content.start == '<') {
+    return draft_from_raahn_xml(draft, text, error);
+  }
+  if (*content.start == '{') {
+    return draft_from_json_text(draft, text, error);
+  }
+  return has_readings_header(text) ? draft_from_readings(draft, text, error)
+                                   : draft_from_novelty(draft, text, error);
+}
 
 Map *map_read_text(const char *text, size_t length, Error *error) {
   if (length > MAP_TEXT_MAX) {
@@ -11,7 +31,7 @@ Map *map_read_text(const char *text, size_t length, Error *error) {
   Draft draft = {0};
   Text whole = {text, text + length};
   char *storage = NULL;
-  bool read = text_decode(&whole, &storage, error) && draft_from_json_text(&draft, whole, error);
+  bool read = text_decode(&whole, &storage, error) && draft_from_text(&draft, whole, error);
   free(storage);
   return draft_finish(&draft, read, error);
 }

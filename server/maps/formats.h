@@ -26,6 +26,17 @@ Map *draft_finish(Draft *draft, bool complete, Error *error);
 bool draft_from_json(Draft *draft, const cJSON *object, const char *field, Error *error);
 bool draft_from_json_text(Draft *draft, Text text, Error *error);
 bool draft_from_builtin(Draft *draft, const char *name, Error *error);
+bool draft_from_novelty(Draft *draft, Text text, Error *error);
+bool draft_from_raahn_xml(Draft *draft, Text text, Error *error);
+bool draft_from_readings(Draft *draft, Text text, Error *error);
+// Whether a header near the top names any two of the columns of a table of readings.
+bool has_readings_header(Text text);
+
+// Appends the wall {x1, y1, x2, y2}, which a file gives on `line`.
+bool maze_add_wall(MazeMap *maze, const double ends[4], size_t line, Error *error);
+// Sets the draft's params from a JSON object.
+__attribute__((format(printf, 3, 4))) bool draft_suggest(Draft *draft, Error *error,
+                                                         const char *format, ...);
 
 // The members of each world's JSON. `object` has passed the schema.
 bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error);
@@ -33,12 +44,16 @@ void maze_write_members(JsonWriter *writer, const MazeMap *maze);
 bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error);
 void arena_write_members(JsonWriter *writer, const ArenaMap *arena);
 
+// Makes room in an array from malloc for item number `count`, when it is filled one by one. Returns
+// the array, or NULL having left it as it was.
+void *room_for_item(void *items, size_t count, size_t item_size);
+
 // Adding zero turns -0 into 0, so that equal maps have equal digests.
 static inline float stored_number(double number) {
   return (float)number + 0.0f;
 }
 
-static inline float stored_heading(double radians) {
-  bool wrapped = fabsf((float)radians) <= PI;
-  return stored_number(wrapped ? radians : remainder(radians, 2 * M_PI));
+static inline Pose stored_pose(double x, double y, double radians) {
+  double heading = fabsf((float)radians) <= PI ? radians : remainder(radians, 2 * M_PI);
+  return (Pose){stored_number(x), stored_number(y), stored_number(heading)};
 }

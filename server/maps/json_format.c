@@ -69,20 +69,7 @@ bool draft_from_json(Draft *draft, const cJSON *object, const char *field, Error
   return draft->params || !params || FAIL_NO_MEMORY(error);
 }
 
-// No fewer than the text holds. A parsed value takes some forty times the bytes of "0,".
-static size_t count_values(Text text) {
-  size_t count = 0;
-  for (const char *at = text.start; at < text.end; at++) {
-    count += (size_t)((*at == ',') | (*at == '[') | (*at == '{'));
-  }
-  return count;
-}
-
 bool draft_from_json_text(Draft *draft, Text text, Error *error) {
-  if (count_values(text) > MAP_JSON_VALUES_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "the JSON is past the limit of %d values",
-                MAP_JSON_VALUES_MAX);
-  }
   JsonFault fault;
   cJSON *object = json_parse(text.start, text_length(text), &fault);
   bool read = object ? draft_from_json(draft, object, "", error) : error_from_fault(error, &fault);

@@ -2,9 +2,13 @@
 
 #include "maps/formats.h"
 #include "maze/maze.h"
+#include "json/reader.h"
 
 #include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   Map map;
@@ -16,6 +20,41 @@ static void draft_clear(Draft *draft) {
   free(draft->arena.light);
   free(draft->arena.sound);
   cJSON_Delete(draft->params);
+}
+
+bool draft_suggest(Draft *draft, Error *error, const char *format, ...) {
+  char json[256];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(json, sizeof json, format, arguments);
+  va_end(arguments);
+  draft->params = json_parse(json, strlen(json), &(JsonFault){0});
+  return draft->params || FAIL_NO_MEMORY(error);
+}
+
+void *room_for_item(void *items, size_t count, size_t item_size) {
+  bool full = (count & (count - 1)) == 0;
+  return full ? reallocarray(items, count ? 2 * count : 1, item_size) : items;
+}
+
+bool maze_add_wall(MazeMap *maze, const double ends[4], size_t line, Error *error) {
+  if (maze->wall_count == MAZE_WALLS_MAX) {
+    return FAIL(error, ERROR_LIMIT, "", "line %zu: this wall is past the limit of %d walls", line,
+                MAZE_WALLS_MAX);
+  }
+  if (fmax(fmax(fabs(ends[0]), fabs(ends[1])), fmax(fabs(ends[2]), fabs(ends[3]))) >
+      MAP_NUMBER_MAX) {
+    return FAIL(error, ERROR_LIMIT, "", "line %zu: this wall reaches past the limit of %d", line,
+                MAP_NUMBER_MAX);
+  }
+  Segment *walls = room_for_item(maze->walls, maze->wall_count, sizeof *walls);
+  if (!walls) {
+    return FAIL_NO_MEMORY(error);
+  }
+  maze->walls = walls;
+  walls[maze->wall_count++] = (Segment){stored_number(ends[0]), stored_number(ends[1]),
+                                        stored_number(ends[2]), stored_number(ends[3])};
+  return true;
 }
 
 static void write_content(JsonWriter *writer, const Draft *content) {

@@ -9,9 +9,8 @@
 
 enum {
   MAP_DIGEST_SIZE = 33,
-  // Both leave room for the JSON of the largest maze and the largest arena.
-  MAP_TEXT_MAX = 64 << 20,
-  MAP_JSON_VALUES_MAX = 1500000,
+  MAP_TEXT_MAX = 64 << 20, // leaves room for the JSON of the largest maze and arena
+  MAP_HEADINGS_MAX = 360,  // in a table of readings; more are merged
 };
 
 // The JSON Schema of hebbd's own format.

@@ -74,7 +74,7 @@ static void read_places(MazeMap *maze, const cJSON *object) {
   const cJSON *start = json_member(object, "start");
   Vector place = read_place(start);
   maze->start =
-      (Pose){place.x, place.y, stored_heading(json_member(start, "heading")->valuedouble)};
+      stored_pose((double)place.x, (double)place.y, json_member(start, "heading")->valuedouble);
   const cJSON *goal = json_member(object, "goal");
   if (goal) {
     maze->has_goal = true;

@@ -12,6 +12,55 @@ static bool begins_with(Text text, const char *mark) {
   return text_length(text) >= strlen(mark) && memcmp(text.start, mark, strlen(mark)) == 0;
 }
 
+static bool is_blank(char byte) {
+  return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+Text text_trim(Text text) {
+  static const char no_break[] = "\xc2\xa0";
+  while (text.start < text.end && (is_blank(*text.start) || begins_with(text, no_break))) {
+    text.start += is_blank(*text.start) ? 1 : 2;
+  }
+  while (text.start < text.end &&
+         (is_blank(text.end[-1]) ||
+          (text_length(text) >= 2 && begins_with((Text){text.end - 2, text.end}, no_break)))) {
+    text.end -= is_blank(text.end[-1]) ? 1 : 2;
+  }
+  return text;
+}
+
+bool text_is(Text text, const char *word) {
+  return text_length(text) == strlen(word) && strncasecmp(text.start, word, strlen(word)) == 0;
+}
+
+bool lines_take(Lines *lines, Text *line) {
+  Text *rest = &lines->rest;
+  if (rest->start == rest->end) {
+    return false;
+  }
+  const char *end = rest->start;
+  while (end < rest->end && *end != '\n' && *end != '\r') {
+    end++;
+  }
+  *line = (Text){rest->start, end};
+  rest->start = end + (begins_with((Text){end, rest->end}, "\r\n") ? 2 : end < rest->end);
+  lines->number++;
+  return true;
+}
+
+Excerpt text_excerpt(Text text) {
+  Excerpt excerpt = {0};
+  size_t room = sizeof excerpt.text - sizeof "...";
+  for (size_t i = 0; i < text_length(text) && i < room; i++) {
+    char byte = text.start[i];
+    excerpt.text[i] = (char)(byte >= ' ' && byte <= '~' ? byte : '?');
+  }
+  if (text_length(text) > room) {
+    memcpy(excerpt.text + room, "...", sizeof "...");
+  }
+  return excerpt;
+}
+
 static bool decode_utf16(Text *text, char **storage, Error *error) {
   size_t unread = text_length(*text);
   size_t room = unread / 2 * 3;

@@ -13,6 +13,26 @@ static inline size_t text_length(Text text) {
   return (size_t)(text.end - text.start);
 }
 
+// Without the spaces around it, no-break ones included.
+Text text_trim(Text text);
+// Ignores letter case.
+bool text_is(Text text, const char *word);
+
+// A text's lines, whichever way they end. Start with {.rest = text}.
+typedef struct {
+  Text rest;
+  size_t number; // of the line last taken, from 1
+} Lines;
+
+bool lines_take(Lines *lines, Text *line);
+
+// The start of a text, safe to print in a message.
+typedef struct {
+  char text[44];
+} Excerpt;
+
+Excerpt text_excerpt(Text text);
+
 // Drops a byte order mark, and turns UTF-16 into UTF-8. `*storage` is for the caller to free once
 // it is done with `*text`.
 bool text_decode(Text *text, char **storage, Error *error);
