@@ -174,10 +174,11 @@ static Space observation_space(const Spec *spec) {
   return (Space){.size = INPUTS, .high = 1};
 }
 
-// An e-puck is slow, and takes minutes over a trial.
+// An e-puck is slow, so it is shown faster than life; spikes are shown as they would happen.
 static float watching_rate(const Spec *spec) {
   enum { TIMES_LIFE = 5 };
-  return (float)(TIMES_LIFE * MOVES_PER_SECOND * controller_of(spec)->ticks_per_move);
+  int32_t per_move = controller_of(spec)->ticks_per_move;
+  return (float)(MOVES_PER_SECOND * (per_move > TIMES_LIFE ? per_move : TIMES_LIFE));
 }
 
 const World arena_world = {

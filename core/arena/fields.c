@@ -56,9 +56,10 @@ void arena_readings(const Spec *spec, const Pose *poses, size_t count, ArenaRead
   for (size_t i = 0; i < count; i++) {
     Vector at = {poses[i].x, poses[i].y};
     float distance = distance_to_source(at);
-    readings[i] = spec->map
-                      ? map_reading(spec->map, poses[i])
-                      : (ArenaReading){light_at(&params, sensor, at, distance, direction(poses[i].heading)),
-                                       sound_at(&params, at, distance)};
+    readings[i] =
+        spec->map
+            ? map_reading(spec->map, poses[i])
+            : (ArenaReading){light_at(&params, sensor, at, distance, direction(poses[i].heading)),
+                             sound_at(&params, at, distance)};
   }
 }

@@ -26,7 +26,8 @@ KERNEL float distance_to_source(Vector at) {
 }
 
 // A lamp that faces the grid, seen by a sensor whose response falls to nothing at its view's edge.
-KERNEL float light_at(const ArenaParams *params, LightSensor sensor, Vector at, float distance, Vector facing) {
+KERNEL float light_at(const ArenaParams *params, LightSensor sensor, Vector at, float distance,
+                      Vector facing) {
   float nearness = 1 / greater(distance, 1e-3f);
   Vector aim = {facing.x * sensor.axis.x - facing.y * sensor.axis.y,
                 facing.y * sensor.axis.x + facing.x * sensor.axis.y};
@@ -52,7 +53,6 @@ KERNEL float sound_at(const ArenaParams *params, Vector at, float distance) {
   float ripple = wave(at.x * per_metre + params->ripple_phase_x) *
                  wave(at.y * per_metre + params->ripple_phase_y);
   float source = params->sound_strength * params->sound_reach *
-                 (1 + params->ripple_depth * ripple) /
-                 (params->sound_reach + distance);
+                 (1 + params->ripple_depth * ripple) / (params->sound_reach + distance);
   return sqrtf(source * source + params->motor_noise * params->motor_noise);
 }

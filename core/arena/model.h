@@ -21,8 +21,8 @@ typedef struct {
   int32_t moves;
   int32_t ticks_into_move; // always 0 where a tick is a whole move
   float x, y, heading;
-  int32_t travel;      // 1 forward, -1 backward
-  int32_t turn;        // 1 anticlockwise, -1 clockwise, 0 straight
+  int32_t travel;    // 1 forward, -1 backward
+  int32_t turn;      // 1 anticlockwise, -1 clockwise, 0 straight
   int32_t behaviour; // that the last move applied
   Random noise;
   // This move's draws, kept so that sensing again gives the same readings.

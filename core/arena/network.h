@@ -61,7 +61,8 @@ typedef struct {
   float sound[OUTPUTS][LANES_MAX], light[OUTPUTS][LANES_MAX];
 } Votes;
 
-KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t count, int32_t active, size_t output) {
+KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t count, int32_t active,
+                           size_t output) {
   float found = only_if(active == 0, NETWORK(weights[first][output]));
   UNROLLED for (int32_t i = 1; i < count; i++) {
     found += only_if(active == i, NETWORK(weights[first + i][output]));
@@ -75,7 +76,8 @@ KERNEL void network_vote(Lanes lanes, Votes *votes) {
     int32_t light = ROBOT(light_input);
     UNROLLED for (size_t output = 0; output < OUTPUTS; output++) {
       votes->sound[output][lane] = active_weight(lanes, lane, 0, SOUND_INPUTS, sound, output);
-      votes->light[output][lane] = active_weight(lanes, lane, SOUND_INPUTS, LIGHT_INPUTS, light, output);
+      votes->light[output][lane] =
+          active_weight(lanes, lane, SOUND_INPUTS, LIGHT_INPUTS, light, output);
     }
   }
 }

@@ -48,7 +48,8 @@ KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
   }
   LightSensor sensor = lanes.model->sensor;
   for (size_t lane = 0; lane < lanes.width; lane++) {
-    light[lane] = light_at(lanes.params, sensor, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance), (Vector){ROBOT(facing_x), ROBOT(facing_y)});
+    light[lane] = light_at(lanes.params, sensor, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance),
+                           (Vector){ROBOT(facing_x), ROBOT(facing_y)});
   }
   for (size_t lane = 0; lane < lanes.width; lane++) {
     sound[lane] = sound_at(lanes.params, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance));

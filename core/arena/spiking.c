@@ -35,9 +35,9 @@ const Param spiking_params[] = {
     {REAL(input_current, 20, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The current into an active input's neuron. Fitted to the network learning from "
                 "sound alone."},
-    {REAL(synapse_current, 30, 0, 100), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The current that a spike delivers for 1 ms through a weight of 1. Fitted to the "
-                "network learning from sound alone."},
+    {REAL(synapse_current, 22, 0, 100), .live = true, .source = SOURCE_FITTED,
+     .meaning = "The current that a spike delivers for 1 ms through a weight of 1. Fitted to "
+                "snn_modular's success under sound noise."},
     {REAL(initial_weight, 0.2, 0, WEIGHT_LIMIT), .source = SOURCE_ASSUMED,
      .meaning = "Weights start uniform from 0 to this."},
     {REAL(weight_max, 1, 0.01, WEIGHT_LIMIT), .source = SOURCE_ASSUMED,

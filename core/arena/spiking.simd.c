@@ -12,8 +12,9 @@ typedef struct {
   SpikingParams params;
   Izhikevich neuron;
   Stdp rule;
-  float steady[NEURONS * LANES_MAX]; // the currents that last a whole move
-  float spikes[NEURONS * LANES_MAX]; // of the last millisecond
+  _Alignas(
+      STATE_ALIGNMENT) float steady[NEURONS * LANES_MAX]; // the currents that last a whole move
+  _Alignas(STATE_ALIGNMENT) float spikes[NEURONS * LANES_MAX]; // of the last millisecond
 } Circuit;
 
 KERNEL size_t taught_layer(const Circuit *circuit, size_t input) {
@@ -35,7 +36,8 @@ KERNEL void set_steady_currents(Lanes lanes, Circuit *circuit) {
       steady[FROM(STEERING_LAYER + output) + lane] = 0;
       steady[FROM(TAUGHT_LAYER + output) + lane] = together * teacher_level(lanes, lane, output) +
                                                    only_if(ROBOT(sound_input) == output, apart);
-      steady[FROM(LIGHT_TAUGHT_LAYER + output) + lane] = only_if(ROBOT(light_input) == output, apart);
+      steady[FROM(LIGHT_TAUGHT_LAYER + output) + lane] =
+          only_if(ROBOT(light_input) == output, apart);
     }
   }
 }
