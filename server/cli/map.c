@@ -4,7 +4,7 @@
 #include "cli/arguments.h"
 #include "maps/export.h"
 #include "maze/maze.h"
-#include "sessions/recipe.h"
+#include "sessions/map_check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,25 +12,6 @@
 typedef struct {
   char *seed, *side, *spacing, *headings;
 } Options;
-
-// Whether a robot can start there, and the autopilot lap it, is for the world to say.
-static bool check_usable(Map *map, Simd simd, Error *error) {
-  const World *world = map->world;
-  bool piloted =
-      world == &maze_world && (!map->data || ((const MazeMap *)map->data)->waypoint_count > 0);
-  const Controller *controller =
-      controller_named(world, piloted ? "rangefinders" : "client", error);
-  Recipe recipe;
-  if (!controller || !recipe_start(&recipe, world, controller, map, error)) {
-    return false;
-  }
-  Model *model = world->model_create(&recipe.spec, simd, error);
-  if (model) {
-    world->model_destroy(model);
-  }
-  recipe_clear(&recipe);
-  return model != NULL;
-}
 
 static bool print_map(const Map *map) {
   if (map) {
@@ -41,7 +22,7 @@ static bool print_map(const Map *map) {
 
 static bool convert(const char *path, Simd simd, Error *error) {
   Map *map = map_read_file(path, error);
-  bool usable = map && (check_usable(map, simd, error) ||
+  bool usable = map && (map_check(map, simd, error) ||
                         FAIL(error, error->kind, error->field, "%s: %s", path, error->message));
   bool printed = usable && print_map(map);
   map_release(map);
