@@ -12,8 +12,10 @@ hebbd_layer(maps USES worlds codec PRIVATE PkgConfig::sodium PkgConfig::expat cs
 hebbd_embed(maps two_detours_json maps/two-detours.json)
 hebbd_embed(maps map_schema_json maps/map.schema.json)
 hebbd_layer(sessions USES maps scheduler)
+hebbd_layer(experiments USES sessions PRIVATE report_script)
+include(experiments/embedded.cmake)
 hebbd_layer(net USES base rpc PkgConfig::uv PRIVATE PkgConfig::websockets http_parser)
-hebbd_layer(cli USES sessions net PkgConfig::popt)
+hebbd_layer(cli USES experiments net PkgConfig::popt)
 
 add_executable(hebbd main.c)
 target_link_libraries(hebbd cli)

@@ -13,7 +13,10 @@ typedef struct {
 #define COMMANDS(X)                                                                                \
   X(serve, "Run the daemon")                                                                       \
   X(map, "Convert a map to hebbd's JSON, or export a built-in one")                                \
-  X(token, "Print the owner's token")
+  X(token, "Print the owner's token")                                                              \
+  X(run, "Run an experiment")                                                                      \
+  X(spec, "List the built-in experiments, or print one to edit")                                   \
+  X(merge, "Join the shards of an experiment")
 
 #define DECLARE_COMMAND(name, summary) int command_##name(const Invocation *invocation);
 COMMANDS(DECLARE_COMMAND)

@@ -1,0 +1,127 @@
+#include "cli/run_spec.h"
+
+#include "experiments/files.h"
+#include "experiments/spec.h"
+#include "json/reader.h"
+
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// A word that no built-in has is a file if there is one, or if it looks like a path.
+static bool is_file(const char *word, const char *path) {
+  struct stat status;
+  return strpbrk(word, "./") || strcmp(word, "-") == 0 ||
+         (stat(path, &status) == 0 && !S_ISDIR(status.st_mode));
+}
+
+static cJSON *read_source(const char *source, Error *error) {
+  cJSON *spec = spec_builtin(source, error);
+  return spec || !is_file(source, source) ? spec : spec_read_file(source, error);
+}
+
+// A number as people type it (.5), else JSON's word, else the text itself.
+static cJSON *read_value(const char *text) {
+  char *end = NULL;
+  double number = strtod(text, &end);
+  if (end != text && !*end) {
+    return cJSON_CreateNumber(number);
+  }
+  JsonFault fault;
+  cJSON *value = json_parse(text, strlen(text), &fault);
+  return value ? value : cJSON_CreateString(text);
+}
+
+// Values with commas between them are a list.
+static cJSON *read_values(char *text) {
+  if (!strchr(text, ',') || *text == '[') {
+    return read_value(text);
+  }
+  cJSON *list = cJSON_CreateArray();
+  for (const char *item = NULL; list && (item = strsep(&text, ","));) {
+    if (!cJSON_AddItemToArray(list, read_value(item + strspn(item, " ")))) {
+      cJSON_Delete(list);
+      list = NULL;
+    }
+  }
+  return list;
+}
+
+static bool apply_setting(cJSON *spec, const char *setting, Error *error) {
+  if (!strchr(setting, '=')) {
+    return FAIL(error, ERROR_INVALID, "", "--set takes KEY=VALUE, not \"%.80s\"", setting);
+  }
+  char *key = strdup(setting);
+  if (!key) {
+    return FAIL_NO_MEMORY(error);
+  }
+  char *value = key;
+  strsep(&value, "=");
+  bool applied = spec_set_parameter(spec, key, read_values(value), error);
+  free(key);
+  return applied;
+}
+
+static bool set_number(cJSON *spec, const char *key, int64_t value, Error *error) {
+  return value < 0 || spec_replace(spec, key, cJSON_CreateNumber((double)value), error);
+}
+
+static bool apply_seed(cJSON *spec, const RunRequest *request, Error *error) {
+  if (request->seed >= 0 || json_member(spec, "seed")) {
+    return set_number(spec, "seed", request->seed, error);
+  }
+  if (request->needs_seed) {
+    return FAIL(error, ERROR_INVALID, "seed",
+                "shards must share a seed: put one in the spec, or give --seed");
+  }
+  if (!request->resumes || !file_exists(request->out, CHECKPOINT_FILE)) {
+    return true;
+  }
+  Path path = path_in(request->out, SPEC_FILE);
+  cJSON *begun = spec_read_file(path.text, error);
+  const cJSON *seed = json_member(begun, "seed");
+  bool applied = begun && set_number(spec, "seed", seed ? (int64_t)seed->valuedouble : -1, error);
+  cJSON_Delete(begun);
+  return applied;
+}
+
+static bool apply_options(cJSON *spec, const RunRequest *request, Error *error) {
+  for (const char **setting = request->settings; setting && *setting; setting++) {
+    if (!apply_setting(spec, *setting, error)) {
+      return false;
+    }
+  }
+  return apply_seed(spec, request, error) && set_number(spec, "trials", request->trials, error) &&
+         (!request->map || spec_replace(spec, "map", cJSON_CreateString(request->map), error)) &&
+         (!request->summaries_only ||
+          spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error));
+}
+
+// Sets `*map` if the spec's map is a file. One named in a spec file lies relative to that file.
+static bool read_map_file(const cJSON *spec, const RunRequest *request, Map **map, Error *error) {
+  const char *name = cJSON_GetStringValue(json_member(spec, "map"));
+  Map *builtin = name ? map_builtin(name, error) : NULL;
+  map_release(builtin);
+  if (!name || builtin) {
+    return true;
+  }
+  Path source;
+  snprintf(source.text, sizeof source.text, "%s", request->source);
+  Path beside = path_in(dirname(source.text), name);
+  const char *path = request->map || *name == '/' ? name : beside.text;
+  return is_file(name, path) && (*map = map_read_file(path, error));
+}
+
+Plan *run_request_plan(const RunRequest *request, Error *error) {
+  cJSON *spec = read_source(request->source, error);
+  Map *map = NULL;
+  if (!spec || !apply_options(spec, request, error) || !read_map_file(spec, request, &map, error)) {
+    cJSON_Delete(spec);
+    return NULL;
+  }
+  Plan *plan = plan_read(spec, map, error);
+  map_release(map);
+  return plan;
+}

@@ -1,0 +1,17 @@
+// What `hebbd run` is asked to run: a built-in or a file, as its options change it.
+#pragma once
+
+#include "experiments/plan.h"
+
+typedef struct {
+  const char *source;
+  int64_t trials, seed;  // negative to keep the spec's
+  const char **settings; // each KEY=VALUE; ends with NULL, or is NULL
+  const char *map;
+  int summaries_only;
+  const char *out;
+  bool resumes;    // a spec with no seed takes that of the unfinished run in `out`
+  bool needs_seed; // as shards do, to agree with each other
+} RunRequest;
+
+Plan *run_request_plan(const RunRequest *request, Error *error);

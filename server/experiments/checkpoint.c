@@ -1,0 +1,128 @@
+#include "experiments/checkpoint.h"
+
+#include "experiments/files.h"
+#include "experiments/rows.h"
+#include "experiments/spec.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+// The file is this, and then the tallies as they are in memory, which is alike on every machine
+// that hebbd runs on.
+typedef struct {
+  uint64_t checksum; // of the rest of the file
+  char format[8];
+  int64_t simulation_version;
+  uint64_t identity;
+  Shard shard;
+  int64_t done;
+  uint64_t tally_count;
+} Header;
+
+static const char format[8] = "hebbd-t1";
+
+static uint64_t checksum_of(const Header *header, const void *tallies, size_t size) {
+  uint64_t seed = XXH3_64bits(header->format, sizeof *header - offsetof(Header, format));
+  return XXH3_64bits_withSeed(tallies, size, seed);
+}
+
+bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error) {
+  JsonWriter spec = {0};
+  Rows header = {0};
+  plan_write_spec(&spec, plan);
+  rows_add_header(&header, plan);
+  *checkpoint = (Checkpoint){.shard = shard, .header_bytes = (int64_t)header.length};
+  if (!spec.failed && !header.failed) {
+    uint64_t columns = XXH3_64bits_withSeed(header.text, header.length, tally_size(plan));
+    checkpoint->identity = XXH3_64bits_withSeed(spec.text, spec.length, columns);
+    checkpoint->tallies = calloc(plan->condition_count, tally_size(plan));
+  }
+  json_writer_free(&spec);
+  free(header.text);
+  return checkpoint->tallies || FAIL_NO_MEMORY(error);
+}
+
+static bool read_stream(Checkpoint *checkpoint, const Plan *plan, FILE *stream, const char *folder,
+                        Error *error) {
+  Header header;
+  bool whole = fread(&header, sizeof header, 1, stream) == 1 &&
+               memcmp(header.format, format, sizeof format) == 0;
+  if (whole && header.simulation_version != SIMULATION_VERSION) {
+    return FAIL(error, ERROR_VERSION_MISMATCH, "",
+                "%s holds a run of simulation version %lld, and this hebbd runs version %d", folder,
+                (long long)header.simulation_version, SIMULATION_VERSION);
+  }
+  if (whole && header.identity != checkpoint->identity) {
+    return FAIL(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
+                folder);
+  }
+  whole = whole && header.tally_count <= plan->condition_count;
+  size_t size = whole ? header.tally_count * tally_size(plan) : 0;
+  if (!whole || fread(checkpoint->tallies, 1, size, stream) != size ||
+      header.checksum != checksum_of(&header, checkpoint->tallies, size)) {
+    return FAIL(error, ERROR_STORAGE, "", "%s/" CHECKPOINT_FILE " is damaged", folder);
+  }
+  checkpoint->shard = header.shard;
+  checkpoint->done = header.done;
+  return true;
+}
+
+bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folder, Error *error) {
+  if (!checkpoint_start(checkpoint, plan, SHARD_WHOLE, error)) {
+    return false;
+  }
+  Path path = path_in(folder, CHECKPOINT_FILE);
+  FILE *stream = fopen(path.text, "rbe");
+  bool read = stream ? read_stream(checkpoint, plan, stream, folder, error)
+                     : fail_on_file(error, "read", path.text);
+  if (stream) {
+    fclose(stream);
+  }
+  if (!read) {
+    free(checkpoint->tallies);
+    checkpoint->tallies = NULL;
+  }
+  return read;
+}
+
+bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
+                      Error *error) {
+  size_t begun = 0;
+  while (shard_trials_before(checkpoint->shard, plan, begun) < checkpoint->done) {
+    begun++;
+  }
+  Header header = {
+      0, "", SIMULATION_VERSION, checkpoint->identity, checkpoint->shard, checkpoint->done, begun};
+  memcpy(header.format, format, sizeof format);
+  Piece pieces[] = {{&header, sizeof header}, {checkpoint->tallies, begun * tally_size(plan)}};
+  header.checksum = checksum_of(&header, pieces[1].bytes, pieces[1].size);
+  return file_replace(folder, CHECKPOINT_FILE, pieces, 2, error);
+}
+
+int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, size_t condition) {
+  int64_t offset = checkpoint->header_bytes;
+  for (size_t i = 0; i < condition; i++) {
+    offset += tally_at(plan, checkpoint->tallies, i)->bytes;
+  }
+  return offset;
+}
+
+Plan *plan_read_folder(const char *folder, Error *error) {
+  Path path = path_in(folder, SPEC_FILE);
+  cJSON *spec = spec_read_file(path.text, error);
+  return spec ? plan_read(spec, NULL, error) : NULL;
+}
+
+bool plan_write_folder(const Plan *plan, const char *folder, Error *error) {
+  JsonWriter spec = {0};
+  plan_write_spec(&spec, plan);
+  bool written = spec.failed
+                     ? FAIL_NO_MEMORY(error)
+                     : file_replace_json(folder, SPEC_FILE, (Piece){spec.text, spec.length}, error);
+  json_writer_free(&spec);
+  return written;
+}

@@ -1,0 +1,27 @@
+// How far a run has come, with the tallies of its trials so far: all that resuming, merging and
+// summing up need. It covers only rows that are on disk already.
+#pragma once
+
+#include "experiments/tally.h"
+
+typedef struct {
+  uint64_t identity; // of the resolved spec and the columns
+  Shard shard;
+  int64_t done;
+  int64_t header_bytes; // of trials.csv
+  void *tallies;        // release it with free
+} Checkpoint;
+
+// A run that has done nothing.
+bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error);
+// Fails with ERROR_CONFLICT if the folder is another experiment's.
+bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folder, Error *error);
+bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
+                      Error *error);
+
+// Where a condition's rows begin in trials.csv; at `condition_count`, the file's length.
+int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, size_t condition);
+
+// The plan of the run in a folder.
+Plan *plan_read_folder(const char *folder, Error *error);
+bool plan_write_folder(const Plan *plan, const char *folder, Error *error);

@@ -1,0 +1,207 @@
+#include "experiments/merge.h"
+
+#include "experiments/output.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+typedef struct {
+  const char *folder;
+  FILE *rows;
+} Part;
+
+typedef struct {
+  Plan *plan;
+  const char *first; // the folder that the others must agree with
+  Checkpoint sum;
+  Part *parts; // by shard
+  int64_t count;
+} Merge;
+
+static bool is_same_file(const char *a, const char *b) {
+  struct stat one, other;
+  return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+         one.st_ino == other.st_ino;
+}
+
+static bool open_rows(const Merge *merge, Part *part, const Checkpoint *checkpoint, Error *error) {
+  Path path = path_in(part->folder, ROWS_FILE);
+  struct stat status;
+  part->rows = fopen(path.text, "rbe");
+  if (!part->rows || fstat(fileno(part->rows), &status) != 0 ||
+      fseek(part->rows, checkpoint->header_bytes, SEEK_SET) != 0) {
+    return fail_on_file(error, "read", path.text);
+  }
+  return status.st_size ==
+             checkpoint_rows_offset(checkpoint, merge->plan, merge->plan->condition_count) ||
+         FAIL(error, ERROR_STORAGE, "", "%s has been changed or cut short", path.text);
+}
+
+static bool place_shard(Merge *merge, const char *folder, const Checkpoint *checkpoint,
+                        Error *error) {
+  long long index = checkpoint->shard.index;
+  long long count = checkpoint->shard.count;
+  if (!merge->parts && !(merge->parts = calloc((size_t)count, sizeof *merge->parts))) {
+    return FAIL_NO_MEMORY(error);
+  }
+  merge->count = merge->count ? merge->count : count;
+  if (count != merge->count) {
+    return FAIL(error, ERROR_CONFLICT, "",
+                "%s is foreign: it is shard %lld/%lld, and %s is of %lld", folder, index, count,
+                merge->first, (long long)merge->count);
+  }
+  Part *part = &merge->parts[index];
+  if (part->folder) {
+    return FAIL(error, ERROR_CONFLICT, "", "shard %lld/%lld is repeated, in %s and in %s", index,
+                count, part->folder, folder);
+  }
+  if (checkpoint->done != shard_trials(checkpoint->shard, merge->plan)) {
+    return FAIL(error, ERROR_CONFLICT, "",
+                "shard %lld/%lld in %s is unfinished; run it again to resume it", index, count,
+                folder);
+  }
+  part->folder = folder;
+  return !merge->plan->keeps_rows || open_rows(merge, part, checkpoint, error);
+}
+
+static bool add_shard(Merge *merge, const char *folder, Error *error) {
+  Checkpoint checkpoint;
+  if (!checkpoint_read(&checkpoint, merge->plan, folder, error)) {
+    return error->kind == ERROR_CONFLICT &&
+           FAIL(error, ERROR_CONFLICT, "",
+                "%s is foreign: its spec, seed or options differ from those of %s", folder,
+                merge->first);
+  }
+  const Plan *plan = merge->plan;
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    tally_add(plan, tally_at(plan, merge->sum.tallies, i), tally_at(plan, checkpoint.tallies, i));
+  }
+  bool placed = place_shard(merge, folder, &checkpoint, error);
+  free(checkpoint.tallies);
+  return placed;
+}
+
+static bool check_none_missing(const Merge *merge, Error *error) {
+  enum { NAMED_MAX = 12 };
+  char names[NAMED_MAX * 24] = "";
+  long long missing = 0;
+  for (long long i = 0; i < merge->count; i++) {
+    if (!merge->parts[i].folder && missing++ < NAMED_MAX) {
+      size_t used = strlen(names);
+      snprintf(names + used, sizeof names - used, "%s%lld/%lld", used ? ", " : "", i,
+               (long long)merge->count);
+    }
+  }
+  return !missing || FAIL(error, ERROR_NOT_FOUND, "", "missing %lld of the shards: %s%s", missing,
+                          names, missing > NAMED_MAX ? ", ..." : "");
+}
+
+// A folder with no run in it is a shard that never began, and is best named by its number.
+static bool gather(Merge *merge, const char *const *folders, size_t count, Error *error) {
+  const char *empty = NULL;
+  for (size_t i = 0; i < count; i++) {
+    if (!file_exists(folders[i], CHECKPOINT_FILE)) {
+      empty = empty ? empty : folders[i];
+      continue;
+    }
+    if (!merge->plan) {
+      merge->first = folders[i];
+      merge->plan = plan_read_folder(folders[i], error);
+      if (!merge->plan || !checkpoint_start(&merge->sum, merge->plan, SHARD_WHOLE, error)) {
+        return false;
+      }
+    }
+    if (!add_shard(merge, folders[i], error)) {
+      return false;
+    }
+  }
+  return check_none_missing(merge, error) &&
+         (!empty || FAIL(error, ERROR_NOT_FOUND, "", "%s holds no shard", empty));
+}
+
+// Shards took the trials in turn, so their rows are dealt back in turn.
+static bool deal_rows(const Merge *merge, Output *output, Error *error) {
+  char buffer[1 << 16];
+  size_t used = 0;
+  char *line = NULL;
+  size_t capacity = 0;
+  bool sound = true;
+  for (int64_t row = 0; sound && row < shard_trials(SHARD_WHOLE, merge->plan); row++) {
+    const Part *part = &merge->parts[row % merge->count];
+    ssize_t length = getline(&line, &capacity, part->rows);
+    if (length <= 0 || (size_t)length > sizeof buffer) {
+      sound = FAIL(error, ERROR_STORAGE, "", "%s/" ROWS_FILE " is damaged", part->folder);
+      break;
+    }
+    if (used + (size_t)length > sizeof buffer) {
+      sound = output_add_rows(output, (Piece){buffer, used}, error);
+      used = 0;
+    }
+    memcpy(buffer + used, line, (size_t)length);
+    used += (size_t)length;
+  }
+  free(line);
+  return sound && output_add_rows(output, (Piece){buffer, used}, error);
+}
+
+static bool write_joined(const Merge *merge, Output *output, Simd simd, Error *error) {
+  const Plan *plan = merge->plan;
+  if (output->checkpoint.done) {
+    return FAIL(error, ERROR_CONFLICT, "", "%s holds part of a run; replace it with --overwrite",
+                output->folder);
+  }
+  if (plan->keeps_rows && !deal_rows(merge, output, error)) {
+    return false;
+  }
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    output_add_tally(output, i, tally_at(plan, merge->sum.tallies, i));
+  }
+  Scratch scratch = {0};
+  Paths *paths = paths_create(plan, merge->sum.tallies, simd);
+  bool written = paths || FAIL_NO_MEMORY(error);
+  while (written && !paths_are_finished(paths)) {
+    written = paths_advance(paths, 1e9, &scratch, error);
+  }
+  written = written && output_finish(output, paths, error);
+  paths_free(paths);
+  scratch_free(&scratch);
+  return written;
+}
+
+// Every shard's rows are open at once.
+static void allow_many_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+bool shards_merge(const char *const *folders, size_t count, const char *out, bool overwrite,
+                  Simd simd, Error *error) {
+  for (size_t i = 0; i < count; i++) {
+    if (is_same_file(folders[i], out)) {
+      return FAIL(error, ERROR_INVALID, "", "%s is a shard, so the result needs another folder",
+                  out);
+    }
+  }
+  allow_many_files();
+  Merge merge = {0};
+  Output output = {0};
+  bool merged = gather(&merge, folders, count, error) &&
+                output_open(&output, merge.plan, out, SHARD_WHOLE, overwrite, error) &&
+                write_joined(&merge, &output, simd, error);
+  output_close(&output);
+  for (int64_t i = 0; i < merge.count; i++) {
+    if (merge.parts[i].rows) {
+      fclose(merge.parts[i].rows);
+    }
+  }
+  free(merge.parts);
+  free(merge.sum.tallies);
+  plan_free(merge.plan);
+  return merged;
+}

@@ -1,0 +1,170 @@
+#include "experiments/output.h"
+
+#include "experiments/report.h"
+#include "experiments/rows.h"
+#include "experiments/summary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <uv.h>
+
+#define OVERWRITE_HINT "; choose another folder, or replace it with --overwrite"
+
+bool output_remove(const char *folder, Error *error) {
+  // In this order, what a crash leaves is never taken for a finished run.
+  static const char *const names[] = {SUMMARY_FILE, REPORT_FILE, CHECKPOINT_FILE, ROWS_FILE,
+                                      SPEC_FILE};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    if (!file_remove(folder, names[i], error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool is_shard(const Checkpoint *checkpoint, Shard shard) {
+  return checkpoint->shard.index == shard.index && checkpoint->shard.count == shard.count;
+}
+
+bool output_is_finished(const Plan *plan, const char *folder, Shard shard) {
+  Checkpoint checkpoint;
+  Error ignored;
+  if (!file_exists(folder, SUMMARY_FILE) || !checkpoint_read(&checkpoint, plan, folder, &ignored)) {
+    return false;
+  }
+  free(checkpoint.tallies);
+  return is_shard(&checkpoint, shard);
+}
+
+// Some network file systems cannot lock a folder, which is no reason not to run.
+static bool lock_folder(Output *output, Error *error) {
+  if (!folder_make(output->folder, error)) {
+    return false;
+  }
+  output->lock = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (output->lock < 0) {
+    return fail_on_file(error, "open", output->folder);
+  }
+  return flock(output->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+         FAIL(error, ERROR_CONFLICT, "", "another run is writing to %s", output->folder);
+}
+
+static bool resume(Output *output, Shard shard, Error *error) {
+  const Checkpoint *found = &output->checkpoint;
+  if (!checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
+    Error cause = *error;
+    return FAIL(error, cause.kind, "", "%s" OVERWRITE_HINT, cause.message);
+  }
+  return is_shard(found, shard) ||
+         FAIL(error, ERROR_CONFLICT, "", "%s holds shard %lld/%lld of this run" OVERWRITE_HINT,
+              output->folder, (long long)found->shard.index, (long long)found->shard.count);
+}
+
+static bool begin(Output *output, Shard shard, Error *error) {
+  const char *folder = output->folder;
+  if (file_exists(folder, ROWS_FILE) || file_exists(folder, REPORT_FILE)) {
+    return FAIL(error, ERROR_CONFLICT, "", "%s holds results already" OVERWRITE_HINT, folder);
+  }
+  return checkpoint_start(&output->checkpoint, output->plan, shard, error) &&
+         plan_write_folder(output->plan, folder, error) &&
+         checkpoint_write(&output->checkpoint, output->plan, folder, error);
+}
+
+// Drops the rows that came after the checkpoint.
+static bool open_rows(Output *output, Error *error) {
+  const Plan *plan = output->plan;
+  bool fresh = output->checkpoint.done == 0;
+  off_t length =
+      fresh ? 0 : checkpoint_rows_offset(&output->checkpoint, plan, plan->condition_count);
+  Path path = path_in(output->folder, ROWS_FILE);
+  output->rows = open(path.text, O_WRONLY | O_APPEND | O_CLOEXEC | (fresh ? O_CREAT : 0), 0666);
+  if (output->rows >= 0 && lseek(output->rows, 0, SEEK_END) < length) {
+    return FAIL(error, ERROR_STORAGE, "", "%s has lost rows since the run stopped" OVERWRITE_HINT,
+                path.text);
+  }
+  if (output->rows < 0 || ftruncate(output->rows, length) != 0) {
+    return fail_on_file(error, "write", path.text);
+  }
+  if (!fresh) {
+    return true;
+  }
+  Rows header = {0};
+  rows_add_header(&header, plan);
+  bool written = header.failed
+                     ? FAIL_NO_MEMORY(error)
+                     : output_add_rows(output, (Piece){header.text, header.length}, error);
+  free(header.text);
+  return written;
+}
+
+static const uint64_t SECOND = 1000000000;
+
+bool output_open(Output *output, const Plan *plan, const char *folder, Shard shard, bool overwrite,
+                 Error *error) {
+  *output = (Output){plan, folder, -1, -1, .next_save = uv_hrtime() + SECOND / 4};
+  if (!lock_folder(output, error) || (overwrite && !output_remove(folder, error))) {
+    return false;
+  }
+  if (file_exists(folder, SUMMARY_FILE)) {
+    return FAIL(error, ERROR_CONFLICT, "", "%s holds a finished run" OVERWRITE_HINT, folder);
+  }
+  return (file_exists(folder, CHECKPOINT_FILE) ? resume : begin)(output, shard, error) &&
+         (!plan->keeps_rows || open_rows(output, error));
+}
+
+static bool fail_on_rows(const Output *output, Error *error) {
+  Path path = path_in(output->folder, ROWS_FILE);
+  return fail_on_file(error, "write", path.text);
+}
+
+bool output_add_rows(Output *output, Piece rows, Error *error) {
+  return file_write_all(output->rows, rows) || fail_on_rows(output, error);
+}
+
+void output_add_tally(Output *output, size_t condition, const Tally *tally) {
+  tally_add(output->plan, tally_at(output->plan, output->checkpoint.tallies, condition), tally);
+  output->checkpoint.done += tally->trials;
+}
+
+bool output_save(Output *output, Error *error) {
+  uint64_t began = uv_hrtime();
+  if (output->rows >= 0 && fdatasync(output->rows) != 0) {
+    return fail_on_rows(output, error);
+  }
+  bool saved = checkpoint_write(&output->checkpoint, output->plan, output->folder, error);
+  uint64_t pause = 50 * (uv_hrtime() - began);
+  output->next_save = began + (pause < SECOND ? SECOND : pause < 60 * SECOND ? pause : 60 * SECOND);
+  return saved;
+}
+
+bool output_save_if_due(Output *output, Error *error) {
+  return uv_hrtime() < output->next_save || output_save(output, error);
+}
+
+bool output_finish(Output *output, const Paths *paths, Error *error) {
+  JsonWriter writer = {0};
+  summary_write(&writer, output->plan, &output->checkpoint, paths);
+  Piece summary = {writer.text, writer.length};
+  bool written = writer.failed
+                     ? FAIL_NO_MEMORY(error)
+                     : output_save(output, error) && report_write(output->folder, summary, error) &&
+                           file_replace_json(output->folder, SUMMARY_FILE, summary, error);
+  json_writer_free(&writer);
+  return written;
+}
+
+void output_close(Output *output) {
+  if (output->folder) {
+    if (output->rows >= 0) {
+      close(output->rows);
+    }
+    if (output->lock >= 0) {
+      close(output->lock);
+    }
+    free(output->checkpoint.tallies);
+    *output = (Output){0};
+  }
+}

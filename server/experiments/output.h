@@ -1,0 +1,34 @@
+// The folder that a run writes. One thread at a time may use it.
+#pragma once
+
+#include "experiments/checkpoint.h"
+#include "experiments/files.h"
+#include "experiments/paths.h"
+
+typedef struct {
+  const Plan *plan;
+  const char *folder; // NULL until it is open
+  int lock, rows;     // descriptors
+  Checkpoint checkpoint;
+  uint64_t next_save; // on uv_hrtime's clock
+} Output;
+
+// Takes up an unfinished run of the same plan and shard, or begins one. Anything else in the way is
+// an ERROR_CONFLICT, unless `overwrite`. It must be closed even on failure.
+bool output_open(Output *output, const Plan *plan, const char *folder, Shard shard, bool overwrite,
+                 Error *error);
+// Rows come in the plan's order, each before the tally that counts it.
+bool output_add_rows(Output *output, Piece rows, Error *error);
+void output_add_tally(Output *output, size_t condition, const Tally *tally);
+// Makes all that was added survive a crash.
+bool output_save(Output *output, Error *error);
+// About once a second, or more seldom where that would slow the run.
+bool output_save_if_due(Output *output, Error *error);
+// Writes the report and the summary. `paths` may be NULL.
+bool output_finish(Output *output, const Paths *paths, Error *error);
+void output_close(Output *output);
+
+// Removes a run's files, and leaves any others.
+bool output_remove(const char *folder, Error *error);
+// Whether the folder holds this very run, finished.
+bool output_is_finished(const Plan *plan, const char *folder, Shard shard);

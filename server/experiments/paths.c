@@ -1,0 +1,217 @@
+#include "experiments/paths.h"
+
+#include "codec/json_sink.h"
+#include "experiments/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <uv.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { CONDITIONS_DRAWN = 8, POINTS_MAX = 1024 };
+
+struct Paths {
+  const Plan *plan;
+  const void *tallies;
+  Simd simd;
+  JsonWriter scenes, paths, spare_text;
+  uint64_t scene_hashes[CONDITIONS_DRAWN];
+  size_t scene_count;
+
+  // The condition under way.
+  size_t drawn, index, scene;
+  Condition condition;
+  Model *model;
+  State *state, *spare;
+
+  // The trial under way. Only its last phase is kept, at a point every `stride` ticks.
+  size_t outcome;
+  int64_t episode; // from 1; 0 when there is none
+  uint64_t phase;
+  int64_t stride, next_point;
+  size_t point_count;
+  float points[POINTS_MAX][2];
+};
+
+Paths *paths_create(const Plan *plan, const void *tallies, Simd simd) {
+  Paths *paths = calloc(1, sizeof *paths);
+  if (paths) {
+    paths->plan = plan;
+    paths->tallies = tallies;
+    paths->simd = simd;
+  }
+  return paths;
+}
+
+static size_t conditions_to_draw(const Plan *plan) {
+  return plan->condition_count < CONDITIONS_DRAWN ? plan->condition_count : CONDITIONS_DRAWN;
+}
+
+bool paths_are_finished(const Paths *paths) {
+  return paths->drawn == conditions_to_draw(paths->plan);
+}
+
+// Leaves the field's JSON in `spare_text`, and returns its hash; 0 if there is no such field.
+static uint64_t read_field(Paths *paths, const char *name) {
+  const Readout *readout = readout_find(&paths->condition.spec, name);
+  if (!readout) {
+    return 0;
+  }
+  json_writer_rewind(&paths->spare_text);
+  JsonSink sink = json_sink(&paths->spare_text);
+  readout->write(&sink.sink, paths->model, paths->state);
+  paths->paths.failed |= paths->spare_text.failed;
+  return paths->spare_text.failed ? 0
+                                  : XXH3_64bits(paths->spare_text.text, paths->spare_text.length);
+}
+
+static bool begin_condition(Paths *paths, Error *error) {
+  const Plan *plan = paths->plan;
+  paths->index = (2 * paths->drawn + 1) * plan->condition_count / (2 * conditions_to_draw(plan));
+  paths->outcome = 0;
+  plan_condition(plan, paths->index, &paths->condition);
+  paths->model = condition_model(plan, &paths->condition, paths->simd, error);
+  if (!paths->model) {
+    return false;
+  }
+  paths->state = state_allocate(&paths->model->layout);
+  paths->spare = state_allocate(&paths->model->layout);
+  if (!paths->state || !paths->spare) {
+    return FAIL_NO_MEMORY(error);
+  }
+  episode_start(paths->model, paths->state, paths->condition.seed, NULL);
+  uint64_t hash = paths->scene_hashes[paths->scene_count] = read_field(paths, "scene");
+  for (paths->scene = 0; paths->scene_hashes[paths->scene] != hash;) {
+    paths->scene++;
+  }
+  if (paths->scene == paths->scene_count) {
+    json_raw(&paths->scenes, paths->spare_text.text, paths->spare_text.length);
+    paths->scene_count++;
+  }
+  return true;
+}
+
+static void end_condition(Paths *paths) {
+  if (paths->model) {
+    paths->plan->world->model_destroy(paths->model);
+  }
+  free(paths->state);
+  free(paths->spare);
+  paths->model = NULL;
+  paths->state = paths->spare = NULL;
+  paths->drawn++;
+}
+
+static void add_point(Paths *paths) {
+  if (paths->point_count == POINTS_MAX) {
+    paths->point_count /= 2;
+    paths->stride *= 2;
+    for (size_t i = 1; i < paths->point_count; i++) {
+      memcpy(paths->points[i], paths->points[2 * i], sizeof *paths->points);
+    }
+  }
+  Pose pose = paths->plan->world->pose(paths->state);
+  paths->points[paths->point_count][0] = pose.x;
+  paths->points[paths->point_count++][1] = pose.y;
+  paths->next_point = paths->state->episode_tick + paths->stride;
+}
+
+static void begin_path(Paths *paths) {
+  paths->phase = read_field(paths, "phase");
+  paths->point_count = 0;
+  paths->stride = 1;
+  add_point(paths);
+}
+
+static void write_path(Paths *paths, int64_t trial) {
+  JsonWriter *writer = &paths->paths;
+  json_open_object(writer);
+  json_integer(json_at(writer, "condition"), (int64_t)paths->index);
+  json_integer(json_at(writer, "trial"), trial);
+  json_string(json_at(writer, "outcome"), paths->plan->world->outcomes[paths->outcome]);
+  json_integer(json_at(writer, "scene"), (int64_t)paths->scene);
+  json_open_list(json_at(writer, "points"));
+  for (size_t i = 0; i < paths->point_count; i++) {
+    json_floats(writer, paths->points[i], 2);
+  }
+  json_close_list(writer);
+  json_close_object(writer);
+}
+
+static void follow_robot(Paths *paths, void *scratch) {
+  State *state = paths->state;
+  Progress progress = {0};
+  paths->plan->world->advance(paths->model, state, 0, paths->next_point - state->episode_tick,
+                              scratch, &progress);
+  bool running = state->status == EPISODE_RUNNING;
+  if (running && progress.events && read_field(paths, "phase") != paths->phase) {
+    begin_path(paths);
+  } else if (!running || state->episode_tick >= paths->next_point) {
+    add_point(paths);
+  }
+}
+
+static void take_step(Paths *paths, void *scratch) {
+  const Tally *tally = tally_at(paths->plan, paths->tallies, paths->index);
+  if (paths->outcome == paths->plan->outcome_count) {
+    end_condition(paths);
+    return;
+  }
+  int64_t trial = tally->outcomes[paths->outcome].first_trial;
+  if (tally->outcomes[paths->outcome].count == 0) {
+    paths->outcome++;
+  } else if (paths->episode == 0) {
+    episode_start(paths->model, paths->state, condition_trial_seed(&paths->condition, trial), NULL);
+    paths->episode = 1;
+    begin_path(paths);
+  } else if (paths->state->status == EPISODE_RUNNING) {
+    follow_robot(paths, scratch);
+  } else if (paths->episode++ < paths->condition.episodes) {
+    episode_continue(paths->model, paths->state, paths->spare);
+    begin_path(paths);
+  } else {
+    write_path(paths, trial);
+    paths->episode = 0;
+    paths->outcome++;
+  }
+}
+
+bool paths_advance(Paths *paths, double nanoseconds, Scratch *scratch, Error *error) {
+  uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
+  while (!paths_are_finished(paths) && uv_hrtime() < deadline) {
+    if (!paths->model && !begin_condition(paths, error)) {
+      return false;
+    }
+    void *memory = scratch_borrow(scratch, paths->model->scratch_size);
+    if (!memory || paths->paths.failed || paths->scenes.failed) {
+      return FAIL_NO_MEMORY(error);
+    }
+    take_step(paths, memory);
+  }
+  return true;
+}
+
+static void write_list(JsonWriter *writer, const JsonWriter *items) {
+  json_open_list(writer);
+  if (items->length) {
+    json_raw(writer, items->text, items->length);
+  }
+  json_close_list(writer);
+}
+
+void paths_write_members(JsonWriter *writer, const Paths *paths) {
+  write_list(json_at(writer, "scenes"), &paths->scenes);
+  write_list(json_at(writer, "paths"), &paths->paths);
+}
+
+void paths_free(Paths *paths) {
+  if (paths) {
+    end_condition(paths);
+    json_writer_free(&paths->scenes);
+    json_writer_free(&paths->paths);
+    json_writer_free(&paths->spare_text);
+    free(paths);
+  }
+}

@@ -1,0 +1,231 @@
+#include "experiments/plan_parts.h"
+
+#include "codec/identifier.h"
+#include "codec/settings.h"
+#include "experiments/spec.h"
+#include "json/reader.h"
+#include "json/suggestion.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TRIALS = 100 };
+
+// Appended to a world's own, so that it is checked, set and swept as they are.
+static const Param chain_params[] = {
+    {.name = "episodes", .type = PARAM_INTEGER, .fallback = 1, .low = 1, .high = 100000},
+    {0},
+};
+
+bool error_within(Error *error, const char *place) {
+  Error inner = *error;
+  error_set(error, inner.kind, "", "in %s: %s", place, inner.message);
+  snprintf(error->field, sizeof error->field, "%.30s%s%.60s", place, *inner.field ? "." : "",
+           inner.field);
+  return false;
+}
+
+const cJSON *plan_variant_params(const Plan *plan, const Variant *variant) {
+  const cJSON *variants = json_member(plan->spec, "variants");
+  return json_member(cJSON_GetArrayItem(variants, (int)(variant - plan->variants)), "params");
+}
+
+Setting *plan_shared_setting(const Plan *plan, const Variant *variant, const char *name) {
+  return json_member(plan_variant_params(plan, variant), name)
+             ? NULL
+             : settings_find(&variant->recipe.spec.settings, name);
+}
+
+bool plan_check_taken(const Plan *plan, const char *part, const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    if (plan_shared_setting(plan, &plan->variants[i], name)) {
+      return true;
+    }
+    const Settings *settings = &plan->variants[i].recipe.spec.settings;
+    for (size_t j = 0; j < settings->count; j++) {
+      suggestion_offer(&suggestion, settings->items[j].param->name);
+    }
+  }
+  char field[sizeof error->field];
+  snprintf(field, sizeof field, "%s.%s", part, name);
+  if (strcmp(suggestion.nearest, name) == 0) {
+    return FAIL(error, ERROR_INVALID, field,
+                "%s would change nothing, as each variant that has it sets its own", field);
+  }
+  return FAIL(error, ERROR_INVALID, field,
+              "%s: no controller of this experiment has that parameter%s", field,
+              suggestion_text(&suggestion));
+}
+
+static bool read_map(Plan *plan, Map *given, Error *error) {
+  const cJSON *map = json_member(plan->spec, "map");
+  if (given) {
+    plan->map = map_hold(given);
+  } else if (cJSON_IsObject(map)) {
+    plan->map = map_read_json(map, "map", error);
+  } else {
+    plan->map_name = map ? map->valuestring : map_builtin_name(plan->world, 0);
+    plan->map = map_builtin(plan->map_name, error);
+  }
+  return plan->map != NULL;
+}
+
+static bool check_name(const Plan *plan, const Variant *variant, Error *error) {
+  for (const char *letter = variant->name; *letter; letter++) {
+    if (iscntrl((unsigned char)*letter)) {
+      return FAIL(error, ERROR_INVALID, "name", "a name may not hold a tab or a line break");
+    }
+  }
+  for (const Variant *other = plan->variants; other < variant; other++) {
+    if (strcmp(other->name, variant->name) == 0) {
+      return FAIL(error, ERROR_INVALID, "name",
+                  "two variants are called \"%s\"; give each a name of its own", variant->name);
+    }
+  }
+  return true;
+}
+
+static bool check_paper(const World *world, const cJSON *paper, Error *error) {
+  const cJSON *rate = NULL;
+  cJSON_ArrayForEach (rate, paper) {
+    Suggestion suggestion = {.typed = rate->string};
+    for (const char *const *outcome = world->outcomes; *outcome; outcome++) {
+      suggestion_offer(&suggestion, *outcome);
+    }
+    if (strcmp(suggestion.nearest, rate->string) != 0) {
+      return FAIL(error, ERROR_INVALID, "paper", "the %s has no outcome \"%.80s\"%s", world->name,
+                  rate->string, suggestion_text(&suggestion));
+    }
+  }
+  return true;
+}
+
+// `item` is an object of "variants", a word of "controllers", or NULL for the default.
+static bool read_variant(Plan *plan, Variant *variant, const cJSON *item, Error *error) {
+  const cJSON *object = cJSON_IsObject(item) ? item : NULL;
+  const char *word = cJSON_GetStringValue(object ? json_member(object, "controller") : item);
+  const Controller *controller = controller_named(plan->world, word, error);
+  if (!controller || !recipe_start(&variant->recipe, plan->world, controller, plan->map, error)) {
+    return false;
+  }
+  if (controller->takes_actions) {
+    return FAIL(error, ERROR_INVALID, "controller",
+                "\"%s\" waits for a client's actions, so it cannot run in an experiment", word);
+  }
+  const char *name = cJSON_GetStringValue(json_member(object, "name"));
+  variant->name = name ? name : controller->name;
+  variant->paper = json_member(object, "paper");
+  Settings *settings = &variant->recipe.spec.settings;
+  settings_add(settings, (const Param *const[]){chain_params, NULL});
+  return check_name(plan, variant, error) && check_paper(plan->world, variant->paper, error) &&
+         settings_read_json(settings, json_member(object, "params"), error);
+}
+
+static bool read_variants(Plan *plan, Error *error) {
+  const cJSON *list = json_member(plan->spec, "variants");
+  const cJSON *controllers = json_member(plan->spec, "controllers");
+  if (list && controllers) {
+    return FAIL(error, ERROR_INVALID, "controllers", "give controllers or variants, not both");
+  }
+  list = list ? list : controllers;
+  size_t count = cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 1;
+  plan->variants = calloc(count, sizeof *plan->variants);
+  if (!plan->variants) {
+    return FAIL_NO_MEMORY(error);
+  }
+  plan->variant_count = count;
+  const cJSON *item = first_listed(list);
+  for (size_t i = 0; i < count; i++, item = next_listed(list, item)) {
+    if (!read_variant(plan, &plan->variants[i], item, error)) {
+      char place[40];
+      snprintf(place, sizeof place, "%s[%zu]", controllers ? "controllers" : "variants", i);
+      return list && strncmp(error->field, "map", 3) != 0 && error_within(error, place);
+    }
+  }
+  return true;
+}
+
+// `value` is a member of the spec or of its "params".
+static bool read_shared(Plan *plan, const cJSON *value, Error *error) {
+  const char *name = value->string;
+  if (json_member(json_member(plan->spec, "axes"), name)) {
+    return FAIL(error, ERROR_INVALID, "axes", "%.80s is both set and swept; keep one", name);
+  }
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    Setting *setting = plan_shared_setting(plan, &plan->variants[i], name);
+    if (setting && !setting_read_json(setting, value, error)) {
+      return false;
+    }
+  }
+  return plan_check_taken(plan, "params", name, error);
+}
+
+static bool read_shared_params(Plan *plan, Error *error) {
+  const cJSON *params = json_member(plan->spec, "params");
+  const cJSON *value = NULL;
+  cJSON_ArrayForEach (value, params) {
+    if (!read_shared(plan, value, error)) {
+      return false;
+    }
+  }
+  const cJSON *episodes = json_member(plan->spec, "episodes");
+  if (episodes && json_member(params, "episodes")) {
+    return FAIL(error, ERROR_INVALID, "episodes", "episodes is set twice; keep one");
+  }
+  return !episodes || read_shared(plan, episodes, error);
+}
+
+static bool read_all(Plan *plan, Map *map, Error *error) {
+  if (!spec_check(plan->spec, error)) {
+    return false;
+  }
+  const cJSON *seed = json_member(plan->spec, "seed");
+  const cJSON *trials = json_member(plan->spec, "trials");
+  plan->seed = seed ? (uint64_t)seed->valuedouble : seed_draw();
+  plan->trials = trials ? (int64_t)trials->valuedouble : DEFAULT_TRIALS;
+  plan->keeps_rows = !cJSON_IsTrue(json_member(plan->spec, "summaries_only"));
+  plan->world = world_named(json_member(plan->spec, "world")->valuestring, error);
+  return plan->world && read_map(plan, map, error) && read_variants(plan, error) &&
+         read_shared_params(plan, error) && plan_read_axes(plan, error) &&
+         plan_find_columns(plan, error);
+}
+
+Plan *plan_read(cJSON *spec, Map *map, Error *error) {
+  Plan *plan = calloc(1, sizeof *plan);
+  if (!plan) {
+    cJSON_Delete(spec);
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  plan->spec = spec;
+  if (!read_all(plan, map, error)) {
+    plan_free(plan);
+    return NULL;
+  }
+  return plan;
+}
+
+void plan_free(Plan *plan) {
+  if (!plan) {
+    return;
+  }
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    recipe_clear(&plan->variants[i].recipe);
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+      free(plan->variants[i].sweeps[axis].values);
+    }
+  }
+  for (size_t i = 0; i < plan->axis_count; i++) {
+    cJSON_Delete(plan->axes[i].values);
+  }
+  for (size_t i = 0; i < plan->measure_count; i++) {
+    cJSON_Delete(plan->measures[i].shape);
+  }
+  free(plan->variants);
+  map_release(plan->map);
+  cJSON_Delete(plan->spec);
+  free(plan);
+}

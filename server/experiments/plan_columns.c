@@ -1,0 +1,175 @@
+#include "experiments/plan_parts.h"
+
+#include "codec/fault.h"
+#include "codec/json_sink.h"
+#include "json/reader.h"
+#include "json/suggestion.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool plan_variants_differ(const Plan *plan, const char *name) {
+  const Setting *first = NULL;
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    const Setting *setting = settings_find(&plan->variants[i].recipe.spec.settings, name);
+    if (setting && first && setting->value != first->value) {
+      return true;
+    }
+    first = first ? first : setting;
+  }
+  return false;
+}
+
+static bool is_listed(const char *const *names, size_t count, const char *name) {
+  for (size_t i = 0; i < count; i++) {
+    if (strcmp(names[i], name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void add_coordinate(Plan *plan, const char *name) {
+  if (!is_listed(plan->coordinates, plan->coordinate_count, name) &&
+      plan->coordinate_count < sizeof plan->coordinates / sizeof *plan->coordinates) {
+    plan->coordinates[plan->coordinate_count++] = name;
+  }
+}
+
+static void find_coordinates(Plan *plan) {
+  const Variant *end = plan->variants + plan->variant_count;
+  for (const Variant *variant = plan->variants; variant < end; variant++) {
+    if (strcmp(variant->name, variant->recipe.spec.controller->name) != 0) {
+      add_coordinate(plan, "variant");
+    }
+  }
+  add_coordinate(plan, "controller");
+  for (const Variant *variant = plan->variants; variant < end; variant++) {
+    const Settings *settings = &variant->recipe.spec.settings;
+    for (size_t i = 0; i < settings->count; i++) {
+      const char *name = settings->items[i].param->name;
+      if (plan_find_axis(plan, name) == plan->axis_count &&
+          !is_listed(plan->coordinates, plan->coordinate_count, name) &&
+          plan_variants_differ(plan, name)) {
+        add_coordinate(plan, name);
+      }
+    }
+  }
+  for (size_t i = 0; i < plan->axis_count; i++) {
+    add_coordinate(plan, plan->axes[i].name);
+  }
+}
+
+static bool has_measure(const Plan *plan, const char *name) {
+  for (size_t i = 0; i < plan->measure_count; i++) {
+    if (strcmp(plan->measures[i].name, name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static size_t count_leaves(const cJSON *shape) {
+  size_t count = !cJSON_IsArray(shape) && !cJSON_IsObject(shape);
+  for (const cJSON *child = shape->child; child; child = child->next) {
+    count += count_leaves(child);
+  }
+  return count;
+}
+
+// Takes `shape` over.
+static bool add_measure(Plan *plan, const Readout *readout, cJSON *shape, Error *error) {
+  size_t count = shape ? count_leaves(shape) : 1;
+  if (plan->measure_count == MEASURES_MAX ||
+      (plan->value_count + count) * plan->condition_count > AVERAGED_VALUES_MAX) {
+    cJSON_Delete(shape);
+    return FAIL(error, ERROR_LIMIT, "averages",
+                "with %s, the conditions have more than the limit of %d numbers to average",
+                readout->name, AVERAGED_VALUES_MAX);
+  }
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    Variant *variant = &plan->variants[i];
+    variant->readouts[plan->measure_count] = readout_find(&variant->recipe.spec, readout->name);
+  }
+  plan->measures[plan->measure_count++] =
+      (Measure){readout->name, readout->meaning, shape, plan->value_count, count};
+  plan->value_count += count;
+  return true;
+}
+
+static bool add_flagged_measures(Plan *plan, Variant *variant, Error *error) {
+  const Spec *spec = &variant->recipe.spec;
+  variant->outcome = readout_find(spec, "outcome");
+  const Readout *readout = NULL;
+  for (size_t i = 0; (readout = readout_at(spec, i)); i++) {
+    bool wanted = readout->flags & READOUT_MEASURE && readout != variant->outcome &&
+                  !has_measure(plan, readout->name) &&
+                  !is_listed(plan->coordinates, plan->coordinate_count, readout->name);
+    if (wanted && !add_measure(plan, readout, NULL, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// The field as it is when the variant's first trial starts.
+static cJSON *read_shape(const Plan *plan, const Variant *variant, const Readout *readout,
+                         Error *error) {
+  Condition condition;
+  plan_condition(plan, variant->first_condition, &condition);
+  Model *model = condition_model(plan, &condition, simd_best(), error);
+  if (!model) {
+    return NULL;
+  }
+  JsonWriter writer = {0};
+  State *state = state_allocate(&model->layout);
+  if (state) {
+    JsonSink sink = json_sink(&writer);
+    episode_start(model, state, condition.seed, NULL);
+    readout->write(&sink.sink, model, state);
+  }
+  JsonFault fault = {true, "", "out of memory"};
+  cJSON *shape = state && !writer.failed ? json_parse(writer.text, writer.length, &fault) : NULL;
+  if (!shape) {
+    error_from_fault(error, &fault);
+  }
+  json_writer_free(&writer);
+  free(state);
+  plan->world->model_destroy(model);
+  return shape;
+}
+
+static bool add_average(Plan *plan, const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    const Readout *readout = NULL;
+    for (size_t j = 0; (readout = readout_at(&plan->variants[i].recipe.spec, j)); j++) {
+      if (strcmp(readout->name, name) == 0) {
+        cJSON *shape = read_shape(plan, &plan->variants[i], readout, error);
+        return shape && add_measure(plan, readout, shape, error);
+      }
+      suggestion_offer(&suggestion, readout->name);
+    }
+  }
+  return FAIL(error, ERROR_INVALID, "averages", "there is no field \"%.80s\" to average%s", name,
+              suggestion_text(&suggestion));
+}
+
+bool plan_find_columns(Plan *plan, Error *error) {
+  find_coordinates(plan);
+  while (plan->outcome_count < OUTCOMES_MAX && plan->world->outcomes[plan->outcome_count]) {
+    plan->outcome_count++;
+  }
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    if (!add_flagged_measures(plan, &plan->variants[i], error)) {
+      return false;
+    }
+  }
+  const cJSON *averages = json_member(plan->spec, "averages");
+  for (const cJSON *name = first_listed(averages); name; name = next_listed(averages, name)) {
+    if (!has_measure(plan, name->valuestring) && !add_average(plan, name->valuestring, error)) {
+      return false;
+    }
+  }
+  return true;
+}

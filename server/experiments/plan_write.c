@@ -1,0 +1,121 @@
+#include "experiments/plan_parts.h"
+
+#include "codec/settings.h"
+#include "json/reader.h"
+
+static void copy_member(JsonWriter *writer, const Plan *plan, const char *key) {
+  const cJSON *value = json_member(plan->spec, key);
+  if (value) {
+    json_tree(json_at(writer, key), value);
+  }
+}
+
+static void write_map(JsonWriter *writer, const Plan *plan) {
+  if (plan->map_name) {
+    json_string(writer, plan->map_name);
+  } else {
+    json_raw(writer, plan->map->json, plan->map->json_length);
+  }
+}
+
+// Whether the setting stands in the variant's params, and not in the shared ones or on an axis.
+static bool is_own(const Plan *plan, const Variant *variant, const char *name) {
+  size_t axis = plan_find_axis(plan, name);
+  return axis < plan->axis_count ? !variant->sweeps[axis].count : plan_variants_differ(plan, name);
+}
+
+static void write_variant(JsonWriter *writer, const Plan *plan, const Variant *variant) {
+  const Spec *spec = &variant->recipe.spec;
+  json_open_object(writer);
+  json_string(json_at(writer, "name"), variant->name);
+  json_string(json_at(writer, "controller"), spec->controller->name);
+  json_open_object(json_at(writer, "params"));
+  for (size_t i = 0; i < spec->settings.count; i++) {
+    const Setting *setting = &spec->settings.items[i];
+    if (is_own(plan, variant, setting->param->name)) {
+      setting_write_json(json_at(writer, setting->param->name), setting);
+    }
+  }
+  json_close_object(writer);
+  if (variant->paper) {
+    json_tree(json_at(writer, "paper"), variant->paper);
+  }
+  json_close_object(writer);
+}
+
+void plan_each_parameter(const Plan *plan,
+                         void (*visit)(JsonWriter *writer, const Plan *plan,
+                                       const Setting *setting),
+                         JsonWriter *writer) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    const Settings *settings = &plan->variants[i].recipe.spec.settings;
+    for (const Setting *item = settings->items; item < settings->items + settings->count; item++) {
+      size_t first = 0;
+      while (!settings_find(&plan->variants[first].recipe.spec.settings, item->param->name)) {
+        first++;
+      }
+      if (first == i) {
+        visit(writer, plan, item);
+      }
+    }
+  }
+}
+
+static void write_if_shared(JsonWriter *writer, const Plan *plan, const Setting *setting) {
+  const char *name = setting->param->name;
+  if (plan_find_axis(plan, name) == plan->axis_count && !plan_variants_differ(plan, name)) {
+    setting_write_json(json_at(writer, name), setting);
+  }
+}
+
+static void write_axis(JsonWriter *writer, const Plan *plan, size_t axis) {
+  const Variant *variant = plan->variants;
+  while (!variant->sweeps[axis].count) {
+    variant++;
+  }
+  const Sweep *sweep = &variant->sweeps[axis];
+  const Param *param = variant->recipe.spec.settings.items[sweep->setting].param;
+  json_open_list(json_at(writer, param->name));
+  for (size_t i = 0; i < sweep->count; i++) {
+    setting_write_json(writer, &(Setting){param, sweep->values[i]});
+  }
+  json_close_list(writer);
+}
+
+void plan_write_spec(JsonWriter *writer, const Plan *plan) {
+  json_open_object(writer);
+  copy_member(writer, plan, "name");
+  copy_member(writer, plan, "description");
+  json_string(json_at(writer, "world"), plan->world->name);
+  json_integer(json_at(writer, "trials"), plan->trials);
+  json_integer(json_at(writer, "seed"), (int64_t)plan->seed);
+  json_boolean(json_at(writer, "summaries_only"), !plan->keeps_rows);
+  json_open_list(json_at(writer, "variants"));
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    write_variant(writer, plan, &plan->variants[i]);
+  }
+  json_close_list(writer);
+  json_open_object(json_at(writer, "axes"));
+  for (size_t i = 0; i < plan->axis_count; i++) {
+    write_axis(writer, plan, i);
+  }
+  json_close_object(writer);
+  json_open_object(json_at(writer, "params"));
+  plan_each_parameter(plan, write_if_shared, writer);
+  json_close_object(writer);
+  copy_member(writer, plan, "averages");
+  copy_member(writer, plan, "figures");
+  write_map(json_at(writer, "map"), plan);
+  json_close_object(writer);
+}
+
+void condition_write_session(JsonWriter *writer, const Plan *plan, const Condition *condition,
+                             int64_t trial) {
+  json_open_object(writer);
+  Spec spec = condition->spec;
+  spec.settings.count--; // "episodes"
+  recipe_write_members(writer, &spec);
+  json_integer(json_at(writer, "seed"), (int64_t)condition_trial_seed(condition, trial));
+  write_map(json_at(writer, "map"), plan);
+  json_close_object(writer);
+}

@@ -1,0 +1,122 @@
+#include "experiments/spec.h"
+
+#include "base/world.h"
+#include "codec/fault.h"
+#include "maps/maps.h"
+#include "maps/text.h"
+#include "json/reader.h"
+#include "json/schema.h"
+#include "json/suggestion.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const char experiments_openrpc[];
+
+// The build lists the files of specs/ as X(name, symbol).
+#define DECLARE_SPEC(name, symbol) extern const char symbol[]; // NOLINT(bugprone-macro-parentheses)
+#define SPEC_ROW(name, symbol) {name, symbol},
+#include "builtin_specs.h"
+BUILTIN_SPECS(DECLARE_SPEC)
+static const struct { const char *name, *text; } builtins[] = {BUILTIN_SPECS(SPEC_ROW)};
+
+const char *spec_builtin_name(size_t index) {
+  return index < sizeof builtins / sizeof *builtins ? builtins[index].name : NULL;
+}
+
+const char *spec_builtin_text(const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  for (size_t i = 0; spec_builtin_name(i); i++) {
+    if (strcmp(builtins[i].name, name) == 0) {
+      return builtins[i].text;
+    }
+    suggestion_offer(&suggestion, builtins[i].name);
+  }
+  error_set(error, ERROR_NOT_FOUND, "name", "there is no experiment \"%.200s\"%s", name,
+            suggestion_text(&suggestion));
+  return NULL;
+}
+
+cJSON *spec_builtin(const char *name, Error *error) {
+  const char *text = spec_builtin_text(name, error);
+  return text ? spec_parse(text, strlen(text), error) : NULL;
+}
+
+static cJSON *take_from_summary(cJSON *summary, Error *error) {
+  double version = cJSON_GetNumberValue(json_member(summary, "simulation_version"));
+  cJSON *spec = NULL;
+  if (version == SIMULATION_VERSION) {
+    spec = cJSON_DetachItemFromObjectCaseSensitive(summary, "spec");
+  } else {
+    error_set(error, ERROR_VERSION_MISMATCH, "simulation_version",
+              "this summary is of simulation version %g, and this hebbd runs version %d; to run "
+              "it all the same, copy its \"spec\" to a file",
+              version, SIMULATION_VERSION);
+  }
+  cJSON_Delete(summary);
+  return spec;
+}
+
+cJSON *spec_parse(const char *text, size_t length, Error *error) {
+  JsonFault fault;
+  cJSON *spec = json_parse(text, length, &fault);
+  if (!spec) {
+    error_from_fault(error, &fault);
+    return NULL;
+  }
+  if (json_member(spec, "spec") && json_member(spec, "simulation_version")) {
+    spec = take_from_summary(spec, error);
+  }
+  if (spec && !spec_check(spec, error)) {
+    cJSON_Delete(spec);
+    return NULL;
+  }
+  return spec;
+}
+
+cJSON *spec_read_file(const char *path, Error *error) {
+  size_t length = 0;
+  char *text = file_read_whole(path, 4 * (size_t)MAP_TEXT_MAX, &length, error);
+  if (!text) {
+    return NULL;
+  }
+  cJSON *spec = spec_parse(text, length, error);
+  free(text);
+  if (!spec) {
+    Error cause = *error;
+    error_set(error, cause.kind, cause.field, "%s: %s", path, cause.message);
+  }
+  return spec;
+}
+
+bool spec_check(const cJSON *spec, Error *error) {
+  JsonFault fault = {true, "", "out of memory"};
+  cJSON *document = json_parse(experiments_openrpc, strlen(experiments_openrpc), &fault);
+  const cJSON *schemas = json_member(json_member(document, "components"), "schemas");
+  JsonSchema *schema =
+      schemas ? json_schema_compile(document, json_member(schemas, "ExperimentSpec")) : NULL;
+  bool sound = schema && json_schema_check(schema, spec, "", &fault);
+  json_schema_free(schema);
+  cJSON_Delete(document);
+  return sound || error_from_fault(error, &fault);
+}
+
+bool spec_replace(cJSON *spec, const char *key, cJSON *value, Error *error) {
+  bool placed = json_member(spec, key) ? cJSON_ReplaceItemInObjectCaseSensitive(spec, key, value)
+                                       : cJSON_AddItemToObject(spec, key, value);
+  if (!placed) {
+    cJSON_Delete(value);
+  }
+  return placed || FAIL_NO_MEMORY(error);
+}
+
+bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *error) {
+  const char *home = cJSON_IsArray(value) ? "axes" : "params";
+  const char *other = cJSON_IsArray(value) ? "params" : "axes";
+  cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(spec, other), name);
+  if (strcmp(name, "episodes") == 0) {
+    cJSON_DeleteItemFromObjectCaseSensitive(spec, name);
+  }
+  cJSON *object = cJSON_GetObjectItemCaseSensitive(spec, home);
+  return spec_replace(object ? object : cJSON_AddObjectToObject(spec, home), name, value, error);
+}

@@ -1,0 +1,166 @@
+#include "experiments/summary.h"
+
+#include "codec/json_sink.h"
+#include "codec/settings.h"
+#include "experiments/files.h"
+#include "experiments/interval.h"
+#include "maps/text.h"
+#include "json/reader.h"
+
+#include <stdlib.h>
+
+static void write_interval(JsonWriter *writer, Estimate estimate) {
+  json_float(json_at(writer, "low"), (float)estimate.low);
+  json_float(json_at(writer, "high"), (float)estimate.high);
+}
+
+void summary_write_mean(JsonWriter *writer, const Moments *moments) {
+  if (moments->count == 0) {
+    json_null(writer);
+    return;
+  }
+  double count = (double)moments->count;
+  double mean = moments_mean(moments);
+  double deviation = moments_deviation(moments);
+  json_open_object(writer);
+  json_integer(json_at(writer, "count"), moments->count);
+  json_float(json_at(writer, "mean"), (float)mean);
+  json_float(json_at(writer, "sd"), (float)deviation);
+  if (moments->booleans == moments->count) {
+    write_interval(writer, estimate_rate((double)(moments->sum >> 32), count, Z_95));
+    json_boolean(json_at(writer, "is_rate"), true);
+  } else if (moments->count > 1) {
+    write_interval(writer, estimate_mean(mean, deviation, count, Z_95));
+  }
+  json_float(json_at(writer, "min"), (float)moments->min);
+  json_float(json_at(writer, "max"), (float)moments->max);
+  json_close_object(writer);
+}
+
+// Writes `shape` with a mean in each value's place, and returns the first of `values` left over.
+static const Moments *write_shaped(JsonWriter *writer, const cJSON *shape, const Moments *values) {
+  bool is_object = cJSON_IsObject(shape);
+  if (!is_object && !cJSON_IsArray(shape)) {
+    summary_write_mean(writer, values);
+    return values + 1;
+  }
+  (is_object ? json_open_object : json_open_list)(writer);
+  for (const cJSON *child = shape->child; child; child = child->next) {
+    values = write_shaped(is_object ? json_at(writer, child->string) : writer, child, values);
+  }
+  (is_object ? json_close_object : json_close_list)(writer);
+  return values;
+}
+
+static void write_outcomes(JsonWriter *writer, const Plan *plan, const Variant *variant,
+                           const Tally *tally) {
+  json_open_object(writer);
+  for (size_t i = 0; tally->trials && i < plan->outcome_count; i++) {
+    const char *outcome = plan->world->outcomes[i];
+    Estimate rate = estimate_rate((double)tally->outcomes[i].count, (double)tally->trials, Z_95);
+    json_open_object(json_at(writer, outcome));
+    json_integer(json_at(writer, "count"), tally->outcomes[i].count);
+    json_float(json_at(writer, "rate"), (float)rate.value);
+    write_interval(writer, rate);
+    const cJSON *paper = json_member(variant->paper, outcome);
+    if (paper) {
+      json_tree(json_at(writer, "paper"), paper);
+    }
+    json_close_object(writer);
+  }
+  json_close_object(writer);
+}
+
+static void write_condition(JsonWriter *writer, const Plan *plan, size_t index,
+                            const Tally *tally) {
+  Condition condition;
+  plan_condition(plan, index, &condition);
+  JsonSink sink = json_sink(writer);
+  json_open_object(writer);
+  json_open_object(json_at(writer, "coordinates"));
+  for (size_t i = 0; i < plan->coordinate_count; i++) {
+    const char *name = plan->coordinates[i];
+    condition_write_coordinate(sink_at(&sink.sink, name), &condition, name);
+  }
+  json_close_object(writer);
+  json_integer(json_at(writer, "trials"), tally->trials);
+  write_outcomes(json_at(writer, "outcomes"), plan, condition.variant, tally);
+  json_open_object(json_at(writer, "measures"));
+  for (size_t i = 0; tally->trials && i < plan->measure_count; i++) {
+    const Measure *measure = &plan->measures[i];
+    const Moments *values = tally->values + measure->first;
+    if (condition.variant->readouts[i] && (measure->shape || values->count)) {
+      write_shaped(json_at(writer, measure->name), measure->shape, values);
+    }
+  }
+  json_close_object(writer);
+  json_close_object(writer);
+}
+
+static void write_if_reconstructed(JsonWriter *writer, const Plan *plan, const Setting *setting) {
+  (void)plan;
+  if (setting->param->source != SOURCE_PAPER) {
+    setting_describe(writer, &(Setting){setting->param, setting->param->fallback});
+  }
+}
+
+static void write_words(JsonWriter *writer, const char *const *words, size_t count) {
+  json_open_list(writer);
+  for (size_t i = 0; i < count; i++) {
+    json_string(writer, words[i]);
+  }
+  json_close_list(writer);
+}
+
+static void write_legend(JsonWriter *writer, const Plan *plan) {
+  write_words(json_at(writer, "coordinates"), plan->coordinates, plan->coordinate_count);
+  write_words(json_at(writer, "outcomes"), plan->world->outcomes, plan->outcome_count);
+  json_open_object(json_at(writer, "measures"));
+  for (size_t i = 0; i < plan->measure_count; i++) {
+    json_string(json_at(writer, plan->measures[i].name), plan->measures[i].meaning);
+  }
+  json_close_object(writer);
+  json_open_list(json_at(writer, "constants"));
+  plan_each_parameter(plan, write_if_reconstructed, writer);
+  json_close_list(writer);
+}
+
+void summary_write(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint,
+                   const Paths *paths) {
+  json_open_object(writer);
+  json_string(json_at(writer, "hebbd"), HEBBD_VERSION);
+  json_integer(json_at(writer, "simulation_version"), SIMULATION_VERSION);
+  json_integer(json_at(writer, "seed"), (int64_t)plan->seed);
+  if (checkpoint->shard.count > 1) {
+    json_open_object(json_at(writer, "shard"));
+    json_integer(json_at(writer, "index"), checkpoint->shard.index);
+    json_integer(json_at(writer, "count"), checkpoint->shard.count);
+    json_close_object(writer);
+  }
+  json_integer(json_at(writer, "done"), checkpoint->done);
+  json_integer(json_at(writer, "total"), shard_trials(checkpoint->shard, plan));
+  plan_write_spec(json_at(writer, "spec"), plan);
+  write_legend(writer, plan);
+  json_open_list(json_at(writer, "conditions"));
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    write_condition(writer, plan, i, tally_at(plan, checkpoint->tallies, i));
+  }
+  json_close_list(writer);
+  if (paths) {
+    paths_write_members(writer, paths);
+  }
+  json_close_object(writer);
+}
+
+cJSON *summary_read(const char *folder, Error *error) {
+  Path path = path_in(folder, SUMMARY_FILE);
+  size_t length = 0;
+  char *text = file_read_whole(path.text, INT32_MAX, &length, error);
+  // hebbd wrote this file itself, and it may hold more values than json_parse takes from others.
+  cJSON *summary = text ? cJSON_ParseWithLength(text, length) : NULL;
+  if (text && !summary) {
+    error_set(error, ERROR_STORAGE, "", "%s is damaged, or too large for memory", path.text);
+  }
+  free(text);
+  return summary;
+}
