@@ -1,0 +1,58 @@
+// The store's own way into SQLite: a connection that any thread may use, one at a time.
+#pragma once
+
+#include "base/error.h"
+#include "store/store.h"
+
+#include <sqlite3.h>
+#include <stdint.h>
+#include <zstd.h>
+
+typedef struct {
+  sqlite3 *connection;
+  struct Prepared *prepared;
+} Database;
+
+struct Store {
+  Database writer;
+  Database reader; // sees only what is committed
+  ZSTD_CCtx *compressor;
+  int lock_file;
+};
+
+typedef struct {
+  int type; // one of SQLite's; 0 ends a list
+  int64_t integer;
+  double real;
+  const void *bytes;
+  size_t size;
+} Argument;
+
+#define INTEGER(value) ((Argument){SQLITE_INTEGER, .integer = (int64_t)(value)})
+#define REAL(value) ((Argument){SQLITE_FLOAT, .real = (double)(value)})
+#define TEXT(value) ((Argument){SQLITE_TEXT, .bytes = (value)}) // NULL binds null
+#define BLOB(value, length) ((Argument){SQLITE_BLOB, .bytes = (value), .size = (length)})
+#define ARGUMENTS(...) ((const Argument[]){__VA_ARGS__, {0}})
+
+typedef bool RowReader(sqlite3_stmt *row, void *destination, Error *error);
+
+bool database_open(Database *database, const char *path, int flags, Error *error);
+void database_close(Database *database);
+
+// Runs a script, such as a migration.
+bool database_execute(Database *database, const char *script, Error *error);
+// `sql` is one statement in static storage, which is prepared once. `arguments` may be NULL.
+bool database_query(Database *database, const char *sql, const Argument *arguments, RowReader *read,
+                    void *destination, Error *error);
+
+static inline bool database_run(Database *database, const char *sql, const Argument *arguments,
+                                Error *error) {
+  return database_query(database, sql, arguments, NULL, NULL, error);
+}
+
+// Reads every column into an array of int64_t.
+RowReader read_integers;
+// Reads the first column into a char *, for the caller to free.
+RowReader read_text;
+// A copy of a column for the caller to free, or NULL for null.
+bool column_copy(sqlite3_stmt *row, int column, char **text, Error *error);

@@ -1,0 +1,135 @@
+#include "store/history.h"
+
+#include "store/database.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COMPRESSION_LEVEL = 1 };
+
+Checkpoint *checkpoint_allocate(const char *spec, size_t state_size) {
+  size_t spec_size = strlen(spec) + 1;
+  Checkpoint *checkpoint = malloc(sizeof *checkpoint + state_size + spec_size);
+  if (checkpoint) {
+    checkpoint->spec = memcpy(checkpoint->state + state_size, spec, spec_size);
+    checkpoint->state_size = state_size;
+  }
+  return checkpoint;
+}
+
+// These replace, since a commit that reported failure may have reached the disk all the same.
+bool store_put_checkpoint(Store *store, int64_t session, const Checkpoint *checkpoint,
+                          Error *error) {
+  size_t room = ZSTD_compressBound(checkpoint->state_size);
+  void *frame = malloc(room);
+  size_t size = frame ? ZSTD_compressCCtx(store->compressor, frame, room, checkpoint->state,
+                                          checkpoint->state_size, COMPRESSION_LEVEL)
+                      : 0;
+  bool stored =
+      frame && !ZSTD_isError(size)
+          ? database_run(&store->writer, "REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                         ARGUMENTS(INTEGER(session), INTEGER(checkpoint->at.tick),
+                                   INTEGER(checkpoint->at.changes), INTEGER(checkpoint->episode),
+                                   INTEGER(checkpoint->simulation_version),
+                                   INTEGER(checkpoint->hash), TEXT(checkpoint->spec),
+                                   BLOB(frame, size)),
+                         error)
+          : FAIL_NO_MEMORY(error);
+  free(frame);
+  return stored;
+}
+
+bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Error *error) {
+  return database_run(&store->writer, "REPLACE INTO commands VALUES (?, ?, ?, ?)",
+                      ARGUMENTS(INTEGER(session), INTEGER(run->at.tick), INTEGER(run->at.changes),
+                                BLOB(run->bytes, run->size)),
+                      error);
+}
+
+bool store_find_keeper(Store *store, int64_t session, Moment moment, Keeper *keeper, Error *error) {
+  *keeper = (Keeper){session, {INT64_MAX, INT64_MAX}};
+  for (;;) {
+    int64_t found[3] = {0};
+    if (!database_query(&store->reader,
+                        "SELECT parent, origin_tick, origin_changes FROM sessions WHERE id = ?",
+                        ARGUMENTS(INTEGER(keeper->session)), read_integers, found, error)) {
+      return false;
+    }
+    Moment origin = {found[1], found[2]};
+    if (found[0] == 0 || !moment_before(moment, origin)) {
+      return true;
+    }
+    *keeper = (Keeper){found[0], origin};
+  }
+}
+
+static bool damaged(int64_t tick, Error *error) {
+  return FAIL(error, ERROR_STORAGE, "", "the stored history is damaged at tick %" PRId64, tick);
+}
+
+static bool read_checkpoint(sqlite3_stmt *row, void *destination, Error *error) {
+  Moment at = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+  const char *spec = (const char *)sqlite3_column_text(row, 5);
+  const void *frame = sqlite3_column_blob(row, 6);
+  size_t frame_size = (size_t)sqlite3_column_bytes(row, 6);
+  unsigned long long size = ZSTD_getFrameContentSize(frame, frame_size);
+  if (!spec || size > INT32_MAX) {
+    return damaged(at.tick, error);
+  }
+  Checkpoint *checkpoint = checkpoint_allocate(spec, size);
+  if (!checkpoint) {
+    return FAIL_NO_MEMORY(error);
+  }
+  if (ZSTD_decompress(checkpoint->state, size, frame, frame_size) != size) {
+    free(checkpoint);
+    return damaged(at.tick, error);
+  }
+  checkpoint->at = at;
+  checkpoint->episode = sqlite3_column_int64(row, 2);
+  checkpoint->simulation_version = sqlite3_column_int64(row, 3);
+  checkpoint->hash = (uint64_t)sqlite3_column_int64(row, 4);
+  *(Checkpoint **)destination = checkpoint;
+  return true;
+}
+
+bool store_find_checkpoint(Store *store, int64_t session, int64_t after, int64_t tick,
+                           Checkpoint **checkpoint, Error *error) {
+  // A fork has a checkpoint at its origin, so the keeper of the tick has the one that is wanted.
+  Keeper keeper;
+  *checkpoint = NULL;
+  return store_find_keeper(store, session, (Moment){tick, INT64_MAX}, &keeper, error) &&
+         database_query(&store->reader,
+                        "SELECT tick, changes, episode, simulation_version, hash, spec, state"
+                        " FROM checkpoints WHERE session = ? AND tick > ? AND tick <= ?"
+                        " ORDER BY tick DESC, changes DESC LIMIT 1",
+                        ARGUMENTS(INTEGER(keeper.session), INTEGER(after), INTEGER(tick)),
+                        read_checkpoint, checkpoint, error);
+}
+
+static bool read_commands(sqlite3_stmt *row, void *destination, Error *error) {
+  CommandRun *run = destination;
+  const void *bytes = sqlite3_column_blob(row, 0);
+  run->size = (size_t)sqlite3_column_bytes(row, 0);
+  if (!bytes || !(run->bytes = malloc(run->size))) {
+    return FAIL_NO_MEMORY(error);
+  }
+  memcpy(run->bytes, bytes, run->size);
+  return true;
+}
+
+bool store_find_commands(Store *store, int64_t session, CommandRun *run, Moment *until,
+                         Error *error) {
+  Keeper keeper;
+  run->bytes = NULL;
+  if (!store_find_keeper(store, session, run->at, &keeper, error) ||
+      !database_query(
+          &store->reader,
+          "SELECT bytes FROM commands WHERE session = ? AND tick = ? AND changes = ?",
+          ARGUMENTS(INTEGER(keeper.session), INTEGER(run->at.tick), INTEGER(run->at.changes)),
+          read_commands, run, error)) {
+    return false;
+  }
+  *until = keeper.until;
+  return run->bytes || damaged(run->at.tick, error);
+}

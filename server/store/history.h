@@ -1,0 +1,56 @@
+// A session's stored past: checkpoints, and the commands between them.
+#pragma once
+
+#include "store/store.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// `changes` counts the commands so far that took no tick, so the pair names every point of a past.
+typedef struct {
+  int64_t tick, changes;
+} Moment;
+
+static inline bool moment_before(Moment a, Moment b) {
+  return a.tick < b.tick || (a.tick == b.tick && a.changes < b.changes);
+}
+
+// One allocation, released with free.
+typedef struct {
+  Moment at;
+  int64_t episode;
+  int64_t simulation_version;
+  uint64_t hash;
+  const char *spec;
+  size_t state_size;
+  uint8_t state[];
+} Checkpoint;
+
+// Copies `spec`, and leaves the rest to be filled in.
+Checkpoint *checkpoint_allocate(const char *spec, size_t state_size);
+
+// Encoded commands that follow the moment `at`.
+typedef struct {
+  Moment at;
+  uint8_t *bytes;
+  size_t size;
+} CommandRun;
+
+bool store_put_checkpoint(Store *store, int64_t session, const Checkpoint *checkpoint,
+                          Error *error);
+bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Error *error);
+
+// The session or ancestor that recorded a moment, and where the past stops following it.
+typedef struct {
+  int64_t session;
+  Moment until;
+} Keeper;
+
+bool store_find_keeper(Store *store, int64_t session, Moment moment, Keeper *keeper, Error *error);
+// The last checkpoint at or before `tick`, if it is later than tick `after`; else NULL.
+bool store_find_checkpoint(Store *store, int64_t session, int64_t after, int64_t tick,
+                           Checkpoint **checkpoint, Error *error);
+// Fills in the run that starts at run->at, with bytes for the caller to free. Only its commands
+// before `until` belong to this session's past.
+bool store_find_commands(Store *store, int64_t session, CommandRun *run, Moment *until,
+                         Error *error);

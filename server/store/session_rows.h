@@ -1,0 +1,57 @@
+// What the store knows of a session beside its history.
+#pragma once
+
+#include "store/history.h"
+
+// Where a session's history ends.
+typedef struct {
+  Moment at;
+  int64_t episode;
+  int64_t seed;
+  char outcome[24]; // empty until the episode ends
+  // A fingerprint of the call that led here, or 0, and its reward: what a retry is answered from.
+  uint64_t last_call;
+  double last_reward;
+} Standing;
+
+// How a session runs by itself.
+typedef struct {
+  bool running;
+  float action;
+  double rate;   // ticks a second; 0 is flat out
+  int64_t until; // INT64_MAX for no end
+} Pace;
+
+typedef struct {
+  int64_t id, owner;
+  int64_t parent; // 0, or the session that recorded what came before `origin`
+  Moment origin;
+  int64_t first_tick;
+  char world[16], controller[32], map_digest[65];
+  char *map_name, *name; // the row's own; either may be NULL
+  Standing standing;
+  Pace pace;
+} SessionRow;
+
+void session_row_clear(SessionRow *row);
+
+// Its map must have been put first.
+bool store_add_session(Store *store, const SessionRow *row, Error *error);
+// Writes what can change: the name, the standing and the pace.
+bool store_update_session(Store *store, const SessionRow *row, Error *error);
+// Frees all of its history that no fork reads.
+bool store_delete_session(Store *store, int64_t id, Error *error);
+
+// Fails with ERROR_NOT_FOUND if there is none.
+bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error);
+
+typedef struct {
+  SessionRow *rows; // the caller's, with room for `limit`
+  size_t limit, count;
+} SessionPage;
+
+// The newest sessions with ids below `below`. The caller clears the rows, on failure too.
+bool store_list_sessions(Store *store, int64_t below, SessionPage *page, Error *error);
+// The first running session with an id above `*id`, or 0.
+bool store_next_running(Store *store, int64_t *id, Error *error);
+bool store_count_sessions(Store *store, int64_t *count, int64_t *last_id, Error *error);

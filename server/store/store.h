@@ -1,0 +1,20 @@
+// The SQLite database in a data folder. Every function may wait for the disk, so none is for the
+// loop thread once it serves. One thread writes, between store_begin and store_commit; any may
+// read.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Store Store;
+
+// Makes or migrates the store, and holds the folder against other daemons until store_close.
+Store *store_open(const char *folder, Error *error);
+void store_close(Store *store);
+
+bool store_begin(Store *store, Error *error);
+// Returns once the writes are on disk.
+bool store_commit(Store *store, Error *error);
+void store_roll_back(Store *store);
+
+// Copies the store in `folder`, which a daemon may be using, into `copy_folder`, which has none.
+bool store_back_up(const char *folder, const char *copy_folder, Error *error);
