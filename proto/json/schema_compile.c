@@ -11,8 +11,8 @@ static const char *const type_words[TYPE_COUNT] = {"object",  "array",   "string
                                                    "integer", "boolean", "null"};
 
 // Keywords that describe a value and ask nothing of it.
-static const char *const annotations[] = {"title",    "description", "default",        "examples",
-                                          "$comment", "deprecated",  "contentEncoding"};
+static const char *const annotations[] = {"title",    "description", "default",         "examples",
+                                          "$comment", "deprecated",  "contentEncoding", "$defs"};
 
 static const struct {
   const char *keyword;

@@ -185,6 +185,10 @@ bool scheduler_recall(Scheduler *scheduler, Task *task) {
   return waiting;
 }
 
+bool scheduler_is_idle(const Scheduler *scheduler) {
+  return scheduler->outstanding == 0;
+}
+
 static void free_scheduler(uv_handle_t *wakeup) {
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
   while (scheduler->shares != &scheduler->spare) {

@@ -44,7 +44,8 @@ Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error);
 void scheduler_submit(Scheduler *scheduler, Task *task);
 // Takes back a task that has not begun, in which case its `done` does not run.
 bool scheduler_recall(Scheduler *scheduler, Task *task);
-// With no task outstanding: joins the workers, and frees the scheduler when the loop next runs.
+bool scheduler_is_idle(const Scheduler *scheduler);
+// When idle: joins the workers, and frees the scheduler when the loop next runs.
 void scheduler_stop(Scheduler *scheduler);
 
 // For callers with no loop: runs `work` on `threads` threads at once, and waits for them all.

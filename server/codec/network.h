@@ -1,0 +1,11 @@
+// A state's learned fields, to and from JSON: each a number, a list, or a list of rows.
+#pragma once
+
+#include "base/state.h"
+#include "json/writer.h"
+
+// How many numbers it has.
+size_t network_size(const Layout *layout);
+void network_write_json(JsonWriter *writer, const Layout *layout, const State *state);
+// Reads the fields that `object` names. On failure some may have been read.
+bool network_read_json(const Layout *layout, State *state, const cJSON *object, Error *error);

@@ -1,0 +1,63 @@
+#include "sessions/disk.h"
+
+#include <utlist.h>
+
+static bool transact(Store *store, Write *first, const Write *end, Error *error) {
+  bool written = store_begin(store, error);
+  for (Write *write = first; written && write != end; write = write->next) {
+    written = write->run(write, store, error);
+  }
+  written = written && store_commit(store, error);
+  if (!written) {
+    store_roll_back(store);
+  }
+  return written;
+}
+
+static void write_batch(Task *task, Scratch *scratch) {
+  (void)scratch;
+  Disk *disk = CONTAINER_OF(task, Disk, task);
+  Error error;
+  if (disk->writing->next && transact(disk->store, disk->writing, NULL, &error)) {
+    return;
+  }
+  // One at a time, so that a write that cannot be made does not fail the others.
+  for (Write *write = disk->writing; write; write = write->next) {
+    write->failed = !transact(disk->store, write, write->next, &write->error);
+  }
+}
+
+static void send_waiting(Disk *disk) {
+  disk->writing = disk->waiting;
+  disk->waiting = NULL;
+  if (disk->writing) {
+    scheduler_submit(disk->thread, &disk->task);
+  }
+}
+
+static void report_batch(Task *task) {
+  Disk *disk = CONTAINER_OF(task, Disk, task);
+  Write *write = NULL;
+  Write *next = NULL;
+  DL_FOREACH_SAFE (disk->writing, write, next) {
+    write->done(write, write->failed ? &write->error : NULL);
+  }
+  send_waiting(disk);
+}
+
+bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Error *error) {
+  *disk = (Disk){store, scheduler_start(loop, 1, error), {write_batch, report_batch}};
+  return disk->thread != NULL;
+}
+
+void disk_write(Disk *disk, Write *write) {
+  write->failed = false;
+  DL_APPEND(disk->waiting, write);
+  if (disk_is_idle(disk)) {
+    send_waiting(disk);
+  }
+}
+
+void disk_stop(Disk *disk) {
+  scheduler_stop(disk->thread);
+}

@@ -1,0 +1,35 @@
+// Writes to the store, in order, on a thread of their own. Those that gather while one transaction
+// is on its way to the disk share the next.
+#pragma once
+
+#include "scheduler/scheduler.h"
+#include "store/store.h"
+
+typedef struct Write Write;
+
+struct Write {
+  // On the disk's thread, and perhaps twice. If it fails, none of it is applied.
+  bool (*run)(Write *write, Store *store, Error *error);
+  // On the loop, with NULL once the write is on disk.
+  void (*done)(Write *write, const Error *error);
+
+  bool failed;
+  Error error;
+  Write *prev, *next;
+};
+
+typedef struct {
+  Store *store;
+  Scheduler *thread;
+  Task task;
+  Write *waiting, *writing;
+} Disk;
+
+bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Error *error);
+void disk_write(Disk *disk, Write *write);
+// Only when idle.
+void disk_stop(Disk *disk);
+
+static inline bool disk_is_idle(const Disk *disk) {
+  return !disk->writing;
+}

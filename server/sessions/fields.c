@@ -1,0 +1,205 @@
+#include "sessions/fields.h"
+
+#include "codec/identifier.h"
+#include "codec/json_sink.h"
+#include "codec/network.h"
+#include "codec/settings.h"
+#include "json/suggestion.h"
+
+struct CommonField {
+  const char *name;
+  void (*write)(JsonWriter *writer, const Simulation *simulation);
+  unsigned flags;
+  const char *meaning;
+};
+
+void space_write(JsonWriter *writer, Space space) {
+  json_open_object(writer);
+  json_integer(json_at(writer, "size"), (int64_t)space.size);
+  json_float(json_at(writer, "low"), space.low);
+  json_float(json_at(writer, "high"), space.high);
+  json_boolean(json_at(writer, "discrete"), space.discrete);
+  json_close_object(writer);
+}
+
+static void write_episode(JsonWriter *writer, const Simulation *simulation) {
+  json_integer(writer, simulation->episode);
+}
+
+static void write_episode_tick(JsonWriter *writer, const Simulation *simulation) {
+  json_integer(writer, simulation->state->episode_tick);
+}
+
+static void write_seed(JsonWriter *writer, const Simulation *simulation) {
+  json_integer(writer, simulation->state->seed);
+}
+
+static void write_hash(JsonWriter *writer, const Simulation *simulation) {
+  json_string(writer, hex_of(simulation_hash(simulation)).text);
+}
+
+static void write_terminated(JsonWriter *writer, const Simulation *simulation) {
+  json_boolean(writer, simulation->state->status == EPISODE_TERMINATED);
+}
+
+static void write_truncated(JsonWriter *writer, const Simulation *simulation) {
+  json_boolean(writer, simulation->state->status == EPISODE_TRUNCATED);
+}
+
+static void write_pose(JsonWriter *writer, const Simulation *simulation) {
+  Pose pose = simulation->model->spec.world->pose(simulation->state);
+  json_open_object(writer);
+  json_float(json_at(writer, "x"), pose.x);
+  json_float(json_at(writer, "y"), pose.y);
+  json_float(json_at(writer, "heading"), pose.heading);
+  json_close_object(writer);
+}
+
+static void write_network(JsonWriter *writer, const Simulation *simulation) {
+  network_write_json(writer, &simulation->model->layout, simulation->state);
+}
+
+static void write_params(JsonWriter *writer, const Simulation *simulation) {
+  settings_write_json(writer, &simulation->model->spec.settings);
+}
+
+static void write_observation_space(JsonWriter *writer, const Simulation *simulation) {
+  const Spec *spec = &simulation->model->spec;
+  space_write(writer, spec->world->observation_space(spec));
+}
+
+static const CommonField common_fields[] = {
+    {"episode", write_episode, 0, "How many resets there have been."},
+    {"episode_tick", write_episode_tick, 0, "Ticks since the episode began."},
+    {"seed", write_seed, 0, "The episode's seed."},
+    {"hash", write_hash, 0, "A hash of the whole simulated state."},
+    {"terminated", write_terminated, 0, "Whether a crash or the goal has ended the episode."},
+    {"truncated", write_truncated, 0, "Whether the time limit has ended the episode."},
+    {"pose", write_pose, 0, "x, y and heading, in radians anticlockwise from +x."},
+    {"network", write_network, 0, "The learned weights, by name."},
+    {"params", write_params, READOUT_ON_REQUEST, "Every parameter's value."},
+    {"observation_space", write_observation_space, READOUT_ON_REQUEST,
+     "The size and range of the observation."},
+};
+enum { COMMON_FIELD_COUNT = sizeof common_fields / sizeof *common_fields };
+
+bool field_at(const Spec *spec, size_t index, ObservedField *field) {
+  if (index < COMMON_FIELD_COUNT) {
+    const CommonField *common = &common_fields[index];
+    *field = (ObservedField){common->name, common->meaning, common->flags, common};
+    return true;
+  }
+  const Readout *readout = readout_at(spec, index - COMMON_FIELD_COUNT);
+  if (readout) {
+    *field = (ObservedField){readout->name, readout->meaning, readout->flags,
+                             NULL,          readout,          spec->controller};
+  }
+  return readout != NULL;
+}
+
+static void write_readout(JsonWriter *writer, const Readout *readout,
+                          const Simulation *simulation) {
+  JsonSink sink = json_sink(writer);
+  readout->write(&sink.sink, simulation->model, simulation->state);
+}
+
+void observation_write(JsonWriter *writer, const Simulation *simulation) {
+  write_readout(json_at(writer, "observation"), simulation->shared->observation, simulation);
+}
+
+void field_write(JsonWriter *writer, const ObservedField *field, const Simulation *simulation) {
+  if (field->common) {
+    field->common->write(writer, simulation);
+    return;
+  }
+  const Spec *spec = &simulation->model->spec;
+  const Readout *readout =
+      field->of == spec->controller ? field->readout : readout_find(spec, field->name);
+  if (readout) {
+    write_readout(writer, readout, simulation);
+  } else {
+    json_null(writer);
+  }
+}
+
+static bool is_covered(const FieldList *list, const char *const *own, const char *name) {
+  for (; *own; own++) {
+    if (strcmp(*own, name) == 0) {
+      return true;
+    }
+  }
+  for (size_t i = 0; i < list->count; i++) {
+    if (strcmp(list->items[i].name, name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool choose_named(FieldList *list, const Spec *spec, const char *name,
+                         const char *const *own, Error *error) {
+  if (is_covered(list, own, name)) {
+    return true;
+  }
+  ObservedField field;
+  for (size_t i = 0; field_at(spec, i, &field); i++) {
+    if (strcmp(field.name, name) == 0) {
+      list->items[list->count++] = field;
+      return true;
+    }
+  }
+  Suggestion suggestion = {.typed = name};
+  for (size_t i = 0; field_at(spec, i, &field); i++) {
+    suggestion_offer(&suggestion, field.name);
+  }
+  return FAIL(error, ERROR_INVALID, "fields", "this session has no field \"%.80s\"%s", name,
+              suggestion_text(&suggestion));
+}
+
+bool fields_choose(FieldList *list, const Spec *spec, const cJSON *names, const char *const *own,
+                   Error *error) {
+  list->count = 0;
+  if (cJSON_IsString(names)) {
+    return choose_named(list, spec, names->valuestring, own, error);
+  }
+  ObservedField field;
+  for (size_t i = 0; !names && list->count < FIELD_LIST_MAX && field_at(spec, i, &field); i++) {
+    if (!(field.flags & READOUT_ON_REQUEST) && !is_covered(list, own, field.name)) {
+      list->items[list->count++] = field;
+    }
+  }
+  const cJSON *name = NULL;
+  cJSON_ArrayForEach (name, names) { // the protocol allows fewer than the list holds
+    if (!choose_named(list, spec, name->valuestring, own, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+double fields_cost(const FieldList *list, const Simulation *simulation) {
+  const double per_field = 300;
+  const double per_number = 30;
+  const Layout *layout = &simulation->model->layout;
+  double cost = 0;
+  for (const ObservedField *field = list->items; field < list->items + list->count; field++) {
+    if (field->flags & READOUT_ON_REQUEST) {
+      return INFINITY;
+    }
+    cost += per_field;
+    if (field->common && field->common->write == write_network) {
+      cost += per_number * (double)network_size(layout);
+    } else if (field->common && field->common->write == write_hash) {
+      cost += simulation_hash_cost(simulation);
+    } else if (field->readout) {
+      cost += (double)network_size(layout); // it may have to run the network
+    }
+  }
+  return cost;
+}
+
+void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *simulation) {
+  for (const ObservedField *field = list->items; field < list->items + list->count; field++) {
+    field_write(json_at(writer, field->name), field, simulation);
+  }
+}

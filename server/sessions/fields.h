@@ -1,0 +1,41 @@
+// What users can observe of a simulation: the fields that every session has, and its readouts.
+#pragma once
+
+#include "sessions/simulation.h"
+
+typedef struct CommonField CommonField;
+
+typedef struct {
+  const char *name;
+  const char *meaning;
+  unsigned flags;            // as a Readout's
+  const CommonField *common; // or else it is a readout
+  const Readout *readout;
+  const Controller *of; // that `readout` was found for
+} ObservedField;
+
+// The fields of a spec's sessions in order; false past the last.
+bool field_at(const Spec *spec, size_t index, ObservedField *field);
+// Writes null if the simulation's controller has no such field, as may be so before a fork.
+void field_write(JsonWriter *writer, const ObservedField *field, const Simulation *simulation);
+
+enum { FIELD_LIST_MAX = 96 };
+
+typedef struct {
+  size_t count;
+  ObservedField items[FIELD_LIST_MAX];
+} FieldList;
+
+// `names` is a list of names or one name; NULL stands for every field that is not on request.
+// Repeats are left out, and so are the names in `own`, which ends with NULL: those that the caller
+// writes itself.
+bool fields_choose(FieldList *list, const Spec *spec, const cJSON *names, const char *const *own,
+                   Error *error);
+// About how many nanoseconds writing them takes.
+double fields_cost(const FieldList *list, const Simulation *simulation);
+// As members of the object that is open.
+void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *simulation);
+
+// The member "observation", which every step has.
+void observation_write(JsonWriter *writer, const Simulation *simulation);
+void space_write(JsonWriter *writer, Space space);

@@ -1,0 +1,48 @@
+#include "sessions/fork.h"
+
+static bool begin_sharing(Fork *fork, Error *error) {
+  return fork->tick < fork->present->at.tick ||
+         simulation_copy(&fork->replay.simulation, fork->present, error);
+}
+
+// A temporary source's whole past is short enough to copy; of a stored one, the last interval is.
+static bool begin_copying(Fork *fork, Error *error) {
+  Replay *replay = &fork->replay;
+  replay->record = &fork->child->journal;
+  if (!replay_seek(replay, replay->history.store ? fork->tick : replay->history.first_tick,
+                   error)) {
+    return false;
+  }
+  fork->child->row.origin = replay->simulation.at;
+  fork->child->row.first_tick = replay->simulation.at.tick;
+  return journal_checkpoint(replay->record, &replay->simulation, error);
+}
+
+static bool link_to_source(Fork *fork, Error *error) {
+  const History *history = &fork->replay.history;
+  Session *child = fork->child;
+  Keeper keeper;
+  child->row.origin = child->simulation.at;
+  child->row.first_tick = history->first_tick;
+  if (!store_find_keeper(history->store, history->session, child->row.origin, &keeper, error)) {
+    return false;
+  }
+  child->row.parent = keeper.session;
+  return journal_checkpoint(&child->journal, &child->simulation, error);
+}
+
+Work fork_continue(Fork *fork, Effort *effort, Error *error) {
+  Replay *replay = &fork->replay;
+  bool shares = fork_shares_past(fork);
+  if (!replay->simulation.state && !(shares ? begin_sharing : begin_copying)(fork, error)) {
+    return WORK_FAILED;
+  }
+  Work work = (shares ? replay_reach : replay_run_to)(replay, fork->tick, effort, error);
+  if (work != WORK_DONE) {
+    return work;
+  }
+  simulation_move(&fork->child->simulation, &replay->simulation);
+  bool made = (!shares || link_to_source(fork, error)) &&
+              session_change(fork->child, fork->request, false, effort, error);
+  return made ? WORK_DONE : WORK_FAILED;
+}

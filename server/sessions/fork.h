@@ -1,0 +1,21 @@
+// Fills a nascent session with a moment of another's past.
+#pragma once
+
+#include "sessions/session.h"
+
+// Start with these members, and zeros.
+typedef struct {
+  Replay replay; // of the source
+  const Simulation *present;
+  Session *child;
+  int64_t tick;
+  const cJSON *request; // its "controller" and "params" are applied at the fork
+} Fork;
+
+// A stored fork of a stored session shares its past, so the source must be saved before the child
+// is established. Any other fork copies what it can keep.
+static inline bool fork_shares_past(const Fork *fork) {
+  return fork->replay.history.store && !fork->child->temporary;
+}
+
+Work fork_continue(Fork *fork, Effort *effort, Error *error);

@@ -1,0 +1,262 @@
+#include "sessions/journal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+// A checkpoint is due when replaying up to it would take this long: at least 4 ms, and longer for
+// a large state, so that storing it stays a few percent of the work that it spares.
+static double checkpoint_interval(const Simulation *simulation) {
+  return fmax(4e6, 200 * (double)simulation->model->layout.size);
+}
+
+bool journal_start(Journal *journal, Budget *budget, bool temporary, Error *error) {
+  *journal = (Journal){.budget = budget, .temporary = temporary};
+  return uv_mutex_init(&journal->lock) == 0 || FAIL_NO_MEMORY(error);
+}
+
+static void add(Journal *journal, JournalEntry *entry, size_t bytes) {
+  DL_APPEND(journal->entries, entry);
+  entry->bytes = sizeof *entry + bytes;
+  journal->bytes += entry->bytes;
+  budget_charge(journal->budget, entry->bytes);
+}
+
+static void drop_first(Journal *journal) {
+  JournalEntry *entry = journal->entries;
+  DL_DELETE(journal->entries, entry);
+  journal->bytes -= entry->bytes;
+  budget_refund(journal->budget, entry->bytes);
+  free(entry->checkpoint);
+  free(entry);
+}
+
+void journal_empty(Journal *journal) {
+  while (journal->entries) {
+    drop_first(journal);
+  }
+  budget_refund(journal->budget, journal->open_capacity);
+  free(journal->open.bytes);
+  journal->open = (CommandRun){0};
+  journal->open_capacity = 0;
+}
+
+void journal_clear(Journal *journal) {
+  journal_empty(journal);
+  uv_mutex_destroy(&journal->lock);
+}
+
+// Copies, so that room made for a command that is being applied right now is still there for it.
+static bool close_run(Journal *journal) {
+  CommandRun *open = &journal->open;
+  if (open->size == 0) {
+    return true;
+  }
+  JournalEntry *entry = malloc(sizeof *entry + open->size);
+  if (!entry) {
+    return false;
+  }
+  *entry =
+      (JournalEntry){.run = {open->at, memcpy(entry + 1, open->bytes, open->size), open->size}};
+  add(journal, entry, open->size);
+  open->size = 0;
+  return true;
+}
+
+static void note_standing(Journal *journal, const Simulation *simulation) {
+  journal->standing = (Standing){simulation->at, simulation->episode, simulation->state->seed};
+  const char *outcome = simulation_outcome(simulation);
+  if (outcome) {
+    snprintf(journal->standing.outcome, sizeof journal->standing.outcome, "%s", outcome);
+  }
+}
+
+// Keeps the current and previous episodes, as far as the bound allows, from a checkpoint on.
+static void trim(Journal *journal) {
+  for (JournalEntry *entry = journal->entries->next; entry; entry = entry->next) {
+    if (!entry->checkpoint) {
+      continue;
+    }
+    bool recent = journal->entries->checkpoint->episode >= journal->standing.episode - 1;
+    if (recent && journal->bytes <= JOURNAL_TEMPORARY_BYTES_MAX &&
+        !budget_is_tight(journal->budget)) {
+      return;
+    }
+    while (journal->entries != entry) {
+      drop_first(journal);
+    }
+  }
+}
+
+bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *error) {
+  Checkpoint *checkpoint = simulation_checkpoint(simulation);
+  JournalEntry *entry = malloc(sizeof *entry);
+  uv_mutex_lock(&journal->lock);
+  bool made = checkpoint && entry && close_run(journal);
+  if (made) {
+    *entry = (JournalEntry){checkpoint};
+    add(journal, entry, checkpoint->state_size + strlen(checkpoint->spec));
+    journal->replay_cost = 0;
+    note_standing(journal, simulation);
+    if (journal->temporary) {
+      trim(journal);
+    }
+  } else {
+    free(checkpoint);
+    free(entry);
+  }
+  uv_mutex_unlock(&journal->lock);
+  return made || FAIL_NO_MEMORY(error);
+}
+
+void journal_resume(Journal *journal, Standing standing, double replay_cost) {
+  journal->standing = standing;
+  journal->replay_cost = replay_cost;
+}
+
+static bool make_room(Journal *journal, size_t size) {
+  CommandRun *open = &journal->open;
+  uv_mutex_lock(&journal->lock);
+  bool room = open->size + size <= journal->open_capacity;
+  if (!room) {
+    size_t capacity = 2 * open->size + size + 32;
+    uint8_t *bytes = realloc(open->bytes, capacity);
+    if ((room = bytes != NULL)) {
+      budget_charge(journal->budget, capacity - journal->open_capacity);
+      open->bytes = bytes;
+      journal->open_capacity = capacity;
+    }
+  }
+  uv_mutex_unlock(&journal->lock);
+  return room;
+}
+
+static void append(Journal *journal, const Command *command) {
+  CommandRun *open = &journal->open;
+  uint8_t *last_bytes = open->bytes + journal->last_command;
+  Command last;
+  if (open->size == 0) {
+    open->at = journal->standing.at;
+  } else if (command_decode(&last, last_bytes, open->size - journal->last_command) &&
+             command_absorb(&last, command)) {
+    command_encode(&last, last_bytes);
+    return;
+  }
+  journal->last_command = open->size;
+  command_encode(command, open->bytes + open->size);
+  open->size += command_size(command);
+}
+
+bool journal_apply(Journal *journal, Simulation *simulation, const Command *command, Effort *effort,
+                   double *reward, Applied *applied, Error *error) {
+  if (!make_room(journal, command_size(command))) {
+    return FAIL_NO_MEMORY(error);
+  }
+  if (!simulation_apply(simulation, command, effort, reward, applied, error)) {
+    return false;
+  }
+  uv_mutex_lock(&journal->lock);
+  append(journal, &applied->command);
+  note_standing(journal, simulation);
+  uv_mutex_unlock(&journal->lock);
+
+  journal->replay_cost += applied->cost;
+  if (journal->replay_cost >= checkpoint_interval(simulation) ||
+      (journal->temporary && command->kind == COMMAND_RESET)) {
+    Error ignored; // without this checkpoint, replay is only longer
+    journal_checkpoint(journal, simulation, &ignored);
+  }
+  return true;
+}
+
+void journal_note_call(Journal *journal, uint64_t fingerprint, double reward) {
+  uv_mutex_lock(&journal->lock);
+  journal->standing.last_call = fingerprint;
+  journal->standing.last_reward = reward;
+  uv_mutex_unlock(&journal->lock);
+}
+
+Standing journal_standing(Journal *journal) {
+  uv_mutex_lock(&journal->lock);
+  Standing standing = journal->standing;
+  uv_mutex_unlock(&journal->lock);
+  return standing;
+}
+
+int64_t journal_first_tick(Journal *journal) {
+  uv_mutex_lock(&journal->lock);
+  int64_t tick = journal->entries->checkpoint->at.tick;
+  uv_mutex_unlock(&journal->lock);
+  return tick;
+}
+
+bool journal_seal(Journal *journal, JournalSpan *span, Standing *standing, Error *error) {
+  uv_mutex_lock(&journal->lock);
+  bool sealed = close_run(journal);
+  const JournalEntry *entry = NULL;
+  span->first = journal->entries;
+  DL_COUNT(journal->entries, entry, span->count);
+  *standing = journal->standing;
+  uv_mutex_unlock(&journal->lock);
+  return sealed || FAIL_NO_MEMORY(error);
+}
+
+bool journal_store(JournalSpan span, Store *store, int64_t session, Error *error) {
+  const JournalEntry *entry = NULL;
+  for (size_t i = 0; i < span.count; i++) {
+    entry = entry ? entry->next : span.first; // the last one's link is not ours to read
+    if (entry->checkpoint ? !store_put_checkpoint(store, session, entry->checkpoint, error)
+                          : !store_put_commands(store, session, &entry->run, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void journal_forget(Journal *journal, JournalSpan span) {
+  uv_mutex_lock(&journal->lock);
+  for (size_t i = 0; i < span.count && journal->entries; i++) {
+    drop_first(journal);
+  }
+  uv_mutex_unlock(&journal->lock);
+}
+
+bool journal_find_checkpoint(Journal *journal, int64_t after, int64_t tick, Checkpoint **checkpoint,
+                             Error *error) {
+  uv_mutex_lock(&journal->lock);
+  const Checkpoint *found = NULL;
+  for (const JournalEntry *entry = journal->entries; entry; entry = entry->next) {
+    const Checkpoint *candidate = entry->checkpoint;
+    if (candidate && candidate->at.tick > after && candidate->at.tick <= tick) {
+      found = candidate;
+    }
+  }
+  *checkpoint = found ? checkpoint_allocate(found->spec, found->state_size) : NULL;
+  if (*checkpoint) {
+    const char *spec = (*checkpoint)->spec;
+    memcpy(*checkpoint, found, sizeof *found + found->state_size);
+    (*checkpoint)->spec = spec;
+  }
+  uv_mutex_unlock(&journal->lock);
+  return !found || *checkpoint || FAIL_NO_MEMORY(error);
+}
+
+static bool starts_at(const CommandRun *run, Moment at) {
+  return run->size > 0 && run->at.tick == at.tick && run->at.changes == at.changes;
+}
+
+bool journal_find_commands(Journal *journal, CommandRun *run, Error *error) {
+  uv_mutex_lock(&journal->lock);
+  const CommandRun *found = starts_at(&journal->open, run->at) ? &journal->open : NULL;
+  for (const JournalEntry *entry = journal->entries; entry && !found; entry = entry->next) {
+    found = starts_at(&entry->run, run->at) ? &entry->run : NULL;
+  }
+  run->bytes = found ? malloc(found->size) : NULL;
+  if (run->bytes) {
+    run->size = found->size;
+    memcpy(run->bytes, found->bytes, run->size);
+  }
+  uv_mutex_unlock(&journal->lock);
+  return !found || run->bytes || FAIL_NO_MEMORY(error);
+}

@@ -1,0 +1,66 @@
+// The part of a session's history that is in memory: for a stored session what is not on disk yet,
+// for a temporary one all that there is. Whoever has the session writes it, and the loop takes from
+// it meanwhile, so it has a lock.
+#pragma once
+
+#include "sessions/simulation.h"
+#include "store/session_rows.h"
+
+// A temporary session forgets its oldest ticks beyond this, or two checkpoints if those are more.
+enum { JOURNAL_TEMPORARY_BYTES_MAX = 4 << 20 };
+
+// A checkpoint, or else a run of commands.
+typedef struct JournalEntry {
+  Checkpoint *checkpoint;
+  CommandRun run;
+  size_t bytes;
+  struct JournalEntry *prev, *next;
+} JournalEntry;
+
+typedef struct {
+  uv_mutex_t lock;
+  Budget *budget;
+  bool temporary;
+  JournalEntry *entries;
+  CommandRun open; // what follows the entries, and is still added to
+  size_t open_capacity;
+  size_t last_command; // where in `open` the last command starts
+  size_t bytes;
+  double replay_cost; // nanoseconds, from the last checkpoint to the end
+  Standing standing;
+} Journal;
+
+bool journal_start(Journal *journal, Budget *budget, bool temporary, Error *error);
+// Leaves it as it started.
+void journal_empty(Journal *journal);
+void journal_clear(Journal *journal);
+
+// Adds a checkpoint of where the simulation stands, which is how a history begins.
+bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *error);
+// Takes up a stored history.
+void journal_resume(Journal *journal, Standing standing, double replay_cost);
+
+// Applies a command and records it; if either cannot be done, neither is.
+bool journal_apply(Journal *journal, Simulation *simulation, const Command *command, Effort *effort,
+                   double *reward, Applied *applied, Error *error);
+// Notes the call that led to the end of the history, until the next command.
+void journal_note_call(Journal *journal, uint64_t fingerprint, double reward);
+
+Standing journal_standing(Journal *journal);
+// Of a temporary session.
+int64_t journal_first_tick(Journal *journal);
+
+// Entries that no longer change, to be stored and then forgotten.
+typedef struct {
+  const JournalEntry *first;
+  size_t count;
+} JournalSpan;
+
+bool journal_seal(Journal *journal, JournalSpan *span, Standing *standing, Error *error);
+bool journal_store(JournalSpan span, Store *store, int64_t session, Error *error);
+void journal_forget(Journal *journal, JournalSpan span);
+
+// As store_find_checkpoint and store_find_commands, but what is not here is left NULL.
+bool journal_find_checkpoint(Journal *journal, int64_t after, int64_t tick, Checkpoint **checkpoint,
+                             Error *error);
+bool journal_find_commands(Journal *journal, CommandRun *run, Error *error);

@@ -1,0 +1,141 @@
+#include "sessions/replay.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// Over a shorter gap, looking for a checkpoint costs more than it could spare.
+enum { SEEK_WORTH_TICKS = 256 };
+static const double lookup_cost = 10000, restore_cost = 100000; // nanoseconds
+
+bool history_check_tick(const History *history, const char *field, int64_t tick, Error *error) {
+  return (tick >= history->first_tick && tick <= history->end.tick) ||
+         FAIL(error, ERROR_INVALID, field,
+              "%s is %" PRId64 ", and the session's past runs from tick %" PRId64 " to %" PRId64,
+              field, tick, history->first_tick, history->end.tick);
+}
+
+static void drop_run(Replay *replay) {
+  free(replay->run.bytes);
+  replay->run = (CommandRun){0};
+  replay->offset = 0;
+  replay->pending = (Command){0};
+}
+
+static bool incomplete(int64_t tick, Error *error) {
+  return FAIL(error, ERROR_STORAGE, "", "the history cannot be replayed at tick %" PRId64, tick);
+}
+
+// Memory holds the newest part of a history, and gives up a part only once the store has it.
+bool replay_seek(Replay *replay, int64_t tick, Error *error) {
+  const History *history = &replay->history;
+  int64_t after = replay->simulation.state ? replay->simulation.at.tick : -1;
+  Checkpoint *checkpoint = NULL;
+  if (!journal_find_checkpoint(history->journal, after, tick, &checkpoint, error) ||
+      (!checkpoint && history->store &&
+       !store_find_checkpoint(history->store, history->session, after, tick, &checkpoint, error))) {
+    return false;
+  }
+  if (!checkpoint) {
+    return after >= 0 || incomplete(tick, error);
+  }
+  drop_run(replay);
+  replay->cost = 0;
+  bool restored =
+      simulation_restore(&replay->simulation, history->models, history->map, checkpoint, error);
+  free(checkpoint);
+  return restored;
+}
+
+static bool fetch_run(Replay *replay, Error *error) {
+  const History *history = &replay->history;
+  drop_run(replay);
+  replay->run.at = replay->simulation.at;
+  replay->run_until = history->end;
+  if (!journal_find_commands(history->journal, &replay->run, error)) {
+    return false;
+  }
+  if (replay->run.bytes) {
+    return true;
+  }
+  return history->store ? store_find_commands(history->store, history->session, &replay->run,
+                                              &replay->run_until, error)
+                        : incomplete(replay->run.at.tick, error);
+}
+
+static bool find_pending(Replay *replay, Effort *effort, Error *error) {
+  bool run_is_over = !moment_before(replay->simulation.at, replay->run_until) ||
+                     (!replay->pending.kind && replay->offset == replay->run.size);
+  if (run_is_over) {
+    effort->left -= lookup_cost;
+    if (!fetch_run(replay, error)) {
+      return false;
+    }
+  }
+  if (replay->pending.kind) {
+    return true;
+  }
+  size_t size = command_decode(&replay->pending, replay->run.bytes + replay->offset,
+                               replay->run.size - replay->offset);
+  replay->offset += size;
+  return size > 0 || incomplete(replay->simulation.at.tick, error);
+}
+
+static int64_t least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
+static bool apply_pending(Replay *replay, int64_t tick, Effort *effort, Error *error) {
+  Simulation *simulation = &replay->simulation;
+  Command part = replay->pending;
+  part.ticks = least(part.ticks, least(tick, replay->run_until.tick) - simulation->at.tick);
+  double reward = 0;
+  Applied applied;
+  if (replay->record
+          ? !journal_apply(replay->record, simulation, &part, effort, &reward, &applied, error)
+          : !simulation_apply(simulation, &part, effort, &reward, &applied, error)) {
+    return false;
+  }
+  replay->cost += applied.cost;
+  replay->pending.ticks -= applied.command.ticks;
+  if (replay->pending.ticks == 0) {
+    replay->pending.kind = 0;
+  }
+  if (replay->applied) {
+    replay->applied(replay, &applied, reward);
+  }
+  return true;
+}
+
+Work replay_run_to(Replay *replay, int64_t tick, Effort *effort, Error *error) {
+  while (moment_before(replay->simulation.at, replay->history.end)) {
+    if (!find_pending(replay, effort, error)) {
+      return WORK_FAILED;
+    }
+    if (replay->simulation.at.tick >= tick && replay->pending.kind != COMMAND_CHANGE) {
+      break;
+    }
+    if (effort->left <= 0) {
+      return WORK_UNFINISHED;
+    }
+    if (!apply_pending(replay, tick, effort, error)) {
+      return WORK_FAILED;
+    }
+  }
+  return WORK_DONE;
+}
+
+Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error) {
+  const State *before = replay->simulation.state;
+  if (!before || tick - replay->simulation.at.tick > SEEK_WORTH_TICKS) {
+    if (!replay_seek(replay, tick, error)) {
+      return WORK_FAILED;
+    }
+    effort->left -= replay->simulation.state == before ? lookup_cost : restore_cost;
+  }
+  return replay_run_to(replay, tick, effort, error);
+}
+
+void replay_clear(Replay *replay) {
+  drop_run(replay);
+  simulation_clear(&replay->simulation);
+}

@@ -1,0 +1,163 @@
+// A session's writes to the store: its first, each later one, and its deletion.
+#include "codec/identifier.h"
+#include "log/log.h"
+#include "sessions/internal.h"
+#include "store/map_rows.h"
+
+#include <stdio.h>
+
+typedef struct Save Save;
+struct Save {
+  Write write;
+  Session *session;
+  Job *job;       // that waits for it, if any
+  SessionRow row; // as it stood, with a name of its own
+  JournalSpan span;
+  void (*settle)(Session *session, Job *job, const Error *error);
+};
+
+static void resume(Job *job, const Error *error) {
+  if (error) {
+    job->error = *error;
+    job_fail(job);
+  } else {
+    job->then(job);
+  }
+}
+
+static void receive(Write *write, const Error *error) {
+  Save *save = CONTAINER_OF(write, Save, write);
+  Session *session = save->session;
+  session->writes--;
+  if (!error) {
+    journal_forget(&session->journal, save->span);
+  }
+  save->settle(session, save->job, error);
+  free(save->row.name);
+  free(save);
+}
+
+// `request` gives the session, the job, and what to run and to do after. With `with_history`, the
+// write takes the row and the journal as they stand.
+static void send_to_disk(Save request, bool with_history) {
+  Session *session = request.session;
+  Save *save = malloc(sizeof *save);
+  Error error;
+  request.write.done = receive;
+  request.row = session->row;
+  request.row.name = session->row.name ? strdup(session->row.name) : NULL;
+  if (!save || (session->row.name && !request.row.name) ||
+      (with_history &&
+       !journal_seal(&session->journal, &request.span, &request.row.standing, &error))) {
+    free(request.row.name);
+    free(save);
+    (void)FAIL_NO_MEMORY(&error);
+    request.settle(session, request.job, &error);
+    return;
+  }
+  *save = request;
+  session->writes++;
+  disk_write(&session->all->disk, &save->write);
+}
+
+static bool write_progress(Write *write, Store *store, Error *error) {
+  const Save *save = CONTAINER_OF(write, Save, write);
+  return journal_store(save->span, store, save->row.id, error) &&
+         store_update_session(store, &save->row, error);
+}
+
+static void note_fault(Session *session, const Error *error) {
+  if (error && !session->storage_fault) {
+    LOG(LOG_ERROR, "cannot save a session", "session", hex_of((uint64_t)session->row.id).text,
+        "cause", error->message);
+    if ((session->storage_fault = malloc(sizeof *error))) {
+      *session->storage_fault = *error;
+    }
+  } else if (!error && session->storage_fault) {
+    free(session->storage_fault);
+    session->storage_fault = NULL;
+    run_review(session);
+  }
+}
+
+static void settle_progress(Session *session, Job *job, const Error *error) {
+  session->unsaved |= error != NULL;
+  job = session->awaiting_save;
+  session->awaiting_save = NULL;
+  note_fault(session, error);
+  if (job && error) {
+    resume(job, error);
+  } else if (job) {
+    job_save(job, job->then); // this write may have left before the job's own changes
+  }
+}
+
+void saving_start(Session *session) {
+  if (session->unsaved && session->writes == 0) {
+    session->unsaved = false;
+    send_to_disk((Save){{write_progress}, session, .settle = settle_progress}, true);
+  }
+}
+
+void job_save(Job *job, JobStage *then) {
+  Session *session = job->session;
+  if (!session->unsaved && session->writes == 0) {
+    then(job);
+    return;
+  }
+  job->then = then;
+  session->awaiting_save = job;
+  saving_start(session);
+}
+
+static bool write_birth(Write *write, Store *store, Error *error) {
+  const Save *save = CONTAINER_OF(write, Save, write);
+  const Map *map = save->session->simulation.shared->map;
+  return store_put_map(store, map->digest, map->world->name, map->json, error) &&
+         store_add_session(store, &save->row, error) &&
+         journal_store(save->span, store, save->row.id, error);
+}
+
+static void settle_birth(Session *session, Job *job, const Error *error) {
+  Error refusal;
+  if (!error && !sessions_enter(session->all, session, &refusal)) {
+    error = &refusal;
+  }
+  resume(job, error);
+}
+
+void session_establish(Session *session, Job *job, JobStage *then) {
+  const SharedModel *shared = session->simulation.shared;
+  SessionRow *row = &session->row;
+  row->id = identifier_next(&session->all->last_id);
+  snprintf(row->world, sizeof row->world, "%s", shared->model->spec.world->name);
+  snprintf(row->controller, sizeof row->controller, "%s", shared->model->spec.controller->name);
+  snprintf(row->map_digest, sizeof row->map_digest, "%s", shared->map->digest);
+  session->changed = session->unsaved = false;
+  job->then = then;
+  if (session->temporary) {
+    settle_birth(session, job, NULL);
+  } else {
+    send_to_disk((Save){{write_birth}, session, job, .settle = settle_birth}, true);
+  }
+}
+
+static bool write_deletion(Write *write, Store *store, Error *error) {
+  return store_delete_session(store, CONTAINER_OF(write, Save, write)->row.id, error);
+}
+
+static void settle_deletion(Session *session, Job *job, const Error *error) {
+  if (!error) {
+    session_discard(session);
+  }
+  resume(job, error);
+}
+
+void job_delete_session(Job *job, JobStage *then) {
+  job->then = then;
+  if (job->session->temporary) {
+    settle_deletion(job->session, job, NULL);
+  } else {
+    send_to_disk((Save){{write_deletion}, job->session, job, .settle = settle_deletion}, false);
+  }
+}

@@ -1,0 +1,73 @@
+#include "sessions/session.h"
+
+#include "sessions/change.h"
+#include "sessions/internal.h"
+
+bool session_apply(Session *session, const Command *command, Effort *effort, double *reward,
+                   Applied *applied, Error *error) {
+  if (!watching_make_room(session, error) ||
+      !journal_apply(&session->journal, &session->simulation, command, effort, reward, applied,
+                     error)) {
+    return false;
+  }
+  watching_note(session, applied);
+  return true;
+}
+
+Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,
+                     Error *error) {
+  const Simulation *simulation = &session->simulation;
+  while (simulation->at.tick < until && simulation->state->status == EPISODE_RUNNING) {
+    if (effort->left <= 0) {
+      return WORK_UNFINISHED;
+    }
+    int64_t ticks = until - simulation->at.tick;
+    Command step = {COMMAND_STEP, ticks < INT32_MAX ? ticks : INT32_MAX, action};
+    Applied applied;
+    if (!session_apply(session, &step, effort, reward, &applied, error)) {
+      return WORK_FAILED;
+    }
+  }
+  return WORK_DONE;
+}
+
+bool session_change(Session *session, const cJSON *request, bool live_only, Effort *effort,
+                    Error *error) {
+  char *text = NULL;
+  Applied applied;
+  bool changed = change_resolve(&session->simulation, request, live_only, &text, error) &&
+                 (!text || session_apply(session, &(Command){COMMAND_CHANGE, .change = text},
+                                         effort, NULL, &applied, error));
+  free(text);
+  return changed;
+}
+
+double session_cost(const Session *session, int64_t ticks) {
+  const Simulation *simulation = &session->simulation;
+  return simulation->model->spec.world->cost(simulation->model, simulation->state,
+                                             ticks < INT32_MAX ? ticks : INT32_MAX);
+}
+
+History session_history(Session *session) {
+  return (History){
+      .journal = &session->journal,
+      .store = session->temporary ? NULL : session->all->disk.store,
+      .session = session->row.id,
+      .first_tick =
+          session->temporary ? journal_first_tick(&session->journal) : session->row.first_tick,
+      .end = session->simulation.at,
+      .models = &session->all->models,
+      .map = session->simulation.shared->map,
+  };
+}
+
+bool session_check_storable(const Session *session, Error *error) {
+  return !session->storage_fault ||
+         FAIL(error, ERROR_STORAGE, "", "the session is held until it can be saved: %s",
+              session->storage_fault->message);
+}
+
+void session_mark_changed(Session *session) {
+  session->changed = true;
+  watching_publish(session);
+}

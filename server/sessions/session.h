@@ -1,0 +1,87 @@
+// A session in memory. Only its running job may use more of it than the row and the journal's
+// standing, and the row changes only on the loop.
+#pragma once
+
+#include "sessions/job.h"
+#include "sessions/presence.h"
+#include "sessions/replay.h"
+
+typedef struct Sessions Sessions;
+
+typedef enum {
+  RESIDENCE_ABSENT,  // only its id is known: it is on disk, or nowhere
+  RESIDENCE_NASCENT, // being made, and not yet to be found by an id
+  RESIDENCE_PRESENT,
+} Residence;
+
+typedef struct {
+  int64_t tick;
+  const char *name;
+  const char *outcome; // with "ended"
+} SessionEvent;
+
+// Told on the loop what happens to a session, which stays in memory meanwhile.
+typedef struct Watcher Watcher;
+struct Watcher {
+  void (*event)(Watcher *watcher, const SessionEvent *event);
+  void (*changed)(Watcher *watcher);
+  void (*detach)(Watcher *watcher); // must call session_unwatch: the session is going
+  Watcher *prev, *next;
+};
+
+struct Session {
+  Sessions *all;
+  SessionRow row;
+  Simulation simulation;
+  Journal journal;
+  Residence residence;
+  bool temporary;
+  uint64_t used_at; // in the loop's milliseconds
+  Presence *keeper; // of a temporary session: the connection that it lasts as long as
+
+  // job.c
+  Job *jobs;
+  size_t job_count;
+  bool job_begun, driving;
+  double spent_on_loop;
+  Task task;
+  Work verdict;
+
+  // watching.c
+  Watcher *watchers;
+  SessionEvent *events;
+  size_t event_count, event_capacity;
+  bool changed;
+
+  // saving.c
+  bool unsaved;
+  int writes; // under way
+  Job *awaiting_save;
+  Error *storage_fault; // why the last save failed, until one succeeds
+
+  struct Loading *loading;
+  struct Run *run;
+  UT_hash_handle hh;
+  Session *prev, *next; // among the temporary ones
+};
+
+// For jobs, on either thread: how a session is changed, and read.
+bool session_apply(Session *session, const Command *command, Effort *effort, double *reward,
+                   Applied *applied, Error *error);
+// Steps until the tick `until` or the episode's end.
+Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,
+                     Error *error);
+// Applies the change that a request asks for, if any; see change_resolve.
+bool session_change(Session *session, const cJSON *request, bool live_only, Effort *effort,
+                    Error *error);
+double session_cost(const Session *session, int64_t ticks);
+History session_history(Session *session);
+
+// For jobs, on the loop.
+// Refuses while what the session has done so far cannot be stored.
+bool session_check_storable(const Session *session, Error *error);
+// After its row has changed.
+void session_mark_changed(Session *session);
+bool session_watch(Session *session, Watcher *watcher, Error *error);
+// On the loop, at any time.
+void session_unwatch(Session *session, Watcher *watcher);

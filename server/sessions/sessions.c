@@ -1,0 +1,183 @@
+#include "sessions/sessions.h"
+
+#include "codec/identifier.h"
+#include "log/log.h"
+#include "sessions/internal.h"
+
+#include <utlist.h>
+
+bool sessions_check_open(const Sessions *all, Error *error) {
+  return !all->stopping || FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is shutting down");
+}
+
+Session *sessions_find(Sessions *all, int64_t id) {
+  Session *session = NULL;
+  HASH_FIND(hh, all->by_id, &id, sizeof id, session);
+  return session;
+}
+
+static Session *allocate(Sessions *all, bool temporary, Error *error) {
+  sessions_make_room(all);
+  Session *session = calloc(1, sizeof *session);
+  if (!session || !journal_start(&session->journal, &all->models.budget, temporary, error)) {
+    free(session);
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  session->all = all;
+  session->temporary = temporary;
+  session->used_at = uv_now(all->loop);
+  return session;
+}
+
+static bool add_by_id(Sessions *all, Session *session, Error *error) {
+  HASH_ADD(hh, all->by_id, row.id, sizeof session->row.id, session);
+  return session->hh.tbl || FAIL_NO_MEMORY(error);
+}
+
+void session_free(Session *session) {
+  if (session->hh.tbl) {
+    HASH_DEL(session->all->by_id, session); // NOLINT(clang-analyzer-*): it is in the table
+  }
+  session_row_clear(&session->row);
+  journal_clear(&session->journal);
+  presence_release(session->keeper);
+  free(session->events);
+  free(session);
+}
+
+static Session *add_absent(Sessions *all, int64_t id, Error *error) {
+  Session *session = allocate(all, false, error);
+  if (session) {
+    session->row.id = id;
+    if (!add_by_id(all, session, error)) {
+      session_free(session);
+      return NULL;
+    }
+  }
+  return session;
+}
+
+void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job) {
+  Session *session = sessions_find(all, id);
+  if (!sessions_check_open(all, &job->error) ||
+      !(session || (session = add_absent(all, id, &job->error)))) {
+    job->end(job, &job->error);
+    return;
+  }
+  if (session->temporary && presence && (!session->keeper || session->keeper->ended)) {
+    presence_release(session->keeper);
+    session->keeper = presence_hold(presence);
+  }
+  session_submit(session, job);
+}
+
+static size_t *count_of(Sessions *all, bool temporary) {
+  return temporary ? &all->temporary_count : &all->stored_count;
+}
+
+static bool check_room(Sessions *all, bool temporary, Error *error) {
+  size_t limit = temporary ? all->limits.temporary_sessions : all->limits.stored_sessions;
+  return *count_of(all, temporary) < limit ||
+         FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %zu %s sessions; delete some",
+              limit, temporary ? "temporary" : "stored");
+}
+
+Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
+  Session *session = sessions_check_open(all, error) && check_room(all, birth->temporary, error)
+                         ? allocate(all, birth->temporary, error)
+                         : NULL;
+  if (!session) {
+    return NULL;
+  }
+  SessionRow *row = &session->row;
+  if (birth->name && !(row->name = strdup(birth->name))) {
+    session_free(session);
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  row->owner = birth->owner;
+  row->pace.until = INT64_MAX;
+  session->keeper = birth->temporary ? presence_hold(birth->presence) : NULL;
+  session->residence = RESIDENCE_NASCENT;
+  all->nascent_count++;
+  ++*count_of(all, birth->temporary);
+  return session;
+}
+
+bool sessions_enter(Sessions *all, Session *session, Error *error) {
+  if (!add_by_id(all, session, error)) {
+    return false;
+  }
+  if (session->temporary) {
+    DL_PREPEND(all->temporaries, session);
+  }
+  all->nascent_count--;
+  session->residence = RESIDENCE_PRESENT;
+  session->used_at = uv_now(all->loop);
+  return true;
+}
+
+void session_unload(Session *session) {
+  session->residence = RESIDENCE_ABSENT;
+  session->changed = session->unsaved = false;
+  free(session->storage_fault);
+  session->storage_fault = NULL;
+  run_review(session);
+  watching_end(session);
+  simulation_clear(&session->simulation);
+  journal_empty(&session->journal);
+}
+
+void session_discard(Session *session) {
+  Sessions *all = session->all;
+  --*count_of(all, session->temporary);
+  if (session->residence == RESIDENCE_NASCENT) {
+    all->nascent_count--;
+  } else if (session->temporary) {
+    DL_DELETE(all->temporaries, session);
+  }
+  session->temporary = false;
+  session_unload(session);
+}
+
+void session_abandon(Session *session) {
+  session_discard(session);
+  session_drive(session);
+}
+
+static void end_waking(Job *job, const Error *error) {
+  if (error && job->session) {
+    LOG(LOG_ERROR, "cannot resume a running session", "session",
+        hex_of((uint64_t)job->session->row.id).text, "cause", error->message);
+  }
+  free(job);
+}
+
+// Loading a session is enough to set it running again.
+static void wake_running(Sessions *all) {
+  Error error;
+  int64_t id = 0;
+  while (store_next_running(all->disk.store, &id, &error) && id != 0) {
+    Job *job = malloc(sizeof *job);
+    if (job) {
+      *job = (Job){job_succeed, end_waking, .priority = PRIORITY_RUN};
+      sessions_submit(all, id, NULL, job);
+    }
+  }
+}
+
+bool sessions_start(Sessions *all, uv_loop_t *loop, Scheduler *scheduler, Store *store, Simd simd,
+                    SessionLimits limits, Error *error) {
+  *all = (Sessions){loop, scheduler, limits};
+  int64_t stored = 0;
+  if (!store_count_sessions(store, &stored, &all->last_id, error) ||
+      !models_start(&all->models, simd, limits.memory, error) ||
+      !disk_start(&all->disk, loop, store, error)) {
+    return false;
+  }
+  all->stored_count = (size_t)stored;
+  upkeep_start(all);
+  wake_running(all);
+  return true;
+}

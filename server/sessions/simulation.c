@@ -1,0 +1,258 @@
+#include "sessions/simulation.h"
+
+#include "codec/fault.h"
+#include "sessions/change.h"
+#include "json/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// What a command costs beside its ticks, in nanoseconds.
+static const double step_overhead = 30, hash_cost_per_byte = 0.15;
+static const double reset_cost_per_byte = 0.2, reset_overhead = 2000;
+static const double change_cost_per_byte = 30, change_overhead = 20000, new_model_cost = 2e6;
+
+// Takes over the caller's hold on `shared`, which may be NULL after a failure.
+static bool allocate(Simulation *fresh, SharedModel *shared, Error *error) {
+  *fresh = (Simulation){0};
+  if (!shared || !budget_claim(&shared->models->budget, shared->model->layout.size, error)) {
+    model_release(shared);
+    return false;
+  }
+  *fresh = (Simulation){shared, shared->model, state_allocate(&shared->model->layout)};
+  if (!fresh->state) {
+    simulation_clear(fresh);
+    return FAIL_NO_MEMORY(error);
+  }
+  return true;
+}
+
+bool simulation_start(Simulation *simulation, Models *models, const Recipe *recipe, uint64_t seed,
+                      Error *error) {
+  Simulation fresh;
+  if (!allocate(&fresh, models_get(models, recipe, error), error)) {
+    return false;
+  }
+  episode_start(fresh.model, fresh.state, seed, NULL);
+  simulation_move(simulation, &fresh);
+  return true;
+}
+
+bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error) {
+  const Model *model = simulation->model;
+  return state_load(&model->layout, simulation->state, bytes, size, error) &&
+         model->spec.world->refresh(model, simulation->state, error);
+}
+
+static bool start_from_spec(Simulation *simulation, Models *models, Map *map, const char *spec,
+                            Error *error) {
+  JsonFault fault;
+  cJSON *object = json_parse(spec, strlen(spec), &fault);
+  Recipe recipe = {0};
+  bool started = object ? recipe_read(&recipe, object, map, error) &&
+                              simulation_start(simulation, models, &recipe, 0, error)
+                        : error_from_fault(error, &fault);
+  recipe_clear(&recipe);
+  cJSON_Delete(object);
+  return started;
+}
+
+bool simulation_restore(Simulation *simulation, Models *models, Map *map,
+                        const Checkpoint *checkpoint, Error *error) {
+  if (checkpoint->simulation_version != SIMULATION_VERSION) {
+    return FAIL(error, ERROR_VERSION_MISMATCH, "",
+                "this was simulated by version %" PRId64 ", and this hebbd has version %d",
+                checkpoint->simulation_version, SIMULATION_VERSION);
+  }
+  Simulation fresh = {0};
+  if (!start_from_spec(&fresh, models, map, checkpoint->spec, error)) {
+    return false;
+  }
+  if (!simulation_load(&fresh, checkpoint->state, checkpoint->state_size, error) ||
+      simulation_hash(&fresh) != checkpoint->hash) {
+    simulation_clear(&fresh);
+    return FAIL(error, ERROR_STORAGE, "", "the checkpoint at tick %" PRId64 " is damaged",
+                checkpoint->at.tick);
+  }
+  fresh.at = checkpoint->at;
+  fresh.episode = checkpoint->episode;
+  simulation_move(simulation, &fresh);
+  return true;
+}
+
+bool simulation_copy(Simulation *simulation, const Simulation *source, Error *error) {
+  Simulation fresh;
+  if (!allocate(&fresh, model_hold(source->shared), error)) {
+    return false;
+  }
+  memcpy(fresh.state, source->state, source->model->layout.size);
+  fresh.at = source->at;
+  fresh.episode = source->episode;
+  simulation_move(simulation, &fresh);
+  return true;
+}
+
+void simulation_move(Simulation *simulation, Simulation *source) {
+  simulation_clear(simulation);
+  *simulation = *source;
+  *source = (Simulation){0};
+}
+
+void simulation_clear(Simulation *simulation) {
+  if (simulation->shared) {
+    budget_refund(&simulation->shared->models->budget, simulation->model->layout.size);
+    free(simulation->state);
+    model_release(simulation->shared);
+  }
+  *simulation = (Simulation){0};
+}
+
+Checkpoint *simulation_checkpoint(const Simulation *simulation) {
+  const Layout *layout = &simulation->model->layout;
+  Checkpoint *checkpoint = checkpoint_allocate(simulation->shared->spec, state_saved_size(layout));
+  if (checkpoint) {
+    checkpoint->at = simulation->at;
+    checkpoint->episode = simulation->episode;
+    checkpoint->simulation_version = SIMULATION_VERSION;
+    checkpoint->hash = simulation_hash(simulation);
+    state_save(layout, simulation->state, checkpoint->state);
+  }
+  return checkpoint;
+}
+
+uint64_t simulation_hash(const Simulation *simulation) {
+  return state_hash(&simulation->model->layout, simulation->state);
+}
+
+double simulation_hash_cost(const Simulation *simulation) {
+  return hash_cost_per_byte * (double)simulation->model->layout.size;
+}
+
+typedef struct {
+  Sink sink;
+  const char *word;
+} WordSink;
+
+static void keep_word(Sink *sink, const char *word) {
+  ((WordSink *)sink)->word = word;
+}
+
+const char *simulation_outcome(const Simulation *simulation) {
+  WordSink outcome = {.sink.word = keep_word};
+  if (simulation->state->status != EPISODE_RUNNING) {
+    simulation->shared->outcome->write(&outcome.sink, simulation->model, simulation->state);
+  }
+  return outcome.word;
+}
+
+bool simulation_check_live(const Simulation *simulation, Error *error) {
+  return simulation->state->status == EPISODE_RUNNING ||
+         FAIL(error, ERROR_EPISODE_ENDED, "",
+              "the episode ended at tick %" PRId64 " (%s); reset the session to go on",
+              simulation->at.tick, simulation_outcome(simulation));
+}
+
+bool simulation_check_action(const Simulation *simulation, double action, Error *error) {
+  Space space = simulation->model->spec.world->action;
+  return (action >= (double)space.low && action <= (double)space.high &&
+          (!space.discrete || action == floor(action))) ||
+         FAIL(error, ERROR_INVALID, "action", "action must be %s from %g to %g",
+              space.discrete ? "a whole number" : "a number", (double)space.low,
+              (double)space.high);
+}
+
+static bool step(Simulation *simulation, Effort *effort, double *reward, Applied *applied,
+                 Error *error) {
+  const Model *model = simulation->model;
+  const World *world = model->spec.world;
+  void *scratch = scratch_borrow(effort->scratch, model->scratch_size);
+  if (!scratch) {
+    return FAIL_NO_MEMORY(error);
+  }
+  int64_t ticks = applied->command.ticks;
+  if (ticks > 1) {
+    ticks = episode_ticks_within(model, simulation->state, ticks, effort->left);
+    ticks = ticks > 1 ? ticks : 1;
+  }
+  double cost = world->cost(model, simulation->state, ticks);
+
+  Progress progress = {.reward = reward ? *reward : 0};
+  world->advance(model, simulation->state, applied->command.action, ticks, scratch, &progress);
+  if (reward) {
+    *reward = progress.reward;
+  }
+  simulation->at.tick += progress.ticks;
+  applied->command.ticks = progress.ticks;
+  applied->events = progress.events;
+  applied->cost = step_overhead + cost * (double)progress.ticks / (double)ticks;
+  return true;
+}
+
+double simulation_reset_cost(const Simulation *simulation) {
+  return reset_overhead + reset_cost_per_byte * (double)simulation->model->layout.size;
+}
+
+static bool reset(Simulation *simulation, Effort *effort, Applied *applied, Error *error) {
+  size_t size = simulation->model->layout.size;
+  State *before = NULL;
+  if (applied->command.keep_weights) {
+    if (!(before = scratch_borrow(effort->scratch, size))) {
+      return FAIL_NO_MEMORY(error);
+    }
+    memcpy(before, simulation->state, size);
+  }
+  episode_start(simulation->model, simulation->state, applied->command.seed, before);
+  simulation->at.tick++;
+  simulation->episode++;
+  applied->cost = simulation_reset_cost(simulation);
+  return true;
+}
+
+static bool change(Simulation *simulation, Applied *applied, Error *error) {
+  Simulation changed = {0};
+  if (!change_apply(&changed, simulation, applied->command.change, error)) {
+    return false;
+  }
+  applied->cost = change_overhead + change_cost_per_byte * (double)strlen(applied->command.change) +
+                  (changed.model == simulation->model ? 0 : new_model_cost);
+  changed.at = (Moment){simulation->at.tick, simulation->at.changes + 1};
+  changed.episode = simulation->episode;
+  simulation_move(simulation, &changed);
+  return true;
+}
+
+bool simulation_apply(Simulation *simulation, const Command *command, Effort *effort,
+                      double *reward, Applied *applied, Error *error) {
+  *applied = (Applied){*command};
+  bool done = false;
+  switch (command->kind) {
+  case COMMAND_STEP:
+    done = simulation_check_live(simulation, error) &&
+           simulation_check_action(simulation, (double)command->action, error) &&
+           step(simulation, effort, reward, applied, error);
+    break;
+  case COMMAND_RESET:
+    done = reset(simulation, effort, applied, error);
+    break;
+  case COMMAND_CHANGE:
+    done = change(simulation, applied, error);
+    break;
+  }
+  effort->left -= applied->cost;
+  return done;
+}
+
+size_t simulation_events(const Simulation *simulation, const Applied *applied,
+                         const char *names[EVENTS_AT_ONCE_MAX]) {
+  size_t count = 0;
+  for (uint32_t rest = applied->events; rest != 0; rest &= rest - 1) {
+    names[count++] = simulation->model->spec.world->events[__builtin_ctz(rest)];
+  }
+  if (applied->command.kind != COMMAND_STEP) {
+    names[count++] = applied->command.kind == COMMAND_RESET ? "reset" : "changed";
+  } else if (simulation->state->status != EPISODE_RUNNING) {
+    names[count++] = "ended";
+  }
+  return count;
+}

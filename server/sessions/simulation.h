@@ -1,0 +1,59 @@
+// A model and a state at some moment. A live session, a replay and a recording's playback are each
+// one of these, moved by simulation_apply.
+#pragma once
+
+#include "sessions/command.h"
+#include "sessions/effort.h"
+#include "sessions/models.h"
+#include "store/history.h"
+
+typedef struct {
+  SharedModel *shared;
+  const Model *model;
+  State *state;
+  Moment at;
+  int64_t episode;
+} Simulation;
+
+// Each of these replaces what `simulation` held, which may be zeros, unless it fails.
+bool simulation_start(Simulation *simulation, Models *models, const Recipe *recipe, uint64_t seed,
+                      Error *error);
+bool simulation_restore(Simulation *simulation, Models *models, Map *map,
+                        const Checkpoint *checkpoint, Error *error);
+bool simulation_copy(Simulation *simulation, const Simulation *source, Error *error);
+// Clears `simulation`, and leaves zeros in `source`.
+void simulation_move(Simulation *simulation, Simulation *source);
+void simulation_clear(Simulation *simulation);
+
+// Replaces the state with a saved one, of the same model. On failure it is fit only to be cleared.
+bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error);
+// NULL when out of memory.
+Checkpoint *simulation_checkpoint(const Simulation *simulation);
+uint64_t simulation_hash(const Simulation *simulation);
+// NULL until the episode ends.
+const char *simulation_outcome(const Simulation *simulation);
+
+bool simulation_check_live(const Simulation *simulation, Error *error);
+bool simulation_check_action(const Simulation *simulation, double action, Error *error);
+
+// In nanoseconds.
+double simulation_hash_cost(const Simulation *simulation);
+double simulation_reset_cost(const Simulation *simulation);
+
+// What one simulation_apply did.
+typedef struct {
+  Command command; // a step holds the ticks that were run
+  uint32_t events;
+  double cost; // nanoseconds
+} Applied;
+
+// A step runs at least one tick, and stops early at an event, at the episode's end or when the
+// effort runs out. It adds to `*reward`, which may be NULL.
+bool simulation_apply(Simulation *simulation, const Command *command, Effort *effort,
+                      double *reward, Applied *applied, Error *error);
+
+enum { EVENTS_AT_ONCE_MAX = 33 };
+
+// Names what just happened: the world's events, and "ended", "reset" or "changed".
+size_t simulation_events(const Simulation *simulation, const Applied *applied,
+                         const char *names[EVENTS_AT_ONCE_MAX]);

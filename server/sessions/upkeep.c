@@ -1,0 +1,132 @@
+// What happens to sessions as time passes: saving, leaving memory, expiring, and shutting down.
+#include "sessions/internal.h"
+
+// Leaves the write over half of the second that a crash may cost.
+enum { UPKEEP_MILLISECONDS = 400, STOPPING_MILLISECONDS = 5 };
+enum { SESSIONS_SEEN_A_MILLISECOND = 2000 };
+
+static bool is_in_use(const Session *session) {
+  return session->residence != RESIDENCE_PRESENT || session->jobs || session->driving ||
+         session->watchers || session->writes > 0;
+}
+
+static uint64_t unused_for(const Session *session) {
+  uint64_t since = session->used_at;
+  if (session->keeper && session->keeper->ended_at > since) {
+    since = session->keeper->ended_at;
+  }
+  return uv_now(session->all->loop) - since;
+}
+
+static void evict_if_idle(Session *session, uint64_t idle_milliseconds) {
+  if (!is_in_use(session) && !session->temporary && !session->unsaved && !session->run &&
+      unused_for(session) >= idle_milliseconds) {
+    session_unload(session);
+    session_drive(session);
+  }
+}
+
+void sessions_make_room(Sessions *all) {
+  // Looking at every session is not worth it for each of a burst of arrivals.
+  uint64_t now = uv_now(all->loop);
+  if (!budget_is_tight(&all->models.budget) ||
+      now - all->made_room_at < HASH_COUNT(all->by_id) / SESSIONS_SEEN_A_MILLISECOND) {
+    return;
+  }
+  all->made_room_at = now;
+  Session *session = NULL;
+  Session *next = NULL;
+  HASH_ITER (hh, all->by_id, session, next) {
+    evict_if_idle(session, 0);
+  }
+}
+
+static void end_expiry(Job *job, const Error *error) {
+  (void)error;
+  free(job);
+}
+
+static void begin_expiry(Job *job) {
+  job_delete_session(job, job_succeed);
+}
+
+// As a job, since the session may be in the middle of a run.
+static void expire_if_forsaken(Session *session) {
+  bool kept = (session->keeper && !session->keeper->ended) || session->watchers ||
+              session->job_count > (session->run ? 1 : 0);
+  Job *job = !kept && unused_for(session) >= session->all->limits.temporary_milliseconds
+                 ? malloc(sizeof *job)
+                 : NULL;
+  if (job) {
+    *job = (Job){begin_expiry, end_expiry, .priority = PRIORITY_RUN, .row_only = true};
+    session_submit(session, job);
+  }
+}
+
+static void keep_up(uv_timer_t *timer) {
+  Sessions *all = CONTAINER_OF(timer, Sessions, upkeep);
+  sessions_make_room(all);
+  Session *session = NULL;
+  Session *next = NULL;
+  HASH_ITER (hh, all->by_id, session, next) {
+    if (session->temporary) {
+      expire_if_forsaken(session);
+    } else if (session->unsaved) {
+      saving_start(session);
+    } else {
+      evict_if_idle(session, all->limits.idle_milliseconds);
+    }
+  }
+}
+
+void upkeep_start(Sessions *all) {
+  uv_timer_init(all->loop, &all->upkeep);
+  uv_timer_start(&all->upkeep, keep_up, UPKEEP_MILLISECONDS, UPKEEP_MILLISECONDS);
+}
+
+// Returns whether all is at rest. A session that cannot be saved has had its last try.
+static bool wind_down(Sessions *all) {
+  bool at_rest = all->nascent_count == 0;
+  Session *session = NULL;
+  Session *next = NULL;
+  HASH_ITER (hh, all->by_id, session, next) {
+    run_review(session);
+    if (!session->storage_fault) {
+      saving_start(session);
+    }
+    at_rest = at_rest && !session->jobs;
+  }
+  return at_rest && disk_is_idle(&all->disk) && scheduler_is_idle(all->scheduler);
+}
+
+static void stop_when_at_rest(uv_timer_t *timer) {
+  Sessions *all = CONTAINER_OF(timer, Sessions, upkeep);
+  if (!wind_down(all)) {
+    return;
+  }
+  bool all_saved = true;
+  Session *session = NULL;
+  Session *next = NULL;
+  HASH_ITER (hh, all->by_id, session, next) {
+    all_saved = all_saved && !session->unsaved;
+    watching_end(session);
+    session_unload(session);
+    session_free(session);
+  }
+  disk_stop(&all->disk);
+  models_clear(&all->models);
+  scratch_free(&all->scratch);
+  uv_close((uv_handle_t *)timer, NULL);
+  all->stopped(all->stopped_context, all_saved);
+}
+
+void sessions_stop(Sessions *all, void (*stopped)(void *context, bool all_saved), void *context) {
+  all->stopping = true;
+  all->stopping_since = uv_now(all->loop);
+  all->stopped = stopped;
+  all->stopped_context = context;
+  for (Session *session = all->by_id; session; session = session->hh.next) {
+    saving_start(session);
+  }
+  uv_timer_start(&all->upkeep, stop_when_at_rest, 0, STOPPING_MILLISECONDS);
+}
