@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(hebbd VERSION 0.1.0 LANGUAGES C)
 
-option(HEBBD_TESTS "Build the tests and benchmarks" OFF)
+option(HEBBD_TESTS "Build the tests" OFF)
+option(HEBBD_BENCH "With the tests, build the benchmarks, which need their peers" OFF)
 option(HEBBD_CORE_ONLY "Build the simulations alone, which need only libc" OFF)
 option(HEBBD_WERROR "Treat warnings as errors" OFF)
 set(HEBBD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

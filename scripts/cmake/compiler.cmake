@@ -16,6 +16,9 @@ add_compile_options(
 # let loops vectorise and change no result.
 add_compile_options(-ffp-contract=off -fopenmp-simd -fno-math-errno -fno-trapping-math)
 
+# gcc would jam the loop around a vector loop into it, and then leave both scalar.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
+
 if(HEBBD_SANITIZE)
   add_compile_options(-fsanitize=${HEBBD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -O1 -g1 -Wno-pass-failed)

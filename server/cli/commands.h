@@ -16,7 +16,9 @@ typedef struct {
   X(token, "Print the owner's token")                                                              \
   X(run, "Run an experiment")                                                                      \
   X(spec, "List the built-in experiments, or print one to edit")                                   \
-  X(merge, "Join the shards of an experiment")
+  X(merge, "Join the shards of an experiment")                                                     \
+  X(backup, "Copy a data folder, while it is in use or not")                                       \
+  X(verify, "Replay a recording, and check every hash in it")
 
 #define DECLARE_COMMAND(name, summary) int command_##name(const Invocation *invocation);
 COMMANDS(DECLARE_COMMAND)

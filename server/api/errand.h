@@ -1,0 +1,28 @@
+// A call that names no session, and whose work is not for the loop: it may read the disk, and then
+// write to it. Each stage is optional.
+#pragma once
+
+#include "api/request.h"
+
+typedef struct Errand Errand;
+
+typedef struct {
+  size_t size;                                // of a struct that begins with an Errand
+  bool (*work)(Errand *errand, Error *error); // on a worker
+  bool (*store)(Errand *errand, Store *store, Error *error); // then as a Write's `run`
+  void (*reply)(Errand *errand);                             // then on the loop, if all went well
+  void (*clear)(Errand *errand);                             // last, in any case
+} ErrandKind;
+
+struct Errand {
+  Request request;
+  const ErrandKind *kind;
+  Task task;
+  Write write;
+};
+
+void errand_start(const Request *request, const ErrandKind *kind);
+
+static inline Store *errand_store(const Errand *errand) {
+  return errand->request.api->sessions->disk.store;
+}

@@ -1,0 +1,57 @@
+// What a method's handler is given.
+#pragma once
+
+#include "api/api.h"
+#include "json/reader.h"
+
+// One connection, or one POST. It is freed when that closes, which a call may outlive.
+typedef struct {
+  Api *api;
+  RpcPeer *peer;
+  int64_t user;
+  Presence *presence; // NULL for a POST
+  struct Subscription *subscriptions;
+  size_t subscription_count;
+} Client;
+
+typedef struct {
+  Api *api;
+  RpcCall *call;
+  const cJSON *params; // checked against the OpenRPC document
+  int64_t user;
+} Request;
+
+// A handler ends its call, now or later. To keep the request, it copies it.
+typedef struct {
+  const char *name;
+  void (*handle)(const Request *request);
+  bool before_login;
+} Method;
+
+// NULL once the client has gone.
+static inline Client *request_client(const Request *request) {
+  return rpc_peer_data(rpc_call_peer(request->call));
+}
+
+static inline const char *param_text(const Request *request, const char *name) {
+  return cJSON_GetStringValue(json_member(request->params, name));
+}
+
+static inline bool param_flag(const Request *request, const char *name) {
+  return cJSON_IsTrue(json_member(request->params, name));
+}
+
+static inline double param_number(const Request *request, const char *name, double otherwise) {
+  const cJSON *value = json_member(request->params, name);
+  return value ? value->valuedouble : otherwise;
+}
+
+static inline int64_t param_integer(const Request *request, const char *name, int64_t otherwise) {
+  const cJSON *value = json_member(request->params, name);
+  return value ? (int64_t)value->valuedouble : otherwise;
+}
+
+// Ends the call: with `error`, or if that is NULL with what was written, or {} if nothing was.
+void request_end(const Request *request, const Error *error);
+// Zeroed memory; if there is none, it ends the call and returns NULL.
+void *request_allocate(const Request *request, size_t size);

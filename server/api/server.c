@@ -1,0 +1,170 @@
+// rpc.discover, server.info and auth.login.
+#include "api/errand.h"
+#include "api/feed.h"
+#include "api/methods.h"
+#include "codec/settings.h"
+#include "maze/map.h"
+#include "rpc/limits.h"
+#include "sessions/recording.h"
+#include "sessions/trace.h"
+#include "store/map_rows.h"
+#include "worlds/worlds.h"
+
+static void discover(const Request *request) {
+  json_raw(rpc_result(request->call), openrpc_document,
+           openrpc_document_size - 1); // less a newline
+  request_end(request, NULL);
+}
+
+static void write_words(JsonWriter *result, const char *const *words) {
+  json_open_list(result);
+  for (; *words; words++) {
+    json_string(result, *words);
+  }
+  json_close_list(result);
+}
+
+static void describe_controller(JsonWriter *result, const Spec *spec) {
+  json_open_object(result);
+  json_string(json_at(result, "name"), spec->controller->name);
+  json_string(json_at(result, "summary"), spec->controller->summary);
+  json_boolean(json_at(result, "takes_actions"), spec->controller->takes_actions);
+  json_open_list(json_at(result, "params"));
+  for (size_t i = 0; i < spec->settings.count; i++) {
+    setting_describe(result, &spec->settings.items[i]);
+  }
+  json_close_list(result);
+  json_open_list(json_at(result, "fields"));
+  ObservedField field;
+  for (size_t i = 0; field_at(spec, i, &field); i++) {
+    json_open_object(result);
+    json_string(json_at(result, "name"), field.name);
+    json_string(json_at(result, "meaning"), field.meaning);
+    json_boolean(json_at(result, "on_request"), field.flags & READOUT_ON_REQUEST);
+    json_close_object(result);
+  }
+  json_close_list(result);
+  space_write(json_at(result, "observation_space"), spec->world->observation_space(spec));
+  json_float(json_at(result, "watching_rate"), spec->world->watching_rate(spec));
+  json_close_object(result);
+}
+
+static bool describe_world(JsonWriter *result, const World *world, Error *error) {
+  Map *map = map_builtin(map_builtin_name(world, 0), error);
+  if (!map) {
+    return false;
+  }
+  Spec spec;
+  json_open_object(result);
+  json_string(json_at(result, "name"), world->name);
+  json_string(json_at(result, "summary"), world->summary);
+  json_open_list(json_at(result, "controllers"));
+  for (const Controller *const *controller = world->controllers; *controller; controller++) {
+    spec_start(&spec, world, *controller, map->data);
+    describe_controller(result, &spec);
+  }
+  json_close_list(result);
+  json_open_list(json_at(result, "maps"));
+  for (size_t i = 0; map_builtin_name(world, i); i++) {
+    json_string(result, map_builtin_name(world, i));
+  }
+  json_close_list(result);
+  write_words(json_at(result, "events"), world->events);
+  write_words(json_at(result, "outcomes"), world->outcomes);
+  space_write(json_at(result, "action_space"), world->action);
+  spec_start(&spec, world, world->controllers[0], map->data);
+  space_write(json_at(result, "observation_space"), world->observation_space(&spec));
+  json_close_object(result);
+  map_release(map);
+  return true;
+}
+
+static void write_limits(JsonWriter *result, const SessionLimits *sessions) {
+  const struct {
+    const char *name;
+    size_t value;
+  } limits[] = {
+      {"subscriptions", SUBSCRIPTIONS_MAX},
+      {"calls_waiting_on_a_session", SESSION_JOBS_MAX},
+      {"stored_sessions", sessions->stored_sessions},
+      {"temporary_sessions", sessions->temporary_sessions},
+      {"session_memory_bytes", sessions->memory},
+      {"temporary_seconds", sessions->temporary_milliseconds / 1000},
+      {"temporary_history_bytes", JOURNAL_TEMPORARY_BYTES_MAX},
+      {"trace_page_rows", TRACE_ROWS_MAX},
+      {"recording_commands", RECORDING_COMMANDS_MAX},
+      {"recording_bytes", RECORDING_BYTES_MAX},
+      {"stored_maps", STORE_MAP_NAMES_MAX},
+      {"map_bytes", MAP_TEXT_MAX},
+      {"map_walls", MAZE_WALLS_MAX},
+      {"map_crumbs", MAZE_CRUMBS_MAX},
+  };
+  json_open_object(result);
+  rpc_write_limits(result);
+  for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+    json_integer(json_at(result, limits[i].name), (int64_t)limits[i].value);
+  }
+  json_close_object(result);
+}
+
+static bool describe_server(Errand *errand, Error *error) {
+  const Api *api = errand->request.api;
+  JsonWriter *result = rpc_result(errand->request.call);
+  json_open_object(result);
+  json_string(json_at(result, "version"), HEBBD_VERSION);
+  json_integer(json_at(result, "simulation_version"), SIMULATION_VERSION);
+  json_string(json_at(result, "simd"), simd_word(api->sessions->models.simd));
+  json_integer(json_at(result, "threads"), (int64_t)api->threads);
+  write_limits(json_at(result, "limits"), &api->sessions->limits);
+  json_open_list(json_at(result, "worlds"));
+  bool described = true;
+  for (const World *const *world = worlds; described && *world; world++) {
+    described = describe_world(result, *world, error);
+  }
+  json_close_list(result);
+  return described;
+}
+
+// These change on the loop, so they are read there.
+static void add_counts(Errand *errand) {
+  const Api *api = errand->request.api;
+  JsonWriter *result = rpc_result(errand->request.call);
+  json_open_object(json_at(result, "counts"));
+  json_integer(json_at(result, "stored_sessions"), (int64_t)api->sessions->stored_count);
+  json_integer(json_at(result, "temporary_sessions"), (int64_t)api->sessions->temporary_count);
+  json_integer(json_at(result, "sessions_in_memory"), HASH_COUNT(api->sessions->by_id));
+  json_integer(json_at(result, "frames_encoded"), (int64_t)api->frames_encoded);
+  json_integer(json_at(result, "frames_sent"), (int64_t)api->frames_sent);
+  json_close_object(result);
+  json_close_object(result);
+}
+
+static void give_info(const Request *request) {
+  static const ErrandKind kind = {sizeof(Errand), describe_server, .reply = add_counts};
+  errand_start(request, &kind);
+}
+
+static void log_in(const Request *request) {
+  Client *client = request_client(request);
+  int64_t user = access_identify(request->api->access, param_text(request, "token"));
+  if (user == NOBODY || !client) {
+    Error error;
+    error_set(&error, ERROR_UNAUTHORIZED, "token", "this token is not valid here");
+    request_end(request, &error);
+    return;
+  }
+  client->user = user;
+  rpc_peer_trust(client->peer);
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  json_string(json_at(result, "user"), "owner");
+  json_close_object(result);
+  request_end(request, NULL);
+}
+
+const Method server_methods[] = {
+    {"rpc.discover", discover},
+    {"server.info", give_info},
+    {"auth.login", log_in, .before_login = true},
+    {0},
+};

@@ -1,0 +1,48 @@
+// A call that is one job on one session, and is answered when the job ends.
+#pragma once
+
+#include "api/request.h"
+#include "sessions/fields.h"
+
+typedef struct SessionCall SessionCall;
+
+typedef struct {
+  size_t size; // of a struct that begins with a SessionCall
+  JobStage *begin;
+  void (*clear)(SessionCall *call); // optional; its members start as zeros
+  bool row_only;                    // as a Job's
+  bool changes_nothing;             // so it may be given up when its caller has gone
+} SessionCallKind;
+
+struct SessionCall {
+  Job job;
+  Request request;
+  const SessionCallKind *kind;
+  FieldList *fields; // NULL unless they were chosen
+};
+
+// The job, not yet submitted. With no memory, it ends the call and returns NULL.
+SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind);
+// Submits it to the session that the parameter "session" names.
+void session_call_start(const Request *request, const SessionCallKind *kind);
+
+static inline const Request *request_of(const Job *job) {
+  return &((const SessionCall *)job)->request;
+}
+
+static inline JsonWriter *result_of(const Job *job) {
+  return rpc_result(request_of(job)->call);
+}
+
+// Reads the parameter "fields", as fields_choose does.
+bool session_call_choose_fields(Job *job, const char *const *own);
+// Reads the parameter "action", which is given exactly when the controller takes one, unless it is
+// `optional`.
+bool session_call_read_action(Job *job, bool optional, float *action);
+
+// Members that several replies share.
+void write_beginning(JsonWriter *result, const Session *session);
+void write_summary(JsonWriter *result, const SessionRow *row, const Standing *standing,
+                   bool temporary);
+// The whole reply of a call that starts or stops a run, or a subscription to one.
+void write_running(JsonWriter *result, const Session *session);

@@ -1,0 +1,160 @@
+// session.get, set, run, pause, save and delete.
+#include "api/methods.h"
+#include "api/session_call.h"
+#include "codec/identifier.h"
+#include "codec/settings.h"
+
+#include <inttypes.h>
+
+static void describe(Job *job) {
+  Session *session = job->session;
+  const Pace *pace = &session->row.pace;
+  Standing standing = journal_standing(&session->journal);
+  JsonWriter *result = result_of(job);
+  json_open_object(result);
+  write_summary(result, &session->row, &standing, session->temporary);
+  settings_write_json(json_at(result, "params"), &session->simulation.model->spec.settings);
+  json_integer(json_at(result, "first_tick"), session_history(session).first_tick);
+  json_at(result, "rate");
+  pace->rate > 0 ? json_double(result, pace->rate) : json_null(result);
+  json_at(result, "until");
+  pace->until < INT64_MAX ? json_integer(result, pace->until) : json_null(result);
+  json_close_object(result);
+  job_succeed(job);
+}
+
+static void get_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(SessionCall), describe};
+  session_call_start(request, &kind);
+}
+
+static Work write_tick_and_hash(Job *job, Effort *effort) {
+  (void)effort;
+  const Simulation *simulation = &job->session->simulation;
+  JsonWriter *result = result_of(job);
+  json_open_object(result);
+  json_integer(json_at(result, "tick"), simulation->at.tick);
+  json_string(json_at(result, "hash"), hex_of(simulation_hash(simulation)).text);
+  json_close_object(result);
+  return WORK_DONE;
+}
+
+typedef struct {
+  SessionCall call;
+  char *name; // the new one, and once that is in place the old one
+} SetCall;
+
+static Work apply_change(Job *job, Effort *effort) {
+  return session_change(job->session, request_of(job)->params, true, effort, &job->error)
+             ? write_tick_and_hash(job, effort)
+             : WORK_FAILED;
+}
+
+static void apply_name(Job *job) {
+  SetCall *set = (SetCall *)job;
+  if (set->name) {
+    char *old = job->session->row.name;
+    job->session->row.name = set->name;
+    set->name = old;
+    session_mark_changed(job->session);
+  }
+  job_succeed(job);
+}
+
+static void begin_set(Job *job) {
+  const char *name = param_text(request_of(job), "name");
+  if (session_check_storable(job->session, &job->error) &&
+      (!name || (((SetCall *)job)->name = strdup(name)) || FAIL_NO_MEMORY(&job->error))) {
+    job_compute(job, INFINITY, apply_change, apply_name);
+  } else {
+    job_fail(job);
+  }
+}
+
+static void clear_set(SessionCall *call) {
+  free(((SetCall *)call)->name);
+}
+
+static void set_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(SetCall), begin_set, clear_set};
+  session_call_start(request, &kind);
+}
+
+static void take_pace(Job *job, Pace pace) {
+  session_set_pace(job->session, pace);
+  write_running(result_of(job), job->session);
+  job_succeed(job);
+}
+
+static void begin_run(Job *job) {
+  const Simulation *simulation = &job->session->simulation;
+  Pace pace = {.running = true,
+               .rate = param_number(request_of(job), "rate", 0),
+               .until = param_integer(request_of(job), "until", INT64_MAX)};
+  if (session_call_read_action(job, true, &pace.action) &&
+      session_check_storable(job->session, &job->error) &&
+      simulation_check_live(simulation, &job->error) &&
+      (pace.until >= simulation->at.tick ||
+       FAIL(&job->error, ERROR_INVALID, "until",
+            "until is %" PRId64 ", and the session is at tick %" PRId64 " already", pace.until,
+            simulation->at.tick))) {
+    take_pace(job, pace);
+  } else {
+    job_fail(job);
+  }
+}
+
+static void run_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_run};
+  session_call_start(request, &kind);
+}
+
+static void begin_pause(Job *job) {
+  Pace pace = job->session->row.pace;
+  pace.running = false;
+  take_pace(job, pace);
+}
+
+static void pause_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_pause};
+  session_call_start(request, &kind);
+}
+
+static void report_saved(Job *job) {
+  job_compute(job, simulation_hash_cost(&job->session->simulation), write_tick_and_hash,
+              job_succeed);
+}
+
+static void begin_save(Job *job) {
+  if (job->session->temporary) {
+    error_set(&job->error, ERROR_CONFLICT, "session",
+              "a temporary session is never stored; fork it to keep it");
+    job_fail(job);
+  } else {
+    job_save(job, report_saved);
+  }
+}
+
+static void save_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_save};
+  session_call_start(request, &kind);
+}
+
+static void begin_delete(Job *job) {
+  job_delete_session(job, job_succeed);
+}
+
+static void delete_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_delete, .row_only = true};
+  session_call_start(request, &kind);
+}
+
+const Method session_control_methods[] = {
+    {"session.get", get_session},
+    {"session.set", set_session},
+    {"session.run", run_session},
+    {"session.pause", pause_session},
+    {"session.save", save_session},
+    {"session.delete", delete_session},
+    {0},
+};

@@ -1,0 +1,160 @@
+// session.create and session.fork: the calls that make a session.
+#include "api/methods.h"
+#include "api/session_call.h"
+#include "codec/identifier.h"
+#include "sessions/fork.h"
+#include "sessions/map_lookup.h"
+#include "sessions/recording.h"
+
+typedef struct {
+  SessionCall call;
+  Session *child; // until it is established or abandoned
+  const char *map_name;
+  Playback playback;
+  Fork fork;
+} Making;
+
+static void clear_making(SessionCall *call) {
+  Making *making = (Making *)call;
+  playback_clear(&making->playback);
+  replay_clear(&making->fork.replay);
+  if (making->child && making->child->residence == RESIDENCE_NASCENT) {
+    session_abandon(making->child);
+  }
+}
+
+static bool conceive(Making *making) {
+  const Request *request = &making->call.request;
+  const Client *client = request_client(request);
+  Birth birth = {request->user, param_text(request, "name"), param_flag(request, "temporary"),
+                 client ? client->presence : NULL};
+  making->child = sessions_conceive(request->api->sessions, &birth, &making->call.job.error);
+  return making->child != NULL;
+}
+
+static void reply(Job *job) {
+  JsonWriter *result = result_of(job);
+  json_open_object(result);
+  write_beginning(result, ((Making *)job)->child);
+  json_close_object(result);
+  job_succeed(job);
+}
+
+static void establish(Job *job) {
+  Making *making = (Making *)job;
+  if (making->map_name && !(making->child->row.map_name = strdup(making->map_name))) {
+    (void)FAIL_NO_MEMORY(&job->error);
+    job_fail(job);
+    return;
+  }
+  session_establish(making->child, job, reply);
+}
+
+static Work make_from_spec(Job *job, Effort *effort) {
+  const Request *request = request_of(job);
+  Session *session = job->session;
+  Error *error = &job->error;
+  const World *world = world_named(param_text(request, "world"), error);
+  Map *map =
+      world ? map_of_request(session->all->disk.store, request->user, world,
+                             json_member(request->params, "map"), &((Making *)job)->map_name, error)
+            : NULL;
+  uint64_t seed = (uint64_t)param_integer(request, "seed", (int64_t)seed_draw());
+  Recipe recipe = {0};
+  bool made = map && recipe_read(&recipe, request->params, map, error) &&
+              simulation_start(&session->simulation, &session->all->models, &recipe, seed, error) &&
+              journal_checkpoint(&session->journal, &session->simulation, error) &&
+              (!json_member(request->params, "network") ||
+               session_change(session, request->params, false, effort, error));
+  recipe_clear(&recipe);
+  map_release(map);
+  return made ? WORK_DONE : WORK_FAILED;
+}
+
+static Work make_from_recording(Job *job, Effort *effort) {
+  Playback *playback = &((Making *)job)->playback;
+  Session *session = job->session;
+  Work work = playback_continue(playback, effort, &job->error);
+  if (work == WORK_DONE) {
+    simulation_move(&session->simulation, &playback->simulation);
+    session->row.first_tick = session->row.origin.tick = playback->first_tick;
+  }
+  return work;
+}
+
+static bool check_recording_alone(const cJSON *params, Error *error) {
+  const cJSON *param = NULL;
+  cJSON_ArrayForEach (param, params) {
+    const char *name = param->string;
+    if (strcmp(name, "recording") != 0 && strcmp(name, "name") != 0 &&
+        strcmp(name, "temporary") != 0) {
+      return FAIL(error, ERROR_INVALID, name,
+                  "%s cannot go with a recording, which has its own; fork the session to change it",
+                  name);
+    }
+  }
+  return true;
+}
+
+static void begin_create(Job *job) {
+  const cJSON *params = request_of(job)->params;
+  const cJSON *recording = json_member(params, "recording");
+  Session *session = job->session;
+  if (!recording) {
+    job_compute(job, INFINITY, make_from_spec, establish);
+  } else if (check_recording_alone(params, &job->error)) {
+    ((Making *)job)->playback = (Playback){recording, &session->all->models, &session->journal};
+    job_compute(job, INFINITY, make_from_recording, establish);
+  } else {
+    job_fail(job);
+  }
+}
+
+static void create_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(Making), begin_create, clear_making,
+                                       .changes_nothing = true};
+  Making *making = (Making *)session_call_prepare(request, &kind);
+  Job *job = making ? &making->call.job : NULL;
+  if (job && conceive(making)) {
+    session_submit(making->child, job);
+  } else if (job) {
+    job->end(job, &job->error);
+  }
+}
+
+static Work make_fork(Job *job, Effort *effort) {
+  return fork_continue(&((Making *)job)->fork, effort, &job->error);
+}
+
+static void save_source(Job *job) {
+  if (fork_shares_past(&((Making *)job)->fork)) {
+    job_save(job, establish);
+  } else {
+    establish(job);
+  }
+}
+
+static void begin_fork(Job *job) {
+  Making *making = (Making *)job;
+  const Request *request = request_of(job);
+  History history = session_history(job->session);
+  int64_t tick = param_integer(request, "tick", history.end.tick);
+  if (!history_check_tick(&history, "tick", tick, &job->error) || !conceive(making)) {
+    job_fail(job);
+    return;
+  }
+  making->map_name = job->session->row.map_name;
+  making->fork = (Fork){{history}, &job->session->simulation, making->child, tick, request->params};
+  job_compute(job, INFINITY, make_fork, save_source);
+}
+
+static void fork_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(Making), begin_fork, clear_making};
+  session_call_start(request, &kind);
+}
+
+const Method session_create_methods[] = {
+    {"session.create", create_session},
+    {"session.fork", fork_session},
+    {0},
+};

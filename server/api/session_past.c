@@ -1,0 +1,157 @@
+// session.observe, trace and export: the calls that read a session, now or in its past.
+#include "api/methods.h"
+#include "api/session_call.h"
+#include "sessions/recording.h"
+#include "sessions/trace.h"
+
+#include <inttypes.h>
+
+typedef struct {
+  SessionCall call;
+  Replay replay;
+  int64_t tick;
+} ObserveCall;
+
+static Work write_observation(Job *job, const Simulation *simulation) {
+  JsonWriter *result = result_of(job);
+  json_open_object(result);
+  json_integer(json_at(result, "tick"), simulation->at.tick);
+  fields_write(result, ((SessionCall *)job)->fields, simulation);
+  json_close_object(result);
+  return WORK_DONE;
+}
+
+static Work observe_present(Job *job, Effort *effort) {
+  (void)effort;
+  return write_observation(job, &job->session->simulation);
+}
+
+static Work observe_past(Job *job, Effort *effort) {
+  ObserveCall *observe = (ObserveCall *)job;
+  Work work = replay_reach(&observe->replay, observe->tick, effort, &job->error);
+  return work == WORK_DONE ? write_observation(job, &observe->replay.simulation) : work;
+}
+
+static void begin_observe(Job *job) {
+  static const char *const own[] = {"tick", NULL};
+  ObserveCall *observe = (ObserveCall *)job;
+  const Simulation *present = &job->session->simulation;
+  observe->replay.history = session_history(job->session);
+  observe->tick = param_integer(request_of(job), "tick", present->at.tick);
+  if (!session_call_choose_fields(job, own) ||
+      !history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error)) {
+    job_fail(job);
+  } else if (observe->tick < present->at.tick) {
+    job_compute(job, INFINITY, observe_past, job_succeed);
+  } else {
+    job_compute(job, fields_cost(observe->call.fields, present), observe_present, job_succeed);
+  }
+}
+
+static void clear_observe(SessionCall *call) {
+  replay_clear(&((ObserveCall *)call)->replay);
+}
+
+static void observe_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(ObserveCall), begin_observe, clear_observe,
+                                       .changes_nothing = true};
+  session_call_start(request, &kind);
+}
+
+// A `to` that the session has not reached stands for the present.
+static bool read_range(Job *job, const History *history, int64_t *from, int64_t *to) {
+  *from = param_integer(request_of(job), "from", history->first_tick);
+  *to = param_integer(request_of(job), "to", history->end.tick);
+  *to = *to < history->end.tick ? *to : history->end.tick;
+  return history_check_tick(history, "from", *from, &job->error) &&
+         (*from <= *to || FAIL(&job->error, ERROR_INVALID, "to",
+                               "to is %" PRId64 ", which is before tick %" PRId64, *to, *from));
+}
+
+typedef struct {
+  SessionCall call;
+  Trace trace;
+} TraceCall;
+
+static Work continue_trace(Job *job, Effort *effort) {
+  return trace_continue(&((TraceCall *)job)->trace, result_of(job), effort, &job->error);
+}
+
+static bool names_reward(const cJSON *names) {
+  const cJSON *name = cJSON_IsArray(names) ? names->child : names;
+  for (; name; name = cJSON_IsArray(names) ? name->next : NULL) {
+    if (strcmp(name->valuestring, "reward") == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void begin_trace(Job *job) {
+  static const char *const own[] = {"tick", "reward", NULL};
+  const Request *request = request_of(job);
+  Trace *trace = &((TraceCall *)job)->trace;
+  trace->replay.history = session_history(job->session);
+  if (!session_call_choose_fields(job, own) ||
+      !read_range(job, &trace->replay.history, &trace->from, &trace->to)) {
+    job_fail(job);
+    return;
+  }
+  trace->fields = ((SessionCall *)job)->fields;
+  trace->every = param_integer(request, "every", 1);
+  trace->with_reward = names_reward(json_member(request->params, "fields"));
+  trace->with_events = param_flag(request, "events");
+  job_compute(job, INFINITY, continue_trace, job_succeed);
+}
+
+static void clear_trace(SessionCall *call) {
+  trace_clear(&((TraceCall *)call)->trace);
+}
+
+static void trace_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(TraceCall), begin_trace, clear_trace,
+                                       .changes_nothing = true};
+  session_call_start(request, &kind);
+}
+
+typedef struct {
+  SessionCall call;
+  Export export;
+} ExportCall;
+
+static Work continue_export(Job *job, Effort *effort) {
+  Work work = export_continue(&((ExportCall *)job)->export, result_of(job), effort, &job->error);
+  if (work == WORK_DONE) {
+    json_close_object(result_of(job));
+  }
+  return work;
+}
+
+static void begin_export(Job *job) {
+  Export *export = &((ExportCall *)job)->export;
+  export->replay.history = session_history(job->session);
+  if (!read_range(job, &export->replay.history, &export->from, &export->to)) {
+    job_fail(job);
+    return;
+  }
+  json_open_object(result_of(job));
+  json_at(result_of(job), "recording");
+  job_compute(job, INFINITY, continue_export, job_succeed);
+}
+
+static void clear_export(SessionCall *call) {
+  export_clear(&((ExportCall *)call)->export);
+}
+
+static void export_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(ExportCall), begin_export, clear_export,
+                                       .changes_nothing = true};
+  session_call_start(request, &kind);
+}
+
+const Method session_past_methods[] = {
+    {"session.observe", observe_session},
+    {"session.trace", trace_session},
+    {"session.export", export_session},
+    {0},
+};

@@ -1,0 +1,144 @@
+// session.step and session.reset: the calls that take ticks, and can be retried with at_tick.
+#include "api/methods.h"
+#include "api/session_call.h"
+
+#include <inttypes.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef struct {
+  SessionCall call;
+  Command command;
+  int64_t until;
+  double reward;
+  uint64_t fingerprint;
+} Move;
+
+// `how_far` and `how` are whatever tells one such call from another.
+static uint64_t fingerprint(CommandKind kind, int64_t tick, int64_t how_far, double how) {
+  struct {
+    int64_t kind, tick, how_far;
+    double how;
+  } call = {kind, tick, how_far, how};
+  return XXH3_64bits(&call, sizeof call) | 1; // 0 stands for no call
+}
+
+// Decides whether the call is to be made, answered again from where it led, or refused.
+static bool prepare(Move *move, int64_t how_far, double how, const char *const *own) {
+  Job *job = &move->call.job;
+  Session *session = job->session;
+  int64_t tick = session->simulation.at.tick;
+  int64_t at_tick = param_integer(request_of(job), "at_tick", tick);
+  if (json_member(request_of(job)->params, "fields") && !session_call_choose_fields(job, own)) {
+    return false;
+  }
+  move->fingerprint = fingerprint(move->command.kind, at_tick, how_far, how);
+  if (at_tick == tick) {
+    move->until = tick + move->command.ticks;
+    return session_check_storable(session, &job->error) &&
+           (move->command.kind == COMMAND_RESET ||
+            simulation_check_live(&session->simulation, &job->error));
+  }
+  Standing standing = journal_standing(&session->journal);
+  move->until = tick;
+  move->reward = standing.last_reward;
+  return standing.last_call == move->fingerprint ||
+         FAIL(&job->error, ERROR_TICK_MISMATCH, "at_tick",
+              "the session is at tick %" PRId64 ", not %" PRId64 "; resume from there", tick,
+              at_tick);
+}
+
+static void compute(Move *move, double cost, JobWork *work) {
+  Job *job = &move->call.job;
+  const FieldList *fields = move->call.fields;
+  job_compute(job, cost + (fields ? fields_cost(fields, &job->session->simulation) : 0), work,
+              job_succeed);
+}
+
+static Work finish_reply(Move *move) {
+  Job *job = &move->call.job;
+  if (move->call.fields) {
+    fields_write(result_of(job), move->call.fields, &job->session->simulation);
+  }
+  json_close_object(result_of(job));
+  journal_note_call(&job->session->journal, move->fingerprint, move->reward);
+  return WORK_DONE;
+}
+
+static Work take_step(Job *job, Effort *effort) {
+  Move *move = (Move *)job;
+  Work work = session_advance(job->session, move->command.action, move->until, effort,
+                              &move->reward, &job->error);
+  if (work != WORK_DONE) {
+    return work;
+  }
+  const Simulation *simulation = &job->session->simulation;
+  JsonWriter *result = result_of(job);
+  json_open_object(result);
+  json_integer(json_at(result, "tick"), simulation->at.tick);
+  observation_write(result, simulation);
+  json_float(json_at(result, "reward"), (float)move->reward);
+  json_boolean(json_at(result, "terminated"), simulation->state->status == EPISODE_TERMINATED);
+  json_boolean(json_at(result, "truncated"), simulation->state->status == EPISODE_TRUNCATED);
+  return finish_reply(move);
+}
+
+static void begin_step(Job *job) {
+  static const char *const own[] = {"tick", "observation", "reward", "terminated", "truncated", 0};
+  Move *move = (Move *)job;
+  Command *step = &move->command;
+  *step = (Command){COMMAND_STEP, param_integer(request_of(job), "ticks", 1)};
+  if (session_call_read_action(job, false, &step->action) &&
+      prepare(move, step->ticks, (double)step->action, own)) {
+    compute(move, session_cost(job->session, step->ticks), take_step);
+  } else {
+    job_fail(job);
+  }
+}
+
+static void step_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(Move), begin_step};
+  session_call_start(request, &kind);
+}
+
+static Work start_episode(Job *job, Effort *effort) {
+  Move *move = (Move *)job;
+  Applied applied;
+  if (job->session->simulation.at.tick < move->until &&
+      !session_apply(job->session, &move->command, effort, NULL, &applied, &job->error)) {
+    return WORK_FAILED;
+  }
+  json_open_object(result_of(job));
+  write_beginning(result_of(job), job->session);
+  return finish_reply(move);
+}
+
+static void begin_reset(Job *job) {
+  static const char *const own[] = {"tick", "observation", "seed", NULL};
+  Move *move = (Move *)job;
+  const Simulation *simulation = &job->session->simulation;
+  int64_t seed = param_integer(request_of(job), "seed", -1);
+  move->command = (Command){
+      COMMAND_RESET,
+      .ticks = 1,
+      .seed = seed < 0 ? episode_next_seed(simulation->state) : (uint64_t)seed,
+      .keep_weights = param_flag(request_of(job), "keep_weights"),
+  };
+  if (prepare(move, seed, move->command.keep_weights, own)) {
+    compute(move, simulation_reset_cost(simulation), start_episode);
+  } else {
+    job_fail(job);
+  }
+}
+
+static void reset_session(const Request *request) {
+  static const SessionCallKind kind = {sizeof(Move), begin_reset};
+  session_call_start(request, &kind);
+}
+
+const Method session_step_methods[] = {
+    {"session.step", step_session},
+    {"session.reset", reset_session},
+    {0},
+};

@@ -1,0 +1,84 @@
+#include "cli/arguments.h"
+#include "cli/data_folder.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+static bool copy_token(const char *folder, const char *copy_folder, Error *error) {
+  char from[PATH_MAX];
+  char to[PATH_MAX];
+  snprintf(from, sizeof from, "%s/token", folder);
+  snprintf(to, sizeof to, "%s/token", copy_folder);
+  uv_fs_t request;
+  int status = uv_fs_copyfile(NULL, &request, from, to, 0, NULL);
+  uv_fs_req_cleanup(&request);
+  return status == 0 || status == UV_ENOENT || // there is none if HEBBD_TOKEN was always set
+         FAIL(error, ERROR_STORAGE, "", "cannot copy the token: %s", uv_strerror(status));
+}
+
+static bool publish(const char *draft, const char *out, Error *error) {
+  int folder = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  bool published =
+      (folder >= 0 && syncfs(folder) == 0 && rename(draft, out) == 0 && syncfs(folder) == 0) ||
+      FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out, strerror(errno));
+  if (folder >= 0) {
+    close(folder);
+  }
+  return published;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  (void)status, (void)type, (void)walk;
+  return remove(path);
+}
+
+// Made under another name, so that a backup which exists is whole.
+static bool back_up(const char *folder, DataFolder *out, Error *error) {
+  for (size_t end = strlen(out->path); end > 1 && out->path[end - 1] == '/'; end--) {
+    out->path[end - 1] = '\0';
+  }
+  if (access(out->path, F_OK) == 0) {
+    return FAIL(error, ERROR_CONFLICT, "", "%.300s exists already; name a new folder", out->path);
+  }
+  char draft[PATH_MAX - 128];
+  snprintf(draft, sizeof draft, "%s.partial-XXXXXX", out->path);
+  if (!mkdtemp(draft)) {
+    return FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out->path, strerror(errno));
+  }
+  bool made = store_back_up(folder, draft, error) && copy_token(folder, draft, error) &&
+              publish(draft, out->path, error);
+  if (!made) {
+    nftw(draft, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  }
+  return made;
+}
+
+int command_backup(const Invocation *invocation) {
+  static char *data;
+  static char *out;
+  static const struct poptOption options[] = {
+      DATA_OPTION(&data),
+      {"out", 0, POPT_ARG_STRING, &out, 0, "A new folder, which becomes a data folder itself",
+       "DIR"},
+      {0},
+  };
+  Operands operands = arguments_read(invocation, options, "[--data DIR] --out DIR", 0, 1);
+  if ((out != NULL) == (operands.count == 1)) {
+    fputs("Usage: hebbd backup [--data DIR] --out DIR\n", stderr);
+    return EXIT_USAGE;
+  }
+  DataFolder folder;
+  DataFolder copy;
+  Error error;
+  bool made = data_folder_find(&folder, data, &error) &&
+              data_folder_find(&copy, out ? out : operands.words[0], &error) &&
+              back_up(folder.path, &copy, &error);
+  return made ? EXIT_SUCCESS : report_failure(&error);
+}
