@@ -6,6 +6,7 @@ endforeach()
 add_subdirectory(golden)
 
 if(NOT HEBBD_CORE_ONLY)
+  add_subdirectory(wire)
   add_subdirectory(unit)
 endif()
 

@@ -7,19 +7,28 @@
 static void encode(const Autoencoder *coder, const float *inputs, float *features) {
   size_t stride = lanes_padded(coder->features);
   for (size_t block = 0; block < stride; block += LANES) {
-    float sums[LANES];
-    memcpy(sums, coder->encoder_biases + block, sizeof sums);
-    for (size_t input = 0; input < coder->inputs; input++) {
-      const float *weights = coder->weights + input * stride + block;
+    // Two sums halve the chain of additions, whose length is what this takes.
+    float even[LANES];
+    float odd[LANES];
+    const float *weights = coder->weights + block;
+    size_t input = coder->inputs % 2;
+    float first = input ? inputs[0] : 0;
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      even[lane] = coder->encoder_biases[block + lane];
+      odd[lane] = weights[lane] * first;
+    }
+    for (; input < coder->inputs; input += 2) {
 #pragma omp simd
       for (int lane = 0; lane < LANES; lane++) {
-        sums[lane] += weights[lane] * inputs[input];
+        even[lane] += weights[input * stride + lane] * inputs[input];
+        odd[lane] += weights[(input + 1) * stride + lane] * inputs[input + 1];
       }
     }
     int left = (int)(coder->features - block);
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
-      features[block + lane] = lane < left ? logistic(sums[lane]) : 0;
+      features[block + lane] = logistic(even[lane] + odd[lane]) * (lane < left ? 1.0f : 0.0f);
     }
   }
 }

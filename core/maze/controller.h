@@ -11,6 +11,14 @@
   X(rangefinders)                                                                                  \
   X(client)
 
+// What a controller can learn from.
+typedef struct {
+  const float *sensed; // before the move, laid out as a state's is
+  float action, modulation;
+  int64_t tick; // of the episode, from 1
+  bool training;
+} Move;
+
 // One that takes actions leaves every function NULL.
 struct MazeController {
   Controller base;
@@ -20,12 +28,13 @@ struct MazeController {
   bool (*prepare)(MazeModel *model, Error *error);
   // Draws its first weights. `refresh` follows.
   void (*start)(const MazeModel *model, MazeState *state);
-  // Rebuilds its caches from its fields and the sensors.
+  // Puts its fields in order after they were written from outside.
   void (*refresh)(const MazeModel *model, MazeState *state);
   // The turn that it would make now, from -1 to 1.
   float (*steer)(const MazeModel *model, const MazeState *state);
-  // Follows each move, in either phase. The sensors are new, and its caches are not yet.
-  void (*update)(const MazeModel *model, MazeState *state, void *scratch);
+  // Follows each move. Trials share their training, so in that phase only the controller's own part
+  // of `state` is up to date.
+  void (*learn)(const MazeModel *model, MazeState *state, const Move *move, void *scratch);
   // Nanoseconds that it adds to the next `ticks`, of which the first `training` are in that phase.
   double (*cost)(const MazeModel *model, const MazeState *state, int64_t ticks, int64_t training);
 };

@@ -26,6 +26,7 @@ bool crumbs_build(Crumbs *crumbs, const MazeParams *params, Simd simd, Error *er
   crumbs->sensors = (size_t)params->crumb_slices * CRUMB_RINGS;
   crumbs->slices = params->crumb_slices;
   crumbs->cap = params->crumb_cap;
+  crumbs->hundredths_per_crumb = 100 / (float)params->crumb_cap;
   crumbs->half_spread = params->crumb_spread / 2 * RADIANS_PER_DEGREE;
   crumbs->slices_per_radian = (float)params->crumb_slices / (2 * crumbs->half_spread);
   crumbs->ring_ends_squared[0] = params->crumb_near * params->crumb_near;

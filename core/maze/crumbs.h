@@ -9,9 +9,8 @@
 
 typedef struct Crumbs Crumbs;
 
-// Fills `counts`, none above the cap, and `activations` up to a whole block.
-typedef void CrumbSense(const Crumbs *crumbs, Vector position, Vector facing, uint8_t *counts,
-                        float *activations);
+// Fills `activations` up to a whole block. As in the paper, each is a whole number of hundredths.
+typedef void CrumbSense(const Crumbs *crumbs, Vector position, Vector facing, float *activations);
 
 struct Crumbs {
   CrumbSense *sense;
@@ -21,7 +20,7 @@ struct Crumbs {
   float *x, *y; // of each item of the grid, so that a cell's crumbs load as vectors
   size_t sensors;
   int32_t slices, cap;
-  float half_spread, slices_per_radian;
+  float half_spread, slices_per_radian, hundredths_per_crumb;
   float ring_ends_squared[CRUMB_RINGS];
 };
 
@@ -30,8 +29,3 @@ SIMD_DECLARE(CrumbSense, crumbs_sense);
 // `points` and `count` are already set, and the points belong to `crumbs`.
 bool crumbs_build(Crumbs *crumbs, const MazeParams *params, Simd simd, Error *error);
 void crumbs_clear(Crumbs *crumbs);
-
-// To two decimals, as in the paper: 0, 0.33, 0.67 or 1.
-static inline float crumb_activation(int32_t count, int32_t cap) {
-  return nearest_whole((float)count * (100 / (float)cap)) / 100;
-}

@@ -3,13 +3,14 @@
 #include "base/random.h"
 #include "maze/controller.h"
 
+#include <string.h>
+
 static inline void sense(const MazeModel *model, MazeState *state, Vector facing) {
   Vector position = position_of(state->pilot.pose);
-  model->rays.cast(&model->rays, position, facing, floats_at(state, model->ranges_at),
-                   floats_at(state, model->ray_activations_at));
+  float *sensed = sensed_now(model, state);
+  model->rays.cast(&model->rays, position, facing, floats_at(state, model->ranges_at), sensed);
   if (model->crumbs.count > 0) {
-    model->crumbs.sense(&model->crumbs, position, facing, bytes_at(state, model->crumb_counts_at),
-                        floats_at(state, model->crumb_activations_at));
+    model->crumbs.sense(&model->crumbs, position, facing, sensed + model->crumbs_in_sensed);
   }
 }
 
@@ -97,19 +98,33 @@ bool maze_place(const Model *base, State *base_state, Pose pose, Error *error) {
   return true;
 }
 
+// The states that learn from one robot's moves.
+typedef struct {
+  State *const *states;
+  size_t count;
+  void *scratch;
+} Learners;
+
 // The part of a tick that both phases share. Returns its events.
-static inline uint32_t move(const MazeModel *model, MazeState *state, float turn, void *scratch) {
-  const float *activations = floats_at(state, model->ray_activations_at);
-  float front = rays_front(&model->rays, activations);
+static inline uint32_t move(const MazeModel *model, MazeState *state, float turn,
+                            const Learners *learners) {
+  const float *sensed = sensed_now(model, state);
+  _Alignas(STATE_ALIGNMENT) float before[SENSED_MAX];
+  if (learners->count > 0) {
+    memcpy(before, sensed, model->sensed_width * sizeof *before);
+  }
+  float front = rays_front(&model->rays, sensed);
   Vector facing;
   bool touching = body_drive(&model->body, &state->pilot.pose, &facing, turn) != NO_WALL;
   sense(model, state, facing);
-  float fall = front - rays_front(&model->rays, activations);
+  float fall = front - rays_front(&model->rays, sensed);
   state->modulation = clamp(model->params.modulation_gain * fall, -1, 1);
   state->applied_action = turn;
   state->base.episode_tick++;
-  if (model->controller->update) {
-    model->controller->update(model, state, scratch);
+  for (size_t i = 0; i < learners->count; i++) {
+    Move made = {before, turn, state->modulation, state->base.episode_tick,
+                 state->phase == PHASE_TRAINING};
+    model->controller->learn(model, (MazeState *)learners->states[i], &made, learners->scratch);
   }
   // A robot that stays against a wall has crashed once.
   uint32_t events = touching && !state->touching ? EVENT_CRASH : 0;
@@ -121,9 +136,9 @@ static inline uint32_t move(const MazeModel *model, MazeState *state, float turn
   return events;
 }
 
-static uint32_t train(const MazeModel *model, MazeState *state, void *scratch) {
+static uint32_t train(const MazeModel *model, MazeState *state, const Learners *learners) {
   float turn = autopilot_steer(&model->map, &model->params, &state->pilot);
-  uint32_t events = move(model, state, turn, scratch);
+  uint32_t events = move(model, state, turn, learners);
   if (is_due_for_release(model, state)) {
     release(model, state);
     events |= EVENT_RELEASE;
@@ -131,11 +146,11 @@ static uint32_t train(const MazeModel *model, MazeState *state, void *scratch) {
   return events;
 }
 
-static uint32_t evaluate(const MazeModel *model, MazeState *state, float action, void *scratch,
-                         double *reward) {
+static uint32_t evaluate(const MazeModel *model, MazeState *state, float action,
+                         const Learners *learners, double *reward) {
   Vector from = position_of(state->pilot.pose);
   float turn = model->controller->steer ? model->controller->steer(model, state) : action;
-  uint32_t events = move(model, state, turn, scratch);
+  uint32_t events = move(model, state, turn, learners);
   Vector to = position_of(state->pilot.pose);
 
   double progress = state->cursor.progress;
@@ -160,15 +175,59 @@ void maze_advance(const Model *base, State *base_state, float action, int64_t ti
                   Progress *progress) {
   const MazeModel *model = maze_model(base);
   MazeState *state = (MazeState *)base_state;
+  Learners learners = {&base_state, model->controller->learn ? 1 : 0, scratch};
   uint32_t events = 0;
   int64_t done = 0;
   for (; done < ticks && !events; done++) {
     events = state->phase == PHASE_TRAINING
-                 ? train(model, state, scratch)
-                 : evaluate(model, state, action, scratch, &progress->reward);
+                 ? train(model, state, &learners)
+                 : evaluate(model, state, action, &learners, &progress->reward);
   }
   progress->ticks += done;
   progress->events = events;
+}
+
+// Whether all that their training depends on is the same.
+static bool are_in_step(const MazeState *a, const MazeState *b) {
+  return a->base.status == b->base.status && a->base.episode_tick == b->base.episode_tick &&
+         a->phase == b->phase && a->pilot.waypoint == b->pilot.waypoint &&
+         a->pilot.pose.x == b->pilot.pose.x && a->pilot.pose.y == b->pilot.pose.y &&
+         a->pilot.pose.heading == b->pilot.pose.heading;
+}
+
+// The autopilot drives the first, and all learn from that. They then take its place in the maze.
+static void train_together(const MazeModel *model, State *const *states, size_t count,
+                           void *scratch) {
+  MazeState *leader = (MazeState *)states[0];
+  Learners learners = {states, model->controller->learn ? count : 0, scratch};
+  while (leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING) {
+    train(model, leader, &learners);
+  }
+  for (size_t i = 1; i < count; i++) {
+    int64_t seed = states[i]->seed;
+    *(MazeState *)states[i] = *leader;
+    states[i]->seed = seed;
+    rebuild_caches(model, (MazeState *)states[i]);
+  }
+}
+
+void maze_finish_all(const Model *base, State *const *states, size_t count, void *scratch) {
+  enum { TOGETHER_MAX = 16 }; // more would save little, and their weights would crowd the cache
+  for (size_t first = 0, together = 0; first < count; first += together) {
+    const MazeState *leader = maze_state(states[first]);
+    bool trains = leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING;
+    together = 1;
+    while (trains && together < TOGETHER_MAX && first + together < count &&
+           are_in_step(leader, maze_state(states[first + together]))) {
+      together++;
+    }
+    train_together(maze_model(base), states + first, together, scratch);
+  }
+  for (size_t i = 0; i < count; i++) {
+    while (states[i]->status == EPISODE_RUNNING) {
+      maze_advance(base, states[i], 0, INT32_MAX, scratch, &(Progress){0});
+    }
+  }
 }
 
 static int64_t at_most(int64_t count, int64_t limit) {

@@ -10,4 +10,5 @@ Pose maze_pose(const State *state);
 bool maze_place(const Model *base, State *base_state, Pose pose, Error *error);
 void maze_advance(const Model *base, State *base_state, float action, int64_t ticks, void *scratch,
                   Progress *progress);
+void maze_finish_all(const Model *base, State *const *states, size_t count, void *scratch);
 double maze_cost(const Model *base, const State *base_state, int64_t ticks);

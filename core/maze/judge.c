@@ -22,7 +22,11 @@ void judge_add_fields(Layout *layout, size_t offset) {
       {"laps", FIELD_I32, offsetof(Judge, laps), .high = COUNT_MAX},
       {"detours", FIELD_I32, offsetof(Judge, detours), .high = COUNT_MAX},
       {"gates_met", FIELD_U32, offsetof(Judge, gates_met), .high = UINT32_MAX},
-      {"early_detour", FIELD_I32, offsetof(Judge, early_detour), .high = 1},
+      {"first_lap_gates", FIELD_U32, offsetof(Judge, first_lap_gates), .high = UINT32_MAX},
+      {"this_lap_gates", FIELD_U32, offsetof(Judge, this_lap_gates), .high = UINT32_MAX},
+      {"laps_differ", FIELD_I32, offsetof(Judge, laps_differ), .high = 1},
+      {"first_lap_start", FIELD_I32, offsetof(Judge, first_lap_start), .high = COUNT_MAX},
+      {"last_lap_end", FIELD_I32, offsetof(Judge, last_lap_end), .high = COUNT_MAX},
       {"reached_goal", FIELD_I32, offsetof(Judge, reached_goal), .high = 1},
   };
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
@@ -49,6 +53,7 @@ static bool watch_gates(const MazeMap *map, Judge *judge, Point from, Point to) 
     } else if (way != 0) {
       count(&judge->detours, 1);
       judge->gates_met |= 1U << i;
+      judge->this_lap_gates |= 1U << i;
       detour = true;
     }
   }
@@ -65,6 +70,17 @@ static bool has_new_lap(const Rules *rules, const Judge *judge, double progress)
   return rules->course->lap > 0 && come >= (judge->laps + 1.0) * rules->course->lap;
 }
 
+static void end_lap(const Rules *rules, Judge *judge) {
+  count(&judge->laps, 1);
+  if (judge_whole_laps(rules, judge) == 0) {
+    judge->first_lap_start = judge->ticks;
+  } else {
+    judge->laps_differ |= judge->this_lap_gates != judge->first_lap_gates;
+  }
+  judge->last_lap_end = judge->ticks;
+  judge->this_lap_gates = 0;
+}
+
 Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
                   bool touching) {
   const MazeMap *map = rules->map;
@@ -76,10 +92,13 @@ Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, doub
                      (double)rules->params->escape_distance;
   }
   Ruling ruling = {.detour = watch_gates(map, judge, point_of(from), point_of(to))};
-  // The release is anywhere, so the first whole lap ends at the second crossing of a lap gate.
-  judge->early_detour |= ruling.detour && judge->laps <= rules->has_lap_gate;
+  if (judge_whole_laps(rules, judge) == 0) {
+    judge->first_lap_gates = judge->this_lap_gates;
+  }
   ruling.lap = has_new_lap(rules, judge, progress);
-  count(&judge->laps, ruling.lap);
+  if (ruling.lap) {
+    end_lap(rules, judge);
+  }
   if (map->has_goal) {
     double radius = (double)map->goal_radius;
     ruling.goal = gap_squared(point_of(from), point_of(to), point_of(map->goal)) <= radius * radius;

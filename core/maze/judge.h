@@ -18,12 +18,15 @@ typedef struct {
   int32_t clean_ticks; // before the first touch of a wall
   Vector release;
   float release_progress;
-  int32_t escaped;      // whether it got clear of the release in time
-  int32_t crossings;    // of lap gates, forwards less backwards
-  int32_t laps;         // the most that it has had, so going back and forth adds none
-  int32_t detours;      // crossings of detour gates, either way
-  uint32_t gates_met;   // a bit for each detour gate that it crossed
-  int32_t early_detour; // whether one came before the end of the first whole lap
+  int32_t escaped;    // whether it got clear of the release in time
+  int32_t crossings;  // of lap gates, forwards less backwards
+  int32_t laps;       // the most that it has had, so going back and forth adds none
+  int32_t detours;    // crossings of detour gates, either way
+  uint32_t gates_met; // a bit for each detour gate that it crossed
+  // Of whole laps. With a lap gate, the first of them begins at the first crossing.
+  uint32_t first_lap_gates, this_lap_gates;
+  int32_t laps_differ; // whether one met other detour gates than the first
+  int32_t first_lap_start, last_lap_end;
   int32_t reached_goal;
 } Judge;
 
@@ -44,5 +47,9 @@ typedef struct {
 
 Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
                   bool touching);
+static inline int32_t judge_whole_laps(const Rules *rules, const Judge *judge) {
+  return judge->laps - rules->has_lap_gate;
+}
+
 // For an episode that has ended.
 Outcome judge_outcome(const Rules *rules, const Judge *judge);

@@ -38,4 +38,5 @@ const World maze_world = {
     .place = maze_place,
     .advance = maze_advance,
     .cost = maze_cost,
+    .finish_all = maze_finish_all,
 };

@@ -2,6 +2,7 @@
 
 #include "maze/controller.h"
 #include "maze/floor.h"
+#include "maze/generator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,8 +31,8 @@ bool maze_fits(const MazeModel *model, Vector position, const char *what, const 
 static bool take_map(MazeModel *model, Error *error) {
   if (model->base.spec.map) {
     model->map = *(const MazeMap *)model->base.spec.map;
-  } else {
-    return FAIL(error, ERROR_UNAVAILABLE, "map", "this build cannot generate tracks");
+  } else if (!maze_generate((uint64_t)model->params.track_seed, &model->map, error)) {
+    return false;
   }
   model->map.start.heading = maze_heading(model->map.start.heading);
   return true;
@@ -140,9 +141,9 @@ static void lay_out_state(MazeModel *model) {
   }
   judge_add_fields(layout, offsetof(MazeState, judge));
   model->ranges_at = reserve_floats(model, model->rays.count);
-  model->ray_activations_at = reserve_floats(model, model->rays.count);
-  model->crumb_activations_at = reserve_floats(model, model->crumbs.sensors);
-  model->crumb_counts_at = layout_reserve(layout, lanes_padded(model->crumbs.sensors));
+  model->crumbs_in_sensed = lanes_padded(model->rays.count);
+  model->sensed_width = model->crumbs_in_sensed + lanes_padded(model->crumbs.sensors);
+  model->sensed_at = reserve_floats(model, model->sensed_width);
 }
 
 static size_t model_bytes(const MazeModel *model) {

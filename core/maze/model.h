@@ -24,9 +24,14 @@ typedef struct {
   Rules rules;
   Starts *starts; // NULL without random_start
 
-  // Where a state holds its sensors, which are caches, each padded to whole blocks.
-  size_t ranges_at, ray_activations_at, crumb_counts_at, crumb_activations_at;
+  // A state caches its sensors: the ranges, and `sensed`, which is the rangefinders' activations
+  // and then, from crumbs_in_sensed, the crumb sensors'. Each part is padded with zeros to whole
+  // blocks.
+  size_t ranges_at, sensed_at;
+  size_t crumbs_in_sensed, sensed_width;
 } MazeModel;
+
+enum { SENSED_MAX = RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX };
 
 typedef enum { PHASE_TRAINING, PHASE_EVALUATION } Phase;
 
@@ -73,6 +78,10 @@ static inline uint8_t *bytes_at(const MazeState *state, size_t offset) {
 
 static inline float *floats_at(const MazeState *state, size_t offset) {
   return (float *)bytes_at(state, offset);
+}
+
+static inline float *sensed_now(const MazeModel *model, const MazeState *state) {
+  return floats_at(state, model->sensed_at);
 }
 
 // Reserves `count` floats in every state, padded to whole blocks, and returns their offset.

@@ -14,7 +14,7 @@ static inline Sighting sight(const Segment *wall, Vector position) {
   Vector a = {wall->x1 - position.x, wall->y1 - position.y};
   Vector b = {wall->x2 - position.x, wall->y2 - position.y};
   float area = a.x * b.y - a.y * b.x;
-  if (__builtin_expect(fabsf(area) <= sliver * greater(a.x * b.x + a.y * b.y, 0), 0)) {
+  if (__builtin_expect(fabsf(area) <= sliver * (a.x * b.x + a.y * b.y), 0)) {
     Vector end = a.x * a.x + a.y * a.y < b.x * b.x + b.y * b.y ? a : b;
     a = (Vector){end.x + sliver * end.y, end.y - sliver * end.x};
     b = (Vector){end.x - sliver * end.y, end.y + sliver * end.x};

@@ -29,11 +29,11 @@ static void sense_goal(const MazeMap *map, Pose pose, float radar[RADAR_SLICES])
 static void write_observation(Sink *sink, const Model *base, const State *base_state) {
   const MazeModel *model = maze_model(base);
   const MazeState *state = maze_state(base_state);
-  float values[RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX + RADAR_SLICES];
+  const float *sensed = sensed_now(model, state);
+  float values[SENSED_MAX + RADAR_SLICES];
   size_t count = model->rays.count;
-  memcpy(values, floats_at(state, model->ray_activations_at), count * sizeof *values);
-  memcpy(values + count, floats_at(state, model->crumb_activations_at),
-         model->crumbs.sensors * sizeof *values);
+  memcpy(values, sensed, count * sizeof *values);
+  memcpy(values + count, sensed + model->crumbs_in_sensed, model->crumbs.sensors * sizeof *values);
   count += model->crumbs.sensors;
   if (model->map.has_goal) {
     sense_goal(&model->map, state->pilot.pose, values + count);
@@ -47,7 +47,7 @@ static void write_sensors(Sink *sink, const Model *base, const State *base_state
   const MazeState *state = maze_state(base_state);
   sink_open_object(sink);
   sink_reals(sink_at(sink, "ranges"), floats_at(state, model->ranges_at), model->rays.count);
-  sink_reals(sink_at(sink, "crumbs"), floats_at(state, model->crumb_activations_at),
+  sink_reals(sink_at(sink, "crumbs"), sensed_now(model, state) + model->crumbs_in_sensed,
              model->crumbs.sensors);
   if (model->map.has_goal) {
     float radar[RADAR_SLICES];
@@ -90,6 +90,49 @@ static void write_detour_gates(Sink *sink, const Model *model, const State *stat
   sink_word(sink, length ? names : NULL);
 }
 
+static bool met_gate(const Model *model, const State *state, const char *prefix) {
+  const MazeMap *map = &maze_model(model)->map;
+  bool met = false;
+  for (size_t i = 0; i < map->gate_count; i++) {
+    met |= (maze_state(state)->judge.gates_met >> i & 1) &&
+           strncmp(map->gates[i].name, prefix, strlen(prefix)) == 0;
+  }
+  return met;
+}
+
+static void write_inner_detour(Sink *sink, const Model *model, const State *state) {
+  sink_boolean(sink, met_gate(model, state, "inner"));
+}
+
+static void write_outer_detour(Sink *sink, const Model *model, const State *state) {
+  sink_boolean(sink, met_gate(model, state, "outer"));
+}
+
+static void write_crashed(Sink *sink, const Model *model, const State *base_state) {
+  (void)model;
+  const MazeState *state = maze_state(base_state);
+  sink_boolean(sink, state->touching || state->judge.clean_ticks < state->judge.ticks);
+}
+
+static void write_lap_ticks(Sink *sink, const Model *model, const State *state) {
+  const Judge *judge = &maze_state(state)->judge;
+  int32_t laps = judge_whole_laps(&maze_model(model)->rules, judge);
+  if (laps > 0) {
+    sink_real(sink, (float)(judge->last_lap_end - judge->first_lap_start) / (float)laps);
+  } else {
+    sink_word(sink, NULL);
+  }
+}
+
+static void write_first_lap_predicts(Sink *sink, const Model *model, const State *state) {
+  const Judge *judge = &maze_state(state)->judge;
+  if (judge_whole_laps(&maze_model(model)->rules, judge) > 1) {
+    sink_boolean(sink, !judge->laps_differ);
+  } else {
+    sink_word(sink, NULL);
+  }
+}
+
 static void write_goal_distance(Sink *sink, const Model *model, const State *state) {
   const MazeMap *map = &maze_model(model)->map;
   Vector position = position_of(maze_state(state)->pilot.pose);
@@ -110,7 +153,7 @@ MEMBER_WRITER(write_applied_action, sink_real, applied_action)
 MEMBER_WRITER(write_modulation, sink_real, modulation)
 MEMBER_WRITER(write_laps, sink_integer, judge.laps)
 MEMBER_WRITER(write_detours, sink_integer, judge.detours)
-MEMBER_WRITER(write_first_lap_detour, sink_boolean, judge.early_detour)
+MEMBER_WRITER(write_first_lap_detour, sink_boolean, judge.first_lap_gates != 0)
 MEMBER_WRITER(write_survived_ticks, sink_integer, judge.clean_ticks)
 
 const Readout maze_readouts[] = {
@@ -132,8 +175,17 @@ const Readout maze_readouts[] = {
     {"detours", write_detours, READOUT_MEASURE, "Crossings of detour gates in the evaluation."},
     {"detour_gates", write_detour_gates, READOUT_MEASURE,
      "The names of the detour gates crossed, joined by +; null if none was."},
+    {"inner_detour", write_inner_detour, READOUT_MEASURE,
+     "Whether the name of one of those gates begins with inner."},
+    {"outer_detour", write_outer_detour, READOUT_MEASURE,
+     "Whether the name of one of those gates begins with outer."},
     {"first_lap_detour", write_first_lap_detour, READOUT_MEASURE,
-     "Whether a detour came before the end of the evaluation's first whole lap."},
+     "Whether the evaluation's first whole lap took a detour."},
+    {"first_lap_predicts", write_first_lap_predicts, READOUT_MEASURE,
+     "Whether every whole lap took the same detours as the first; null before the second."},
+    {"lap_ticks", write_lap_ticks, READOUT_MEASURE,
+     "The mean ticks of a whole lap of the evaluation; null before the first."},
+    {"crashed", write_crashed, READOUT_MEASURE, "Whether the robot has touched a wall."},
     {"survived_ticks", write_survived_ticks, READOUT_MEASURE,
      "Ticks of the evaluation before the robot first touched a wall."},
     {"goal_distance", write_goal_distance, READOUT_MEASURE,

@@ -13,11 +13,13 @@ typedef struct {
   bool learn_biases;
 
   size_t decoder_biases_at, buffer_error_at;
-  // The sample of tick t is row t % buffer_size. It holds each sensor's count plus one, so a row of
-  // zeros is empty, as all are in a session forked from another controller.
+  // The sample of tick t is row t % buffer_size, a byte for each sensor: its hundredths plus one. A
+  // row of zeros is so empty, as all are in a session forked from another controller.
   size_t buffer_at;
   float levels[256]; // the activation that each of those bytes stands for
 } Raahn;
+
+enum { CODE_MAX = 101 };
 
 // Bounds the one tick that trains, in products of a sample, a pass and a weight.
 static const double batch_work_max = 1e9;
@@ -69,10 +71,11 @@ static bool prepare(MazeModel *model, Error *error) {
   weights_add(model, "decoder_biases", raahn->decoder_biases_at, 0, inputs, AUTOENCODER_WEIGHT_MAX);
   layout_add(layout, (Field){"buffer_error", FIELD_F32, raahn->buffer_error_at,
                              .low = (double)not_yet_trained, .high = 1});
-  layout_add(layout, (Field){"buffer", FIELD_U8, raahn->buffer_at, samples * inputs, .high = 255});
+  layout_add(layout,
+             (Field){"buffer", FIELD_U8, raahn->buffer_at, samples * inputs, .high = CODE_MAX});
   model->base.scratch_size = batch_size(inputs, (size_t)raahn->layer.features, samples);
-  for (int32_t code = 1; code < 256; code++) {
-    raahn->levels[code] = lesser(crumb_activation(code - 1, model->crumbs.cap), 1);
+  for (int32_t code = 1; code <= CODE_MAX; code++) {
+    raahn->levels[code] = (float)(code - 1) / 100;
   }
   return true;
 }
@@ -129,22 +132,28 @@ static void train(const MazeModel *model, MazeState *state, void *scratch) {
   *floats_at(state, raahn->buffer_error_at) = raahn->layer.kernels->train(&coder, &batch, training);
 }
 
-static void update(const MazeModel *model, MazeState *state, void *scratch) {
+static void record(const MazeModel *model, MazeState *state, const float *crumbs, uint32_t tick) {
   const Raahn *raahn = model->plan;
-  if (state->phase == PHASE_TRAINING) {
-    uint32_t tick = (uint32_t)state->base.episode_tick;
-    size_t inputs = model->crumbs.sensors;
-    const uint8_t *restrict counts = bytes_at(state, model->crumb_counts_at);
-    uint8_t *restrict sample =
-        bytes_at(state, raahn->buffer_at) + tick % (uint32_t)raahn->buffer_size * inputs;
-    for (size_t input = 0; input < inputs; input++) {
-      sample[input] = counts[input] + 1;
-    }
-    if (tick % (uint32_t)raahn->batch_interval == 0) {
-      train(model, state, scratch);
-    }
+  size_t inputs = model->crumbs.sensors;
+  uint8_t *sample =
+      bytes_at(state, raahn->buffer_at) + tick % (uint32_t)raahn->buffer_size * inputs;
+#pragma omp simd
+  for (size_t input = 0; input < inputs; input++) {
+    sample[input] = (uint8_t)(int32_t)(crumbs[input] * 100 + 1.5f);
   }
-  features_update(model, state, scratch);
+}
+
+static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+  const Raahn *raahn = model->plan;
+  if (!move->training) {
+    return;
+  }
+  features_learn(model, state, move, scratch);
+  uint32_t tick = (uint32_t)move->tick; // training is shorter than 2^32 ticks
+  record(model, state, move->sensed + model->crumbs_in_sensed, tick);
+  if (tick % (uint32_t)raahn->batch_interval == 0) {
+    train(model, state, scratch);
+  }
 }
 
 static double cost(const MazeModel *model, const MazeState *state, int64_t ticks,
@@ -162,10 +171,12 @@ static double cost(const MazeModel *model, const MazeState *state, int64_t ticks
 // Returns the mean absolute error.
 static float reconstruct(const MazeModel *model, const MazeState *state, float *reconstruction) {
   Autoencoder coder = autoencoder(model, state);
-  const float *inputs = floats_at(state, model->crumb_activations_at);
+  float features[FEATURES_MAX];
+  features_encode(model, state, sensed_now(model, state), features);
+  const float *inputs = sensed_now(model, state) + model->crumbs_in_sensed;
   float error = 0;
   for (size_t input = 0; input < coder.inputs; input++) {
-    reconstruction[input] = autoencoder_decode(&coder, output_other_inputs(model, state), input);
+    reconstruction[input] = autoencoder_decode(&coder, features, input);
     error += fabsf(inputs[input] - reconstruction[input]);
   }
   return error / (float)coder.inputs;
@@ -214,7 +225,7 @@ const MazeController maze_raahn = {
     .prepare = prepare,
     .start = start,
     .refresh = refresh,
-    .steer = output_steer,
-    .update = update,
+    .steer = features_steer,
+    .learn = learn,
     .cost = cost,
 };

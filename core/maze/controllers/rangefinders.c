@@ -17,6 +17,6 @@ const MazeController maze_rangefinders = {
     .start = output_start,
     .refresh = output_refresh,
     .steer = output_steer,
-    .update = output_update,
+    .learn = output_learn,
     .cost = output_cost,
 };

@@ -12,7 +12,7 @@ const MazeController maze_rndfeat = {
     .prepare = features_prepare,
     .start = features_start,
     .refresh = features_refresh,
-    .steer = output_steer,
-    .update = features_update,
+    .steer = features_steer,
+    .learn = features_learn,
     .cost = features_cost,
 };

@@ -2,8 +2,10 @@
 
 #include "maze/layers/weights.h"
 
+#include <string.h>
+
 const Param feature_params[] = {
-    {PARAM(FeatureLayer, features, PARAM_INTEGER), 7, 1, 4096,
+    {PARAM(FeatureLayer, features, PARAM_INTEGER), 7, 1, FEATURES_MAX,
      .meaning = "Neurons between the crumb sensors and the output."},
     {0},
 };
@@ -43,24 +45,42 @@ void features_start(const MazeModel *model, MazeState *state) {
   weights_draw(coder.encoder_biases, coder.features, limit, &random);
 }
 
-static void encode(const MazeModel *model, MazeState *state) {
-  const FeatureLayer *layer = model->plan;
-  Autoencoder coder = features_encoder(model, state);
-  layer->kernels->encode(&coder, floats_at(state, model->crumb_activations_at),
-                         output_other_inputs(model, state));
-}
-
 void features_refresh(const MazeModel *model, MazeState *state) {
   Autoencoder coder = features_encoder(model, state);
   weights_tidy(coder.weights, coder.inputs * lanes_padded(coder.features), AUTOENCODER_WEIGHT_MAX);
   weights_tidy(coder.encoder_biases, coder.features, AUTOENCODER_WEIGHT_MAX);
   output_refresh(model, state);
-  encode(model, state);
 }
 
-void features_update(const MazeModel *model, MazeState *state, void *scratch) {
-  output_update(model, state, scratch);
-  encode(model, state);
+void features_encode(const MazeModel *model, const MazeState *state, const float *sensed,
+                     float *features) {
+  const FeatureLayer *layer = model->plan;
+  Autoencoder coder = features_encoder(model, state);
+  layer->kernels->encode(&coder, sensed + model->crumbs_in_sensed, features);
+}
+
+typedef struct {
+  _Alignas(STATE_ALIGNMENT) float values[RAYS_MAX + FEATURES_MAX];
+} Inputs;
+
+static const float *gather(const MazeModel *model, const MazeState *state, const float *sensed,
+                           Inputs *inputs) {
+  memcpy(inputs->values, sensed, model->crumbs_in_sensed * sizeof *sensed);
+  features_encode(model, state, sensed, inputs->values + model->crumbs_in_sensed);
+  return inputs->values;
+}
+
+float features_steer(const MazeModel *model, const MazeState *state) {
+  Inputs inputs;
+  return output_activate(model, state, gather(model, state, sensed_now(model, state), &inputs));
+}
+
+void features_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+  (void)scratch;
+  if (output_learns_from(move)) {
+    Inputs inputs;
+    output_adapt(model, state, move, gather(model, state, move->sensed, &inputs));
+  }
 }
 
 double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
@@ -73,5 +93,7 @@ double features_cost(const MazeModel *model, const MazeState *state, int64_t tic
 void features_write(Sink *sink, const Model *base, const State *state) {
   const MazeModel *model = maze_model(base);
   const FeatureLayer *layer = model->plan;
-  sink_reals(sink, output_other_inputs(model, maze_state(state)), (size_t)layer->features);
+  float features[FEATURES_MAX];
+  features_encode(model, maze_state(state), sensed_now(model, maze_state(state)), features);
+  sink_reals(sink, features, (size_t)layer->features);
 }

@@ -4,6 +4,8 @@
 #include "learn/autoencoder.h"
 #include "maze/layers/output.h"
 
+enum { FEATURES_MAX = 4096 };
+
 typedef struct {
   OutputLayer output;
   int32_t features;
@@ -18,12 +20,16 @@ extern const Param feature_params[];
 bool features_prepare(MazeModel *model, Error *error);
 void features_start(const MazeModel *model, MazeState *state);
 void features_refresh(const MazeModel *model, MazeState *state);
-void features_update(const MazeModel *model, MazeState *state, void *scratch);
+float features_steer(const MazeModel *model, const MazeState *state);
+void features_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch);
 double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
                      int64_t training);
 
 // It has no decoder biases.
 Autoencoder features_encoder(const MazeModel *model, const MazeState *state);
+// Fills `features` up to a whole block.
+void features_encode(const MazeModel *model, const MazeState *state, const float *sensed,
+                     float *features);
 void features_write(Sink *sink, const Model *base, const State *state);
 
 #define FEATURES_READOUT                                                                           \

@@ -2,8 +2,6 @@
 
 #include "maze/layers/weights.h"
 
-#include <string.h>
-
 enum { WEIGHT_CAP_MAX = 1000 };
 
 #define ROW(member, type) PARAM(OutputLayer, member, type)
@@ -40,7 +38,7 @@ void output_prepare(MazeModel *model, size_t others, const char *others_name) {
   layer->others = others;
   layer->width = lanes_padded(layer->rays) + lanes_padded(others);
   layer->weights_at = reserve_floats(model, layer->width);
-  layer->inputs_at = reserve_floats(model, layer->width);
+
   // The fields' range is not the cap, so that a live session can lower that.
   weights_add(model, "ray_weights", layer->weights_at, 0, layer->rays, WEIGHT_CAP_MAX);
   if (others > 0) {
@@ -57,35 +55,33 @@ void output_start(const MazeModel *model, MazeState *state) {
   weights_draw(weights + lanes_padded(layer->rays), layer->others, layer->initial_weight, &random);
 }
 
-static void take_in_rays(const MazeModel *model, MazeState *state) {
-  const OutputLayer *layer = model->plan;
-  memcpy(floats_at(state, layer->inputs_at), floats_at(state, model->ray_activations_at),
-         lanes_padded(layer->rays) * sizeof(float));
-}
-
 void output_refresh(const MazeModel *model, MazeState *state) {
   const OutputLayer *layer = model->plan;
   weights_tidy(floats_at(state, layer->weights_at), layer->width, layer->weight_cap);
-  take_in_rays(model, state);
+}
+
+float output_activate(const MazeModel *model, const MazeState *state, const float *inputs) {
+  const OutputLayer *layer = model->plan;
+  return layer->kernels->output(floats_at(state, layer->weights_at), inputs, layer->width);
+}
+
+void output_adapt(const MazeModel *model, MazeState *state, const Move *move, const float *inputs) {
+  const OutputLayer *layer = model->plan;
+  float output =
+      layer->hebb_output == HEBB_OUTPUT_OWN ? output_activate(model, state, inputs) : move->action;
+  layer->kernels->learn(floats_at(state, layer->weights_at), inputs, layer->width, &layer->rule,
+                        unless_tiny(layer->hebb_rate * move->modulation * output));
 }
 
 float output_steer(const MazeModel *model, const MazeState *state) {
-  const OutputLayer *layer = model->plan;
-  return layer->kernels->output(floats_at(state, layer->weights_at),
-                                floats_at(state, layer->inputs_at), layer->width);
+  return output_activate(model, state, sensed_now(model, state));
 }
 
-void output_update(const MazeModel *model, MazeState *state, void *scratch) {
+void output_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
   (void)scratch;
-  const OutputLayer *layer = model->plan;
-  if (state->phase == PHASE_TRAINING && state->modulation != 0) {
-    float output =
-        layer->hebb_output == HEBB_OUTPUT_OWN ? output_steer(model, state) : state->applied_action;
-    layer->kernels->learn(floats_at(state, layer->weights_at), floats_at(state, layer->inputs_at),
-                          layer->width, &layer->rule,
-                          unless_tiny(layer->hebb_rate * state->modulation * output));
+  if (output_learns_from(move)) {
+    output_adapt(model, state, move, move->sensed);
   }
-  take_in_rays(model, state);
 }
 
 double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "learn/hebb.h"
-#include "maze/model.h"
+#include "maze/controller.h"
 
 typedef enum { HEBB_INPUT_CENTRED, HEBB_INPUT_RAW } HebbInput;
 typedef enum { HEBB_OUTPUT_APPLIED, HEBB_OUTPUT_OWN } HebbOutput;
@@ -17,7 +17,7 @@ typedef struct {
   HebbRule rule;
   // Weights and inputs both hold the rangefinders' and then the others', each in whole blocks.
   size_t rays, others, width;
-  size_t weights_at, inputs_at;
+  size_t weights_at;
 } OutputLayer;
 
 extern const Param output_params[];
@@ -28,13 +28,16 @@ extern const Param output_params[];
 void output_prepare(MazeModel *model, size_t others, const char *others_name);
 void output_start(const MazeModel *model, MazeState *state);
 void output_refresh(const MazeModel *model, MazeState *state);
-float output_steer(const MazeModel *model, const MazeState *state);
-// Learns from the move just made, and then takes in the rangefinders. The controller then writes
-// the other inputs.
-void output_update(const MazeModel *model, MazeState *state, void *scratch);
 double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks, int64_t training);
 
-static inline float *output_other_inputs(const MazeModel *model, const MazeState *state) {
-  const OutputLayer *layer = model->plan;
-  return floats_at(state, layer->inputs_at) + lanes_padded(layer->rays);
+float output_activate(const MazeModel *model, const MazeState *state, const float *inputs);
+// Most moves change no weight, and so need no inputs.
+static inline bool output_learns_from(const Move *move) {
+  return move->training && move->modulation != 0;
 }
+
+void output_adapt(const MazeModel *model, MazeState *state, const Move *move, const float *inputs);
+
+// For a controller whose inputs are the sensors themselves.
+float output_steer(const MazeModel *model, const MazeState *state);
+void output_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch);

@@ -1,0 +1,18 @@
+// The default rangefinders, cast by Box2D.
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// `walls` is x1, y1, x2 and y2 for each.
+struct Box2dPeer *box2d_create(const float *walls, size_t count);
+void box2d_destroy(struct Box2dPeer *peer);
+// The sum of the 11 ranges.
+float box2d_cast(const struct Box2dPeer *peer, float x, float y, float heading);
+
+#ifdef __cplusplus
+}
+#endif
