@@ -1,0 +1,116 @@
+// Figures with a row for each variant, or for each value of `y`.
+import * as Plot from "@observablehq/plot";
+import { type Group, groupBy, type Point, pointsOf, variantKey } from "./results";
+import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches, textWidth } from "./sheet";
+import type { View } from "./view";
+import { describe, percent, placeName, quantityScale, words } from "./wording";
+
+/** The rows, and the options of panels that share them side by side. */
+function layOut(view: View, panels: number, rowHeight = 28) {
+  const key = view.y ?? variantKey(view.summary);
+  const nameOf = (group: Group) => placeName({ [key]: group.at[key] ?? null });
+  const names = groupBy(view.conditions, key).map(nameOf);
+  const room = Math.min(320, Math.max(...names.map(textWidth)) + 16);
+  const width = Math.min(560, (SHEET_WIDTH - room) / Math.max(1, panels));
+  const options = (index: number) => ({
+    width: width + (index === 0 ? room : 0),
+    height: names.length * rowHeight + 54,
+    marginLeft: index === 0 ? room : 14,
+    y: { domain: names, label: null, tickSize: 0, axis: index === 0 ? ("left" as const) : null },
+  });
+  return { key, nameOf, options };
+}
+
+export function drawOutcomes(view: View) {
+  const { key, nameOf, options } = layOut(view, 1);
+  const groups = groupBy(view.conditions, key);
+  const outcomes = view.summary.outcomes.map((outcome, index) => ({
+    outcome,
+    colour: seriesColour(index),
+    points: pointsOf(groups, outcome).filter((point) => point.value > 0),
+  }));
+  const bars = outcomes.flatMap(({ points, colour }) => points.map((bar) => ({ ...bar, colour })));
+  const stack = { x: "value", y: nameOf, z: "colour" };
+  const plot = panel("", {
+    ...options(0),
+    width: SHEET_WIDTH - 100,
+    x: { ...quantityScale("trials", bars), domain: [0, 1], nice: false },
+    color: { type: "identity" },
+    marks: [
+      Plot.barX(bars, {
+        ...stack,
+        fill: "colour",
+        title: describe,
+        render: picking(bars, view.pick),
+      }),
+      Plot.text(
+        bars,
+        Plot.stackX({
+          ...stack,
+          text: (bar: Point) => (bar.value > 0.06 ? percent(bar.value) : ""),
+          fill: (bar: { colour: string }) => (bar.colour === seriesColour(0) ? "#fff" : "#000"),
+          pointerEvents: "none",
+        }),
+      ),
+    ],
+  });
+  const seen = outcomes.filter(({ points }) => points.length > 0);
+  return sheet([[swatches(seen.map(({ outcome, colour }) => [words(outcome), colour]))], [plot]]);
+}
+
+export function drawIntervals(view: View) {
+  const series = groupBy(view.conditions, view.by);
+  const { key, nameOf, options } = layOut(view, view.of.length, 19 + 9 * series.length);
+  const keys: Parameters<typeof swatches>[0] = view.by
+    ? series.map((part, index) => [placeName(part.at), seriesColour(index), "●"])
+    : [];
+  let hasPaper = false;
+  const panels = view.of.map((quantity, place) => {
+    const paperOf = (group: Group) => group.conditions[0]?.outcomes[quantity]?.paper;
+    const all = pointsOf(groupBy(view.conditions, key), quantity);
+    const published = key === variantKey(view.summary) ? all.filter((p) => paperOf(p) != null) : [];
+    hasPaper ||= published.length > 0;
+    const marks = series.flatMap((part, index) => {
+      const points = pointsOf(groupBy(part.conditions, key, view.by), quantity);
+      const colour = seriesColour(index);
+      const row = { y: nameOf, dy: 9 * (index - (series.length - 1) / 2) };
+      const render = picking(points, view.pick);
+      return [
+        Plot.ruleY(points, { ...row, x1: "low", x2: "high", stroke: colour, strokeWidth: 2 }),
+        Plot.dot(points, { ...row, x: "value", fill: colour, r: 3.5, title: describe, render }),
+      ];
+    });
+    const paper = Plot.dot(published, { x: paperOf, y: nameOf, symbol: "diamond2", r: 5.5 });
+    const x = { ...quantityScale(quantity, all), inset: 8 };
+    return panel("", { ...options(place), x, marks: [paper, ...marks] });
+  });
+  if (hasPaper && !view.by) keys.push(["ours, with its 95% interval", seriesColour(0), "●"]);
+  if (hasPaper) keys.push(["the paper's", "currentColor", "◇"]);
+  return sheet([[swatches(keys)], panels]);
+}
+
+/** How a quantity is spread over the values of `x`: a circle's area counts those that share one. */
+export function drawSpread(view: View) {
+  const { key, nameOf, options } = layOut(view, view.of.length, 44);
+  const panels = view.of.map((quantity, place) => {
+    const points = pointsOf(groupBy(view.conditions, key, view.x), quantity);
+    const means = pointsOf(groupBy(view.conditions, key), quantity);
+    const circles = { x: "value", y: nameOf, fill: seriesColour(0), fillOpacity: 0.55 };
+    const most = groupBy(view.conditions, view.x).length;
+    return panel("", {
+      ...options(place),
+      x: { ...quantityScale(quantity, points), inset: 18 },
+      r: { domain: [0, most], range: [0, 19] },
+      marks: [
+        Plot.dot(points, Plot.group({ r: "count", title: "count" }, circles)),
+        Plot.tickX(means, { x: "value", y: nameOf, strokeWidth: 2, inset: 6, title: describe }),
+      ],
+    });
+  });
+  const circle = `each ${words(view.x ?? "condition")}; the area counts those that coincide`;
+  const keys = swatches([
+    [circle, seriesColour(0), "●"],
+    ["all together", "currentColor", "|"],
+  ]);
+  return sheet([[keys], panels]);
+}

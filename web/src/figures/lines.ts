@@ -1,0 +1,56 @@
+// A quantity against `x`, with a line and its 95% band for each value of `by`.
+import * as Plot from "@observablehq/plot";
+import { type Group, groupBy, pointsOf } from "./results";
+import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
+import type { View } from "./view";
+import { describe, placeName, quantityScale, words } from "./wording";
+
+function scaleFor(values: unknown[]): Plot.ScaleOptions {
+  if (!values.every((value) => typeof value === "number")) {
+    return { type: "point", domain: values.map(String) };
+  }
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const isLog = least > 0 && most > 30 * least && values.length < 12;
+  const ticks = isLog || values.length < 8 ? values : undefined;
+  return { type: isLog ? "log" : "linear", ticks, tickFormat: String, inset: 8 };
+}
+
+export function drawLines(view: View) {
+  const key = view.x;
+  if (!key) return undefined;
+  const values = groupBy(view.conditions, key).map((group) => group.at[key]);
+  const scale = scaleFor(values.filter((value) => value !== null));
+  const x = (group: Group) => (scale.type === "point" ? String(group.at[key]) : group.at[key]);
+  const series = groupBy(view.conditions, view.by);
+  const width = Math.min(560, SHEET_WIDTH / Math.min(3, view.of.length));
+  const panels = view.of.map((quantity) => {
+    const marks = series.flatMap((part, index) => {
+      const points = pointsOf(groupBy(part.conditions, view.by, key), quantity);
+      const colour = seriesColour(index);
+      const [only] = points;
+      // A variant that lacks the parameter is the same all along the axis.
+      if (only && points.length === 1 && only.at[key] === null) {
+        return [Plot.ruleY(points, { y: "value", stroke: colour, strokeDasharray: "5 4" })];
+      }
+      if (scale.type !== "point") points.sort((a, b) => Number(x(a)) - Number(x(b)));
+      const render = picking(points, view.pick);
+      return [
+        Plot.areaY(points, { x, y1: "low", y2: "high", fill: colour, fillOpacity: 0.18 }),
+        Plot.line(points, { x, y: "value", stroke: colour, strokeWidth: 1.8 }),
+        Plot.dot(points, { x, y: "value", fill: colour, r: 3, title: describe, render }),
+      ];
+    });
+    const centred = { labelAnchor: "center", labelArrow: "none" } as const;
+    return panel("", {
+      width,
+      height: 290,
+      marginLeft: 58,
+      x: { ...scale, ...centred, label: words(key) },
+      y: { ...quantityScale(quantity, pointsOf(series, quantity)), ...centred },
+      marks,
+    });
+  });
+  const named = view.by ? series : [];
+  const keys = swatches(named.map((part, index) => [placeName(part.at), seriesColour(index)]));
+  return sheet([[keys], panels]);
+}

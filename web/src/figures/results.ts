@@ -1,0 +1,117 @@
+// Selects and pools the conditions of an experiment's summary.
+import type { ExperimentCondition, ExperimentMean, ExperimentSummary } from "hebbd";
+
+export type Value = number | boolean | string | null;
+export type Coordinates = Record<string, Value>;
+
+export interface Estimate {
+  value: number;
+  low: number;
+  high: number;
+  count: number;
+  isRate: boolean;
+}
+
+export interface Group {
+  /** The coordinates that its conditions were grouped by. */
+  at: Coordinates;
+  conditions: ExperimentCondition[];
+}
+
+const Z_95 = 1.959963984540054;
+
+export function coordinatesOf(condition: ExperimentCondition): Coordinates {
+  return condition.coordinates as Coordinates;
+}
+
+/** The coordinate that tells the variants apart. */
+export function variantKey(summary: ExperimentSummary): string {
+  return summary.coordinates[0] ?? "controller";
+}
+
+export function select(summary: ExperimentSummary, where: object = {}): ExperimentCondition[] {
+  const wanted = Object.entries(where).filter(([name]) => summary.coordinates.includes(name));
+  return summary.conditions.filter((condition) =>
+    wanted.every(([name, values]) => [values].flat().includes(coordinatesOf(condition)[name])),
+  );
+}
+
+/** In order of first appearance. With no names, one group holds them all. */
+export function groupBy(
+  conditions: ExperimentCondition[],
+  ...names: (string | undefined)[]
+): Group[] {
+  const groups = new Map<string, Group>();
+  for (const condition of conditions) {
+    const at = Object.fromEntries(
+      names.flatMap((name) => (name ? [[name, coordinatesOf(condition)[name] ?? null]] : [])),
+    );
+    const key = JSON.stringify(at);
+    const group = groups.get(key) ?? { at, conditions: [] };
+    group.conditions.push(condition);
+    groups.set(key, group);
+  }
+  return [...groups.values()];
+}
+
+/** What lies at a path such as "dominance.light.0.3". */
+export function measureAt(condition: ExperimentCondition, path: string): unknown {
+  return path
+    .split(".")
+    .reduce<unknown>((part, key) => (part as Record<string, unknown>)?.[key], condition.measures);
+}
+
+function wilson(successes: number, count: number): Estimate {
+  const centre = successes + Z_95 ** 2 / 2;
+  const half = Z_95 * Math.sqrt((successes * (count - successes)) / count + Z_95 ** 2 / 4);
+  const whole = count + Z_95 ** 2;
+  const [low, high] = [Math.max(0, centre - half) / whole, Math.min(1, (centre + half) / whole)];
+  return { value: successes / count, low, high, count, isRate: true };
+}
+
+function sum<Item>(items: Item[], term: (item: Item) => number): number {
+  return items.reduce((total, item) => total + term(item), 0);
+}
+
+function poolMeans(means: ExperimentMean[]): Estimate | undefined {
+  const [first] = means;
+  if (!first) return undefined;
+  const count = sum(means, (part) => part.count);
+  const value = sum(means, (part) => part.mean * part.count) / count;
+  if (first.is_rate) return wilson(Math.round(value * count), count);
+  if (means.length === 1) {
+    return { value, low: first.low ?? value, high: first.high ?? value, count, isRate: false };
+  }
+  const squares = sum(
+    means,
+    (part) => (part.count - 1) * part.sd ** 2 + part.count * (part.mean - value) ** 2,
+  );
+  const half = Z_95 * Math.sqrt(squares / (count - 1) / count);
+  return { value, low: value - half, high: value + half, count, isRate: false };
+}
+
+/** An outcome's rate or a measure's mean over all the conditions' trials. */
+export function pool(conditions: ExperimentCondition[], quantity: string): Estimate | undefined {
+  const rates = conditions.flatMap((condition) => condition.outcomes[quantity] ?? []);
+  if (rates.length > 0) {
+    return wilson(
+      sum(rates, (rate) => rate.count),
+      sum(conditions, (condition) => condition.trials),
+    );
+  }
+  return poolMeans(
+    conditions
+      .map((condition) => measureAt(condition, quantity) as ExperimentMean | undefined)
+      .filter((mean): mean is ExperimentMean => typeof mean?.count === "number"),
+  );
+}
+
+export type Point = Group & Estimate;
+
+/** The groups in which the quantity has a value. */
+export function pointsOf(groups: Group[], quantity: string): Point[] {
+  return groups.flatMap((group) => {
+    const estimate = pool(group.conditions, quantity);
+    return estimate ? [{ ...group, ...estimate }] : [];
+  });
+}

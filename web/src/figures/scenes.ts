@@ -1,0 +1,138 @@
+// Figures in the world's own space: where robots went, and the arena's fields.
+import * as Plot from "@observablehq/plot";
+import type { ExperimentSummary } from "hebbd";
+import { coordinatesOf, variantKey } from "./results";
+import { colourRamp, panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
+import type { View } from "./view";
+import { placeName, words } from "./wording";
+
+type Position = number[];
+interface Place {
+  x: number;
+  y: number;
+}
+
+// The parts of each world's "scene" field that are drawn here.
+interface Scene {
+  walls?: number[][];
+  crumbs?: Position[];
+  goal?: Place & { radius: number };
+  source?: Place;
+  goal_radius?: number;
+  grid?: { left: number; top: number; cell_size: number; columns: number; rows: number };
+  fields?: Record<"left" | "bottom" | "right" | "top" | "columns" | "rows", number> &
+    Record<"light" | "sound", number[][]>;
+}
+
+function gridLines({ left, top, cell_size: size, columns, rows }: NonNullable<Scene["grid"]>) {
+  const steps = (count: number) => Array.from({ length: count + 1 }, (_, index) => index * size);
+  return [
+    ...steps(columns).map((x) => [left + x, top, left + x, top - rows * size]),
+    ...steps(rows).map((y) => [left, top - y, left + columns * size, top - y]),
+  ];
+}
+
+function goalRing({ goal, source, goal_radius }: Scene): Position[] {
+  const [centre, radius = 0] = [goal ?? source, goal?.radius ?? goal_radius];
+  return Array.from({ length: centre ? 49 : 0 }, (_, index) => [
+    (centre?.x ?? 0) + radius * Math.cos((index * Math.PI) / 24),
+    (centre?.y ?? 0) + radius * Math.sin((index * Math.PI) / 24),
+  ]);
+}
+
+function scenery(scene: Scene, stroke = "currentColor") {
+  const ends = { x1: "0", y1: "1", x2: "2", y2: "3", stroke };
+  return [
+    Plot.link(scene.grid ? gridLines(scene.grid) : [], { ...ends, strokeOpacity: 0.25 }),
+    Plot.dot(scene.crumbs ?? [], { r: 1.1, fill: stroke, fillOpacity: 0.45 }),
+    Plot.link(scene.walls ?? [], { ...ends, strokeWidth: 1.2, strokeLinecap: "round" }),
+    Plot.line(goalRing(scene), { stroke, strokeWidth: 1.2 }),
+  ];
+}
+
+/** A square around the scene, so that x and y have one scale; undefined if it has no extent. */
+function square(scene: Scene, paths: Position[]) {
+  const lines = scene.walls ?? (scene.grid ? gridLines(scene.grid) : []);
+  const corners = [
+    ...lines.flatMap((line) => [line.slice(0, 2), line.slice(2)]),
+    ...goalRing(scene),
+  ];
+  const points = lines.length > 0 ? corners : [...corners, ...paths];
+  const [x, y] = [0, 1].map((axis) => {
+    const values = points.map((point) => point[axis] ?? 0).sort((a, b) => a - b);
+    const [low = 0, high = 0] = [values[0], values.at(-1)];
+    return { middle: (low + high) / 2, span: high - low };
+  });
+  const half = (scene.grid ? 0.68 : 0.52) * Math.max(x?.span ?? 0, y?.span ?? 0, 1e-6);
+  const scale = (middle = 0) => ({ domain: [middle - half, middle + half], axis: null });
+  return { x: scale(x?.middle), y: scale(y?.middle) };
+}
+
+function conditionName(summary: ExperimentSummary, at: ReturnType<typeof coordinatesOf>): string {
+  const variants = (summary.spec.variants?.length ?? 0) > 1 ? [variantKey(summary)] : [];
+  const names = [...variants, ...Object.keys(summary.spec.axes ?? {})];
+  return placeName(Object.fromEntries(names.map((name) => [name, at[name] ?? null])));
+}
+
+export function drawPaths({ summary, conditions, pick }: View) {
+  const colourOf = (outcome: string) => seriesColour(summary.outcomes.indexOf(outcome));
+  const paths = summary.paths ?? [];
+  const drawn = [...new Set(paths.map((path) => path.condition))];
+  const width = SHEET_WIDTH / Math.max(2, Math.min(3, drawn.length));
+  const panels = drawn.flatMap((index) => {
+    const condition = summary.conditions[index];
+    if (!condition || !conditions.includes(condition)) return [];
+    const own = paths.filter((path) => path.condition === index);
+    const scene = (summary.scenes?.[own[0]?.scene ?? 0] ?? {}) as Scene;
+    const at = coordinatesOf(condition);
+    // The first outcome is the one sought, so it is drawn on top.
+    const trails = own.toReversed().flatMap(({ points, outcome, trial }) => {
+      const stroke = colourOf(outcome);
+      const render = picking([{ at, conditions: [condition], trial }], pick);
+      const title = () => `trial ${trial}: ${words(outcome)}`;
+      return [
+        Plot.line(points, { stroke, strokeWidth: 1.3, clip: true, z: null, title, render }),
+        Plot.dot(points.slice(0, 1), { stroke, r: 3.5, clip: true }),
+        Plot.dot(points.slice(-1), { fill: stroke, r: 3.5, clip: true }),
+      ];
+    });
+    const margins = { marginLeft: 8, marginRight: 8, marginTop: 4, marginBottom: 12 };
+    return panel(conditionName(summary, at), {
+      ...square(scene, own[0]?.points ?? []),
+      ...margins,
+      width,
+      height: width,
+      marks: [...scenery(scene), ...trails],
+    });
+  });
+  const seen = summary.outcomes.filter((outcome) => paths.some((path) => path.outcome === outcome));
+  const keys = swatches([
+    ...seen.map((outcome): [string, string] => [words(outcome), colourOf(outcome)]),
+    ["start", "currentColor", "○"],
+    ["end", "currentColor", "●"],
+  ]);
+  return sheet([[keys], panels]);
+}
+
+export function drawFields({ summary }: View) {
+  const scene = (summary.scenes?.[0] ?? {}) as Scene;
+  const { fields } = scene;
+  if (!fields) return undefined;
+  const { left: x1, bottom: y1, right: x2, top: y2, columns: width, rows: height } = fields;
+  const size = SHEET_WIDTH / 2;
+  const parts = (["light", "sound"] as const).map((sense) => {
+    const values = fields[sense].flat();
+    const color = { scheme: "magma", domain: [0, Math.max(...values)], label: sense } as const;
+    const axis = { labelAnchor: "center", labelArrow: "none", ticks: 6 } as const;
+    const plot = panel("", {
+      width: size,
+      height: size - 16,
+      x: { ...axis, domain: [x1, x2], label: "x (m)" },
+      y: { ...axis, domain: [y1, y2], label: "y (m)" },
+      color,
+      marks: [Plot.raster(values, { width, height, x1, y1, x2, y2 }), ...scenery(scene, "#fff")],
+    });
+    return { ramp: { ...colourRamp(color), width: size }, plot };
+  });
+  return sheet([parts.map((part) => part.ramp), parts.map((part) => part.plot)]);
+}

@@ -1,0 +1,128 @@
+// A sheet is one SVG that holds a figure's panels and its key, so that it is whole when saved.
+import * as Plot from "@observablehq/plot";
+import type { ExperimentCondition } from "hebbd";
+import type { Group } from "./results";
+
+const SVG = "http://www.w3.org/2000/svg";
+export const SHEET_WIDTH = 900;
+const FONT_SIZE = 12;
+const TITLE_HEIGHT = 22;
+
+// Okabe and Ito's colours, which those who are colour-blind can tell apart.
+const SERIES = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"];
+
+export function seriesColour(index: number): string {
+  const place = index % SERIES.length;
+  return `var(--series-${place + 1}, ${SERIES[place]})`;
+}
+
+export interface Panel {
+  element: SVGElement;
+  width: number;
+  height: number;
+}
+
+export type Pick = (conditions: ExperimentCondition[], trial?: number) => void;
+
+function create(name: string, attributes: Record<string, string | number> = {}): SVGElement {
+  const element = document.createElementNS(SVG, name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
+  return element;
+}
+
+function label(text: string, attributes: Record<string, string | number>): SVGElement {
+  const element = create("text", { "text-anchor": "start", ...attributes });
+  element.textContent = text;
+  return element;
+}
+
+/** The room that a text needs, near enough, before it is in any document. */
+export function textWidth(text: string): number {
+  return 0.58 * FONT_SIZE * text.length;
+}
+
+// Plot's own style sheet is dropped: a page's security policy may refuse it.
+function unwrap(svg: Element, title: string, indent: number): Panel {
+  const top = title ? TITLE_HEIGHT : 0;
+  const content = create("g", { transform: `translate(0,${top})` });
+  content.append(...[...svg.children].filter((child) => child.localName !== "style"));
+  const element = create("g");
+  element.append(label(title, { x: indent, y: 16, "font-weight": 600 }), content);
+  const size = (name: string) => Number(svg.getAttribute(name));
+  return { element, width: size("width"), height: size("height") + top };
+}
+
+export function panel(title: string, options: Plot.PlotOptions): Panel {
+  const margins = { marginLeft: 52, marginRight: 18, marginTop: 12, marginBottom: 42 };
+  const merged = { ...margins, ...options, figure: false };
+  return unwrap(Plot.plot(merged), title, merged.marginLeft);
+}
+
+export function colourRamp(color: Plot.ScaleOptions): Panel {
+  const options = { color, width: 300, marginLeft: 52, marginRight: 18, ticks: 5 };
+  return unwrap(Plot.legend(options), "", 0);
+}
+
+export function swatches(entries: [text: string, colour: string, mark?: string][]): Panel {
+  const element = create("g");
+  let [x, y] = [8, 16];
+  for (const [text, fill, mark = "■"] of entries) {
+    const width = textWidth(text) + 34;
+    if (x + width > SHEET_WIDTH) [x, y] = [8, y + 18];
+    element.append(label(mark, { x, y, fill, "font-size": 15 }), label(text, { x: x + 17, y }));
+    x += width;
+  }
+  return { element, width: x, height: entries.length > 0 ? y + 10 : 0 };
+}
+
+/** Lays the rows out from the top, and wraps those that are too wide. */
+export function sheet(rows: Panel[][]): SVGElement | undefined {
+  const svg = create("svg", {
+    fill: "currentColor",
+    "font-family": "Helvetica, Arial, sans-serif",
+    "font-size": FONT_SIZE,
+    "text-anchor": "middle",
+  });
+  let [width, height] = [0, 0];
+  for (const row of rows) {
+    let [x, y] = [0, height];
+    for (const part of row) {
+      if (x > 0 && x + part.width > SHEET_WIDTH) [x, y] = [0, height];
+      part.element.setAttribute("transform", `translate(${x},${y})`);
+      svg.append(part.element);
+      x += part.width;
+      width = Math.max(width, x);
+      height = Math.max(height, y + part.height);
+    }
+  }
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.setAttribute("width", String(width));
+  svg.setAttribute("height", String(height));
+  return svg.querySelector("[aria-label]") ? svg : undefined;
+}
+
+/** A mark's `render` option, which makes each of its shapes pick that shape's conditions. */
+export function picking(data: (Group & { trial?: number })[], pick?: Pick): Plot.RenderFunction {
+  return (index, scales, values, dimensions, context, next) => {
+    const mark = next?.(index, scales, values, dimensions, context) ?? null;
+    for (const [place, shape] of [...(pick ? (mark?.children ?? []) : [])].entries()) {
+      const datum = data[index[place] ?? 0];
+      (shape as SVGElement).style.cursor = "pointer";
+      shape.addEventListener("click", () => datum && pick?.(datum.conditions, datum.trial));
+    }
+    return mark;
+  };
+}
+
+/** The sheet as a file for a paper: black ink, and no colour left to a style sheet. */
+export function standalone(svg: SVGElement): string {
+  const copy = svg.cloneNode(true) as SVGElement;
+  copy.removeAttribute("style");
+  for (const element of [copy, ...copy.querySelectorAll("*")]) {
+    for (const name of ["fill", "stroke"]) {
+      const paint = element.getAttribute(name)?.replace(/^var\(--[\w-]+, (.*)\)$/, "$1");
+      if (paint) element.setAttribute(name, paint === "currentColor" ? "#000" : paint);
+    }
+  }
+  return new XMLSerializer().serializeToString(copy);
+}

@@ -1,0 +1,41 @@
+// How names and numbers read in a figure.
+import type { Coordinates, Point } from "./results";
+
+export function words(name: string): string {
+  return name.replace(/[_.]/g, " ");
+}
+
+export function rounded(value: number): string {
+  return String(Number(Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)));
+}
+
+export function percent(value: number): string {
+  return `${Number((100 * value).toFixed(1))}%`;
+}
+
+/** A number or a truth value needs its name; a word speaks for itself. */
+export function placeName(at: Coordinates): string {
+  return Object.entries(at)
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => (typeof value === "string" ? value : `${words(name)} ${value}`))
+    .join(", ");
+}
+
+export function describe(point: Point): string {
+  const show = point.isRate ? percent : rounded;
+  const interval = `${show(point.low)} to ${show(point.high)}`;
+  return `${placeName(point.at)}\n${show(point.value)} (${interval}), ${point.count} trials`;
+}
+
+/** The axis for an outcome or a measure. */
+export function quantityScale(quantity: string, points: Point[]) {
+  const isRate = points[0]?.isRate ?? false;
+  return {
+    label: isRate ? `${words(quantity)} (%)` : words(quantity),
+    labelArrow: "none" as const,
+    grid: true,
+    nice: true,
+    ticks: 5,
+    ...(isRate && { zero: true, tickFormat: (value: number) => rounded(100 * value) }),
+  };
+}
