@@ -17,7 +17,7 @@ typedef struct {
   size_t handed_over; // by the last write, if libwebsockets still holds some of it
   int close_code;     // 0 until we mean to close
   char *close_reason;
-  bool has_said_goodbye, is_cut;
+  bool has_said_goodbye, has_heard_goodbye, is_cut;
 } WebSocket;
 
 // Frames are made here, and not by lws_write, so that any number of them leave in one write.
@@ -138,7 +138,7 @@ static void take_turn(Connection *connection) {
 
 static void receive(WebSocket *websocket, const char *bytes, size_t size) {
   Connection *connection = websocket->connection;
-  if (!connection->peer || connection->is_doomed) {
+  if (!connection->peer || connection->is_doomed || websocket->has_heard_goodbye) {
     return;
   }
   bool last = lws_is_final_fragment(websocket->socket);
@@ -159,29 +159,64 @@ static void let_go(WebSocket *websocket) {
   free(websocket);
 }
 
+static int establish(struct lws *socket) {
+  Net *net = lws_context_user(lws_get_context(socket));
+  if (!net->upgrading) {
+    return -1;
+  }
+  WebSocket *websocket = net->upgrading->state;
+  net->upgrading = NULL;
+  websocket->socket = socket;
+  lws_set_opaque_user_data(socket, websocket);
+  return 0;
+}
+
+// libwebsockets would pass on what follows a close frame, and echo half a status code.
+static int hear_goodbye(WebSocket *websocket, size_t size) {
+  websocket->has_heard_goodbye = true;
+  connection_start_grace(websocket->connection);
+  if (size == 1) {
+    lws_close_reason(websocket->socket, LWS_CLOSE_STATUS_PROTOCOL_ERR, NULL, 0);
+    return -1;
+  }
+  return 0;
+}
+
+// After a breach of the protocol, libwebsockets sends a close frame and waits for an answer that
+// it may no longer be able to parse. With reading shut it sends the frame and goes.
+static void hasten_closing(WebSocket *websocket) {
+  if (!websocket->has_said_goodbye) {
+    websocket->has_said_goodbye = true;
+    shutdown(websocket->connection->socket, SHUT_RD);
+    connection_start_grace(websocket->connection);
+  }
+}
+
 static int on_event(struct lws *socket, enum lws_callback_reasons event, void *user, void *bytes,
                     size_t size) {
   (void)user;
-  if (event == LWS_CALLBACK_ESTABLISHED) {
-    Net *net = lws_context_user(lws_get_context(socket));
-    if (!net->upgrading) {
-      return -1;
-    }
-    WebSocket *websocket = net->upgrading->state;
-    net->upgrading = NULL;
-    websocket->socket = socket;
-    lws_set_opaque_user_data(socket, websocket);
+  WebSocket *websocket = socket ? lws_get_opaque_user_data(socket) : NULL;
+  if (!websocket) {
+    return event == LWS_CALLBACK_ESTABLISHED ? establish(socket) : 0;
+  }
+  switch (event) {
+  case LWS_CALLBACK_RECEIVE:
+    receive(websocket, bytes, size);
+    return 0;
+  case LWS_CALLBACK_SERVER_WRITEABLE:
+    connection_wake(websocket->connection);
+    return 0;
+  case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+    return hear_goodbye(websocket, size);
+  case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
+    hasten_closing(websocket);
+    return 0;
+  case LWS_CALLBACK_CLOSED:
+    let_go(websocket);
+    return 0;
+  default:
     return 0;
   }
-  WebSocket *websocket = socket ? lws_get_opaque_user_data(socket) : NULL;
-  if (websocket && event == LWS_CALLBACK_RECEIVE) {
-    receive(websocket, bytes, size);
-  } else if (websocket && event == LWS_CALLBACK_SERVER_WRITEABLE) {
-    connection_wake(websocket->connection);
-  } else if (websocket && event == LWS_CALLBACK_CLOSED) {
-    let_go(websocket);
-  }
-  return 0;
 }
 
 void websocket_start(Connection *connection, const char *key, const char *early, size_t length) {
@@ -216,7 +251,11 @@ void websocket_start(Connection *connection, const char *key, const char *early,
 
 bool websockets_start(Net *net, Error *error) {
   static const struct lws_protocols protocols[] = {
-      {.name = "", .callback = on_event, .rx_buffer_size = READ_BYTES, .tx_packet_size = 1 << 30},
+      {.name = "",
+       .callback = on_event,
+       .per_session_data_size = 1, // else it hides some events
+       .rx_buffer_size = READ_BYTES,
+       .tx_packet_size = 1 << 30},
       {0},
   };
   // By default it pings, and hangs up on a client that is only paused. See patience.h.

@@ -198,10 +198,14 @@ def test_others_are_served_in_the_midst_of_a_flood(wire, as_batch):
 
 
 def test_calls_sent_just_before_closing_still_take_effect(wire):
+    too_late = frame(call("spin"))
     before = wire.census()["spins"]
     with wire.websocket() as raw:
-        raw.send(frame([call("spin", id=..., microseconds=300)] * 30) + frame(b"", CLOSE))
-    eventually(lambda: wire.census()["spins"] == before + 30)
+        raw.send(
+            frame([call("spin", id=..., microseconds=300)] * 30) + frame(b"", CLOSE) + too_late
+        )
+    eventually(lambda: wire.census()["peers"] == 1 and wire.census()["spins"] > before)
+    assert wire.census()["spins"] == before + 30
 
 
 def test_a_message_may_come_in_fragments_or_as_binary(wire):
