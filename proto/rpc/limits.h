@@ -11,6 +11,7 @@
   X(RPC_DEPTH, "json_depth", JSON_DEPTH_MAX)                                                       \
   X(RPC_VALUES, "json_values", JSON_VALUES_MAX)                                                    \
   X(RPC_BATCH_CALLS, "batch_calls", 1000)                                                          \
+  X(RPC_UNTRUSTED_BATCH_CALLS, "batch_calls_before_login", 16)                                     \
   X(RPC_BATCH_REPLY_BYTES, "batch_reply_bytes", 32 << 20)                                          \
   X(RPC_CALLS_IN_FLIGHT, "calls_in_flight", 256)                                                   \
   X(RPC_PAUSING_BACKLOG_BYTES, "pausing_backlog_bytes", 256 << 10)                                 \

@@ -77,13 +77,14 @@ static void parse(Message *message) {
   message->calls = &message->only_call;
   message->count = 1;
   bool is_batch = cJSON_IsArray(root);
+  int most = message->is_trusted ? RPC_BATCH_CALLS : RPC_UNTRUSTED_BATCH_CALLS;
   if (!root) {
     refuse(message, fault.over_limit ? "limit" : "parse_error", fault.message);
   } else if (is_batch && !root->child) {
     refuse(message, "invalid_request", "a batch must hold at least one call");
-  } else if (is_batch && cJSON_GetArraySize(root) > RPC_BATCH_CALLS) {
-    snprintf(fault.message, sizeof fault.message, "a batch may hold at most %d calls",
-             RPC_BATCH_CALLS);
+  } else if (is_batch && cJSON_GetArraySize(root) > most) {
+    snprintf(fault.message, sizeof fault.message, "a batch may hold at most %d calls%s", most,
+             message->is_trusted ? "" : " before logging in");
     refuse(message, "limit", fault.message);
   } else if (!request_keep_long_ids(root, message->text, message->length)) {
     refuse(message, "limit", "out of memory");
@@ -118,6 +119,7 @@ static void finish_reading(void *argument) {
 }
 
 void message_read(Message *message) {
+  message->is_trusted = message->peer->trusted;
   if (!message_is_large(message)) {
     parse(message);
     message->stage = MESSAGE_READ;

@@ -84,8 +84,8 @@ void rpc_peer_receive(RpcPeer *peer, const char *bytes, size_t size, uint64_t to
 
 // Until it is trusted, a peer's calls run one at a time, so those behind a login wait for it.
 static bool is_held_back(const RpcPeer *peer) {
-  if (!peer->trusted && peer->calls_in_flight) {
-    return true;
+  if (!peer->trusted) {
+    return peer->calls_in_flight || rpc_peer_backlog(peer);
   }
   return !peer->hung_up && (peer->calls_in_flight >= RPC_CALLS_IN_FLIGHT ||
                             rpc_peer_backlog(peer) > RPC_PAUSING_BACKLOG_BYTES);
@@ -121,7 +121,9 @@ bool rpc_peer_take_turn(RpcPeer *peer) {
   while (peer->inbox && start_next_call(peer) && peer->inbox) {
     int64_t now = nanoseconds();
     end = end ? end : now + TURN_NANOSECONDS;
-    if (now >= end && !peer->ending) {
+    // A stranger's batch is short, and is not left half done, holding memory.
+    bool may_stop = !peer->ending && (peer->trusted || !peer->inbox->started);
+    if (now >= end && may_stop) {
       return true;
     }
   }

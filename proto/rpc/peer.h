@@ -45,6 +45,7 @@ struct Message {
   RpcPeer *peer;
   enum { MESSAGE_UNREAD, MESSAGE_READING, MESSAGE_READ } stage;
   cJSON *root;
+  bool is_trusted; // as its peer was when it was read
   bool is_batch;
   RpcCall *calls, only_call;
   size_t count, started;

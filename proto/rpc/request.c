@@ -102,9 +102,10 @@ Request request_check(const Catalog *catalog, const cJSON *source, JsonWriter *e
       .is_notification = !members[ID],
       .params = members[PARAMS] && members[PARAMS]->child ? members[PARAMS] : &no_params,
   };
-  const Method *method = catalog_find(catalog, members[METHOD]->valuestring);
+  const char *name = cJSON_GetStringValue(members[METHOD]);
+  const Method *method = catalog_find(catalog, name);
   if (!method || !method->handler) {
-    refuse_method(catalog, members[METHOD]->valuestring, error);
+    refuse_method(catalog, name, error);
   } else if (!check_params(method, request.params, &fault)) {
     catalog_write_error(catalog, error, fault.over_limit ? "limit" : "invalid_params", fault.field,
                         fault.message, NULL);

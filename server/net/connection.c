@@ -40,6 +40,16 @@ size_t connection_backlog(const void *link) {
   return ((const Connection *)link)->backlog;
 }
 
+static bool is_too_far_behind(const Connection *connection) {
+  if (connection->backlog > RPC_BACKLOG_BYTES || connection->outbox.length > RPC_BACKLOG_BYTES) {
+    return true;
+  }
+  size_t when_memory_is_short =
+      connection->is_stranger ? RPC_UNTRUSTED_MESSAGE_BYTES : RPC_PAUSING_BACKLOG_BYTES;
+  return connection->net->backlogs > RPC_ALL_BACKLOGS_BYTES &&
+         connection->backlog > when_memory_is_short;
+}
+
 void connection_set_backlog(Connection *connection, size_t backlog) {
   Net *net = connection->net;
   if (!backlog || !connection->read_by || backlog < connection->backlog) {
@@ -47,15 +57,10 @@ void connection_set_backlog(Connection *connection, size_t backlog) {
   }
   net->backlogs += backlog - connection->backlog;
   connection->backlog = backlog;
-}
-
-static bool is_too_far_behind(const Connection *connection) {
-  if (connection->backlog > RPC_BACKLOG_BYTES || connection->outbox.length > RPC_BACKLOG_BYTES) {
-    return true;
+  // A trusted client is judged only when more is sent, so one reply may be of any size.
+  if (connection->is_stranger && is_too_far_behind(connection)) {
+    connection_doom(connection);
   }
-  // While memory is short, only a trusted client may be behind at all, and only by a little.
-  return connection->net->backlogs > RPC_ALL_BACKLOGS_BYTES &&
-         connection->backlog > (connection->is_stranger ? 0 : RPC_PAUSING_BACKLOG_BYTES);
 }
 
 char *connection_reserve(Connection *connection, size_t length) {

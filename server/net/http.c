@@ -235,7 +235,7 @@ static void take_turn(Connection *connection) {
     upgrade(http);
     return;
   }
-  if (connection->peer) {
+  if (http->exchange && connection->peer) {
     settle_peer(http);
   }
   bool is_written = flush(http);

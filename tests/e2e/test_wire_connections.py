@@ -197,3 +197,18 @@ def test_shutdown_lets_replies_out_and_then_says_goodbye():
         assert late.response()[0] == 503
         wire.process.wait(60)
         stuck.close()
+
+
+@pytest.mark.optimised_only
+def test_backlogs_share_one_bound():
+    with Wire() as wire, contextlib.ExitStack() as stack:
+        for _ in range(20):
+            hoarder = stack.enter_context(wire.websocket())
+            hoarder.send(
+                frame(call("sleep", milliseconds=30)) + frame(call("blob", bytes=30 << 20))
+            )
+            eventually(lambda: wire.census()["sleepers"] == 0)
+        eventually(lambda: wire.census()["peers"] <= 10)
+        assert wire.megabytes() < 400
+        with wire.client() as reader:
+            assert len(reader.call("blob", bytes=1 << 20)) == 1 << 20

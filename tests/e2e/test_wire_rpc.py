@@ -241,13 +241,14 @@ def test_a_failed_login_leaves_the_peer_held_to_small_messages(wire, limits):
     large = call("echo", value="x" * limits["message_bytes_before_login"])
     with wire.websocket({}) as raw:
         raw.send(frame(call("auth.login", token="no", milliseconds=10)) + frame(call("census")))
-        raw.send(frame(large))
+        raw.send(frame([1] * (limits["batch_calls_before_login"] + 1)) + frame(large))
         assert raw.message()["error"]["data"] == {
             "kind": "unauthorized",
             "field": "token",
             "tries": 1,
         }
         assert raw.message()["error"]["data"] == {"kind": "unauthorized"}
+        assert raw.message()["error"]["data"] == {"kind": "limit"}
         assert raw.goodbye() == (1008, "a message of more than 4096 bytes needs a token first")
 
 

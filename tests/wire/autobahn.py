@@ -16,7 +16,7 @@ from pathlib import Path
 COMPRESSION = ["12.*", "13.*"]  # not offered
 EXPLAINED = {
     "a binary message is answered with text": ["1.2.*", "9.2.*", "9.4.*", "9.6.*", "9.8.*"],
-    "libwebsockets answers only one of the pings that come in a single read": ["2.10"],
+    "libwebsockets answers only one of the pings that come in a single read": ["2.1[01]"],
     "a pong follows the reply that was ready with it, as RFC 6455 allows": ["5.6", "5.19", "5.20"],
 }
 
