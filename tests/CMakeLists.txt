@@ -8,6 +8,7 @@ add_subdirectory(golden)
 if(NOT HEBBD_CORE_ONLY)
   add_subdirectory(wire)
   add_subdirectory(unit)
+  add_subdirectory(faults)
 endif()
 
 if(HEBBD_BENCH)

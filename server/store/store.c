@@ -92,19 +92,23 @@ static bool read_version(Database *reader, const char *path, int64_t *version, E
                                            path, *version, STORE_VERSION);
 }
 
+static bool stamp(Store *store, Error *error) {
+  char script[96];
+  snprintf(script, sizeof script, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+           APPLICATION_ID, STORE_VERSION);
+  return database_execute(&store->writer, script, error);
+}
+
 static bool migrate(Store *store, int64_t version, Error *error) {
   if (version == STORE_VERSION) {
     return true;
   }
-  char stamp[96];
-  snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-           APPLICATION_ID, STORE_VERSION);
   bool migrated = store_begin(store, error);
   for (size_t i = 0; migrated && i < sizeof migrations / sizeof *migrations; i++) {
     migrated = migrations[i].version <= version ||
                database_execute(&store->writer, migrations[i].script, error);
   }
-  return migrated && database_execute(&store->writer, stamp, error) && store_commit(store, error);
+  return migrated && stamp(store, error) && store_commit(store, error);
 }
 
 static bool open_connections(Store *store, const char *path, Error *error) {
@@ -146,14 +150,25 @@ bool store_begin(Store *store, Error *error) {
 }
 
 bool store_commit(Store *store, Error *error) {
-  return database_run(&store->writer, "COMMIT", NULL, error);
+  if (database_run(&store->writer, "COMMIT", NULL, error)) {
+    return true;
+  }
+  // If only the flush failed, the transaction lies whole in the log, and a crash would bring it
+  // back; any other write takes its place there. If the disk is full, a log that is folded in has
+  // room again without growing.
+  bool in_log = sqlite3_extended_errcode(store->writer.connection) == SQLITE_IOERR_FSYNC;
+  Error ignored;
+  store_roll_back(store);
+  if (in_log) {
+    stamp(store, &ignored);
+  }
+  database_run(&store->writer, "PRAGMA wal_checkpoint(PASSIVE)", NULL, &ignored);
+  return false;
 }
 
 void store_roll_back(Store *store) {
   Error ignored; // after most failures SQLite has rolled back already
   database_run(&store->writer, "ROLLBACK", NULL, &ignored);
-  // A log that has filled the disk is written from its start again once it is folded in.
-  database_run(&store->writer, "PRAGMA wal_checkpoint(PASSIVE)", NULL, &ignored);
 }
 
 bool store_back_up(const char *folder, const char *copy_folder, Error *error) {

@@ -53,7 +53,7 @@ class Client:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.socket = connect(
             url, additional_headers=headers, max_size=None, ping_interval=None, proxy=None
-        )
+        ).__enter__()
         self.ids = itertools.count()
         self.replies = {}
         self.notifications = deque()

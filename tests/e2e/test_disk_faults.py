@@ -1,0 +1,125 @@
+"""Each write to the store fails in turn, and the disk fills up."""
+
+import mmap
+import os
+import sqlite3
+import struct
+from contextlib import closing
+
+import pytest
+from daemon import HEBBD, RpcError, eventually
+
+FOREVER = 2**62
+
+
+class FailingDisk:
+    def __init__(self, path):
+        path.write_bytes(bytes(24))
+        with path.open("r+b") as file:
+            self.plan = mmap.mmap(file.fileno(), 24)
+        library = HEBBD.with_name("libfailing_disk.so")
+        assert library.exists()
+        self.env = {"FAILING_DISK": str(path), "LD_PRELOAD": str(library)}
+
+    def fail(self, first, last):
+        self.plan[:] = struct.pack("qqq", 0, first, last)
+
+    def mend(self):
+        self.fail(0, 0)
+
+    @property
+    def writes(self):
+        return struct.unpack("qqq", self.plan)[0]
+
+
+@pytest.fixture
+def disk(tmp_path):
+    return FailingDisk(tmp_path / "plan")
+
+
+def work(client):
+    """Makes each kind of write. Returns the hash that each session must have at some ticks."""
+    promised = {}
+
+    def attempt(method, **params):
+        try:
+            return client.call(method, **params)
+        except RpcError as error:
+            assert error.kind == "storage", error
+            return None
+
+    attempt("map.put", name="m", map={"walls": [], "start": {"x": 0, "y": 0, "heading": 0}})
+    made = attempt("session.create", world="maze", controller="client", seed=1)
+    if not made:
+        return promised
+    session = made["session"]
+    attempt("session.step", session=session, action=0.5, ticks=9)
+    saved = attempt("session.save", session=session)
+    promised[session, 0] = client.field(session, "hash", tick=0)
+    if saved:
+        promised[session, 9] = saved["hash"]
+    if fork := attempt("session.fork", session=session, tick=4):
+        for tick in (2, 4):
+            promised[fork["session"], tick] = client.field(session, "hash", tick=tick)
+    if attempt("session.delete", session=session) is not None:
+        promised = {key: value for key, value in promised.items() if key[0] != session}
+    return promised
+
+
+def check(client, promised):
+    listed = {row["session"] for row in client.call("session.list")["sessions"]}
+    assert listed == {session for session, _ in promised}
+    for (session, tick), expected in promised.items():
+        assert client.field(session, "hash", tick=tick) == expected
+
+
+@pytest.mark.parametrize("lasts", [False, True], ids=["once", "and then the disk is full"])
+def test_each_write_failing_in_turn_damages_nothing(start_daemon, disk, tmp_path, lasts):
+    daemon = start_daemon(env=disk.env)
+    disk.mend()
+    with daemon.connect() as client:
+        work(client)
+    writes = disk.writes
+    assert writes > 50
+
+    for failing in range(1, writes + 1, 7 if os.environ.get("HEBBD_SANITIZED") else 1):
+        folder = tmp_path / str(failing)
+        disk.mend()
+        daemon = start_daemon(data=folder, env=disk.env)
+        disk.fail(failing, FOREVER if lasts else failing)
+        with daemon.connect() as client:
+            promised = work(client)
+            check(client, promised)
+        daemon.kill()
+        disk.mend()
+        daemon = start_daemon(data=folder, env=disk.env)
+        with daemon.connect() as client:
+            check(client, promised)
+        daemon.kill()
+        with closing(sqlite3.connect(folder / "hebbd.sqlite")) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+def test_a_full_disk_holds_sessions_until_there_is_room(start_daemon, disk):
+    daemon = start_daemon(env=disk.env)
+    with daemon.connect() as client:
+        session = client.create(controller="hebb", params={"train_ticks": 10**9})
+        client.call("session.run", session=session, rate=1000)
+        disk.fail(1, FOREVER)
+        assert "disk is full" in client.refusal("session.save", session=session).message
+        assert "disk is full" in client.refusal("session.step", session=session).message
+        assert client.refusal("session.create", world="maze").kind == "storage"
+        held = client.field(session, "tick")
+        client.call(
+            "session.create", temporary=True, **client.call("session.export", session=session)
+        )
+        assert client.field(session, "tick") == held
+
+        disk.mend()
+        eventually(lambda: client.field(session, "tick") > held)
+        client.call("session.pause", session=session)
+        saved = client.call("session.save", session=session)
+    daemon.kill()
+    with start_daemon().connect() as client:
+        assert client.call("session.observe", session=session, fields="hash") == saved

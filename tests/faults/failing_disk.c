@@ -1,0 +1,53 @@
+// Preloaded into the daemon, this fails its writes on demand. FAILING_DISK names a file of three
+// 64-bit integers that the test shares: the writes so far, and the first and last that must fail.
+// After the first, only those that need room fail, as on a full disk.
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct { atomic_llong count, first, last; } * plan;
+
+__attribute__((constructor)) static void map_plan(void) {
+  const char *path = getenv("FAILING_DISK");
+  int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+  plan = mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (plan == MAP_FAILED) {
+    abort();
+  }
+}
+
+static bool fails_with(int cause, bool needs_room) {
+  long long number = ++plan->count;
+  errno = cause;
+  return number == plan->first || (needs_room && number > plan->first && number <= plan->last);
+}
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
+ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset) {
+  struct stat status;
+  bool grows = fstat(file, &status) == 0 && offset + (off64_t)size > status.st_size;
+  return fails_with(ENOSPC, grows) ? -1 : REAL(pwrite64)(file, bytes, size, offset);
+}
+
+int ftruncate64(int file, off64_t size) {
+  return fails_with(EIO, false) ? -1 : REAL(ftruncate64)(file, size);
+}
+
+// Only processes die in these tests, so a flush that is allowed need not really wait for the disk.
+int fsync(int file) {
+  (void)file;
+  return fails_with(EIO, false) ? -1 : 0;
+}
+
+int fdatasync(int file) {
+  return fsync(file);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
