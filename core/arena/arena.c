@@ -13,16 +13,15 @@ static const Field fields[] = {
     {FIELD(start_column, FIELD_I32), .high = GRID_SIDE - 1},
     {FIELD(start_row, FIELD_I32), .high = GRID_SIDE - 1},
     {FIELD(moves, FIELD_I32), .high = MOVES_MAX},
-    {FIELD(x, FIELD_F32), WITHIN(FLOOR_EDGE)},
-    {FIELD(y, FIELD_F32), WITHIN(FLOOR_EDGE)},
+    {FIELD(x, FIELD_F32), WITHIN(FLOOR_EDGE_MAX)},
+    {FIELD(y, FIELD_F32), WITHIN(FLOOR_EDGE_MAX)},
     {FIELD(heading, FIELD_F32), WITHIN(PI)},
     {FIELD(travel, FIELD_I32), WITHIN(1)},
     {FIELD(turn, FIELD_I32), WITHIN(1)},
     {FIELD(behaviour, FIELD_I32), .low = NO_BEHAVIOUR, .high = OUTPUTS - 1},
     {FIELD(noise, FIELD_U32), .columns = 4},
-    {FIELD(motor_draw, FIELD_F32), .high = 1},
-    {FIELD(sound_draw, FIELD_F32), .high = 1},
-    {FIELD(light_draw, FIELD_F32), .high = 1},
+    {FIELD(motor_draw, FIELD_U32)},
+    {FIELD(sensor_draw, FIELD_U32)},
     {FIELD(sound_memory, FIELD_F32), .columns = MEMORY_SLOTS, WITHIN(2 * READING_MAX)},
     {FIELD(light_memory, FIELD_F32), .columns = MEMORY_SLOTS, WITHIN(2 * READING_MAX)},
     {FIELD(imprint, FIELD_F32), WITHIN(2 * READING_MAX)},
@@ -36,6 +35,11 @@ static const ArenaController *controller_of(const Spec *spec) {
 
 static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   const ArenaController *controller = controller_of(spec);
+  double grid = GRID_SIDE * settings_find(&spec->settings, "cell_size")->value;
+  if (grid > settings_find(&spec->settings, "floor_edge")->value) {
+    error_set(error, ERROR_INVALID, "params.floor_edge", "floor_edge must leave room for the start grid, which is %g m deep", grid);
+    return NULL;
+  }
   ArenaModel *model = calloc(1, controller->model_size);
   if (!model) {
     (void)FAIL_NO_MEMORY(error);
@@ -108,7 +112,7 @@ static void start(const Model *base, State *episode) {
   state->travel = 1;
   state->behaviour = NO_BEHAVIOUR;
   state->noise = random_stream((uint64_t)episode->seed, "noise");
-  senses_draw(single_lane(model, state), 0);
+  robot_draw(single_lane(model, state), 0);
   sense(model, state);
   if (model->controller->start) {
     model->controller->start(model, state);
@@ -137,9 +141,10 @@ static Pose pose(const State *episode) {
 }
 
 static bool place(const Model *model, State *episode, Pose to, Error *error) {
-  if (!(fabsf(to.x) <= FLOOR_EDGE && fabsf(to.y) <= FLOOR_EDGE)) {
+  float edge = ((const ArenaModel *)model)->params.floor_edge;
+  if (!(fabsf(to.x) <= edge && fabsf(to.y) <= edge)) {
     return FAIL(error, ERROR_INVALID, "pose", "the floor ends %g m from the source along x and y",
-                (double)FLOOR_EDGE);
+                (double)edge);
   }
   if (!(fabsf(to.heading) < 1e4f)) {
     return FAIL(error, ERROR_INVALID, "pose.heading", "a heading is within 10000 radians of zero");

@@ -60,6 +60,6 @@ void arena_readings(const Spec *spec, const Pose *poses, size_t count, ArenaRead
         spec->map
             ? map_reading(spec->map, poses[i])
             : (ArenaReading){light_at(&params, sensor, at, distance, direction(poses[i].heading)),
-                             sound_at(&params, at, distance)};
+                             sqrtf(sound_power_at(&params, at, distance))};
   }
 }

@@ -47,12 +47,12 @@ KERNEL float wave(float turns) {
   return angle + angle * a2 * tail;
 }
 
-// A source in a room with standing waves, heard over the motors' steady hum.
-KERNEL float sound_at(const ArenaParams *params, Vector at, float distance) {
+// The square of the loudness: a source in a room with standing waves, and the motors' steady hum.
+KERNEL float sound_power_at(const ArenaParams *params, Vector at, float distance) {
   float per_metre = 1 / params->ripple_length;
   float ripple = wave(at.x * per_metre + params->ripple_phase_x) *
                  wave(at.y * per_metre + params->ripple_phase_y);
   float source = params->sound_strength * params->sound_reach *
                  (1 + params->ripple_depth * ripple) / (params->sound_reach + distance);
-  return sqrtf(source * source + params->motor_noise * params->motor_noise);
+  return source * source + params->motor_noise * params->motor_noise;
 }

@@ -5,6 +5,8 @@
 #include "arena/robot.h"
 #include "arena/senses.h"
 
+#include <string.h>
+
 // Runs the controller from tick `first` of a move up to tick `last`. If that completes the move, it
 // leaves each lane's behaviour in `chosen`, which arrives holding the client's action.
 KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen);

@@ -9,7 +9,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 enum { LANES_MAX = 32 };
 
@@ -31,10 +30,19 @@ KERNEL int32_t pick(bool condition, int32_t yes, int32_t no) {
   return no ^ ((yes ^ no) & -(int32_t)condition);
 }
 
+typedef union {
+  float real;
+  int32_t bits;
+} Word;
+
+KERNEL int32_t bits_of(float real) {
+  return (Word){.real = real}.bits;
+}
+
+KERNEL float float_of(int32_t bits) {
+  return (Word){.bits = bits}.real;
+}
+
 KERNEL float only_if(bool condition, float value) {
-  int32_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  bits &= -(int32_t)condition;
-  memcpy(&value, &bits, sizeof bits);
-  return value;
+  return float_of(pick(condition, bits_of(value), 0));
 }

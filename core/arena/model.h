@@ -4,9 +4,6 @@
 #include "arena/fields.h"
 #include "base/random.h"
 
-// The robot stays within this many metres of the source along each axis.
-#define FLOOR_EDGE 1000.0f
-
 enum { SOUND_INPUTS = 4, LIGHT_INPUTS = 3, INPUTS = SOUND_INPUTS + LIGHT_INPUTS, OUTPUTS = 4 };
 enum { NO_INPUT = -1, NO_BEHAVIOUR = -1 };
 enum { BEHAVIOUR_CONTINUE, BEHAVIOUR_INVERT, BEHAVIOUR_LEFT, BEHAVIOUR_REVERSE_RIGHT };
@@ -25,8 +22,9 @@ typedef struct {
   int32_t turn;      // 1 anticlockwise, -1 clockwise, 0 straight
   int32_t behaviour; // that the last move applied
   Random noise;
-  // This move's draws, kept so that sensing again gives the same readings.
-  float motor_draw, sound_draw, light_draw;
+  // The last move's draws, kept so that sensing again gives the same readings. Each is two numbers:
+  // the motors' slip and loudness, and the noise on sound and on light.
+  uint32_t motor_draw, sensor_draw;
   float imprint;
   int32_t sound_input, light_input; // which of the sense's own inputs is on
 
@@ -87,14 +85,23 @@ KERNEL Lanes single_lane(const ArenaModel *model, const ArenaState *state) {
 }
 
 // A generator is four words, each of them an array over lanes.
-KERNEL float lane_draw(Lanes lanes, Random *across, size_t lane) {
+KERNEL uint32_t lane_draw(Lanes lanes, Random *across, size_t lane) {
   uint32_t *word = (uint32_t *)across + lane;
   size_t width = lanes.width;
   Random random = {word[0], word[width], word[2 * width], word[3 * width]};
-  float unit = random_unit(&random);
+  uint32_t bits = random_bits(&random);
   word[0] = random.a;
   word[width] = random.b;
   word[2 * width] = random.c;
   word[3 * width] = random.d;
-  return unit;
+  return bits;
+}
+
+// A draw's halves, each as a number that is uniform between 0 and 1.
+KERNEL float first_unit(uint32_t draw) {
+  return (float)(int32_t)(draw >> 16) * (1.0f / UINT16_MAX);
+}
+
+KERNEL float second_unit(uint32_t draw) {
+  return first_unit(draw << 16);
 }

@@ -63,11 +63,11 @@ typedef struct {
 
 KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t count, int32_t active,
                            size_t output) {
-  float found = only_if(active == 0, NETWORK(weights[first][output]));
-  UNROLLED for (int32_t i = 1; i < count; i++) {
-    found += only_if(active == i, NETWORK(weights[first + i][output]));
+  int32_t found = 0;
+  UNROLLED for (int32_t i = 0; i < count; i++) {
+    found = pick(active == i, bits_of(NETWORK(weights[first + i][output])), found);
   }
-  return found;
+  return float_of(found);
 }
 
 KERNEL void network_vote(Lanes lanes, Votes *votes) {

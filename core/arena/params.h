@@ -11,12 +11,14 @@ enum {
   MEMORY_SLOTS = 64,
 };
 
+#define FLOOR_EDGE_MAX 1000.0f
+
 typedef enum { SENSES_BOTH, SENSES_LIGHT, SENSES_SOUND } Senses;
 typedef enum { OUTPUT_0_STRAIGHTENS, OUTPUT_0_KEEPS } FirstBehaviour;
 
 typedef struct {
   int32_t start_column, start_row;
-  float cell_size, goal_radius, time_limit;
+  float cell_size, goal_radius, floor_edge, time_limit;
 
   float robot_speed, robot_radius, axle_length, inner_wheel, yaw_noise;
   FirstBehaviour behaviour_0;

@@ -21,6 +21,11 @@ KERNEL void robot_steer(Lanes lanes, size_t lane, int32_t chosen, int32_t straig
   ROBOT(behaviour) = behaviour;
 }
 
+KERNEL void robot_draw(Lanes lanes, size_t lane) {
+  ROBOT(motor_draw) = lane_draw(lanes, ACROSS(ArenaState, noise), lane);
+  ROBOT(sensor_draw) = lane_draw(lanes, ACROSS(ArenaState, noise), lane);
+}
+
 KERNEL void robot_face(Lanes lanes, size_t lane) {
   Vector facing = direction(ROBOT(heading));
   ROBOT(facing_x) = facing.x;
@@ -39,10 +44,14 @@ KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
   int32_t straightens = params->behaviour_0 == OUTPUT_0_STRAIGHTENS ? BEHAVIOUR_CONTINUE : OUTPUTS;
   float stride = params->robot_speed / MOVES_PER_SECOND;
   float turning_stride = stride * (1 + params->inner_wheel) / 2;
+  float edge = params->floor_edge;
   float swing = stride / params->axle_length;
   EACH_LANE {
     robot_steer(lanes, lane, chosen[lane], straightens);
-    float slip = params->yaw_noise * (2 * lane_draw(lanes, ACROSS(ArenaState, noise), lane) - 1);
+    robot_draw(lanes, lane);
+  }
+  EACH_LANE {
+    float slip = params->yaw_noise * (2 * first_unit(ROBOT(motor_draw)) - 1);
     float yaw = swing * ((float)ROBOT(turn) * (1 - params->inner_wheel) + slip);
     ROBOT(heading) = wrap_angle(ROBOT(heading) + yaw);
   }
@@ -51,8 +60,8 @@ KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
   }
   EACH_LANE {
     float step = (float)ROBOT(travel) * (ROBOT(turn) == 0 ? stride : turning_stride);
-    robot_stand(lanes, lane, clamp(ROBOT(x) + step * ROBOT(facing_x), -FLOOR_EDGE, FLOOR_EDGE),
-                clamp(ROBOT(y) + step * ROBOT(facing_y), -FLOOR_EDGE, FLOOR_EDGE));
+    robot_stand(lanes, lane, clamp(ROBOT(x) + step * ROBOT(facing_x), -edge, edge),
+                clamp(ROBOT(y) + step * ROBOT(facing_y), -edge, edge));
     ROBOT(moves)++;
   }
 }

@@ -18,31 +18,25 @@ KERNEL int32_t older(int32_t age, int32_t period) {
   return pick(age + 1 == period, 0, age + 1);
 }
 
-KERNEL void senses_draw(Lanes lanes, size_t lane) {
-  ROBOT(motor_draw) = lane_draw(lanes, ACROSS(ArenaState, noise), lane);
-  ROBOT(sound_draw) = lane_draw(lanes, ACROSS(ArenaState, noise), lane);
-  ROBOT(light_draw) = lane_draw(lanes, ACROSS(ArenaState, noise), lane);
-}
-
 // Lets a move's time pass.
 KERNEL void senses_age(Lanes lanes) {
   int32_t sound_period = held_period(lanes.params, lanes.params->sound_period);
   int32_t light_period = held_period(lanes.params, lanes.params->light_period);
   EACH_LANE {
-    senses_draw(lanes, lane);
     ROBOT(sound_age) = older(ROBOT(sound_age), sound_period);
     ROBOT(light_age) = older(ROBOT(light_age), light_period);
     ROBOT(imprint_age) = older(ROBOT(imprint_age), lanes.params->imprint_period);
   }
 }
 
+// The sound is a power, with the sign of a map's reading.
 KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
   const ArenaMap *map = lanes.model->base.spec.map;
   if (map) {
     for (size_t lane = 0; lane < lanes.width; lane++) {
       ArenaReading reading = map_reading(map, (Pose){ROBOT(x), ROBOT(y), ROBOT(heading)});
       light[lane] = reading.light;
-      sound[lane] = reading.sound;
+      sound[lane] = reading.sound * fabsf(reading.sound);
     }
     return;
   }
@@ -52,7 +46,7 @@ KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
                            (Vector){ROBOT(facing_x), ROBOT(facing_y)});
   }
   for (size_t lane = 0; lane < lanes.width; lane++) {
-    sound[lane] = sound_at(lanes.params, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance));
+    sound[lane] = sound_power_at(lanes.params, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance));
   }
 }
 
@@ -65,11 +59,11 @@ KERNEL void senses_read(Lanes lanes) {
   float hum = params->motor_noise * params->motor_noise;
   EACH_LANE {
     // The field holds the motors' steady power, so only its straying is added.
-    float stray = params->motor_jitter * (2 * ROBOT(motor_draw) - 1);
-    float power = greater(sound[lane] * sound[lane] + hum * stray * (2 + stray), 0);
+    float stray = params->motor_jitter * (2 * second_unit(ROBOT(motor_draw)) - 1);
+    float power = fabsf(fabsf(sound[lane]) + hum * stray * (2 + stray));
     float heard = copysignf(sqrtf(power), sound[lane]);
-    RECALL(sound_memory, 0)[lane] = heard + params->sound_noise * ROBOT(sound_draw);
-    RECALL(light_memory, 0)[lane] = light[lane] + params->light_noise * ROBOT(light_draw);
+    RECALL(sound_memory, 0)[lane] = heard + params->sound_noise * first_unit(ROBOT(sensor_draw));
+    RECALL(light_memory, 0)[lane] = light[lane] + params->light_noise * second_unit(ROBOT(sensor_draw));
   }
 }
 

@@ -2,11 +2,8 @@
 // a decay that bounds it. Under a given output y, a weight settles at E[x y] / E[y y].
 #pragma once
 
-#include <math.h>
-
-// The weight after one step. One that has all but decayed becomes zero: subnormal numbers are slow,
-// and machines differ in whether they flush them.
+// The weight after one step. A silent input counts as 1e-20, so that its weights decay to that and
+// not into subnormal numbers, which are slow.
 static inline float oja_step(float weight, float input, float output, float rate) {
-  float next = weight + rate * output * (input - output * weight);
-  return fabsf(next) < 1e-20f ? 0 : next;
+  return weight + rate * output * ((input + 1e-20f) - output * weight);
 }

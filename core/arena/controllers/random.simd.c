@@ -9,7 +9,7 @@ typedef struct {
 KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
   (void)first, (void)last;
   EACH_LANE {
-    chosen[lane] = (int32_t)(OUTPUTS * lane_draw(lanes, ACROSS(RandomState, choices), lane));
+    chosen[lane] = (int32_t)(lane_draw(lanes, ACROSS(RandomState, choices), lane) % OUTPUTS);
   }
 }
 
