@@ -37,7 +37,8 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   const ArenaController *controller = controller_of(spec);
   double grid = GRID_SIDE * settings_find(&spec->settings, "cell_size")->value;
   if (grid > settings_find(&spec->settings, "floor_edge")->value) {
-    error_set(error, ERROR_INVALID, "params.floor_edge", "floor_edge must leave room for the start grid, which is %g m deep", grid);
+    error_set(error, ERROR_INVALID, "params.floor_edge",
+              "floor_edge must leave room for the start grid, which is %g m deep", grid);
     return NULL;
   }
   ArenaModel *model = calloc(1, controller->model_size);
@@ -169,9 +170,11 @@ static void finish_all(const Model *base, State *const *states, size_t count, vo
   model->kernel->finish_all(model, states, count, scratch);
 }
 
-static double cost(const Model *model, const State *state, int64_t ticks) {
-  (void)state;
-  return (double)ticks * (double)controller_of(&model->spec)->tick_nanoseconds;
+static double cost(const Model *base, const State *state, int64_t ticks) {
+  const ArenaModel *model = (const ArenaModel *)base;
+  int64_t moves = model->move_limit - ((const ArenaState *)state)->moves;
+  int64_t left = (moves > 1 ? moves : 1) * model->controller->ticks_per_move;
+  return (double)(ticks < left ? ticks : left) * (double)model->controller->tick_nanoseconds;
 }
 
 static Space observation_space(const Spec *spec) {

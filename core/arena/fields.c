@@ -59,7 +59,7 @@ void arena_readings(const Spec *spec, const Pose *poses, size_t count, ArenaRead
     readings[i] =
         spec->map
             ? map_reading(spec->map, poses[i])
-            : (ArenaReading){light_at(&params, sensor, at, distance, direction(poses[i].heading)),
+            : (ArenaReading){light_at(&params, sensor, at, distance, facing_of(poses[i].heading)),
                              sqrtf(sound_power_at(&params, at, distance))};
   }
 }

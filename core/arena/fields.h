@@ -28,23 +28,28 @@ KERNEL float distance_to_source(Vector at) {
 // A lamp that faces the grid, seen by a sensor whose response falls to nothing at its view's edge.
 KERNEL float light_at(const ArenaParams *params, LightSensor sensor, Vector at, float distance,
                       Vector facing) {
-  float nearness = 1 / greater(distance, 1e-3f);
+  float nearness = 1 / (distance + 1e-9f);
   Vector aim = {facing.x * sensor.axis.x - facing.y * sensor.axis.y,
                 facing.y * sensor.axis.x + facing.x * sensor.axis.y};
   float cos_bearing = -(aim.x * at.x + aim.y * at.y) * nearness;
-  float seen = greater((cos_bearing - sensor.edge) * sensor.falloff, 0);
-  float shone = greater(-at.y * nearness, 0);
-  float lamp = params->light_strength * nearness * nearness * seen * shone;
+  float seen = only_if(cos_bearing > sensor.edge, cos_bearing - sensor.edge);
+  float shone = only_if(at.y < 0, -at.y * nearness);
+  float lamp = params->light_strength * sensor.falloff * (nearness * nearness) * (seen * shone);
   return lesser(params->light_ambient + lamp, params->light_saturation);
 }
 
-// sin(2 pi turns) to within 4e-6, by Taylor series on the nearest zero.
+// sin(2 pi turns) to within 2e-6, by a polynomial fitted to the quarter turns around a zero.
 KERNEL float wave(float turns) {
   float near = turns - nearest_whole(turns);
-  float angle = 2 * PI * greater(lesser(near, 0.5f - near), -0.5f - near);
-  float a2 = angle * angle;
-  float tail = (-1.0f / 6 + a2 * (1.0f / 120)) + a2 * a2 * (-1.0f / 5040 + a2 * (1.0f / 362880));
-  return angle + angle * a2 * tail;
+  float t = greater(lesser(near, 0.5f - near), -0.5f - near);
+  float t2 = t * t;
+  return t * ((6.2831639f - t2 * 41.337127f) + t2 * t2 * (81.340243f - t2 * 70.988409f));
+}
+
+// As `direction`, a little less exact and a third cheaper across lanes.
+KERNEL Vector facing_of(float heading) {
+  float turns = heading * (0.5f / PI);
+  return (Vector){wave(turns + 0.25f), wave(turns)};
 }
 
 // The square of the loudness: a source in a room with standing waves, and the motors' steady hum.

@@ -130,7 +130,7 @@ KERNEL void network_choose(Lanes lanes, const Votes *votes, const float *outputs
   EACH_LANE {
     NETWORK(decider) = deciding_sense(lanes, lane, votes, chosen[lane]);
   }
-  size_t offset = lanes.model->tally_offset;
+  size_t offset = lanes.model->tally_offset; // read once: the counts might alias it
   for (size_t lane = 0; lane < lanes.width; lane++) {
     if (lanes.homes[lane]) {
       (*(Tally *)((char *)lanes.homes[lane] + offset))[cell[lane]][NETWORK(decider)]++;

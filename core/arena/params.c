@@ -39,7 +39,8 @@ const Param arena_params[] = {
     {REAL(goal_radius, 1, 0.01, 10), .source = SOURCE_PAPER, .unit = "cells",
      .meaning = "How near the source the robot's centre must come."},
     {REAL(floor_edge, FLOOR_EDGE_MAX, 0.1, FLOOR_EDGE_MAX), .source = SOURCE_ASSUMED, .unit = "m",
-     .meaning = "How far the robot can go from the source along x or y. By default it never gets there: the paper's floor is open."},
+     .meaning = "How far the robot can go from the source along x or y. By default it never gets "
+                "there: the paper's floor is open."},
 
     {REAL(robot_speed, 0.129, 0.001, 2), .live = true, .source = SOURCE_ASSUMED, .unit = "m/s",
      .meaning = "The speed of the faster wheel: an e-puck's top speed."},

@@ -27,7 +27,7 @@ KERNEL void robot_draw(Lanes lanes, size_t lane) {
 }
 
 KERNEL void robot_face(Lanes lanes, size_t lane) {
-  Vector facing = direction(ROBOT(heading));
+  Vector facing = facing_of(ROBOT(heading));
   ROBOT(facing_x) = facing.x;
   ROBOT(facing_y) = facing.y;
 }

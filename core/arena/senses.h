@@ -41,11 +41,11 @@ KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
     return;
   }
   LightSensor sensor = lanes.model->sensor;
-  for (size_t lane = 0; lane < lanes.width; lane++) {
+  EACH_LANE {
     light[lane] = light_at(lanes.params, sensor, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance),
                            (Vector){ROBOT(facing_x), ROBOT(facing_y)});
   }
-  for (size_t lane = 0; lane < lanes.width; lane++) {
+  EACH_LANE {
     sound[lane] = sound_power_at(lanes.params, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance));
   }
 }
@@ -63,7 +63,8 @@ KERNEL void senses_read(Lanes lanes) {
     float power = fabsf(fabsf(sound[lane]) + hum * stray * (2 + stray));
     float heard = copysignf(sqrtf(power), sound[lane]);
     RECALL(sound_memory, 0)[lane] = heard + params->sound_noise * first_unit(ROBOT(sensor_draw));
-    RECALL(light_memory, 0)[lane] = light[lane] + params->light_noise * second_unit(ROBOT(sensor_draw));
+    RECALL(light_memory, 0)
+    [lane] = light[lane] + params->light_noise * second_unit(ROBOT(sensor_draw));
   }
 }
 
