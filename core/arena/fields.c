@@ -26,27 +26,25 @@ static Between between_headings(float heading, size_t count) {
   return (Between){{below, below + 1 == count ? 0 : below + 1}, {1 - past, past}};
 }
 
-static float interpolate(const ArenaMap *map, const float *values, const Between *row,
-                         const Between *column, const Between *heading) {
+static float interpolate(const ArenaField *field, Pose pose) {
+  Between row = between_lines(pose.y, field->bottom, field->top, field->rows);
+  Between column = between_lines(pose.x, field->left, field->right, field->columns);
+  Between heading = between_headings(pose.heading, field->headings);
   float sum = 0;
   for (size_t r = 0; r < 2; r++) {
     for (size_t c = 0; c < 2; c++) {
       const float *spot =
-          values + (row->index[r] * map->columns + column->index[c]) * map->headings;
-      sum += row->share[r] * column->share[c] *
-             (heading->share[0] * spot[heading->index[0]] +
-              heading->share[1] * spot[heading->index[1]]);
+          field->values + (row.index[r] * field->columns + column.index[c]) * field->headings;
+      sum += row.share[r] * column.share[c] *
+             (heading.share[0] * spot[heading.index[0]] +
+              heading.share[1] * spot[heading.index[1]]);
     }
   }
   return clamp(sum, -READING_MAX, READING_MAX);
 }
 
 ArenaReading map_reading(const ArenaMap *map, Pose pose) {
-  Between row = between_lines(pose.y, map->bottom, map->top, map->rows);
-  Between column = between_lines(pose.x, map->left, map->right, map->columns);
-  Between heading = between_headings(pose.heading, map->headings);
-  return (ArenaReading){interpolate(map, map->light, &row, &column, &heading),
-                        interpolate(map, map->sound, &row, &column, &heading)};
+  return (ArenaReading){interpolate(&map->light, pose), interpolate(&map->sound, pose)};
 }
 
 void arena_readings(const Spec *spec, const Pose *poses, size_t count, ArenaReading *readings) {

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-  char *seed, *side, *spacing, *headings;
-} Options;
-
 static bool print_map(const Map *map) {
   if (map) {
     puts(map->json);
@@ -29,36 +25,32 @@ static bool convert(const char *path, Simd simd, Error *error) {
   return printed;
 }
 
-static bool export_fields(const Options *options, Error *error) {
-  Survey survey = {
-      .side = (int)argument_integer("--side", options->side, 2, 20000, 4200),
-      .spacing = (int)argument_integer("--spacing", options->spacing, 1, 10000, 30),
-      .headings = (int)argument_integer("--headings", options->headings, 1, MAP_HEADINGS_MAX, 72),
-  };
+static bool export_fields(void) {
   Spec spec;
   spec_start(&spec, &arena_world, arena_world.controllers[0], NULL);
-  return map_write_survey(stdout, &spec, survey, error);
+  map_write_fields(stdout, &spec);
+  return true;
 }
 
-static bool export_track(const Map *generated, const Options *options, Error *error) {
+static bool export_track(const Map *generated, const char *seed_text, Error *error) {
   Settings settings = {0};
   settings_add(&settings, generated->world->params);
   int64_t fallback = (int64_t)settings_find(&settings, "track_seed")->value;
-  int64_t seed = argument_integer("--seed", options->seed, 0, (int64_t)SEED_MAX, fallback);
+  int64_t seed = argument_integer("--seed", seed_text, 0, (int64_t)SEED_MAX, fallback);
   Map *track = map_generate((uint64_t)seed, error);
   bool printed = print_map(track);
   map_release(track);
   return printed;
 }
 
-static bool export(const char *name, const Options *options, Error *error) {
+static bool export(const char *name, const char *seed_text, Error *error) {
   Map *map = map_builtin(name, error);
   if (!map) {
     return false;
   }
   bool printed = map->data                    ? print_map(map)
-                 : map->world == &arena_world ? export_fields(options, error)
-                                              : export_track(map, options, error);
+                 : map->world == &arena_world ? export_fields()
+                                              : export_track(map, seed_text, error);
   map_release(map);
   return printed;
 }
@@ -67,31 +59,16 @@ static bool is(const Operands *operands, const char *action, size_t count) {
   return operands->count == count && strcmp(operands->words[0], action) == 0;
 }
 
-static const char *misplaced_option(const Operands *operands, const Options *options) {
-  const char *name = is(operands, "export", 2) ? operands->words[1] : "";
-  if (options->seed && strcmp(name, "generated") != 0) {
-    return "--seed is for hebbd map export generated";
-  }
-  if ((options->side || options->spacing || options->headings) && strcmp(name, "open-floor") != 0) {
-    return "--side, --spacing and --headings are for hebbd map export open-floor";
-  }
-  return NULL;
-}
-
 int command_map(const Invocation *invocation) {
-  static const char usage[] = "convert FILE | export NAME [OPTION...] | schema";
-  static Options options;
-  const struct poptOption table[] = {
-      {"seed", 0, POPT_ARG_STRING, &options.seed, 0, "generated: the track_seed", "S"},
-      {"side", 0, POPT_ARG_STRING, &options.side, 0, "open-floor: the square's side (4200)", "MM"},
-      {"spacing", 0, POPT_ARG_STRING, &options.spacing, 0, "open-floor: between places (30)", "MM"},
-      {"headings", 0, POPT_ARG_STRING, &options.headings, 0, "open-floor: at each place (72)", "N"},
+  static const char usage[] = "convert FILE | export NAME [--seed S] | schema";
+  static char *seed;
+  const struct poptOption options[] = {
+      {"seed", 0, POPT_ARG_STRING, &seed, 0, "The track_seed of the map generated", "S"},
       {0},
   };
-  Operands operands = arguments_read(invocation, table, usage, 1, 2);
-  const char *misplaced = misplaced_option(&operands, &options);
-  if (misplaced) {
-    fprintf(stderr, "hebbd map: %s\n", misplaced);
+  Operands operands = arguments_read(invocation, options, usage, 1, 2);
+  if (seed && !(is(&operands, "export", 2) && strcmp(operands.words[1], "generated") == 0)) {
+    fputs("hebbd map: --seed is for hebbd map export generated\n", stderr);
     return EXIT_USAGE;
   }
   Error error;
@@ -99,7 +76,7 @@ int command_map(const Invocation *invocation) {
   if (is(&operands, "convert", 2)) {
     done = convert(operands.words[1], invocation->simd, &error);
   } else if (is(&operands, "export", 2)) {
-    done = export(operands.words[1], &options, &error);
+    done = export(operands.words[1], seed, &error);
   } else if (is(&operands, "schema", 1)) {
     fputs(map_schema_json, stdout);
   } else {

@@ -15,25 +15,24 @@ static float *read_list(const cJSON *list, size_t *size) {
   return readings;
 }
 
-static bool read_readings(float **readings, size_t count, const cJSON *object, const char *key,
-                          Error *error) {
-  const cJSON *value = json_member(object, key);
+static bool read_values(ArenaField *field, const cJSON *values, const char *sense, Error *error) {
   size_t size = 0;
-  *readings = cJSON_IsArray(value) ? read_list(value, &size) : json_read_base64(value, &size);
-  if (!*readings) {
-    return cJSON_IsArray(value) ? FAIL_NO_MEMORY(error)
-                                : FAIL(error, ERROR_INVALID, "", "%s is not base64", key);
+  field->values =
+      cJSON_IsArray(values) ? read_list(values, &size) : json_read_base64(values, &size);
+  if (!field->values) {
+    return cJSON_IsArray(values) ? FAIL_NO_MEMORY(error)
+                                 : FAIL(error, ERROR_INVALID, "", "%s.values is not base64", sense);
   }
-  if (size != count * sizeof(float)) {
+  if (size != field_size(field) * sizeof(float)) {
     return FAIL(error, ERROR_INVALID, "",
-                "%s holds %.15g readings, but rows x columns x headings is %zu", key,
-                (double)size / sizeof(float), count);
+                "%s.values holds %.15g numbers, but rows x columns x headings is %zu", sense,
+                (double)size / sizeof(float), field_size(field));
   }
-  for (size_t i = 0; i < count; i++) {
-    float reading = (*readings)[i] = stored_number((double)(*readings)[i]);
-    if (!(fabsf(reading) <= MAP_NUMBER_MAX)) {
-      return FAIL(error, ERROR_INVALID, "", "%s[%zu] must be a finite number from -%d to %d", key,
-                  i, MAP_NUMBER_MAX, MAP_NUMBER_MAX);
+  for (size_t i = 0; i < field_size(field); i++) {
+    field->values[i] = stored_number((double)field->values[i]);
+    if (!(fabsf(field->values[i]) <= MAP_NUMBER_MAX)) {
+      return FAIL(error, ERROR_INVALID, "", "%s.values[%zu] must be a finite number from -%d to %d",
+                  sense, i, MAP_NUMBER_MAX, MAP_NUMBER_MAX);
     }
   }
   return true;
@@ -43,8 +42,9 @@ static double number_at(const cJSON *object, const char *key) {
   return json_member(object, key)->valuedouble;
 }
 
-bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error) {
-  *arena = (ArenaMap){
+static bool read_field(ArenaField *field, const cJSON *map, const char *sense, Error *error) {
+  const cJSON *object = json_member(map, sense);
+  *field = (ArenaField){
       .left = stored_number(number_at(object, "left")),
       .bottom = stored_number(number_at(object, "bottom")),
       .right = stored_number(number_at(object, "right")),
@@ -53,29 +53,40 @@ bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error) {
       .rows = (size_t)number_at(object, "rows"),
       .headings = (size_t)number_at(object, "headings"),
   };
-  if (arena->right - arena->left < MAP_ARENA_SIDE_MIN ||
-      arena->top - arena->bottom < MAP_ARENA_SIDE_MIN) {
-    return FAIL(error, ERROR_INVALID, "", "right must exceed left, and top bottom, by at least %g",
+  if (field->right - field->left < MAP_ARENA_SIDE_MIN ||
+      field->top - field->bottom < MAP_ARENA_SIDE_MIN) {
+    return FAIL(error, ERROR_INVALID, "",
+                "in %s, right must exceed left, and top bottom, by at least %g", sense,
                 (double)MAP_ARENA_SIDE_MIN);
   }
-  double count = (double)arena->columns * (double)arena->rows * (double)arena->headings;
+  double count = (double)field->columns * (double)field->rows * (double)field->headings;
   if (count > ARENA_READINGS_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "rows x columns x headings is %.15g, past the limit of %d",
-                count, ARENA_READINGS_MAX);
+    return FAIL(error, ERROR_LIMIT, "",
+                "in %s, rows x columns x headings is %.15g, past the limit of %d", sense, count,
+                ARENA_READINGS_MAX);
   }
-  return read_readings(&arena->light, (size_t)count, object, "light", error) &&
-         read_readings(&arena->sound, (size_t)count, object, "sound", error);
+  return read_values(field, json_member(object, "values"), sense, error);
+}
+
+bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error) {
+  return read_field(&arena->light, object, "light", error) &&
+         read_field(&arena->sound, object, "sound", error);
+}
+
+static void write_field(JsonWriter *writer, const ArenaField *field) {
+  json_open_object(writer);
+  json_float(json_at(writer, "left"), field->left);
+  json_float(json_at(writer, "bottom"), field->bottom);
+  json_float(json_at(writer, "right"), field->right);
+  json_float(json_at(writer, "top"), field->top);
+  json_integer(json_at(writer, "columns"), (int64_t)field->columns);
+  json_integer(json_at(writer, "rows"), (int64_t)field->rows);
+  json_integer(json_at(writer, "headings"), (int64_t)field->headings);
+  json_base64(json_at(writer, "values"), field->values, field_size(field) * sizeof(float));
+  json_close_object(writer);
 }
 
 void arena_write_members(JsonWriter *writer, const ArenaMap *arena) {
-  json_float(json_at(writer, "left"), arena->left);
-  json_float(json_at(writer, "bottom"), arena->bottom);
-  json_float(json_at(writer, "right"), arena->right);
-  json_float(json_at(writer, "top"), arena->top);
-  json_integer(json_at(writer, "columns"), (int64_t)arena->columns);
-  json_integer(json_at(writer, "rows"), (int64_t)arena->rows);
-  json_integer(json_at(writer, "headings"), (int64_t)arena->headings);
-  size_t size = arena->columns * arena->rows * arena->headings * sizeof(float);
-  json_base64(json_at(writer, "light"), arena->light, size);
-  json_base64(json_at(writer, "sound"), arena->sound, size);
+  write_field(json_at(writer, "light"), &arena->light);
+  write_field(json_at(writer, "sound"), &arena->sound);
 }

@@ -4,19 +4,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+// '{' or '<' if one of the top lines begins with it. What stands above is for that format's parser
+// to name.
+static char opening_bracket(Text text) {
+  Lines lines = {.rest = text_trim(text)};
+  for (Text line; lines.number < 10 && lines_take(&lines, &line);) {
+    line = text_trim(line);
+    if (text_length(line) > 0 && (*line.start == '{' || *line.start == '<')) {
+      return *line.start;
+    }
+  }
+  return 0;
+}
+
 static bool draft_from_text(Draft *draft, Text text, Error *error) {
-  Text content = text_trim(text);
-  if (text_length(content) == 0) {
+  if (text_length(text_trim(text)) == 0) {
     return FAIL(error, ERROR_INVALID, "", "the map is empty");
   }
   if (memchr(text.start, 0, text_length(text))) {
     return FAIL(error, ERROR_INVALID, "",
                 "this is not text; save it as UTF-8, and a spreadsheet as CSV");
   }
-  if (*content.start == '<') {
+  char bracket = opening_bracket(text);
+  if (bracket == '<') {
     return draft_from_raahn_xml(draft, text, error);
   }
-  if (*content.start == '{') {
+  if (bracket == '{') {
     return draft_from_json_text(draft, text, error);
   }
   return has_readings_header(text) ? draft_from_readings(draft, text, error)

@@ -48,6 +48,10 @@ void arena_write_members(JsonWriter *writer, const ArenaMap *arena);
 // the array, or NULL having left it as it was.
 void *room_for_item(void *items, size_t count, size_t item_size);
 
+static inline size_t field_size(const ArenaField *field) {
+  return field->rows * field->columns * field->headings;
+}
+
 // Adding zero turns -0 into 0, so that equal maps have equal digests.
 static inline float stored_number(double number) {
   return (float)number + 0.0f;

@@ -14,7 +14,7 @@ typedef struct {
 } Guess;
 
 typedef struct {
-  float *field;
+  float *values;
   Guess *guesses;
   size_t nodes, holes;
   size_t lengths[AXES], strides[AXES];
@@ -38,7 +38,7 @@ static void suggest(Fill *fill, size_t node, float value, float weight) {
 }
 
 static void carry(Fill *fill, Line line, size_t from, size_t holes, bool forwards) {
-  float value = fill->field[node_at(line, from)];
+  float value = fill->values[node_at(line, from)];
   for (size_t step = 1; step <= holes && step <= fill->carry; step++) {
     suggest(fill, node_at(line, forwards ? from + step : from - step), value,
             1 / (float)(step * step));
@@ -53,8 +53,8 @@ static void cross_gap(Fill *fill, Line line, size_t from, size_t to) {
     carry(fill, line, to, gap - 1, false);
     return;
   }
-  float first = fill->field[node_at(line, from)];
-  float rise = fill->field[node_at(line, to)] - first;
+  float first = fill->values[node_at(line, from)];
+  float rise = fill->values[node_at(line, to)] - first;
   for (size_t step = 1; step < gap; step++) {
     suggest(fill, node_at(line, from + step), first + rise * ((float)step / (float)gap),
             1 / (float)(step * (gap - step)));
@@ -65,7 +65,7 @@ static void scan_line(Fill *fill, Line line, bool circular) {
   size_t first = line.length;
   size_t last = 0;
   for (size_t at = 0; at < line.length; at++) {
-    if (isnan(fill->field[line.first + at * line.stride])) {
+    if (isnan(fill->values[line.first + at * line.stride])) {
       continue;
     }
     if (first == line.length) {
@@ -104,23 +104,22 @@ static void fill_once(Fill *fill, size_t bridge, size_t carry) {
   for (size_t node = 0; node < fill->nodes; node++) {
     if (fill->guesses[node].weight > 0) {
       // Rounding must not take a value past the bound that reading it back will hold it to.
-      fill->field[node] = clamp(fill->guesses[node].mean, -MAP_NUMBER_MAX, MAP_NUMBER_MAX) + 0.0f;
+      fill->values[node] = clamp(fill->guesses[node].mean, -MAP_NUMBER_MAX, MAP_NUMBER_MAX) + 0.0f;
       fill->guesses[node] = (Guess){0};
       fill->holes--;
     }
   }
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): it is written through `fill`
-bool lattice_fill(const ArenaMap *arena, float *field, bool scattered, Error *error) {
+bool lattice_fill(const ArenaField *field, bool scattered, Error *error) {
   Fill fill = {
-      .field = field,
-      .nodes = arena->rows * arena->columns * arena->headings,
-      .lengths = {arena->columns, arena->rows, arena->headings},
-      .strides = {arena->headings, arena->columns * arena->headings, 1},
+      .values = field->values,
+      .nodes = field_size(field),
+      .lengths = {field->columns, field->rows, field->headings},
+      .strides = {field->headings, field->columns * field->headings, 1},
   };
   for (size_t node = 0; node < fill.nodes; node++) {
-    fill.holes += isnan(field[node]) != 0;
+    fill.holes += isnan(fill.values[node]) != 0;
   }
   if (fill.holes == 0) {
     return true;
@@ -131,7 +130,7 @@ bool lattice_fill(const ArenaMap *arena, float *field, bool scattered, Error *er
   }
   for (size_t reach = scattered ? 4 : fill.nodes; fill.holes > 0; reach *= 2) {
     // What one axis fills opens gaps for the next to bridge.
-    for (int axis = 0; axis < (arena->headings > 1 ? AXES : AXES - 1); axis++) {
+    for (int axis = 0; axis < (field->headings > 1 ? AXES : AXES - 1); axis++) {
       fill_once(&fill, reach, 0);
     }
     if (reach >= CARRY_RATIO) {

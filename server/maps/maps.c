@@ -17,8 +17,8 @@ typedef struct {
 
 static void draft_clear(Draft *draft) {
   maze_map_clear(&draft->maze);
-  free(draft->arena.light);
-  free(draft->arena.sound);
+  free(draft->arena.light.values);
+  free(draft->arena.sound.values);
   cJSON_Delete(draft->params);
 }
 
@@ -77,7 +77,7 @@ static size_t content_bytes(const Draft *content) {
   const ArenaMap *arena = &content->arena;
   return maze->wall_count * sizeof(Segment) + maze->gate_count * sizeof(Gate) +
          (maze->crumb_count + maze->waypoint_count) * sizeof(Vector) +
-         arena->columns * arena->rows * arena->headings * 2 * sizeof(float);
+         (field_size(&arena->light) + field_size(&arena->sound)) * sizeof(float);
 }
 
 static void write_digest(Map *map) {

@@ -10,7 +10,6 @@
 enum {
   MAP_DIGEST_SIZE = 33,
   MAP_TEXT_MAX = 64 << 20, // leaves room for the JSON of the largest maze and arena
-  MAP_HEADINGS_MAX = 360,  // in a table of readings; more are merged
 };
 
 // The JSON Schema of hebbd's own format.

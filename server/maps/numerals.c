@@ -40,11 +40,24 @@ static bool may_group_thousands(Text text, const char *comma) {
   return text.end - comma == 4 && comma - first >= 1 && comma - first <= 3 && *first != '0';
 }
 
+static bool is_grouped(Text text) {
+  size_t digits = 0;
+  for (const char *at = text.start; at < text.end; at++) {
+    if (*at >= '0' && *at <= '9') {
+      digits++;
+    } else if (!strchr("-+.,' \xc2\xa0", *at)) {
+      return false;
+    }
+  }
+  return digits > 3;
+}
+
 bool numerals_read(Numerals *numerals, Text text, size_t line, const char *what, double *value,
                    Error *error) {
   if (!decimal_read(text.start, text.end, value)) {
     if (!read_loosely(text, value)) {
-      return FAIL(error, ERROR_INVALID, "", "line %zu: %s must be a number, not \"%s\"", line, what,
+      return FAIL(error, ERROR_INVALID, "", "line %zu: %s must be a number%s, not \"%s\"", line,
+                  what, is_grouped(text) ? " with no mark between thousands" : "",
                   text_excerpt(text).text);
     }
     const char *comma = memchr(text.start, ',', text_length(text));

@@ -1,84 +1,22 @@
 // A table of what a robot measured in an arena: x, y, light, sound and perhaps heading.
 #include "arena/arena.h"
-#include "maps/columns.h"
 #include "maps/formats.h"
 #include "maps/numerals.h"
+#include "maps/readings_header.h"
 #include "maps/resample.h"
 
-#include <csv.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_LINE_MAX = 200, ROW_LENGTH_MAX = 1 << 16, TABLE_ROWS_MAX = 2000000 };
+enum { TABLE_ROWS_MAX = 2000000, SENSES = COLUMNS - COLUMN_LIGHT };
 
+// A row may leave either sense blank, so each has its own readings and its own lattice.
 typedef struct {
-  Columns columns;
-  char separator;
-  Text line;
-  Lines below;
-} Header;
-
-static void on_title(void *field, size_t length, void *data) {
-  Header *header = data;
-  if (length > 0 || header->separator != ' ') {
-    columns_add(&header->columns, text_trim((Text){field, (char *)field + length}));
-  }
-}
-
-static bool parser_start(struct csv_parser *parser, char separator) {
-  if (csv_init(parser, CSV_STRICT | CSV_STRICT_FINI) != 0) {
-    return false;
-  }
-  csv_set_delim(parser, (unsigned char)separator);
-  csv_set_blk_size(parser, 1024);
-  return true;
-}
-
-static void read_titles(Header *header) {
-  struct csv_parser parser;
-  if (parser_start(&parser, header->separator)) {
-    csv_parse(&parser, header->line.start, text_length(header->line), on_title, NULL, header);
-    csv_fini(&parser, on_title, NULL, header);
-    csv_free(&parser);
-  }
-}
-
-// Lines that name the same columns are told apart by what follows: a title or a comment may list
-// them too, but only the header has numbers right below.
-static Header find_header(Text text) {
-  Header best = {0};
-  Lines lines = {.rest = text};
-  for (Text line; lines.number < HEADER_LINE_MAX && lines_take(&lines, &line);) {
-    Header on_line = {0};
-    for (const char *separator = ",;\t| "; *separator; separator++) {
-      Header header = {.separator = *separator, .line = line, .below = lines};
-      // NumPy writes its header as a comment.
-      while (header.line.start < line.end && strchr("# ", *header.line.start)) {
-        header.line.start++;
-      }
-      if (text_length(line) <= ROW_LENGTH_MAX) {
-        read_titles(&header);
-      }
-      on_line = columns_found(&header.columns) > columns_found(&on_line.columns) ? header : on_line;
-    }
-    Text content = text_trim(line);
-    bool has_numbers = text_length(content) > 0 && strchr("-+.0123456789", *content.start);
-    if (has_numbers && columns_found(&best.columns) >= COLUMNS - 1) {
-      break;
-    }
-    best = columns_found(&on_line.columns) >= columns_found(&best.columns) ? on_line : best;
-  }
-  return best;
-}
-
-bool has_readings_header(Text text) {
-  Header header = find_header(text);
-  const struct Titled *of = header.columns.of;
-  // A maze's comments may well speak of x, y and a heading.
-  bool senses = of[COLUMN_LIGHT].fit || of[COLUMN_SOUND].fit;
-  bool commented = header.line.start > text.start && strchr("# ", header.line.start[-1]);
-  return columns_found(&header.columns) >= 2 && (senses || (!commented && header.separator != ' '));
-}
+  Reading *readings;
+  size_t count;
+  size_t line_with_heading, line_without; // the last of each
+} Sense;
 
 typedef struct {
   Header header;
@@ -91,9 +29,8 @@ typedef struct {
   size_t open_length;              // of its text so far
   float cells[COLUMNS];
 
-  Reading *readings;
   size_t count;
-  bool measured[SENSES];
+  Sense senses[SENSES];
   size_t wide_angle_line; // the first with a heading that is over a turn in radians
   bool has_fine_angles;   // some heading is no multiple of a quarter
 } Table;
@@ -129,9 +66,9 @@ static bool read_cell(Table *table, Text cell) {
 static bool check_row(const Table *table) {
   for (Column column = 0; column < COLUMNS; column++) {
     const struct Titled *titled = &table->header.columns.of[column];
-    // A sense may be left blank, but a row that stops short of it was cut off.
+    // The others may be blank, but a row that stops short of them was cut off.
     bool lacking =
-        column < COLUMN_LIGHT ? isnan(table->cells[column]) : titled->index >= table->cell_count;
+        column <= COLUMN_Y ? isnan(table->cells[column]) : titled->index >= table->cell_count;
     if (titled->fit && lacking) {
       return FAIL(table->error, ERROR_INVALID, "", "line %zu: %s is missing", table->lines.number,
                   column_names[column]);
@@ -142,18 +79,31 @@ static bool check_row(const Table *table) {
               table->lines.number, TABLE_ROWS_MAX);
 }
 
-static bool add_row(Table *table) {
-  Reading *readings = room_for_item(table->readings, table->count, sizeof *readings);
+static bool add_reading(Table *table, Sense *sense, Reading reading) {
+  Reading *readings = room_for_item(sense->readings, sense->count, sizeof *readings);
   if (!readings) {
     return FAIL_NO_MEMORY(table->error);
   }
-  table->readings = readings;
+  sense->readings = readings;
+  readings[sense->count++] = reading;
+  bool has_heading = !isnan(table->cells[COLUMN_HEADING]);
+  *(has_heading ? &sense->line_with_heading : &sense->line_without) = table->lines.number;
+  return !sense->line_with_heading || !sense->line_without ||
+         FAIL(table->error, ERROR_INVALID, "",
+              "line %zu: heading is missing, though line %zu has one", sense->line_without,
+              sense->line_with_heading);
+}
+
+static bool add_row(Table *table) {
   const float *cells = table->cells;
   float heading = isnan(cells[COLUMN_HEADING]) ? 0 : cells[COLUMN_HEADING];
-  readings[table->count++] = (Reading){{cells[COLUMN_X], cells[COLUMN_Y], heading},
-                                       {cells[COLUMN_LIGHT], cells[COLUMN_SOUND]}};
-  table->measured[SENSE_LIGHT] |= !isnan(cells[COLUMN_LIGHT]);
-  table->measured[SENSE_SOUND] |= !isnan(cells[COLUMN_SOUND]);
+  for (int i = 0; i < SENSES; i++) {
+    Reading reading = {{cells[COLUMN_X], cells[COLUMN_Y], heading}, cells[COLUMN_LIGHT + i]};
+    if (!isnan(reading.value) && !add_reading(table, &table->senses[i], reading)) {
+      return false;
+    }
+  }
+  table->count++;
   table->has_fine_angles |= 4 * heading != floorf(4 * heading);
   if (!table->wide_angle_line && fabsf(heading) > 6.3f) {
     table->wide_angle_line = table->lines.number;
@@ -184,11 +134,24 @@ static void on_row(int terminator, void *data) {
   start_row(table);
 }
 
+// A first cell such as #DIV/0! or ##### is a spreadsheet's error, and no comment.
+static bool is_comment(Text line, char separator) {
+  if (*line.start != '#') {
+    return false;
+  }
+  const char *at = line.start + 1;
+  while (at < line.end && (isupper((unsigned char)*at) || strchr("#/0!?", *at))) {
+    at++;
+  }
+  return separator == ' ' || at < line.start + 3 || line.end - at < 2 || *at != separator ||
+         at[1] == ' ';
+}
+
 // Logs that were joined end to end repeat their header.
 static bool is_passed_over(const Table *table, Text line) {
   Text content = text_trim(line);
   Text header = text_trim(table->header.line);
-  return text_length(content) == 0 || *content.start == '#' ||
+  return text_length(content) == 0 || is_comment(content, table->header.separator) ||
          (text_length(content) == text_length(header) &&
           memcmp(content.start, header.start, text_length(header)) == 0);
 }
@@ -224,7 +187,7 @@ static bool read_rows(Table *table, struct csv_parser *parser) {
 }
 
 // With no unit in the title they are radians, unless only degrees make sense of them.
-static bool headings_to_turns(Table *table, Error *error) {
+static bool heading_scale(const Table *table, double *radians, Error *error) {
   double scale = table->header.columns.of[COLUMN_HEADING].scale;
   if (scale == 0 && table->wide_angle_line && table->has_fine_angles) {
     return FAIL(error, ERROR_INVALID, "",
@@ -232,46 +195,46 @@ static bool headings_to_turns(Table *table, Error *error) {
                 "heading_rad",
                 table->wide_angle_line);
   }
-  if (scale == 0) {
-    scale = table->wide_angle_line ? M_PI / 180 : 1;
-  }
-  for (Reading *reading = table->readings; reading < table->readings + table->count; reading++) {
-    double turns = (double)reading->at[AXIS_HEADING] * scale / (2 * M_PI);
-    reading->at[AXIS_HEADING] = (float)(turns - floor(turns));
-  }
+  *radians = scale != 0 ? scale : table->wide_angle_line ? M_PI / 180 : 1;
   return true;
 }
 
-static bool check_measured(const Table *table, Error *error) {
-  if (table->count == 0) {
-    return FAIL(error, ERROR_INVALID, "", "line %zu: there are no readings below the header",
-                table->header.below.number);
+static bool make_field(const Table *table, Column column, ArenaField *field, Error *error) {
+  const Sense *sense = &table->senses[column - COLUMN_LIGHT];
+  if (sense->count == 0) {
+    return FAIL(error, ERROR_INVALID, "", "line %zu: there are no readings of %s below this header",
+                table->header.below.number, column_names[column]);
   }
-  for (int sense = 0; sense < SENSES; sense++) {
-    if (!table->measured[sense]) {
-      return FAIL(error, ERROR_INVALID, "", "the column %s is empty; fill it with zeros for none",
-                  column_names[COLUMN_LIGHT + sense]);
-    }
+  double radians = 0;
+  if (!heading_scale(table, &radians, error)) {
+    return false;
   }
-  return true;
+  for (Reading *reading = sense->readings; reading < sense->readings + sense->count; reading++) {
+    double turns = (double)reading->at[AXIS_HEADING] * radians / (2 * M_PI);
+    reading->at[AXIS_HEADING] = (float)(turns - floor(turns));
+  }
+  return readings_resample(sense->readings, sense->count, field, error) ||
+         FAIL(error, error->kind, "", "%s: %s", column_names[column], error->message);
 }
 
 bool draft_from_readings(Draft *draft, Text text, Error *error) {
-  Table table = {.header = find_header(text), .error = error};
+  Table table = {.header = header_find(text), .error = error};
   table.lines = table.header.below;
   if (!columns_check(&table.header.columns, table.lines.number, error)) {
     return false;
   }
   struct csv_parser parser;
-  if (!parser_start(&parser, table.header.separator)) {
+  if (!table_parser_start(&parser, table.header.separator)) {
     return FAIL_NO_MEMORY(error);
   }
   start_row(&table);
   draft->world = &arena_world;
   bool read = read_rows(&table, &parser) && numerals_agree(&table.numerals, error) &&
-              check_measured(&table, error) && headings_to_turns(&table, error) &&
-              readings_resample(table.readings, table.count, &draft->arena, error);
+              make_field(&table, COLUMN_LIGHT, &draft->arena.light, error) &&
+              make_field(&table, COLUMN_SOUND, &draft->arena.sound, error);
   csv_free(&parser);
-  free(table.readings);
+  for (int i = 0; i < SENSES; i++) {
+    free(table.senses[i].readings);
+  }
   return read;
 }

@@ -8,6 +8,7 @@
 
 enum {
   GRID_LINES_MAX = 4096,
+  HEADINGS_MAX = 360,
   SCATTERED_HEADINGS = 72,
   // A lattice may have this many nodes for each reading, and never needs fewer than the second.
   NODES_PER_READING = 64,
@@ -98,7 +99,7 @@ static size_t grid_steps(const Lattice *lattice, const Reading *readings, size_t
   }
   // One heading may be there twice, as 0 and as a whole turn.
   size_t least = found > 1 ? found - 1 : 1;
-  size_t most = axis == AXIS_HEADING ? MAP_HEADINGS_MAX : 16 * found;
+  size_t most = axis == AXIS_HEADING ? HEADINGS_MAX : 16 * found;
   for (size_t steps = least; found > 0 && steps <= most; steps++) {
     size_t fitting = 0;
     for (; fitting < found; fitting++) {
@@ -156,25 +157,23 @@ static bool fit_scattered(Lattice *lattice, const Reading *readings, size_t coun
 }
 
 // NaN at a node that no reading is nearest to.
-static float *average(const Lattice *lattice, const Reading *readings, size_t count, int sense) {
+static float *average(const Lattice *lattice, const Reading *readings, size_t count) {
   size_t nodes = node_count(lattice);
   double *sums = calloc(nodes, sizeof *sums);
-  float *field = sums ? calloc(nodes, sizeof *field) : NULL; // counts, until it takes the means
-  for (size_t i = 0; field && i < count; i++) {
-    if (!isnan(readings[i].values[sense])) {
-      size_t node = nearest_node(lattice, &readings[i]);
-      sums[node] += (double)readings[i].values[sense];
-      field[node]++;
-    }
+  float *means = sums ? calloc(nodes, sizeof *means) : NULL; // counts, at first
+  for (size_t i = 0; means && i < count; i++) {
+    size_t node = nearest_node(lattice, &readings[i]);
+    sums[node] += (double)readings[i].value;
+    means[node]++;
   }
-  for (size_t node = 0; field && node < nodes; node++) {
-    field[node] = field[node] > 0 ? stored_number(sums[node] / (double)field[node]) : NAN;
+  for (size_t node = 0; means && node < nodes; node++) {
+    means[node] = means[node] > 0 ? stored_number(sums[node] / (double)means[node]) : NAN;
   }
   free(sums);
-  return field;
+  return means;
 }
 
-bool readings_resample(const Reading *readings, size_t count, ArenaMap *arena, Error *error) {
+bool readings_resample(const Reading *readings, size_t count, ArenaField *field, Error *error) {
   Lattice lattice = {0};
   float high[2];
   if (!span_readings(&lattice, readings, count, high, error)) {
@@ -191,7 +190,7 @@ bool readings_resample(const Reading *readings, size_t count, ArenaMap *arena, E
   if (scattered && !fit_scattered(&lattice, readings, count, nodes, error)) {
     return false;
   }
-  *arena = (ArenaMap){
+  *field = (ArenaField){
       .left = lattice.low[AXIS_X],
       .bottom = lattice.low[AXIS_Y],
       .right = high[AXIS_X],
@@ -199,12 +198,7 @@ bool readings_resample(const Reading *readings, size_t count, ArenaMap *arena, E
       .columns = steps[AXIS_X] + 1,
       .rows = steps[AXIS_Y] + 1,
       .headings = steps[AXIS_HEADING],
-      .light = average(&lattice, readings, count, SENSE_LIGHT),
-      .sound = average(&lattice, readings, count, SENSE_SOUND),
+      .values = average(&lattice, readings, count),
   };
-  if (!arena->light || !arena->sound) {
-    return FAIL_NO_MEMORY(error);
-  }
-  return lattice_fill(arena, arena->light, scattered, error) &&
-         lattice_fill(arena, arena->sound, scattered, error);
+  return field->values ? lattice_fill(field, scattered, error) : FAIL_NO_MEMORY(error);
 }

@@ -5,16 +5,15 @@
 #include "base/error.h"
 
 enum { AXIS_X, AXIS_Y, AXIS_HEADING, AXES };
-enum { SENSE_LIGHT, SENSE_SOUND, SENSES };
 
 typedef struct {
-  float at[AXES];       // metres, and turns from 0 to 1
-  float values[SENSES]; // NaN where one was not measured
+  float at[AXES]; // metres, and turns from 0 to 1
+  float value;
 } Reading;
 
-// Each sense was measured at least once. On failure the caller still frees the map's arrays.
-bool readings_resample(const Reading *readings, size_t count, ArenaMap *arena, Error *error);
+// There is at least one reading. On failure the caller still frees the field's values.
+bool readings_resample(const Reading *readings, size_t count, ArenaField *field, Error *error);
 
-// Interpolates every NaN of a field of the arena's shape, which holds at least one number.
+// Interpolates every NaN of a field that holds at least one number.
 // `scattered` readings are also carried a short way outward before long gaps are bridged.
-bool lattice_fill(const ArenaMap *arena, float *field, bool scattered, Error *error);
+bool lattice_fill(const ArenaField *field, bool scattered, Error *error);
