@@ -3,6 +3,10 @@ nothing and send back observations that hebbd gave earlier.
 
 Every server gets the same client, with one call in flight on each connection. They take turns in
 short rounds, and each figure is a median over the rounds.
+
+Client and server share a core, and neither preempts the other. Otherwise the figures would show
+mostly the cost of waking a core, and a server that is faster than the client would pay it for each
+of 64 calls, where a slower one pays it once.
 """
 
 import contextlib
@@ -10,7 +14,6 @@ import itertools
 import json
 import math
 import os
-import select
 import socket
 import statistics
 import subprocess
@@ -99,22 +102,15 @@ class Server:
         return time.clock_gettime(~self.process.pid << 3 | 2)  # as clock_getcpuclockid makes it
 
     def microseconds_a_step(self, clients: int, seconds: float) -> float:
-        waiting = {client[0].fileno(): client for client in self.clients[:clients]}
+        busy = self.clients[:clients]
         count, start, end = 0, self.cpu_seconds(), time.monotonic() + seconds
-        with select.epoll() as poller:
-            for connection, requests in waiting.values():
-                poller.register(connection, select.EPOLLIN)
+        while time.monotonic() < end:
+            for connection, requests in busy:
                 connection.sendall(next(requests))
-            while waiting:
-                for descriptor, _ in poller.poll():
-                    connection, requests = waiting[descriptor]
-                    reply = receive(connection)
-                    assert b'"observation"' in reply, reply
-                    count += 1
-                    if time.monotonic() < end:
-                        connection.sendall(next(requests))
-                    else:
-                        poller.unregister(waiting.pop(descriptor)[0])
+            for connection, _ in busy:
+                reply = receive(connection)
+                assert b'"observation"' in reply, reply
+            count += clients
         return (self.cpu_seconds() - start) / count * 1e6
 
 
@@ -188,6 +184,8 @@ def report(work: str, times: dict[str, float], peer: str, target: str) -> None:
 
 def main() -> None:
     install_peers()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
         hebbd = start_hebbd(stack, Path(folder))
         servers = {"hebbd": hebbd} | start_peers(stack, Path(folder), hebbd)
@@ -198,6 +196,7 @@ def main() -> None:
     report(f"{work}, one in flight", alone, "a bare socket", "< 1.6")
     best = min("Node ws", "FastAPI with orjson", key=crowded.__getitem__)
     report(f"{work}, {CROWD} clients", crowded, best, ">= 2")
+    report(f"{work}, {CROWD} clients", crowded, "a bare socket", "")
 
 
 if __name__ == "__main__":

@@ -61,4 +61,6 @@ def openenv_app() -> Any:
 
 
 APP = {"fastapi": fastapi_app, "openenv": openenv_app}[sys.argv[1]]()
-uvicorn.run(APP, host="127.0.0.1", port=int(sys.argv[2]), log_level="critical")
+uvicorn.run(
+    APP, host="127.0.0.1", port=int(sys.argv[2]), log_level="critical", ws_ping_interval=None
+)
