@@ -5,7 +5,7 @@
 static bool transact(Store *store, Write *first, const Write *end, Error *error) {
   bool written = store_begin(store, error);
   for (Write *write = first; written && write != end; write = write->next) {
-    written = write->run(write, store, error);
+    written = (write->deletes || store_check_room(store, error)) && write->run(write, store, error);
   }
   written = written && store_commit(store, error);
   if (!written) {
@@ -24,6 +24,10 @@ static void write_batch(Task *task, Scratch *scratch) {
   // One at a time, so that a write that cannot be made does not fail the others.
   for (Write *write = disk->writing; write; write = write->next) {
     write->failed = !transact(disk->store, write, write->next, &write->error);
+    if (write->failed && write->deletes && write->error.kind == ERROR_STORAGE &&
+        store_spend_reserve(disk->store)) {
+      write->failed = !transact(disk->store, write, write->next, &write->error);
+    }
   }
 }
 

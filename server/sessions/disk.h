@@ -12,6 +12,7 @@ struct Write {
   bool (*run)(Write *write, Store *store, Error *error);
   // On the loop, with NULL once the write is on disk.
   void (*done)(Write *write, const Error *error);
+  bool deletes; // so it may use the last room on the disk
 
   bool failed;
   Error error;

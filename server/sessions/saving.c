@@ -158,6 +158,8 @@ void job_delete_session(Job *job, JobStage *then) {
   if (job->session->temporary) {
     settle_deletion(job->session, job, NULL);
   } else {
-    send_to_disk((Save){{write_deletion}, job->session, job, .settle = settle_deletion}, false);
+    send_to_disk(
+        (Save){{write_deletion, .deletes = true}, job->session, job, .settle = settle_deletion},
+        false);
   }
 }

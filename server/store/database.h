@@ -18,7 +18,11 @@ struct Store {
   Database reader; // sees only what is committed
   ZSTD_CCtx *compressor;
   int lock_file;
+  enum { RESERVE_NONE, RESERVE_HELD, RESERVE_SPENT } reserve;
 };
+
+// Sets room aside, if there is any.
+void store_fill_reserve(Store *store);
 
 typedef struct {
   int type; // one of SQLite's; 0 ends a list

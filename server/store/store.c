@@ -132,6 +132,7 @@ Store *store_open(const char *folder, Error *error) {
     store_close(store);
     return NULL;
   }
+  store_fill_reserve(store);
   return store;
 }
 
@@ -140,6 +141,7 @@ void store_close(Store *store) {
   database_close(&store->writer); // last, so that it folds the write-ahead log into the database
   ZSTD_freeCCtx(store->compressor);
   if (store->lock_file >= 0) {
+    store_spend_reserve(store);
     close(store->lock_file);
   }
   free(store);

@@ -16,5 +16,10 @@ bool store_begin(Store *store, Error *error);
 bool store_commit(Store *store, Error *error);
 void store_roll_back(Store *store);
 
+// Gives up the room that is set aside for deleting on a full disk; false if there is none.
+bool store_spend_reserve(Store *store);
+// Fails from then until that room can be set aside again.
+bool store_check_room(Store *store, Error *error);
+
 // Copies the store in `folder`, which a daemon may be using, into `copy_folder`, which has none.
 bool store_back_up(const char *folder, const char *copy_folder, Error *error);

@@ -2,8 +2,10 @@
 
 import mmap
 import os
+import shutil
 import sqlite3
 import struct
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -99,6 +101,7 @@ def test_each_write_failing_in_turn_damages_nothing(start_daemon, disk, tmp_path
         with closing(sqlite3.connect(folder / "hebbd.sqlite")) as database:
             assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
             assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+        shutil.rmtree(folder)
 
 
 def test_a_full_disk_holds_sessions_until_there_is_room(start_daemon, disk):
@@ -123,3 +126,22 @@ def test_a_full_disk_holds_sessions_until_there_is_room(start_daemon, disk):
     daemon.kill()
     with start_daemon().connect() as client:
         assert client.call("session.observe", session=session, fields="hash") == saved
+
+
+@pytest.mark.heavy
+def test_deleting_makes_room_on_a_disk_that_is_really_full(start_daemon, tmp_path):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", tmp_path], check=True)
+    try:
+        daemon = start_daemon()
+        with daemon.connect() as client:
+            sessions = []
+            with pytest.raises(RpcError, match="disk is full"):
+                for _ in range(10000):
+                    sessions.append(client.create(params={"features": 500}))
+            for session in sessions[1:]:
+                client.call("session.delete", session=session)
+            client.create()
+            assert client.field(sessions[0], "tick") == 0
+        daemon.stop()
+    finally:
+        subprocess.run(["umount", "--lazy", tmp_path], check=True)
