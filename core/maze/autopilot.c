@@ -56,7 +56,7 @@ bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body
     }
     GridList near = grid_near(&body->grid, position_of(pilot.pose));
     work += 4 + near.end - near.first;
-    int32_t wall = body_drive(body, &pilot.pose, &(Vector){0}, turn);
+    int32_t wall = body_drive(body, &pilot.pose, turn).wall;
     if (wall != NO_WALL) {
       return !trains || refuse_crash(map, pilot, wall, error);
     }

@@ -33,21 +33,32 @@ static inline Vector position_of(Pose pose) {
   return (Vector){pose.x, pose.y};
 }
 
-// Turns by `turn` of full lock and takes a stride. Returns as body_travel does.
-static inline int32_t body_drive(const Body *body, Pose *pose, Vector *facing, float turn) {
-  float heading = pose->heading + unless_tiny(turn * body->full_turn);
-  pose->heading = fabsf(heading) > PI ? wrap_angle(heading) : heading;
-  *facing = direction(pose->heading);
-  Vector position = position_of(*pose);
-  Vector to = {clamp(position.x + body->stride * facing->x, -MAZE_EDGE, MAZE_EDGE),
-               clamp(position.y + body->stride * facing->y, -MAZE_EDGE, MAZE_EDGE)};
-  GridList near = grid_near(&body->grid, position);
-  int32_t wall = NO_WALL;
-  if (near.first != near.end) {
-    wall = body_travel(body, &position, to);
-    to = position;
+// Where a move leaves the robot.
+typedef struct {
+  Vector position, facing;
+  int32_t wall; // that it met, or NO_WALL
+} Stride;
+
+// Turns by `turn` of full lock, and goes forward.
+static inline Stride body_drive(const Body *body, Pose *pose, float turn) {
+  Vector from = position_of(*pose);
+  float heading = pose->heading + turn * body->full_turn;
+  if (fabsf(heading) > PI || fabsf(heading) < 0x1p-24f) {
+    heading = unless_tiny(wrap_angle(heading));
   }
-  pose->x = to.x;
-  pose->y = to.y;
-  return wall;
+  Vector facing = direction(heading);
+  Stride stride = {
+      {from.x + body->stride * facing.x, from.y + body->stride * facing.y}, facing, NO_WALL};
+
+  GridList near = grid_near(&body->grid, from);
+  if (near.first != near.end ||
+      greater(fabsf(stride.position.x), fabsf(stride.position.y)) > MAZE_EDGE) {
+    Vector to = {clamp(stride.position.x, -MAZE_EDGE, MAZE_EDGE),
+                 clamp(stride.position.y, -MAZE_EDGE, MAZE_EDGE)};
+    Vector reached = from;
+    stride.wall = body_travel(body, &reached, to);
+    stride.position = reached;
+  }
+  *pose = (Pose){stride.position.x, stride.position.y, heading};
+  return stride;
 }

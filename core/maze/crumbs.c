@@ -32,7 +32,7 @@ bool crumbs_build(Crumbs *crumbs, const MazeParams *params, Simd simd, Error *er
   crumbs->ring_ends_squared[0] = params->crumb_near * params->crumb_near;
   crumbs->ring_ends_squared[1] = params->crumb_mid * params->crumb_mid;
   crumbs->ring_ends_squared[2] = params->crumb_far * params->crumb_far;
-  if (!index_points(crumbs, (double)params->crumb_far, error)) {
+  if (!index_points(crumbs, (double)params->crumb_far + longest_move(params), error)) {
     return false;
   }
   size_t padded = crumbs->grid.item_count + LANES;

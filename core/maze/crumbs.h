@@ -10,7 +10,8 @@
 typedef struct Crumbs Crumbs;
 
 // Fills `activations` up to a whole block. As in the paper, each is a whole number of hundredths.
-typedef void CrumbSense(const Crumbs *crumbs, Vector position, Vector facing, float *activations);
+typedef void CrumbSense(const Crumbs *crumbs, GridList near, Vector position, Vector facing,
+                        float *activations);
 
 struct Crumbs {
   CrumbSense *sense;

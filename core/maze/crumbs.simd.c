@@ -17,7 +17,7 @@ static inline float bearing_of(float ahead, float left, float distance) {
   return copysignf(PI / 2 - t * (low + t4 * (middle + t4 * high)), left);
 }
 
-void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, Vector position, Vector facing,
+void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, GridList near, Vector position, Vector facing,
                              float *activations) {
   const Crumbs own = *crumbs; // the stores below could otherwise alias it
   int32_t tally[UNSEEN + LANES];
@@ -30,7 +30,7 @@ void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, Vector position, Vector facin
   memset(tally + UNSEEN, 0, LANES * sizeof *tally);
 
   float last_slice = (float)(own.slices - 1);
-  GridList near = grid_near(&own.grid, position);
+
   for (size_t block = near.first; block < near.end; block += LANES) {
     int32_t remaining = (int32_t)(near.end - block);
     int32_t sensors[LANES];

@@ -5,12 +5,18 @@
 
 #include <string.h>
 
-static inline void sense(const MazeModel *model, MazeState *state, Vector facing) {
-  Vector position = position_of(state->pilot.pose);
+// The sensors' grids reach a move further than they see, so `nearby` may be the robot's place
+// before the move. The look-up then need not wait for the move to be worked out.
+static inline void sense(const MazeModel *model, MazeState *state, Vector nearby, Vector position,
+                         Vector facing) {
+  const Rays *rays = &model->rays;
+  const Crumbs *crumbs = &model->crumbs;
   float *sensed = sensed_now(model, state);
-  model->rays.cast(&model->rays, position, facing, floats_at(state, model->ranges_at), sensed);
-  if (model->crumbs.count > 0) {
-    model->crumbs.sense(&model->crumbs, position, facing, sensed + model->crumbs_in_sensed);
+  rays->cast(rays, grid_near(&rays->grid, nearby), position, facing,
+             floats_at(state, model->ranges_at), sensed);
+  if (crumbs->count > 0) {
+    crumbs->sense(crumbs, grid_near(&crumbs->grid, nearby), position, facing,
+                  sensed + model->crumbs_in_sensed);
   }
 }
 
@@ -33,7 +39,7 @@ static void rebuild_caches(const MazeModel *model, MazeState *state) {
   }
   Pose pose = state->pilot.pose;
   state->cursor.progress = course_progress(&model->course, &state->cursor, position_of(pose));
-  sense(model, state, direction(pose.heading));
+  sense(model, state, position_of(pose), position_of(pose), direction(pose.heading));
   if (model->controller->refresh) {
     model->controller->refresh(model, state);
   }
@@ -64,6 +70,9 @@ bool maze_refresh(const Model *base, State *base_state, Error *error) {
   if (last > 0 && (size_t)last >= model->map.waypoint_count) {
     return FAIL(error, ERROR_INVALID, "", "the state is at autopilot[%d], which this map lacks",
                 last);
+  }
+  if (base_state->episode_tick > UINT32_MAX) {
+    return FAIL(error, ERROR_INVALID, "", "the state's episode_tick is past any episode's end");
   }
   if (!maze_fits(model, position_of(state->pilot.pose), "the robot at", "", error)) {
     return false;
@@ -106,23 +115,26 @@ typedef struct {
 } Learners;
 
 // The part of a tick that both phases share. Returns its events.
-static inline uint32_t move(const MazeModel *model, MazeState *state, float turn,
-                            const Learners *learners) {
+__attribute__((always_inline)) static inline uint32_t move(const MazeModel *model, MazeState *state,
+                                                           float turn, const Learners *learners) {
   const float *sensed = sensed_now(model, state);
-  _Alignas(STATE_ALIGNMENT) float before[SENSED_MAX];
+  float before[SENSED_MAX];
   if (learners->count > 0) {
     memcpy(before, sensed, model->sensed_width * sizeof *before);
   }
   float front = rays_front(&model->rays, sensed);
-  Vector facing;
-  bool touching = body_drive(&model->body, &state->pilot.pose, &facing, turn) != NO_WALL;
-  sense(model, state, facing);
-  float fall = front - rays_front(&model->rays, sensed);
-  state->modulation = clamp(model->params.modulation_gain * fall, -1, 1);
+  Vector nearby = position_of(state->pilot.pose);
+  Stride stride = body_drive(&model->body, &state->pilot.pose, turn);
+  bool touching = stride.wall != NO_WALL;
+  if (__builtin_expect(touching, 0)) {
+    nearby = stride.position;
+  }
+  sense(model, state, nearby, stride.position, stride.facing);
+  state->recession = model->params.modulation_gain * (front - rays_front(&model->rays, sensed));
   state->applied_action = turn;
   state->base.episode_tick++;
   for (size_t i = 0; i < learners->count; i++) {
-    Move made = {before, turn, state->modulation, state->base.episode_tick,
+    Move made = {before, turn, last_modulation(state), state->base.episode_tick,
                  state->phase == PHASE_TRAINING};
     model->controller->learn(model, (MazeState *)learners->states[i], &made, learners->scratch);
   }
@@ -157,12 +169,10 @@ static uint32_t evaluate(const MazeModel *model, MazeState *state, float action,
   course_follow(&model->course, &state->cursor, to);
   *reward += (state->cursor.progress - progress) / (double)model->params.robot_speed;
 
-  Ruling ruling =
+  events |=
       judge_move(&model->rules, &state->judge, from, to, state->cursor.progress, state->touching);
-  events |= (ruling.lap ? EVENT_LAP : 0) | (ruling.detour ? EVENT_DETOUR : 0);
-  if (ruling.goal) {
+  if (events & EVENT_GOAL) {
     state->base.status = EPISODE_TERMINATED;
-    events |= EVENT_GOAL;
   }
   if (state->base.status == EPISODE_RUNNING && state->judge.ticks >= model->params.eval_ticks) {
     state->base.status = EPISODE_TRUNCATED;
@@ -230,17 +240,21 @@ void maze_finish_all(const Model *base, State *const *states, size_t count, void
   }
 }
 
-static int64_t at_most(int64_t count, int64_t limit) {
-  return count < limit ? count : limit;
+static int64_t within(int64_t count, int64_t least, int64_t most) {
+  return count < least ? least : count < most ? count : most;
 }
 
 double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   const MazeModel *model = maze_model(base);
   const MazeState *state = maze_state(base_state);
   int64_t training = 0;
+  int64_t evaluation = model->params.eval_ticks;
   if (state->phase == PHASE_TRAINING) {
-    training = at_most(ticks, model->params.train_ticks - base_state->episode_tick);
+    training = within(model->params.train_ticks - base_state->episode_tick, 0, ticks);
+  } else {
+    evaluation = within(evaluation - state->judge.ticks, 1, evaluation);
   }
+  ticks = within(ticks, 0, training + evaluation);
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
   double tick = 30 + ray_blocks * (5 + 3 * model->rays.grid.crowding) +
                 3 * model->body.grid.crowding + 1.5 * model->crumbs.grid.crowding;

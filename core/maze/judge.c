@@ -43,8 +43,8 @@ static void count(int32_t *counter, int change) {
   }
 }
 
-static bool watch_gates(const MazeMap *map, Judge *judge, Point from, Point to) {
-  bool detour = false;
+static uint32_t watch_gates(const MazeMap *map, Judge *judge, Point from, Point to) {
+  uint32_t events = 0;
   for (size_t i = 0; i < map->gate_count; i++) {
     const Gate *gate = &map->gates[i];
     int way = gate->kind == GATE_OPTIMAL ? 0 : crossing(&gate->line, from, to);
@@ -54,10 +54,10 @@ static bool watch_gates(const MazeMap *map, Judge *judge, Point from, Point to) 
       count(&judge->detours, 1);
       judge->gates_met |= 1U << i;
       judge->this_lap_gates |= 1U << i;
-      detour = true;
+      events = EVENT_DETOUR;
     }
   }
-  return detour;
+  return events;
 }
 
 static bool has_new_lap(const Rules *rules, const Judge *judge, double progress) {
@@ -81,8 +81,8 @@ static void end_lap(const Rules *rules, Judge *judge) {
   judge->this_lap_gates = 0;
 }
 
-Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
-                  bool touching) {
+uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
+                    bool touching) {
   const MazeMap *map = rules->map;
   count(&judge->clean_ticks, judge->clean_ticks == judge->ticks && !touching);
   count(&judge->ticks, 1);
@@ -91,20 +91,21 @@ Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, doub
     judge->escaped = distance_between(point_of(to), point_of(judge->release)) >=
                      (double)rules->params->escape_distance;
   }
-  Ruling ruling = {.detour = watch_gates(map, judge, point_of(from), point_of(to))};
-  if (judge_whole_laps(rules, judge) == 0) {
+  uint32_t events = watch_gates(map, judge, point_of(from), point_of(to));
+  if (events && judge_whole_laps(rules, judge) == 0) {
     judge->first_lap_gates = judge->this_lap_gates;
   }
-  ruling.lap = has_new_lap(rules, judge, progress);
-  if (ruling.lap) {
+  if (has_new_lap(rules, judge, progress)) {
     end_lap(rules, judge);
+    events |= EVENT_LAP;
   }
-  if (map->has_goal) {
-    double radius = (double)map->goal_radius;
-    ruling.goal = gap_squared(point_of(from), point_of(to), point_of(map->goal)) <= radius * radius;
-    judge->reached_goal = ruling.goal;
+  double radius = (double)map->goal_radius;
+  if (map->has_goal &&
+      gap_squared(point_of(from), point_of(to), point_of(map->goal)) <= radius * radius) {
+    judge->reached_goal = true;
+    events |= EVENT_GOAL;
   }
-  return ruling;
+  return events;
 }
 
 Outcome judge_outcome(const Rules *rules, const Judge *judge) {

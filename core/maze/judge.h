@@ -40,13 +40,19 @@ typedef struct {
 Rules judge_rules(const Course *course, const MazeParams *params);
 void judge_add_fields(Layout *layout, size_t offset);
 
-// What a move of the evaluation brought.
-typedef struct {
-  bool lap, detour, goal;
-} Ruling;
+// Each is a bit of Progress.events.
+typedef enum {
+  EVENT_LAP = 1,
+  EVENT_DETOUR = 2,
+  EVENT_CRASH = 4,
+  EVENT_RELEASE = 8,
+  EVENT_GOAL = 16,
+  EVENT_TIME_LIMIT = 32,
+} MazeEvent;
 
-Ruling judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
-                  bool touching);
+// Returns the events that a move of the evaluation brought: a lap, a detour or the goal.
+uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
+                    bool touching);
 static inline int32_t judge_whole_laps(const Rules *rules, const Judge *judge) {
   return judge->laps - rules->has_lap_gate;
 }

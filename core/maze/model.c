@@ -129,7 +129,7 @@ static void lay_out_state(MazeModel *model) {
       FIELD("heading", FIELD_F32, pilot.pose.heading, -PI, PI),
       FIELD("waypoint", FIELD_I32, pilot.waypoint, 0, MAZE_WAYPOINTS_MAX - 1),
       FIELD("applied_action", FIELD_F32, applied_action, -1, 1),
-      FIELD("modulation", FIELD_F32, modulation, -1, 1),
+      FIELD("recession", FIELD_F32, recession, 0, 0),
       FIELD("touching", FIELD_I32, touching, 0, 1),
       FIELD("circuits", FIELD_I32, cursor.circuits, -CIRCUITS_MAX, CIRCUITS_MAX),
       FIELD("leg", FIELD_I32, cursor.leg, 0, MAZE_WAYPOINTS_MAX - 1),

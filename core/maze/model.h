@@ -39,21 +39,14 @@ typedef struct {
   State base;
   int32_t phase; // a Phase
   Pilot pilot;
-  float applied_action, modulation; // of the last move
-  int32_t touching;                 // whether that move met a wall
+  // Of the last move.
+  float applied_action;
+  float recession;  // of the wall ahead, times the modulation's gain
+  int32_t touching; // whether it met a wall
+
   Cursor cursor;
   Judge judge;
 } MazeState;
-
-// Each is a bit of Progress.events.
-typedef enum {
-  EVENT_LAP = 1,
-  EVENT_DETOUR = 2,
-  EVENT_CRASH = 4,
-  EVENT_RELEASE = 8,
-  EVENT_GOAL = 16,
-  EVENT_TIME_LIMIT = 32,
-} MazeEvent;
 
 Model *maze_model_create(const Spec *spec, Simd simd, Error *error);
 void maze_model_destroy(Model *base);
@@ -69,6 +62,10 @@ static inline const MazeModel *maze_model(const Model *model) {
 
 static inline const MazeState *maze_state(const State *state) {
   return (const MazeState *)state;
+}
+
+static inline float last_modulation(const MazeState *state) {
+  return clamp(state->recession, -1, 1);
 }
 
 // Like strchr, these leave it to the caller not to write through a const state.

@@ -25,4 +25,9 @@ typedef struct {
   float escape_distance;
 } MazeParams;
 
+// Of one that meets no wall. Rounding can double a stride that is tiny beside the coordinates.
+static inline double longest_move(const MazeParams *params) {
+  return 2 * (double)params->robot_speed;
+}
+
 extern const Param maze_params[];

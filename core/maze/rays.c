@@ -11,7 +11,8 @@ bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd s
   *rays = (Rays){.cast = SIMD_PICK(simd, rays_cast),
                  .walls = map->walls,
                  .count = (size_t)params->ray_count,
-                 .length = params->ray_length};
+                 .length = params->ray_length,
+                 .per_length = 1 / params->ray_length};
   size_t padded = lanes_padded(rays->count);
   rays->ahead = calloc(2 * padded, sizeof *rays->ahead);
   if (!rays->ahead) {
@@ -23,7 +24,7 @@ bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd s
     rays->ahead[ray] = aim.x;
     rays->left[ray] = aim.y;
   }
-  double reach = (double)rays->length;
+  double reach = (double)rays->length + longest_move(params);
   return grid_build(&rays->grid, map->walls, map->wall_count, reach, reach / 3, error);
 }
 

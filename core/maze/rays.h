@@ -9,7 +9,7 @@
 typedef struct Rays Rays;
 
 // Fills `ranges` and `activations` up to a whole block. Activations past the last ray are zero.
-typedef void RayCast(const Rays *rays, Vector position, Vector facing, float *ranges,
+typedef void RayCast(const Rays *rays, GridList near, Vector position, Vector facing, float *ranges,
                      float *activations);
 
 struct Rays {
@@ -17,7 +17,7 @@ struct Rays {
   const Segment *walls;
   Grid grid;
   size_t count;
-  float length;
+  float length, per_length;
   float *ahead, *left; // each ray's direction as the robot sees it; zero past the last
 };
 
@@ -30,5 +30,6 @@ float ray_angle(const MazeParams *params, size_t ray);
 
 // With an even count no ray points straight ahead, and the two beside it stand in.
 static inline float rays_front(const Rays *rays, const float *activations) {
-  return (activations[(rays->count - 1) / 2] + activations[rays->count / 2]) / 2;
+  const float *middle = activations + rays->count / 2;
+  return rays->count % 2 ? *middle : (middle[-1] + middle[0]) / 2;
 }

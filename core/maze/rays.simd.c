@@ -23,19 +23,20 @@ static inline Sighting sight(const Segment *wall, Vector position) {
   return (Sighting){a, b, 1 / area};
 }
 
-// A ray's direction is p * first + q * last. It meets the wall if neither is negative, at a
-// distance of 1 / (p + q). Walls that share a corner compute the same cross product for it, so no
-// ray slips between them.
+// The reciprocal of the distance at which a ray's line meets the wall: negative behind the robot,
+// and zero if both ends lie to one side. Walls that share a corner compute the same side for it, so
+// no ray slips between them.
 static inline float nearness(Sighting wall, float x, float y) {
-  float p = (x * wall.last.y - y * wall.last.x) * wall.scale;
-  float q = (y * wall.first.x - x * wall.first.y) * wall.scale;
-  return lesser(p, q) >= 0 ? p + q : 0;
+  float first_side = x * wall.first.y - y * wall.first.x;
+  float last_side = x * wall.last.y - y * wall.last.x;
+  return first_side * last_side <= 0 ? (last_side - first_side) * wall.scale : 0;
 }
 
-void SIMD_NAME(rays_cast)(const Rays *rays, Vector position, Vector facing, float *ranges,
-                          float *activations) {
-  GridList near = grid_near(&rays->grid, position);
+void SIMD_NAME(rays_cast)(const Rays *rays, GridList near, Vector position, Vector facing,
+                          float *ranges, float *activations) {
+
   float length = rays->length;
+  float per_length = rays->per_length;
   for (size_t block = 0; block < rays->count; block += LANES) {
     const float *ahead = rays->ahead + block;
     const float *left = rays->left + block;
@@ -46,7 +47,7 @@ void SIMD_NAME(rays_cast)(const Rays *rays, Vector position, Vector facing, floa
     for (int lane = 0; lane < LANES; lane++) {
       x[lane] = ahead[lane] * facing.x - left[lane] * facing.y;
       y[lane] = ahead[lane] * facing.y + left[lane] * facing.x;
-      nearest[lane] = 0.5f / length;
+      nearest[lane] = per_length / 2;
     }
     for (uint32_t item = near.first; item < near.end; item++) {
       Sighting wall = sight(&rays->walls[rays->grid.items[item]], position);
@@ -59,7 +60,7 @@ void SIMD_NAME(rays_cast)(const Rays *rays, Vector position, Vector facing, floa
     for (int lane = 0; lane < LANES; lane++) {
       float range = lesser(1 / nearest[lane], length);
       ranges[block + lane] = range;
-      activations[block + lane] = (length - range) * (1 / length);
+      activations[block + lane] = (length - range) * per_length;
     }
   }
 }

@@ -63,6 +63,11 @@ static void write_phase(Sink *sink, const Model *model, const State *state) {
   sink_word(sink, maze_state(state)->phase == PHASE_TRAINING ? "training" : "evaluation");
 }
 
+static void write_modulation(Sink *sink, const Model *model, const State *state) {
+  (void)model;
+  sink_real(sink, last_modulation(maze_state(state)));
+}
+
 static void write_outcome(Sink *sink, const Model *model, const State *state) {
   Outcome outcome = judge_outcome(&maze_model(model)->rules, &maze_state(state)->judge);
   sink_word(sink, state->status == EPISODE_RUNNING ? NULL : maze_outcomes[outcome]);
@@ -150,7 +155,7 @@ static void write_goal_distance(Sink *sink, const Model *model, const State *sta
   }
 
 MEMBER_WRITER(write_applied_action, sink_real, applied_action)
-MEMBER_WRITER(write_modulation, sink_real, modulation)
+
 MEMBER_WRITER(write_laps, sink_integer, judge.laps)
 MEMBER_WRITER(write_detours, sink_integer, judge.detours)
 MEMBER_WRITER(write_first_lap_detour, sink_boolean, judge.first_lap_gates != 0)

@@ -3,7 +3,7 @@
 #include "oracle/maze_track.h"
 
 static const Scene scenes[] = {
-    {"raahn", 0x7d0a2676a3cb3f3d, "raahn", &two_detours, 1, 40000},
+    {"raahn", 0x79d016705490b2d8, "raahn", &two_detours, 1, 40000},
     {0},
 };
 

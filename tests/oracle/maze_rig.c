@@ -145,6 +145,19 @@ double rig_number(const Rig *rig, const char *readout) {
   return reading->numbers[0];
 }
 
+bool rig_says(const Rig *rig, const char *readout, const char *word) {
+  return strcmp(rig_read(rig, readout)->word, word) == 0;
+}
+
+uint32_t rig_event(const char *name) {
+  int index = 0;
+  while (maze_world.events[index] && strcmp(maze_world.events[index], name) != 0) {
+    index++;
+  }
+  require(maze_world.events[index], name);
+  return 1U << index;
+}
+
 float *rig_field(const Rig *rig, const char *name, size_t row) {
   const Field *field = layout_find(&rig->model->layout, name);
   return field ? field_row(field, rig->state, row) : NULL;

@@ -42,6 +42,9 @@ typedef struct {
 // Valid until the next call.
 const Reading *rig_read(const Rig *rig, const char *readout);
 double rig_number(const Rig *rig, const char *readout);
+bool rig_says(const Rig *rig, const char *readout, const char *word);
+// The bit of the event with this name.
+uint32_t rig_event(const char *name);
 // A row of a field of floats; NULL if the state has no such field.
 float *rig_field(const Rig *rig, const char *name, size_t row);
 // The session's network as it now is.

@@ -162,7 +162,14 @@ static double time_oracle(const Rig *rig, const OracleLesson *lesson, uint64_t s
   return strstr(outcome, "fail") ? HUGE_VAL : (cpu_nanoseconds() - start) / 1e6;
 }
 
-static void compare_trials(Simd simd, const OracleLesson *lesson) {
+static double time_lesson(OracleLesson *lesson) {
+  double start = cpu_nanoseconds();
+  oracle_drive(&two_detours, lesson);
+  return (cpu_nanoseconds() - start) / 1e6;
+}
+
+static void compare_trials(Simd simd) {
+  static OracleLesson lesson;
   Rig rig = start_on(simd, "raahn", &two_detours, NULL);
   State *states[TRIALS];
   for (int trial = 0; trial < TRIALS; trial++) {
@@ -171,18 +178,19 @@ static void compare_trials(Simd simd, const OracleLesson *lesson) {
   }
   double together = HUGE_VAL;
   double alone = HUGE_VAL;
+  double sensing = HUGE_VAL;
   double theirs = HUGE_VAL;
   for (int round = 0; round < ROUNDS; round++) {
     together = fmin(together, time_trials(&rig, states, TRIALS));
     alone = fmin(alone, time_trials(&rig, states, 1));
-    theirs = fmin(theirs, time_oracle(&rig, lesson, (uint64_t)round));
+    sensing = fmin(sensing, time_lesson(&lesson));
+    theirs = fmin(theirs, time_oracle(&rig, &lesson, (uint64_t)round));
   }
-  const char *peer = "the oracle, training sensors cached";
-  printf("RAAHN trial, one of %d that share their training sensors (%s)\t%.2f ms\t%s\t%.0f ms\t%.1f"
-         "\t>= 20\n",
-         TRIALS, simd_word(simd), together, peer, theirs, theirs / together);
-  printf("RAAHN trial, alone and sensing every tick (%s)\t%.2f ms\t%s\t%.0f ms\t%.1f\t>= 20\n",
-         simd_word(simd), alone, peer, theirs, theirs / alone);
+  printf("RAAHN trial, one of %d that share their training sensors (%s)\t%.2f ms\t"
+         "the oracle, training sensors cached\t%.0f ms\t%.1f\t>= 20\n",
+         TRIALS, simd_word(simd), together, theirs, theirs / together);
+  printf("RAAHN trial, alone (%s)\t%.2f ms\tthe oracle, nothing cached\t%.0f ms\t%.1f\t>= 20\n",
+         simd_word(simd), alone, theirs + sensing, (theirs + sensing) / alone);
   for (int trial = 0; trial < TRIALS; trial++) {
     free(states[trial]);
   }
@@ -190,13 +198,12 @@ static void compare_trials(Simd simd, const OracleLesson *lesson) {
 }
 
 int main(void) {
-  static OracleLesson lesson;
-  oracle_drive(&two_detours, &lesson);
+
   record_drive();
   Simd narrowest = simd_best() == SIMD_BASELINE ? SIMD_BASELINE : SIMD_AVX2;
   for (Simd simd = narrowest; simd <= simd_best(); simd++) {
     compare_ticks(simd);
-    compare_trials(simd, &lesson);
+    compare_trials(simd);
   }
   return EXIT_SUCCESS;
 }
