@@ -35,9 +35,9 @@ static float interpolate(const ArenaField *field, Pose pose) {
     for (size_t c = 0; c < 2; c++) {
       const float *spot =
           field->values + (row.index[r] * field->columns + column.index[c]) * field->headings;
-      sum += row.share[r] * column.share[c] *
-             (heading.share[0] * spot[heading.index[0]] +
-              heading.share[1] * spot[heading.index[1]]);
+      sum +=
+          row.share[r] * column.share[c] *
+          (heading.share[0] * spot[heading.index[0]] + heading.share[1] * spot[heading.index[1]]);
     }
   }
   return clamp(sum, -READING_MAX, READING_MAX);

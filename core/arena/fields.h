@@ -38,7 +38,7 @@ KERNEL float light_at(const ArenaParams *params, LightSensor sensor, Vector at, 
   return lesser(params->light_ambient + lamp, params->light_saturation);
 }
 
-// sin(2 pi turns) to within 2e-6, by a polynomial fitted to the quarter turns around a zero.
+// sin(2 pi turns) to within 1e-6, by a polynomial fitted to the quarter turns around a zero.
 KERNEL float wave(float turns) {
   float near = turns - nearest_whole(turns);
   float t = greater(lesser(near, 0.5f - near), -0.5f - near);

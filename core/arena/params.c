@@ -61,14 +61,16 @@ const Param arena_params[] = {
                 "a robot that has turned once circles for ever."},
 
     {REAL(light_strength, 0.3, 0, 100), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The lamp's reading from 1 m, head on. Fitted to success with light alone."},
+     .meaning =
+         "The lamp's reading from 1 m, head on. Fitted to saturate the sensor near the source."},
     {REAL(light_ambient, 0.05, 0, 100), .live = true, .source = SOURCE_ASSUMED,
      .meaning = "The light reading with the lamp out of view."},
     {REAL(light_saturation, 1, 0, 100), .live = true, .source = SOURCE_ASSUMED,
      .meaning = "The most that the light sensor reads, before noise."},
     {REAL(light_half_angle, 7, 1, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
-     .meaning = "Half the light sensor's field of view. Fitted to success with light alone."},
-    {REAL(light_axis, 20, -180, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
+     .meaning = "Half the light sensor's field of view. Fitted to sound's share of decisions "
+                "falling with its noise."},
+    {REAL(light_axis, 10, -180, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
      .meaning = "Where the light sensor points, anticlockwise from straight ahead. Fitted to the "
                 "paper's better left side."},
 
@@ -86,8 +88,8 @@ const Param arena_params[] = {
     {REAL(ripple_phase_y, 0.3, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
      .meaning = "The ripple's phase at the source, along y."},
     {REAL(motor_noise, 1.3, 0, 100), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The motors' loudness, whose power adds to the source's. Fitted to success with "
-                "sound alone."},
+     .meaning = "The motors' loudness, whose power adds to the source's. Fitted to outweigh the "
+                "source in the farthest row."},
     {REAL(motor_jitter, 0.005, 0, 1), .live = true, .source = SOURCE_FITTED,
      .meaning = "The most that the motors' loudness strays, as a share of it. Fitted to success "
                 "with sound alone."},
