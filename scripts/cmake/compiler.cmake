@@ -9,7 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE HEBBD_VERSION="${PROJECT_VERSION}")
 add_compile_options(
-  -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wdouble-promotion -Wno-missing-field-initializers
+  -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-missing-field-initializers
+  $<$<C_COMPILER_ID:GNU>:-Wdouble-promotion>
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${HEBBD_WERROR}>:-Werror>)
 
 # Every machine must give the same bits, so nothing is fused or reordered. The other three flags

@@ -119,7 +119,7 @@ static void review(Feed *feed) {
   if (feed->job_queued) {
     return;
   }
-  if (!feed->session) {
+  if (!feed->subscriptions) {
     uv_close((uv_handle_t *)&feed->timer, free_feed);
     return;
   }

@@ -25,7 +25,7 @@ static void add(Journal *journal, JournalEntry *entry, size_t bytes) {
 
 static void drop_first(Journal *journal) {
   JournalEntry *entry = journal->entries;
-  DL_DELETE(journal->entries, entry);
+  DL_DELETE(journal->entries, entry); // NOLINT(clang-analyzer-core.NullDereference): not empty
   journal->bytes -= entry->bytes;
   budget_refund(journal->budget, entry->bytes);
   free(entry->checkpoint);
@@ -78,6 +78,7 @@ static void trim(Journal *journal) {
     if (!entry->checkpoint) {
       continue;
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the first entry is a checkpoint
     bool recent = journal->entries->checkpoint->episode >= journal->standing.episode - 1;
     if (recent && journal->bytes <= JOURNAL_TEMPORARY_BYTES_MAX &&
         !budget_is_tight(journal->budget)) {
