@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { HEADER_LINE_MAX = 200 };
+enum { HEADER_LINE_MAX = 200, REQUIRED_COLUMNS = COLUMNS - 1 };
 
 const char *const column_names[COLUMNS] = {"x", "y", "heading", "light", "sound"};
 
@@ -122,8 +122,11 @@ static void read_cells(Text line, char separator, void (*on_cell)(void *, size_t
   }
 }
 
-// Lines that name the same columns are told apart by what follows: a title or a comment may list
-// them too, but only the header has numbers right below.
+static void count_number(void *field, size_t length, void *count) {
+  *(size_t *)count += is_numeral((Text){field, (char *)field + length});
+}
+
+// A title or a comment may name the columns too, so the last such line above the numbers wins.
 static Header find_titles(Text text) {
   Header best = {0};
   Lines lines = {.rest = text};
@@ -139,12 +142,16 @@ static Header find_titles(Text text) {
       read_cells(header.line, *separator, on_title, &header);
       on_line = columns_found(&header.columns) > columns_found(&on_line.columns) ? header : on_line;
     }
-    Text content = text_trim(line);
-    bool has_numbers = text_length(content) > 0 && strchr("-+.0123456789", *content.start);
-    if (has_numbers && columns_found(&best.columns) >= COLUMNS - 1) {
+    size_t best_found = columns_found(&best.columns);
+    size_t numbers = 0;
+    if (best_found >= REQUIRED_COLUMNS) {
+      read_cells(line, best.separator, count_number, &numbers);
+    }
+    if (numbers >= REQUIRED_COLUMNS - 1) {
       break;
     }
-    best = columns_found(&on_line.columns) >= columns_found(&best.columns) ? on_line : best;
+    size_t found = columns_found(&on_line.columns);
+    best = found >= best_found || found >= REQUIRED_COLUMNS ? on_line : best;
   }
   return best;
 }

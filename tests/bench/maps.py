@@ -1,0 +1,117 @@
+"""Times `hebbd map convert`, which reads a map, checks it, indexes its walls and prints it."""
+
+import json
+import math
+import random
+import resource
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from daemon import HEBBD
+
+Walls = list[list[float]]
+
+
+def scatter_walls(count: int) -> Walls:
+    """At the same density for any count, and clear of a start at the origin."""
+    draw = random.Random(count).uniform
+    side = 100 * math.sqrt(count)
+    starts = [(draw(100, side), draw(100, side)) for _ in range(count)]
+    return [[round(v, 2) for v in (x, y, x + draw(-60, 60), y + draw(-60, 60))] for x, y in starts]
+
+
+def as_json(walls: Walls) -> str:
+    return json.dumps({"walls": walls, "start": {"x": 0, "y": 0, "heading": 0}})
+
+
+def as_text(walls: Walls) -> str:
+    return f"{len(walls)}\n0 0\n0\n20 20\n" + "".join("{} {} {} {}\n".format(*w) for w in walls)
+
+
+def as_xml(walls: Walls) -> str:
+    entities = "".join(
+        f'<Entity Type="Wall"><X>{x}</X><Y>{y}</Y>'
+        f"<RelX>{to_x - x:.2f}</RelX><RelY>{to_y - y:.2f}</RelY></Entity>\n"
+        for x, y, to_x, to_y in walls
+    )
+    return f"<Map><Robot><X>0</X><Y>0</Y></Robot>\n{entities}</Map>"
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def least_seconds(work: Callable[[], object], clock: Callable[[], float]) -> float:
+    def once() -> float:
+        before = clock()
+        work()
+        return clock() - before
+
+    return min(once() for _ in range(5))
+
+
+def convert_seconds(path: Path, text: str) -> float:
+    path.write_text(text)
+    command = [str(HEBBD), "map", "convert", str(path)]
+    return least_seconds(
+        lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), children_seconds
+    )
+
+
+def report(work: str, ours: str, peer: str, theirs: str, ratio: float, target: str) -> None:
+    print(work, ours, peer, theirs, f"{ratio:.2f}", target, sep="\t")
+
+
+def measure_growth(path: Path) -> None:
+    for name, write in {"JSON": as_json, "text": as_text, "XML": as_xml}.items():
+        start_up = convert_seconds(path, write(scatter_walls(1)))
+        small, large = (
+            (convert_seconds(path, write(scatter_walls(count))) - start_up) / count * 1e9
+            for count in (10_000, 100_000)
+        )
+        work = f"loading a wall of 100,000 from {name}"
+        report(work, f"{large:.0f} ns", "of 10,000", f"{small:.0f} ns", large / small, "< 1.5")
+
+
+def compare(work: str, path: Path, text: str, peer: str, script: Callable[[], object]) -> None:
+    ours = convert_seconds(path, text)
+    theirs = least_seconds(script, time.process_time)
+    report(work, f"{ours * 1e3:.0f} ms", peer, f"{theirs * 1e3:.0f} ms", theirs / ours, ">= 2")
+
+
+def xml_to_json(path: Path) -> str:
+    entities = ElementTree.parse(path).iterfind("Entity")
+    values = ([float(value.text or "") for value in entity] for entity in entities)
+    return as_json([[x, y, x + across, y + up] for x, y, across, up in values])
+
+
+def average_readings(path: Path) -> object:
+    rows = np.loadtxt(path, delimiter=",", skiprows=1)
+    axes = [np.unique(rows[:, axis], return_inverse=True) for axis in range(3)]
+    nodes = np.ravel_multi_index([index for _, index in axes], [len(at) for at, _ in axes])
+    return [np.bincount(nodes, rows[:, sense]) / np.bincount(nodes) for sense in (3, 4)]
+
+
+def grid_of_readings() -> str:
+    draw = random.Random(1).random
+    return "x,y,heading_deg,light,sound\n" + "".join(
+        f"{x / 50},{-y / 50},{heading},{draw():.4f},{draw():.4f}\n"
+        for y in range(120)
+        for x in range(-60, 60)
+        for heading in range(0, 360, 10)
+    )
+
+
+with tempfile.TemporaryDirectory() as folder:
+    file = Path(folder) / "map"
+    measure_growth(file)
+    xml = as_xml(scatter_walls(100_000))
+    compare("100,000 walls from XML to JSON", file, xml, "ElementTree", lambda: xml_to_json(file))
+    grid = grid_of_readings()
+    compare("518,400 readings from CSV", file, grid, "NumPy", lambda: average_readings(file))
