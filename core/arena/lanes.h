@@ -22,7 +22,11 @@ enum { LANES_MAX = 32 };
 
 #define EACH_LANE _Pragma("omp simd") for (size_t lane = 0; lane < lanes.width; lane++)
 // For a loop of a few fixed steps inside EACH_LANE, which vectorises only without inner loops.
+#ifdef __clang__ // given a count, it would unroll before inlining has fixed the steps
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 
 // Choices made by masking. Given ?: on related conditions, gcc copies the code after them for each
 // combination, and a vector then runs every copy.

@@ -5,7 +5,7 @@
 #include "arena/robot.h"
 
 // Oja's rule settles at most here, under a teacher of a half.
-#define WEIGHT_LIMIT 2.0f
+#define WEIGHT_LIMIT 2
 
 enum { DECIDED_BY_NEITHER, DECIDED_BY_LIGHT, DECIDED_BY_SOUND, DECIDED_BY_BOTH, DECIDERS };
 enum { OFF_THE_GRID = GRID_SIDE * GRID_SIDE };
@@ -86,7 +86,9 @@ KERNEL int32_t robot_cell(Lanes lanes, size_t lane) {
   float per_metre = 1 / lanes.params->cell_size;
   float across = ROBOT(x) * per_metre + GRID_SIDE / 2.0f;
   float down = -ROBOT(y) * per_metre;
-  int32_t inside = (lesser(across, down) >= 0) & (greater(across, down) < GRID_SIDE);
+  float least = lesser(across, down);
+  float most = greater(across, down);
+  int32_t inside = (least >= 0) & (most < GRID_SIDE);
   return pick(inside, (int32_t)down * GRID_SIDE + (int32_t)across, OFF_THE_GRID);
 }
 

@@ -11,7 +11,7 @@ enum {
   MEMORY_SLOTS = 64,
 };
 
-#define FLOOR_EDGE_MAX 1000.0f
+#define FLOOR_EDGE_MAX 1000
 
 typedef enum { SENSES_BOTH, SENSES_LIGHT, SENSES_SOUND } Senses;
 typedef enum { OUTPUT_0_STRAIGHTENS, OUTPUT_0_KEEPS } FirstBehaviour;

@@ -7,8 +7,10 @@ enum { SOUND_LOUDER, SOUND_QUIETER, SOUND_HARDLY_LOUDER, SOUND_HARDLY_QUIETER };
 enum { LIGHT_AHEAD, LIGHT_BACKING, LIGHT_LOST };
 
 // A memory's readings from `age` moves ago, in every lane.
+// NOLINTBEGIN(bugprone-macro-parentheses): `memory` names a member
 #define RECALL(memory, age)                                                                        \
   ACROSS(ArenaState, memory[(lanes.newest - (uint32_t)(age)) % MEMORY_SLOTS])
+// NOLINTEND(bugprone-macro-parentheses)
 
 KERNEL int32_t held_period(const ArenaParams *params, int32_t period) {
   return period > params->input_hold ? period : params->input_hold;

@@ -21,7 +21,7 @@ enum {
 };
 
 // A teacher's pulse, which outweighs any recovery that a neuron reaches in use.
-#define FORCING_CURRENT 1e4f
+#define FORCING_CURRENT 10000
 
 typedef enum { TEACHING_STEADY, TEACHING_SPIKES } Teaching;
 

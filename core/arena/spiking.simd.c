@@ -87,13 +87,13 @@ KERNEL void inhibit(Lanes lanes, const Circuit *circuit, float *currents) {
   }
 }
 
-// An input's spike, after a delay, gives its taught output a current that no state can resist.
+// An input's spike, after a delay, gives its taught output a current that makes it spike.
 KERNEL void force_spikes(Lanes lanes, const Circuit *circuit, float *currents) {
   uint32_t due = 1U << (circuit->params.teacher_delay - 1);
   for (int32_t input = 0; input < INPUTS; input++) {
     float *current = currents + FROM(taught_layer(circuit, input) + taught_output(input));
     EACH_LANE {
-      current[lane] += SPIKING(recent_spikes[input]) & due ? FORCING_CURRENT : 0;
+      current[lane] += only_if(SPIKING(recent_spikes[input]) & due, FORCING_CURRENT);
     }
   }
 }

@@ -4,8 +4,8 @@
 #include "base/maths.h"
 
 // In millivolts. Far below the floor, a step of 1 ms would overshoot into a false spike.
-#define IZHIKEVICH_FLOOR (-100.0f)
-#define IZHIKEVICH_PEAK 30.0f
+#define IZHIKEVICH_FLOOR (-100)
+#define IZHIKEVICH_PEAK 30
 
 typedef struct {
   float recovery_rate;   // a

@@ -82,8 +82,7 @@ static const Param params[] = {
      .source = SOURCE_PAPER, .meaning = "Whether the weights change. False freezes them."},
     {PARAM(RateModel, learning_rate, PARAM_REAL), .fallback = 0.0016, .high = 0.5, .live = true,
      .source = SOURCE_FITTED,
-     .meaning = "The rate of Oja's rule. Fitted to sound alone beating both senses, which needs "
-                "learning to be unfinished."},
+     .meaning = "The rate of Oja's rule. Fitted to the map of success with both senses."},
     {PARAM(RateModel, initial_weight, PARAM_REAL), .fallback = 0.04, .high = WEIGHT_LIMIT,
      .source = SOURCE_FITTED,
      .meaning = "Weights start uniform from 0 to this. Fitted with learning_rate."},

@@ -185,7 +185,7 @@ static void scramble(const Field *field, State *state, Random *random) {
   for (size_t i = 0; i < field_rows(field) * field_columns(field); i++) {
     uint32_t pick = random_below(random, 3);
     double value =
-        field->low + (field->high - field->low) * (pick < 2 ? pick : random_unit(random));
+        field->low + (field->high - field->low) * (pick < 2 ? (float)pick : random_unit(random));
     if (field->type == FIELD_F32) {
       ((float *)values)[i] = (float)value;
     } else if (field->type == FIELD_I32) {

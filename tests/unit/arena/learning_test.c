@@ -25,7 +25,7 @@ TEST(oja_finds_the_principal_component) {
 TEST(oja_settles_at_its_fixed_point_under_a_teacher) {
   float weight = 0;
   for (int step = 0; step < 100000; step++) {
-    weight = oja_step(weight, step % 10 < 3, 0.5f, 1e-3f);
+    weight = oja_step(weight, step % 10 < 3 ? 1 : 0, 0.5f, 1e-3f);
   }
   ck_assert_double_eq_tol(weight, 0.6, 2e-3);
 }

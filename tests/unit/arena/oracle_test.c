@@ -3,7 +3,9 @@
 #include "oracle/arena.h"
 #include "suite.h"
 
-static const Given *const variants[] = {
+enum { VARIANTS = 7 };
+
+static const Given *const variants[VARIANTS] = {
     NULL,
     GIVEN({"senses", SENSES_LIGHT}, {"teacher_alone", 0.7}),
     GIVEN({"senses", SENSES_SOUND}, {"sound_noise", 0.1}),
@@ -39,7 +41,7 @@ static void check_close(const Trials *trials, size_t index, const OracleTrial *o
 
 // Rounding can put a reading on the other side of a threshold, after which the two part for good.
 // Most trials must escape that, and all must be close up to there.
-TEST_EACH(trials_follow_the_oracle, sizeof variants / sizeof *variants) {
+TEST_EACH(trials_follow_the_oracle, VARIANTS) {
   enum { TRIALS = 40, MOVES = 400 };
   Trials trials = trials_of("fnn", variants[_i], TRIALS, 100);
   size_t together = 0;

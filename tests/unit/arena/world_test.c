@@ -157,7 +157,7 @@ TEST(the_sense_with_more_weight_on_the_winner_decides) {
     ck_assert_str_eq(observe(&trials, 0, "decider")->word, cases[i].decider);
     ck_assert(observe_number(&trials, 0, cases[i].share) == 1);
     ck_assert_double_eq_tol(observe_number(&trials, 0, "outputs"),
-                            1 / (1 + exp(-cases[i].sound[0])), 1e-6);
+                            1 / (1 + expf(-cases[i].sound[0])), 1e-6);
     const Observed *cells = observe(&trials, 0, "cell_decisions");
     size_t table = strcmp(cases[i].decider, "light") == 0 ? 0 : cases[i].decider[0] == 's' ? 1 : 2;
     ck_assert(sum(cells->numbers, 3 * 49) == 1 && cells->numbers[table * 49 + 5 * 7 + 1] == 1);
