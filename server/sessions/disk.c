@@ -14,6 +14,24 @@ static bool transact(Store *store, Write *first, const Write *end, Error *error)
   return written;
 }
 
+// Makes one transaction of a write and those joined to it, and returns the write after them.
+static Write *write_joined(Store *store, Write *first) {
+  Write *end = first->next;
+  while (end && end->joined) {
+    end = end->next;
+  }
+  Error error;
+  bool failed = !transact(store, first, end, &error);
+  if (failed && first->deletes && error.kind == ERROR_STORAGE && store_spend_reserve(store)) {
+    failed = !transact(store, first, end, &error);
+  }
+  for (Write *write = first; failed && write && write != end; write = write->next) {
+    write->failed = true;
+    write->error = error;
+  }
+  return end;
+}
+
 static void write_batch(Task *task, Scratch *scratch) {
   (void)scratch;
   Disk *disk = CONTAINER_OF(task, Disk, task);
@@ -22,12 +40,8 @@ static void write_batch(Task *task, Scratch *scratch) {
     return;
   }
   // One at a time, so that a write that cannot be made does not fail the others.
-  for (Write *write = disk->writing; write; write = write->next) {
-    write->failed = !transact(disk->store, write, write->next, &write->error);
-    if (write->failed && write->deletes && write->error.kind == ERROR_STORAGE &&
-        store_spend_reserve(disk->store)) {
-      write->failed = !transact(disk->store, write, write->next, &write->error);
-    }
+  for (Write *first = disk->writing; first;) {
+    first = write_joined(disk->store, first);
   }
 }
 
@@ -56,7 +70,20 @@ bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Error *error) {
 
 void disk_write(Disk *disk, Write *write) {
   write->failed = false;
+  write->joined = disk->joining;
+  disk->joining = disk->gathering;
   DL_APPEND(disk->waiting, write);
+  if (disk_is_idle(disk) && !disk->gathering) {
+    send_waiting(disk);
+  }
+}
+
+void disk_begin_together(Disk *disk) {
+  disk->gathering = true;
+}
+
+void disk_end_together(Disk *disk) {
+  disk->gathering = disk->joining = false;
   if (disk_is_idle(disk)) {
     send_waiting(disk);
   }

@@ -15,6 +15,7 @@ struct Write {
   bool deletes; // so it may use the last room on the disk
 
   bool failed;
+  bool joined; // to the write before it
   Error error;
   Write *prev, *next;
 };
@@ -24,10 +25,14 @@ typedef struct {
   Scheduler *thread;
   Task task;
   Write *waiting, *writing;
+  bool gathering, joining;
 } Disk;
 
 bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Error *error);
 void disk_write(Disk *disk, Write *write);
+// The writes between these two are applied all together, or not at all.
+void disk_begin_together(Disk *disk);
+void disk_end_together(Disk *disk);
 // Only when idle.
 void disk_stop(Disk *disk);
 

@@ -9,6 +9,15 @@ static const double hop_cost = 40000;
 // How long work under way may go on at shutdown.
 enum { GRACE_MILLISECONDS = 3000 };
 
+static bool is_past_grace(const Sessions *all) {
+  return all->stopping && uv_now(all->loop) > all->stopping_since + GRACE_MILLISECONDS;
+}
+
+static void give_up(Job *job) {
+  sessions_check_open(job->session->all, &job->error);
+  job_fail(job);
+}
+
 void session_drive(Session *session) {
   if (session->driving) {
     return; // a stage has ended inside the loop below, which takes it from here
@@ -17,7 +26,8 @@ void session_drive(Session *session) {
   session->spent_on_loop = 0;
   while (session->jobs && !session->job_begun) {
     session->job_begun = true;
-    (session->residence == RESIDENCE_ABSENT ? loading_begin : session->jobs->begin)(session->jobs);
+    JobStage *begin = session->residence == RESIDENCE_ABSENT ? loading_begin : session->jobs->begin;
+    (is_past_grace(session->all) ? give_up : begin)(session->jobs);
   }
   session->driving = false;
   if (session->residence == RESIDENCE_ABSENT && !session->jobs) {
@@ -82,9 +92,8 @@ static void after_slice(Task *task);
 static void send_to_worker(Job *job) {
   Session *session = job->session;
   Sessions *all = session->all;
-  if (all->stopping && uv_now(all->loop) > all->stopping_since + GRACE_MILLISECONDS) {
-    sessions_check_open(all, &job->error);
-    job_fail(job);
+  if (is_past_grace(all)) {
+    give_up(job);
     return;
   }
   Priority priority =
@@ -114,7 +123,8 @@ void job_compute(Job *job, double cost, JobWork *work, JobStage *then) {
   Session *session = job->session;
   job->work = work;
   job->then = then;
-  if (cost > hop_cost || session->spent_on_loop > SLICE_NANOSECONDS / 4.0) {
+  if (cost > fmax(hop_cost, job->loop_allowance) ||
+      session->spent_on_loop > SLICE_NANOSECONDS / 4.0) {
     send_to_worker(job);
     return;
   }

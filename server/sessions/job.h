@@ -27,7 +27,8 @@ struct Job {
   bool (*is_wanted)(Job *job);
   Priority priority;
   int64_t user;
-  bool row_only; // can begin without the simulation, which may be beyond loading
+  bool row_only;         // can begin without the simulation, which may be beyond loading
+  double loop_allowance; // optional: work that costs no more than this runs on the loop too
 
   Session *session;
   Error error;
