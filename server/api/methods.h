@@ -11,6 +11,9 @@
   X(session_past_methods)                                                                          \
   X(session_list_methods)                                                                          \
   X(session_watch_methods)                                                                         \
+  X(group_create_methods)                                                                          \
+  X(group_step_methods)                                                                            \
+  X(group_list_methods)                                                                            \
   X(map_methods)
 
 #define DECLARE_METHOD_TABLE(name) extern const Method name[];

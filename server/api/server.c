@@ -1,6 +1,7 @@
 // rpc.discover, server.info and auth.login.
 #include "api/errand.h"
 #include "api/feed.h"
+#include "api/group_call.h"
 #include "api/methods.h"
 #include "codec/settings.h"
 #include "maze/map.h"
@@ -91,6 +92,10 @@ static void write_limits(JsonWriter *result, const SessionLimits *sessions) {
       {"session_memory_bytes", sessions->memory},
       {"temporary_seconds", sessions->temporary_milliseconds / 1000},
       {"temporary_history_bytes", JOURNAL_TEMPORARY_BYTES_MAX},
+      {"groups", GROUPS_MAX},
+      {"group_members", GROUP_MEMBERS_MAX},
+      {"group_step_ticks", GROUP_STEP_TICKS_MAX},
+      {"group_reply_bytes", GROUP_REPLY_BYTES_MAX},
       {"trace_page_rows", TRACE_ROWS_MAX},
       {"recording_commands", RECORDING_COMMANDS_MAX},
       {"recording_bytes", RECORDING_BYTES_MAX},

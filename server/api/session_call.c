@@ -66,26 +66,33 @@ bool session_call_choose_fields(Job *job, const char *const *own) {
                        json_member(call->request.params, "fields"), own, &job->error);
 }
 
-bool session_call_read_action(Job *job, bool optional, float *action) {
-  const Simulation *simulation = &job->session->simulation;
+bool action_check_presence(const Simulation *simulation, const cJSON *given, bool optional,
+                           const char *field, Error *error) {
   const Controller *controller = simulation->model->spec.controller;
-  const cJSON *given = json_member(request_of(job)->params, "action");
-  *action = 0;
   if (!given) {
     return optional || !controller->takes_actions ||
-           FAIL(&job->error, ERROR_INVALID, "action", "a %s session needs an action",
-                controller->name);
+           FAIL(error, ERROR_INVALID, field, "a %s session needs an action", controller->name);
   }
-  if (!controller->takes_actions) {
-    return FAIL(&job->error, ERROR_INVALID, "action",
-                "%s chooses its own actions; to send them, use the controller \"client\"",
-                controller->name);
-  }
+  return controller->takes_actions ||
+         FAIL(error, ERROR_INVALID, field,
+              "%s chooses its own actions; to send them, use the controller \"client\"",
+              controller->name);
+}
+
+bool action_read(const Simulation *simulation, const cJSON *given, float *action, Error *error) {
   if (cJSON_IsArray(given) && (!(given = given->child) || given->next)) {
-    return FAIL(&job->error, ERROR_INVALID, "action", "action must be a list of one number");
+    return FAIL(error, ERROR_INVALID, "action", "action must be a list of one number");
   }
   *action = (float)given->valuedouble + 0.0f; // no -0, which some JSON libraries lose
-  return simulation_check_action(simulation, given->valuedouble, &job->error);
+  return simulation_check_action(simulation, given->valuedouble, error);
+}
+
+bool session_call_read_action(Job *job, bool optional, float *action) {
+  const Simulation *simulation = &job->session->simulation;
+  const cJSON *given = json_member(request_of(job)->params, "action");
+  *action = 0;
+  return action_check_presence(simulation, given, optional, "action", &job->error) &&
+         (!given || action_read(simulation, given, action, &job->error));
 }
 
 void write_beginning(JsonWriter *result, const Session *session) {

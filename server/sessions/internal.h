@@ -25,6 +25,8 @@ void loading_clear(Session *session);
 
 // saving.c: starts a write if there is something to save and none is under way.
 void saving_start(Session *session);
+// The same, without the rest of its group.
+void saving_start_alone(Session *session);
 
 // run.c: makes what the session is doing agree with its pace.
 void run_review(Session *session);

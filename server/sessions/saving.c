@@ -92,10 +92,20 @@ static void settle_progress(Session *session, Job *job, const Error *error) {
   }
 }
 
-void saving_start(Session *session) {
+void saving_start_alone(Session *session) {
   if (session->unsaved && session->writes == 0) {
     session->unsaved = false;
     send_to_disk((Save){{write_progress}, session, .settle = settle_progress}, true);
+  }
+}
+
+void saving_start(Session *session) {
+  bool due = session->unsaved && session->writes == 0;
+  Group *group = due ? group_of_member(session->all, session->row.id) : NULL;
+  if (group) {
+    group_save(group);
+  } else {
+    saving_start_alone(session);
   }
 }
 
@@ -129,7 +139,7 @@ static void settle_birth(Session *session, Job *job, const Error *error) {
 void session_establish(Session *session, Job *job, JobStage *then) {
   const SharedModel *shared = session->simulation.shared;
   SessionRow *row = &session->row;
-  row->id = identifier_next(&session->all->last_id);
+  row->id = row->id ? row->id : identifier_next(&session->all->last_id); // a group gives its own
   snprintf(row->world, sizeof row->world, "%s", shared->model->spec.world->name);
   snprintf(row->controller, sizeof row->controller, "%s", shared->model->spec.controller->name);
   snprintf(row->map_digest, sizeof row->map_digest, "%s", shared->map->digest);

@@ -172,7 +172,7 @@ bool sessions_start(Sessions *all, uv_loop_t *loop, Scheduler *scheduler, Store 
   *all = (Sessions){loop, scheduler, limits};
   int64_t stored = 0;
   if (!store_count_sessions(store, &stored, &all->last_id, error) ||
-      !models_start(&all->models, simd, limits.memory, error) ||
+      !models_start(&all->models, simd, limits.memory, error) || !groups_start(all, store, error) ||
       !disk_start(&all->disk, loop, store, error)) {
     return false;
   }

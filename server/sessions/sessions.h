@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sessions/disk.h"
+#include "sessions/groups.h"
 #include "sessions/session.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ struct Sessions {
   Session *temporaries; // the newest first
   size_t stored_count, temporary_count, nascent_count;
   int64_t last_id;
+  Groups groups;
 
   uv_timer_t upkeep;
   uint64_t made_room_at;

@@ -77,6 +77,7 @@ static void keep_up(uv_timer_t *timer) {
       evict_if_idle(session, all->limits.idle_milliseconds);
     }
   }
+  groups_keep_up(all);
 }
 
 void upkeep_start(Sessions *all) {
@@ -113,6 +114,7 @@ static void stop_when_at_rest(uv_timer_t *timer) {
     session_unload(session);
     session_free(session);
   }
+  groups_clear(all);
   disk_stop(&all->disk);
   models_clear(&all->models);
   scratch_free(&all->scratch);

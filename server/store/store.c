@@ -16,11 +16,13 @@ enum { STORE_VERSION = 1 };
 
 // In order, each with the version that it leads to. A released one is never edited.
 extern const char migration_1_sessions[];
+extern const char migration_1_groups[];
 static const struct {
   int version;
   const char *script;
 } migrations[] = {
     {1, migration_1_sessions},
+    {1, migration_1_groups},
 };
 
 enum { APPLICATION_ID = 0x68656262 }; // "hebb"

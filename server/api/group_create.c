@@ -1,0 +1,148 @@
+// group.create.
+#include "api/group_table.h"
+#include "api/methods.h"
+#include "codec/identifier.h"
+#include "sessions/map_lookup.h"
+
+// About what making a member costs, in nanoseconds; most of it is finding its model.
+static const double member_cost = 20000;
+
+typedef struct {
+  GroupCall call;
+  Recipe recipe;
+  const char *map_name;
+  uint64_t seed;
+  const cJSON **networks; // a member's may be NULL
+  GroupTable table;
+} Making;
+
+static void clear_making(GroupCall *call) {
+  Making *making = (Making *)call;
+  group_table_clear(&making->table);
+  recipe_clear(&making->recipe);
+  free((void *)making->networks);
+}
+
+static bool read_networks(Making *making) {
+  GroupJob *job = &making->call.job;
+  const cJSON *shared = json_member(group_request(job)->params, "network");
+  const cJSON *own = NULL;
+  if (!(making->networks = (const cJSON **)malloc(job->count * sizeof(cJSON *)))) {
+    return FAIL_NO_MEMORY(&job->error);
+  }
+  if (!group_call_read_list(job, "networks", &own)) {
+    return false;
+  }
+  if (own && shared) {
+    return FAIL(&job->error, ERROR_INVALID, "networks", "give network or networks, not both");
+  }
+  for (size_t i = 0; i < job->count; i++) {
+    making->networks[i] = own ? own : shared;
+    own = own ? own->next : NULL;
+  }
+  return true;
+}
+
+static bool give_network(Session *session, const cJSON *network, Effort *effort, Error *error) {
+  cJSON member = *network;
+  member.string = "network";
+  member.next = NULL;
+  return session_change(session, &(cJSON){.type = cJSON_Object, .child = &member}, false, effort,
+                        error);
+}
+
+static bool fill_member(Making *making, size_t index, Effort *effort, Error *error) {
+  Session *session = group_job_member(&making->call.job, index);
+  const cJSON *network = making->networks[index];
+  if (!simulation_start(&session->simulation, &session->all->models, &making->recipe,
+                        member_seed(making->seed, index), error)) {
+    return false;
+  }
+  effort->left -= member_cost + simulation_reset_cost(&session->simulation);
+  return journal_checkpoint(&session->journal, &session->simulation, error) &&
+         (!network || give_network(session, network, effort, error)) &&
+         (!making->map_name || (session->row.map_name = strdup(making->map_name)) ||
+          FAIL_NO_MEMORY(error));
+}
+
+// Alone, so that the model is made once, and a bad call is refused before much is done.
+static Work make_first(GroupJob *job, Effort *effort, Error *error) {
+  Making *making = (Making *)job;
+  const Request *request = group_request(job);
+  const World *world = world_named(param_text(request, "world"), error);
+  Map *map = world ? map_of_request(job->all->disk.store, request->user, world,
+                                    json_member(request->params, "map"), &making->map_name, error)
+                   : NULL;
+  bool made = map && recipe_read(&making->recipe, request->params, map, error) &&
+              fill_member(making, 0, effort, error) &&
+              group_table_start(&making->table, job, false, error) &&
+              group_table_check_size(&making->table, error);
+  map_release(map);
+  return made ? WORK_DONE : WORK_FAILED;
+}
+
+static Work make_member(GroupJob *job, size_t index, Effort *effort, Error *error) {
+  if (index > 0 && !fill_member((Making *)job, index, effort, error)) {
+    return WORK_FAILED;
+  }
+  group_table_note_observation(&((Making *)job)->table, index);
+  return WORK_DONE;
+}
+
+static void finish_reply(GroupJob *job) {
+  JsonWriter *result = rpc_result(group_request(job)->call);
+  write_group_ids(result, job->group);
+  json_close_object(result);
+  group_job_succeed(job);
+}
+
+static void establish(GroupJob *job) {
+  if (request_client(group_request(job))) {
+    group_job_establish(job, finish_reply);
+  } else {
+    error_set(&job->error, ERROR_UNAVAILABLE, "", "the caller has gone");
+    group_job_fail(job);
+  }
+}
+
+static Work write_table(GroupJob *job, Effort *effort, Error *error) {
+  (void)error;
+  return group_table_write(&((Making *)job)->table, rpc_result(group_request(job)->call), effort);
+}
+
+// Before the group is established, after which nothing may fail.
+static void begin_reply(GroupJob *job) {
+  Making *making = (Making *)job;
+  JsonWriter *result = rpc_result(group_request(job)->call);
+  json_open_object(result);
+  json_integer(json_at(result, "seed"), (int64_t)making->seed);
+  json_integer(json_at(result, "step"), 0);
+  group_job_compute(job, group_table_writing_cost(&making->table), write_table, establish);
+}
+
+static void make_members(GroupJob *job) {
+  group_job_compute_each(job, INFINITY, make_member, begin_reply);
+}
+
+static void begin_create(GroupJob *job) {
+  Making *making = (Making *)job;
+  making->seed = (uint64_t)param_integer(group_request(job), "seed", (int64_t)seed_draw());
+  if (read_networks(making)) {
+    group_job_compute(job, INFINITY, make_first, make_members);
+  } else {
+    group_job_fail(job);
+  }
+}
+
+static void create_group(const Request *request) {
+  static const GroupCallKind kind = {sizeof(Making), begin_create, clear_making};
+  GroupCall *call = group_call_prepare(request, &kind);
+  if (call) {
+    Birth birth = {request->user, param_text(request, "name"), param_flag(request, "temporary"),
+                   request_client(request)->presence};
+    group_conceive(request->api->sessions, &birth, (size_t)param_integer(request, "count", 1),
+                   &call->job);
+  }
+}
+
+const Method group_create_methods[] = {{"group.create", create_group}, {0}};

@@ -1,0 +1,77 @@
+// group.get, list and delete.
+#include "api/group_call.h"
+#include "api/methods.h"
+#include "codec/identifier.h"
+
+static void write_facts(JsonWriter *result, const Group *group) {
+  json_string(json_at(result, "name"), group->row.name);
+  json_string(json_at(result, "world"), group->row.world);
+  json_string(json_at(result, "controller"), group->row.controller);
+  json_integer(json_at(result, "count"), (int64_t)group->row.count);
+  json_integer(json_at(result, "step"), group->row.step);
+  json_boolean(json_at(result, "temporary"), group->temporary);
+}
+
+static void get_group(const Request *request) {
+  const Group *group = group_find(request);
+  if (group) {
+    JsonWriter *result = rpc_result(request->call);
+    json_open_object(result);
+    write_group_ids(result, group);
+    write_facts(result, group);
+    json_close_object(result);
+    request_end(request, NULL);
+  }
+}
+
+static void list_groups(const Request *request) {
+  const Groups *groups = &request->api->sessions->groups;
+  const char *after = param_text(request, "after");
+  uint64_t below = INT64_MAX;
+  if (after && !hex_read(after, &below)) {
+    Error error;
+    error_set(&error, ERROR_INVALID, "after", "after must be the \"next\" of the page before");
+    request_end(request, &error);
+    return;
+  }
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  json_open_list(json_at(result, "groups"));
+  int64_t room = param_integer(request, "limit", 100);
+  Hex last = {0};
+  for (size_t i = groups_rank(groups, (int64_t)below); i > 0 && room >= 0; i--) {
+    const Group *group = groups->items[i - 1];
+    if (group->listed && room-- > 0) {
+      last = hex_of((uint64_t)group->row.id);
+      json_open_object(result);
+      json_string(json_at(result, "group"), last.text);
+      write_facts(result, group);
+      json_close_object(result);
+    }
+  }
+  json_close_list(result);
+  json_string(json_at(result, "next"), room < 0 ? last.text : NULL);
+  json_close_object(result);
+  request_end(request, NULL);
+}
+
+static void begin_delete(GroupJob *job) {
+  if (job->group->listed) {
+    group_job_delete(job, group_job_succeed);
+  } else {
+    error_set(&job->error, ERROR_NOT_FOUND, "group", "the group has been deleted");
+    group_job_fail(job);
+  }
+}
+
+static void delete_group(const Request *request) {
+  static const GroupCallKind kind = {sizeof(GroupCall), begin_delete, .row_only = true};
+  group_call_start(request, &kind);
+}
+
+const Method group_list_methods[] = {
+    {"group.get", get_group},
+    {"group.list", list_groups},
+    {"group.delete", delete_group},
+    {0},
+};

@@ -1,0 +1,316 @@
+// group.step and group.reset: the calls that count as a step, and can be retried with at_step.
+// Each checks everything, then moves the members, and then writes its reply.
+#include "api/group_table.h"
+#include "api/methods.h"
+#include "api/session_call.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef enum { AUTORESET_NEXT_STEP, AUTORESET_SAME_STEP, AUTORESET_OFF } Autoreset;
+
+// What is asked of one member.
+typedef struct {
+  int64_t until;
+  double reward;
+  int64_t seed; // of its reset; negative to derive one
+  bool resets;  // instead of stepping
+} Turn;
+
+typedef struct {
+  GroupCall call;
+  bool is_step;
+  Autoreset autoreset;
+  bool keep_weights;
+  Turn *turns;
+  float *actions;
+  double cost;
+  uint64_t fingerprint;
+
+  GroupTable table;
+  size_t reply_start; // in the result's writer
+  GroupReply *reply;
+} Move;
+
+static void clear_move(GroupCall *call) {
+  Move *move = (Move *)call;
+  group_table_clear(&move->table);
+  group_reply_release(call->job.all, move->reply);
+  free(move->turns);
+  free(move->actions);
+}
+
+// The order of an object's members makes no difference, and nor does "at_step".
+static uint64_t hash_value(const cJSON *value, uint64_t seed) {
+  if (cJSON_IsString(value)) {
+    return XXH3_64bits_withSeed(value->valuestring, strlen(value->valuestring), seed);
+  }
+  uint64_t hash = XXH3_64bits_withSeed(&value->valuedouble, sizeof(double), seed + value->type);
+  const cJSON *item = NULL;
+  cJSON_ArrayForEach (item, value) {
+    if (!item->string) {
+      hash = hash_value(item, hash);
+    } else if (strcmp(item->string, "at_step") != 0) {
+      hash += hash_value(item, XXH3_64bits_withSeed(item->string, strlen(item->string), seed));
+    }
+  }
+  return hash;
+}
+
+static Work repeat_reply(GroupJob *job, Effort *effort, Error *error) {
+  (void)effort;
+  JsonWriter *result = rpc_result(group_request(job)->call);
+  const GroupReply *reply = ((Move *)job)->reply;
+  char *stored = NULL;
+  if (reply) {
+    json_raw(result, reply->text, reply->length);
+  } else if (store_find_group_reply(job->all->disk.store, job->group->row.id, &stored, error)) {
+    json_raw(result, stored, strlen(stored));
+    free(stored);
+  } else {
+    return WORK_FAILED;
+  }
+  return WORK_DONE;
+}
+
+// Returns true, having taken over the job, unless the call is for the group's present step.
+static bool is_out_of_step(Move *move) {
+  GroupJob *job = &move->call.job;
+  const Group *group = job->group;
+  int64_t at_step = param_integer(group_request(job), "at_step", group->row.step);
+  uint64_t seed = 2 * (uint64_t)at_step + move->is_step;
+  move->fingerprint = hash_value(group_request(job)->params, seed) | 1; // 0 stands for no call
+  if (at_step == group->row.step) {
+    return false;
+  }
+  if (move->fingerprint == group->row.last_call) {
+    if ((move->reply = group->reply)) {
+      move->reply->holders++;
+    }
+    group_job_compute(job, INFINITY, repeat_reply, group_job_succeed);
+  } else {
+    error_set(&job->error, ERROR_TICK_MISMATCH, "at_step",
+              "the group is at step %" PRId64 ", not %" PRId64 "; resume from there",
+              group->row.step, at_step);
+    group_job_fail(job);
+  }
+  return true;
+}
+
+static bool reset_member(const Move *move, size_t index, Effort *effort, Error *error) {
+  Session *session = group_job_member(&move->call.job, index);
+  int64_t seed = move->turns[index].seed;
+  Command reset = {COMMAND_RESET, .keep_weights = move->keep_weights,
+                   .seed =
+                       seed < 0 ? episode_next_seed(session->simulation.state) : (uint64_t)seed};
+  Applied applied;
+  return session_apply(session, &reset, effort, NULL, &applied, error);
+}
+
+static Work move_member(GroupJob *job, size_t index, Effort *effort, Error *error) {
+  Move *move = (Move *)job;
+  Turn *turn = &move->turns[index];
+  Session *session = group_job_member(job, index);
+  if (turn->resets && !reset_member(move, index, effort, error)) {
+    return WORK_FAILED;
+  }
+  if (move->is_step) {
+    Work work = turn->resets ? WORK_DONE
+                             : session_advance(session, move->actions[index], turn->until, effort,
+                                               &turn->reward, error);
+    if (work != WORK_DONE) {
+      return work;
+    }
+    group_table_note_step(&move->table, index, turn->reward, effort);
+    if (move->autoreset == AUTORESET_SAME_STEP &&
+        session->simulation.state->status != EPISODE_RUNNING &&
+        !reset_member(move, index, effort, error)) {
+      return WORK_FAILED;
+    }
+  }
+  group_table_note_observation(&move->table, index);
+  effort->left -= group_table_row_cost(&move->table);
+  return WORK_DONE;
+}
+
+static Work write_reply(GroupJob *job, Effort *effort, Error *error) {
+  Move *move = (Move *)job;
+  JsonWriter *result = rpc_result(group_request(job)->call);
+  if (group_table_write(&move->table, result, effort) == WORK_UNFINISHED) {
+    return WORK_UNFINISHED;
+  }
+  json_close_object(result);
+  if (!result->failed) {
+    move->reply = group_reply_copy(job->all, result->text + move->reply_start,
+                                   result->length - move->reply_start);
+  }
+  return move->reply || FAIL_NO_MEMORY(error) ? WORK_DONE : WORK_FAILED;
+}
+
+static void count_step(GroupJob *job) {
+  Move *move = (Move *)job;
+  group_job_count_step(job, move->fingerprint, move->reply);
+  move->reply = NULL;
+  group_job_succeed(job);
+}
+
+static void begin_reply(GroupJob *job) {
+  Move *move = (Move *)job;
+  JsonWriter *result = rpc_result(group_request(job)->call);
+  move->reply_start = result->length;
+  json_open_object(result);
+  json_integer(json_at(result, "step"), job->group->row.step + 1);
+  group_job_compute(job, group_table_writing_cost(&move->table), write_reply, count_step);
+}
+
+static void move_members(GroupJob *job) {
+  group_job_move(job, ((Move *)job)->cost, move_member, begin_reply);
+}
+
+static Work check_size(GroupJob *job, Effort *effort, Error *error) {
+  (void)effort;
+  return group_table_check_size(&((Move *)job)->table, error) ? WORK_DONE : WORK_FAILED;
+}
+
+static void begin_move(Move *move, bool (*plan)(Move *move)) {
+  GroupJob *job = &move->call.job;
+  if (is_out_of_step(move)) {
+    return;
+  }
+  move->keep_weights = param_flag(group_request(job), "keep_weights");
+  bool ready =
+      ((move->turns = malloc(job->count * sizeof *move->turns)) || FAIL_NO_MEMORY(&job->error)) &&
+      group_table_start(&move->table, job, move->is_step, &job->error) && plan(move);
+  for (size_t i = 0; ready && i < job->count; i++) {
+    ready = session_check_storable(group_job_member(job, i), &job->error);
+  }
+  if (!ready) {
+    group_job_fail(job);
+    return;
+  }
+  double check_cost = group_table_check_cost(&move->table);
+  move->cost += check_cost + (double)job->count * group_table_row_cost(&move->table);
+  group_job_compute(job, check_cost, check_size, move_members);
+}
+
+static bool decode_actions(Move *move, const char *text) {
+  GroupJob *job = &move->call.job;
+  size_t size = job->count * sizeof *move->actions;
+  size_t decoded = 0;
+  return (sodium_base642bin((unsigned char *)move->actions, size, text, strlen(text), "\r\n",
+                            &decoded, NULL, sodium_base64_VARIANT_ORIGINAL) == 0 &&
+          decoded == size) ||
+         FAIL(&job->error, ERROR_INVALID, "actions",
+              "actions must be the base64 of %zu little-endian float32 values", job->count);
+}
+
+static bool read_actions(Move *move) {
+  GroupJob *job = &move->call.job;
+  const Simulation *first = &group_job_member(job, 0)->simulation;
+  const cJSON *given = json_member(group_request(job)->params, "actions");
+  const char *encoded = cJSON_GetStringValue(given);
+  const cJSON *item = NULL;
+  if (!(move->actions = calloc(job->count, sizeof *move->actions))) {
+    return FAIL_NO_MEMORY(&job->error);
+  }
+  if (!action_check_presence(first, given, false, "actions", &job->error) ||
+      !(encoded ? decode_actions(move, encoded) : group_call_read_list(job, "actions", &item))) {
+    return false;
+  }
+  for (size_t i = 0; given && i < job->count; i++) {
+    const cJSON *action =
+        item ? item : &(cJSON){.type = cJSON_Number, .valuedouble = (double)move->actions[i]};
+    if (!action_read(first, action, &move->actions[i], &job->error)) {
+      char field[32];
+      snprintf(field, sizeof field, "actions[%zu]", i);
+      return FAIL(&job->error, ERROR_INVALID, field, "member %zu: %s", i, job->error.message);
+    }
+    item = item ? item->next : NULL;
+  }
+  return true;
+}
+
+static Autoreset read_autoreset(const Request *request) {
+  const char *word = param_text(request, "autoreset");
+  if (!word || strcmp(word, "next_step") == 0) {
+    return AUTORESET_NEXT_STEP;
+  }
+  return strcmp(word, "off") == 0 ? AUTORESET_OFF : AUTORESET_SAME_STEP;
+}
+
+static bool plan_step(Move *move) {
+  GroupJob *job = &move->call.job;
+  int64_t ticks = param_integer(group_request(job), "ticks", 1);
+  if (ticks * (int64_t)job->count > GROUP_STEP_TICKS_MAX) {
+    return FAIL(&job->error, ERROR_LIMIT, "ticks",
+                "one step runs at most %d ticks over all members, so %zu for each of these",
+                GROUP_STEP_TICKS_MAX, GROUP_STEP_TICKS_MAX / job->count);
+  }
+  move->autoreset = read_autoreset(group_request(job));
+  for (size_t i = 0; i < job->count; i++) {
+    const Session *session = group_job_member(job, i);
+    const Simulation *simulation = &session->simulation;
+    bool ended = simulation->state->status != EPISODE_RUNNING;
+    if (ended && move->autoreset == AUTORESET_OFF) {
+      return FAIL(&job->error, ERROR_EPISODE_ENDED, "",
+                  "the episode of member %zu has ended; reset it with group.reset's mask", i);
+    }
+    move->turns[i] = (Turn){simulation->at.tick + ticks, .seed = -1, .resets = ended};
+    move->cost += ended ? simulation_reset_cost(simulation) : session_cost(session, ticks);
+  }
+  return read_actions(move);
+}
+
+static void begin_step(GroupJob *job) {
+  ((Move *)job)->is_step = true;
+  begin_move((Move *)job, plan_step);
+}
+
+static void step_group(const Request *request) {
+  static const GroupCallKind kind = {sizeof(Move), begin_step, clear_move};
+  group_call_start(request, &kind);
+}
+
+static bool plan_reset(Move *move) {
+  GroupJob *job = &move->call.job;
+  int64_t first_seed = param_integer(group_request(job), "seed", -1);
+  const cJSON *seed = NULL;
+  const cJSON *chosen = NULL;
+  if (!group_call_read_list(job, "seeds", &seed) || !group_call_read_list(job, "mask", &chosen)) {
+    return false;
+  }
+  if (seed && first_seed >= 0) {
+    return FAIL(&job->error, ERROR_INVALID, "seeds", "give seed or seeds, not both");
+  }
+  for (size_t i = 0; i < job->count; i++) {
+    Turn *turn = &move->turns[i];
+    *turn = (Turn){.seed = -1, .resets = !chosen || cJSON_IsTrue(chosen)};
+    if (cJSON_IsNumber(seed)) {
+      turn->seed = (int64_t)seed->valuedouble;
+    } else if (first_seed >= 0) {
+      turn->seed = (int64_t)member_seed((uint64_t)first_seed, i);
+    }
+    move->cost += turn->resets ? simulation_reset_cost(&group_job_member(job, i)->simulation) : 0;
+    seed = seed ? seed->next : NULL;
+    chosen = chosen ? chosen->next : NULL;
+  }
+  return true;
+}
+
+static void begin_reset(GroupJob *job) {
+  begin_move((Move *)job, plan_reset);
+}
+
+static void reset_group(const Request *request) {
+  static const GroupCallKind kind = {sizeof(Move), begin_reset, clear_move};
+  group_call_start(request, &kind);
+}
+
+const Method group_step_methods[] = {
+    {"group.step", step_group},
+    {"group.reset", reset_group},
+    {0},
+};

@@ -1,0 +1,315 @@
+#include "sessions/group_job.h"
+
+#include "sessions/internal.h"
+
+#include <stdio.h>
+
+// In nanoseconds. A group's step may keep the loop for longer than a session's, since it stands for
+// many, and a trainer that waits for it would lose a fifth of its speed to the hop.
+static const double loop_allowance = SLICE_NANOSECONDS / 4.0;
+static const double long_move = 50e6;
+enum { LANES_MAX = 64 };
+
+static void note_failure(GroupJob *job, const Error *error) {
+  if (!job->failed) {
+    job->failed = true;
+    job->error = *error;
+  }
+}
+
+// A stage starts any number of things between `expect` and `arrive`, and counts each in `awaited`.
+static void expect(GroupJob *job, GroupStage *then) {
+  job->awaited = 1;
+  job->then = then;
+}
+
+static void arrive(GroupJob *job) {
+  if (--job->awaited == 0) {
+    (job->failed ? group_job_fail : job->then)(job);
+  }
+}
+
+static Member *member_of(Job *job) {
+  return CONTAINER_OF(job, Member, job);
+}
+
+static Job *await_member(GroupJob *job, size_t index) {
+  job->awaited++;
+  return &job->members[index].job;
+}
+
+static void member_arrives(Job *job) {
+  Member *member = member_of(job);
+  member->session = job->session;
+  arrive(member->whole);
+}
+
+static void member_ends(Job *job, const Error *error) {
+  Member *member = member_of(job);
+  GroupJob *whole = member->whole;
+  Session *session = member->session;
+  member->session = NULL;
+  if (session && session->residence == RESIDENCE_NASCENT) {
+    session_abandon(session);
+  }
+  if (!whole) {
+    return;
+  }
+  if (session || error->kind != ERROR_NOT_FOUND) {
+    note_failure(whole, error);
+  } else if (!whole->row_only) {
+    Error missing;
+    error_set(&missing, ERROR_NOT_FOUND, "group", "%s has been deleted",
+              whole->group->listed ? "a member of the group" : "the group");
+    note_failure(whole, &missing);
+  }
+  arrive(whole);
+}
+
+static bool prepare_members(GroupJob *job, Sessions *all, size_t count) {
+  job->all = all;
+  expect(job, job->begin);
+  if (!budget_claim(&all->models.budget, count * sizeof(Member), &job->error)) {
+    return false;
+  }
+  if (!(job->members = malloc(count * sizeof(Member)))) {
+    budget_refund(&all->models.budget, count * sizeof(Member));
+    return FAIL_NO_MEMORY(&job->error);
+  }
+  job->count = count;
+  for (Member *member = job->members; member < job->members + count; member++) {
+    member->whole = job;
+    member->session = NULL;
+    memset(&member->job, 0, offsetof(Job, error)); // most of a job is its error
+    member->job.begin = member_arrives;
+    member->job.end = member_ends;
+    member->job.priority = PRIORITY_CALL;
+    member->job.user = job->user;
+    member->job.row_only = job->row_only;
+  }
+  return true;
+}
+
+void group_submit(Group *group, Presence *presence, GroupJob *job) {
+  job->group = group_hold(group);
+  group->used_at = uv_now(group->all->loop);
+  job->failed = !prepare_members(job, group->all, group->row.count);
+  for (size_t i = 0; i < job->count; i++) {
+    sessions_submit(group->all, group_member_id(group, i), presence, await_member(job, i));
+  }
+  job->queued = job->awaited > 1;
+  arrive(job);
+}
+
+void group_conceive(Sessions *all, const Birth *birth, size_t count, GroupJob *job) {
+  job->failed = !prepare_members(job, all, count);
+  for (size_t i = 0; i < job->count && !job->failed; i++) {
+    Session *session = sessions_conceive(all, birth, &job->error);
+    if (!(job->failed = !session)) {
+      session_submit(session, await_member(job, i));
+    }
+  }
+  arrive(job);
+}
+
+static void compute_on(GroupJob *job, size_t index, double cost, JobWork *work) {
+  Job *lead = await_member(job, index);
+  // A whole queue of calls may begin in one turn of the loop.
+  lead->loop_allowance = job->queued ? 0 : loop_allowance;
+  job_compute(lead, cost, work, member_arrives);
+}
+
+static Work work_on_whole(Job *lead, Effort *effort) {
+  GroupJob *job = member_of(lead)->whole;
+  return job->work(job, effort, &lead->error);
+}
+
+void group_job_compute(GroupJob *job, double cost, GroupWork *work, GroupStage *then) {
+  job->work = work;
+  expect(job, then);
+  compute_on(job, 0, cost, work_on_whole);
+  arrive(job);
+}
+
+static Work work_on_lane(Job *lead, Effort *effort) {
+  Member *lane = member_of(lead);
+  GroupJob *job = lane->whole;
+  for (; lane->next < lane->end; lane->next++) {
+    Work work = effort->left > 0 ? job->member_work(job, lane->next, effort, &lead->error)
+                                 : WORK_UNFINISHED;
+    if (work != WORK_DONE) {
+      return work;
+    }
+  }
+  return WORK_DONE;
+}
+
+void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupStage *then) {
+  double most_lanes = fmin(LANES_MAX, (double)job->count);
+  size_t lanes = (size_t)fmax(1, fmin(most_lanes, cost / (2 * loop_allowance)));
+  job->member_work = work;
+  expect(job, then);
+  for (size_t lane = 0; lane < lanes; lane++) {
+    size_t first = lane * job->count / lanes;
+    job->members[first].next = first;
+    job->members[first].end = (lane + 1) * job->count / lanes;
+    compute_on(job, first, cost, work_on_lane);
+  }
+  arrive(job);
+}
+
+static void begin_moving(GroupJob *job) {
+  job->group->moving = job->began_moving = true;
+  group_job_compute_each(job, job->move_cost, job->member_work, job->afterwards);
+}
+
+void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *then) {
+  job->move_cost = cost;
+  job->member_work = work;
+  job->afterwards = then;
+  expect(job, begin_moving);
+  // Nothing is saved during a move, so the steps before a long one must not wait for its end.
+  for (size_t i = 0; cost > long_move && i < job->count; i++) {
+    job_save(await_member(job, i), member_arrives);
+  }
+  arrive(job);
+}
+
+void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply) {
+  Group *group = job->group;
+  group_reply_release(job->all, group->reply);
+  group->reply = reply;
+  group->row.last_call = fingerprint;
+  group->row.step++;
+  group->unsaved = !group->temporary;
+  group->moving = job->began_moving = false;
+  for (size_t i = 0; i < job->count; i++) {
+    Session *member = group_job_member(job, i);
+    if (member) {
+      member->unsaved = group->unsaved; // a group is saved by way of its members
+      watching_publish(member);
+    }
+  }
+  if (group->save_due) {
+    group_save(group);
+  }
+}
+
+// At shutdown, the store keeps the step before. Otherwise memory has run out, and there is no way
+// back; the step counts, so that a retry is refused and does not move some members twice.
+static void settle_broken_move(GroupJob *job) {
+  if (!job->all->stopping) {
+    group_job_count_step(job, 0, NULL);
+    return;
+  }
+  for (size_t i = 0; i < job->count; i++) {
+    Session *member = sessions_find(job->all, group_member_id(job->group, i));
+    if (member) {
+      member->changed = member->unsaved = false;
+    }
+  }
+}
+
+static void settle_write(Write *write, const Error *error) {
+  GroupJob *job = CONTAINER_OF(write, GroupJob, write);
+  if (error) {
+    note_failure(job, error);
+  }
+  arrive(job);
+}
+
+// Ends what disk_begin_together began, with the group's own part.
+static void write_with_members(GroupJob *job, Write write) {
+  if (!job->group->temporary) {
+    job->awaited++;
+    job->write = write;
+    disk_write(&job->all->disk, &job->write);
+  }
+  disk_end_together(&job->all->disk);
+  arrive(job);
+}
+
+static bool write_birth(Write *write, Store *store, Error *error) {
+  return store_add_group(store, &CONTAINER_OF(write, GroupJob, write)->group->row, error);
+}
+
+static void list_group(GroupJob *job) {
+  job->group->listed = true;
+  job->afterwards(job);
+}
+
+void group_job_establish(GroupJob *job, GroupStage *then) {
+  const Session *first = group_job_member(job, 0);
+  const Spec *spec = &first->simulation.model->spec;
+  GroupRow row = {.owner = first->row.owner, .count = job->count, .name = first->row.name};
+  snprintf(row.world, sizeof row.world, "%s", spec->world->name);
+  snprintf(row.controller, sizeof row.controller, "%s", spec->controller->name);
+  if (!(job->group = groups_add(job->all, &row, first->temporary, &job->error))) {
+    group_job_fail(job);
+    return;
+  }
+  job->afterwards = then;
+  expect(job, list_group);
+  disk_begin_together(&job->all->disk);
+  for (size_t i = 0; i < job->count; i++) {
+    Session *member = group_job_member(job, i);
+    member->row.id = group_member_id(job->group, i);
+    session_establish(member, await_member(job, i), member_arrives);
+  }
+  write_with_members(job, (Write){write_birth, settle_write});
+}
+
+static bool write_deletion(Write *write, Store *store, Error *error) {
+  return store_delete_group(store, CONTAINER_OF(write, GroupJob, write)->group->row.id, error);
+}
+
+static void unlist_group(GroupJob *job) {
+  job->group->listed = false;
+  job->afterwards(job);
+}
+
+void group_job_delete(GroupJob *job, GroupStage *then) {
+  job->afterwards = then;
+  expect(job, unlist_group);
+  disk_begin_together(&job->all->disk);
+  for (size_t i = 0; i < job->count; i++) {
+    if (group_job_member(job, i)) {
+      job_delete_session(await_member(job, i), member_arrives);
+    }
+  }
+  write_with_members(job, (Write){write_deletion, settle_write, .deletes = true});
+}
+
+// The caller is answered first, and then the members go on to what waits for them.
+static void finish(GroupJob *job, const Error *error) {
+  Sessions *all = job->all;
+  Group *group = job->group;
+  Member *members = job->members;
+  size_t count = job->count;
+  if (job->began_moving) {
+    settle_broken_move(job);
+  }
+  if (group && !group->listed) {
+    groups_remove(group);
+  }
+  job->end(job, error);
+  for (Member *member = members; member < members + count; member++) {
+    if (member->session) {
+      member->whole = NULL;
+      job_succeed(&member->job);
+    }
+  }
+  budget_refund(&all->models.budget, count * sizeof *members);
+  free(members);
+  if (group) {
+    group_release(group);
+  }
+}
+
+void group_job_succeed(GroupJob *job) {
+  finish(job, NULL);
+}
+
+void group_job_fail(GroupJob *job) {
+  finish(job, &job->error);
+}

@@ -1,0 +1,70 @@
+// Whatever is done to a group is one job on each member, so it takes its turn among the calls that
+// name the members. It begins once all of them have, and then has every member to itself.
+//
+// As with a Job, each stage is called on the loop, and ends by calling one of the functions below.
+#pragma once
+
+#include "sessions/groups.h"
+#include "sessions/sessions.h"
+
+typedef struct GroupJob GroupJob;
+
+typedef void GroupStage(GroupJob *job);
+// Each is called again while it is unfinished, as a JobWork is.
+typedef Work GroupWork(GroupJob *job, Effort *effort, Error *error);
+typedef Work MemberWork(GroupJob *job, size_t index, Effort *effort, Error *error);
+
+typedef struct {
+  GroupJob *whole;
+  Session *session; // NULL unless the job has it
+  size_t next, end; // the members that it has yet to work on
+  Job job;
+} Member;
+
+struct GroupJob {
+  GroupStage *begin;
+  // Called once, last, with NULL on success. The job's memory is its owner's again.
+  void (*end)(GroupJob *job, const Error *error);
+  int64_t user;
+  bool row_only; // as a Job's; and members that no longer exist are passed over
+
+  Sessions *all;
+  Group *group; // NULL until a new group is established
+  Member *members;
+  size_t count;
+  Error error;
+
+  // The job's own.
+  GroupWork *work;
+  MemberWork *member_work;
+  GroupStage *then, *afterwards;
+  double move_cost;
+  Write write;
+  size_t awaited;
+  bool failed, queued, began_moving;
+};
+
+void group_submit(Group *group, Presence *presence, GroupJob *job);
+// Submits the job to `count` nascent sessions, for it to fill and establish.
+void group_conceive(Sessions *all, const Birth *birth, size_t count, GroupJob *job);
+
+static inline Session *group_job_member(const GroupJob *job, size_t index) {
+  return job->members[index].session;
+}
+
+// As job_compute.
+void group_job_compute(GroupJob *job, double cost, GroupWork *work, GroupStage *then);
+// The same for each member, on several workers at once if there is enough to do.
+void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupStage *then);
+// The same for work that moves the members, which must be followed by group_job_count_step.
+void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *then);
+// Not a stage's end. Takes over `reply`, the answer to a retry of the call with this fingerprint.
+void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply);
+
+// Each is one transaction, for the group and all of its members.
+void group_job_establish(GroupJob *job, GroupStage *then);
+void group_job_delete(GroupJob *job, GroupStage *then);
+
+void group_job_succeed(GroupJob *job);
+// With job->error.
+void group_job_fail(GroupJob *job);
