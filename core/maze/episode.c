@@ -258,6 +258,7 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
   double tick = 30 + ray_blocks * (5 + 3 * model->rays.grid.crowding) +
                 3 * model->body.grid.crowding + 1.5 * model->crumbs.grid.crowding;
+  double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;
   double own = model->controller->cost ? model->controller->cost(model, state, ticks, training) : 0;
-  return (double)ticks * tick + own;
+  return (double)ticks * tick + (double)(ticks - training) * judging + own;
 }

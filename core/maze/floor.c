@@ -5,7 +5,13 @@
 #include <stdlib.h>
 
 // The floor is explored on a lattice through the start. These bound its size and the work.
-enum { NODES_FREE = 1 << 15, NODES_PER_WALL = 256, NODES_MAX = 1 << 22, WALL_TESTS_MAX = 1 << 27 };
+enum {
+  NODES_FREE = 1 << 15,
+  NODES_PER_WALL = 256,
+  NODES_MAX = 1 << 20,
+  NODES_ENOUGH = 16,
+  WALL_TESTS_MAX = 1 << 26,
+};
 
 typedef struct {
   Body body;
@@ -80,6 +86,26 @@ static Vector draw_point(Floor *floor, Random *random) {
   return passable(floor, node, beside) ? beside : node;
 }
 
+static bool check_explored(const Floor *floor, const MazeMap *map, Error *error) {
+  if (floor->wall_tests > WALL_TESTS_MAX) {
+    return FAIL(error, ERROR_LIMIT, "map.walls",
+                "the walls are too crowded for crumb_seed or random_start: finding the open floor "
+                "takes over %d tests against a wall",
+                WALL_TESTS_MAX);
+  }
+  if (map->wall_count == 0) {
+    return FAIL(error, ERROR_INVALID, "map.walls",
+                "crumb_seed and random_start need walls, to bound the floor");
+  }
+  if (floor->node_count < NODES_ENOUGH && floor->body.stride > floor->body.radius) {
+    return FAIL(error, ERROR_LIMIT, "map.walls",
+                "the floor around the start is too small a part of the map for crumb_seed or "
+                "random_start, which explore it in steps of %g: remove far walls",
+                (double)floor->body.stride);
+  }
+  return true;
+}
+
 bool floor_scatter(const MazeMap *map, const MazeParams *params, Random random, Vector *points,
                    size_t count, Error *error) {
   Floor floor = {0};
@@ -89,12 +115,7 @@ bool floor_scatter(const MazeMap *map, const MazeParams *params, Random random, 
     for (size_t i = 0; i < count; i++) {
       points[i] = draw_point(&floor, &random);
     }
-  }
-  if (floor.wall_tests > WALL_TESTS_MAX) {
-    done = FAIL(error, ERROR_LIMIT, "map.walls",
-                "the walls are too crowded for crumb_seed or random_start: finding the open floor "
-                "takes over %d tests against a wall",
-                WALL_TESTS_MAX);
+    done = check_explored(&floor, map, error);
   }
   grid_clear(&floor.body.grid);
   free(floor.reached);

@@ -4,7 +4,11 @@
 
 enum {
   ITEMS_FREE = 1 << 17,
-  ITEMS_PER_SEGMENT = 96,
+  ITEMS_PER_SEGMENT = 64,
+  // Cells that may stay empty, so that an ordinary map need not wrap.
+  SPARE_CELLS_FREE = 1 << 14,
+  SPARE_CELLS_PER_SEGMENT = 128,
+  SPARE_CELLS_MAX = 1 << 21,
   SIDE_MIN = 16, // wider than the reach around a point, which so never wraps onto itself
 };
 
@@ -47,7 +51,9 @@ static Grid grid_shape(const Segment *segments, size_t count, double reach, doub
   Grid grid = {.cells_per_unit = 1 / cell,
                .columns = side_for(((double)(box.x2 - box.x1) + reach) / cell),
                .rows = side_for(((double)(box.y2 - box.y1) + reach) / cell)};
-  double cells_allowed = 2 * items_expected((double)count, length, reach, cell) + (1 << 14);
+  double cells_allowed =
+      items_expected((double)count, length, reach, cell) +
+      fmin(SPARE_CELLS_FREE + SPARE_CELLS_PER_SEGMENT * (double)count, SPARE_CELLS_MAX);
   while ((double)grid.columns * grid.rows > cells_allowed) {
     *(grid.columns > grid.rows ? &grid.columns : &grid.rows) /= 2;
   }

@@ -42,10 +42,10 @@ static const Param params[] = {
     {0},
 };
 
-// A logistic and a bias cost each input about as much as three more features.
+// A logistic costs about as much as three weights, and ending a pass as much as three tiles.
 static double batch_work(const MazeModel *model) {
   const Raahn *raahn = model->plan;
-  return (double)raahn->batch_passes * (raahn->buffer_size + BATCH_TILE) *
+  return (double)raahn->batch_passes * (raahn->buffer_size + 3 * BATCH_TILE) *
          (double)(model->crumbs.sensors + 3) * (raahn->layer.features + 3);
 }
 

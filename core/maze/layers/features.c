@@ -87,7 +87,7 @@ double features_cost(const MazeModel *model, const MazeState *state, int64_t tic
                      int64_t training) {
   const FeatureLayer *layer = model->plan;
   size_t weights = model->crumbs.sensors * lanes_padded((size_t)layer->features);
-  return output_cost(model, state, ticks, training) + 0.04 * (double)ticks * (double)weights;
+  return output_cost(model, state, ticks, training) + 0.03 * (double)ticks * (double)weights;
 }
 
 void features_write(Sink *sink, const Model *base, const State *state) {

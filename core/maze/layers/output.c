@@ -87,7 +87,7 @@ void output_learn(const MazeModel *model, MazeState *state, const Move *move, vo
 double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
                    int64_t training) {
   (void)state;
-  (void)training;
+
   const OutputLayer *layer = model->plan;
-  return (double)ticks * (15 + 0.1 * (double)layer->width);
+  return (double)ticks * (15 + 0.1 * (double)layer->width) + 40 * (double)(ticks - training);
 }

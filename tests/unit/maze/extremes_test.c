@@ -175,7 +175,7 @@ TEST_EACH(a_model_is_in_proportion_to_its_map_whatever_the_shape, 8) {
   Rig rig = rig_start("client", &map, 0,
                       WITH({"ray_length", reach}, {"crumb_near", reach}, {"crumb_mid", reach},
                            {"crumb_far", reach}, {"robot_radius", 0.01}, {"robot_speed", 0.01}));
-  ck_assert_uint_lt(rig.model->bytes, 2000000 + 2500 * COUNT);
+  ck_assert_uint_lt(rig.model->bytes, 2000000 + 3500 * COUNT);
   rig_step(&rig, 0, 3);
   double expected = oracle_range(&map, rig_oracle_pose(&rig), reach);
   ck_assert_double_eq_tol(rig_read(&rig, "sensors")->numbers[5], expected, expected / 100);

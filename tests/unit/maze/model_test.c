@@ -54,6 +54,14 @@ TEST(parameters_that_disagree_are_refused) {
   rig_stop(&largest);
 }
 
+TEST(nothing_is_scattered_on_a_floor_that_cannot_be_explored) {
+  check_refusal("client", &(MazeMap){0}, WITH({"random_start", 1}), "map.walls", "need walls");
+  Segment walls[5];
+  MazeMap map = box_map(walls, 1000);
+  walls[map.wall_count++] = (Segment){9e5f, 9e5f, 9e5f, 9e5f};
+  check_refusal("client", &map, WITH({"crumb_seed", 1}), "map.walls", "far walls");
+}
+
 // A ray from the track crosses its walls an odd number of times.
 static bool is_on_the_track(double x, double y) {
   int crossings = 0;
