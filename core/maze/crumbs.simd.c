@@ -29,6 +29,7 @@ void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, GridList near, Vector positio
   }
   memset(tally + UNSEEN, 0, LANES * sizeof *tally);
 
+  float widest = own.half_spread + 1e-5f; // so that bearing_of's error hides no crumb on the edge
   float last_slice = (float)(own.slices - 1);
 
   for (size_t block = near.first; block < near.end; block += LANES) {
@@ -44,8 +45,8 @@ void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, GridList near, Vector positio
       float slice = lesser((own.half_spread - bearing) * own.slices_per_radian, last_slice);
       int32_t ring_start = (squared >= own.ring_ends_squared[0] ? own.slices : 0) +
                            (squared >= own.ring_ends_squared[1] ? own.slices : 0);
-      int32_t seen = (lane < remaining) & (squared <= own.ring_ends_squared[2]) &
-                     (fabsf(bearing) <= own.half_spread);
+      int32_t seen =
+          (lane < remaining) & (squared <= own.ring_ends_squared[2]) & (fabsf(bearing) <= widest);
       sensors[lane] = seen ? ring_start + (int32_t)slice : UNSEEN + lane;
     }
     for (int lane = 0; lane < LANES; lane++) {

@@ -14,7 +14,7 @@ static inline void sense(const MazeModel *model, MazeState *state, Vector nearby
   float *sensed = sensed_now(model, state);
   rays->cast(rays, grid_near(&rays->grid, nearby), position, facing,
              floats_at(state, model->ranges_at), sensed);
-  if (crumbs->count > 0) {
+  if (crumbs->count > 0 && crumbs->sensors > 0) {
     crumbs->sense(crumbs, grid_near(&crumbs->grid, nearby), position, facing,
                   sensed + model->crumbs_in_sensed);
   }

@@ -12,9 +12,8 @@ const Param maze_params[] = {
      .unit = "map units", .meaning = "The robot is a disc of this radius."},
     {ROW(robot_speed, PARAM_REAL), 5, 0.001, 10000, .live = true, .unit = "map units a tick",
      .meaning = "How far the robot moves after each turn."},
-    {ROW(turn_rate, PARAM_REAL), 4, 0.001, 180, .live = true, .source = SOURCE_FITTED,
-     .unit = "degrees a tick",
-     .meaning = "The turn at full lock. Fitted to the paper's rates on two-detours."},
+    {ROW(turn_rate, PARAM_REAL), 4, 0.001, 180, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "degrees a tick", .meaning = "The turn at full lock."},
     {ROW(on_contact, PARAM_CHOICE), CONTACT_END, .choices = contact_words, .live = true,
      .source = SOURCE_CHANGED,
      .meaning = "Whether touching a wall ends the episode, halts the robot or slides it along. The "
@@ -56,16 +55,15 @@ const Param maze_params[] = {
      .meaning = "How long the autopilot drives, while the controller learns."},
     {ROW(eval_ticks, PARAM_INTEGER), 10000, 1, 1e9, .live = true, .unit = "ticks",
      .meaning = "How long the controller then drives."},
-    {ROW(autopilot_gain, PARAM_REAL), 0.2, 0.001, 1, .live = true, .source = SOURCE_FITTED,
-     .meaning = "The share of its bearing error that the autopilot turns away in a tick. Fitted to "
-                "the paper's rates on two-detours."},
+    {ROW(autopilot_gain, PARAM_REAL), 0.2, 0.001, 1, .live = true, .source = SOURCE_ASSUMED,
+     .meaning = "The share of its bearing error that the autopilot turns away in a tick."},
     {ROW(waypoint_radius, PARAM_REAL), 40, 0.001, MAZE_COORDINATE_MAX, .live = true,
      .source = SOURCE_ASSUMED, .unit = "map units",
      .meaning = "This near a waypoint, the autopilot makes for the next."},
     {ROW(modulation_gain, PARAM_REAL), 40, -10000, 10000, .live = true, .source = SOURCE_FITTED,
-     .meaning = "Scales the fall in the front rangefinder's activation into the modulation, which "
-                "stays within 1 of zero. At 40, driving straight at a wall gives -1. Fitted to the "
-                "paper's rates on two-detours."},
+     .meaning =
+         "Scales the fall in the front rangefinder's activation into the modulation. At 40, "
+         "driving straight at a wall gives -1, and the paper's results appear; at 1 they do not."},
 
     {ROW(optimal_laps, PARAM_INTEGER), 5, 0, 1e6, .live = true, .source = SOURCE_ASSUMED,
      .unit = "laps", .meaning = "The fewest laps of an optimal outcome."},

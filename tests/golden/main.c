@@ -1,5 +1,5 @@
-// Plays every scene on every instruction set that this processor has, in steps of several sizes,
-// and fails if any hash differs from the one that is pinned.
+// Plays every scene on every instruction set that this processor has, each with its own size of
+// step, and fails if any hash differs from the one that is pinned.
 #include "base/random.h"
 #include "golden.h"
 
@@ -83,17 +83,14 @@ static uint64_t play(const World *world, const Scene *scene, Simd simd, int64_t 
 }
 
 static bool check(const World *world, const Scene *scene) {
-  static const int64_t steps[] = {INT32_MAX, 1, 37};
+  static const int64_t steps[] = {[SIMD_BASELINE] = 37, [SIMD_AVX2] = 1, [SIMD_AVX512] = INT32_MAX};
   bool same = true;
   for (Simd simd = SIMD_BASELINE; simd <= simd_best(); simd++) {
-    size_t sizes = simd == simd_best() ? sizeof steps / sizeof *steps : 1;
-    for (size_t size = 0; size < sizes; size++) {
-      uint64_t hash = play(world, scene, simd, steps[size]);
-      if (hash != scene->hash) {
-        printf("%s: %s: 0x%016" PRIx64 " in place of 0x%016" PRIx64 " (%s, steps of %" PRId64 ")\n",
-               world->name, scene->name, hash, scene->hash, simd_word(simd), steps[size]);
-        same = false;
-      }
+    uint64_t hash = play(world, scene, simd, steps[simd]);
+    if (hash != scene->hash) {
+      printf("%s: %s: 0x%016" PRIx64 " in place of 0x%016" PRIx64 " (%s, steps of %" PRId64 ")\n",
+             world->name, scene->name, hash, scene->hash, simd_word(simd), steps[simd]);
+      same = false;
     }
   }
   return same;

@@ -132,6 +132,19 @@ TEST(crumb_sensors_follow_their_parameters) {
   rig_stop(&rig);
 }
 
+TEST_EACH(crumbs_on_the_edge_of_the_view_are_seen, 2) {
+  Vector crumbs[] = {{0, 50}, {0, -50}, {-50, 0}};
+  MazeMap map = {.crumbs = crumbs, .crumb_count = 3};
+  Rig rig = rig_start("client", &map, 0, WITH({"crumb_spread", _i ? 360 : 180}, {"crumb_cap", 1}));
+  const Reading *seen = rig_read(&rig, "observation");
+  double total = 0;
+  for (size_t i = 0; i < seen->count; i++) {
+    total += seen->numbers[i];
+  }
+  ck_assert_double_eq(total, 2 + _i);
+  rig_stop(&rig);
+}
+
 TEST(the_radar_shows_the_quarter_that_holds_the_goal) {
   MazeMap map = {.has_goal = true, .goal = {-300, 400}, .goal_radius = 5};
   Rig rig = rig_start("client", &map, 0, NULL);
