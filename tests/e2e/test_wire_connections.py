@@ -76,6 +76,7 @@ def test_a_paused_client_outlasts_the_libraries_own_timeouts():
         assert [viewer.message() for _ in range(101)][-1]["params"]["number"] == 99
 
 
+@pytest.mark.threads
 def test_clients_may_abort_at_any_byte():
     rng = random.Random(1)
     slow = call("sleep", milliseconds=20)

@@ -154,6 +154,7 @@ def test_a_batch_stops_running_once_its_reply_is_too_large(wire, limits):
     assert wire.census()["spins"] == before
 
 
+@pytest.mark.threads
 def test_calls_start_in_the_order_sent_though_large_ones_are_read_elsewhere(wire):
     before = wire.census()
     with wire.client() as client:
