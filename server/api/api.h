@@ -2,6 +2,7 @@
 #pragma once
 
 #include "access/access.h"
+#include "experiments/catalogue.h"
 #include "rpc/service.h"
 #include "sessions/sessions.h"
 
@@ -9,12 +10,13 @@ typedef struct {
   Sessions *sessions;
   const Access *access;
   size_t threads;
+  Catalogue *catalogue;
 
   RpcService *service;
   uint64_t frames_encoded, frames_sent;
 } Api;
 
-// Fill in the members up to `threads` first.
+// Fill in the members up to `catalogue` first.
 bool api_start(Api *api, Error *error);
 // Once every peer has closed.
 void api_clear(Api *api);

@@ -14,6 +14,8 @@
   X(group_create_methods)                                                                          \
   X(group_step_methods)                                                                            \
   X(group_list_methods)                                                                            \
+  X(experiment_methods)                                                                            \
+  X(experiment_result_methods)                                                                     \
   X(map_methods)
 
 #define DECLARE_METHOD_TABLE(name) extern const Method name[];

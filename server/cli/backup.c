@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/data_folder.h"
+#include "experiments/catalogue.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -53,7 +54,7 @@ static bool back_up(const char *folder, DataFolder *out, Error *error) {
     return FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out->path, strerror(errno));
   }
   bool made = store_back_up(folder, draft, error) && copy_token(folder, draft, error) &&
-              publish(draft, out->path, error);
+              catalogue_back_up(folder, draft, error) && publish(draft, out->path, error);
   if (!made) {
     nftw(draft, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
   }

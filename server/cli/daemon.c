@@ -19,6 +19,7 @@ typedef struct {
   Access access;
   Scheduler *scheduler;
   Sessions sessions;
+  Catalogue catalogue;
   Api api;
   Net *net;
   bool all_saved;
@@ -38,6 +39,7 @@ static void stop_on_signal(uv_signal_t *handle, int number) {
   if (!daemon->sessions.stopping) {
     LOG(LOG_INFO, "shutting down", "signal", strsignal(number));
     net_stop_accepting(daemon->net);
+    catalogue_stop(&daemon->catalogue);
     sessions_stop(&daemon->sessions, close_the_rest, daemon);
   }
 }
@@ -77,8 +79,10 @@ static void announce(const char *url, const char *url_path, const Token *token, 
 }
 
 static bool start_serving(Daemon *daemon, const DaemonOptions *options, Error *error) {
-  daemon->api = (Api){&daemon->sessions, &daemon->access, options->threads};
-  if (!api_start(&daemon->api, error)) {
+  daemon->api = (Api){&daemon->sessions, &daemon->access, options->threads, &daemon->catalogue};
+  daemon->catalogue = (Catalogue){daemon->scheduler, options->threads, options->simd};
+  if (!catalogue_start(&daemon->catalogue, options->data.path, error) ||
+      !api_start(&daemon->api, error)) {
     return false;
   }
   NetOptions net = {options->listen, options->origins, page_resources, daemon->api.service};
@@ -99,6 +103,7 @@ static bool serve(Daemon *daemon, const DaemonOptions *options, Store *store, co
     catch_signals(daemon);
     announce(net_url(daemon->net), url_path, token, options->show_link);
   } else {
+    catalogue_stop(&daemon->catalogue);
     sessions_stop(&daemon->sessions, close_the_rest, daemon);
   }
   uv_run(&daemon->loop, UV_RUN_DEFAULT);
@@ -107,6 +112,7 @@ static bool serve(Daemon *daemon, const DaemonOptions *options, Store *store, co
     net_destroy(daemon->net);
   }
   api_clear(&daemon->api);
+  catalogue_clear(&daemon->catalogue);
   return started && (daemon->all_saved || FAIL(error, ERROR_STORAGE, "",
                                                "some sessions' last steps could not be saved"));
 }

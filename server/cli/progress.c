@@ -17,7 +17,7 @@ typedef struct {
   const char *label;
   bool on_terminal; // else a log, which gets a line now and then
   Scheduler *scheduler;
-  Job *job;
+  Runner *runner;
   uv_timer_t timer;
   uv_signal_t signals[SIGNAL_COUNT];
   uint64_t began;
@@ -25,7 +25,7 @@ typedef struct {
   int status;
 } Watch;
 
-static void draw(const Watch *watch, JobProgress progress) {
+static void draw(const Watch *watch, RunProgress progress) {
   char bar[BAR_WIDTH + 1] = "";
   for (int i = 0; i < BAR_WIDTH; i++) {
     bar[i] = i < (int)(progress.fraction * BAR_WIDTH) ? '#' : '-';
@@ -46,17 +46,17 @@ static void draw(const Watch *watch, JobProgress progress) {
 
 static void on_timer(uv_timer_t *timer) {
   const Watch *watch = timer->data;
-  draw(watch, job_progress(watch->job));
+  draw(watch, runner_progress(watch->runner));
 }
 
 // A second signal of the kind ends the process at once.
 static void on_signal(uv_signal_t *handle, int number) {
   Watch *watch = handle->data;
   watch->status = 128 + number;
-  job_stop(watch->job);
+  runner_stop(watch->runner);
 }
 
-static void on_began(void *context, JobProgress progress) {
+static void on_began(void *context, RunProgress progress) {
   Watch *watch = context;
   watch->began = uv_hrtime();
   watch->began_at = progress.fraction;
@@ -68,7 +68,7 @@ static void on_began(void *context, JobProgress progress) {
   uv_timer_start(&watch->timer, on_timer, period, period);
 }
 
-static void on_ended(void *context, JobProgress progress, bool finished, const Error *error) {
+static void on_ended(void *context, RunProgress progress, bool finished, const Error *error) {
   Watch *watch = context;
   if (watch->began) {
     draw(watch, progress);
@@ -88,7 +88,7 @@ static void on_ended(void *context, JobProgress progress, bool finished, const E
   scheduler_stop(watch->scheduler);
 }
 
-int progress_run_job(const Plan *plan, JobOptions options, const char *label) {
+int progress_run(const Plan *plan, RunOptions options, const char *label) {
   Error error = {.message = "out of memory or descriptors"};
   uv_loop_t loop;
   if (uv_loop_init(&loop) != 0) {
@@ -106,9 +106,9 @@ int progress_run_job(const Plan *plan, JobOptions options, const char *label) {
       watch.signals[i].data = &watch;
       uv_signal_start_oneshot(&watch.signals[i], on_signal, stop_signals[i]);
     }
-    watch.job = job_start(watch.scheduler, plan, options);
-    if (!watch.job) {
-      on_ended(&watch, (JobProgress){0}, false, &error);
+    watch.runner = runner_start(watch.scheduler, plan, options);
+    if (!watch.runner) {
+      on_ended(&watch, (RunProgress){0}, false, &error);
     }
   } else {
     watch.status = report_failure(&error);

@@ -1,11 +1,11 @@
-// Runs a job in the foreground, with a progress bar on standard error.
+// Runs a runner in the foreground, with a progress bar on standard error.
 #pragma once
 
-#include "experiments/job.h"
+#include "experiments/runner.h"
 
-// Returns an exit status, having reported any failure. An interrupt stops the job so that it can be
-// resumed. The options' context and callbacks are this function's to set.
-int progress_run_job(const Plan *plan, JobOptions options, const char *label);
+// Returns an exit status, having reported any failure. An interrupt stops the runner so that it can
+// be resumed. The options' context and callbacks are this function's to set.
+int progress_run(const Plan *plan, RunOptions options, const char *label);
 
 // The value of --threads, or every processor.
 size_t argument_threads(const char *text);

@@ -62,22 +62,22 @@ int command_run(const Invocation *invocation) {
   if (given.slurm ? given.shard != NULL : operands.count > 1) {
     return refuse(given.slurm ? "--slurm makes the shards itself" : "give one experiment");
   }
-  JobOptions job = {request->out, read_shard(given.shard), given.overwrite, invocation->simd,
+  RunOptions run = {request->out, read_shard(given.shard), given.overwrite, invocation->simd,
                     argument_threads(given.threads)};
   int64_t tasks = argument_integer("--slurm", given.slurm, 1, SHARDS_MAX, 0);
   request->source = operands.words[0];
   request->trials = argument_integer("--trials", given.trials, 1, 10000000000, -1);
   request->seed = argument_integer("--seed", given.seed, 0, SEED_MAX, -1);
   request->resumes = !given.overwrite;
-  request->needs_seed = job.shard.count > 1;
+  request->needs_seed = run.shard.count > 1;
 
   Error error;
   Plan *plan = run_request_plan(request, &error);
   if (!plan) {
     return report_failure(&error);
   }
-  int status = tasks ? slurm_submit(plan, job, tasks, given.threads, operands.words + 1)
-                     : progress_run_job(plan, job, "Trials");
+  int status = tasks ? slurm_submit(plan, run, tasks, given.threads, operands.words + 1)
+                     : progress_run(plan, run, "Trials");
   plan_free(plan);
   return status || tasks ? status : print_results(request->out);
 }

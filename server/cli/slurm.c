@@ -53,7 +53,7 @@ static bool remove_shards(const char *shards, Error *error) {
 }
 
 // Claims the folder as a run would, so that nothing in it is replaced unasked.
-static bool prepare_folder(const Plan *plan, JobOptions options, Error *error) {
+static bool prepare_folder(const Plan *plan, RunOptions options, Error *error) {
   const char *folder = options.folder;
   Path shards = path_in(folder, SHARDS_FOLDER);
   Output output;
@@ -159,9 +159,9 @@ static bool submit_both(Submission *submission, int64_t shards, const char *thre
   return true;
 }
 
-int slurm_submit(const Plan *plan, JobOptions options, int64_t shards, const char *threads,
+int slurm_submit(const Plan *plan, RunOptions options, int64_t shards, const char *threads,
                  const char *const *sbatch_options) {
-  int status = progress_run_job(plan, (JobOptions){NULL, SHARD_WHOLE, .simd = options.simd, 1}, "");
+  int status = progress_run(plan, (RunOptions){NULL, SHARD_WHOLE, .simd = options.simd, 1}, "");
   if (status != EXIT_SUCCESS) {
     return status;
   }

@@ -10,7 +10,7 @@ struct Stage {
   Simd simd;
   uv_mutex_t lock; // over the rest, until there is a model
   Condition condition;
-  Rows coordinates;
+  Csv coordinates;
   Model *model;
 };
 
@@ -115,7 +115,7 @@ static void begin_episodes(Batch *batch) {
 
 static bool record_trials(Batch *batch, Error *error) {
   const Stage *stage = batch->stage;
-  Rows *rows = stage->plan->keeps_rows ? &batch->rows : NULL;
+  Csv *rows = stage->plan->keeps_rows ? &batch->rows : NULL;
   Recorder recorder = {stage->plan, &stage->condition, stage->model, &stage->coordinates,
                        rows,        batch->tally};
   size_t width = width_of(batch);
@@ -152,7 +152,8 @@ bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *er
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
+  uint64_t began = uv_hrtime();
+  uint64_t deadline = began + (uint64_t)nanoseconds;
   do {
     if (batch->episode == 0) {
       begin_episodes(batch);
@@ -166,5 +167,6 @@ bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *er
       return false;
     }
   } while (!batch_is_finished(batch) && uv_hrtime() < deadline);
+  batch->nanoseconds += uv_hrtime() - began;
   return true;
 }

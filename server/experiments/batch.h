@@ -24,12 +24,13 @@ typedef struct {
 typedef struct {
   Portion portion;
   Stage *stage;
-  int64_t finished; // trials
-  int64_t episode;  // of those that are under way, from 1; 0 when none is
+  int64_t finished;     // trials
+  int64_t episode;      // of those that are under way, from 1; 0 when none is
+  uint64_t nanoseconds; // that it has taken
   Scratch memory;
   Tally *tally;
   State **states;
-  Rows rows;
+  Csv rows;
 } Batch;
 
 // Takes a hold on the stage.

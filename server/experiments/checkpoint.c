@@ -32,7 +32,7 @@ static uint64_t checksum_of(const Header *header, const void *tallies, size_t si
 
 bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error) {
   JsonWriter spec = {0};
-  Rows header = {0};
+  Csv header = {0};
   plan_write_spec(&spec, plan);
   rows_add_header(&header, plan);
   *checkpoint = (Checkpoint){.shard = shard, .header_bytes = (int64_t)header.length};

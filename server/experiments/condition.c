@@ -43,11 +43,16 @@ static uint64_t seed_of_value(uint64_t seed, const Setting *setting) {
   return seed_derive(seed, digits);
 }
 
-void plan_condition(const Plan *plan, size_t index, Condition *condition) {
+const Variant *plan_variant_of(const Plan *plan, size_t condition) {
   const Variant *variant = plan->variants;
-  while (index >= variant->first_condition + variant->condition_count) {
+  while (condition >= variant->first_condition + variant->condition_count) {
     variant++;
   }
+  return variant;
+}
+
+void plan_condition(const Plan *plan, size_t index, Condition *condition) {
+  const Variant *variant = plan_variant_of(plan, index);
   condition->variant = variant;
   condition->spec = variant->recipe.spec;
   Settings *settings = &condition->spec.settings;

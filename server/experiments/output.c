@@ -91,7 +91,7 @@ static bool open_rows(Output *output, Error *error) {
   if (!fresh) {
     return true;
   }
-  Rows header = {0};
+  Csv header = {0};
   rows_add_header(&header, plan);
   bool written = header.failed
                      ? FAIL_NO_MEMORY(error)

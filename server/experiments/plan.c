@@ -111,10 +111,6 @@ static bool read_variant(Plan *plan, Variant *variant, const cJSON *item, Error 
   if (!controller || !recipe_start(&variant->recipe, plan->world, controller, plan->map, error)) {
     return false;
   }
-  if (controller->takes_actions) {
-    return FAIL(error, ERROR_INVALID, "controller",
-                "\"%s\" waits for a client's actions, so it cannot run in an experiment", word);
-  }
   const char *name = cJSON_GetStringValue(json_member(object, "name"));
   variant->name = name ? name : controller->name;
   variant->paper = json_member(object, "paper");
@@ -190,7 +186,7 @@ static bool read_all(Plan *plan, Map *map, Error *error) {
   plan->world = world_named(json_member(plan->spec, "world")->valuestring, error);
   return plan->world && read_map(plan, map, error) && read_variants(plan, error) &&
          read_shared_params(plan, error) && plan_read_axes(plan, error) &&
-         plan_find_columns(plan, error);
+         plan_find_columns(plan, error) && plan_check_figures(plan, error);
 }
 
 Plan *plan_read(cJSON *spec, Map *map, Error *error) {

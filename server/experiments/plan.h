@@ -88,6 +88,7 @@ void plan_each_parameter(const Plan *plan,
                                        const Setting *setting),
                          JsonWriter *writer);
 
+const Variant *plan_variant_of(const Plan *plan, size_t condition);
 void plan_condition(const Plan *plan, size_t index, Condition *condition);
 // A failure names the condition.
 Model *condition_model(const Plan *plan, const Condition *condition, Simd simd, Error *error);

@@ -7,6 +7,8 @@
 bool plan_read_axes(Plan *plan, Error *error);
 // Finds the coordinates, measures and outcomes.
 bool plan_find_columns(Plan *plan, Error *error);
+// Checks the names in the spec's figures.
+bool plan_check_figures(const Plan *plan, Error *error);
 
 // The variant's own "params" in the spec, or NULL.
 const cJSON *plan_variant_params(const Plan *plan, const Variant *variant);

@@ -1,5 +1,6 @@
 #include "experiments/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,26 +25,25 @@ static char *escape(Piece json) {
   return escaped;
 }
 
-static Piece piece_of(const char *text) {
-  return (Piece){text, strlen(text)};
+char *report_make(Piece json) {
+  char *data = escape(json);
+  const char *closing = strstr(report_html, "</body>");
+  char *html = NULL;
+  if (data &&
+      asprintf(&html,
+               "%.*s<script type=\"application/json\" id=\"data\">%s</script>\n"
+               "<script>%s</script>\n%s",
+               (int)(closing - report_html), report_html, data, report_script, closing) < 0) {
+    html = NULL;
+  }
+  free(data);
+  return html;
 }
 
 bool report_write(const char *folder, Piece json, Error *error) {
-  char *data = escape(json);
-  if (!data) {
-    return FAIL_NO_MEMORY(error);
-  }
-  const char *closing = strstr(report_html, "</body>");
-  Piece pieces[] = {
-      {report_html, (size_t)(closing - report_html)},
-      piece_of("<script type=\"application/json\" id=\"data\">"),
-      piece_of(data),
-      piece_of("</script>\n<script>"),
-      piece_of(report_script),
-      piece_of("</script>\n"),
-      piece_of(closing),
-  };
-  bool written = file_replace(folder, REPORT_FILE, pieces, sizeof pieces / sizeof *pieces, error);
-  free(data);
+  char *html = report_make(json);
+  bool written = html ? file_replace(folder, REPORT_FILE, &(Piece){html, strlen(html)}, 1, error)
+                      : FAIL_NO_MEMORY(error);
+  free(html);
   return written;
 }

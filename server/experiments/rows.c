@@ -2,82 +2,16 @@
 
 #include "codec/identifier.h"
 #include "codec/json_sink.h"
-#include "json/number.h"
+#include "json/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// A spreadsheet would take a cell that begins with one of these for a formula.
-static bool opens_formula(char letter) {
-  return letter == '=' || letter == '+' || letter == '-' || letter == '@';
-}
-
-// Room for `size` more bytes, or NULL.
-static char *reserve(Rows *rows, size_t size) {
-  if (rows->capacity - rows->length < size) {
-    size_t capacity = 2 * (rows->length + size);
-    char *text = realloc(rows->text, capacity);
-    if (!text) {
-      rows->failed = true;
-      return NULL;
-    }
-    rows->text = text;
-    rows->capacity = capacity;
-  }
-  return rows->text + rows->length;
-}
-
-// Every cell ends in a comma, which end_line turns into the line's end.
-static void end_cell(Rows *rows, size_t length) {
-  rows->length += length;
-  rows->text[rows->length++] = ',';
-}
-
-static void end_line(Rows *rows) {
-  if (!rows->failed) {
-    rows->text[rows->length - 1] = '\n';
-  }
-}
-
-static void add_plain(Rows *rows, const char *text, size_t length) {
-  char *cell = reserve(rows, length + 1);
-  if (cell) {
-    memcpy(cell, text, length);
-    end_cell(rows, length);
-  }
-}
-
-static void add_integer(Rows *rows, int64_t value) {
-  char *cell = reserve(rows, NUMBER_TEXT_MAX + 1);
-  if (cell) {
-    end_cell(rows, number_print_integer(cell, value));
-  }
-}
-
-static void add_word(Rows *rows, const char *word) {
-  char *cell = reserve(rows, 2 * strlen(word) + 4);
-  if (!cell) {
-    return;
-  }
-  bool quoted = strpbrk(word, ",;\"") != NULL;
-  char *end = quoted ? stpcpy(cell, "\"") : cell;
-  if (opens_formula(word[strspn(word, " \t\r\n")])) {
-    *end++ = '\'';
-  }
-  for (; *word; word++) {
-    *end++ = (char)((unsigned char)*word < ' ' ? ' ' : *word);
-    if (*word == '"') {
-      *end++ = '"';
-    }
-  }
-  end_cell(rows, (size_t)((quoted ? stpcpy(end, "\"") : end) - cell));
-}
-
 // Gives each value that it takes a cell, if there are `rows`, and adds it to the next of `values`.
 typedef struct {
   Sink sink;
-  Rows *rows;
+  Csv *rows;
   Moments *values;
   size_t room, taken;
   const char *word; // the last
@@ -96,7 +30,7 @@ static void take_word(Sink *sink, const char *word) {
   cells->taken++;
   cells->word = word;
   if (cells->rows) {
-    add_word(cells->rows, word ? word : "");
+    csv_add_word(cells->rows, word ? word : "");
   }
 }
 
@@ -107,9 +41,8 @@ static void take_real(Sink *sink, float value) {
   }
   CellSink *cells = (CellSink *)sink;
   count_value(cells, (double)value, false);
-  char *cell = cells->rows ? reserve(cells->rows, NUMBER_TEXT_MAX + 1) : NULL;
-  if (cell) {
-    end_cell(cells->rows, number_print_float(cell, value));
+  if (cells->rows) {
+    csv_add_real(cells->rows, value);
   }
 }
 
@@ -123,7 +56,7 @@ static void take_integer(Sink *sink, int64_t value) {
   CellSink *cells = (CellSink *)sink;
   count_value(cells, (double)value, false);
   if (cells->rows) {
-    add_integer(cells->rows, value);
+    csv_add_integer(cells->rows, value);
   }
 }
 
@@ -131,7 +64,7 @@ static void take_boolean(Sink *sink, bool value) {
   CellSink *cells = (CellSink *)sink;
   count_value(cells, value, true);
   if (cells->rows) {
-    add_plain(cells->rows, value ? "true" : "false", value ? 4 : 5);
+    csv_add_plain(cells->rows, value ? "true" : "false", value ? 4 : 5);
   }
 }
 
@@ -143,7 +76,7 @@ static void skip_key(Sink *sink, const char *key) {
   (void)sink, (void)key;
 }
 
-static CellSink cell_sink(Rows *rows) {
+static CellSink cell_sink(Csv *rows) {
   return (CellSink){
       {skip_bracket, skip_key, take_real, take_reals, take_integer, take_boolean, take_word}, rows};
 }
@@ -167,11 +100,11 @@ static const char *column_name(const Plan *plan, size_t index) {
   return index == 0 ? "hash" : NULL;
 }
 
-void rows_add_header(Rows *rows, const Plan *plan) {
+void rows_add_header(Csv *rows, const Plan *plan) {
   for (size_t i = 0; column_name(plan, i); i++) {
-    add_word(rows, column_name(plan, i));
+    csv_add_word(rows, column_name(plan, i));
   }
-  end_line(rows);
+  csv_end_line(rows);
 }
 
 void rows_write_columns(JsonWriter *writer, const Plan *plan) {
@@ -182,29 +115,59 @@ void rows_write_columns(JsonWriter *writer, const Plan *plan) {
   json_close_list(writer);
 }
 
-void rows_add_coordinates(Rows *rows, const Plan *plan, const Condition *condition) {
+void rows_add_coordinates(Csv *rows, const Plan *plan, const Condition *condition) {
   CellSink cells = cell_sink(rows);
   for (size_t i = 0; i < plan->coordinate_count; i++) {
     condition_write_coordinate(&cells.sink, condition, plan->coordinates[i]);
   }
 }
 
-static void add_outcome(const Recorder *recorder, int64_t trial, const State *state) {
+// A finished trial: its state, or else the row that a client made of it.
+typedef struct {
+  int64_t number, seed;
+  const State *state;
+  const cJSON *row;
+} Trial;
+
+static void take_given(Sink *sink, const cJSON *value) {
+  double number = cJSON_GetNumberValue(value);
+  if (cJSON_IsBool(value)) {
+    take_boolean(sink, cJSON_IsTrue(value));
+  } else if (!cJSON_IsNumber(value)) {
+    take_word(sink, cJSON_GetStringValue(value));
+  } else if (number == floor(number) && fabs(number) < 0x1p53) {
+    take_integer(sink, (int64_t)number);
+  } else {
+    take_real(sink, (float)number);
+  }
+}
+
+static void take_field(Sink *sink, const Recorder *recorder, const Trial *trial,
+                       const Readout *readout) {
+  if (trial->state) {
+    readout->write(sink, recorder->model, trial->state);
+  } else {
+    take_given(sink, json_member(trial->row, readout->name));
+  }
+}
+
+static bool add_outcome(const Recorder *recorder, const Trial *trial) {
   CellSink cells = cell_sink(recorder->rows);
-  recorder->condition->variant->outcome->write(&cells.sink, recorder->model, state);
+  take_field(&cells.sink, recorder, trial, recorder->condition->variant->outcome);
   Tally *tally = recorder->tally;
   tally->trials++;
   for (size_t i = 0; cells.word && i < recorder->plan->outcome_count; i++) {
     if (strcmp(cells.word, recorder->plan->world->outcomes[i]) == 0) {
       if (tally->outcomes[i].count++ == 0) {
-        tally->outcomes[i].first_trial = trial;
+        tally->outcomes[i].first_trial = trial->number;
       }
-      return;
+      return true;
     }
   }
+  return false;
 }
 
-static bool add_measures(const Recorder *recorder, const State *state, Error *error) {
+static bool add_measures(const Recorder *recorder, const Trial *trial, Error *error) {
   CellSink cells = cell_sink(NULL);
   for (size_t i = 0; i < recorder->plan->measure_count; i++) {
     const Measure *measure = &recorder->plan->measures[i];
@@ -213,11 +176,11 @@ static bool add_measures(const Recorder *recorder, const State *state, Error *er
     cells.values = recorder->tally->values + measure->first;
     cells.room = measure->count;
     cells.taken = 0;
-    if (!readout) {
+    if (!readout || (measure->shape && !trial->state)) {
       take_word(&cells.sink, NULL);
       continue;
     }
-    readout->write(&cells.sink, recorder->model, state);
+    take_field(&cells.sink, recorder, trial, readout);
     if (cells.taken != measure->count) {
       return FAIL(error, ERROR_INVALID, "averages",
                   "%s cannot be averaged: it has %zu numbers in one place and %zu in another",
@@ -227,42 +190,44 @@ static bool add_measures(const Recorder *recorder, const State *state, Error *er
   return true;
 }
 
-bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, Error *error) {
-  Rows *rows = recorder->rows;
+static bool add_trial(const Recorder *recorder, const Trial *trial, Error *error) {
+  Csv *rows = recorder->rows;
   size_t began = rows ? rows->length : 0;
   if (rows) {
-    add_plain(rows, recorder->coordinates->text, recorder->coordinates->length - 1);
-    add_integer(rows, trial);
-    add_integer(rows, (int64_t)condition_trial_seed(recorder->condition, trial));
+    csv_add_plain(rows, recorder->coordinates->text, recorder->coordinates->length - 1);
+    csv_add_integer(rows, trial->number);
+    csv_add_integer(rows, trial->seed);
   }
-  add_outcome(recorder, trial, state);
-  if (!add_measures(recorder, state, error)) {
+  if (!add_outcome(recorder, trial) && trial->row) {
+    return FAIL(error, ERROR_INVALID, "outcome", "outcome is not one of the %s's",
+                recorder->plan->world->name);
+  }
+  if (!add_measures(recorder, trial, error)) {
     return false;
   }
-  if (rows) {
-    Hex hash = hex_of(state_hash(&recorder->model->layout, state));
-    add_plain(rows, hash.text, sizeof hash.text - 1);
-    end_line(rows);
-    recorder->tally->bytes += (int64_t)(rows->length - began);
+  if (!rows) {
+    return true;
   }
-  return !rows || !rows->failed || FAIL_NO_MEMORY(error);
+  if (trial->state) {
+    Hex hash = hex_of(state_hash(&recorder->model->layout, trial->state));
+    csv_add_plain(rows, hash.text, sizeof hash.text - 1);
+  } else {
+    csv_add_word(rows, json_member(trial->row, "hash")->valuestring);
+  }
+  csv_end_line(rows);
+  recorder->tally->bytes += (int64_t)(rows->length - began);
+  return !rows->failed || FAIL_NO_MEMORY(error);
 }
 
-// Undoes add_word in place, and moves `*line` on to the next cell.
-static const char *cut_cell(char **line) {
-  char *cell = *line;
-  char *end = cell;
-  char *from = cell;
-  for (bool quoted = false; *from && *from != '\n' && (quoted || *from != ','); from++) {
-    if (*from != '"' || (quoted && from[1] == '"' && from++)) {
-      *end++ = *from;
-    } else {
-      quoted = !quoted;
-    }
-  }
-  *line = *from ? from + 1 : from;
-  *end = '\0';
-  return cell + (cell[0] == '\'' && opens_formula(cell[1]));
+bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, Error *error) {
+  int64_t seed = (int64_t)condition_trial_seed(recorder->condition, trial);
+  return add_trial(recorder, &(Trial){trial, seed, state}, error);
+}
+
+bool recorder_add_given(const Recorder *recorder, const cJSON *row, Error *error) {
+  Trial trial = {(int64_t)json_member(row, "trial")->valuedouble,
+                 (int64_t)json_member(row, "seed")->valuedouble, NULL, row};
+  return add_trial(recorder, &trial, error);
 }
 
 static void write_cell(JsonWriter *writer, const char *cell) {
@@ -284,7 +249,7 @@ void row_write_members(JsonWriter *writer, const Plan *plan, const Condition *co
   JsonSink sink = json_sink(writer);
   const char *name = NULL;
   for (size_t i = 0; (name = column_name(plan, i)); i++) {
-    const char *cell = cut_cell(&line);
+    const char *cell = csv_cut_cell(&line);
     json_at(writer, name);
     if (i < plan->coordinate_count) {
       condition_write_coordinate(&sink.sink, condition, name);

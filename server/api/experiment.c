@@ -1,0 +1,224 @@
+// experiment.start, status, cancel, list, delete and specs.
+#include "api/experiment.h"
+
+#include "api/methods.h"
+#include "codec/identifier.h"
+#include "experiments/spec.h"
+#include "sessions/map_lookup.h"
+
+static bool may_see(const Request *request, const Experiment *experiment) {
+  return experiment->entry.owner == request->user;
+}
+
+Experiment *experiment_named(const Request *request) {
+  const Catalogue *catalogue = request->api->catalogue;
+  uint64_t id = 0;
+  Experiment *experiment =
+      hex_read(param_text(request, "experiment"), &id) ? catalogue_next(catalogue, NULL) : NULL;
+  while (experiment && experiment->id != (int64_t)id) {
+    experiment = catalogue_next(catalogue, experiment);
+  }
+  return experiment && may_see(request, experiment) ? experiment : NULL;
+}
+
+Experiment *find_entry(const Request *request) {
+  Experiment *experiment = experiment_named(request);
+  if (!experiment) {
+    Error error;
+    error_set(&error, ERROR_NOT_FOUND, "experiment", "there is no experiment \"%s\"",
+              param_text(request, "experiment"));
+    request_end(request, &error);
+  }
+  return experiment;
+}
+
+static cJSON *read_spec(const Request *request, Error *error) {
+  const char *name = param_text(request, "name");
+  const cJSON *given = json_member(request->params, "spec");
+  if (!name == !given) {
+    error_set(error, ERROR_INVALID, "spec", "give a built-in experiment's name or a spec");
+    return NULL;
+  }
+  cJSON *spec = name ? spec_builtin(name, error) : cJSON_Duplicate(given, true);
+  if (!spec && !name) {
+    (void)FAIL_NO_MEMORY(error);
+  }
+  return spec;
+}
+
+static bool apply_params(const Request *request, cJSON *spec, Error *error) {
+  for (const char *const *key = (const char *const[]){"trials", "seed", "map", NULL}; *key; key++) {
+    const cJSON *value = json_member(request->params, *key);
+    if (value && !spec_replace(spec, *key, cJSON_Duplicate(value, true), error)) {
+      return false;
+    }
+  }
+  const cJSON *params = json_member(request->params, "params");
+  const cJSON *value = NULL;
+  cJSON_ArrayForEach (value, params) {
+    if (!spec_set_parameter(spec, value->string, cJSON_Duplicate(value, true), error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Sets `*map` if the spec names a stored one, which the plan then carries whole.
+static bool find_stored_map(const Request *request, const cJSON *spec, Map **map, Error *error) {
+  const char *name = cJSON_GetStringValue(json_member(spec, "map"));
+  if (!name) {
+    return true;
+  }
+  Map *builtin = map_builtin(name, error);
+  Map *found = map_by_name(request->api->sessions->disk.store, request->user, name, error);
+  if (found == builtin) {
+    map_release(found);
+  } else {
+    *map = found;
+  }
+  map_release(builtin);
+  return found != NULL;
+}
+
+Plan *plan_of_request(const Request *request, Error *error) {
+  cJSON *spec = read_spec(request, error);
+  Map *map = NULL;
+  if (!spec || !apply_params(request, spec, error) ||
+      !find_stored_map(request, spec, &map, error)) {
+    cJSON_Delete(spec);
+    return NULL;
+  }
+  Plan *plan = plan_read(spec, map, error);
+  map_release(map);
+  return plan;
+}
+
+// A call that ends when the catalogue has done its part.
+typedef struct {
+  Waiter waiter;
+  Request request;
+  Task task;
+  Plan *plan;
+  Error error;
+} Wait;
+
+static void end_wait(Waiter *waiter, const Experiment *experiment, const Error *error) {
+  Wait *wait = CONTAINER_OF(waiter, Wait, waiter);
+  if (experiment && !error) {
+    experiment_write_status(rpc_result(wait->request.call), experiment);
+  }
+  request_end(&wait->request, error);
+  free(wait);
+}
+
+static void end_with_status(Waiter *waiter, const Experiment *experiment, const Error *error) {
+  static const Error deleted = {ERROR_NOT_FOUND, "experiment", "the experiment has been deleted"};
+  end_wait(waiter, experiment, experiment || error ? error : &deleted);
+}
+
+static Wait *begin_wait(const Request *request, bool gives_status) {
+  Wait *wait = request_allocate(request, sizeof *wait);
+  if (wait) {
+    wait->waiter.wake = gives_status ? end_with_status : end_wait;
+    wait->request = *request;
+  }
+  return wait;
+}
+
+static void read_plan(Task *task, Scratch *scratch) {
+  (void)scratch;
+  Wait *wait = CONTAINER_OF(task, Wait, task);
+  wait->plan = plan_of_request(&wait->request, &wait->error);
+}
+
+static void add_plan(Task *task) {
+  Wait *wait = CONTAINER_OF(task, Wait, task);
+  if (wait->plan) {
+    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.user, &wait->waiter);
+  } else {
+    end_wait(&wait->waiter, NULL, &wait->error);
+  }
+}
+
+static void start_experiment(const Request *request) {
+  Wait *wait = begin_wait(request, true);
+  if (wait) {
+    wait->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->user};
+    scheduler_submit(request->api->sessions->scheduler, &wait->task);
+  }
+}
+
+static void give_status(const Request *request) {
+  const Experiment *experiment = find_entry(request);
+  if (experiment) {
+    experiment_write_status(rpc_result(request->call), experiment);
+    request_end(request, NULL);
+  }
+}
+
+static void cancel_experiment(const Request *request) {
+  Experiment *experiment = find_entry(request);
+  Wait *wait = experiment ? begin_wait(request, true) : NULL;
+  if (wait) {
+    catalogue_cancel(experiment, &wait->waiter);
+  }
+}
+
+static void delete_experiment(const Request *request) {
+  Experiment *experiment = find_entry(request);
+  Wait *wait = experiment ? begin_wait(request, false) : NULL;
+  if (wait) {
+    catalogue_delete(experiment, &wait->waiter);
+  }
+}
+
+static void list_experiments(const Request *request) {
+  uint64_t after = UINT64_MAX;
+  if (param_text(request, "after") && !hex_read(param_text(request, "after"), &after)) {
+    request_end(request, &(Error){ERROR_INVALID, "after", "after is not the next of a page"});
+    return;
+  }
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  json_open_list(json_at(result, "experiments"));
+  int64_t room = param_integer(request, "limit", 100);
+  const Experiment *experiment = NULL;
+  while ((experiment = catalogue_next(request->api->catalogue, experiment))) {
+    if ((uint64_t)experiment->id < after && may_see(request, experiment)) {
+      if (room-- == 0) {
+        break;
+      }
+      experiment_write_status(result, experiment);
+      after = (uint64_t)experiment->id;
+    }
+  }
+  json_close_list(result);
+  Hex last = hex_of(after);
+  json_string(json_at(result, "next"), experiment ? last.text : NULL);
+  json_close_object(result);
+  request_end(request, NULL);
+}
+
+static void give_specs(const Request *request) {
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  json_open_list(json_at(result, "specs"));
+  for (size_t i = 0; spec_builtin_name(i); i++) {
+    Error impossible;
+    const char *text = spec_builtin_text(spec_builtin_name(i), &impossible);
+    json_raw(result, text, strlen(text));
+  }
+  json_close_list(result);
+  json_close_object(result);
+  request_end(request, NULL);
+}
+
+const Method experiment_methods[] = {
+    {"experiment.start", start_experiment},
+    {"experiment.status", give_status},
+    {"experiment.cancel", cancel_experiment},
+    {"experiment.delete", delete_experiment},
+    {"experiment.list", list_experiments},
+    {"experiment.specs", give_specs},
+    {0},
+};

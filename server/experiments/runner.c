@@ -1,0 +1,323 @@
+#include "experiments/runner.h"
+
+#include "experiments/output.h"
+#include "experiments/sizing.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+// A finished batch waits for those before it, so each thread needs a few to go on with.
+enum { SLOTS_PER_THREAD = 4 };
+
+typedef enum { CHECKING, OPENING, RUNNING, CLOSING, ENDED } Phase;
+
+typedef struct {
+  Task task;
+  Runner *runner;
+  bool busy; // submitted, and so a worker's
+  bool failed;
+  Error error;
+  Batch batch;
+} Slot;
+
+struct Runner {
+  Scheduler *scheduler;
+  const Plan *plan;
+  RunOptions options;
+  Phase phase;
+  atomic_bool stopping;
+  const Error *error; // the first
+  size_t outstanding;
+
+  Sizing sizing;
+  double slice;
+  TrialCost *costs;
+  atomic_size_t checked;
+  RunProgress progress;
+  double nanoseconds; // expected of all its trials
+
+  int64_t assigned; // trials
+  Stage *stage;
+  size_t stage_condition;
+
+  Slot keeper; // does all the work on disk
+  Output output;
+  Paths *paths;
+  bool finished;
+
+  // The slots are a ring of batches in the plan's order. Those from `oldest` to `keeping` are the
+  // keeper's, and those from there to `newest` the workers'.
+  size_t oldest, keeping, newest, slot_count;
+  Slot slots[];
+};
+
+static Slot *slot_of(Task *task) {
+  return CONTAINER_OF(task, Slot, task);
+}
+
+static Slot *slot_at(Runner *runner, size_t place) {
+  return &runner->slots[place % runner->slot_count];
+}
+
+static void check_conditions(Task *task, Scratch *scratch) {
+  (void)scratch;
+  Slot *slot = slot_of(task);
+  Runner *runner = slot->runner;
+  uint64_t deadline = uv_hrtime() + SLICE_NANOSECONDS;
+  size_t i = 0;
+  while (!slot->failed && uv_hrtime() < deadline &&
+         (i = runner->checked++) < runner->plan->condition_count) {
+    slot->failed =
+        !trial_cost_find(runner->plan, i, runner->options.simd, &runner->costs[i], &slot->error);
+  }
+}
+
+static void run_batch(Task *task, Scratch *scratch) {
+  Slot *slot = slot_of(task);
+  double slice = slot->runner->slice;
+  slot->failed =
+      !slot->runner->stopping && !batch_advance(&slot->batch, slice, scratch, &slot->error);
+}
+
+static void open_folder(Task *task, Scratch *scratch) {
+  (void)scratch;
+  Runner *runner = slot_of(task)->runner;
+  runner->keeper.failed =
+      !output_open(&runner->output, runner->plan, runner->options.folder, runner->options.shard,
+                   runner->options.overwrite, &runner->keeper.error);
+}
+
+static void keep_batches(Task *task, Scratch *scratch) {
+  (void)scratch;
+  Runner *runner = slot_of(task)->runner;
+  Error *error = &runner->keeper.error;
+  for (size_t place = runner->oldest; place < runner->keeping; place++) {
+    const Batch *batch = &slot_at(runner, place)->batch;
+    if (!output_add_rows(&runner->output, (Piece){batch->rows.text, batch->rows.length}, error)) {
+      runner->keeper.failed = true;
+      return;
+    }
+    output_add_tally(&runner->output, batch->portion.condition, batch->tally);
+  }
+  runner->keeper.failed = !output_save_if_due(&runner->output, error);
+}
+
+static bool write_results(Runner *runner, Scratch *scratch, Error *error) {
+  if (runner->options.shard.count == 1) {
+    if (!runner->paths) {
+      runner->paths =
+          paths_create(runner->plan, runner->output.checkpoint.tallies, runner->options.simd);
+    }
+    if (!runner->paths) {
+      return FAIL_NO_MEMORY(error);
+    }
+    if (!paths_are_finished(runner->paths)) {
+      return paths_advance(runner->paths, runner->slice, scratch, error);
+    }
+  }
+  return runner->finished = output_finish(&runner->output, runner->paths, error);
+}
+
+// Runs until the folder is closed.
+static void close_folder(Task *task, Scratch *scratch) {
+  Slot *keeper = slot_of(task);
+  Runner *runner = keeper->runner;
+  bool stopping = runner->stopping;
+  if (!keeper->failed) {
+    keeper->failed = stopping ? !output_save(&runner->output, &keeper->error)
+                              : !write_results(runner, scratch, &keeper->error);
+  }
+  if (stopping || keeper->failed || runner->finished) {
+    output_close(&runner->output);
+  }
+}
+
+static void proceed(Runner *runner);
+
+static void settle(Task *task) {
+  Slot *slot = slot_of(task);
+  Runner *runner = slot->runner;
+  slot->busy = false;
+  runner->outstanding--;
+  if (slot->failed && !runner->error) {
+    runner->error = &slot->error;
+    runner->stopping = true;
+  }
+  proceed(runner);
+}
+
+static void submit(Slot *slot, void (*work)(Task *, Scratch *)) {
+  Runner *runner = slot->runner;
+  // A client or a batch waits on whatever is not a trial, so that goes before other runs' trials.
+  bool runs_trials = work == run_batch || (work == close_folder && !runner->stopping);
+  Priority priority = runs_trials ? PRIORITY_SWEEP : PRIORITY_RUN;
+  slot->task = (Task){work, settle, priority, runner->options.user};
+  slot->busy = true;
+  runner->outstanding++;
+  scheduler_submit(runner->scheduler, &slot->task);
+}
+
+static void count_done(Runner *runner, size_t condition, const Tally *tally) {
+  runner->progress.done += tally->trials;
+  runner->progress.bytes += tally->bytes;
+  runner->progress.fraction +=
+      (double)tally->trials * runner->costs[condition].trial_nanoseconds / runner->nanoseconds;
+}
+
+static void begin_running(Runner *runner) {
+  const Plan *plan = runner->plan;
+  runner->nanoseconds = 1;
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    int64_t trials = shard_trials_before(runner->options.shard, plan, i + 1) -
+                     shard_trials_before(runner->options.shard, plan, i);
+    runner->nanoseconds += (double)trials * runner->costs[i].trial_nanoseconds;
+  }
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    count_done(runner, i, tally_at(plan, runner->output.checkpoint.tallies, i));
+  }
+  runner->assigned = runner->progress.done;
+  runner->options.began(runner->options.context, runner->progress);
+}
+
+static void assign_batch(Runner *runner, Slot *slot) {
+  const Plan *plan = runner->plan;
+  Shard shard = runner->options.shard;
+  int64_t row = runner->assigned * shard.count + shard.index;
+  Portion portion = {(size_t)(row / plan->trials), row % plan->trials, shard.count};
+  if (!runner->stage || runner->stage_condition != portion.condition) {
+    stage_release(runner->stage);
+    runner->stage = stage_create(plan, portion.condition, runner->options.simd);
+    runner->stage_condition = portion.condition;
+  }
+  if (!runner->stage) {
+    slot->failed = !FAIL_NO_MEMORY(&slot->error);
+    runner->error = &slot->error;
+    runner->stopping = true;
+    return;
+  }
+  sizing_choose(&runner->sizing, plan, &runner->costs[portion.condition],
+                shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned,
+                (runner->progress.total - runner->assigned) / (int64_t)runner->options.threads,
+                &portion);
+  batch_assign(&slot->batch, runner->stage, portion);
+  runner->assigned += portion.count;
+  runner->newest++;
+}
+
+static void tend_keeper(Runner *runner) {
+  for (; runner->oldest < runner->keeping; runner->oldest++) {
+    const Batch *batch = &slot_at(runner, runner->oldest)->batch;
+    count_done(runner, batch->portion.condition, batch->tally);
+    sizing_learn(&runner->sizing, runner->plan, &runner->costs[batch->portion.condition], batch);
+  }
+  while (runner->keeping < runner->newest && !slot_at(runner, runner->keeping)->busy &&
+         batch_is_finished(&slot_at(runner, runner->keeping)->batch)) {
+    runner->keeping++;
+  }
+  if (runner->oldest < runner->keeping) {
+    submit(&runner->keeper, keep_batches);
+  }
+}
+
+static void tend_batches(Runner *runner) {
+  if (!runner->keeper.busy && !runner->keeper.failed) {
+    tend_keeper(runner);
+  }
+  while (!runner->stopping && runner->assigned < runner->progress.total &&
+         runner->newest - runner->oldest < runner->slot_count) {
+    assign_batch(runner, slot_at(runner, runner->newest));
+  }
+  for (size_t place = runner->keeping; !runner->stopping && place < runner->newest; place++) {
+    Slot *slot = slot_at(runner, place);
+    if (!slot->busy && !batch_is_finished(&slot->batch)) {
+      submit(slot, run_batch);
+    }
+  }
+}
+
+static void tend_checks(Runner *runner) {
+  for (size_t i = 0; i < runner->options.threads; i++) {
+    if (!runner->slots[i].busy && !runner->stopping &&
+        runner->checked < runner->plan->condition_count) {
+      submit(&runner->slots[i], check_conditions);
+    }
+  }
+}
+
+static void end(Runner *runner) {
+  RunOptions options = runner->options;
+  RunProgress progress = runner_progress(runner);
+  bool failed = runner->error != NULL;
+  bool finished = options.folder ? runner->finished : !runner->stopping;
+  Error error = failed ? *runner->error : (Error){0};
+  for (size_t i = 0; i < runner->slot_count; i++) {
+    batch_free(&runner->slots[i].batch);
+  }
+  stage_release(runner->stage);
+  paths_free(runner->paths);
+  free(runner->costs);
+  free(runner);
+  options.ended(options.context, progress, finished, failed ? &error : NULL);
+}
+
+// Submits what the phase needs. A phase is over when it leaves nothing outstanding.
+static void proceed(Runner *runner) {
+  if (runner->phase == CHECKING) {
+    tend_checks(runner);
+    if (!runner->outstanding && (runner->stopping || !runner->options.folder)) {
+      runner->phase = ENDED;
+    } else if (!runner->outstanding) {
+      runner->phase = OPENING;
+      submit(&runner->keeper, open_folder);
+    }
+  } else if (runner->phase == OPENING) {
+    runner->phase = RUNNING;
+    if (!runner->keeper.failed) {
+      begin_running(runner);
+    }
+  }
+  if (runner->phase == RUNNING) {
+    tend_batches(runner);
+    runner->phase = runner->outstanding ? RUNNING : CLOSING;
+  }
+  if (runner->phase == CLOSING && runner->output.folder) {
+    submit(&runner->keeper, close_folder);
+  } else if (runner->phase >= CLOSING) {
+    end(runner);
+  }
+}
+
+Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options) {
+  size_t slot_count = SLOTS_PER_THREAD * options.threads;
+  Runner *runner = calloc(1, sizeof *runner + slot_count * sizeof(Slot));
+  TrialCost *costs = calloc(plan->condition_count, sizeof *costs);
+  if (!runner || !costs) {
+    free(runner);
+    free(costs);
+    return NULL;
+  }
+  runner->scheduler = scheduler;
+  runner->plan = plan;
+  runner->options = options;
+  runner->costs = costs;
+  runner->sizing.among_sessions = options.among_sessions;
+  runner->slice = sizing_slice(&runner->sizing);
+  runner->progress.total = shard_trials(options.shard, plan);
+  runner->slot_count = slot_count;
+  runner->keeper.runner = runner;
+  for (size_t i = 0; i < slot_count; i++) {
+    runner->slots[i].runner = runner;
+  }
+  tend_checks(runner);
+  return runner;
+}
+
+void runner_stop(Runner *runner) {
+  runner->stopping = true;
+}
+
+RunProgress runner_progress(const Runner *runner) {
+  RunProgress progress = runner->progress;
+  progress.fraction = progress.done == progress.total ? 1 : progress.fraction;
+  return progress;
+}

@@ -1,0 +1,204 @@
+"""The experiment methods of the daemon."""
+
+import json
+
+import pytest
+from daemon import ROOT, eventually, hebbd
+from experiments import LONG, LONG_TRIALS, QUICK, SHORT_MAZE, files_of, run, summary_of
+
+ENDLESS = LONG | {"trials": 10**9, "summaries_only": True}
+
+
+def start(client, spec, **params):
+    return client.call("experiment.start", spec=spec, **params)["experiment"]
+
+
+def status(client, experiment):
+    return client.call("experiment.status", experiment=experiment)
+
+
+def finish(client, experiment):
+    eventually(lambda: status(client, experiment)["state"] != "running")
+    assert status(client, experiment)["state"] == "finished"
+    return experiment
+
+
+def results(client, experiment, **params):
+    return client.call("experiment.results", experiment=experiment, **params)
+
+
+def all_rows(client, experiment, **params):
+    rows, after = [], {}
+    while True:
+        page = results(client, experiment, summary=False, **params, **after)
+        rows += page["rows"]
+        if page["next"] is None:
+            return rows
+        after = {"after": page["next"]}
+
+
+def folder_of(daemon, experiment):
+    return daemon.data / "experiments" / experiment
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("spec", [QUICK, SHORT_MAZE])
+def test_the_daemon_and_the_command_line_agree(daemon, client, tmp_path, spec):
+    experiment = start(client, spec)
+    rows = all_rows(client, experiment, limit=7)
+    finish(client, experiment)
+    run(tmp_path / "out", spec)
+    assert files_of(folder_of(daemon, experiment)) == files_of(tmp_path / "out")
+    summary = results(client, experiment)["summary"]
+    assert summary == summary_of(tmp_path / "out")
+
+    # Rows that have been through JSON and back are the same bytes.
+    report = client.call("experiment.report", spec=summary["spec"], rows=rows)
+    assert report["csv"] == (tmp_path / "out/trials.csv").read_text()
+    assert report["summary"]["conditions"] == summary["conditions"]
+
+
+def test_a_built_in_takes_the_options_of_run(daemon, client, tmp_path):
+    params = {"senses": "sound", "start_row": [1, 2], "time_limit": 9}
+    started = client.call("experiment.start", name="arena-success", trials=2, seed=4, params=params)
+    assert (started["name"], started["seed"], started["total"]) == ("arena-success", 4, 28)
+    settings = ["--set=senses=sound", "--set=start_row=1,2", "--set=time_limit=9"]
+    hebbd("run", "arena-success", "--trials=2", "--seed=4", *settings, "--out", tmp_path)
+    assert files_of(folder_of(daemon, finish(client, started["experiment"]))) == files_of(tmp_path)
+    specs = client.call("experiment.specs")["specs"]
+    assert json.loads(hebbd("spec", "arena-success").stdout) in specs
+
+
+@pytest.mark.parametrize("spec", [QUICK | {"axes": {"episodes": [1, 3]}}, SHORT_MAZE])
+def test_any_row_opens_as_a_session_that_ends_at_its_hash(client, spec):
+    experiment = finish(client, start(client, spec, trials=3))
+    for row in all_rows(client, experiment):
+        place = {"condition": row["condition"], "trial": row["trial"]}
+        trial = client.call("experiment.trial", experiment=experiment, **place)
+        session = client.create(**trial["create"], temporary=True)
+        for episode in range(trial["episodes"]):
+            if episode:
+                client.call("session.reset", session=session, keep_weights=True)
+            client.call("session.step", session=session, ticks=10**6)
+        seen = client.call("session.observe", session=session)
+        assert (seen["hash"], seen["outcome"]) == (row["hash"], row["outcome"])
+
+
+def test_a_page_can_begin_at_a_condition(client):
+    spec = QUICK | {"variants": [{"name": '=1,"2"'}, {"name": "007"}]}
+    experiment = finish(client, start(client, spec))
+    rows = all_rows(client, experiment)
+    assert [row["variant"] for row in rows] == ['=1,"2"'] * 120 + ["007"] * 120
+    assert results(client, experiment, condition=5, limit=40)["rows"] == rows[150:190]
+    for wrong in [{"after": "31-5"}, {"after": "x"}, {"after": "-1-0"}, {"condition": 8}]:
+        assert client.refusal("experiment.results", experiment=experiment, **wrong).field in wrong
+
+
+def test_an_experiment_keeps_the_stored_map_that_it_began_on(client):
+    track = json.loads((ROOT / "server/maps/two-detours.json").read_text())
+    track["crumbs"] = track["crumbs"][::3]
+    client.call("map.put", name="sparse", map=track)
+    experiment = start(client, SHORT_MAZE, map="sparse", trials=1)
+    client.call("map.delete", name="sparse")
+    trial = client.call("experiment.trial", experiment=experiment, condition=0, trial=0)
+    assert trial["create"]["map"]["crumbs"] == track["crumbs"]
+
+
+def test_a_client_s_rows_join_the_report(client):
+    spec = {"world": "maze", "variants": [{"name": "mine", "controller": "client"}], "trials": 2}
+    row = {"condition": 0, "trial": 0, "seed": 5, "outcome": "optimal", "hash": "ab", "laps": 6}
+    report = client.call("experiment.report", spec=spec, rows=[row, row | {"trial": 1, "laps": 8}])
+    assert report["summary"]["conditions"][0]["measures"]["laps"]["mean"] == 7
+    assert report["csv"].splitlines()[1].startswith("mine,client,0,5,optimal,6,")
+    wrong = client.refusal("experiment.report", spec=spec, rows=[row, row | {"outcome": "won"}])
+    assert wrong.field == "rows[1].outcome"
+
+
+@pytest.mark.parametrize(
+    ("params", "kind", "field"),
+    [
+        ({}, "invalid_params", "spec"),
+        ({"name": "maze-varaints"}, "not_found", "name"),
+        ({"spec": QUICK | {"trails": 1}}, "invalid_params", "spec.trails"),
+        (
+            {"spec": QUICK, "params": {"sound_noise": [0, -1]}},
+            "invalid_params",
+            "axes.sound_noise[1]",
+        ),
+        ({"spec": SHORT_MAZE, "map": "track.json"}, "not_found", "map"),
+        ({"spec": QUICK | {"controllers": ["client"]}}, "invalid_params", "controller"),
+        ({"spec": QUICK, "trials": 10**8}, "limit", "trials"),
+    ],
+)
+def test_a_refused_experiment_leaves_nothing(daemon, client, params, kind, field):
+    before = set(daemon.data.glob("experiments/*"))
+    error = client.refusal("experiment.start", **params)
+    assert (error.kind, error.field) == (kind, field)
+    assert set(daemon.data.glob("experiments/*")) == before
+
+
+@pytest.mark.threads
+def test_cancel_keeps_the_results_so_far_and_delete_removes_them(start_daemon):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        experiment = start(client, ENDLESS)
+        eventually(lambda: results(client, experiment)["summary"]["done"])
+        session = client.create("arena")
+        assert client.call("session.step", session=session, ticks=5)["tick"] > 0
+        cancelled = client.call("experiment.cancel", experiment=experiment)
+        assert cancelled["state"] == "cancelled"
+        page = results(client, experiment)
+        assert page["summary"]["conditions"][0]["trials"] == cancelled["done"] > 0
+        assert (page["rows"], page["next"]) == ([], None)
+        running = start(client, ENDLESS)
+    daemon.kill()
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        assert status(client, experiment) == cancelled
+        for doomed in [experiment, running]:
+            client.call("experiment.delete", experiment=doomed)
+            assert client.refusal("experiment.status", experiment=doomed).kind == "not_found"
+    assert not list(daemon.data.glob("experiments/*"))
+
+
+@pytest.mark.threads
+def test_an_experiment_outlives_restarts_and_a_backup(start_daemon, tmp_path):
+    spec = LONG | {"trials": LONG_TRIALS}
+    daemon = start_daemon("--threads", 1)
+    with daemon.connect() as client:
+        experiment = start(client, spec)
+        eventually(lambda: status(client, experiment)["done"])
+    daemon.stop()
+    assert not (folder_of(daemon, experiment) / "summary.json").exists()
+    daemon = start_daemon("--threads", 1)
+    hebbd("backup", "--data", daemon.data, "--out", tmp_path / "copy")
+    daemon.kill()
+    run(tmp_path / "whole", spec)
+    for daemon in [start_daemon(), start_daemon(data=tmp_path / "copy")]:
+        with daemon.connect() as client:
+            finish(client, experiment)
+        assert files_of(folder_of(daemon, experiment)) == files_of(tmp_path / "whole")
+
+
+def test_a_damaged_experiment_fails_alone(start_daemon):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        damaged, sound = start(client, ENDLESS), finish(client, start(client, QUICK))
+    daemon.stop()
+    (folder_of(daemon, damaged) / "checkpoint.bin").write_text("junk")
+    with start_daemon().connect() as client:
+        assert "damaged" in eventually(lambda: status(client, damaged)["error"])
+        assert status(client, sound)["state"] == "finished"
+        client.call("experiment.delete", experiment=damaged)
+
+
+def test_the_list_comes_in_pages_and_running_has_a_limit(start_daemon):
+    with start_daemon().connect() as client:
+        limit = client.call("server.info")["limits"]["running_experiments_each"]
+        spec = SHORT_MAZE | {"trials": 10**6}
+        started = [start(client, spec) for _ in range(limit)]
+        assert client.refusal("experiment.start", spec=spec).kind == "limit"
+        first = client.call("experiment.list", limit=limit - 1)
+        second = client.call("experiment.list", after=first["next"])
+        listed = [row["experiment"] for row in first["experiments"] + second["experiments"]]
+        assert (listed, second["next"]) == (started[::-1], None)
