@@ -2,6 +2,7 @@
 #pragma once
 
 #include "maze/body.h"
+#include "maze/course.h"
 
 // All that the autopilot's next move depends on.
 typedef struct {
@@ -14,7 +15,7 @@ static inline float autopilot_steer(const MazeMap *map, const MazeParams *params
   Vector target = map->autopilot[pilot->waypoint];
   Vector way = {target.x - pilot->pose.x, target.y - pilot->pose.y};
   if (way.x * way.x + way.y * way.y < params->waypoint_radius * params->waypoint_radius) {
-    pilot->waypoint = (int32_t)((size_t)(pilot->waypoint + 1) % map->waypoint_count);
+    pilot->waypoint = waypoint_after(map, pilot->waypoint);
     target = map->autopilot[pilot->waypoint];
     way = (Vector){target.x - pilot->pose.x, target.y - pilot->pose.y};
   }

@@ -2,12 +2,8 @@
 
 #include <stdlib.h>
 
-static int32_t leg_after(const MazeMap *map, int32_t leg) {
-  return (size_t)leg + 1 == map->waypoint_count ? 0 : leg + 1;
-}
-
-static int32_t leg_before(const MazeMap *map, int32_t leg) {
-  return (leg == 0 ? (int32_t)map->waypoint_count : leg) - 1;
+static int32_t waypoint_before(const MazeMap *map, int32_t index) {
+  return (index == 0 ? (int32_t)map->waypoint_count : index) - 1;
 }
 
 static Point waypoint(const MazeMap *map, int32_t index) {
@@ -15,7 +11,8 @@ static Point waypoint(const MazeMap *map, int32_t index) {
 }
 
 static double leg_gap(const MazeMap *map, int32_t leg, Vector position) {
-  return gap_squared(waypoint(map, leg), waypoint(map, leg_after(map, leg)), point_of(position));
+  return gap_squared(waypoint(map, leg), waypoint(map, waypoint_after(map, leg)),
+                     point_of(position));
 }
 
 static bool measure_route(Course *course, Error *error) {
@@ -25,7 +22,7 @@ static bool measure_route(Course *course, Error *error) {
     return FAIL_NO_MEMORY(error);
   }
   for (int32_t leg = 0; (size_t)leg < map->waypoint_count; leg++) {
-    course->lap += distance_between(waypoint(map, leg), waypoint(map, leg_after(map, leg)));
+    course->lap += distance_between(waypoint(map, leg), waypoint(map, waypoint_after(map, leg)));
     course->marks[leg + 1] = course->lap;
   }
   return true;
@@ -63,7 +60,7 @@ double course_progress(const Course *course, const Cursor *cursor, Vector positi
   }
   case COURSE_ROUTE: {
     const double *mark = &course->marks[cursor->leg];
-    Point to = waypoint(map, leg_after(map, cursor->leg));
+    Point to = waypoint(map, waypoint_after(map, cursor->leg));
     double share = nearest_share(waypoint(map, cursor->leg), to, point_of(position));
     return whole_laps + mark[0] + share * (mark[1] - mark[0]);
   }
@@ -91,8 +88,8 @@ static void take_shorter_way(const Course *course, Cursor *cursor, Vector positi
 // The cursor only steps to a neighbouring leg that is nearer. So it waits while the robot is on a
 // detour, and never leaps through a wall to another part of the track.
 static void step_along_route(const MazeMap *map, Cursor *cursor, Vector position) {
-  int32_t after = leg_after(map, cursor->leg);
-  int32_t before = leg_before(map, cursor->leg);
+  int32_t after = waypoint_after(map, cursor->leg);
+  int32_t before = waypoint_before(map, cursor->leg);
   double gap = leg_gap(map, cursor->leg, position);
   if (leg_gap(map, after, position) < gap) {
     add_circuits(cursor, after == 0);

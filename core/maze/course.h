@@ -37,5 +37,10 @@ double course_progress(const Course *course, const Cursor *cursor, Vector positi
 void course_follow(const Course *course, Cursor *cursor, Vector position);
 // The same after a jump, which counts as the shorter way round.
 void course_rejoin(const Course *course, Cursor *cursor, Vector position);
+
+static inline int32_t waypoint_after(const MazeMap *map, int32_t index) {
+  return (size_t)index + 1 == map->waypoint_count ? 0 : index + 1;
+}
+
 // The leg of the map's route that is nearest.
 int32_t route_nearest_leg(const MazeMap *map, Vector position);

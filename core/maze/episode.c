@@ -100,8 +100,7 @@ bool maze_place(const Model *base, State *base_state, Pose pose, Error *error) {
   if (state->phase == PHASE_EVALUATION) {
     course_rejoin(&model->course, &state->cursor, position);
   } else if (model->map.waypoint_count > 0) {
-    size_t leg = (size_t)route_nearest_leg(&model->map, position);
-    state->pilot.waypoint = (int32_t)((leg + 1) % model->map.waypoint_count);
+    state->pilot.waypoint = waypoint_after(&model->map, route_nearest_leg(&model->map, position));
   }
   rebuild_caches(model, state);
   return true;
@@ -169,8 +168,12 @@ static uint32_t evaluate(const MazeModel *model, MazeState *state, float action,
   course_follow(&model->course, &state->cursor, to);
   *reward += (state->cursor.progress - progress) / (double)model->params.robot_speed;
 
+  int32_t crossings = state->judge.crossings;
   events |=
       judge_move(&model->rules, &state->judge, from, to, state->cursor.progress, state->touching);
+  if (model->course.kind == COURSE_NONE) {
+    *reward += state->judge.crossings - crossings; // a lap gate is then the only mark of progress
+  }
   if (events & EVENT_GOAL) {
     state->base.status = EPISODE_TERMINATED;
   }

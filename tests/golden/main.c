@@ -83,13 +83,14 @@ static uint64_t play(const World *world, const Scene *scene, Simd simd, int64_t 
 }
 
 static bool check(const World *world, const Scene *scene) {
-  static const int64_t steps[] = {[SIMD_BASELINE] = 37, [SIMD_AVX2] = 1, [SIMD_AVX512] = INT32_MAX};
+
   bool same = true;
   for (Simd simd = SIMD_BASELINE; simd <= simd_best(); simd++) {
-    uint64_t hash = play(world, scene, simd, steps[simd]);
+    int64_t step = simd == SIMD_BASELINE ? 37 : simd == SIMD_AVX2 ? 1 : INT32_MAX;
+    uint64_t hash = play(world, scene, simd, step);
     if (hash != scene->hash) {
       printf("%s: %s: 0x%016" PRIx64 " in place of 0x%016" PRIx64 " (%s, steps of %" PRId64 ")\n",
-             world->name, scene->name, hash, scene->hash, simd_word(simd), steps[simd]);
+             world->name, scene->name, hash, scene->hash, simd_word(simd), step);
       same = false;
     }
   }

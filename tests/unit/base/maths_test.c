@@ -6,7 +6,8 @@ TEST(direction_agrees_with_libm) {
   for (int i = -200000; i <= 200000; i++) {
     float angle = (float)i * 1e-4f;
     Vector ours = direction(angle);
-    double worst = fmax(fabs((double)ours.x - cos(angle)), fabs((double)ours.y - sin(angle)));
+    double worst =
+        fmax(fabs((double)ours.x - cos((double)angle)), fabs((double)ours.y - sin((double)angle)));
     if (worst > 2e-7) {
       ck_abort_msg("off by %g at %g", worst, (double)angle);
     }
@@ -17,7 +18,7 @@ TEST(angle_of_agrees_with_libm) {
   Random random = random_stream(1, "test");
   for (int i = 0; i < 200000; i++) {
     Vector vector = {random_between(&random, -50, 50), random_between(&random, -50, 50)};
-    double off = fabs((double)angle_of(vector) - atan2(vector.y, vector.x));
+    double off = fabs((double)angle_of(vector) - atan2((double)vector.y, (double)vector.x));
     if (off > 4e-7) {
       ck_abort_msg("off by %g at (%g, %g)", off, (double)vector.x, (double)vector.y);
     }

@@ -23,15 +23,15 @@ TEST(a_stream_depends_on_its_seed_and_purpose_alone) {
 // of freedom is over 120 once in 50,000.
 TEST(neighbouring_seeds_give_even_and_unrelated_draws) {
   enum { SIDE = 8, EACH = 1000 };
-  int counts[SIDE][SIDE] = {0};
+  int counts[SIDE * SIDE] = {0};
   for (uint64_t seed = 0; seed < 2 * SIDE * SIDE * EACH; seed += 2) {
     Random one = random_stream(seed, "test");
     Random next = random_stream(seed + 1, "test");
-    counts[random_below(&one, SIDE)][(int)random_between(&next, 0, SIDE)]++;
+    counts[random_below(&one, SIDE) * SIDE + (uint32_t)random_between(&next, 0, SIDE)]++;
   }
   double chi_squared = 0;
   for (int i = 0; i < SIDE * SIDE; i++) {
-    double off = counts[i / SIDE][i % SIDE] - EACH;
+    double off = counts[i] - EACH;
     chi_squared += off * off / EACH;
   }
   ck_assert_double_lt(chi_squared, 120);

@@ -44,10 +44,14 @@ TEST(the_saved_form_is_the_fields_in_order_without_padding) {
   Sample sample = sample_filled();
   ck_assert_uint_eq((uintptr_t)row(&sample, "bytes", 0) % STATE_ALIGNMENT, 0);
   ck_assert_uint_eq(state_saved_size(&sample.layout), SAVED_SIZE);
-  uint8_t bytes[SAVED_SIZE];
+  uint8_t bytes[SAVED_SIZE] = {0};
   state_save(&sample.layout, sample.state, bytes);
   ck_assert(bytes[0] == 2 && bytes[1] == 1 && bytes[SAVED_SIZE - 4] == 2);
-  ck_assert_mem_eq(bytes + WEIGHTS_IN_SAVED, ((float[]){1, 2, 3, 4, 5, 6}), 24);
+  float saved[6];
+  memcpy(saved, bytes + WEIGHTS_IN_SAVED, sizeof saved);
+  for (int i = 0; i < 6; i++) {
+    ck_assert(saved[i] == (float)(i + 1));
+  }
 
   Sample tight = sample_make(3, 3);
   ck_assert(state_load(&tight.layout, tight.state, bytes, SAVED_SIZE, &(Error){0}));

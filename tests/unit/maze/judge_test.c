@@ -134,6 +134,18 @@ TEST_EACH(laps_are_counted_without_a_lap_gate, 2) {
   rig_stop(&rig);
 }
 
+TEST(a_lap_gate_alone_rewards_laps_and_not_circles) {
+  MazeMap map = two_detours;
+  map.waypoint_count = 0;
+  Rig rig = rig_start("client", &map, 0, NULL);
+  ck_assert_double_eq(follow_route(&rig, 0, 2 * 29, (Progress){0}).reward, 2);
+  rig_place(&rig, (Pose){0, 810, 0});
+  ck_assert_double_eq(rig_step(&rig, 1, 45).reward, 1); // half a circle, through the gate
+  ck_assert_double_eq(rig_step(&rig, 1, 45 + 5 * 90).reward, -1);
+  ck_assert_double_eq(rig_number(&rig, "laps"), 3);
+  rig_stop(&rig);
+}
+
 TEST(the_goal_ends_the_episode_even_in_mid_stride) {
   MazeMap map = {.has_goal = true, .goal = {250, 3}, .goal_radius = 5};
   Rig rig = rig_start("client", &map, 0, WITH({"robot_speed", 100}, {"eval_ticks", 20}));

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static const char *controller_name(int index) {
-  int count = 0;
+  int count = 1;
   while (maze_world.controllers[count]) {
     count++;
   }
