@@ -5,6 +5,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -71,7 +72,8 @@ async function page() {
   };
   const rows = (await pageFiles()).map(([name, bytes]) => {
     const path = name === "index.html" ? "/" : `/${name}`;
-    const copies = [bytes];
+    const packed = gzipSync(bytes, { level: 9 });
+    const copies = packed.length < 0.9 * bytes.length ? [bytes, packed] : [bytes];
     return `  {"${path}", "${CONTENT_TYPES[extname(name)]}", ${copies.map(place).join(", ")}},`;
   });
   const table = [

@@ -36,7 +36,7 @@ const disconnected = (message: string) => new HebbdError(message, { kind: "disco
 export class Client {
   status: Status = "connecting";
   /** Who the token belongs to, once connected. */
-  user?: string;
+  identity?: ResultOf<"auth.login">;
 
   private readonly endpoint: URL;
   private readonly calls = new Map<number, Call>();
@@ -112,7 +112,7 @@ export class Client {
 
   private async signIn(): Promise<void> {
     try {
-      this.user = (await this.request("auth.login", { token: this.options.token }, true)).user;
+      this.identity = await this.request("auth.login", { token: this.options.token }, true);
     } catch (error) {
       if (isError(error, "disconnected", "unavailable")) this.socket?.close();
       else this.close(error as HebbdError);
@@ -138,6 +138,8 @@ export class Client {
     }
     const call = this.calls.get(id);
     const refusal = error && new HebbdError(error.message, error.data as ErrorData);
+    // The daemon could not read a message far enough to find its id, so any call may be the one.
+    if (id === null && refusal) this.fail(refusal, ({ sent }) => sent);
     // A daemon that is shutting down applied nothing, so its successor gets the call.
     if (call && this.status === "open" && isError(refusal, "unavailable")) {
       call.sent = false;

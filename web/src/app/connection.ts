@@ -1,0 +1,97 @@
+// The page's one connection, and who it is signed in as.
+import { batch, signal } from "@preact/signals";
+import { Client, type ControllerInfo, isError, type ServerInfo, type Status } from "hebbd";
+import { remembered } from "./preferences";
+import { redirect, route } from "./route";
+
+export const status = signal<Status>("closed");
+/** Why the daemon turned the token down. */
+export const refusal = signal<string | null>(null);
+/** Null until signed in. Views are shown only once it is known. */
+export const server = signal<ServerInfo | null>(null);
+/** Counts connections made, since whatever was read before a break may be stale. */
+export const connections = signal(0);
+
+export let client: Client;
+
+export const baseUrl = new URL(".", location.href).href;
+
+const savedToken = remembered<string | null>("token", null);
+/** A link's token lasts for this tab alone, and leaves a member signed in elsewhere. */
+const guestToken = remembered<string | null>("guest", null, "sessionStorage");
+
+interface Identity {
+  user: string | null;
+  role?: "admin" | "member" | "guest";
+  shared?: Record<string, string>;
+}
+
+export const identity = (): Identity => client.identity ?? { user: null };
+export const isGuest = () => identity().role === "guest";
+export const isAdmin = () => identity().role === "admin";
+
+/** What is only shared with the user can be watched and forked, but not changed. */
+export const mayChange = ({ owner }: { owner?: string | null }) =>
+  owner === undefined || isAdmin() || (!isGuest() && owner === identity().user);
+
+export function signIn(token: string): void {
+  client?.close();
+  batch(() => {
+    status.value = "connecting";
+    refusal.value = null;
+    server.value = null;
+  });
+  client = new Client({
+    url: baseUrl,
+    token,
+    onStatus(next, error) {
+      status.value = next;
+      if (next === "open") void greet(token);
+      if (next !== "closed" || isError(error, "disconnected")) return;
+      server.value = null;
+      refusal.value = error?.message ?? null;
+    },
+  });
+}
+
+async function greet(token: string): Promise<void> {
+  guestToken.value = isGuest() ? token : null;
+  if (!isGuest()) savedToken.value = token;
+  const info = await client.call("server.info").catch(() => server.value);
+  batch(() => {
+    server.value = info;
+    connections.value++;
+  });
+}
+
+export function signOut(): void {
+  (isGuest() ? guestToken : savedToken).value = null;
+  server.value = null;
+  client.close();
+}
+
+/** Signs in with the address's token, which it then hides, or else with the last one that worked. */
+export function resumeConnection(): void {
+  const signInFromAddress = () => {
+    const { token, ...rest } = Object.fromEntries(route.value);
+    if (token === undefined) return false;
+    signIn(token);
+    redirect(rest);
+    return true;
+  };
+  addEventListener("hashchange", signInFromAddress);
+  const token = guestToken.value ?? savedToken.value;
+  if (!signInFromAddress() && token) signIn(token);
+}
+
+export const worlds = () => server.value?.worlds ?? [];
+
+export const controllersOf = (world: string) =>
+  worlds().find(({ name }) => name === world)?.controllers ?? [];
+
+/** The world's default controller, if none is named. */
+export function controllerInfo(world: string, controller?: string): ControllerInfo {
+  const found = controllersOf(world).find(({ name }) => name === (controller ?? name));
+  if (!found) throw new Error(`This daemon has no ${controller ?? "world called"} ${world}.`);
+  return found;
+}

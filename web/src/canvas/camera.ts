@@ -1,0 +1,90 @@
+import { signal } from "@preact/signals";
+import type { Size } from "../ui/use-size";
+import { clamp } from "./palette";
+
+export type Point = readonly [x: number, y: number];
+
+export interface Bounds {
+  left: number;
+  bottom: number;
+  right: number;
+  top: number;
+}
+
+/** The point of the world at the middle of the screen, and pixels to a unit. */
+export interface Framing {
+  x: number;
+  y: number;
+  scale: number;
+}
+
+export function boundsOf(points: Iterable<Point>): Bounds {
+  const bounds = { left: Infinity, bottom: Infinity, right: -Infinity, top: -Infinity };
+  for (const [x, y] of points) {
+    bounds.left = Math.min(bounds.left, x);
+    bounds.right = Math.max(bounds.right, x);
+    bounds.bottom = Math.min(bounds.bottom, y);
+    bounds.top = Math.max(bounds.top, y);
+  }
+  return bounds;
+}
+
+export function fit({ left, bottom, right, top }: Bounds, { width, height }: Size): Framing {
+  const margin = 0.1 * Math.min(width, height);
+  const scale = Math.min((width - margin) / (right - left), (height - margin) / (top - bottom));
+  return {
+    x: (left + right) / 2,
+    y: (bottom + top) / 2,
+    scale: Number.isFinite(scale) ? scale : 1,
+  };
+}
+
+export function toWorld({ x, y, scale }: Framing, size: Size, [left, top]: Point): Point {
+  return [x + (left - size.width / 2) / scale, y - (top - size.height / 2) / scale];
+}
+
+/** What part of a world is on screen. Until it is moved, it fits the whole. */
+export class Camera {
+  private readonly moved = signal<Framing | null>(null);
+  /** Gives the point to keep in the middle. */
+  readonly target = signal<(() => Point) | null>(null);
+
+  constructor(private readonly bounds: () => Bounds) {}
+
+  framing(size: Size): Framing {
+    const framing = this.moved.value ?? fit(this.bounds(), size);
+    const [x, y] = this.target.value?.() ?? [framing.x, framing.y];
+    return { x, y, scale: framing.scale };
+  }
+
+  reset(): void {
+    this.moved.value = null;
+    this.target.value = null;
+  }
+
+  /** Stays where it is, and stops following. */
+  hold(size: Size): void {
+    this.pan(size, 0, 0);
+  }
+
+  follow(size: Size, target: () => Point): void {
+    if (!this.moved.value) this.zoom(size, 3);
+    this.target.value = target;
+  }
+
+  pan(size: Size, right: number, down: number): void {
+    const { x, y, scale } = this.framing(size);
+    this.moved.value = { x: x - right / scale, y: y + down / scale, scale };
+    this.target.value = null;
+  }
+
+  /** Keeps still what is under `anchor`, a point on screen. */
+  zoom(size: Size, factor: number, anchor: Point = [size.width / 2, size.height / 2]): void {
+    const before = this.framing(size);
+    const whole = fit(this.bounds(), size).scale;
+    const scale = clamp(before.scale * factor, whole / 16, whole * 2000);
+    const [x, y] = toWorld(before, size, anchor);
+    const shrink = before.scale / scale;
+    this.moved.value = { x: x + (before.x - x) * shrink, y: y + (before.y - y) * shrink, scale };
+  }
+}

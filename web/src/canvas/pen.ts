@@ -1,0 +1,98 @@
+import type { Pose } from "hebbd";
+import type { Framing, Point } from "./camera";
+import { type Surface, write } from "./canvas";
+import type { Palette } from "./palette";
+
+export const TURN = 2 * Math.PI;
+
+export const ahead = ({ x, y, heading }: Pose, distance: number, bearing = 0): Point => [
+  x + distance * Math.cos(heading + bearing),
+  y + distance * Math.sin(heading + bearing),
+];
+
+export function polyline(points: Iterable<Point>, path = new Path2D()): Path2D {
+  let begun = false;
+  for (const [x, y] of points) {
+    if (begun) path.lineTo(x, y);
+    else path.moveTo(x, y);
+    begun = true;
+  }
+  return path;
+}
+
+export function circles(centres: Iterable<Point>, radius: number): Path2D {
+  const path = new Path2D();
+  for (const [x, y] of centres) {
+    path.moveTo(x + radius, y);
+    path.arc(x, y, radius, 0, TURN);
+  }
+  return path;
+}
+
+/** Draws in a world's own units, with y up. Widths and dashes are in pixels. */
+export class Pen {
+  readonly context: CanvasRenderingContext2D;
+  readonly colours: Palette;
+  /** One pixel, in the world's units. */
+  readonly pixel: number;
+
+  private constructor(
+    readonly surface: Surface,
+    framing: Framing,
+  ) {
+    this.context = surface.context;
+    this.colours = surface.colours;
+    this.pixel = 1 / framing.scale;
+  }
+
+  static draw(surface: Surface, framing: Framing, draw: (pen: Pen) => void): void {
+    const { context, width, height } = surface;
+    context.save();
+    context.translate(width / 2, height / 2);
+    context.scale(framing.scale, -framing.scale);
+    context.translate(-framing.x, -framing.y);
+    draw(new Pen(surface, framing));
+    context.restore();
+  }
+
+  /** Whether this is a thumbnail, with no room for fine detail. */
+  get small(): boolean {
+    return this.surface.height < 200;
+  }
+
+  fill(path: Path2D, colour: string | CanvasGradient, rule?: CanvasFillRule): void {
+    this.context.fillStyle = colour;
+    this.context.fill(path, rule);
+  }
+
+  stroke(path: Path2D, colour: string, width = 1, dashes: number[] = []): void {
+    this.context.strokeStyle = colour;
+    this.context.lineWidth = width * this.pixel;
+    this.context.setLineDash(dashes.map((dash) => dash * this.pixel));
+    this.context.stroke(path);
+  }
+
+  label(text: string, [x, y]: Point, colour: string, align?: CanvasTextAlign): void {
+    this.context.save();
+    this.context.translate(x, y);
+    this.context.scale(this.pixel, -this.pixel);
+    write(this.surface, text, [0, 0], colour, align);
+    this.context.restore();
+  }
+
+  /** A disc with an arrowhead, never too small to see. */
+  robot(pose: Pose, trueRadius: number, colour: string): void {
+    const radius = Math.max(trueRadius, (this.small ? 3.5 : 7.5) * this.pixel);
+    const body = circles([[pose.x, pose.y]], radius);
+    this.stroke(body, this.colours.floor, this.small ? 2 : 4);
+    this.fill(body, colour);
+    if (this.small) return;
+    const arrow = [
+      ahead(pose, 0.7 * radius),
+      ahead(pose, 0.62 * radius, 2.3),
+      ahead(pose, -0.15 * radius),
+      ahead(pose, 0.62 * radius, -2.3),
+    ];
+    this.fill(polyline(arrow), this.colours.floor);
+  }
+}

@@ -1,0 +1,58 @@
+import { useState } from "preact/hooks";
+import { go } from "../app/route";
+import { describedBy, listSessions } from "../overview/list";
+import { stateOf, titleOf } from "../session/names";
+import { Badge } from "../ui/badge";
+import { FormDialog } from "../ui/dialog";
+import { matches, Search, toggled } from "../ui/form";
+import { count } from "../ui/format";
+import { Pending } from "../ui/states";
+import { useAsync } from "../ui/use-async";
+
+const MOST_LISTED = 50;
+
+interface PickerProps {
+  chosen: string[];
+  most: number;
+  onClose(): void;
+}
+
+export function Picker({ chosen: before, most, onClose }: PickerProps) {
+  const sessions = useAsync(listSessions, []);
+  const [chosen, setChosen] = useState(before);
+  const [query, setQuery] = useState("");
+  const found = (sessions.value ?? []).filter((each) => matches(query, describedBy(each)));
+  const listed = found.filter(
+    (each, index) => index < MOST_LISTED || chosen.includes(each.session),
+  );
+  return (
+    <FormDialog
+      title="Choose up to four sessions"
+      verb="Compare"
+      onSubmit={() => go({ compare: chosen.join() })}
+      onClose={onClose}
+    >
+      <Search label="Search sessions" value={query} onInput={setQuery} />
+      {!sessions.value && <Pending of={sessions} />}
+      <div class="checklist">
+        {listed.map((each) => (
+          <label key={each.session}>
+            <input
+              type="checkbox"
+              checked={chosen.includes(each.session)}
+              disabled={chosen.length >= most && !chosen.includes(each.session)}
+              onChange={() => setChosen(toggled(chosen, each.session))}
+            />
+            <span>{titleOf(each)}</span>
+            <span class="note">tick {count(each.tick)}</span>
+            <Badge state={stateOf(each)} />
+          </label>
+        ))}
+      </div>
+      {sessions.value && found.length === 0 && <p class="note">No session was found.</p>}
+      {found.length > listed.length && (
+        <p class="note">Search to find the other {count(found.length - listed.length)}.</p>
+      )}
+    </FormDialog>
+  );
+}

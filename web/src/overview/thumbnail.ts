@@ -1,0 +1,115 @@
+import { effect, type Signal, signal } from "@preact/signals";
+import type { Session, SessionSummary } from "hebbd";
+import { client } from "../app/connection";
+import { fit } from "../canvas/camera";
+import { type Surface, surfaceOf } from "../canvas/canvas";
+import { translucent } from "../canvas/palette";
+import { Pen } from "../canvas/pen";
+import { coalesced, throttle } from "../playback/pacing";
+import { type Moment, readTrace } from "../playback/rows";
+import { visible } from "../playback/visibility";
+import { trailPath } from "../worlds/trail";
+import type { Setting, World } from "../worlds/world";
+import { defaultLayers, worldNamed } from "../worlds/worlds";
+
+/** A card that is scrolled past sooner than this asks the daemon for nothing. */
+const SETTLE_MS = 120;
+const FRAME_HZ = 30;
+const TRAIL_ROWS = 80;
+/** The trail is coarser than a session view's by this much. */
+const COARSENESS = 5;
+const FIELDS = ["pose", "episode", "episode_tick", "outcome"];
+
+/** A session in little: its scene, a stretch of trail and the robot. */
+export class Thumbnail {
+  /** The newest frame, at a pace that can be read. */
+  readonly reading: Signal<Moment>;
+
+  private readonly frame: Signal<Moment>;
+  private readonly setting = signal<Setting | null>(null);
+  private readonly session: Session;
+  private readonly world: World;
+  private trail: Moment[] = [];
+  private scenery?: { canvas: HTMLCanvasElement; drawnFor: unknown[] };
+
+  constructor(summary: SessionSummary) {
+    this.session = client.session(summary.session);
+    this.world = worldNamed(summary.world);
+    this.frame = signal({ ...summary });
+    this.reading = signal({ ...summary });
+  }
+
+  follow(): () => void {
+    const settled = signal(false);
+    const timer = setTimeout(() => {
+      settled.value = true;
+    }, SETTLE_MS);
+    const watcher = {
+      fields: FIELDS,
+      max_hz: FRAME_HZ,
+      frame: (frame: Moment) => this.take(frame),
+    };
+    const stopWatching = effect(() =>
+      settled.value && visible.value ? this.session.watch(watcher) : undefined,
+    );
+    const stopReading = throttle(this.frame, this.reading, 500);
+    return () => {
+      clearTimeout(timer);
+      stopWatching();
+      stopReading();
+    };
+  }
+
+  readonly paint = (surface: Surface): void => {
+    const [setting, frame] = [this.setting.value, this.frame.value];
+    if (!setting || !frame.pose) return;
+    const { pose } = frame;
+    const framing = fit(this.world.bounds(setting), surface);
+    const drawnFor = [setting, surface.colours, surface.width, surface.height];
+    if (!this.scenery?.drawnFor.every((each, at) => each === drawnFor[at])) {
+      const canvas = document.createElement("canvas");
+      Pen.draw(surfaceOf(canvas, surface), framing, (pen) =>
+        this.world.drawScene(pen, setting, defaultLayers(this.world)),
+      );
+      this.scenery = { canvas, drawnFor };
+    }
+    surface.context.drawImage(this.scenery.canvas, 0, 0, surface.width, surface.height);
+    Pen.draw(surface, framing, (pen) => {
+      const { radius, stride } = this.world.robot(setting);
+      pen.stroke(trailPath([...this.trail, frame], stride), translucent(pen.colours.blue, 0.8), 1);
+      pen.robot(pose, radius, pen.colours.blue);
+    });
+  };
+
+  private take(frame: Moment): void {
+    const [setting, last] = [this.setting.peek(), this.trail.at(-1)];
+    const stopped = this.frame.peek().running && !frame.running;
+    this.frame.value = frame;
+    const every = setting ? COARSENESS * this.world.grain(setting) : 0;
+    const gap = last && last.episode === frame.episode ? frame.tick - last.tick : Infinity;
+    const broken = gap > 4 * every;
+    if (broken) this.trail = [];
+    if (gap >= every) this.trail = [...this.trail.slice(1 - TRAIL_ROWS), frame];
+    // One that runs too fast for a trail gets it when it stops.
+    if (!setting || stopped || (broken && !frame.running)) void this.load();
+  }
+
+  /** Fetches the scene, and the trail that frames did not bring. */
+  private readonly load = coalesced(async () => {
+    try {
+      const setting =
+        this.setting.peek() ??
+        ((await this.session.observe({ fields: ["scene", "params"] })) as unknown as Setting);
+      const { tick: to, episode_tick = 0 } = this.frame.peek();
+      const every = COARSENESS * this.world.grain(setting);
+      const from = to - every * Math.min(TRAIL_ROWS, Math.floor(episode_tick / every));
+      this.setting.value = setting;
+      this.trail = (
+        await readTrace(this.session, { fields: ["pose", "episode"], from, to, every })
+      ).rows;
+      this.frame.value = { ...this.frame.peek() };
+    } catch {
+      // It was deleted, or its past is out of reach: the card does without.
+    }
+  }, 1000);
+}

@@ -1,0 +1,123 @@
+import { signal } from "@preact/signals";
+import type { Session } from "hebbd";
+import { coalesced } from "./pacing";
+import { between, type Mark, type Moment, readTrace } from "./rows";
+
+/** Frames that are this many rows apart, or nearer, stand in for a trace. */
+const WIDEST_GAP = 4;
+const REST_MS = 80;
+
+interface Wish {
+  from: number;
+  to: number;
+  every: number;
+}
+
+/**
+ * Samples of some fields over a stretch of a session's past. While frames come often enough they
+ * supply the samples, so that a viewer costs the daemon no replay.
+ */
+export class History {
+  /** The first and last ticks that were covered. Reading it tracks changes to `rows` and `marks`. */
+  readonly covered = signal<Wish | null>(null);
+  rows: Moment[] = [];
+  marks: Mark[] = [];
+
+  private wish: Wish | null = null;
+
+  constructor(
+    private readonly session: Session,
+    private readonly fields: string[],
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  /** Asks for a sample about `every` so many ticks. `present` is the newest frame. */
+  cover(wish: Wish, present: Moment): void {
+    this.wish = wish;
+    const covered = this.covered.peek();
+    if (!covered || !extendsTo(covered, wish)) return void this.fetch();
+    if (wish.to <= covered.to) return;
+    const gap = present.tick - (this.rows.at(-1)?.tick ?? -Infinity);
+    if (wish.to !== present.tick || gap > WIDEST_GAP * wish.every) return void this.fetch();
+    if (gap < wish.every) return;
+    const row = Object.fromEntries(this.fields.map((name) => [name, present[name]]));
+    this.add(wish, [{ ...row, tick: present.tick }], []);
+  }
+
+  /** Takes an event as it happens. */
+  note({ tick, event }: Mark): void {
+    const covered = this.covered.peek();
+    if (!covered || tick > (this.wish?.to ?? 0) + WIDEST_GAP * covered.every) return;
+    this.marks = merged(this.marks, [{ tick, event }]);
+    this.covered.value = { ...covered };
+  }
+
+  /** Forgets it all, since a daemon that restarted may have lost its last ticks. */
+  clear(): void {
+    this.rows = [];
+    this.marks = [];
+    this.covered.value = null;
+  }
+
+  close(): void {
+    this.wish = null;
+  }
+
+  private readonly fetch = coalesced(async () => {
+    const [wish, covered] = [this.wish, this.covered.peek()];
+    if (!wish) return;
+    const extending = covered !== null && extendsTo(covered, wish);
+    if (extending && wish.to <= covered.to) return;
+    const from = extending ? Math.min(covered.to, this.rows.at(-1)?.tick ?? covered.to) : wish.from;
+    try {
+      const { rows, marks } = await readTrace(this.session, {
+        ...wish,
+        from,
+        fields: this.fields,
+        events: true,
+      });
+      if (extending && !this.covered.peek()) return;
+      if (!extending) this.clear();
+      this.add(wish, rows, marks);
+    } catch (error) {
+      this.onError(error);
+    }
+  }, REST_MS);
+
+  private add(wish: Wish, rows: Moment[], marks: Mark[]): void {
+    const covered = this.covered.peek() ?? wish;
+    const last = this.rows.at(-1)?.tick ?? -1;
+    for (const row of rows) if (row.tick > last) this.rows.push(row);
+    if (marks.length > 0) this.marks = merged(this.marks, marks);
+    if (wish.every > covered.every) this.rows = thinned(this.rows, wish.every);
+    if (wish.from > covered.from) {
+      this.rows = between(this.rows, wish.from, Infinity);
+      this.marks = between(this.marks, wish.from, Infinity);
+    }
+    this.covered.value = {
+      from: Math.max(wish.from, covered.from),
+      to: Math.max(wish.to, covered.to),
+      every: Math.max(wish.every, covered.every),
+    };
+  }
+}
+
+const extendsTo = (covered: Wish, wish: Wish) =>
+  covered.from <= wish.from && wish.from <= covered.to && covered.every <= wish.every;
+
+function thinned(rows: Moment[], every: number): Moment[] {
+  let last = -Infinity;
+  return rows.filter(({ tick }) => {
+    if (tick - last < every) return false;
+    last = tick;
+    return true;
+  });
+}
+
+/** An event may come both live and in a trace. */
+function merged(old: Mark[], fresh: Mark[]): Mark[] {
+  const since = fresh[0]?.tick ?? Infinity;
+  const recent = [...between(old, since, Infinity), ...fresh];
+  const distinct = new Map(recent.map((mark) => [`${mark.tick} ${mark.event}`, mark]));
+  return [...between(old, 0, since - 1), ...[...distinct.values()].sort((a, b) => a.tick - b.tick)];
+}

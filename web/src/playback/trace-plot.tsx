@@ -1,0 +1,83 @@
+import { effect } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import uPlot from "uplot";
+import { palette, SERIES, translucent } from "../canvas/palette";
+import { useSize } from "../ui/use-size";
+import type { Trace } from "../worlds/world";
+import type { Clock } from "./clock";
+import { coalesced } from "./pacing";
+import type { Ruler } from "./ruler";
+
+const REDRAW_MS = 200;
+
+interface TracePlotProps {
+  clock: Clock;
+  ruler: Ruler;
+  trace: Trace;
+}
+
+/** One quantity over the timeline's span, with a line for each session. */
+export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const size = useSize(element);
+  const colours = palette.value;
+  useLayoutEffect(() => {
+    const alone = clock.playbacks.length === 1;
+    const series = clock.playbacks.map((_, index): uPlot.Series => {
+      const stroke = colours[alone ? trace.colour : (SERIES[index] ?? "ink")];
+      const fill = alone ? translucent(stroke, 0.12) : undefined;
+      return { stroke, fill, width: 1, spanGaps: true, points: { show: false } };
+    });
+    const plot = new uPlot(
+      {
+        width: 1,
+        height: 1,
+        padding: [4, 0, 4, 0],
+        axes: [{ show: false }, { show: false }],
+        cursor: { show: false },
+        legend: { show: false },
+        scales: {
+          x: { time: false, range: () => [ruler.span.peek().from, ruler.span.peek().to] },
+          y: {
+            range: (_, low, high) => trace.range ?? (low < high ? [low, high] : [0, 2 * high || 1]),
+          },
+        },
+        series: [{}, ...series],
+      },
+      undefined,
+      element.current as HTMLElement,
+    );
+    let open = true;
+    const redraw = coalesced(async () => {
+      if (open)
+        plot.setData(
+          uPlot.join(
+            clock.playbacks.map((each) => columns(each.traces.rows, clock.scale(each), trace)),
+          ),
+        );
+    }, REDRAW_MS);
+    const stops = [
+      size.subscribe((value) => value.width > 0 && plot.setSize(value)),
+      ruler.span.subscribe(({ from, to }) => plot.setScale("x", { min: from, max: to })),
+      effect(() => {
+        for (const each of clock.playbacks) void each.traces.covered.value;
+        void redraw();
+      }),
+    ];
+    return () => {
+      open = false;
+      for (const stop of stops) stop();
+      plot.destroy();
+    };
+  }, [clock, ruler, trace, colours, size]);
+  return <div ref={element} class="trace-plot" />;
+}
+
+export function traceValue({ field, part }: Trace, row: Record<string, unknown>): number | null {
+  const value = part ? (row[field] as Record<string, unknown> | undefined)?.[part] : row[field];
+  return typeof value === "number" ? value : null;
+}
+
+function columns(rows: { tick: number }[], scale: number, trace: Trace): uPlot.AlignedData {
+  return [rows.map(({ tick }) => tick / scale), rows.map((row) => traceValue(trace, row))];
+}

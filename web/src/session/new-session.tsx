@@ -1,0 +1,101 @@
+import type { Params } from "hebbd";
+import { useState } from "preact/hooks";
+import { controllerInfo, controllersOf, worlds } from "../app/connection";
+import { go } from "../app/route";
+import { FormDialog } from "../ui/dialog";
+import { Field, Select, TextField } from "../ui/form";
+import { useAsync } from "../ui/use-async";
+import { MapField, mapParams } from "./map-choice";
+import { keptBy, ParamForm } from "./param-form";
+import { launch } from "./start";
+
+interface Choice {
+  world: string;
+  controller?: string;
+  map?: string;
+}
+
+export function NewSession({ onClose }: { onClose(): void }) {
+  const [choice, setChoice] = useState<Choice>({ world: worlds()[0]?.name ?? "" });
+  const [draft, setDraft] = useState<Params>({});
+  const [name, setName] = useState("");
+  const [seed, setSeed] = useState("");
+  const [error, setError] = useState<unknown>();
+  const controller = controllerInfo(choice.world, choice.controller);
+  const params = keptBy(controller.params, draft);
+  const base = useAsync(() => mapParams(choice.map), [choice.map]).value;
+
+  const create = async () => {
+    const spec = {
+      ...choice,
+      params,
+      name: name || undefined,
+      seed: seed ? Number(seed) : undefined,
+    };
+    go({ session: await launch(spec) });
+  };
+  const chooseWorld = (world: string) => {
+    setChoice({ world });
+    setDraft({});
+  };
+
+  return (
+    <FormDialog
+      title="New session"
+      verb="Create"
+      onSubmit={create}
+      onError={setError}
+      onClose={onClose}
+    >
+      <div class="fields">
+        <Field label="World">
+          <Select
+            value={choice.world}
+            options={worlds().map((each) => each.name)}
+            onChange={chooseWorld}
+          />
+        </Field>
+        <Field label="Controller">
+          <Select
+            value={controller.name}
+            options={controllersOf(choice.world).map((each) => each.name)}
+            onChange={(value) => setChoice({ ...choice, controller: value })}
+          />
+        </Field>
+        <MapField
+          world={choice.world}
+          map={choice.map}
+          onChange={(map) => setChoice({ ...choice, map })}
+        />
+      </div>
+      <p class="note">{controller.summary}</p>
+      <div class="fields">
+        <TextField
+          label="Name"
+          maxLength={200}
+          placeholder="optional"
+          value={name}
+          onInput={setName}
+        />
+        <TextField
+          label="Seed"
+          type="number"
+          min={0}
+          placeholder="drawn at random"
+          value={seed}
+          onInput={setSeed}
+        />
+      </div>
+      <details>
+        <summary>Parameters</summary>
+        <ParamForm
+          params={controller.params}
+          base={base}
+          changes={params}
+          error={error}
+          onChange={setDraft}
+        />
+      </details>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,74 @@
+import { useComputed } from "@preact/signals";
+import type { Params } from "hebbd";
+import { GitFork } from "lucide";
+import { useState } from "preact/hooks";
+import { controllerInfo, controllersOf } from "../app/connection";
+import type { Playback } from "../playback/playback";
+import { Button } from "../ui/button";
+import { Field, Form, Problem, Select } from "../ui/form";
+import { plural } from "../ui/format";
+import { notify } from "../ui/notices";
+import { fork } from "./fork";
+import { keptBy, ParamForm } from "./param-form";
+
+/** Changes apply to the live session if they can, and to a fork of it in any case. */
+export function Parameters({ playback }: { playback: Playback }) {
+  const { world, controller: own } = playback.details.peek();
+  const [controller, setController] = useState(own);
+  const [draft, setDraft] = useState<Params>({});
+  const [error, setError] = useState<unknown>();
+  const { params, summary } = controllerInfo(world, controller);
+  const changes = keptBy(params, draft);
+  const changed = params.filter(({ name }) => name in changes);
+  const atPresent = useComputed(() => playback.past.value === null).value;
+  const live =
+    playback.mine && atPresent && controller === own && changed.every((param) => param.live);
+  const total = changed.length + Number(controller !== own);
+
+  const forkIt = () => fork(playback, { params: changes, controller });
+  const apply = async () => {
+    await playback.session.set({ params: changes });
+    await playback.refresh();
+    setDraft({});
+    notify(`Changed ${changed.map(({ name }) => name).join(", ")}.`);
+  };
+
+  return (
+    <Form
+      class="parameters"
+      onSubmit={() => total > 0 && (live ? apply() : forkIt())}
+      onError={setError}
+    >
+      <Field label="Controller">
+        <Select
+          value={controller}
+          options={controllersOf(world).map(({ name }) => name)}
+          onChange={setController}
+        />
+      </Field>
+      <p class="note">{summary}</p>
+      <ParamForm
+        live
+        params={params}
+        base={playback.setting.value.params}
+        changes={changes}
+        error={error}
+        onChange={setDraft}
+      />
+      {total > 0 && (
+        <footer>
+          <Problem error={error} />
+          <span class="note">{plural(total, "change")}</span>
+          {live && (
+            <Button icon={GitFork} onClick={() => forkIt().catch(setError)}>
+              Fork with these
+            </Button>
+          )}
+          <Button primary type="submit" icon={live ? undefined : GitFork}>
+            {live ? "Apply" : "Fork with these"}
+          </Button>
+        </footer>
+      )}
+    </Form>
+  );
+}

@@ -1,0 +1,57 @@
+// A session's world in two coats: what changes slowly, and what changes with every frame.
+import type { Pose } from "hebbd";
+import { type Colour, translucent } from "../canvas/palette";
+import type { Pen } from "../canvas/pen";
+import type { Playback } from "../playback/playback";
+import { between, type Moment } from "../playback/rows";
+import { trailPath } from "../worlds/trail";
+import type { Layers } from "../worlds/world";
+
+/** A guide goes the same way every lap, so only this many points of its trail are worth drawing. */
+const GUIDED_POINTS = 450;
+const TAIL_POINTS = 90;
+const TAIL_COATS = 6;
+
+function trailUpTo({ trail }: Playback, moment: Moment, ticks: number): Moment[] {
+  const from = moment.tick - Math.min(ticks, moment.episode_tick ?? Infinity);
+  return between(trail.rows, from, moment.tick);
+}
+
+export function drawBackground(
+  pen: Pen,
+  playback: Playback,
+  moment: Moment,
+  layers: Layers,
+  colour: Colour,
+): void {
+  const { world, setting } = playback;
+  world.drawScene(pen, setting.value, layers);
+  if (!layers.has("trail")) return;
+  const rows = trailUpTo(playback, moment, Infinity);
+  const { stride } = world.robot(setting.value);
+  const guided = rows.filter((row) => world.guided(row)).slice(-GUIDED_POINTS);
+  pen.stroke(trailPath(guided, stride), translucent(pen.colours.faint, 0.55), 1);
+  const own = rows.filter((row) => !world.guided(row));
+  pen.stroke(trailPath(own, stride), translucent(pen.colours[colour], 0.55), 1.25);
+}
+
+export function drawForeground(pen: Pen, playback: Playback, layers: Layers, colour: Colour): void {
+  const { world, setting, grain } = playback;
+  const moment = playback.shown.value as Moment & { pose: Pose };
+  const { radius, stride } = world.robot(setting.value);
+  if (layers.has("trail")) {
+    const tail = [...trailUpTo(playback, moment, TAIL_POINTS * grain), moment];
+    const ink = translucent(pen.colours[world.guided(moment) ? "muted" : colour], 0.25);
+    // Each coat is shorter than the last, so the tail fades.
+    for (let coat = 0; coat < TAIL_COATS; coat++) {
+      const share = coat / TAIL_COATS;
+      pen.stroke(
+        trailPath(tail.slice(Math.floor(share * tail.length)), stride),
+        ink,
+        1.5 + 1.5 * share,
+      );
+    }
+  }
+  world.drawSensors(pen, setting.value, moment, layers);
+  pen.robot(moment.pose, radius, pen.colours[colour]);
+}

@@ -1,0 +1,134 @@
+import { type ReadonlySignal, useComputed } from "@preact/signals";
+import type { Pose } from "hebbd";
+import { Crosshair, Layers as LayersIcon } from "lucide";
+import type { ComponentChildren } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import { remembered } from "../app/preferences";
+import { Camera } from "../canvas/camera";
+import { Canvas, type Surface } from "../canvas/canvas";
+import { type Colour, translucent } from "../canvas/palette";
+import { Pen } from "../canvas/pen";
+import { Viewport, ZoomButtons } from "../canvas/viewport";
+import { useThrottled } from "../playback/pacing";
+import type { Playback } from "../playback/playback";
+import { Button, Icon } from "../ui/button";
+import { capitalised, words } from "../ui/format";
+import { useShortcuts } from "../ui/shortcuts";
+import { type Size, useSize } from "../ui/use-size";
+import { pointOf } from "../worlds/trail";
+import type { Layers } from "../worlds/world";
+import { drawBackground, drawForeground } from "./picture";
+import { useRobotDrag } from "./robot-drag";
+
+const BACKGROUND_MS = 250;
+
+/** The layers that the user has switched, in any world. */
+const switched = remembered<Record<string, boolean>>("layers", {});
+
+const layerSettings = ({ world }: Playback) =>
+  Object.entries({ trail: true, ...world.layers }).map(
+    ([name, on]) => [name, switched.value[name] ?? on] as const,
+  );
+
+export const layersOf = (playback: Playback): Layers =>
+  new Set(layerSettings(playback).flatMap(([name, on]) => (on ? [name] : [])));
+
+export const cameraFor = ({ world, setting }: Playback) =>
+  new Camera(() => world.bounds(setting.value));
+
+interface StageProps {
+  playback: Playback;
+  camera: Camera;
+  colour?: Colour;
+  /** Whether it has the camera's buttons and keys. */
+  controls?: boolean;
+  children?: ComponentChildren;
+}
+
+export function Stage({
+  playback,
+  camera,
+  colour = "blue",
+  controls = true,
+  children,
+}: StageProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const size = useSize(element);
+  const { ghost, grab, hover } = useRobotDrag(playback);
+  const layers = useComputed(() => layersOf(playback));
+  const progress = useComputed(() => ({
+    moment: playback.shown.value,
+    covered: playback.trail.covered.value,
+  }));
+  const settled = useThrottled(progress, BACKGROUND_MS);
+
+  const paints = useMemo(() => {
+    const framed = (draw: (pen: Pen) => void) => (surface: Surface) =>
+      Pen.draw(surface, camera.framing(surface), draw);
+    return {
+      back: framed((pen) =>
+        drawBackground(pen, playback, settled.value.moment, layers.value, colour),
+      ),
+      front: framed((pen) => {
+        void progress.value;
+        drawForeground(pen, playback, layers.value, colour);
+        const { radius } = playback.world.robot(playback.setting.value);
+        if (ghost.value) pen.robot(ghost.value, radius, translucent(pen.colours[colour], 0.6));
+      }),
+    };
+  }, [playback, camera, colour]);
+
+  return (
+    <div class="stage">
+      <Viewport camera={camera} size={size} element={element} grab={grab} hover={hover}>
+        <Canvas paint={paints.back} />
+        <Canvas
+          label={`The ${playback.details.peek().world}, with the robot and its trail`}
+          paint={paints.front}
+        />
+      </Viewport>
+      {controls && (
+        <div class="stage-tools">
+          <LayerMenu playback={playback} />
+          <FollowButton playback={playback} camera={camera} size={size} />
+          <ZoomButtons camera={camera} size={size} />
+        </div>
+      )}
+      {children}
+    </div>
+  );
+}
+
+function FollowButton({ playback, camera, size }: StageProps & { size: ReadonlySignal<Size> }) {
+  const following = camera.target.value !== null;
+  const robot = () => pointOf(playback.shown.value.pose as Pose);
+  const toggle = () => (following ? camera.hold(size.value) : camera.follow(size.value, robot));
+  useShortcuts([{ keys: ["c"], does: "Follow the robot", run: toggle }]);
+  return (
+    <Button quiet icon={Crosshair} label="Follow the robot" pressed={following} onClick={toggle} />
+  );
+}
+
+function LayerMenu({ playback }: { playback: Playback }) {
+  return (
+    <details class="menu">
+      <summary class="button quiet square" title="Layers" aria-label="Layers">
+        <Icon of={LayersIcon} />
+      </summary>
+      <div class="panel">
+        {layerSettings(playback).map(([name, on]) => (
+          <label key={name}>
+            <input
+              type="checkbox"
+              checked={on}
+              onChange={() => {
+                switched.value = { ...switched.value, [name]: !on };
+              }}
+            />
+            {capitalised(words(name))}
+          </label>
+        ))}
+      </div>
+    </details>
+  );
+}

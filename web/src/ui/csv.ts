@@ -1,0 +1,28 @@
+type Leaves = Map<string, unknown>;
+
+/** Nested values become columns such as pose.x and sensors.ranges.3. */
+function flatten(value: unknown, name: string, leaves: Leaves): Leaves {
+  if (value === null || value === undefined) return leaves;
+  if (typeof value !== "object") return leaves.set(name, value);
+  const single = Array.isArray(value) && value.length === 1;
+  for (const [key, inner] of Object.entries(value)) {
+    flatten(inner, single ? name : name ? `${name}.${key}` : key, leaves);
+  }
+  return leaves;
+}
+
+function cell(value: unknown): string {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = value.replace(/^[=+\-@\t\r]/, "'$&"); // or a spreadsheet would run it
+  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+export function csvOf(rows: object[]): Blob {
+  const flat = rows.map((row) => flatten(row, "", new Map()));
+  const names = new Set<string>();
+  for (const row of flat) for (const name of row.keys()) names.add(name);
+  const header = [...names];
+  const line = (values: unknown[]) => `${values.map(cell).join(",")}\n`;
+  const lines = flat.map((row) => line(header.map((name) => row.get(name))));
+  return new Blob([line(header), ...lines], { type: "text/csv" });
+}

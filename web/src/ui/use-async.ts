@@ -1,0 +1,41 @@
+import { useEffect, useState } from "preact/hooks";
+
+export interface Async<T> {
+  value?: T;
+  error?: unknown;
+  reload(): void;
+}
+
+/**
+ * Loads whenever `inputs` change, and keeps the last value meanwhile. `again` says how many
+ * milliseconds to wait before loading once more, if at all.
+ */
+export function useAsync<T>(
+  load: () => Promise<T>,
+  inputs: unknown[],
+  again?: (value: T) => number | undefined,
+): Async<T> {
+  const [state, setState] = useState<{ value?: T; error?: unknown }>({});
+  const [round, setRound] = useState(0);
+  const reload = () => setRound((count) => count + 1);
+  useEffect(() => {
+    let wanted = true;
+    let timer: number | undefined;
+    load().then(
+      (value) => {
+        if (!wanted) return;
+        setState({ value });
+        const wait = again?.(value);
+        // Waiting for an animation frame too keeps a hidden tab from polling.
+        if (wait !== undefined)
+          timer = window.setTimeout(() => requestAnimationFrame(reload), wait);
+      },
+      (error) => wanted && setState(({ value }) => ({ value, error })),
+    );
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [...inputs, round]);
+  return { ...state, reload };
+}

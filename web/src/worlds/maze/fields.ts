@@ -1,0 +1,37 @@
+// The maze's parameters and fields, as far as the page reads them.
+import type { Moment } from "../../playback/rows";
+import type { Setting } from "../world";
+import type { MazeMap } from "./map";
+
+export interface MazeParams {
+  robot_radius: number;
+  robot_speed: number;
+  ray_length: number;
+  ray_spread: number;
+  crumb_spread: number;
+  crumb_near: number;
+  crumb_mid: number;
+  crumb_far: number;
+  train_ticks: number;
+  eval_ticks: number;
+}
+
+export type MazeSetting = Setting<MazeMap, MazeParams>;
+
+export interface MazeFields extends Moment {
+  sensors: { ranges: number[]; crumbs: number[] };
+  phase: "training" | "evaluation";
+  laps: number;
+  detours: number;
+  applied_action: number | number[] | null;
+  own_action: number | null;
+  features?: number[];
+  reconstruction?: number[];
+  network?: {
+    ray_weights?: number[];
+    crumb_weights?: number[];
+    feature_weights?: number[];
+    /** A row for each crumb sensor, and a column for each feature. */
+    encoder_weights?: number[][];
+  };
+}

@@ -1,0 +1,185 @@
+import { type ReadonlySignal, useComputed } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { fit } from "../../canvas/camera";
+import { Canvas, type Paint, type Surface } from "../../canvas/canvas";
+import { diverging, translucent } from "../../canvas/palette";
+import { circles, Pen } from "../../canvas/pen";
+import type { Playback } from "../../playback/playback";
+import type { Moment } from "../../playback/rows";
+import { useRecent } from "../../playback/use-recent";
+import { Button } from "../../ui/button";
+import { Figure } from "../figure";
+import type { MazeFields, MazeSetting } from "./fields";
+import { mapBounds, wallPaths } from "./map";
+import { drawCrumbFan, drawRayFan } from "./sensors";
+import { drawSteering, drawWeights } from "./weights";
+
+const FEATURES_A_PAGE = 8;
+/** About a lap and a half of the default track. */
+const LATELY = { fields: ["pose", "features"], rows: 160, every: 15, restMs: 1000 };
+
+interface Props {
+  playback: Playback;
+}
+
+const fieldsOf = ({ reading }: Playback) => reading.value as MazeFields;
+const settingOf = ({ setting }: Playback) => setting.value as unknown as MazeSetting;
+
+export function Figures({ playback }: Props) {
+  const { network } = playback.reading.peek() as MazeFields;
+  return (
+    <>
+      <Senses playback={playback} />
+      {network?.encoder_weights && <Features playback={playback} />}
+      {network?.ray_weights && <Steering playback={playback} />}
+    </>
+  );
+}
+
+function Labelled({ name, paint }: { name: string; paint: Paint }) {
+  return (
+    <div>
+      <Canvas class="fan" label={name} paint={paint} />
+      <span aria-hidden="true">{name}</span>
+    </div>
+  );
+}
+
+function Senses({ playback }: Props) {
+  const { params } = settingOf(playback);
+  const crumbs = (read: (fields: MazeFields) => number[] | undefined) => (surface: Surface) =>
+    drawCrumbFan(surface, read(fieldsOf(playback)) ?? [], params, (value) =>
+      translucent(surface.colours.orange, value),
+    );
+  const rebuilds = playback.has("reconstruction");
+  return (
+    <Figure
+      title="What it senses"
+      caption={`As the robot sees it, facing up.${rebuilds ? " The autoencoder rebuilds the crumbs from its features alone." : ""}`}
+    >
+      <div class="fans">
+        <Labelled
+          name="Rangefinders"
+          paint={(surface) => drawRayFan(surface, fieldsOf(playback).sensors.ranges, params)}
+        />
+        <Labelled name="Crumbs" paint={crumbs(({ sensors }) => sensors.crumbs)} />
+        {rebuilds && (
+          <Labelled name="Rebuilt" paint={crumbs(({ reconstruction }) => reconstruction)} />
+        )}
+      </div>
+    </Figure>
+  );
+}
+
+function Features({ playback }: Props) {
+  const [first, setFirst] = useState(0);
+  const total = useComputed(() => fieldsOf(playback).features?.length ?? 0).value;
+  const recent = useRecent<{ features: number[] }>(playback, LATELY);
+  const shown = Array.from(
+    { length: Math.min(FEATURES_A_PAGE, total - first) },
+    (_, at) => first + at,
+  );
+  return (
+    <Figure
+      title="Features"
+      caption={
+        <>
+          Above, the crumbs that <b class="orange">excite</b> and <b class="blue">inhibit</b> each
+          feature. Below, where on the track it has lately fired most. The bar is its activity now.
+        </>
+      }
+    >
+      <div class="features">
+        {shown.map((feature) => (
+          <Feature key={feature} playback={playback} feature={feature} recent={recent} />
+        ))}
+      </div>
+      {total > FEATURES_A_PAGE && (
+        <div class="row pager">
+          <Button disabled={first === 0} onClick={() => setFirst(first - FEATURES_A_PAGE)}>
+            Previous
+          </Button>
+          {first + 1} to {first + shown.length} of {total}
+          <Button
+            disabled={first + shown.length >= total}
+            onClick={() => setFirst(first + FEATURES_A_PAGE)}
+          >
+            Next
+          </Button>
+        </div>
+      )}
+    </Figure>
+  );
+}
+
+interface FeatureProps extends Props {
+  feature: number;
+  recent: ReadonlySignal<(Moment & { features: number[] })[]>;
+}
+
+function Feature({ playback, feature, recent }: FeatureProps) {
+  const { scene, params } = settingOf(playback);
+  // As text, so that nothing is repainted between the autoencoder's batches.
+  const weights = useComputed(
+    () =>
+      fieldsOf(playback)
+        .network?.encoder_weights?.map((row) => row[feature])
+        .join() ?? "",
+  );
+  const activity = useComputed(() => fieldsOf(playback).features?.[feature] ?? 0);
+
+  const paintWeights = (surface: Surface) => {
+    const values = weights.value.split(",").map(Number);
+    const largest = Math.max(...values.map(Math.abs)) || 1;
+    drawCrumbFan(surface, values, params, (value) => diverging(surface.colours, value / largest));
+  };
+  const paintPlaces = (surface: Surface) => {
+    const levels = recent.value.map(({ features }) => features?.[feature] ?? 0);
+    const [low, high] = [Math.min(...levels), Math.max(...levels)];
+    Pen.draw(surface, fit(mapBounds(scene), surface), (pen) => {
+      pen.stroke(wallPaths(scene.walls).lines, translucent(pen.colours.faint, 0.6), 0.6);
+      for (const [index, { pose }] of recent.value.entries()) {
+        const share = ((levels[index] ?? 0) - low) / (high - low || 1);
+        if (!pose || share < 0.2) continue;
+        pen.fill(
+          circles([[pose.x, pose.y]], (1 + 2.2 * share) * pen.pixel),
+          translucent(pen.colours.green, share ** 3),
+        );
+      }
+    });
+  };
+
+  return (
+    <div class="feature">
+      <span>{feature + 1}</span>
+      <Canvas class="fan" label={`Feature ${feature + 1}'s weights`} paint={paintWeights} />
+      <Canvas class="places" label={`Where feature ${feature + 1} fires`} paint={paintPlaces} />
+      <meter aria-label={`Feature ${feature + 1}'s activity`} value={activity} />
+    </div>
+  );
+}
+
+function Steering({ playback }: Props) {
+  return (
+    <Figure
+      title="Steering weights"
+      caption={
+        <>
+          Each input pulls <b class="orange">left</b> or <b class="blue">right</b> by its weight.
+          The solid part is its pull now.
+        </>
+      }
+    >
+      <Canvas
+        class="weights"
+        label="The weight of each input"
+        paint={(surface) => drawWeights(surface, fieldsOf(playback))}
+      />
+      <Canvas
+        class="steering"
+        label="The network's turn beside the turn made"
+        paint={(surface) => drawSteering(surface, fieldsOf(playback))}
+      />
+    </Figure>
+  );
+}

@@ -1,0 +1,123 @@
+// A maze as the protocol gives it, and its drawing, which the editor shares.
+import type { Pose } from "hebbd";
+import { type Bounds, boundsOf, type Point } from "../../canvas/camera";
+import { type Colour, translucent } from "../../canvas/palette";
+import { ahead, circles, type Pen, polyline } from "../../canvas/pen";
+import { words } from "../../ui/format";
+import { pointOf } from "../trail";
+import type { Layers } from "../world";
+
+export type Segment = readonly [x1: number, y1: number, x2: number, y2: number];
+
+export const GATE_COLOURS = { lap: "green", optimal: "faint", detour: "purple" } satisfies Record<
+  string,
+  Colour
+>;
+
+export interface Gate {
+  name: string;
+  kind: keyof typeof GATE_COLOURS;
+  line: Segment;
+}
+
+export interface MazeMap {
+  walls: Segment[];
+  start: Pose;
+  crumbs?: Point[];
+  autopilot?: Point[];
+  gates?: Gate[];
+  goal?: { x: number; y: number; radius: number };
+}
+
+export const endsOf = ([x1, y1, x2, y2]: Segment): [Point, Point] => [
+  [x1, y1],
+  [x2, y2],
+];
+
+/** Computes once for each object, and forgets it with the object. */
+function memoised<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as Value);
+}
+
+export const mapBounds = memoised(({ walls, start, goal, crumbs = [] }: MazeMap): Bounds => {
+  const margin = walls.length === 0 ? 500 : 0;
+  const around: Point[] = [-margin, margin].map((by) => [start.x + by, start.y + by]);
+  return boundsOf([
+    ...walls.flatMap(endsOf),
+    ...crumbs,
+    ...around,
+    ...(goal ? [pointOf(goal)] : []),
+  ]);
+});
+
+/** Joins walls that meet end to end. Those that close into loops bound the floor. */
+export const wallPaths = memoised((walls: Segment[]) => {
+  const unused = new Map<string, Set<Segment>>();
+  for (const wall of walls) {
+    for (const end of endsOf(wall))
+      unused.set(`${end}`, (unused.get(`${end}`) ?? new Set()).add(wall));
+  }
+  const [lines, loops] = [new Path2D(), new Path2D()];
+  for (const wall of walls) {
+    const chain = [endsOf(wall)[0]];
+    let next = unused.get(`${chain[0]}`)?.has(wall) ? wall : undefined;
+    while (next) {
+      const [a, b] = endsOf(next);
+      for (const end of [a, b]) unused.get(`${end}`)?.delete(next);
+      chain.push(`${a}` === `${chain.at(-1)}` ? b : a);
+      next = unused
+        .get(`${chain.at(-1)}`)
+        ?.values()
+        .next().value;
+    }
+    if (chain.length > 1) polyline(chain, lines);
+    if (chain.length > 3 && `${chain[0]}` === `${chain.at(-1)}`) polyline(chain, loops);
+  }
+  return { lines, loops };
+});
+
+export function drawMap(pen: Pen, map: MazeMap, layers: Layers): void {
+  const { colours, small } = pen;
+  const { lines, loops } = wallPaths(map.walls);
+  pen.fill(loops, colours.floor, "evenodd");
+  if (layers.has("autopilot") && map.autopilot) drawRoute(pen, map.autopilot);
+  if (layers.has("gates") && !small) for (const gate of map.gates ?? []) drawGate(pen, gate);
+  if (layers.has("crumbs") && map.crumbs) {
+    pen.fill(circles(map.crumbs, (small ? 0.7 : 1.9) * pen.pixel), colours.orange);
+  }
+  if (map.goal) drawGoal(pen, pointOf(map.goal), map.goal.radius);
+  pen.stroke(lines, colours.wall, small ? 1 : 1.75);
+}
+
+function drawRoute(pen: Pen, waypoints: Point[]): void {
+  pen.stroke(polyline([...waypoints, ...waypoints.slice(0, 1)]), pen.colours.muted, 1, [1, 4]);
+  pen.stroke(circles(waypoints, 2.5 * pen.pixel), pen.colours.muted);
+}
+
+function drawGoal(pen: Pen, centre: Point, radius: number): void {
+  const disc = circles([centre], Math.max(radius, 4 * pen.pixel));
+  pen.fill(disc, translucent(pen.colours.green, 0.25));
+  pen.stroke(disc, pen.colours.green, 1.5);
+}
+
+/** The middle of a gate, facing the way that it is crossed forwards. */
+export function gatePose([x1, y1, x2, y2]: Segment): Pose {
+  return { x: (x1 + x2) / 2, y: (y1 + y2) / 2, heading: Math.atan2(x1 - x2, y2 - y1) };
+}
+
+function drawGate(pen: Pen, { name, kind, line }: Gate): void {
+  const colour = pen.colours[GATE_COLOURS[kind]];
+  const [pose, size] = [gatePose(line), 5 * pen.pixel];
+  pen.stroke(polyline(endsOf(line)), colour, 1.25, kind === "lap" ? [] : [3, 4]);
+  pen.fill(
+    polyline([ahead(pose, size, 1.57), ahead(pose, 1.2 * size), ahead(pose, size, -1.57)]),
+    colour,
+  );
+  if (kind === "optimal") return;
+  const [a, b] = endsOf(line);
+  const level = Math.abs(a[0] - b[0]) > Math.abs(a[1] - b[1]);
+  const [x, y] = (level ? a[0] > b[0] : a[1] > b[1]) ? a : b;
+  if (level) pen.label(words(name), [x + size, y], pen.colours.muted, "left");
+  else pen.label(words(name), [x, y + 2 * size], pen.colours.muted);
+}

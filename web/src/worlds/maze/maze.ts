@@ -1,0 +1,96 @@
+import { translucent } from "../../canvas/palette";
+import { plural } from "../../ui/format";
+import type { World } from "../world";
+import type { MazeFields, MazeParams } from "./fields";
+import { Figures } from "./figures";
+import { drawMap, type MazeMap, mapBounds } from "./map";
+import { drawRays, drawSectors } from "./sensors";
+
+const VERDICTS: Record<string, string> = {
+  optimal: "It kept to the short way, lap after lap, with no help.",
+  detour: "It lapped without crashing, but took a long way round.",
+  failed: "It crashed or stalled after getting away.",
+  immediate_failure: "It crashed or stalled almost as soon as it had the wheel.",
+  success: "It reached the goal.",
+};
+
+export const maze: World<MazeMap, MazeParams, MazeFields> = {
+  invitation: {
+    title: "Learn a track by watching",
+    text: "An autopilot drives while the robot learns two things at once: features that tell one stretch of track from another, and how to steer by them. Then it is let go. Watch the two forks: will it keep to the short way?",
+    paper:
+      "Pugh, Soltoggio and Stanley, “Real-time Hebbian Learning from Autoencoder Features for Control Tasks”",
+  },
+  layers: { crumbs: true, gates: true, autopilot: false, rangefinders: true, crumb_sensors: true },
+  band: {
+    field: "phase",
+    label: "Phase",
+    values: {
+      training: { label: "autopilot", colour: "faint" },
+      evaluation: { label: "on its own", colour: "blue" },
+    },
+  },
+  marks: {
+    release: { shape: "bar", colour: "ink" },
+    lap: { shape: "dot", colour: "green" },
+    detour: { shape: "triangle", colour: "purple" },
+    crash: { shape: "cross", colour: "vermilion" },
+    goal: { shape: "diamond", colour: "green" },
+  },
+  traces: [
+    { label: "Modulation", field: "modulation", colour: "blue", range: [-1, 1] },
+    { label: "Reconstruction error", field: "reconstruction_error", colour: "orange" },
+  ],
+  trailFields: ["phase"],
+  driving: {
+    keys: {
+      ArrowLeft: { action: 1, does: "Turn left" },
+      ArrowRight: { action: -1, does: "Turn right" },
+      ArrowUp: { action: 0, does: "Go straight" },
+    },
+    rest: 0,
+  },
+
+  bounds: ({ scene }) => mapBounds(scene),
+  grain: () => 6,
+  robot: ({ params }) => ({ radius: params.robot_radius, stride: params.robot_speed }),
+  phases: ({ params }) => [
+    { name: "training", ticks: params.train_ticks },
+    { name: "evaluation", ticks: params.eval_ticks },
+  ],
+  guided: ({ phase }) => phase === "training",
+
+  drawScene: (pen, { scene }, layers) => drawMap(pen, scene, layers),
+
+  drawSensors(pen, { params }, { pose, sensors }, layers) {
+    const { orange } = pen.colours;
+    if (layers.has("crumb_sensors")) {
+      const fill = (value: number) => (value > 0 ? translucent(orange, 0.6 * value) : undefined);
+      drawSectors(pen, pose, sensors.crumbs, params, { fill, edge: translucent(orange, 0.3) });
+    }
+    if (layers.has("rangefinders")) drawRays(pen, pose, sensors.ranges, params);
+  },
+
+  narrate({ scene }, { phase, outcome, laps, detours, reconstruction, network }, driven) {
+    const score = scene.goal
+      ? "Looking for the goal"
+      : `${plural(laps, "lap")}, ${plural(detours, "detour")}`;
+    if (outcome) return { headline: scene.goal ? "Over" : score, text: VERDICTS[outcome] ?? "" };
+    if (phase === "training") {
+      const lessons = [
+        network?.ray_weights &&
+          "Each turn that clears the wall ahead strengthens the weights that would have made it.",
+        reconstruction &&
+          "Watch the features take shape, and the rebuilt crumbs come to match the real ones.",
+      ];
+      return { headline: "The autopilot is driving", text: lessons.filter(Boolean).join(" ") };
+    }
+    if (driven)
+      return { headline: score, text: "A client has the wheel. Hold an arrow key to drive." };
+    const text =
+      "Learning has stopped, and the robot steers by its own weights. Watch what it does at each fork.";
+    return { headline: `On its own · ${score}`, text };
+  },
+
+  Figures,
+};

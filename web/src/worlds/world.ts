@@ -1,0 +1,74 @@
+// All that the page knows of a world is how to draw it. The rest comes from `server.info`.
+import type { Params, Pose } from "hebbd";
+import type { ComponentChildren } from "preact";
+import type { Bounds } from "../canvas/camera";
+import type { Colour } from "../canvas/palette";
+import type { Pen } from "../canvas/pen";
+import type { MarkStyle } from "../playback/lane";
+import type { Playback } from "../playback/playback";
+import type { Moment } from "../playback/rows";
+
+/** What stays the same from tick to tick. */
+export interface Setting<Scene = unknown, Values = Params> {
+  scene: Scene;
+  params: Values;
+}
+
+/** The names of the layers that are on. */
+export type Layers = ReadonlySet<string>;
+
+export interface Trace {
+  label: string;
+  field: string;
+  /** A member of the field, if that is an object. */
+  part?: string;
+  colour: Colour;
+  range?: [number, number];
+}
+
+/** A paper's experiment, as offered on a first visit. */
+export interface Invitation {
+  title: string;
+  text: string;
+  paper: string;
+}
+
+export interface World<Scene = unknown, Values = Params, Fields = Moment> {
+  invitation: Invitation;
+  /** By name, whether each is on at first. The trail is one in every world. */
+  layers: Record<string, boolean>;
+  /** A field whose value colours the timeline. */
+  band: { field: string; label: string; values: Record<string, { label: string; colour: Colour }> };
+  marks: Record<string, MarkStyle>;
+  traces: Trace[];
+  /** Fields that `guided` reads. */
+  trailFields: string[];
+  /** Keys that drive a `client` session, each with its action, and the action when none is held. */
+  driving: { keys: Record<string, { action: number; does: string }>; rest: number };
+
+  bounds(setting: Setting<Scene, Values>): Bounds;
+  /** Ticks from one point of a trail to the next. */
+  grain(setting: Setting<Scene, Values>): number;
+  /** `stride` is about how far it can go in one tick. */
+  robot(setting: Setting<Scene, Values>): { radius: number; stride: number };
+  /** An episode's phases, if their lengths are known beforehand. The names are `band`'s values. */
+  phases(setting: Setting<Scene, Values>): { name: string; ticks: number }[];
+  /** Whether something other than the learner was driving, which greys the trail. */
+  guided(row: Fields): boolean;
+
+  drawScene(pen: Pen, setting: Setting<Scene, Values>, layers: Layers): void;
+  drawSensors(
+    pen: Pen,
+    setting: Setting<Scene, Values>,
+    moment: Fields & { pose: Pose },
+    layers: Layers,
+  ): void;
+  /** A few words on how it is going, and a sentence or two on what to look for. */
+  narrate(
+    setting: Setting<Scene, Values>,
+    moment: Fields,
+    driven: boolean,
+  ): { headline: string; text: string };
+  /** The figures of the Learning tab. */
+  Figures(props: { playback: Playback }): ComponentChildren;
+}
