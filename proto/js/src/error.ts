@@ -25,6 +25,9 @@ export class HebbdError extends Error {
 }
 
 /** Whether `error` came from hebbd, and is of one of these kinds if any are given. */
-export function isError<Kind extends ErrorKind>(error: unknown, ...kinds: Kind[]): error is HebbdError & { kind: Kind } {
+export function isError<Kind extends ErrorKind>(
+  error: unknown,
+  ...kinds: Kind[]
+): error is HebbdError & { kind: Kind } {
   return error instanceof HebbdError && (kinds.length === 0 || kinds.includes(error.kind as Kind));
 }

@@ -9,7 +9,7 @@ import { baseUrl, server, signOut, status } from "./connection";
 import { href, route } from "./route";
 import { SignIn } from "./sign-in";
 import { theme, toggleTheme } from "./theme";
-import { viewAt, views } from "./views";
+import { linkedViews, viewAt } from "./views";
 
 export function App() {
   const embedded = route.value.has("embed");
@@ -55,7 +55,7 @@ function Guard({ children }: { children: ComponentChildren }) {
 function Header() {
   const [helping, setHelping] = useState(false);
   useShortcuts([{ keys: ["?"], does: "Show these keys", run: () => setHelping(true) }]);
-  const current = viewAt(route.value).key;
+  const { key: shown, under: current = shown } = viewAt(route.value);
   const dark = theme.value === "dark";
   return (
     <header class="masthead">
@@ -65,8 +65,7 @@ function Header() {
       </a>
       <nav aria-label="Views">
         {server.value &&
-          views
-            .filter(({ label }) => label)
+          linkedViews()
             .map(({ key, label }) => (
               <a
                 key={key}

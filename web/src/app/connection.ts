@@ -57,6 +57,8 @@ export function signIn(token: string): void {
 async function greet(token: string): Promise<void> {
   guestToken.value = isGuest() ? token : null;
   if (!isGuest()) savedToken.value = token;
+  const { shared } = identity();
+  if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
   const info = await client.call("server.info").catch(() => server.value);
   batch(() => {
     server.value = info;

@@ -1,5 +1,6 @@
 // Every view of the page. The first whose key is in the address is shown.
 import type { ComponentType } from "preact";
+import { isAdmin, isGuest } from "./connection";
 import { Compare } from "../compare/compare";
 import { Overview } from "../overview/overview";
 import { SessionView } from "../session/session";
@@ -15,6 +16,10 @@ interface View {
   key: string;
   /** Its link in the header, if it has one. */
   label?: string;
+  /** The view whose link stands for it. */
+  under?: string;
+  /** Whether this user gets that link; by default, all but guests do. */
+  offered?(): boolean;
   component: ComponentType<ViewProps>;
 }
 
@@ -27,16 +32,34 @@ function lazy(load: () => Promise<ComponentType<ViewProps>>): ComponentType<View
 
 const home: View = { key: "sessions", label: "Sessions", component: Overview };
 
-export const views: View[] = [
+const views: View[] = [
   home,
-  { key: "session", component: SessionView },
+  { key: "session", under: "sessions", component: SessionView },
   { key: "start", component: Start },
   { key: "compare", label: "Compare", component: Compare },
+  {
+    key: "experiments",
+    label: "Experiments",
+    component: lazy(async () => (await import("../experiments/experiments")).Experiments),
+  },
+  {
+    key: "experiment",
+    under: "experiments",
+    component: lazy(async () => (await import("../experiments/experiment")).Experiment),
+  },
   {
     key: "editor",
     label: "Map editor",
     component: lazy(async () => (await import("../editor/editor")).Editor),
   },
+  {
+    key: "people",
+    label: "People",
+    offered: isAdmin,
+    component: lazy(async () => (await import("../people/people")).People),
+  },
 ];
+
+export const linkedViews = () => views.filter(({ label, offered }) => label && (offered?.() ?? !isGuest()));
 
 export const viewAt = (place: URLSearchParams) => views.find(({ key }) => place.has(key)) ?? home;

@@ -97,7 +97,8 @@ function Comparison({
 function camerasOf({ playbacks }: Clock): Camera[] {
   const shared = new Map<string, Camera>();
   return playbacks.map((playback) => {
-    const key = JSON.stringify(playback.world.bounds(playback.setting.peek()));
+    const { left, bottom, right, top } = playback.world.bounds(playback.setting.peek());
+    const key = [left, bottom, right, top].join();
     return shared.get(key) ?? (shared.set(key, cameraFor(playback)).get(key) as Camera);
   });
 }

@@ -4,7 +4,7 @@ import { describedBy, listSessions } from "../overview/list";
 import { stateOf, titleOf } from "../session/names";
 import { Badge } from "../ui/badge";
 import { FormDialog } from "../ui/dialog";
-import { matches, Search, toggled } from "../ui/form";
+import { Check, matches, Search, toggled } from "../ui/form";
 import { count } from "../ui/format";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
@@ -36,17 +36,15 @@ export function Picker({ chosen: before, most, onClose }: PickerProps) {
       {!sessions.value && <Pending of={sessions} />}
       <div class="checklist">
         {listed.map((each) => (
-          <label key={each.session}>
-            <input
-              type="checkbox"
+          <Check key={each.session}
               checked={chosen.includes(each.session)}
               disabled={chosen.length >= most && !chosen.includes(each.session)}
               onChange={() => setChosen(toggled(chosen, each.session))}
-            />
+            >
             <span>{titleOf(each)}</span>
             <span class="note">tick {count(each.tick)}</span>
             <Badge state={stateOf(each)} />
-          </label>
+          </Check>
         ))}
       </div>
       {sessions.value && found.length === 0 && <p class="note">No session was found.</p>}

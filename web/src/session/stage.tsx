@@ -12,6 +12,7 @@ import { Viewport, ZoomButtons } from "../canvas/viewport";
 import { useThrottled } from "../playback/pacing";
 import type { Playback } from "../playback/playback";
 import { Button, Icon } from "../ui/button";
+import { Check } from "../ui/form";
 import { capitalised, words } from "../ui/format";
 import { useShortcuts } from "../ui/shortcuts";
 import { type Size, useSize } from "../ui/use-size";
@@ -117,16 +118,7 @@ function LayerMenu({ playback }: { playback: Playback }) {
       </summary>
       <div class="panel">
         {layerSettings(playback).map(([name, on]) => (
-          <label key={name}>
-            <input
-              type="checkbox"
-              checked={on}
-              onChange={() => {
-                switched.value = { ...switched.value, [name]: !on };
-              }}
-            />
-            {capitalised(words(name))}
-          </label>
+          <Check key={name} checked={on} onChange={() => { switched.value = { ...switched.value, [name]: !on }; }}>{capitalised(words(name))}</Check>
         ))}
       </div>
     </details>

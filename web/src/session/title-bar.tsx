@@ -3,6 +3,7 @@ import { Columns2, Pencil, RotateCcw, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
 import { client, isGuest } from "../app/connection";
 import { go, href } from "../app/route";
+import { ShareButton } from "../people/share";
 import type { Clock } from "../playback/clock";
 import type { Playback } from "../playback/playback";
 import { Badge } from "../ui/badge";
@@ -61,7 +62,8 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
             <span>{parent ? "Compare with the original" : "Compare"}</span>
           </a>
         )}
-        {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
+        {mine && !temporary && <ShareButton subject={{ session: session.id }} />}
+{mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
       </div>
       {asking === "rename" && <Rename playback={clock.lead} onClose={() => ask(null)} />}
       {asking === "delete" && (

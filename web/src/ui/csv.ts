@@ -17,11 +17,12 @@ function cell(value: unknown): string {
   return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-export function csvOf(rows: object[]): Blob {
+/** By default, it has every column that any row has. */
+export function csvOf(rows: object[], columns?: string[]): Blob {
   const flat = rows.map((row) => flatten(row, "", new Map()));
   const names = new Set<string>();
   for (const row of flat) for (const name of row.keys()) names.add(name);
-  const header = [...names];
+  const header = columns ?? [...names];
   const line = (values: unknown[]) => `${values.map(cell).join(",")}\n`;
   const lines = flat.map((row) => line(header.map((name) => row.get(name))));
   return new Blob([line(header), ...lines], { type: "text/csv" });

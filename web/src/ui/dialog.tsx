@@ -6,12 +6,13 @@ import { Form, Problem } from "./form";
 
 interface DialogProps {
   title: string;
+  wide?: boolean;
   onClose(): void;
   children: ComponentChildren;
 }
 
 /** Modal for as long as it is rendered. */
-export function Dialog({ title, onClose, children }: DialogProps) {
+export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -19,7 +20,7 @@ export function Dialog({ title, onClose, children }: DialogProps) {
     return () => dialog?.close(); // gives the focus back
   }, []);
   return (
-    <dialog ref={element} aria-label={title} onCancel={onClose}>
+    <dialog ref={element} class={wide ? "wide" : undefined} aria-label={title} onCancel={onClose}>
       <header>
         <h2>{title}</h2>
         <Button quiet icon={X} label="Close" onClick={onClose} />

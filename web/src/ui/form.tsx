@@ -14,6 +14,7 @@ export function Form({ onSubmit, onError, children, ...props }: FormProps) {
   const busy = useRef(false);
   const submit = async (event: Event) => {
     event.preventDefault();
+    event.stopPropagation(); // a dialog's form may lie within another
     if (busy.current) return;
     busy.current = true;
     onError?.(undefined);
@@ -52,7 +53,11 @@ export function Select({ value, options, label, id, onChange }: SelectProps) {
       id={id}
       aria-label={label}
       value={value}
-      onChange={(event) => onChange(event.currentTarget.value)}
+      onChange={({ currentTarget: select }) => {
+        const chosen = select.value;
+        select.value = value; // a menu of actions goes back to its heading
+        onChange(chosen);
+      }}
     >
       {options.map((option) => {
         const [key, words] = typeof option === "string" ? [option, option] : option;
@@ -119,3 +124,19 @@ export function TextField({ label, onInput, ...input }: TextFieldProps) {
 /** The list with `item` taken out if it was there, and put in if not. */
 export const toggled = <Item,>(list: Item[], item: Item) =>
   list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+
+interface CheckProps {
+  checked: boolean;
+  disabled?: boolean;
+  onChange(): unknown;
+  children: ComponentChildren;
+}
+
+export function Check({ children, ...input }: CheckProps) {
+  return (
+    <label class="check">
+      <input type="checkbox" {...input} />
+      {children}
+    </label>
+  );
+}

@@ -55,7 +55,6 @@ export function Key({ name }: { name: string }) {
 export function ShortcutList({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keys in this view" onClose={onClose}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
       <dl class="dialog-body shortcuts" tabIndex={0}>
         {active().map(({ keys, does }) => (
           <div key={does}>

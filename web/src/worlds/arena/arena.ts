@@ -42,15 +42,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     rest: 0,
   },
 
-  bounds({ scene: { grid, goal_radius } }) {
-    const margin = grid.cell_size / 2;
-    return {
-      left: grid.left - margin,
-      right: grid.left + grid.columns * grid.cell_size + margin,
-      bottom: grid.top - grid.rows * grid.cell_size - margin,
-      top: grid.top + goal_radius + margin,
-    };
-  },
+  bounds: ({ scene }) => scene.fields,
   grain: ({ scene }) => Math.round(SECONDS_A_POINT / scene.tick_seconds),
   robot: ({ scene, params }) => ({
     radius: scene.robot_radius,

@@ -1,66 +1,60 @@
+import { contours } from "d3-contour";
 import { channels, translucent } from "../../canvas/palette";
 import { circles, type Pen, polyline } from "../../canvas/pen";
+import { memoised } from "../memoised";
 import { pointOf } from "../trail";
 import type { Layers } from "../world";
 import type { ArenaScene } from "./fields";
 
-/** Pixels of the picture to a sample of the field. */
-const DETAIL = 6;
-const BANDS = 14;
+type Fields = ArenaScene["fields"];
 
-const pictures = new WeakMap<number[][], { colour: string; canvas: OffscreenCanvas }>();
+const SOUND_LEVELS = 12;
 
-/** A field on a log scale, fading out at its edges. `banded` shows its contours, as a map does. */
-function picture(
-  samples: number[][],
-  colour: string,
-  banded: boolean,
-  detail: number,
-): OffscreenCanvas {
-  const logs = samples.map((row) => row.map((value) => Math.log(Math.max(value, 1e-6))));
-  const [low, high] = [Math.min(...logs.flat()), Math.max(...logs.flat())];
-  const [rows, columns] = [logs.length - 1, (logs[0]?.length ?? 1) - 1];
-  const image = new ImageData(columns * detail, rows * detail);
-  const rgb = channels(colour);
-  for (let y = 0; y < image.height; y++) {
-    for (let x = 0; x < image.width; x++) {
-      const share = (between(logs, y / detail, x / detail) - low) / (high - low || 1);
-      const edge = Math.min(
-        x / image.width,
-        1 - x / image.width,
-        y / image.height,
-        1 - y / image.height,
-      );
-      const level = banded ? (0.6 * Math.floor(share * BANDS)) / BANDS : 0.9 * share ** 0.75;
-      const at = 4 * (y * image.width + x);
-      image.data.set(rgb, at);
-      image.data[at + 3] = 255 * level * Math.min(1, edge * 8);
-    }
-  }
-  const canvas = new OffscreenCanvas(image.width, image.height);
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
-  return canvas;
+/** Each value's place between the least and the greatest, from 0 to 1. */
+function shares(values: number[]): number[] {
+  const low = values.reduce((a, b) => Math.min(a, b));
+  const high = values.reduce((a, b) => Math.max(a, b));
+  return values.map((value) => (value - low) / (high - low || 1));
 }
 
-function between(grid: number[][], y: number, x: number): number {
-  const [row, column] = [Math.floor(y), Math.floor(x)];
-  const along = (values: number[] = []) =>
-    (values[column] ?? 0) * (column + 1 - x) + (values[column + 1] ?? 0) * (x - column);
-  return along(grid[row]) * (row + 1 - y) + along(grid[row + 1]) * (y - row);
+/** Lines of equal loudness, evenly spaced in decibels, the quietest first. */
+const soundLines = memoised(({ sound, columns, rows, left, right, bottom, top }: Fields) => {
+  const levels = shares(sound.flat().map((value) => Math.log(Math.max(value, 1e-6))));
+  const thresholds = Array.from({ length: SOUND_LEVELS }, (_, at) => (at + 0.5) / SOUND_LEVELS);
+  const place = ([column = 0, row = 0]: number[]) =>
+    [left + ((column - 0.5) * (right - left)) / (columns - 1), bottom + ((row - 0.5) * (top - bottom)) / (rows - 1)] as const;
+  return contours()
+    .size([columns, rows])
+    .thresholds(thresholds)(levels)
+    .map(({ coordinates }) => coordinates.flat().reduce((path, ring) => polyline(ring.map(place), path), new Path2D()));
+});
+
+const lightLevels = memoised(({ light }: Fields) => shares(light.flat()));
+
+function drawLight(pen: Pen, fields: Fields): void {
+  const { columns, rows, left, right, bottom, top } = fields;
+  const [image, rgb] = [new ImageData(columns, rows), channels(pen.colours.orange)];
+  for (const [at, share] of lightLevels(fields).entries()) {
+    image.data.set(rgb, 4 * at);
+    image.data[4 * at + 3] = 175 * share ** 1.15;
+  }
+  const picture = new OffscreenCanvas(columns, rows);
+  picture.getContext("2d")?.putImageData(image, 0, 0);
+  // From the middle of the first sample to the middle of the last.
+  pen.context.drawImage(picture, 0.5, 0.5, columns - 1, rows - 1, left, bottom, right - left, top - bottom);
 }
 
-function drawField(pen: Pen, { fields }: ArenaScene, sense: "light" | "sound"): void {
-  const colour = pen.colours[sense === "light" ? "orange" : "sky"];
-  let known = pictures.get(fields[sense]);
-  if (known?.colour !== colour) {
-    known = {
-      colour,
-      canvas: picture(fields[sense], colour, sense === "sound", pen.small ? 1 : DETAIL),
-    };
-    pictures.set(fields[sense], known);
+function drawFields(pen: Pen, fields: Fields, layers: Layers): void {
+  const floor = new Path2D();
+  floor.roundRect(fields.left, fields.bottom, fields.right - fields.left, fields.top - fields.bottom, (pen.small ? 4 : 10) * pen.pixel);
+  pen.fill(floor, pen.colours.floor);
+  pen.context.save();
+  pen.context.clip(floor);
+  if (layers.has("light")) drawLight(pen, fields);
+  for (const [level, line] of layers.has("sound") ? soundLines(fields).entries() : []) {
+    pen.stroke(line, translucent(pen.colours.sky, 0.3 + (0.5 * level) / SOUND_LEVELS), pen.small ? 0.4 : 1);
   }
-  const { left, bottom, right, top } = fields;
-  pen.context.drawImage(known.canvas, left, bottom, right - left, top - bottom);
+  pen.context.restore();
 }
 
 function drawGrid(pen: Pen, { left, top, cell_size, columns, rows }: ArenaScene["grid"]): void {
@@ -90,8 +84,7 @@ function drawGrid(pen: Pen, { left, top, cell_size, columns, rows }: ArenaScene[
 }
 
 export function drawFloor(pen: Pen, scene: ArenaScene, layers: Layers): void {
-  for (const sense of ["sound", "light"] as const)
-    if (layers.has(sense)) drawField(pen, scene, sense);
+  drawFields(pen, scene.fields, layers);
   if (layers.has("start_grid")) drawGrid(pen, scene.grid);
   const source = pointOf(scene.source);
   pen.stroke(
@@ -103,6 +96,6 @@ export function drawFloor(pen: Pen, scene: ArenaScene, layers: Layers): void {
   const lamp = circles([source], (pen.small ? 2.5 : 6) * pen.pixel);
   pen.fill(lamp, pen.colours.floor);
   pen.stroke(lamp, pen.colours.wall, 1.5);
-  if (!pen.small)
-    pen.label("lamp and speaker", [source[0], source[1] + 17 * pen.pixel], pen.colours.ink);
+  const above = source[1] + scene.goal_radius + 10 * pen.pixel;
+  if (!pen.small) pen.label("lamp and speaker", [source[0], above], pen.colours.ink);
 }

@@ -1,11 +1,15 @@
 // A maze as the protocol gives it, and its drawing, which the editor shares.
 import type { Pose } from "hebbd";
 import { type Bounds, boundsOf, type Point } from "../../canvas/camera";
-import { type Colour, translucent } from "../../canvas/palette";
+import { type Colour, clamp, translucent } from "../../canvas/palette";
 import { ahead, circles, type Pen, polyline } from "../../canvas/pen";
 import { words } from "../../ui/format";
+import { memoised } from "../memoised";
 import { pointOf } from "../trail";
 import type { Layers } from "../world";
+
+/** A smaller picture has no room for names. */
+const LABELLED_HEIGHT = 420;
 
 export type Segment = readonly [x1: number, y1: number, x2: number, y2: number];
 
@@ -33,12 +37,6 @@ export const endsOf = ([x1, y1, x2, y2]: Segment): [Point, Point] => [
   [x1, y1],
   [x2, y2],
 ];
-
-/** Computes once for each object, and forgets it with the object. */
-function memoised<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>();
-  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as Value);
-}
 
 export const mapBounds = memoised(({ walls, start, goal, crumbs = [] }: MazeMap): Bounds => {
   const margin = walls.length === 0 ? 500 : 0;
@@ -84,7 +82,7 @@ export function drawMap(pen: Pen, map: MazeMap, layers: Layers): void {
   if (layers.has("autopilot") && map.autopilot) drawRoute(pen, map.autopilot);
   if (layers.has("gates") && !small) for (const gate of map.gates ?? []) drawGate(pen, gate);
   if (layers.has("crumbs") && map.crumbs) {
-    pen.fill(circles(map.crumbs, (small ? 0.7 : 1.9) * pen.pixel), colours.orange);
+    pen.fill(circles(map.crumbs, clamp(pen.surface.height / 290, 0.6, 2) * pen.pixel), colours.orange);
   }
   if (map.goal) drawGoal(pen, pointOf(map.goal), map.goal.radius);
   pen.stroke(lines, colours.wall, small ? 1 : 1.75);
@@ -114,7 +112,7 @@ function drawGate(pen: Pen, { name, kind, line }: Gate): void {
     polyline([ahead(pose, size, 1.57), ahead(pose, 1.2 * size), ahead(pose, size, -1.57)]),
     colour,
   );
-  if (kind === "optimal") return;
+  if (kind === "optimal" || pen.surface.height < LABELLED_HEIGHT) return;
   const [a, b] = endsOf(line);
   const level = Math.abs(a[0] - b[0]) > Math.abs(a[1] - b[1]);
   const [x, y] = (level ? a[0] > b[0] : a[1] > b[1]) ? a : b;

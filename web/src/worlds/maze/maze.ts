@@ -79,7 +79,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (phase === "training") {
       const lessons = [
         network?.ray_weights &&
-          "Each turn that clears the wall ahead strengthens the weights that would have made it.",
+          "Turns that clear the wall ahead are reinforced.",
         reconstruction &&
           "Watch the features take shape, and the rebuilt crumbs come to match the real ones.",
       ];

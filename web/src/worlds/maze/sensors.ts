@@ -60,7 +60,7 @@ export function drawSectors(
     if (colour) pen.fill(path, colour);
     edges.addPath(path);
   }
-  pen.stroke(edges, style.edge, 0.75);
+  pen.stroke(edges, style.edge, Math.min(0.75, pen.surface.width / 200));
 }
 
 const FACING_UP = { x: 0, y: 0, heading: Math.PI / 2 };

@@ -1,0 +1,98 @@
+// The things on a map that can be pointed at, and the edits that each allows. No map is mutated.
+import type { Point } from "../canvas/camera";
+import { distance } from "../canvas/viewport";
+import { endsOf, type MazeMap, type Segment } from "../worlds/maze/map";
+import { pointOf } from "../worlds/trail";
+
+export type Kind = "start" | "goal" | "waypoint" | "crumb" | "gate" | "wall";
+
+export interface Part {
+  kind: Kind;
+  index: number;
+  /** Which end of a wall or gate, if it was taken by one. */
+  end?: number;
+}
+
+/** In the order that they are picked, when several are in reach. */
+export const KINDS: Kind[] = ["start", "waypoint", "crumb", "goal", "gate", "wall"];
+
+/** Each of a kind, as its one or two points. */
+export function shapesOf(map: MazeMap, kind: Kind): Point[][] {
+  switch (kind) {
+    case "start":
+      return [[pointOf(map.start)]];
+    case "goal":
+      return map.goal ? [[pointOf(map.goal)]] : [];
+    case "waypoint":
+      return (map.autopilot ?? []).map((point) => [point]);
+    case "crumb":
+      return (map.crumbs ?? []).map((point) => [point]);
+    case "gate":
+      return (map.gates ?? []).map(({ line }) => endsOf(line));
+    case "wall":
+      return map.walls.map(endsOf);
+  }
+}
+
+export const shapeOf = (map: MazeMap, { kind, index }: Part): Point[] | undefined => shapesOf(map, kind)[index];
+
+function distanceToLine(at: Point, [a, b]: Point[]): number {
+  if (!a || !b) return Infinity;
+  const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
+  const share = Math.min(1, Math.max(0, ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1)));
+  return distance(at, [a[0] + share * dx, a[1] + share * dy]);
+}
+
+/** The nearest point within reach, or else the nearest line. */
+export function partAt(map: MazeMap, at: Point, reach: number, kinds = KINDS): Part | undefined {
+  const point = { part: undefined as Part | undefined, gap: reach };
+  const line = { ...point };
+  const consider = (best: typeof point, gap: number, part: Part) => gap < best.gap && Object.assign(best, { gap, part });
+  for (const kind of kinds) {
+    for (const [index, shape] of shapesOf(map, kind).entries()) {
+      for (const [end, corner] of shape.entries()) consider(point, distance(at, corner), { kind, index, end });
+      consider(line, distanceToLine(at, shape), { kind, index });
+    }
+  }
+  return point.part ?? line.part;
+}
+
+const replaced = <Item>(items: Item[] = [], index: number, change: (item: Item) => Item) =>
+  items.map((item, at) => (at === index ? change(item) : item));
+
+/** Puts a part's points elsewhere. Walls that shared a corner go on sharing it. */
+export function reshaped(map: MazeMap, part: Part, shape: Point[]): MazeMap {
+  const [[x, y] = [0, 0]] = shape;
+  const { kind, index } = part;
+  if (kind === "start") return { ...map, start: { ...map.start, x, y } };
+  if (kind === "goal") return { ...map, goal: map.goal && { ...map.goal, x, y } };
+  if (kind === "waypoint") return { ...map, autopilot: replaced(map.autopilot, index, () => [x, y]) };
+  if (kind === "crumb") return { ...map, crumbs: replaced(map.crumbs, index, () => [x, y]) };
+  const segment = (points: Point[]) => points.flat() as unknown as Segment;
+  if (kind === "gate") return { ...map, gates: replaced(map.gates, index, (gate) => ({ ...gate, line: segment(shape) })) };
+  const corners = shapeOf(map, part) ?? [];
+  const moved = (end: Point) => shape[corners.findIndex((corner) => distance(corner, end) === 0)] ?? end;
+  return { ...map, walls: map.walls.map((wall, at) => segment(at === index ? shape : endsOf(wall).map(moved))) };
+}
+
+export function without(map: MazeMap, { kind, index }: Part): MazeMap {
+  const others = <Item>(items: Item[] = []) => items.filter((_, at) => at !== index);
+  switch (kind) {
+    case "start":
+      return map;
+    case "goal":
+      return { ...map, goal: undefined };
+    case "waypoint":
+      return { ...map, autopilot: others(map.autopilot) };
+    case "crumb":
+      return { ...map, crumbs: others(map.crumbs) };
+    case "gate":
+      return { ...map, gates: others(map.gates) };
+    case "wall":
+      return { ...map, walls: others(map.walls) };
+  }
+}
+
+export function withGate(map: MazeMap, index: number, changes: object): MazeMap {
+  return { ...map, gates: replaced(map.gates, index, (gate) => ({ ...gate, ...changes })) };
+}

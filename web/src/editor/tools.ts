@@ -1,0 +1,189 @@
+import type { Signal } from "@preact/signals";
+import { Eraser, Flag, Grip, type IconNode, MousePointer2, Navigation, Route, Spline, Target } from "lucide";
+import type { Point } from "../canvas/camera";
+import { type Drag, distance, type Touch } from "../canvas/viewport";
+import type { MazeMap } from "../worlds/maze/map";
+import type { Draft } from "./draft";
+import { type Part, partAt, reshaped, shapeOf, without } from "./parts";
+
+const REACH_PIXELS = 10;
+const CRUMB_PIXELS = 18;
+const GOAL_PIXELS = 20;
+
+/** What a tool works on. */
+export interface Desk {
+  draft: Draft;
+  selected: Signal<Part | undefined>;
+  /** Where the wall being drawn begins. */
+  corner: Signal<Point | undefined>;
+}
+
+export interface Tool {
+  name: string;
+  icon: IconNode;
+  key: string;
+  hint: string;
+  grab?(desk: Desk, touch: Touch): Drag | undefined;
+  tap?(desk: Desk, touch: Touch): void;
+}
+
+/** To no more digits than the pointer can tell apart, so that files stay readable. */
+function rounded({ at, pixel }: Touch): Point {
+  const digits = Math.min(6, Math.max(0, -Math.floor(Math.log10(pixel))));
+  return [Number(at[0].toFixed(digits)), Number(at[1].toFixed(digits))];
+}
+
+/** A wall's end if one is in reach, so that walls meet with no gap. With Shift, square to `from`. */
+export function snapped(map: MazeMap, touch: Touch, from?: Point): Point {
+  const part = partAt(map, touch.at, REACH_PIXELS * touch.pixel, ["wall"]);
+  const [x, y] = rounded(touch);
+  if (part?.end !== undefined) return shapeOf(map, part)?.[part.end] ?? [x, y];
+  if (!from || !touch.shift) return [x, y];
+  return Math.abs(x - from[0]) > Math.abs(y - from[1]) ? [x, from[1]] : [from[0], y];
+}
+
+export const partUnder = (map: MazeMap, { at, pixel }: Touch) => partAt(map, at, REACH_PIXELS * pixel);
+
+/** A drag that previews `change` as it goes, and is one step of undo. */
+function dragging({ draft }: Desk, change: (touch: Touch, sofar: MazeMap) => MazeMap, first?: Touch): Drag {
+  const move = (touch: Touch) => {
+    draft.preview.value = change(touch, draft.map.value);
+  };
+  if (first) move(first);
+  return {
+    move,
+    drop: () => draft.edit(draft.map.value),
+    cancel() {
+      draft.preview.value = null;
+    },
+  };
+}
+
+const select: Tool = {
+  name: "Select",
+  icon: MousePointer2,
+  key: "v",
+  hint: "Drag anything to move it, or the floor to pan.",
+  grab(desk, start) {
+    const map = desk.draft.map.value;
+    const part = partUnder(map, start);
+    const shape = part && shapeOf(map, part);
+    desk.selected.value = part;
+    if (!part || !shape) return undefined;
+    return dragging(desk, (touch) => {
+      const to = part.kind === "wall" ? snapped(map, touch) : rounded(touch);
+      const shifted = ([x, y]: Point) => rounded({ ...touch, at: [x + touch.at[0] - start.at[0], y + touch.at[1] - start.at[1]] });
+      return reshaped(map, part, shape.map((point, end) => (part.end === undefined ? shifted(point) : end === part.end ? to : point)));
+    });
+  },
+};
+
+const wall: Tool = {
+  name: "Wall",
+  icon: Spline,
+  key: "w",
+  hint: "Click each corner, and the last one again to finish. Shift keeps it square.",
+  tap({ draft, corner }, touch) {
+    const [map, from] = [draft.map.value, corner.value];
+    const to = snapped(map, touch, from);
+    const finished = from && distance(from, to) < REACH_PIXELS * touch.pixel;
+    if (from && !finished) draft.edit({ ...map, walls: [...map.walls, [...from, ...to]] });
+    corner.value = finished ? undefined : to;
+  },
+};
+
+const crumbs: Tool = {
+  name: "Crumbs",
+  icon: Grip,
+  key: "c",
+  hint: "Click to drop a crumb, or drag to leave a trail.",
+  grab(desk, start) {
+    let last: Point | undefined;
+    const scatter = (touch: Touch, map: MazeMap) => {
+      if (last && distance(last, touch.at) < CRUMB_PIXELS * touch.pixel) return map;
+      last = rounded(touch);
+      return { ...map, crumbs: [...(map.crumbs ?? []), last] };
+    };
+    return dragging(desk, scatter, start);
+  },
+};
+
+const start: Tool = {
+  name: "Start",
+  icon: Navigation,
+  key: "s",
+  hint: "Press where the robot starts, and drag the way that it faces.",
+  grab(desk, first) {
+    const [x, y] = rounded(first);
+    desk.selected.value = { kind: "start", index: 0 };
+    const aim = ({ at, pixel }: Touch, map: MazeMap) => {
+      const aimed = distance(at, [x, y]) > REACH_PIXELS * pixel;
+      const heading = aimed ? Number(Math.atan2(at[1] - y, at[0] - x).toFixed(3)) : map.start.heading;
+      return { ...map, start: { x, y, heading } };
+    };
+    return dragging(desk, aim, first);
+  },
+};
+
+const goal: Tool = {
+  name: "Goal",
+  icon: Target,
+  key: "g",
+  hint: "Press at the goal's centre, and drag out its radius.",
+  grab(desk, first) {
+    const [x, y] = rounded(first);
+    desk.selected.value = { kind: "goal", index: 0 };
+    const size = ({ at, pixel }: Touch, map: MazeMap) => {
+      const radius = Number(Math.max(distance(at, [x, y]), GOAL_PIXELS * pixel).toPrecision(3));
+      return { ...map, goal: { x, y, radius } };
+    };
+    return dragging(desk, size, first);
+  },
+};
+
+const gate: Tool = {
+  name: "Gate",
+  icon: Flag,
+  key: "t",
+  hint: "Drag across the track, from the driver's right to their left.",
+  grab(desk, first) {
+    const map = desk.draft.map.value;
+    const gates = map.gates ?? [];
+    const kind = gates.some((each) => each.kind === "lap") ? "detour" : "lap";
+    let name: string = kind;
+    for (let number = 2; gates.some((each) => each.name === name); number++) name = `${kind}_${number}`;
+    desk.selected.value = { kind: "gate", index: gates.length };
+    return dragging(desk, (touch) => ({ ...map, gates: [...gates, { name, kind, line: [...rounded(first), ...rounded(touch)] }] }));
+  },
+};
+
+const autopilot: Tool = {
+  name: "Autopilot",
+  icon: Route,
+  key: "a",
+  hint: "Click each waypoint of a closed route. It teaches best if it weaves near both walls.",
+  tap({ draft, selected }, touch) {
+    const map = draft.map.value;
+    const route = map.autopilot ?? [];
+    const index = selected.value?.kind === "waypoint" ? Math.min(selected.value.index + 1, route.length) : route.length;
+    draft.edit({ ...map, autopilot: [...route.slice(0, index), rounded(touch), ...route.slice(index)] });
+    selected.value = { kind: "waypoint", index };
+  },
+};
+
+const erase: Tool = {
+  name: "Erase",
+  icon: Eraser,
+  key: "e",
+  hint: "Click or drag over whatever should go.",
+  grab(desk, first) {
+    desk.selected.value = undefined;
+    const rub = (touch: Touch, map: MazeMap) => {
+      const part = partUnder(map, touch);
+      return part ? without(map, part) : map;
+    };
+    return dragging(desk, rub, first);
+  },
+};
+
+export const TOOLS = [select, wall, crumbs, start, goal, gate, autopilot, erase] as const;

@@ -1,0 +1,141 @@
+import type { Role, Usage, User } from "hebbd";
+import { Download } from "lucide";
+import { useState } from "preact/hooks";
+import { client, identity, signIn } from "../app/connection";
+import { absoluteHref } from "../app/route";
+import { Button } from "../ui/button";
+import { CopyableLine } from "../ui/copyable";
+import { csvOf } from "../ui/csv";
+import { Dialog, FormDialog } from "../ui/dialog";
+import { download } from "../ui/files";
+import { Field, Select, TextField } from "../ui/form";
+import { QUOTAS, unitOf } from "./quotas";
+
+/** A null token is of someone who had an account already. */
+export interface Issued {
+  name: string;
+  token: string | null;
+}
+
+interface Props {
+  onIssued(tokens: Issued[]): void;
+  onClose(): void;
+}
+
+function RoleField({ role, onChange }: { role: Role; onChange(role: Role): void }) {
+  return (
+    <Field label="Role">
+      <Select value={role} options={["member", "admin"]} onChange={(value) => onChange(value as Role)} />
+    </Field>
+  );
+}
+
+export function AddUser({ onIssued, onClose }: Props) {
+  const [name, setName] = useState("");
+  const [role, setRole] = useState<Role>("member");
+  const add = async () => onIssued([{ name, ...(await client.call("user.add", { name: name.trim(), role })) }]);
+  return (
+    <FormDialog title="Add someone" verb="Add" onSubmit={add} onClose={onClose}>
+      <div class="fields">
+        <TextField label="Name" required autofocus maxLength={100} value={name} onInput={setName} />
+        <RoleField role={role} onChange={setRole} />
+      </div>
+    </FormDialog>
+  );
+}
+
+export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void }) {
+  const rows = issued.map(({ name, token }) => ({ name, token, link: token && absoluteHref({ token }) }));
+  const close = () => {
+    onClose();
+    const own = issued.find(({ name }) => name === identity().user)?.token;
+    if (own) signIn(own);
+  };
+  return (
+    <Dialog title="Sign-in links" onClose={close}>
+      <div class="dialog-body">
+        <p>Give each person their own link. The daemon keeps no copy, so these are shown only once.</p>
+        {rows.map(({ name, link }) => (
+          <div key={name} class="field">
+            <span>{name}</span>
+            {link ? <CopyableLine label={`Link for ${name}`} text={link} /> : <p class="note">Had an account already, and keeps its token.</p>}
+          </div>
+        ))}
+      </div>
+      <footer>
+        <Button primary icon={Download} onClick={() => download("hebbd-tokens.csv", csvOf(rows))}>
+          Download as CSV
+        </Button>
+      </footer>
+    </Dialog>
+  );
+}
+
+export function ManageUser({ user, everyone, onIssued, onClose }: Props & { user: User; everyone: User[] }) {
+  const { name } = user;
+  const [role, setRole] = useState(user.role);
+  const [typed, setTyped] = useState<Partial<Record<keyof Usage, string>>>({});
+  const [asking, ask] = useState<"renew" | "revoke" | "remove" | null>(null);
+
+  const save = () => {
+    const quotas = Object.entries(typed).map(([item, text]) => [item, text === "" ? null : Math.round(Number(text) * unitOf(item))]);
+    return client.call("user.set", { name, role: role === user.role ? undefined : role, quotas: Object.fromEntries(quotas) });
+  };
+  const renew = async () => onIssued([{ name, ...(await client.call("user.renew", { name })) }]);
+
+  if (asking === "remove") return <RemoveUser name={name} everyone={everyone} onClose={onClose} />;
+  if (asking === "renew") {
+    return (
+      <FormDialog key={asking} title={`Give ${name} a new token?`} verb="Renew" onSubmit={renew} onClose={onClose}>
+        <p>The old one stops working at once.</p>
+      </FormDialog>
+    );
+  }
+  if (asking === "revoke") {
+    return (
+      <FormDialog key={asking} danger title={`Revoke ${name}'s access?`} verb="Revoke" onSubmit={() => client.call("user.revoke", { name })} onClose={onClose}>
+        <p>Their token and links stop working. Their work stays, and a new token lets them back in.</p>
+      </FormDialog>
+    );
+  }
+  return (
+    <FormDialog title={name} verb="Save" onSubmit={save} onClose={onClose}>
+      <div class="fields">
+        <RoleField role={role} onChange={setRole} />
+        {(Object.keys(QUOTAS) as (keyof Usage)[]).map((item) => {
+          const quota = user.quotas?.[item] ?? null;
+          return (
+            <TextField
+              key={item}
+              label={unitOf(item) > 1 ? `${QUOTAS[item]} in MiB` : QUOTAS[item]}
+              type="number"
+              min={0}
+              step="any"
+              placeholder="the default"
+              value={typed[item] ?? (quota === null ? "" : String(quota / unitOf(item)))}
+              onInput={(text) => setTyped({ ...typed, [item]: text })}
+            />
+          );
+        })}
+      </div>
+      <div class="row wrapping">
+        <Button onClick={() => ask("renew")}>New token</Button>
+        <Button onClick={() => ask("revoke")}>Revoke access</Button>
+        <Button onClick={() => ask("remove")}>Remove</Button>
+      </div>
+    </FormDialog>
+  );
+}
+
+function RemoveUser({ name, everyone, onClose }: { name: string; everyone: User[]; onClose(): void }) {
+  const [heir, setHeir] = useState(identity().user ?? "");
+  const heirs = everyone.filter((each) => each.name !== name).map((each) => [each.name, `Give it to ${each.name}`] as const);
+  const remove = () => client.call("user.remove", heir ? { name, work: "transfer", to: heir } : { name, work: "delete" });
+  return (
+    <FormDialog danger title={`Remove ${name}?`} verb="Remove" onSubmit={remove} onClose={onClose}>
+      <Field label="Their sessions, maps and experiments">
+        <Select value={heir} options={[...heirs, ["", "Delete it all, for good"]]} onChange={setHeir} />
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,93 @@
+// The admin's view: who has an account, and what each is using.
+import type { Usage, User } from "hebbd";
+import { Upload, UserPlus } from "lucide";
+import { useState } from "preact/hooks";
+import { client, connections } from "../app/connection";
+import { Button, FileButton } from "../ui/button";
+import { textOf } from "../ui/files";
+import { matches, Search } from "../ui/form";
+import { figure } from "../ui/format";
+import { Pending } from "../ui/states";
+import { Table } from "../ui/table";
+import { useAsync } from "../ui/use-async";
+import { useTitle } from "../ui/use-title";
+import { AddUser, type Issued, ManageUser, Tokens } from "./dialogs";
+import { amount, QUOTAS } from "./quotas";
+
+const REFRESH_MS = 3000;
+const COLUMNS = ["sessions", "running", "experiments", "connections", "memory_bytes", "disk_bytes"] as const;
+
+export function People() {
+  const listed = useAsync(() => client.call("user.list"), [connections.value], () => REFRESH_MS);
+  const [query, setQuery] = useState("");
+  const [adding, setAdding] = useState(false);
+  const [managed, manage] = useState<User>();
+  const [issued, setIssued] = useState<Issued[]>();
+  useTitle("People");
+  if (!listed.value) return <Pending of={listed} />;
+  const { users } = listed.value;
+
+  const issue = (tokens: Issued[]) => {
+    setIssued(tokens);
+    listed.reload();
+  };
+  const importList = async (file: File) => issue((await client.call("user.import", { list: await textOf(file) })).users);
+  const stopManaging = () => {
+    manage(undefined);
+    listed.reload();
+  };
+
+  return (
+    <div class="page">
+      <div class="page-heading">
+        <h1>People</h1>
+        <FileButton icon={Upload} onFile={importList}>
+          Import a class list
+        </FileButton>
+        <Button primary icon={UserPlus} onClick={() => setAdding(true)}>
+          Add someone
+        </Button>
+      </div>
+      <div class="filters">
+        <Search label="Search people" value={query} onInput={setQuery} />
+      </div>
+      <Table label="People" headings={["Name", "Role", ...COLUMNS.map((item) => QUOTAS[item]), "CPU time", "Account"]}>
+        {users
+          .filter(({ name, role }) => matches(query, [name, role]))
+          .map((user) => (
+            <tr key={user.name}>
+              <th scope="row">{user.name}</th>
+              <td>{user.revoked ? "revoked" : user.role}</td>
+              {COLUMNS.map((item) => (
+                <UsageCell key={item} user={user} item={item} />
+              ))}
+              <td>{figure(Number((user.cpu_seconds ?? 0).toFixed(1)))} s</td>
+              <td>
+                <Button label={`Manage ${user.name}`} onClick={() => manage(user)}>
+                  Manage
+                </Button>
+              </td>
+            </tr>
+          ))}
+      </Table>
+      {adding && <AddUser onIssued={issue} onClose={() => setAdding(false)} />}
+      {managed && <ManageUser user={managed} everyone={users} onIssued={issue} onClose={stopManaging} />}
+      {issued && <Tokens issued={issued} onClose={() => setIssued(undefined)} />}
+    </div>
+  );
+}
+
+function UsageCell({ user, item }: { user: User; item: keyof Usage }) {
+  const [used, quota] = [user.usage?.[item] ?? 0, user.quotas?.[item] ?? null];
+  return (
+    <td>
+      {amount(item, used)}
+      {quota !== null && (
+        <>
+          <span class="note"> of {amount(item, quota)}</span>
+          <progress aria-label={QUOTAS[item]} max={quota} value={used} />
+        </>
+      )}
+    </td>
+  );
+}
