@@ -25,6 +25,8 @@ function describe({ summary, description, params, result }) {
   };
 }
 
+// A title makes a named type of even the simplest schema.
+for (const [title, schema] of Object.entries(components.schemas)) schema.title = title;
 const named = (name) => [name, { $ref: `#/components/schemas/${name}` }];
 const protocol = record({
   methods: {

@@ -65,16 +65,15 @@ function Header() {
       </a>
       <nav aria-label="Views">
         {server.value &&
-          linkedViews()
-            .map(({ key, label }) => (
-              <a
-                key={key}
-                href={href({ [key]: "" })}
-                aria-current={key === current ? "page" : undefined}
-              >
-                {label}
-              </a>
-            ))}
+          linkedViews().map(({ key, label }) => (
+            <a
+              key={key}
+              href={href({ [key]: "" })}
+              aria-current={key === current ? "page" : undefined}
+            >
+              {label}
+            </a>
+          ))}
       </nav>
       <Button
         quiet

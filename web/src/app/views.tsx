@@ -1,12 +1,12 @@
 // Every view of the page. The first whose key is in the address is shown.
 import type { ComponentType } from "preact";
-import { isAdmin, isGuest } from "./connection";
 import { Compare } from "../compare/compare";
 import { Overview } from "../overview/overview";
 import { SessionView } from "../session/session";
 import { Start } from "../session/start";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
+import { isAdmin, isGuest } from "./connection";
 
 export interface ViewProps {
   place: URLSearchParams;
@@ -60,6 +60,7 @@ const views: View[] = [
   },
 ];
 
-export const linkedViews = () => views.filter(({ label, offered }) => label && (offered?.() ?? !isGuest()));
+export const linkedViews = () =>
+  views.filter(({ label, offered }) => label && (offered?.() ?? !isGuest()));
 
 export const viewAt = (place: URLSearchParams) => views.find(({ key }) => place.has(key)) ?? home;

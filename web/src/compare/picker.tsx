@@ -36,11 +36,12 @@ export function Picker({ chosen: before, most, onClose }: PickerProps) {
       {!sessions.value && <Pending of={sessions} />}
       <div class="checklist">
         {listed.map((each) => (
-          <Check key={each.session}
-              checked={chosen.includes(each.session)}
-              disabled={chosen.length >= most && !chosen.includes(each.session)}
-              onChange={() => setChosen(toggled(chosen, each.session))}
-            >
+          <Check
+            key={each.session}
+            checked={chosen.includes(each.session)}
+            disabled={chosen.length >= most && !chosen.includes(each.session)}
+            onChange={() => setChosen(toggled(chosen, each.session))}
+          >
             <span>{titleOf(each)}</span>
             <span class="note">tick {count(each.tick)}</span>
             <Badge state={stateOf(each)} />

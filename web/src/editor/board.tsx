@@ -25,7 +25,11 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
     const [map, framing] = [draft.map.value, camera.framing(surface)];
     Pen.draw(surface, framing, (pen) => {
       drawMap(pen, map, EVERY_LAYER);
-      drawGrid(pen, toWorld(framing, surface, [0, surface.height]), toWorld(framing, surface, [surface.width, 0]));
+      drawGrid(
+        pen,
+        toWorld(framing, surface, [0, surface.height]),
+        toWorld(framing, surface, [surface.width, 0]),
+      );
       pen.robot(map.start, 0, pen.colours.blue);
     });
   };
@@ -45,7 +49,14 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
 
   return (
     <div class="stage">
-      <Viewport camera={camera} size={size} element={element} grab={(touch) => tool.grab?.(desk, touch)} tap={(touch) => tool.tap?.(desk, touch)} hover={hover}>
+      <Viewport
+        camera={camera}
+        size={size}
+        element={element}
+        grab={(touch) => tool.grab?.(desk, touch)}
+        tap={(touch) => tool.tap?.(desk, touch)}
+        hover={hover}
+      >
         <Canvas label="The map" paint={paintMap} />
         <Canvas paint={paintHandles} />
       </Viewport>
@@ -66,8 +77,15 @@ function drawHandles(pen: Pen, points: Point[]): void {
 function drawGrid(pen: Pen, [left, bottom]: Point, [right, top]: Point): void {
   const step = roundStep(GRID_PIXELS * pen.pixel);
   const lines = new Path2D();
-  for (let x = Math.ceil(left / step) * step; x < right; x += step) lines.rect(x, bottom, pen.pixel, top - bottom);
-  for (let y = Math.ceil(bottom / step) * step; y < top; y += step) lines.rect(left, y, right - left, pen.pixel);
+  for (let x = Math.ceil(left / step) * step; x < right; x += step)
+    lines.rect(x, bottom, pen.pixel, top - bottom);
+  for (let y = Math.ceil(bottom / step) * step; y < top; y += step)
+    lines.rect(left, y, right - left, pen.pixel);
   pen.fill(lines, translucent(pen.colours.faint, 0.16));
-  pen.label(`A square is ${figure(step)} units`, [left + 16 * pen.pixel, bottom + 16 * pen.pixel], pen.colours.muted, "left");
+  pen.label(
+    `A square is ${figure(step)} units`,
+    [left + 16 * pen.pixel, bottom + 16 * pen.pixel],
+    pen.colours.muted,
+    "left",
+  );
 }

@@ -92,6 +92,8 @@ export class Draft {
   }
 
   private readonly store = coalesced(() =>
-    attempt(() => set(this.key, { sheet: this.sheet.peek(), saved: !this.unsaved.peek() } satisfies Stored)),
+    attempt(() =>
+      set(this.key, { sheet: this.sheet.peek(), saved: !this.unsaved.peek() } satisfies Stored),
+    ),
   );
 }

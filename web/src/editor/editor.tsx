@@ -22,7 +22,11 @@ import { type Desk, TOOLS, type Tool } from "./tools";
 export function Editor({ place }: ViewProps) {
   const draft = useAsync(() => Draft.restore(identity().user), []);
   useTitle("Map editor");
-  return draft.value ? <Workshop draft={draft.value} wanted={place.get("editor")} /> : <Pending of={draft} />;
+  return draft.value ? (
+    <Workshop draft={draft.value} wanted={place.get("editor")} />
+  ) : (
+    <Pending of={draft} />
+  );
 }
 
 /** `wanted` is a stored map that the address asks for. */
@@ -55,14 +59,23 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
     if (draft.sheet.value.name !== before) framed.value = draft.map.value;
   };
   useEffect(() => {
-    if (wanted) void attempt(() => openStored(wanted, draft, open).then(() => amend({ editor: "" })));
+    if (wanted)
+      void attempt(() => openStored(wanted, draft, open).then(() => amend({ editor: "" })));
   }, []);
   useShortcuts([
     ...TOOLS.map((each) => ({ keys: [each.key], does: each.name, run: () => take(each) })),
     { keys: ["Ctrl+z"], does: "Undo", run: travel(draft.undo) },
     { keys: ["Ctrl+Shift+z", "Ctrl+y"], does: "Redo", run: travel(draft.redo) },
-    { keys: ["[", "]"], does: "Select the part before or after", run: (key) => selectNext(desk, key === "[" ? -1 : 1) },
-    { keys: ["Delete", "Backspace"], does: "Remove what is selected", run: () => removeSelected(desk) },
+    {
+      keys: ["[", "]"],
+      does: "Select the part before or after",
+      run: (key) => selectNext(desk, key === "[" ? -1 : 1),
+    },
+    {
+      keys: ["Delete", "Backspace"],
+      does: "Remove what is selected",
+      run: () => removeSelected(desk),
+    },
     { keys: ["Escape"], does: "Finish the wall, and select nothing", run: letGo },
   ]);
 
@@ -74,17 +87,42 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
   };
 
   return (
-    <section class={dropping ? "editor dropping" : "editor"} aria-label="Map editor" onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
+    <section
+      class={dropping ? "editor dropping" : "editor"}
+      aria-label="Map editor"
+      onDragOver={onDrag}
+      onDragLeave={onDrag}
+      onDrop={onDrag}
+    >
       <h1 class="unseen">Map editor</h1>
       <div class="toolbar">
         {TOOLS.map((each) => (
-          <Button key={each} quiet icon={each.icon} pressed={each === tool} title={`${each.name} (${each.key})`} onClick={() => take(each)}>
+          <Button
+            key={each}
+            quiet
+            icon={each.icon}
+            pressed={each === tool}
+            title={`${each.name} (${each.key})`}
+            onClick={() => take(each)}
+          >
             {each.name}
           </Button>
         ))}
         <span class="spacer" />
-        <Button quiet icon={Undo2} label="Undo" disabled={draft.done.value.length === 0} onClick={travel(draft.undo)} />
-        <Button quiet icon={Redo2} label="Redo" disabled={draft.undone.value.length === 0} onClick={travel(draft.redo)} />
+        <Button
+          quiet
+          icon={Undo2}
+          label="Undo"
+          disabled={draft.done.value.length === 0}
+          onClick={travel(draft.undo)}
+        />
+        <Button
+          quiet
+          icon={Redo2}
+          label="Redo"
+          disabled={draft.undone.value.length === 0}
+          onClick={travel(draft.redo)}
+        />
       </div>
       <div class="scene">
         <p class="hint note">{tool.hint}</p>
@@ -96,14 +134,21 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
         <div class="group">
           <Inspector desk={desk} />
         </div>
-        <p class="group note">Drop a file here to import it: hebbd's JSON, a novelty search maze, RAAHN's XML, or an arena's readings.</p>
+        <p class="group note">
+          Drop a file here to import it: hebbd's JSON, a novelty search maze, RAAHN's XML, or an
+          arena's readings.
+        </p>
       </div>
     </section>
   );
 }
 
 function selectNext({ draft, selected }: Desk, step: number): void {
-  const parts = KINDS.flatMap((kind) => shapesOf(draft.map.value, kind).map((_, index) => ({ kind, index })));
-  const now = parts.findIndex(({ kind, index }) => kind === selected.value?.kind && index === selected.value.index);
+  const parts = KINDS.flatMap((kind) =>
+    shapesOf(draft.map.value, kind).map((_, index) => ({ kind, index })),
+  );
+  const now = parts.findIndex(
+    ({ kind, index }) => kind === selected.value?.kind && index === selected.value.index,
+  );
   selected.value = parts.at(now < 0 ? Math.min(step, 0) : (now + step) % parts.length);
 }

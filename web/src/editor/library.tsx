@@ -41,8 +41,12 @@ export async function importFile(file: File, open: Open): Promise<void> {
 
 export async function openStored(stored: string, draft: Draft, open: Open): Promise<void> {
   const { map, builtin, world } = await client.call("map.get", { name: stored });
-  if (world !== WORLD) throw new Error(`The map ${stored} is of the ${world}, and only a maze can be drawn.`);
-  const sheet = { name: builtin ? `my-${stored}` : (stored.split("/").pop() ?? ""), map: await drawable(map) };
+  if (world !== WORLD)
+    throw new Error(`The map ${stored} is of the ${world}, and only a maze can be drawn.`);
+  const sheet = {
+    name: builtin ? `my-${stored}` : (stored.split("/").pop() ?? ""),
+    map: await drawable(map),
+  };
   open(sheet);
   draft.markSaved(sheet);
 }
@@ -53,7 +57,9 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
   const sheet = draft.sheet.value;
   const name = sheet.name.trim();
   const maps = (listed.value?.maps ?? []).filter(({ world }) => world === WORLD);
-  const stored = maps.some((each) => each.name === name && !each.builtin && mayChange(each as object));
+  const stored = maps.some(
+    (each) => each.name === name && !each.builtin && mayChange(each as object),
+  );
 
   const save = async (replace: boolean) => {
     await client.call("map.put", { name, map: { ...sheet.map }, replace });
@@ -61,35 +67,69 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
     listed.reload();
     notify(`Saved ${name}.`);
   };
-  const saveNew = () => save(false).catch((error) => (isError(error, "conflict") ? ask("replace") : Promise.reject(error)));
+  const saveNew = () =>
+    save(false).catch((error) =>
+      isError(error, "conflict") ? ask("replace") : Promise.reject(error),
+    );
   const remove = () => client.call("map.delete", { name }).then(listed.reload);
-  const choose = (value: string) => attempt(() => (value === "/" ? open(BLANK) : openStored(value, draft, open)));
+  const choose = (value: string) =>
+    attempt(() => (value === "/" ? open(BLANK) : openStored(value, draft, open)));
 
   return (
     <Form class="group" onSubmit={saveNew}>
       <div class="row">
-        <Select label="Open a map" value="" options={[["", "Open…"], ["/", "An empty room"], ...maps.map((each) => each.name)]} onChange={choose} />
+        <Select
+          label="Open a map"
+          value=""
+          options={[["", "Open…"], ["/", "An empty room"], ...maps.map((each) => each.name)]}
+          onChange={choose}
+        />
         <FileButton icon={Upload} onFile={(file) => importFile(file, open)}>
           Import
         </FileButton>
-        <Button icon={Download} label="Download as JSON" onClick={() => downloadJson(`${name || "map"}.json`, sheet.map)} />
+        <Button
+          icon={Download}
+          label="Download as JSON"
+          onClick={() => downloadJson(`${name || "map"}.json`, sheet.map)}
+        />
       </div>
-      <TextField label="Name" required maxLength={100} value={sheet.name} onInput={(text) => draft.rename(text)} />
+      <TextField
+        label="Name"
+        required
+        maxLength={100}
+        value={sheet.name}
+        onInput={(text) => draft.rename(text)}
+      />
       <div class="row">
         <Button type="submit" icon={Save}>
           Save
         </Button>
-        <span class="note spacer">{draft.unsaved.value && "Unsaved, but kept in this browser"}</span>
+        <span class="note spacer">
+          {draft.unsaved.value && "Unsaved, but kept in this browser"}
+        </span>
         {stored && <ShareButton subject={{ map: name }} />}
-        {stored && <Button quiet icon={Trash2} label="Delete the stored map" onClick={() => ask("delete")} />}
+        {stored && (
+          <Button quiet icon={Trash2} label="Delete the stored map" onClick={() => ask("delete")} />
+        )}
       </div>
       {asking === "replace" && (
-        <FormDialog title={`Replace ${name}?`} verb="Replace" onSubmit={() => save(true)} onClose={() => ask(null)}>
+        <FormDialog
+          title={`Replace ${name}?`}
+          verb="Replace"
+          onSubmit={() => save(true)}
+          onClose={() => ask(null)}
+        >
           <p>Sessions keep the map that they began on.</p>
         </FormDialog>
       )}
       {asking === "delete" && (
-        <FormDialog danger title={`Delete ${name}?`} verb="Delete" onSubmit={remove} onClose={() => ask(null)}>
+        <FormDialog
+          danger
+          title={`Delete ${name}?`}
+          verb="Delete"
+          onSubmit={remove}
+          onClose={() => ask(null)}
+        >
           <p>Sessions that use it keep it, and the drawing stays here.</p>
         </FormDialog>
       )}
@@ -104,16 +144,28 @@ export function Trial({ draft }: { draft: Draft }) {
   const [chosen, choose] = useState<string>();
   const controllers = controllersOf(WORLD);
   const teachable = Boolean(map.autopilot?.length && map.crumbs?.length);
-  const controller = chosen ?? controllers.find(({ takes_actions }) => takes_actions !== teachable)?.name ?? "";
+  const controller =
+    chosen ?? controllers.find(({ takes_actions }) => takes_actions !== teachable)?.name ?? "";
   const [error, setError] = useState<unknown>();
   const run = async () => {
     const { name, map: newest } = draft.sheet.peek();
-    go({ session: await launch({ world: WORLD, controller, map: { ...newest }, name: name || undefined }) });
+    go({
+      session: await launch({
+        world: WORLD,
+        controller,
+        map: { ...newest },
+        name: name || undefined,
+      }),
+    });
   };
   const counts = { wall: map.walls, crumb: map.crumbs, gate: map.gates, waypoint: map.autopilot };
   return (
     <Form class="group" onSubmit={run} onError={setError}>
-      <p class="note">{Object.entries(counts).map(([noun, items]) => plural(items?.length ?? 0, noun)).join(" · ")}</p>
+      <p class="note">
+        {Object.entries(counts)
+          .map(([noun, items]) => plural(items?.length ?? 0, noun))
+          .join(" · ")}
+      </p>
       <Problem error={checked.error ?? error} />
       {checked.value && !checked.error && !error && (
         <p class="verdict">
@@ -122,7 +174,11 @@ export function Trial({ draft }: { draft: Draft }) {
       )}
       <div class="row ending">
         <Field label="Controller">
-          <Select value={controller} options={controllers.map(({ name }) => name)} onChange={choose} />
+          <Select
+            value={controller}
+            options={controllers.map(({ name }) => name)}
+            onChange={choose}
+          />
         </Field>
         <Button primary type="submit" icon={Play}>
           Try it

@@ -34,12 +34,16 @@ export function shapesOf(map: MazeMap, kind: Kind): Point[][] {
   }
 }
 
-export const shapeOf = (map: MazeMap, { kind, index }: Part): Point[] | undefined => shapesOf(map, kind)[index];
+export const shapeOf = (map: MazeMap, { kind, index }: Part): Point[] | undefined =>
+  shapesOf(map, kind)[index];
 
 function distanceToLine(at: Point, [a, b]: Point[]): number {
   if (!a || !b) return Infinity;
   const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
-  const share = Math.min(1, Math.max(0, ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1)));
+  const share = Math.min(
+    1,
+    Math.max(0, ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1)),
+  );
   return distance(at, [a[0] + share * dx, a[1] + share * dy]);
 }
 
@@ -47,10 +51,12 @@ function distanceToLine(at: Point, [a, b]: Point[]): number {
 export function partAt(map: MazeMap, at: Point, reach: number, kinds = KINDS): Part | undefined {
   const point = { part: undefined as Part | undefined, gap: reach };
   const line = { ...point };
-  const consider = (best: typeof point, gap: number, part: Part) => gap < best.gap && Object.assign(best, { gap, part });
+  const consider = (best: typeof point, gap: number, part: Part) =>
+    gap < best.gap && Object.assign(best, { gap, part });
   for (const kind of kinds) {
     for (const [index, shape] of shapesOf(map, kind).entries()) {
-      for (const [end, corner] of shape.entries()) consider(point, distance(at, corner), { kind, index, end });
+      for (const [end, corner] of shape.entries())
+        consider(point, distance(at, corner), { kind, index, end });
       consider(line, distanceToLine(at, shape), { kind, index });
     }
   }
@@ -66,13 +72,22 @@ export function reshaped(map: MazeMap, part: Part, shape: Point[]): MazeMap {
   const { kind, index } = part;
   if (kind === "start") return { ...map, start: { ...map.start, x, y } };
   if (kind === "goal") return { ...map, goal: map.goal && { ...map.goal, x, y } };
-  if (kind === "waypoint") return { ...map, autopilot: replaced(map.autopilot, index, () => [x, y]) };
+  if (kind === "waypoint")
+    return { ...map, autopilot: replaced(map.autopilot, index, () => [x, y]) };
   if (kind === "crumb") return { ...map, crumbs: replaced(map.crumbs, index, () => [x, y]) };
   const segment = (points: Point[]) => points.flat() as unknown as Segment;
-  if (kind === "gate") return { ...map, gates: replaced(map.gates, index, (gate) => ({ ...gate, line: segment(shape) })) };
+  if (kind === "gate")
+    return {
+      ...map,
+      gates: replaced(map.gates, index, (gate) => ({ ...gate, line: segment(shape) })),
+    };
   const corners = shapeOf(map, part) ?? [];
-  const moved = (end: Point) => shape[corners.findIndex((corner) => distance(corner, end) === 0)] ?? end;
-  return { ...map, walls: map.walls.map((wall, at) => segment(at === index ? shape : endsOf(wall).map(moved))) };
+  const moved = (end: Point) =>
+    shape[corners.findIndex((corner) => distance(corner, end) === 0)] ?? end;
+  return {
+    ...map,
+    walls: map.walls.map((wall, at) => segment(at === index ? shape : endsOf(wall).map(moved))),
+  };
 }
 
 export function without(map: MazeMap, { kind, index }: Part): MazeMap {

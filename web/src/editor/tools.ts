@@ -1,5 +1,15 @@
 import type { Signal } from "@preact/signals";
-import { Eraser, Flag, Grip, type IconNode, MousePointer2, Navigation, Route, Spline, Target } from "lucide";
+import {
+  Eraser,
+  Flag,
+  Grip,
+  type IconNode,
+  MousePointer2,
+  Navigation,
+  Route,
+  Spline,
+  Target,
+} from "lucide";
 import type { Point } from "../canvas/camera";
 import { type Drag, distance, type Touch } from "../canvas/viewport";
 import type { MazeMap } from "../worlds/maze/map";
@@ -42,10 +52,15 @@ export function snapped(map: MazeMap, touch: Touch, from?: Point): Point {
   return Math.abs(x - from[0]) > Math.abs(y - from[1]) ? [x, from[1]] : [from[0], y];
 }
 
-export const partUnder = (map: MazeMap, { at, pixel }: Touch) => partAt(map, at, REACH_PIXELS * pixel);
+export const partUnder = (map: MazeMap, { at, pixel }: Touch) =>
+  partAt(map, at, REACH_PIXELS * pixel);
 
 /** A drag that previews `change` as it goes, and is one step of undo. */
-function dragging({ draft }: Desk, change: (touch: Touch, sofar: MazeMap) => MazeMap, first?: Touch): Drag {
+function dragging(
+  { draft }: Desk,
+  change: (touch: Touch, sofar: MazeMap) => MazeMap,
+  first?: Touch,
+): Drag {
   const move = (touch: Touch) => {
     draft.preview.value = change(touch, draft.map.value);
   };
@@ -72,8 +87,15 @@ const select: Tool = {
     if (!part || !shape) return undefined;
     return dragging(desk, (touch) => {
       const to = part.kind === "wall" ? snapped(map, touch) : rounded(touch);
-      const shifted = ([x, y]: Point) => rounded({ ...touch, at: [x + touch.at[0] - start.at[0], y + touch.at[1] - start.at[1]] });
-      return reshaped(map, part, shape.map((point, end) => (part.end === undefined ? shifted(point) : end === part.end ? to : point)));
+      const shifted = ([x, y]: Point) =>
+        rounded({ ...touch, at: [x + touch.at[0] - start.at[0], y + touch.at[1] - start.at[1]] });
+      return reshaped(
+        map,
+        part,
+        shape.map((point, end) =>
+          part.end === undefined ? shifted(point) : end === part.end ? to : point,
+        ),
+      );
     });
   },
 };
@@ -118,7 +140,9 @@ const start: Tool = {
     desk.selected.value = { kind: "start", index: 0 };
     const aim = ({ at, pixel }: Touch, map: MazeMap) => {
       const aimed = distance(at, [x, y]) > REACH_PIXELS * pixel;
-      const heading = aimed ? Number(Math.atan2(at[1] - y, at[0] - x).toFixed(3)) : map.start.heading;
+      const heading = aimed
+        ? Number(Math.atan2(at[1] - y, at[0] - x).toFixed(3))
+        : map.start.heading;
       return { ...map, start: { x, y, heading } };
     };
     return dragging(desk, aim, first);
@@ -151,9 +175,13 @@ const gate: Tool = {
     const gates = map.gates ?? [];
     const kind = gates.some((each) => each.kind === "lap") ? "detour" : "lap";
     let name: string = kind;
-    for (let number = 2; gates.some((each) => each.name === name); number++) name = `${kind}_${number}`;
+    for (let number = 2; gates.some((each) => each.name === name); number++)
+      name = `${kind}_${number}`;
     desk.selected.value = { kind: "gate", index: gates.length };
-    return dragging(desk, (touch) => ({ ...map, gates: [...gates, { name, kind, line: [...rounded(first), ...rounded(touch)] }] }));
+    return dragging(desk, (touch) => ({
+      ...map,
+      gates: [...gates, { name, kind, line: [...rounded(first), ...rounded(touch)] }],
+    }));
   },
 };
 
@@ -165,8 +193,14 @@ const autopilot: Tool = {
   tap({ draft, selected }, touch) {
     const map = draft.map.value;
     const route = map.autopilot ?? [];
-    const index = selected.value?.kind === "waypoint" ? Math.min(selected.value.index + 1, route.length) : route.length;
-    draft.edit({ ...map, autopilot: [...route.slice(0, index), rounded(touch), ...route.slice(index)] });
+    const index =
+      selected.value?.kind === "waypoint"
+        ? Math.min(selected.value.index + 1, route.length)
+        : route.length;
+    draft.edit({
+      ...map,
+      autopilot: [...route.slice(0, index), rounded(touch), ...route.slice(index)],
+    });
     selected.value = { kind: "waypoint", index };
   },
 };

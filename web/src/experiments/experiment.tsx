@@ -32,13 +32,24 @@ async function load(experiment: string) {
 }
 
 async function saveTable(experiment: string, { done }: ExperimentSummary): Promise<void> {
-  if (done > MOST_ROWS) throw new Error(`The page saves up to ${count(MOST_ROWS)} rows. Page through experiment.results for more.`);
+  if (done > MOST_ROWS)
+    throw new Error(
+      `The page saves up to ${count(MOST_ROWS)} rows. Page through experiment.results for more.`,
+    );
   const table: object[] = [];
-  let page = await client.call("experiment.results", { experiment, limit: ROWS_A_PAGE, summary: false });
+  let page = await client.call("experiment.results", {
+    experiment,
+    limit: ROWS_A_PAGE,
+    summary: false,
+  });
   while (page.rows.length > 0) {
     table.push(...page.rows);
     if (!page.next || table.length >= done) break;
-    page = await client.call("experiment.results", { experiment, limit: ROWS_A_PAGE, after: page.next });
+    page = await client.call("experiment.results", {
+      experiment,
+      limit: ROWS_A_PAGE,
+      after: page.next,
+    });
   }
   download("trials.csv", csvOf(table, page.columns));
 }
@@ -48,7 +59,8 @@ export function Experiment({ place }: ViewProps) {
   const loaded = useAsync(
     () => load(experiment),
     [connections.value],
-    ({ status, summary }) => (status.state === "running" ? REFRESH_MS + summary.conditions.length / 5 : undefined),
+    ({ status, summary }) =>
+      status.state === "running" ? REFRESH_MS + summary.conditions.length / 5 : undefined,
   );
   const [picked, pick] = useState<number[]>();
   useTitle(loaded.value ? nameOf(loaded.value.status) : "Experiment");
@@ -66,13 +78,21 @@ export function Experiment({ place }: ViewProps) {
       <Heading status={status} summary={summary} onChange={loaded.reload} />
       {summary.spec.description && <p class="description">{summary.spec.description}</p>}
       <Problem error={status.error} />
-      {summary.done === 0 && status.state === "running" && <Loading>Waiting for the first trials…</Loading>}
+      {summary.done === 0 && status.state === "running" && (
+        <Loading>Waiting for the first trials…</Loading>
+      )}
       <Figures summary={summary} onPick={onPick} />
-      {summary.done > 0 && <p class="note">Click a bar, a point or a cell to see its trials, and watch any of them.</p>}
+      {summary.done > 0 && (
+        <p class="note">Click a bar, a point or a cell to see its trials, and watch any of them.</p>
+      )}
       {hasRows && summary.done > 0 && (
         <>
           <h2 class="section-heading">Trials</h2>
-          <Trials experiment={experiment} summary={summary} conditions={[...summary.conditions.keys()]} />
+          <Trials
+            experiment={experiment}
+            summary={summary}
+            conditions={[...summary.conditions.keys()]}
+          />
         </>
       )}
       {picked && (
@@ -96,13 +116,17 @@ function Heading({ status, summary, onChange }: HeadingProps) {
   const { experiment, state, done, total, seed, progress } = status;
   const [deleting, setDeleting] = useState(false);
   const mine = mayChange(status as object);
-  const remove = () => client.call("experiment.delete", { experiment }).then(() => go({ experiments: "" }));
+  const remove = () =>
+    client.call("experiment.delete", { experiment }).then(() => go({ experiments: "" }));
   return (
     <>
       <div class="page-heading">
         <h1>{nameOf(status)}</h1>
         {mine && state === "running" && (
-          <Button icon={Square} onClick={() => client.call("experiment.cancel", { experiment }).then(onChange)}>
+          <Button
+            icon={Square}
+            onClick={() => client.call("experiment.cancel", { experiment }).then(onChange)}
+          >
             Stop
           </Button>
         )}
@@ -123,7 +147,13 @@ function Heading({ status, summary, onChange }: HeadingProps) {
         {state === "running" && <progress aria-label="Progress" value={progress} />}
       </p>
       {deleting && (
-        <FormDialog danger title="Delete this experiment?" verb="Delete" onSubmit={remove} onClose={() => setDeleting(false)}>
+        <FormDialog
+          danger
+          title="Delete this experiment?"
+          verb="Delete"
+          onSubmit={remove}
+          onClose={() => setDeleting(false)}
+        >
           <p>Its results go with it, for good.</p>
         </FormDialog>
       )}
@@ -131,7 +161,13 @@ function Heading({ status, summary, onChange }: HeadingProps) {
   );
 }
 
-function Figures({ summary, onPick }: { summary: ExperimentSummary; onPick(conditions: number[], trial?: number): void }) {
+function Figures({
+  summary,
+  onPick,
+}: {
+  summary: ExperimentSummary;
+  onPick(conditions: number[], trial?: number): void;
+}) {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const figures = drawFigures(summary, { onPick });

@@ -25,7 +25,9 @@ async function listExperiments(): Promise<ExperimentStatus[]> {
 }
 
 export function Experiments() {
-  const listed = useAsync(listExperiments, [connections.value], (all) => (all.some(({ state }) => state === "running") ? 700 : 4000));
+  const listed = useAsync(listExperiments, [connections.value], (all) =>
+    all.some(({ state }) => state === "running") ? 700 : 4000,
+  );
   const specs = useAsync(() => client.call("experiment.specs"), []).value?.specs ?? [];
   const [building, setBuilding] = useState(false);
   useTitle("Experiments");
@@ -51,7 +53,9 @@ export function Experiments() {
               </td>
               <td>
                 {count(each.done)} <span class="note">of {count(each.total)}</span>
-                {each.state === "running" && <progress aria-label="Progress" value={each.progress} />}
+                {each.state === "running" && (
+                  <progress aria-label="Progress" value={each.progress} />
+                )}
               </td>
               <td>{each.seed}</td>
             </tr>
@@ -59,7 +63,10 @@ export function Experiments() {
         </Table>
       ) : (
         <Empty icon={FlaskConical} title="No experiments yet">
-          <p>An experiment runs many trials and draws what they show. Build a sweep, or run one of those below.</p>
+          <p>
+            An experiment runs many trials and draws what they show. Build a sweep, or run one of
+            those below.
+          </p>
         </Empty>
       )}
       <h2 class="section-heading">Ready to run</h2>
@@ -74,7 +81,8 @@ export function Experiments() {
 }
 
 function BuiltIn({ spec: { name, description } }: { spec: ExperimentSpec }) {
-  const start = async () => go({ experiment: (await client.call("experiment.start", { name })).experiment });
+  const start = async () =>
+    go({ experiment: (await client.call("experiment.start", { name })).experiment });
   return (
     <article class="panel">
       <h3>{name}</h3>

@@ -20,7 +20,12 @@ interface Sweep {
   params: Params;
 }
 
-const sweepOf = (world: string): Sweep => ({ world, controllers: [controllerInfo(world).name], axes: {}, params: {} });
+const sweepOf = (world: string): Sweep => ({
+  world,
+  controllers: [controllerInfo(world).name],
+  axes: {},
+  params: {},
+});
 
 function paramsOf({ world, controllers }: Sweep): ParamInfo[] {
   const all = controllers.flatMap((name) => controllerInfo(world, name).params);
@@ -38,20 +43,46 @@ export function SweepForm({ onClose }: { onClose(): void }) {
   const base = useAsync(() => mapParams(map), [map]).value;
   const params = paramsOf(sweep);
   const fixed = params.filter((param) => !(param.name in sweep.axes));
-  const swept = Object.keys(sweep.axes).flatMap((axis) => params.find((param) => param.name === axis) ?? []);
+  const swept = Object.keys(sweep.axes).flatMap(
+    (axis) => params.find((param) => param.name === axis) ?? [],
+  );
 
   const start = async () => {
     if (controllers.length === 0) throw new Error("Choose at least one controller.");
-    const axes = Object.fromEntries(swept.map((param) => [param.name, readAxis(param, sweep.axes[param.name] ?? "")]));
-    const spec = { name: name || undefined, world, map, controllers, axes, params: keptBy(fixed, sweep.params), trials: Number(trials) };
-    go({ experiment: (await client.call("experiment.start", { spec, seed: seed ? Number(seed) : undefined })).experiment });
+    const axes = Object.fromEntries(
+      swept.map((param) => [param.name, readAxis(param, sweep.axes[param.name] ?? "")]),
+    );
+    const spec = {
+      name: name || undefined,
+      world,
+      map,
+      controllers,
+      axes,
+      params: keptBy(fixed, sweep.params),
+      trials: Number(trials),
+    };
+    go({
+      experiment: (
+        await client.call("experiment.start", { spec, seed: seed ? Number(seed) : undefined })
+      ).experiment,
+    });
   };
 
   return (
-    <FormDialog title="New sweep" verb="Start" onSubmit={start} onError={setError} onClose={onClose}>
+    <FormDialog
+      title="New sweep"
+      verb="Start"
+      onSubmit={start}
+      onError={setError}
+      onClose={onClose}
+    >
       <div class="fields">
         <Field label="World">
-          <Select value={world} options={worlds().map((each) => each.name)} onChange={(value) => setSweep(sweepOf(value))} />
+          <Select
+            value={world}
+            options={worlds().map((each) => each.name)}
+            onChange={(value) => setSweep(sweepOf(value))}
+          />
         </Field>
         <MapField world={world} map={map} onChange={(value) => change({ map: value })} />
       </div>
@@ -60,20 +91,50 @@ export function SweepForm({ onClose }: { onClose(): void }) {
         {controllersOf(world)
           .filter(({ takes_actions }) => !takes_actions)
           .map((each) => (
-            <Check key={each.name} checked={controllers.includes(each.name)} onChange={() => change({ controllers: toggled(controllers, each.name) })}>
+            <Check
+              key={each.name}
+              checked={controllers.includes(each.name)}
+              onChange={() => change({ controllers: toggled(controllers, each.name) })}
+            >
               {each.name}
             </Check>
           ))}
       </fieldset>
       <Axes swept={swept} others={fixed} axes={sweep.axes} onChange={(axes) => change({ axes })} />
       <div class="fields">
-        <TextField label="Trials of each" type="number" required min={1} value={trials} onInput={setTrials} />
-        <TextField label="Name" maxLength={200} placeholder="optional" value={name} onInput={setName} />
-        <TextField label="Seed" type="number" min={0} placeholder="drawn at random" value={seed} onInput={setSeed} />
+        <TextField
+          label="Trials of each"
+          type="number"
+          required
+          min={1}
+          value={trials}
+          onInput={setTrials}
+        />
+        <TextField
+          label="Name"
+          maxLength={200}
+          placeholder="optional"
+          value={name}
+          onInput={setName}
+        />
+        <TextField
+          label="Seed"
+          type="number"
+          min={0}
+          placeholder="drawn at random"
+          value={seed}
+          onInput={setSeed}
+        />
       </div>
       <details>
         <summary>Fixed parameters</summary>
-        <ParamForm params={fixed} base={base} changes={sweep.params} error={error} onChange={(values) => change({ params: values })} />
+        <ParamForm
+          params={fixed}
+          base={base}
+          changes={sweep.params}
+          error={error}
+          onChange={(values) => change({ params: values })}
+        />
       </details>
     </FormDialog>
   );
@@ -91,18 +152,31 @@ function Axes({ swept, others, axes, onChange }: AxesProps) {
     const param = others.find((each) => each.name === name);
     if (param) onChange({ ...axes, [name]: suggestedValues(param) });
   };
-  const drop = (name: string) => onChange(Object.fromEntries(Object.entries(axes).filter(([axis]) => axis !== name)));
+  const drop = (name: string) =>
+    onChange(Object.fromEntries(Object.entries(axes).filter(([axis]) => axis !== name)));
   return (
     <fieldset class="axes">
       <legend>Parameters to sweep</legend>
       {swept.map(({ name, unit, meaning }) => (
         <div key={name} class="row ending" title={meaning}>
-          <TextField label={unit ? `${name} (${unit})` : name} required value={axes[name] ?? ""} onInput={(text) => onChange({ ...axes, [name]: text })} />
+          <TextField
+            label={unit ? `${name} (${unit})` : name}
+            required
+            value={axes[name] ?? ""}
+            onInput={(text) => onChange({ ...axes, [name]: text })}
+          />
           <Button quiet icon={X} label={`Stop sweeping ${name}`} onClick={() => drop(name)} />
         </div>
       ))}
-      <Select label="Add a parameter to sweep" value="" options={[["", "Add a parameter…"], ...others.map(({ name }) => name).sort()]} onChange={add} />
-      <p class="note">Write a list, as in “1, 2, 5”, or a range, as in “0 to 1 by 0.1”. Every combination is run.</p>
+      <Select
+        label="Add a parameter to sweep"
+        value=""
+        options={[["", "Add a parameter…"], ...others.map(({ name }) => name).sort()]}
+        onChange={add}
+      />
+      <p class="note">
+        Write a list, as in “1, 2, 5”, or a range, as in “0 to 1 by 0.1”. Every combination is run.
+      </p>
     </fieldset>
   );
 }

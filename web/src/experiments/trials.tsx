@@ -17,8 +17,17 @@ const PAGE = 10;
 const TO_THE_END = 1_000_000_000;
 
 /** Opens a trial as a session, at the start of the episode that it was judged by. */
-export async function watchTrial(experiment: string, summary: ExperimentSummary, condition: number, trial: number): Promise<void> {
-  const { create, episodes } = await client.call("experiment.trial", { experiment, condition, trial });
+export async function watchTrial(
+  experiment: string,
+  summary: ExperimentSummary,
+  condition: number,
+  trial: number,
+): Promise<void> {
+  const { create, episodes } = await client.call("experiment.trial", {
+    experiment,
+    condition,
+    trial,
+  });
   const spec = create as unknown as Spec;
   const name = [...`Trial ${trial} of ${conditionName(summary, condition)}`].slice(0, 200).join("");
   const session = await client.create({ ...spec, name });
@@ -44,7 +53,12 @@ export function Trials({ experiment, summary, conditions }: TrialsProps) {
   const trials = summary.conditions[condition]?.trials ?? 0;
   const first = cursors.length * PAGE;
   const page = useAsync(
-    () => client.call("experiment.results", { experiment, limit: PAGE, ...(after ? { after } : { condition }) }),
+    () =>
+      client.call("experiment.results", {
+        experiment,
+        limit: PAGE,
+        ...(after ? { after } : { condition }),
+      }),
     [condition, after, Math.min(trials, first + PAGE)],
   );
   const { columns = [], rows = [], next = null } = page.value ?? {};
@@ -55,7 +69,12 @@ export function Trials({ experiment, summary, conditions }: TrialsProps) {
   };
   return (
     <div class="trials">
-      <Select label="Condition" value={String(condition)} options={conditions.map((index) => [String(index), conditionName(summary, index)])} onChange={choose} />
+      <Select
+        label="Condition"
+        value={String(condition)}
+        options={conditions.map((index) => [String(index), conditionName(summary, index)])}
+        onChange={choose}
+      />
       {!page.value && <Pending of={page} />}
       <Table label="Trials" headings={["Trial", "Outcome", ...measures.map(words), "Seed"]}>
         {rows
@@ -63,7 +82,12 @@ export function Trials({ experiment, summary, conditions }: TrialsProps) {
           .map((row) => (
             <tr key={row.trial}>
               <th scope="row">
-                <Button icon={Play} disabled={isGuest()} label={`Watch trial ${row.trial}`} onClick={() => watchTrial(experiment, summary, condition, Number(row.trial))}>
+                <Button
+                  icon={Play}
+                  disabled={isGuest()}
+                  label={`Watch trial ${row.trial}`}
+                  onClick={() => watchTrial(experiment, summary, condition, Number(row.trial))}
+                >
                   {String(row.trial)}
                 </Button>
               </th>
@@ -81,8 +105,13 @@ export function Trials({ experiment, summary, conditions }: TrialsProps) {
         <Button disabled={first === 0} onClick={() => setCursors(cursors.slice(0, -1))}>
           Previous
         </Button>
-        {trials === 0 ? "No trial of this has finished." : `${count(first + 1)} to ${count(Math.min(trials, first + PAGE))} of ${count(trials)}`}
-        <Button disabled={!next || first + PAGE >= trials} onClick={() => next && next !== after && setCursors([...cursors, next])}>
+        {trials === 0
+          ? "No trial of this has finished."
+          : `${count(first + 1)} to ${count(Math.min(trials, first + PAGE))} of ${count(trials)}`}
+        <Button
+          disabled={!next || first + PAGE >= trials}
+          onClick={() => next && next !== after && setCursors([...cursors, next])}
+        >
           Next
         </Button>
       </div>

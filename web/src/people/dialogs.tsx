@@ -25,7 +25,11 @@ interface Props {
 function RoleField({ role, onChange }: { role: Role; onChange(role: Role): void }) {
   return (
     <Field label="Role">
-      <Select value={role} options={["member", "admin"]} onChange={(value) => onChange(value as Role)} />
+      <Select
+        value={role}
+        options={["member", "admin"]}
+        onChange={(value) => onChange(value as Role)}
+      />
     </Field>
   );
 }
@@ -33,7 +37,8 @@ function RoleField({ role, onChange }: { role: Role; onChange(role: Role): void 
 export function AddUser({ onIssued, onClose }: Props) {
   const [name, setName] = useState("");
   const [role, setRole] = useState<Role>("member");
-  const add = async () => onIssued([{ name, ...(await client.call("user.add", { name: name.trim(), role })) }]);
+  const add = async () =>
+    onIssued([{ name, ...(await client.call("user.add", { name: name.trim(), role })) }]);
   return (
     <FormDialog title="Add someone" verb="Add" onSubmit={add} onClose={onClose}>
       <div class="fields">
@@ -45,7 +50,11 @@ export function AddUser({ onIssued, onClose }: Props) {
 }
 
 export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void }) {
-  const rows = issued.map(({ name, token }) => ({ name, token, link: token && absoluteHref({ token }) }));
+  const rows = issued.map(({ name, token }) => ({
+    name,
+    token,
+    link: token && absoluteHref({ token }),
+  }));
   const close = () => {
     onClose();
     const own = issued.find(({ name }) => name === identity().user)?.token;
@@ -54,11 +63,17 @@ export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void 
   return (
     <Dialog title="Sign-in links" onClose={close}>
       <div class="dialog-body">
-        <p>Give each person their own link. The daemon keeps no copy, so these are shown only once.</p>
+        <p>
+          Give each person their own link. The daemon keeps no copy, so these are shown only once.
+        </p>
         {rows.map(({ name, link }) => (
           <div key={name} class="field">
             <span>{name}</span>
-            {link ? <CopyableLine label={`Link for ${name}`} text={link} /> : <p class="note">Had an account already, and keeps its token.</p>}
+            {link ? (
+              <CopyableLine label={`Link for ${name}`} text={link} />
+            ) : (
+              <p class="note">Had an account already, and keeps its token.</p>
+            )}
           </div>
         ))}
       </div>
@@ -71,30 +86,57 @@ export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void 
   );
 }
 
-export function ManageUser({ user, everyone, onIssued, onClose }: Props & { user: User; everyone: User[] }) {
+export function ManageUser({
+  user,
+  everyone,
+  onIssued,
+  onClose,
+}: Props & { user: User; everyone: User[] }) {
   const { name } = user;
   const [role, setRole] = useState(user.role);
   const [typed, setTyped] = useState<Partial<Record<keyof Usage, string>>>({});
   const [asking, ask] = useState<"renew" | "revoke" | "remove" | null>(null);
 
   const save = () => {
-    const quotas = Object.entries(typed).map(([item, text]) => [item, text === "" ? null : Math.round(Number(text) * unitOf(item))]);
-    return client.call("user.set", { name, role: role === user.role ? undefined : role, quotas: Object.fromEntries(quotas) });
+    const quotas = Object.entries(typed).map(([item, text]) => [
+      item,
+      text === "" ? null : Math.round(Number(text) * unitOf(item)),
+    ]);
+    return client.call("user.set", {
+      name,
+      role: role === user.role ? undefined : role,
+      quotas: Object.fromEntries(quotas),
+    });
   };
   const renew = async () => onIssued([{ name, ...(await client.call("user.renew", { name })) }]);
 
   if (asking === "remove") return <RemoveUser name={name} everyone={everyone} onClose={onClose} />;
   if (asking === "renew") {
     return (
-      <FormDialog key={asking} title={`Give ${name} a new token?`} verb="Renew" onSubmit={renew} onClose={onClose}>
+      <FormDialog
+        key={asking}
+        title={`Give ${name} a new token?`}
+        verb="Renew"
+        onSubmit={renew}
+        onClose={onClose}
+      >
         <p>The old one stops working at once.</p>
       </FormDialog>
     );
   }
   if (asking === "revoke") {
     return (
-      <FormDialog key={asking} danger title={`Revoke ${name}'s access?`} verb="Revoke" onSubmit={() => client.call("user.revoke", { name })} onClose={onClose}>
-        <p>Their token and links stop working. Their work stays, and a new token lets them back in.</p>
+      <FormDialog
+        key={asking}
+        danger
+        title={`Revoke ${name}'s access?`}
+        verb="Revoke"
+        onSubmit={() => client.call("user.revoke", { name })}
+        onClose={onClose}
+      >
+        <p>
+          Their token and links stop working. Their work stays, and a new token lets them back in.
+        </p>
       </FormDialog>
     );
   }
@@ -127,14 +169,32 @@ export function ManageUser({ user, everyone, onIssued, onClose }: Props & { user
   );
 }
 
-function RemoveUser({ name, everyone, onClose }: { name: string; everyone: User[]; onClose(): void }) {
+function RemoveUser({
+  name,
+  everyone,
+  onClose,
+}: {
+  name: string;
+  everyone: User[];
+  onClose(): void;
+}) {
   const [heir, setHeir] = useState(identity().user ?? "");
-  const heirs = everyone.filter((each) => each.name !== name).map((each) => [each.name, `Give it to ${each.name}`] as const);
-  const remove = () => client.call("user.remove", heir ? { name, work: "transfer", to: heir } : { name, work: "delete" });
+  const heirs = everyone
+    .filter((each) => each.name !== name)
+    .map((each) => [each.name, `Give it to ${each.name}`] as const);
+  const remove = () =>
+    client.call(
+      "user.remove",
+      heir ? { name, work: "transfer", to: heir } : { name, work: "delete" },
+    );
   return (
     <FormDialog danger title={`Remove ${name}?`} verb="Remove" onSubmit={remove} onClose={onClose}>
       <Field label="Their sessions, maps and experiments">
-        <Select value={heir} options={[...heirs, ["", "Delete it all, for good"]]} onChange={setHeir} />
+        <Select
+          value={heir}
+          options={[...heirs, ["", "Delete it all, for good"]]}
+          onChange={setHeir}
+        />
       </Field>
     </FormDialog>
   );

@@ -15,10 +15,21 @@ import { AddUser, type Issued, ManageUser, Tokens } from "./dialogs";
 import { amount, QUOTAS } from "./quotas";
 
 const REFRESH_MS = 3000;
-const COLUMNS = ["sessions", "running", "experiments", "connections", "memory_bytes", "disk_bytes"] as const;
+const COLUMNS = [
+  "sessions",
+  "running",
+  "experiments",
+  "connections",
+  "memory_bytes",
+  "disk_bytes",
+] as const;
 
 export function People() {
-  const listed = useAsync(() => client.call("user.list"), [connections.value], () => REFRESH_MS);
+  const listed = useAsync(
+    () => client.call("user.list"),
+    [connections.value],
+    () => REFRESH_MS,
+  );
   const [query, setQuery] = useState("");
   const [adding, setAdding] = useState(false);
   const [managed, manage] = useState<User>();
@@ -31,7 +42,8 @@ export function People() {
     setIssued(tokens);
     listed.reload();
   };
-  const importList = async (file: File) => issue((await client.call("user.import", { list: await textOf(file) })).users);
+  const importList = async (file: File) =>
+    issue((await client.call("user.import", { list: await textOf(file) })).users);
   const stopManaging = () => {
     manage(undefined);
     listed.reload();
@@ -51,7 +63,10 @@ export function People() {
       <div class="filters">
         <Search label="Search people" value={query} onInput={setQuery} />
       </div>
-      <Table label="People" headings={["Name", "Role", ...COLUMNS.map((item) => QUOTAS[item]), "CPU time", "Account"]}>
+      <Table
+        label="People"
+        headings={["Name", "Role", ...COLUMNS.map((item) => QUOTAS[item]), "CPU time", "Account"]}
+      >
         {users
           .filter(({ name, role }) => matches(query, [name, role]))
           .map((user) => (
@@ -71,7 +86,9 @@ export function People() {
           ))}
       </Table>
       {adding && <AddUser onIssued={issue} onClose={() => setAdding(false)} />}
-      {managed && <ManageUser user={managed} everyone={users} onIssued={issue} onClose={stopManaging} />}
+      {managed && (
+        <ManageUser user={managed} everyone={users} onIssued={issue} onClose={stopManaging} />
+      )}
       {issued && <Tokens issued={issued} onClose={() => setIssued(undefined)} />}
     </div>
   );

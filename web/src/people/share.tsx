@@ -29,19 +29,26 @@ export function ShareButton({ subject }: { subject: Subject }) {
 }
 
 function Sharing({ subject }: { subject: Subject }) {
-  const loaded = useAsync(() => Promise.all([client.call("share.get", subject), client.call("user.list")]), []);
+  const loaded = useAsync(
+    () => Promise.all([client.call("share.get", subject), client.call("user.list")]),
+    [],
+  );
   const [fresh, setFresh] = useState<{ link: string; token: string }>();
   const [error, setError] = useState<unknown>();
   if (!loaded.value) return <Pending of={loaded} />;
   const [{ owner, users, all, links }, everyone] = loaded.value;
   const others = everyone.users.filter(({ name }) => name !== owner);
-  const change = (call: Promise<unknown>) => call.then(() => setError(undefined), setError).finally(loaded.reload);
+  const change = (call: Promise<unknown>) =>
+    call.then(() => setError(undefined), setError).finally(loaded.reload);
 
   return (
     <div class="dialog-body">
       <fieldset class="checklist">
         <legend>Members who can watch and fork it</legend>
-        <Check checked={all} onChange={() => change(client.call("share.set", { ...subject, all: !all }))}>
+        <Check
+          checked={all}
+          onChange={() => change(client.call("share.set", { ...subject, all: !all }))}
+        >
           Everyone on this daemon
         </Check>
         {others.map(({ name }) => (
@@ -49,7 +56,9 @@ function Sharing({ subject }: { subject: Subject }) {
             key={name}
             checked={all || users.includes(name)}
             disabled={all}
-            onChange={() => change(client.call("share.set", { ...subject, users: toggled(users, name) }))}
+            onChange={() =>
+              change(client.call("share.set", { ...subject, users: toggled(users, name) }))
+            }
           >
             {name}
           </Check>
@@ -58,18 +67,28 @@ function Sharing({ subject }: { subject: Subject }) {
       {!subject.map && (
         <fieldset class="links">
           <legend>Links that need no account</legend>
-          <p class="note">Whoever has a link can watch this and nothing else. It is shown only once.</p>
+          <p class="note">
+            Whoever has a link can watch this and nothing else. It is shown only once.
+          </p>
           {links.map((link) => (
             <div key={link} class="row">
               {link === fresh?.link ? (
-                <CopyableLine label="New link" text={absoluteHref({ token: fresh.token, ...subject })} />
+                <CopyableLine
+                  label="New link"
+                  text={absoluteHref({ token: fresh.token, ...subject })}
+                />
               ) : (
                 <span class="spacer">Link {link}</span>
               )}
-              <Button onClick={() => change(client.call("share.unlink", { ...subject, link }))}>Revoke</Button>
+              <Button onClick={() => change(client.call("share.unlink", { ...subject, link }))}>
+                Revoke
+              </Button>
             </div>
           ))}
-          <Button icon={Link} onClick={() => change(client.call("share.link", subject).then(setFresh))}>
+          <Button
+            icon={Link}
+            onClick={() => change(client.call("share.link", subject).then(setFresh))}
+          >
             Make a link
           </Button>
         </fieldset>

@@ -118,7 +118,15 @@ function LayerMenu({ playback }: { playback: Playback }) {
       </summary>
       <div class="panel">
         {layerSettings(playback).map(([name, on]) => (
-          <Check key={name} checked={on} onChange={() => { switched.value = { ...switched.value, [name]: !on }; }}>{capitalised(words(name))}</Check>
+          <Check
+            key={name}
+            checked={on}
+            onChange={() => {
+              switched.value = { ...switched.value, [name]: !on };
+            }}
+          >
+            {capitalised(words(name))}
+          </Check>
         ))}
       </div>
     </details>

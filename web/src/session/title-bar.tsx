@@ -63,7 +63,7 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
           </a>
         )}
         {mine && !temporary && <ShareButton subject={{ session: session.id }} />}
-{mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
+        {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
       </div>
       {asking === "rename" && <Rename playback={clock.lead} onClose={() => ask(null)} />}
       {asking === "delete" && (

@@ -22,11 +22,16 @@ const soundLines = memoised(({ sound, columns, rows, left, right, bottom, top }:
   const levels = shares(sound.flat().map((value) => Math.log(Math.max(value, 1e-6))));
   const thresholds = Array.from({ length: SOUND_LEVELS }, (_, at) => (at + 0.5) / SOUND_LEVELS);
   const place = ([column = 0, row = 0]: number[]) =>
-    [left + ((column - 0.5) * (right - left)) / (columns - 1), bottom + ((row - 0.5) * (top - bottom)) / (rows - 1)] as const;
+    [
+      left + ((column - 0.5) * (right - left)) / (columns - 1),
+      bottom + ((row - 0.5) * (top - bottom)) / (rows - 1),
+    ] as const;
   return contours()
     .size([columns, rows])
     .thresholds(thresholds)(levels)
-    .map(({ coordinates }) => coordinates.flat().reduce((path, ring) => polyline(ring.map(place), path), new Path2D()));
+    .map(({ coordinates }) =>
+      coordinates.flat().reduce((path, ring) => polyline(ring.map(place), path), new Path2D()),
+    );
 });
 
 const lightLevels = memoised(({ light }: Fields) => shares(light.flat()));
@@ -41,18 +46,38 @@ function drawLight(pen: Pen, fields: Fields): void {
   const picture = new OffscreenCanvas(columns, rows);
   picture.getContext("2d")?.putImageData(image, 0, 0);
   // From the middle of the first sample to the middle of the last.
-  pen.context.drawImage(picture, 0.5, 0.5, columns - 1, rows - 1, left, bottom, right - left, top - bottom);
+  pen.context.drawImage(
+    picture,
+    0.5,
+    0.5,
+    columns - 1,
+    rows - 1,
+    left,
+    bottom,
+    right - left,
+    top - bottom,
+  );
 }
 
 function drawFields(pen: Pen, fields: Fields, layers: Layers): void {
   const floor = new Path2D();
-  floor.roundRect(fields.left, fields.bottom, fields.right - fields.left, fields.top - fields.bottom, (pen.small ? 4 : 10) * pen.pixel);
+  floor.roundRect(
+    fields.left,
+    fields.bottom,
+    fields.right - fields.left,
+    fields.top - fields.bottom,
+    (pen.small ? 4 : 10) * pen.pixel,
+  );
   pen.fill(floor, pen.colours.floor);
   pen.context.save();
   pen.context.clip(floor);
   if (layers.has("light")) drawLight(pen, fields);
   for (const [level, line] of layers.has("sound") ? soundLines(fields).entries() : []) {
-    pen.stroke(line, translucent(pen.colours.sky, 0.3 + (0.5 * level) / SOUND_LEVELS), pen.small ? 0.4 : 1);
+    pen.stroke(
+      line,
+      translucent(pen.colours.sky, 0.3 + (0.5 * level) / SOUND_LEVELS),
+      pen.small ? 0.4 : 1,
+    );
   }
   pen.context.restore();
 }

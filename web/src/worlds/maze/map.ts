@@ -82,7 +82,10 @@ export function drawMap(pen: Pen, map: MazeMap, layers: Layers): void {
   if (layers.has("autopilot") && map.autopilot) drawRoute(pen, map.autopilot);
   if (layers.has("gates") && !small) for (const gate of map.gates ?? []) drawGate(pen, gate);
   if (layers.has("crumbs") && map.crumbs) {
-    pen.fill(circles(map.crumbs, clamp(pen.surface.height / 290, 0.6, 2) * pen.pixel), colours.orange);
+    pen.fill(
+      circles(map.crumbs, clamp(pen.surface.height / 290, 0.6, 2) * pen.pixel),
+      colours.orange,
+    );
   }
   if (map.goal) drawGoal(pen, pointOf(map.goal), map.goal.radius);
   pen.stroke(lines, colours.wall, small ? 1 : 1.75);

@@ -78,8 +78,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (outcome) return { headline: scene.goal ? "Over" : score, text: VERDICTS[outcome] ?? "" };
     if (phase === "training") {
       const lessons = [
-        network?.ray_weights &&
-          "Turns that clear the wall ahead are reinforced.",
+        network?.ray_weights && "Turns that clear the wall ahead are reinforced.",
         reconstruction &&
           "Watch the features take shape, and the rebuilt crumbs come to match the real ones.",
       ];
