@@ -15,6 +15,7 @@ typedef struct {
   X(map, "Convert a map to hebbd's JSON, or export a built-in one")                                \
   X(token, "Print the owner's token")                                                              \
   X(run, "Run an experiment")                                                                      \
+  X(reproduce, "Run both papers' experiments, and judge their claims")                             \
   X(spec, "List the built-in experiments, or print one to edit")                                   \
   X(merge, "Join the shards of an experiment")                                                     \
   X(backup, "Copy a data folder, while it is in use or not")                                       \

@@ -65,7 +65,7 @@ void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int6
     *sizing = (Sizing){sizing->among_sessions, 1, variant};
   }
   double count = most_together(sizing, cost);
-  portion->together = plan->world->finish_all && count >= TOGETHER_MIN;
+  portion->together = plan->world->finish_all && fmin(count, (double)left) >= TOGETHER_MIN;
   count = portion->together ? count : 50e6 / cost->trial_nanoseconds;
   // Batches shrink towards the end, so that the threads end together.
   count = fmin(count, fmax((double)left_each / 2, portion->together ? LANES : 1));

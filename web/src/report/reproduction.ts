@@ -1,0 +1,93 @@
+// The report of `hebbd reproduce`: the papers' claims, and then the experiments behind them.
+import type { ExperimentSummary } from "hebbd";
+import { element, note, table } from "./elements";
+import { constantsTable, experimentParts } from "./experiment";
+
+const VERDICTS = {
+  holds: "holds",
+  "holds because it was fitted": "fitted",
+  "doesn't hold": "fails",
+  "can't tell": "unknown",
+};
+
+interface Claim {
+  paper: string;
+  claim: string;
+  theirs: string;
+  verdict: keyof typeof VERDICTS;
+  /** Why it was not measured; otherwise it has the rest. */
+  why?: string;
+  in?: string;
+  figure?: string;
+  test?: string;
+  ours?: { text: string };
+  chance?: { text: string };
+}
+
+export interface Reproduction {
+  papers: { paper: string; title: string; authors: string; caveat: string }[];
+  claims: Claim[];
+  summaries: Record<string, ExperimentSummary>;
+}
+
+const METHOD = [
+  "Each claim is turned into one figure and a test of it. The claim holds if the figure's whole 95%",
+  "interval passes the test, and doesn't hold if none of it does; otherwise we can't tell. A number",
+  "from a paper is met within a factor of 1.5. A claim that the track or the constants were chosen",
+  "to show is marked as fitted: that it holds confirms nothing.",
+].join(" ");
+
+function badge(verdict: Claim["verdict"], prefix = ""): HTMLElement {
+  return element("span", { className: `verdict ${VERDICTS[verdict]}` }, prefix + verdict);
+}
+
+function claimRow(claim: Claim) {
+  const link = element("a", { href: `#${claim.in}` }, claim.in);
+  const measured = claim.why ?? `Ours: ${claim.figure}. `;
+  const detail = element("span", { className: "note" }, measured, claim.in && link);
+  const figure = element("span", { className: "figure" }, claim.ours?.text);
+  return [
+    element("span", {}, claim.claim, detail),
+    claim.theirs,
+    element("span", {}, figure, claim.test && note(`test: ${claim.test}`)),
+    claim.chance?.text,
+    badge(claim.verdict),
+  ];
+}
+
+function claimsSection(paper: Reproduction["papers"][number], claims: Claim[]): HTMLElement {
+  const counts = (Object.keys(VERDICTS) as Claim["verdict"][]).map((verdict) =>
+    badge(verdict, `${claims.filter((claim) => claim.verdict === verdict).length} · `),
+  );
+  return element(
+    "section",
+    { className: "claims" },
+    element("h2", {}, paper.title, note(paper.authors)),
+    element("p", {}, paper.caveat),
+    element("p", { className: "counts" }, ...counts),
+    table(["claim", "theirs", "ours [95% interval]", "chance", "verdict"], claims.map(claimRow)),
+  );
+}
+
+function constantsSection(world: string, summaries: ExperimentSummary[]): HTMLElement {
+  const all = summaries.flatMap(({ spec, constants }) => (spec.world === world ? constants : []));
+  const distinct = new Map(all.map((constant) => [constant.name + constant.meaning, constant]));
+  return element(
+    "section",
+    {},
+    element("h2", {}, `The ${world}'s constants that are not the paper's`),
+    constantsTable([...distinct.values()]),
+  );
+}
+
+export function reproductionReport({ papers, claims, summaries }: Reproduction): Node[] {
+  const claimsOf = (paper: string) => claims.filter((claim) => claim.paper === paper);
+  return [
+    element("p", {}, METHOD),
+    ...papers.map((paper) => claimsSection(paper, claimsOf(paper.paper))),
+    ...Object.entries(summaries).map(([id, summary]) =>
+      element("section", { id }, element("h2", {}, id), ...experimentParts(summary)),
+    ),
+    ...papers.map(({ paper }) => constantsSection(paper, Object.values(summaries))),
+  ];
+}
