@@ -20,13 +20,15 @@ typedef struct {
 
 typedef struct {
   Header header;
+  uint8_t column_at[ROW_LENGTH_MAX + 1]; // by a cell's index; COLUMNS if it is none of ours
   Lines lines;
   Numerals numerals;
   Error *error;
   bool failed;
 
-  size_t cell_count, filled_count; // of the row being read
-  size_t open_length;              // of its text so far
+  bool is_filled;
+  size_t cell_count;  // of the row being read
+  size_t open_length; // of its text so far
   float cells[COLUMNS];
 
   size_t count;
@@ -36,30 +38,33 @@ typedef struct {
 } Table;
 
 static bool is_missing(Text cell) {
-  return text_length(cell) == 0 || text_is(cell, "NA") || text_is(cell, "N/A") ||
-         text_is(cell, "#N/A");
+  return (*cell.start > '9' || *cell.start == '#') &&
+         (text_is(cell, "NA") || text_is(cell, "N/A") || text_is(cell, "#N/A"));
 }
 
 static bool read_cell(Table *table, Text cell) {
   const Columns *columns = &table->header.columns;
   size_t index = table->cell_count++;
-  table->filled_count += text_length(cell) > 0;
-  if (index >= columns->count && text_length(cell) > 0) {
+  if (text_length(cell) == 0) {
+    return true;
+  }
+  table->is_filled = true;
+  if (index >= columns->count) {
     return FAIL(table->error, ERROR_INVALID, "",
                 "line %zu: there are more cells than the header's %zu", table->lines.number,
                 columns->count);
   }
-  for (Column column = 0; column < COLUMNS; column++) {
-    if (columns->of[column].fit && columns->of[column].index == index && !is_missing(cell)) {
-      double value = 0;
-      if (!numerals_read(&table->numerals, cell, table->lines.number, column_names[column], &value,
-                         table->error)) {
-        return false;
-      }
-      table->cells[column] =
-          stored_number(column <= COLUMN_Y ? value * columns->of[column].scale : value);
-    }
+  Column column = table->column_at[index];
+  if (column == COLUMNS || is_missing(cell)) {
+    return true;
   }
+  double value = 0;
+  if (!numerals_read(&table->numerals, cell, table->lines.number, column_names[column], &value,
+                     table->error)) {
+    return false;
+  }
+  table->cells[column] =
+      stored_number(column <= COLUMN_Y ? value * columns->of[column].scale : value);
   return true;
 }
 
@@ -112,7 +117,8 @@ static bool add_row(Table *table) {
 }
 
 static void start_row(Table *table) {
-  table->cell_count = table->filled_count = table->open_length = 0;
+  table->is_filled = false;
+  table->cell_count = table->open_length = 0;
   for (Column column = 0; column < COLUMNS; column++) {
     table->cells[column] = NAN;
   }
@@ -121,14 +127,16 @@ static void start_row(Table *table) {
 static void on_cell(void *field, size_t length, void *data) {
   Table *table = data;
   if (!table->failed && (length > 0 || table->header.separator != ' ')) {
-    table->failed = !read_cell(table, text_trim((Text){field, (char *)field + length}));
+    Text cell = {field, (char *)field + length};
+    bool is_trim = length > 0 && (signed char)*cell.start > ' ' && (signed char)cell.end[-1] > ' ';
+    table->failed = !read_cell(table, is_trim ? cell : text_trim(cell));
   }
 }
 
 static void on_row(int terminator, void *data) {
   (void)terminator;
   Table *table = data;
-  if (!table->failed && table->filled_count > 0) {
+  if (!table->failed && table->is_filled) {
     table->failed = !check_row(table) || !add_row(table);
   }
   start_row(table);
@@ -226,6 +234,12 @@ bool draft_from_readings(Draft *draft, Text text, Error *error) {
   struct csv_parser parser;
   if (!table_parser_start(&parser, table.header.separator)) {
     return FAIL_NO_MEMORY(error);
+  }
+  memset(table.column_at, COLUMNS, table.header.columns.count);
+  for (Column column = 0; column < COLUMNS; column++) {
+    if (table.header.columns.of[column].fit) {
+      table.column_at[table.header.columns.of[column].index] = (uint8_t)column;
+    }
   }
   start_row(&table);
   draft->world = &arena_world;

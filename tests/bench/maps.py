@@ -1,5 +1,6 @@
 """Times `hebbd map convert`, which reads a map, checks it, indexes its walls and prints it."""
 
+import base64
 import json
 import math
 import random
@@ -91,11 +92,12 @@ def xml_to_json(path: Path) -> str:
     return as_json([[x, y, x + across, y + up] for x, y, across, up in values])
 
 
-def average_readings(path: Path) -> object:
+def average_readings(path: Path) -> str:
     rows = np.loadtxt(path, delimiter=",", skiprows=1)
     axes = [np.unique(rows[:, axis], return_inverse=True) for axis in range(3)]
     nodes = np.ravel_multi_index([index for _, index in axes], [len(at) for at, _ in axes])
-    return [np.bincount(nodes, rows[:, sense]) / np.bincount(nodes) for sense in (3, 4)]
+    means = (np.bincount(nodes, rows[:, sense]) / np.bincount(nodes) for sense in (3, 4))
+    return json.dumps([base64.b64encode(mean.astype("<f4").tobytes()).decode() for mean in means])
 
 
 def grid_of_readings() -> str:
@@ -114,4 +116,6 @@ with tempfile.TemporaryDirectory() as folder:
     xml = as_xml(scatter_walls(100_000))
     compare("100,000 walls from XML to JSON", file, xml, "ElementTree", lambda: xml_to_json(file))
     grid = grid_of_readings()
-    compare("518,400 readings from CSV", file, grid, "NumPy", lambda: average_readings(file))
+    compare(
+        "518,400 readings from CSV to JSON", file, grid, "NumPy", lambda: average_readings(file)
+    )
