@@ -114,28 +114,27 @@ static void place_gates(MazeMap *map, const TrackPlan *plan) {
 // Each leg gets a density of its own, so that places can be told apart.
 static void scatter_crumbs(MazeMap *map, const TrackPlan *plan, Random *random) {
   const CenterLine *lines[] = {&plan->loop, &plan->detours[0], &plan->detours[1]};
-  struct Patch {
-    const CenterLine *line;
-    int leg;
-    double upto; // the weight of this patch and all before it
-  } patches[3 * LINE_CORNERS_MAX] = {0};
-  size_t count = 0;
+  double upto[1 + DETOURS][LINE_CORNERS_MAX] = {0}; // the weight of a leg and all before it
   double total = 0;
-  for (size_t i = 0; i < 3; i++) {
-    for (int leg = 0; leg < lines[i]->legs; leg++) {
-      total += leg_length(lines[i], leg) * (double)random_between(random, 0.25f, 1);
-      patches[count++] = (struct Patch){lines[i], leg, total};
+  for (int line = 0; line <= DETOURS; line++) {
+    for (int leg = 0; leg < lines[line]->legs; leg++) {
+      total += leg_length(lines[line], leg) * (double)random_between(random, 0.25f, 1);
+      upto[line][leg] = total;
     }
   }
   for (map->crumb_count = 0; map->crumb_count < CRUMBS; map->crumb_count++) {
     double pick = total * (double)random_unit(random);
-    const struct Patch *patch = patches;
-    while (patch->upto < pick) {
-      patch++;
+    int line = 0;
+    int leg = 0;
+    while (line < DETOURS && upto[line][lines[line]->legs - 1] < pick) {
+      line++;
+    }
+    while (leg < lines[line]->legs - 1 && upto[line][leg] < pick) {
+      leg++;
     }
     double share = (double)random_unit(random);
     double offset = (HALF_WIDTH_MIN - 3) * (double)random_between(random, -1, 1);
-    map->crumbs[map->crumb_count] = rounded(beside(patch->line, patch->leg, share, offset));
+    map->crumbs[map->crumb_count] = rounded(beside(lines[line], leg, share, offset));
   }
 }
 

@@ -43,8 +43,8 @@ TEST(a_mistyped_name_gets_the_nearest) {
 TEST(equal_maps_have_equal_digests_however_they_are_written) {
   static const char *const texts[] = {
       "{\"walls\":[[0,0,1.5,2]],\"start\":{\"x\":3,\"y\":4,\"heading\":0}}",
-      "{\"start\": {\"heading\": -0.0, \"y\": 4, \"x\": 3e0}, \"walls\": [[-0, 0, 1.50, 2]],"
-      " \"crumbs\": [], \"params\": {}}",
+      ("{\"start\": {\"heading\": -0.0, \"y\": 4, \"x\": 3e0}, \"walls\": [[-0, 0, 1.50, 2]],"
+       " \"crumbs\": [], \"params\": {}}"),
       "{\"walls\":[[0,0,1.5,2.000001]],\"start\":{\"x\":3,\"y\":4,\"heading\":0}}",
   };
   Map *maps[3];
@@ -59,16 +59,18 @@ TEST(equal_maps_have_equal_digests_however_they_are_written) {
 }
 
 static const char *const samples[] = {
-    "{\"walls\":[[0,0,90,0.5]],\"start\":{\"x\":20,\"y\":25,\"heading\":7},\"crumbs\":[[1,2]],"
-    "\"gates\":[{\"name\":\"a\",\"kind\":\"lap\",\"line\":[5,0,5,9]}],\"params\":{\"ray_count\":3},"
-    "\"goal\":{\"x\":1,\"y\":2,\"radius\":0.000001},\"lap_center\":{\"x\":1,\"y\":1}}",
-    "{\"light\":{\"left\":0,\"bottom\":0,\"right\":1,\"top\":1,\"columns\":2,\"rows\":2,"
-    "\"headings\":1,\"values\":[1,2,3,4]},\"sound\":{\"left\":0,\"bottom\":0,\"right\":1,\"top\":1,"
-    "\"columns\":2,\"rows\":2,\"headings\":1,\"values\":\"AACAPwAAAEAAAEBAAACAQA==\"}}",
+    ("{\"walls\":[[0,0,90,0.5]],\"start\":{\"x\":20,\"y\":25,\"heading\":7},\"crumbs\":[[1,2]],"
+     "\"gates\":[{\"name\":\"a\",\"kind\":\"lap\",\"line\":[5,0,5,9]}],\"params\":{\"ray_count\":3}"
+     ","
+     "\"goal\":{\"x\":1,\"y\":2,\"radius\":0.000001},\"lap_center\":{\"x\":1,\"y\":1}}"),
+    ("{\"light\":{\"left\":0,\"bottom\":0,\"right\":1,\"top\":1,\"columns\":2,\"rows\":2,"
+     "\"headings\":1,\"values\":[1,2,3,4]},\"sound\":{\"left\":0,\"bottom\":0,\"right\":1,\"top\":"
+     "1,"
+     "\"columns\":2,\"rows\":2,\"headings\":1,\"values\":\"AACAPwAAAEAAAEBAAACAQA==\"}}"),
     "# walls\n2\n30 22\n90\n70 10\n5 5 95 5\n95 5 95,5 35\n",
     "1\n400\n1\n30 22\n0\n70 10\n70 10\n5 5 95 5\n",
-    "<?xml version=\"1.0\"?>\n<Map><Robot><X>1</X><Y>2</Y><Angle>30</Angle></Robot>\n<Entity "
-    "Type=\"Wall\"><X>5</X><Y>6</Y><RelX>7.5</RelX><RelY>1E-11</RelY></Entity></Map>",
+    ("<?xml version=\"1.0\"?>\n<Map><Robot><X>1</X><Y>2</Y><Angle>30</Angle></Robot>\n<Entity "
+     "Type=\"Wall\"><X>5</X><Y>6</Y><RelX>7.5</RelX><RelY>1E-11</RelY></Entity></Map>"),
     "x,y,heading,light,sound\nm,m,deg,,\n0,0,0,1,2\n0,1,90,\"3\",4\n1,0,180,5,6\n1,1,0,,8\n",
     "x (cm);y (cm);light;sound\n0;0;1,5;2\n10;0;3;4\n0;25;5;6\n30;25;7;8\n",
 };
