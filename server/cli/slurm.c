@@ -143,6 +143,13 @@ static bool submit_both(Submission *submission, int64_t shards, const char *thre
                             threads ? processors : NULL,
                             NULL};
   if (!submit(submission, "run", of_array, NULL, array_id, error)) {
+    // If no shard has ever begun, the folder is free again for any run.
+    Path begun = path_in(submission->folder, SHARDS_FOLDER);
+    if (rmdir(begun.text) == 0) {
+      Error ignored;
+      output_remove(submission->folder, &ignored);
+      file_remove(submission->folder, SCRIPT_FILE, &ignored);
+    }
     return false;
   }
   printf("Job %s runs the %" PRId64 " shards.\n", array_id, shards);

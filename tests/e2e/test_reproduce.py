@@ -1,0 +1,82 @@
+"""The built-in experiments' rates, and hebbd reproduce."""
+
+import json
+import math
+
+import pytest
+from daemon import hebbd
+from experiments import summary_of
+
+pytestmark = pytest.mark.optimised_only
+
+# Not the built-in seed, whose results the docs show.
+SEED = ["--seed", 20140730]
+
+
+def rate(conditions, outcome, **where):
+    chosen = [each for each in conditions if where.items() <= each["coordinates"].items()]
+    trials = sum(each["trials"] for each in chosen)
+    return sum(each["outcomes"][outcome]["count"] for each in chosen) / trials
+
+
+def conditions_of(out, name, *options):
+    hebbd("run", name, *SEED, *options, "--out", out)
+    return summary_of(out)["conditions"]
+
+
+def test_the_maze_s_comparison_over_a_thousand_trials(tmp_path):
+    conditions = conditions_of(tmp_path, "maze-variants")
+    assert {each["trials"] for each in conditions} == {1000}
+    learners = ["RAAHN", "RNDFEAT 7", "RNDFEAT 30", "RNDFEAT 100"]
+    optimal = [rate(conditions, "optimal", variant=name) for name in learners]
+    assert 0.2 <= optimal[0] <= 0.45
+    assert optimal[0] >= 4 * max(optimal[1:])
+    at_once = [rate(conditions, "immediate_failure", variant=name) for name in learners]
+    assert at_once == sorted(set(at_once))
+    (hebb,) = (each for each in conditions if each["coordinates"]["variant"] == "HEBB")
+    assert hebb["outcomes"]["detour"]["rate"] == hebb["measures"]["inner_detour"]["mean"] == 1
+
+
+def test_the_arena_s_success_from_each_cell(tmp_path):
+    conditions = conditions_of(tmp_path, "arena-success", "--trials", 150)
+    light, sound, both = (rate(conditions, "success", senses=s) for s in ["light", "sound", "both"])
+    assert light > sound > both > 0.75
+    with_both = [each for each in conditions if each["coordinates"]["senses"] == "both"]
+    assert len(with_both) == 49
+    assert all(each["outcomes"]["success"]["count"] for each in with_both)
+
+
+def test_the_spiking_network_fails_until_it_is_modular(tmp_path):
+    conditions = conditions_of(tmp_path, "arena-spiking", "--trials", 96, "--set", "episodes=1")
+    steady = {"outcome": "success", "teaching": "steady"}
+    assert rate(conditions, variant="the paper's network", **steady) < 0.5
+    assert rate(conditions, variant="the paper's network, sound alone", **steady) > 0.85
+    assert rate(conditions, "success", variant="a layer for each sense", teaching="spikes") >= 0.97
+
+
+def test_every_claim_is_judged_from_the_data_and_a_stopped_run_resumes(tmp_path):
+    printed = hebbd("reproduce", "--trials", 1, *SEED, "--out", tmp_path).stdout
+    verdicts = (tmp_path / "claims.json").read_bytes()
+    claims = {claim["claim"]: claim for claim in json.loads(verdicts)["claims"]}
+    assert all(claim in printed for claim in claims)
+    assert {line.split()[0] for line in hebbd("spec").stdout.splitlines()} == {
+        folder.name for folder in tmp_path.iterdir() if folder.is_dir()
+    }
+
+    # One trial proves no rate, and what is not random needs no more.
+    assert claims["HEBB never learns the optimal path"]["verdict"] == "can't tell"
+    window = claims["Behaviours under 40 ms apart teach wrong synapses"]
+    assert window["ours"]["value"] == pytest.approx(math.exp(-35 / 20), rel=1e-4)
+    assert window["verdict"] == "holds"
+    conditions = summary_of(tmp_path / "arena-success")["conditions"]
+    lead = rate(conditions, "success", senses="light") - rate(conditions, "success", senses="sound")
+    judged = claims["Sound alone does worse overall than light alone"]
+    assert judged["ours"]["value"] == pytest.approx(lead)
+
+    assert "--overwrite" in hebbd("reproduce", "--out", tmp_path, check=False).stderr
+    for name in ["claims.json", "report.html", "arena-noise/summary.json"]:
+        (tmp_path / name).unlink()
+    resumed = hebbd("reproduce", "--trials", 1, *SEED, "--out", tmp_path).stderr
+    assert "arena-noise" in resumed
+    assert "maze-layouts" not in resumed
+    assert (tmp_path / "claims.json").read_bytes() == verdicts
