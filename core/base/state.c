@@ -105,8 +105,10 @@ uint64_t state_hash(const Layout *layout, const State *state) {
   XXH3_INITSTATE(&hasher);
   XXH3_64bits_reset(&hasher);
   for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    for (size_t row = 0; row < field_rows(field); row++) {
-      XXH3_64bits_update(&hasher, field_row(field, state, row), row_size(field));
+    // Rows with no padding between them go in as one, since each update has a cost of its own.
+    size_t joined = field->stride ? 1 : field_rows(field);
+    for (size_t row = 0; row < field_rows(field); row += joined) {
+      XXH3_64bits_update(&hasher, field_row(field, state, row), joined * row_size(field));
     }
   }
   return XXH3_64bits_digest(&hasher);
