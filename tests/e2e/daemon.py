@@ -10,6 +10,7 @@ import time
 from collections import deque
 from pathlib import Path
 
+from openrpc import check_message
 from websockets.sync.client import connect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -55,6 +56,7 @@ class Client:
             url, additional_headers=headers, max_size=None, ping_interval=None, proxy=None
         ).__enter__()
         self.ids = itertools.count()
+        self.methods = {}  # of the calls, by id
         self.replies = {}
         self.notifications = deque()
 
@@ -67,11 +69,13 @@ class Client:
     def send(self, method, /, **params):
         """Sends a call without waiting, and returns its id for `result`."""
         call = {"jsonrpc": "2.0", "id": next(self.ids), "method": method, "params": params}
+        self.methods[call["id"]] = method
         self.socket.send(json.dumps(call))
         return call["id"]
 
     def receive(self):
         message = json.loads(self.socket.recv(PATIENCE))
+        check_message(message, self.methods.pop(message.get("id"), None))
         if "id" in message:
             self.replies[message["id"]] = message
         else:
