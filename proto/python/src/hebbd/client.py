@@ -1,0 +1,182 @@
+"""The way in: a connection to a daemon, and what can be made on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .address import find_address
+from .connection import Connection
+from .experiment import Experiment
+from .group import Group
+from .session import Session
+from .values import Json, given
+
+Map = str | Mapping[str, Any]
+Network = Mapping[str, ArrayLike]
+
+# The methods that end so change nothing, and may be sent again after a break.
+_READING = (
+    "convert",
+    "discover",
+    "export",
+    "get",
+    "info",
+    "list",
+    "observe",
+    "report",
+    "results",
+    "specs",
+    "status",
+    "trace",
+    "trial",
+)
+
+
+def connect(
+    url: str | None = None,
+    token: str | None = None,
+    *,
+    data: Path | str | None = None,
+    patience: float = 30,
+) -> Client:
+    """Connects to the daemon at `url`, else at HEBBD_URL, else to this user's own.
+
+    `data` is the folder of a local daemon that was started with --data. Once connected, a call
+    waits up to `patience` seconds for a daemon that has gone to come back.
+    """
+    return Client(Connection(partial(find_address, url, token, data), patience))
+
+
+class Client:
+    """Made by `connect`. Threads may share it and take turns; each process needs its own."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def __repr__(self) -> str:
+        return f"<hebbd.Client of {self.url}>"
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Hangs up, and deletes nothing. A later call connects again."""
+        self._connection.close()
+
+    @property
+    def url(self) -> str:
+        """The daemon's page."""
+        return self._connection.address.page
+
+    @property
+    def patience(self) -> float:
+        """For how many seconds a call waits for a daemon that has gone."""
+        return self._connection.patience
+
+    @patience.setter
+    def patience(self, seconds: float) -> None:
+        self._connection.patience = seconds
+
+    def call(self, method: str, /, **params: Any) -> Json:
+        """Any method of the protocol, with its result as plain JSON."""
+        attempt = partial(self._connection.exchange, method, params)
+        return self._connection.persist(attempt, repeatable=method.endswith(_READING))
+
+    def info(self) -> Json:
+        """The version, the limits, and each world's controllers, parameters and fields."""
+        return self.call("server.info")
+
+    def create(
+        self,
+        world: str,
+        controller: str | None = None,
+        *,
+        map: Map | None = None,
+        params: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        network: Network | None = None,
+        name: str | None = None,
+        temporary: bool = False,
+    ) -> Session:
+        """A session in "maze" or "arena". With the controller "client", you send the actions."""
+        spec = given(controller=controller, map=map, params=params, seed=seed, network=network)
+        return self._create(given(world=world, name=name, **spec), temporary)
+
+    def restore(
+        self, recording: Json, *, name: str | None = None, temporary: bool = False
+    ) -> Session:
+        """A session from what Session.export gave."""
+        return self._create(given(recording=recording, name=name), temporary)
+
+    def _create(self, params: Json, temporary: bool) -> Session:
+        made = self.call("session.create", temporary=temporary, **params)
+        return Session(self._connection, made["session"], temporary, made["tick"])
+
+    def create_group(
+        self,
+        world: str,
+        controller: str | None = None,
+        *,
+        count: int,
+        map: Map | None = None,
+        params: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        networks: Sequence[Network] | None = None,
+        name: str | None = None,
+        temporary: bool = False,
+    ) -> Group:
+        """`count` sessions that are stepped together. Member i gets `seed` + i."""
+        spec = given(controller=controller, map=map, params=params, seed=seed, networks=networks)
+        spec |= given(world=world, count=count, name=name, temporary=temporary, encoding="base64")
+        return Group(self._connection, self.call("group.create", **spec), temporary)
+
+    def start(
+        self,
+        experiment: str | Mapping[str, Any],
+        *,
+        trials: int | None = None,
+        seed: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        map: Map | None = None,
+    ) -> Experiment:
+        """Starts a built-in experiment by name, or a spec. A list in `params` is swept."""
+        which = {"name" if isinstance(experiment, str) else "spec": experiment}
+        changes = given(trials=trials, seed=seed, params=params, map=map)
+        return Experiment(self, self.call("experiment.start", **which, **changes)["experiment"])
+
+    def session(self, id: str) -> Session:
+        """One that exists."""
+        found = self.call("session.get", session=id)
+        return Session(self._connection, id, found["temporary"])
+
+    def group(self, id: str) -> Group:
+        found = self.call("group.get", group=id)
+        return Group(self._connection, found, found["temporary"])
+
+    def experiment(self, id: str) -> Experiment:
+        return Experiment(self, self.call("experiment.status", experiment=id)["experiment"])
+
+    def sessions(self) -> Iterator[Json]:
+        """A summary of each, the newest first."""
+        return self._pages("session")
+
+    def groups(self) -> Iterator[Json]:
+        return self._pages("group")
+
+    def experiments(self) -> Iterator[Json]:
+        return self._pages("experiment")
+
+    def _pages(self, kind: str) -> Iterator[Json]:
+        page = self.call(f"{kind}.list")
+        yield from page[f"{kind}s"]
+        while page["next"]:
+            page = self.call(f"{kind}.list", after=page["next"])
+            yield from page[f"{kind}s"]

@@ -1,0 +1,86 @@
+"""A session as an image, for rgb_array rendering."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from .session import Session
+from .values import Floats, Json
+
+Frame = NDArray[np.uint8]
+
+SIDE = 512
+_FINE = 2 * SIDE  # drawn larger and then reduced, for smooth lines
+_INK, _CRUMB, _RAY, _ROBOT, _GOAL = "#222222", "#e69f00", "#56b4e9", "#0072b2", "#009e73"
+
+
+class Camera:
+    """Draws the scene once, and the robot on a copy for each frame."""
+
+    def __init__(self, session: Session) -> None:
+        found = session.observe(["scene", "params"])
+        scene, self._params = found["scene"], found["params"]
+        self._radius = self._params["robot_radius"]
+        self._background = Image.new("RGB", (_FINE, _FINE), "white")
+        if "walls" in scene:
+            self._draw_maze(scene)
+        else:
+            self._draw_arena(scene)
+
+    def frame(self, session: Session) -> Frame:
+        found = session.observe(["pose", "sensors"])
+        pose, ranges = found["pose"], found["sensors"].get("ranges", [])
+        image = self._background.copy()
+        pen = ImageDraw.Draw(image)
+        spread = math.radians(self._params.get("ray_spread", 0)) if len(ranges) > 1 else 0
+        for angle, length in zip(np.linspace(0.5, -0.5, len(ranges)) * spread, ranges, strict=True):
+            pen.line(self._spoke(pose, angle, length), _RAY, 2)
+        radius = max(self._radius, 6 / self._scale)
+        self._disc(pen, pose["x"], pose["y"], radius, _ROBOT)
+        pen.line(self._spoke(pose, 0, 2 * radius), _INK, 4)
+        return np.array(image.reduce(_FINE // SIDE))
+
+    def _fit(self, corners: Floats, margin: float) -> None:
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        self._centre = (low + high) / 2
+        self._scale = _FINE / (float((high - low).max()) * (1 + margin))
+
+    def _at(self, x: float, y: float) -> tuple[float, float]:
+        across, up = (np.array([x, y]) - self._centre) * self._scale
+        return _FINE / 2 + float(across), _FINE / 2 - float(up)
+
+    def _spoke(self, pose: Json, angle: float, length: float) -> list[tuple[float, float]]:
+        x, y, heading = pose["x"], pose["y"], pose["heading"] + angle
+        tip = self._at(x + length * math.cos(heading), y + length * math.sin(heading))
+        return [self._at(x, y), tip]
+
+    def _disc(self, pen: ImageDraw.ImageDraw, x: float, y: float, radius: float, ink: str) -> None:
+        pen.ellipse([self._at(x - radius, y + radius), self._at(x + radius, y - radius)], ink)
+
+    def _draw_maze(self, scene: Json) -> None:
+        walls, crumbs = np.reshape(scene["walls"], (-1, 2)), np.reshape(scene["crumbs"], (-1, 2))
+        places = [[scene[name]["x"], scene[name]["y"]] for name in scene.keys() & {"start", "goal"}]
+        reach = self._radius if len(walls) else self._params["ray_length"]
+        self._fit(
+            np.vstack([walls, crumbs, np.add(places, reach), np.subtract(places, reach)]), 0.05
+        )
+        pen = ImageDraw.Draw(self._background)
+        if "goal" in scene:
+            self._disc(pen, **scene["goal"], ink=_GOAL)
+        for x, y in crumbs:
+            self._disc(pen, x, y, 4 / self._scale, _CRUMB)
+        for x1, y1, x2, y2 in scene["walls"]:
+            pen.line([self._at(x1, y1), self._at(x2, y2)], _INK, 4)
+
+    def _draw_arena(self, scene: Json) -> None:
+        fields = scene["fields"]
+        corners = [[fields["left"], fields["bottom"]], [fields["right"], fields["top"]]]
+        self._fit(np.array(corners), 0)
+        sound = fields["sound"][::-1]
+        loudness = (sound - sound.min()) / (np.ptp(sound) or 1)
+        shades = 255 - loudness[..., None] * np.array([25, 96, 255])
+        self._background = Image.fromarray(shades.astype(np.uint8)).resize((_FINE, _FINE))
+        pen = ImageDraw.Draw(self._background)
+        self._disc(pen, **scene["source"], radius=scene["goal_radius"], ink=_GOAL)

@@ -1,0 +1,35 @@
+"""A session's frames and events, over a connection of their own."""
+
+import time
+from collections.abc import Generator
+
+from .connection import Connection
+from .values import Json, arrays
+
+
+def notifications(
+    like: Connection, subscription: Json, timeout: float | None
+) -> Generator[tuple[str, Json], None, None]:
+    """Yields ("frame" or "event", its members), and subscribes again after a break."""
+    connection = Connection(like.find, like.patience)
+    subscribed_at = None
+    deadline = None if timeout is None else time.monotonic() + timeout
+
+    def receive() -> Json:
+        nonlocal subscribed_at
+        if subscribed_at != connection.breaks:
+            connection.exchange("session.subscribe", subscription)
+            subscribed_at = connection.breaks
+        left = None if deadline is None else deadline - time.monotonic()
+        if (left is not None and left <= 0) or not connection.wait(left):
+            raise TimeoutError(f"the session was still being watched after {timeout} s")
+        return connection.notification()
+
+    try:
+        while True:
+            message = connection.persist(receive)
+            yield message["method"].removeprefix("session."), arrays(message["params"])
+            if message["params"].get("event") in ("deleted", "unshared"):
+                return
+    finally:
+        connection.close()

@@ -1,0 +1,135 @@
+"""Sessions that are stepped together, with an array for each result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pybase64
+from numpy.typing import ArrayLike, NDArray
+
+from .connection import Connection
+from .errors import InvalidParams, NotFound
+from .ledger import Ledger
+from .session import Session
+from .values import Fields, Flags, Floats, Json, arrays, column, given, names
+
+Autoreset = Literal["next_step", "same_step", "off"]
+
+_FLOAT, _FLAG = np.dtype("<f4"), np.dtype(bool)
+
+
+class GroupStep(NamedTuple):
+    """A row for each member, but for the two that are of the members that ended, in order."""
+
+    observations: Floats
+    rewards: Floats
+    terminated: Flags
+    truncated: Flags
+    fields: Json
+    final_observations: Floats
+    final_fields: list[Json]
+
+    @property
+    def ended(self) -> Flags:
+        return self.terminated | self.truncated
+
+
+def _decode(text: str, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.frombuffer(pybase64.b64decode_as_bytearray(text, None, True), dtype)
+
+
+class Group:
+    """Made by Client.create_group. A stored group lives on until `delete` is called."""
+
+    def __init__(self, connection: Connection, described: Json, temporary: bool) -> None:
+        self.id: str = described["group"]
+        self.temporary = temporary
+        self.sessions = [Session(connection, id, temporary) for id in described["sessions"]]
+        saved_by = None if temporary else self.sessions[0].id  # a member is saved with its group
+        self._ledger = Ledger(connection, {"group": self.id}, described["step"], saved_by)
+
+    def __repr__(self) -> str:
+        return f"<hebbd.Group {self.id} of {len(self)}>"
+
+    def __len__(self) -> int:
+        return len(self.sessions)
+
+    def __enter__(self) -> Group:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Frees a temporary group, and leaves a stored one."""
+        if self.temporary:
+            self.delete()
+
+    def step(
+        self,
+        actions: ArrayLike | None = None,
+        ticks: int = 1,
+        *,
+        autoreset: Autoreset = "next_step",
+        keep_weights: bool = False,
+        fields: Fields | None = None,
+        final_fields: Fields | None = None,
+    ) -> GroupStep:
+        """Advances each member by `ticks`, or to its episode's end."""
+        params = given(
+            encoding="base64",
+            ticks=ticks,
+            autoreset=autoreset,
+            keep_weights=keep_weights,
+            fields=names(fields),
+            final_fields=names(final_fields),
+        )
+        if actions is not None:
+            packed = np.ascontiguousarray(actions, _FLOAT)
+            if packed.size != len(self.sessions):
+                raise InvalidParams(f"{packed.size} actions were given for {len(self)} members")
+            params["actions"] = pybase64.b64encode_as_string(packed.data)
+        reply = self._ledger.move("group.step", params)
+        observations = self._observations(reply)
+        finals = _decode(reply.pop("final_observations"), _FLOAT)
+        endings = reply.pop("final_fields", [])
+        return GroupStep(
+            observations,
+            _decode(reply.pop("rewards"), _FLOAT),
+            _decode(reply.pop("terminated"), _FLAG),
+            _decode(reply.pop("truncated"), _FLAG),
+            {name: column(cells) for name, cells in reply.items() if name != "step"},
+            finals.reshape(-1, observations.shape[1]),
+            [arrays(ending) for ending in endings],
+        )
+
+    def reset(
+        self,
+        seed: int | Sequence[int | None] | NDArray[np.integer[Any]] | None = None,
+        *,
+        mask: ArrayLike | None = None,
+        keep_weights: bool = False,
+    ) -> Floats:
+        """Starts new episodes, and returns every member's observation.
+
+        Member i gets `seed` + i, or its own from a list. `mask` chooses which to reset.
+        """
+        params = given(encoding="base64", keep_weights=keep_weights)
+        if seed is not None:
+            seeds = np.asarray(seed)
+            params["seeds" if seeds.ndim else "seed"] = seeds.tolist()
+        if mask is not None:
+            params["mask"] = np.asarray(mask, bool).tolist()
+        return self._observations(self._ledger.move("group.reset", params))
+
+    def observations(self) -> Floats:
+        """Every member's, as they stand. It counts as a step, and moves none."""
+        return self.reset(mask=np.zeros(len(self)))
+
+    def _observations(self, reply: Json) -> Floats:
+        return _decode(reply.pop("observations"), _FLOAT).reshape(len(self.sessions), -1)
+
+    def delete(self) -> None:
+        """Deletes the group and its members."""
+        with suppress(NotFound):  # which is also what a retry is told
+            self._ledger.call("group.delete", {})

@@ -1,0 +1,214 @@
+"""A session as an object."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .connection import Connection
+from .errors import NotFound
+from .frames import notifications
+from .ledger import Ledger
+from .values import Fields, Floats, Json, arrays, column, given, names
+
+
+class Step(NamedTuple):
+    observation: Floats
+    reward: float
+    terminated: bool
+    truncated: bool
+    fields: Json  # "tick", and those that were asked for
+
+    @property
+    def ended(self) -> bool:
+        return self.terminated or self.truncated
+
+
+class Session:
+    """Made by Client.create. A stored session lives on until `delete` is called."""
+
+    def __init__(self, connection: Connection, id: str, temporary: bool, tick: int | None = None):
+        self.id, self.temporary = id, temporary
+        self._connection = connection
+        self._ledger = Ledger(connection, {"session": id}, tick, None if temporary else id)
+        self._link_token: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<hebbd.Session {self.id}>"
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Frees a temporary session, and leaves a stored one."""
+        if self.temporary:
+            self.delete()
+
+    def step(
+        self, action: ArrayLike | None = None, ticks: int = 1, *, fields: Fields | None = None
+    ) -> Step:
+        """Advances `ticks`, or to the episode's end. Only a `client` session takes an action."""
+        params: Json = {} if ticks == 1 else {"ticks": ticks}
+        if action is not None:
+            params["action"] = action if type(action) is float else np.asarray(action).tolist()
+        if fields is not None:
+            params["fields"] = names(fields)
+        reply = self._ledger.move("session.step", params)
+        return Step(
+            np.array(reply.pop("observation"), np.float32),
+            float(reply.pop("reward")),
+            reply.pop("terminated"),
+            reply.pop("truncated"),
+            reply if fields is None else arrays(reply),
+        )
+
+    def finish(self, action: ArrayLike | None = None, *, fields: Fields = "outcome") -> Step:
+        """Steps to the episode's end."""
+        return self.step(action, 10**9, fields=fields)
+
+    def reset(self, seed: int | None = None, *, keep_weights: bool = False) -> Floats:
+        """Starts a new episode, and returns its first observation."""
+        reply = self._ledger.move("session.reset", given(seed=seed, keep_weights=keep_weights))
+        return np.array(reply["observation"], np.float32)
+
+    def observe(self, fields: Fields | None = None, *, tick: int | None = None) -> Json:
+        """Fields by name, now or at an earlier tick. Lists of numbers come as arrays."""
+        reply = self._ledger.call("session.observe", given(fields=names(fields), tick=tick))
+        found: Json = arrays(reply)
+        return found
+
+    def __getitem__(self, field: str) -> Any:
+        """One field as it is now: session["pose"]."""
+        return self.observe(field)[field]
+
+    def trace(
+        self, fields: Fields, start: int | None = None, end: int | None = None, *, every: int = 1
+    ) -> Json:
+        """An array for `tick` and for each field, with a row a tick from `start` to `end`.
+
+        A row has the state before a move, with that move's action, modulation and reward.
+        """
+        params = given(fields=names(fields), to=end, every=every, **{"from": start})
+        cells: dict[str, list[Any]] = {}
+        if end is None:
+            params["to"] = self["tick"]  # or a running session's pages would never end
+        while True:
+            page = self._ledger.call("session.trace", params)
+            params["from"] = page.pop("next")
+            for name, values in page.items():
+                cells.setdefault(name, []).extend(values)
+            if params["from"] is None:
+                return {name: column(values) for name, values in cells.items()}
+
+    def describe(self) -> Json:
+        """Its name, world, controller, parameters and pace."""
+        return self._ledger.call("session.get", {})
+
+    def set(
+        self,
+        *,
+        params: Mapping[str, Any] | None = None,
+        pose: Mapping[str, float] | None = None,
+        network: Mapping[str, ArrayLike] | None = None,
+        name: str | None = None,
+    ) -> None:
+        """Changes live parameters, the robot's pose, its weights or the session's name."""
+        self._ledger.change(
+            "session.set", given(params=params, pose=pose, network=network, name=name)
+        )
+
+    def run(
+        self,
+        rate: float | None = None,
+        *,
+        until: int | None = None,
+        action: ArrayLike | None = None,
+    ) -> None:
+        """Lets it run by itself, at `rate` ticks a second or else flat out, and returns at once."""
+        self._ledger.change("session.run", given(rate=rate, until=until, action=action))
+        self._ledger.at = None
+
+    def pause(self) -> None:
+        self._ledger.at = self._ledger.change("session.pause", {})["tick"]
+
+    def save(self) -> str:
+        """Returns its hash, once all of it is on the daemon's disk."""
+        return str(self._ledger.call("session.save", {})["hash"])
+
+    def fork(
+        self,
+        tick: int | None = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        controller: str | None = None,
+        name: str | None = None,
+        temporary: bool = False,
+    ) -> Session:
+        """A new session that carries on from `tick`, or from now."""
+        changes = given(tick=tick, params=params, controller=controller, name=name)
+        made = self._ledger.call(
+            "session.fork", changes | {"temporary": temporary}, repeatable=False
+        )
+        return Session(self._connection, made["session"], temporary, made["tick"])
+
+    def export(self) -> Json:
+        """A recording, from which Client.restore makes the session anew on any hebbd."""
+        recording: Json = self._ledger.call("session.export", {})["recording"]
+        return recording
+
+    def delete(self) -> None:
+        with suppress(NotFound):  # which is also what a retry is told
+            self._ledger.call("session.delete", {})
+
+    def frames(
+        self,
+        fields: Fields | None = None,
+        *,
+        max_hz: float = 30,
+        follow: bool = False,
+        timeout: float | None = None,
+    ) -> Iterator[Json]:
+        """The session as it runs, until it stops; or, with `follow`, until it is deleted.
+
+        Each frame has `events`, those since the frame before: frames may be skipped, but no event
+        is. Raises TimeoutError once `timeout` seconds have passed.
+        """
+        subscription = given(session=self.id, fields=names(fields), max_hz=max_hz)
+        events: list[Json] = []
+        with closing(notifications(self._connection, subscription, timeout)) as incoming:
+            for kind, members in incoming:
+                if kind == "event":
+                    events.append(members)
+                    continue
+                yield members | {"events": events}
+                events = []
+                if not (follow or members["running"]):
+                    return
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Returns once it is not running."""
+        for _ in self.frames([], timeout=timeout):
+            pass
+
+    @property
+    def url(self) -> str:
+        """Its page, for a browser that is signed in."""
+        return f"{self._connection.address.page}#session={self.id}"
+
+    def link(self) -> str:
+        """Its page for anyone, with a token that can watch this session and do nothing else."""
+        self._link_token = self._link_token or self._ledger.call("share.link", {})["token"]
+        return f"{self.url}&token={self._link_token}"
+
+    def _repr_html_(self) -> str:
+        # Notebooks get passed around, so this must never hold the user's own token.
+        source = html.escape(f"{self.link()}&embed")
+        return (
+            f'<iframe src="{source}" title="hebbd session {self.id}"'
+            ' style="width:100%;max-width:720px;height:480px;border:0"></iframe>'
+        )

@@ -1,0 +1,65 @@
+"""Between the protocol's JSON and NumPy."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Json = dict[str, Any]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Fields = str | Iterable[str]
+
+SEEDS = 2**48
+
+
+def given(**params: Any) -> Json:
+    """The parameters that are not None."""
+    return {name: value for name, value in params.items() if value is not None}
+
+
+def names(fields: Fields | None) -> list[str] | None:
+    if fields is None:
+        return None
+    return [fields] if isinstance(fields, str) else list(fields)
+
+
+def plain(value: object) -> object:
+    """What to send for a value that the JSON library does not know."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, range):
+        return list(value)
+    raise TypeError
+
+
+def arrays(value: Any) -> Any:
+    """`value`, with each list of numbers or of equal rows of them as a float32 array."""
+    if isinstance(value, dict):
+        return {name: arrays(item) for name, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    if value and all(type(item) in (int, float) for item in value):
+        return np.array(value, np.float32)
+    rows = [arrays(item) for item in value]
+    if rows and all(isinstance(row, np.ndarray) and row.shape == rows[0].shape for row in rows):
+        return np.stack(rows)
+    return rows
+
+
+def column(cells: list[Any]) -> Any:
+    """One field of many ticks or members, as an array or, for objects, a dict of columns.
+
+    A missing number is NaN. Single numbers keep 64 bits, since they may be ticks or seeds.
+    """
+    present = [cell for cell in cells if cell is not None]
+    sample = present[0] if present else 0.0
+    if isinstance(sample, dict):
+        return {name: column([cell and cell.get(name) for cell in cells]) for name in sample}
+    if isinstance(sample, list):
+        blank = np.full(np.shape(sample), np.nan)
+        return np.array([blank if cell is None else cell for cell in cells], np.float32)
+    if isinstance(sample, str):
+        return np.array(cells, object)
+    return np.array(cells, None if len(present) == len(cells) else float)

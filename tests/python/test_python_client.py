@@ -1,0 +1,185 @@
+"""Finding a daemon, and sessions, groups and experiments as objects."""
+
+import re
+import threading
+
+import hebbd
+import numpy as np
+import pandas as pd
+import pytest
+from daemon import Daemon, RpcError
+from daemon import hebbd as command
+from hebbd.address import find_address
+from hebbd.errors import error_from
+from openrpc import document
+
+
+def test_it_finds_the_local_daemon_and_its_token(tmp_path):
+    with pytest.raises(hebbd.Unavailable, match="hebbd serve"):
+        hebbd.connect()
+    daemon = Daemon(tmp_path / "state/hebbd")
+    try:
+        with hebbd.connect() as client:
+            assert client.info()["version"] and client.url == daemon.url
+    finally:
+        daemon.stop()
+
+
+def test_it_reads_the_environment_and_urls_as_people_write_them(daemon, monkeypatch):
+    monkeypatch.setenv("HEBBD_TOKEN", f"{daemon.token}\n")
+    monkeypatch.setenv("http_proxy", f"{daemon.url}no-such-proxy")
+    for url in daemon.url, daemon.rpc_url, daemon.address, f" {daemon.url}rpc/ ":
+        monkeypatch.setenv("HEBBD_URL", url)
+        with hebbd.connect() as client:
+            assert client.info()["worlds"]
+    monkeypatch.setenv("HEBBD_TOKEN", "wrong")
+    with pytest.raises(hebbd.Unauthorized):
+        hebbd.connect()
+    hebbd.connect(f"{daemon.url}#token={daemon.token}&start=maze").close()
+    behind_proxy = find_address("https://lab.example/sim", "t", None)
+    assert behind_proxy.socket == "wss://lab.example/sim/rpc"
+
+
+def test_the_local_token_is_for_the_local_daemon_alone(daemon):
+    assert find_address(daemon.rpc_url, None, daemon.data).token == daemon.token
+    with pytest.raises(hebbd.Unauthorized, match="HEBBD_TOKEN"):
+        find_address("http://lab.example/", None, daemon.data)
+
+
+def test_errors_are_exceptions_by_kind(client):
+    with pytest.raises(hebbd.InvalidParams, match="ray_count") as caught:
+        client.create("maze", params={"ray_cont": 3})
+    assert caught.value.field == "params.ray_cont"
+    with pytest.raises(hebbd.NotFound):
+        client.session("0" * 16)
+    with client.create("arena", params={"time_limit": 1}, temporary=True) as session:
+        assert session.finish().fields["outcome"] == "timeout"
+        with pytest.raises(hebbd.EpisodeEnded):
+            session.step()
+    for kind, error in document()["components"]["errors"].items():
+        made = error_from(error | {"data": {"kind": kind}})
+        assert made.kind == kind
+        assert type(made) is not hebbd.HebbdError or (
+            error["code"] < 0 and kind != "invalid_params"
+        )
+
+
+def test_a_session_gives_arrays_with_the_daemons_bits(client, daemon):
+    session = client.create("maze", "client", seed=np.int64(3), params={"ray_count": np.int32(5)})
+    steps = [session.step(action) for action in (0.5, np.float32(-1), np.array([0.25]), [0], 1)]
+    assert steps[-1].observation.dtype == np.float32 and steps[-1].fields == {"tick": 5}
+    with daemon.connect() as plain:
+        expected = plain.field(session.id, "observation")
+    assert steps[-1].observation.tobytes() == np.array(expected, np.float32).tobytes()
+    trace = session.trace(["observation", "applied_action", "pose", "reward", "phase"])
+    assert np.array_equal(trace["observation"][1:], [step.observation for step in steps])
+    np.testing.assert_array_equal(trace["applied_action"].ravel(), [0.5, -1, 0.25, 0, 1, np.nan])
+    assert trace["reward"][:-1].tolist() == [step.reward for step in steps]
+    assert trace["pose"]["x"][2] == session.observe("pose", tick=2)["pose"]["x"]
+    assert session["sensors"]["ranges"].shape == (5,)
+
+
+def test_a_trace_joins_its_pages(client):
+    ticks = client.info()["limits"]["trace_page_rows"] + 7
+    with client.create("maze", "hebb", params={"train_ticks": ticks}, temporary=True) as session:
+        session.step(ticks=ticks)
+        assert np.array_equal(session.trace("episode_tick")["episode_tick"], np.arange(ticks + 1))
+
+
+def test_forks_recordings_and_changes(client):
+    session = client.create("arena", seed=1, name="first")
+    session.step(ticks=50)
+    weights = np.asfortranarray(np.random.default_rng(0).random((7, 4), np.float32))
+    session.set(network={"weights": weights}, params={"learning": False}, name="second")
+    session.step()
+    assert np.array_equal(session["network"]["weights"], weights)
+    assert session.fork(20)["hash"] == session.observe("hash", tick=20)["hash"]
+    assert client.restore(session.export(), temporary=True)["hash"] == session.save()
+    assert client.session(session.id).describe()["name"] == "second"
+
+
+def test_only_temporary_sessions_are_deleted_unasked(client):
+    with client.create("maze") as stored, client.create("maze", temporary=True) as temporary:
+        pass
+    with client.create_group("arena", count=120) as group:
+        pass
+    listed = {row["session"] for row in client.sessions()}
+    assert {stored.id, *(member.id for member in group.sessions)} <= listed
+    assert temporary.id not in listed
+    group.delete()
+    assert group.id not in {row["group"] for row in client.groups()}
+
+
+def test_a_session_that_something_else_has_moved_can_still_be_stepped(client):
+    group = client.create_group("maze", "hebb", count=2, temporary=True)
+    member = group.sessions[0]
+    assert member.step().fields["tick"] == 1
+    assert group.step(ticks=3, fields="tick").fields["tick"].tolist() == [4, 3]
+    assert member.step().fields["tick"] == 5
+    client.group(group.id).step()
+    assert group.step(fields="tick").fields["tick"].tolist() == [7, 5]
+
+
+def test_frames_are_an_iterator_that_loses_no_event(client):
+    session = client.create("maze", "hebb", seed=1, temporary=True)
+    frames = session.frames("pose", max_hz=200, follow=True)
+    assert next(frames)["tick"] == 0
+    session.run()
+    events = []
+    for frame in frames:
+        events += [event["event"] for event in frame["events"]]
+        if frame["tick"] > 0 and not frame["running"]:
+            break
+    assert events[0] == "release" and events[-1] == "ended"
+    assert events.count("lap") >= 3 and frame["pose"] == session["pose"]
+    session.delete()
+    assert list(frames) == []
+
+
+def test_waiting_for_a_run(client):
+    with client.create("maze", "hebb", temporary=True) as session:
+        session.run(rate=1)
+        with pytest.raises(TimeoutError):
+            session.wait(timeout=0.05)
+        session.run(until=5000)
+        session.wait()
+        assert session.step().fields["tick"] == 5001
+
+
+def test_threads_can_share_a_client(client):
+    sessions = [client.create("arena", seed=5, temporary=True) for _ in range(4)]
+    threads = [
+        threading.Thread(target=lambda one=one: [one.step() for _ in range(100)])
+        for one in sessions
+    ]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+    assert len({(one["tick"], one["hash"]) for one in sessions}) == 1 and sessions[0]["tick"] == 100
+
+
+def test_a_notebook_shows_a_session_with_a_token_that_can_only_watch_it(client, daemon):
+    session, other = client.create("maze"), client.create("maze")
+    html = session._repr_html_()
+    assert daemon.token not in html
+    token = re.search(rf'<iframe src="{daemon.url}#session={session.id}&amp;token=(\w+)&', html)[1]
+    with daemon.connect(token) as guest:
+        assert guest.call("session.subscribe", session=session.id)["tick"] == 0
+        for method, subject in ("session.step", session), ("session.get", other):
+            with pytest.raises(RpcError):
+                guest.call(method, session=subject.id)
+
+
+def test_an_experiment_gives_the_table_of_the_command_line(client, tmp_path, capsys):
+    params = {"time_limit": 30, "senses": "sound"}
+    experiment = client.start("arena-success", trials=210, seed=4, params=params)
+    results = experiment.wait()
+    assert "10290/10290" in capsys.readouterr().err
+    options = [word for name, value in params.items() for word in ("--set", f"{name}={value}")]
+    command("run", "arena-success", "--trials", 210, "--seed", 4, *options, "--out", tmp_path / "a")
+    expected = pd.read_csv(tmp_path / "a/trials.csv", dtype={"hash": str})
+    pd.testing.assert_frame_equal(results.trials, expected, check_dtype=False)
+    assert results.rates["success"].mean() == pytest.approx((expected.outcome == "success").mean())
+    results.save(tmp_path / "b")
+    assert (tmp_path / "b/trials.csv").read_bytes() == (tmp_path / "a/trials.csv").read_bytes()
+    assert experiment.open(3, 7, temporary=True)["hash"] == expected.hash[3 * 210 + 7]
+    assert experiment.id in {row["experiment"] for row in client.experiments()}

@@ -1,0 +1,114 @@
+"""The environments, held against Gymnasium's own checker and SyncVectorEnv."""
+
+from contextlib import closing
+
+import gymnasium
+import hebbd
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
+
+pytestmark = pytest.mark.usefixtures("client")
+
+SHORT = {
+    "hebbd/Maze-v0": {"params": {"eval_ticks": 60}, "ticks": 4, "info": ["outcome", "laps"]},
+    "hebbd/Arena-v0": {"params": {"time_limit": 30, "start_row": 0}, "ticks": 40},
+}
+
+
+@pytest.mark.parametrize("name", SHORT)
+@pytest.mark.filterwarnings("error")
+def test_check_env_passes_with_no_warning(name):
+    with gymnasium.make(name, render_mode="rgb_array") as env:
+        check_env(env.unwrapped)
+
+
+@pytest.mark.parametrize("name", SHORT)
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_the_vector_env_matches_a_sync_vector_env(name, mode):
+    ours = gymnasium.make_vec(name, 4, autoreset_mode=mode, **SHORT[name])
+    theirs = gymnasium.make_vec(name, 4, "sync", {"autoreset_mode": mode}, **SHORT[name])
+    with closing(ours), closing(theirs):
+        assert type(ours).__name__ == "HebbdVectorEnv" and ours.metadata == theirs.metadata
+        assert ours.observation_space == theirs.observation_space
+        assert ours.action_space == theirs.action_space
+        for seed in 11, [5, None, 2**50, 5]:
+            assert data_equivalence(ours.reset(seed=seed), theirs.reset(seed=seed), exact=True)
+        ours.action_space.seed(0)
+        terminations = truncations = 0
+        for _ in range(120):
+            actions = ours.action_space.sample() * (2 if "Maze" in name else 1)
+            step = ours.step(actions)
+            assert data_equivalence(step, theirs.step(actions), exact=True)
+            terminations, truncations = terminations + step[2].sum(), truncations + step[3].sum()
+            if mode == AutoresetMode.DISABLED and (ended := step[2] | step[3]).any():
+                resets = [env.reset(options={"reset_mask": ended}) for env in (ours, theirs)]
+                assert data_equivalence(*resets, exact=True)
+        assert terminations > 0 and truncations > 0
+
+
+@pytest.mark.parametrize("name", SHORT)
+def test_starts_are_random_and_sessions_temporary(client, name):
+    with gymnasium.make(name) as env:
+        session, places = env.unwrapped.session, set()
+        for _ in range(8):
+            env.reset()
+            places.add(tuple(session["pose"].values()))
+        assert len(places) > 4 and session.describe()["temporary"]
+    with pytest.raises(hebbd.NotFound):
+        client.session(session.id)
+
+
+@pytest.mark.parametrize("name", SHORT)
+def test_a_frame_shows_the_robot_where_it_is(name):
+    def robot(frame):
+        return np.argwhere((frame == (0x00, 0x72, 0xB2)).all(axis=2)).mean(axis=0)
+
+    with gymnasium.make(name, render_mode="rgb_array") as env:
+        env.reset(seed=1)
+        session, before = env.unwrapped.session, env.render()
+        pose, step = session["pose"], 20 if "Maze" in name else 0.1
+        session.set(pose={"x": pose["x"] + step, "y": pose["y"] - step})
+        down, right = robot(env.render()) - robot(before)
+        assert before.shape == (512, 512, 3) and down > 2 and right == pytest.approx(down, abs=1)
+
+
+def test_an_episode_that_went_wrong_can_be_kept(client):
+    with closing(gymnasium.make_vec("hebbd/Maze-v0", 2, autoreset_mode="SameStep")) as envs:
+        first, _ = envs.reset(seed=3)
+        with pytest.raises(ValueError, match="previous"):
+            envs.keep(1, previous=True)
+        steps = 1
+        while not (step := envs.step([[0.1], [0.5]]))[2][1]:
+            steps += 1
+        kept = envs.keep(1, "crash", previous=True)
+    kept = client.session(kept.id)
+    assert not kept.temporary and kept["outcome"] == step[4]["final_info"]["outcome"][1]
+    seen = kept.trace("observation", kept["tick"] - steps)["observation"]
+    assert np.array_equal(seen[[0, -1]], [first[1], step[4]["final_obs"][1]])
+    assert kept.url == f"{client.url}#session={kept.id}"
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_reset_makes_anew_what_is_gone(make):
+    with closing(make("hebbd/Maze-v0")) as env:
+        before, _ = env.reset(seed=1)
+        env.close()
+        with pytest.raises(hebbd.NotFound):
+            env.step(env.action_space.sample())
+        assert np.array_equal(env.reset(seed=1)[0], before)
+
+
+def test_mistakes_are_named():
+    with pytest.raises(hebbd.InvalidParams, match="laps"):
+        gymnasium.make("hebbd/Maze-v0", info="lap")
+    with gymnasium.make("hebbd/Maze-v0", disable_env_checker=True) as env:
+        env.reset()
+        with pytest.raises(hebbd.InvalidParams, match="action"):
+            env.step([np.nan])
+    with (
+        closing(gymnasium.make_vec("hebbd/Arena-v0", 3)) as envs,
+        pytest.raises(hebbd.InvalidParams, match="member 2"),
+    ):
+        envs.step([0, 1, 4])
