@@ -50,7 +50,8 @@ class RpcError(Exception):
 
 
 class Client:
-    def __init__(self, url, token):
+    def __init__(self, url, token, check=check_message):
+        self.check = check
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.socket = connect(
             url, additional_headers=headers, max_size=None, ping_interval=None, proxy=None
@@ -75,7 +76,7 @@ class Client:
 
     def receive(self):
         message = json.loads(self.socket.recv(PATIENCE))
-        check_message(message, self.methods.pop(message.get("id"), None))
+        self.check(message, self.methods.pop(message.get("id"), None))
         if "id" in message:
             self.replies[message["id"]] = message
         else:

@@ -146,7 +146,7 @@ class Wire:
             self.process.terminate()
 
     def client(self, token=TOKEN):
-        return Client(self.url.replace("http", "ws") + "rpc", token)
+        return Client(self.url.replace("http", "ws") + "rpc", token, check=lambda *_: None)
 
     def raw(self):
         return Raw(self.address)

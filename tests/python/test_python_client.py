@@ -94,7 +94,7 @@ def test_forks_recordings_and_changes(client):
     session.step()
     assert np.array_equal(session["network"]["weights"], weights)
     assert session.fork(20)["hash"] == session.observe("hash", tick=20)["hash"]
-    assert client.restore(session.export(), temporary=True)["hash"] == session.save()
+    assert client.create(recording=session.export(), temporary=True)["hash"] == session.save()
     assert client.session(session.id).describe()["name"] == "second"
 
 

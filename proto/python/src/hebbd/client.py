@@ -96,28 +96,24 @@ class Client:
 
     def create(
         self,
-        world: str,
+        world: str | None = None,
         controller: str | None = None,
         *,
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
         seed: int | None = None,
         network: Network | None = None,
+        recording: Json | None = None,
         name: str | None = None,
         temporary: bool = False,
     ) -> Session:
-        """A session in "maze" or "arena". With the controller "client", you send the actions."""
-        spec = given(controller=controller, map=map, params=params, seed=seed, network=network)
-        return self._create(given(world=world, name=name, **spec), temporary)
+        """A session in "maze" or "arena", or from a recording that Session.export gave.
 
-    def restore(
-        self, recording: Json, *, name: str | None = None, temporary: bool = False
-    ) -> Session:
-        """A session from what Session.export gave."""
-        return self._create(given(recording=recording, name=name), temporary)
-
-    def _create(self, params: Json, temporary: bool) -> Session:
-        made = self.call("session.create", temporary=temporary, **params)
+        With the controller "client", you send the actions.
+        """
+        spec = given(world=world, controller=controller, map=map, params=params, seed=seed)
+        spec |= given(network=network, recording=recording, name=name, temporary=temporary)
+        made = self.call("session.create", **spec)
         return Session(self._connection, made["session"], temporary, made["tick"])
 
     def create_group(

@@ -157,7 +157,7 @@ class Session:
         return Session(self._connection, made["session"], temporary, made["tick"])
 
     def export(self) -> Json:
-        """A recording, from which Client.restore makes the session anew on any hebbd."""
+        """A recording, from which Client.create makes the session anew on any hebbd."""
         recording: Json = self._ledger.call("session.export", {})["recording"]
         return recording
 
