@@ -1,9 +1,14 @@
 // Writes src/generated/protocol.ts from the OpenRPC document on standard input.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { compile } from "json-schema-to-typescript";
 
-const { methods, components } = await json(process.stdin);
+// Words beside a $ref would make a numbered copy of its type.
+const { methods, components } = JSON.parse(await text(process.stdin), (_, value) =>
+  value?.$ref && value.description
+    ? { description: value.description, allOf: [{ $ref: value.$ref }] }
+    : value,
+);
 
 const record = (properties, required = Object.keys(properties)) => ({
   type: "object",
@@ -15,7 +20,6 @@ const record = (properties, required = Object.keys(properties)) => ({
 function describe({ summary, description, params, result }) {
   const properties = params.map(({ name, schema, description }) => [
     name,
-    // Words beside a $ref would make a numbered copy of its type.
     schema.$ref ? { description, allOf: [schema] } : { description, ...schema },
   ]);
   const required = params.filter((param) => param.required).map((param) => param.name);

@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { type Signal, signal } from "@preact/signals";
 import type { Size } from "../ui/use-size";
 import { clamp } from "./palette";
 
@@ -45,21 +45,29 @@ export function toWorld({ x, y, scale }: Framing, size: Size, [left, top]: Point
 
 /** What part of a world is on screen. Until it is moved, it fits the whole. */
 export class Camera {
-  private readonly moved = signal<Framing | null>(null);
-  /** Gives the point to keep in the middle. */
-  readonly target = signal<(() => Point) | null>(null);
+  private readonly moved: Signal<Framing | null>;
+  /** Whether it keeps `subject` in the middle. */
+  readonly following: Signal<boolean>;
 
-  constructor(private readonly bounds: () => Bounds) {}
+  /** It pans, zooms and follows together with `twin`, if there is one. */
+  constructor(
+    private readonly bounds: () => Bounds,
+    private readonly subject?: () => Point,
+    twin?: Camera,
+  ) {
+    this.moved = twin?.moved ?? signal(null);
+    this.following = twin?.following ?? signal(false);
+  }
 
   framing(size: Size): Framing {
     const framing = this.moved.value ?? fit(this.bounds(), size);
-    const [x, y] = this.target.value?.() ?? [framing.x, framing.y];
+    const [x, y] = (this.following.value && this.subject?.()) || [framing.x, framing.y];
     return { x, y, scale: framing.scale };
   }
 
   reset(): void {
     this.moved.value = null;
-    this.target.value = null;
+    this.following.value = false;
   }
 
   /** Stays where it is, and stops following. */
@@ -67,15 +75,15 @@ export class Camera {
     this.pan(size, 0, 0);
   }
 
-  follow(size: Size, target: () => Point): void {
+  follow(size: Size): void {
     if (!this.moved.value) this.zoom(size, 3);
-    this.target.value = target;
+    this.following.value = true;
   }
 
   pan(size: Size, right: number, down: number): void {
     const { x, y, scale } = this.framing(size);
     this.moved.value = { x: x - right / scale, y: y + down / scale, scale };
-    this.target.value = null;
+    this.following.value = false;
   }
 
   /** Keeps still what is under `anchor`, a point on screen. */

@@ -20,6 +20,16 @@ export function polyline(points: Iterable<Point>, path = new Path2D()): Path2D {
   return path;
 }
 
+/** A closed curve that rounds off each of a polygon's corners. */
+export function roundedLoop(corners: Point[], path: Path2D): Path2D {
+  for (const [index, [x, y]] of [...corners, ...corners.slice(0, 1)].entries()) {
+    const [nextX, nextY] = corners[(index + 1) % corners.length] as Point;
+    if (index === 0) path.moveTo((x + nextX) / 2, (y + nextY) / 2);
+    else path.quadraticCurveTo(x, y, (x + nextX) / 2, (y + nextY) / 2);
+  }
+  return path;
+}
+
 export function circles(centres: Iterable<Point>, radius: number): Path2D {
   const path = new Path2D();
   for (const [x, y] of centres) {
@@ -57,7 +67,12 @@ export class Pen {
 
   /** Whether this is a thumbnail, with no room for fine detail. */
   get small(): boolean {
-    return this.surface.height < 200;
+    return this.room < 200;
+  }
+
+  /** The picture's shorter side, in pixels. */
+  get room(): number {
+    return Math.min(this.surface.width, this.surface.height);
   }
 
   fill(path: Path2D, colour: string | CanvasGradient, rule?: CanvasFillRule): void {

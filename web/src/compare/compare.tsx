@@ -99,7 +99,9 @@ function camerasOf({ playbacks }: Clock): Camera[] {
   return playbacks.map((playback) => {
     const { left, bottom, right, top } = playback.world.bounds(playback.setting.peek());
     const key = [left, bottom, right, top].join();
-    return shared.get(key) ?? (shared.set(key, cameraFor(playback)).get(key) as Camera);
+    const camera = cameraFor(playback, shared.get(key));
+    shared.set(key, camera);
+    return camera;
   });
 }
 

@@ -13,9 +13,9 @@ import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { mapBounds } from "../worlds/maze/map";
 import { Board } from "./board";
-import { Draft, type Sheet } from "./draft";
+import { BLANK, Draft, type Sheet } from "./draft";
 import { Inspector, removeSelected } from "./inspector";
-import { importFile, Library, openStored, Trial } from "./library";
+import { defaultMap, importFile, Library, openStored, Trial } from "./library";
 import { KINDS, shapesOf } from "./parts";
 import { type Desk, TOOLS, type Tool } from "./tools";
 
@@ -59,8 +59,8 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
     if (draft.sheet.value.name !== before) framed.value = draft.map.value;
   };
   useEffect(() => {
-    if (wanted)
-      void attempt(() => openStored(wanted, draft, open).then(() => amend({ editor: "" })));
+    const name = wanted || (draft.sheet.peek() === BLANK && defaultMap());
+    if (name) void attempt(() => openStored(name, draft, open).then(() => amend({ editor: "" })));
   }, []);
   useShortcuts([
     ...TOOLS.map((each) => ({ keys: [each.key], does: each.name, run: () => take(each) })),

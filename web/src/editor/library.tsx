@@ -2,7 +2,7 @@
 import { isError } from "hebbd";
 import { CircleCheck, Download, Play, Save, Trash2, Upload } from "lucide";
 import { useState } from "preact/hooks";
-import { client, controllersOf, mayChange } from "../app/connection";
+import { client, controllersOf, mayChange, worlds } from "../app/connection";
 import { go } from "../app/route";
 import { ShareButton } from "../people/share";
 import { useThrottled } from "../playback/pacing";
@@ -19,6 +19,8 @@ import { BLANK, type Draft, type Sheet } from "./draft";
 
 const WORLD = "maze";
 const CHECK_MS = 400;
+
+export const defaultMap = () => worlds().find(({ name }) => name === WORLD)?.maps[0];
 
 export type Open = (sheet: Sheet) => void;
 

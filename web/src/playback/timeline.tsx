@@ -9,6 +9,7 @@ import { titleOf } from "../session/names";
 import { Button } from "../ui/button";
 import { count, figure, words } from "../ui/format";
 import { attempt } from "../ui/notices";
+import { useShortcuts } from "../ui/shortcuts";
 import { useSize } from "../ui/use-size";
 import type { Trace } from "../worlds/world";
 import type { Clock } from "./clock";
@@ -27,6 +28,13 @@ export function Timeline({ clock, children }: { clock: Clock; children?: Compone
   const ruler = useMemo(() => new Ruler(clock), [clock]);
   useLayoutEffect(() => ruler.follow(), [ruler]);
   const { playbacks, lead } = clock;
+  const jumpToEvent = (key: string) => {
+    const [marks, tick] = [lead.traces.marks, clock.tick.value];
+    const mark =
+      key === "n" ? between(marks, tick + 1, Infinity)[0] : between(marks, 0, tick - 1).at(-1);
+    return mark && clock.jump(mark.tick);
+  };
+  useShortcuts([{ keys: ["p", "n"], does: "Go to the previous or next event", run: jumpToEvent }]);
   const traces = lead.world.traces.filter(({ field }) => playbacks.some((each) => each.has(field)));
   return (
     <section class="timeline" aria-label="Timeline">

@@ -20,7 +20,7 @@ export function Parameters({ playback }: { playback: Playback }) {
   const { params, summary } = controllerInfo(world, controller);
   const changes = keptBy(params, draft);
   const changed = params.filter(({ name }) => name in changes);
-  const atPresent = useComputed(() => playback.past.value === null).value;
+  const atPresent = useComputed(() => playback.past.value === null && !playback.ended.value).value;
   const live =
     playback.mine && atPresent && controller === own && changed.every((param) => param.live);
   const total = changed.length + Number(controller !== own);

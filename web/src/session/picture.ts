@@ -32,7 +32,7 @@ export function drawBackground(
   const guided = rows.filter((row) => world.guided(row)).slice(-GUIDED_POINTS);
   pen.stroke(trailPath(guided, stride), translucent(pen.colours.faint, 0.55), 1);
   const own = rows.filter((row) => !world.guided(row));
-  pen.stroke(trailPath(own, stride), translucent(pen.colours[colour], 0.55), 1.25);
+  pen.stroke(trailPath(own, stride), translucent(pen.colours[colour], 0.7), 1.5);
 }
 
 export function drawForeground(pen: Pen, playback: Playback, layers: Layers, colour: Colour): void {

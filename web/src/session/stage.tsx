@@ -34,8 +34,12 @@ const layerSettings = ({ world }: Playback) =>
 export const layersOf = (playback: Playback): Layers =>
   new Set(layerSettings(playback).flatMap(([name, on]) => (on ? [name] : [])));
 
-export const cameraFor = ({ world, setting }: Playback) =>
-  new Camera(() => world.bounds(setting.value));
+export const cameraFor = ({ world, setting, shown }: Playback, twin?: Camera) =>
+  new Camera(
+    () => world.bounds(setting.value),
+    () => pointOf(shown.value.pose as Pose),
+    twin,
+  );
 
 interface StageProps {
   playback: Playback;
@@ -91,7 +95,7 @@ export function Stage({
       {controls && (
         <div class="stage-tools">
           <LayerMenu playback={playback} />
-          <FollowButton playback={playback} camera={camera} size={size} />
+          <FollowButton camera={camera} size={size} />
           <ZoomButtons camera={camera} size={size} />
         </div>
       )}
@@ -100,10 +104,9 @@ export function Stage({
   );
 }
 
-function FollowButton({ playback, camera, size }: StageProps & { size: ReadonlySignal<Size> }) {
-  const following = camera.target.value !== null;
-  const robot = () => pointOf(playback.shown.value.pose as Pose);
-  const toggle = () => (following ? camera.hold(size.value) : camera.follow(size.value, robot));
+function FollowButton({ camera, size }: { camera: Camera; size: ReadonlySignal<Size> }) {
+  const following = camera.following.value;
+  const toggle = () => (following ? camera.hold(size.value) : camera.follow(size.value));
   useShortcuts([{ keys: ["c"], does: "Follow the robot", run: toggle }]);
   return (
     <Button quiet icon={Crosshair} label="Follow the robot" pressed={following} onClick={toggle} />

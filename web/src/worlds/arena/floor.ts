@@ -1,6 +1,6 @@
 import { contours } from "d3-contour";
 import { channels, translucent } from "../../canvas/palette";
-import { circles, type Pen, polyline } from "../../canvas/pen";
+import { circles, type Pen, polyline, roundedLoop } from "../../canvas/pen";
 import { memoised } from "../memoised";
 import { pointOf } from "../trail";
 import type { Layers } from "../world";
@@ -9,6 +9,8 @@ import type { ArenaScene } from "./fields";
 type Fields = ArenaScene["fields"];
 
 const SOUND_LEVELS = 12;
+/** A ring with no more corners than this is a speck. */
+const SPECK_CORNERS = 14;
 
 /** Each value's place between the least and the greatest, from 0 to 1. */
 function shares(values: number[]): number[] {
@@ -30,7 +32,10 @@ const soundLines = memoised(({ sound, columns, rows, left, right, bottom, top }:
     .size([columns, rows])
     .thresholds(thresholds)(levels)
     .map(({ coordinates }) =>
-      coordinates.flat().reduce((path, ring) => polyline(ring.map(place), path), new Path2D()),
+      coordinates
+        .flat()
+        .filter((ring) => ring.length > SPECK_CORNERS)
+        .reduce((path, ring) => roundedLoop(ring.map(place), path), new Path2D()),
     );
 });
 

@@ -9,7 +9,7 @@ import { pointOf } from "../trail";
 import type { Layers } from "../world";
 
 /** A smaller picture has no room for names. */
-const LABELLED_HEIGHT = 420;
+const LABELLED_PIXELS = 420;
 
 export type Segment = readonly [x1: number, y1: number, x2: number, y2: number];
 
@@ -82,10 +82,7 @@ export function drawMap(pen: Pen, map: MazeMap, layers: Layers): void {
   if (layers.has("autopilot") && map.autopilot) drawRoute(pen, map.autopilot);
   if (layers.has("gates") && !small) for (const gate of map.gates ?? []) drawGate(pen, gate);
   if (layers.has("crumbs") && map.crumbs) {
-    pen.fill(
-      circles(map.crumbs, clamp(pen.surface.height / 290, 0.6, 2) * pen.pixel),
-      colours.orange,
-    );
+    pen.fill(circles(map.crumbs, clamp(pen.room / 290, 0.6, 2) * pen.pixel), colours.orange);
   }
   if (map.goal) drawGoal(pen, pointOf(map.goal), map.goal.radius);
   pen.stroke(lines, colours.wall, small ? 1 : 1.75);
@@ -115,7 +112,7 @@ function drawGate(pen: Pen, { name, kind, line }: Gate): void {
     polyline([ahead(pose, size, 1.57), ahead(pose, 1.2 * size), ahead(pose, size, -1.57)]),
     colour,
   );
-  if (kind === "optimal" || pen.surface.height < LABELLED_HEIGHT) return;
+  if (kind === "optimal" || pen.room < LABELLED_PIXELS) return;
   const [a, b] = endsOf(line);
   const level = Math.abs(a[0] - b[0]) > Math.abs(a[1] - b[1]);
   const [x, y] = (level ? a[0] > b[0] : a[1] > b[1]) ? a : b;

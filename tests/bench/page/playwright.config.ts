@@ -1,0 +1,8 @@
+import { defineConfig } from "@playwright/test";
+import tests from "../../browser/playwright.config";
+
+export default defineConfig(tests, {
+  outputDir: "../../../test-results",
+  timeout: 0,
+  use: { viewport: { width: 1440, height: 900 } },
+});

@@ -1,0 +1,105 @@
+import { readFileSync } from "node:fs";
+import { test as base, expect, type Page } from "@playwright/test";
+import { Daemon } from "./daemon";
+
+interface Fixtures {
+  daemon: Daemon;
+  /** Opens the page, signed in, at a fragment such as "session=ID". */
+  open(fragment?: string, token?: string): Promise<void>;
+}
+
+export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from here
+  async daemon({}, use) {
+    const daemon = await new Daemon().start();
+    await use(daemon);
+    await daemon.remove();
+  },
+
+  // Every test of the page also fails on a script error, a CSP violation or a foreign request.
+  async page({ page, daemon: _ }, use) {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(String(error.stack)));
+    page.on("console", (message) => {
+      const lostSocket = message.text().startsWith("WebSocket connection to");
+      if (message.type() === "error" && !lostSocket) faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      if (!/^(blob:)?https?:\/\/127\.0\.0\.1:|^data:/.test(request.url()))
+        faults.push(request.url());
+    });
+    await use(page);
+    await page.close();
+    expect(faults).toEqual([]);
+  },
+
+  async open({ page, daemon }, use) {
+    await use(async (fragment = "sessions", token = daemon.token) => {
+      await page.goto(`${daemon.url}#token=${token}&${fragment}`);
+    });
+  },
+});
+
+export { expect };
+
+/** Playwright's own intervals grow to a second, which adds up. */
+export const eventually = <T>(read: () => T | Promise<T>) =>
+  expect.poll(read, { intervals: [25, 50, 100] });
+
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+
+export const tab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
+
+export const shownTick = async (page: Page) =>
+  Number(await page.getByRole("slider", { name: "Time" }).getAttribute("aria-valuenow"));
+
+export const inAddress = (page: Page, key: string) =>
+  new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key) ?? "";
+
+/** Waits for the page to show a session other than `before`, and gives its id. */
+export async function openedSession(page: Page, before = ""): Promise<string> {
+  await eventually(() => [before, ""].includes(inAddress(page, "session"))).toBe(false);
+  await expect(page.getByRole("slider", { name: "Time" })).toBeVisible();
+  return inAddress(page, "session");
+}
+
+/** A field's value as the Values tab has it. */
+export const readout = (page: Page, name: string) =>
+  page.locator(".readouts div", { has: page.getByText(name, { exact: true }) }).locator(".value");
+
+export async function downloaded(page: Page, name: string): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return readFileSync(await download.path());
+}
+
+/** A point of the first viewport, by shares of its width and height. */
+export async function spot(page: Page, across: number, down: number): Promise<[number, number]> {
+  const box = await page.locator(".viewport").first().boundingBox();
+  if (!box) throw new Error("no viewport is shown");
+  return [box.x + across * box.width, box.y + down * box.height];
+}
+
+export async function drag(
+  page: Page,
+  from: [number, number],
+  to: [number, number],
+): Promise<void> {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 3 });
+  await page.mouse.up();
+}
+
+/** How many pixels of the canvas with this label have been drawn on. */
+export function inked(page: Page, label: string | RegExp): Promise<number> {
+  return page
+    .getByRole("img", { name: label })
+    .first()
+    .evaluate((canvas: HTMLCanvasElement) => {
+      const { data = [] } =
+        canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height) ?? {};
+      let count = 0;
+      for (let alpha = 3; alpha < data.length; alpha += 4) if (data[alpha]) count++;
+      return count;
+    });
+}
