@@ -69,7 +69,8 @@ void batch_free(Batch *batch) {
 
 // How many trials are under way at once.
 static size_t width_of(const Batch *batch) {
-  return batch->portion.together ? (size_t)batch->portion.count : 1;
+  int64_t left = batch->portion.count - batch->finished;
+ return (size_t)(left < batch->portion.width ? left : batch->portion.width);
 }
 
 // The states and one to spare, then the tally, then the states' addresses.
@@ -132,7 +133,7 @@ static bool record_trials(Batch *batch, Error *error) {
 // Returns whether the episodes have ended.
 static bool run_episodes(Batch *batch, uint64_t deadline, void *scratch) {
   const Model *model = batch->stage->model;
-  if (batch->portion.together) {
+  if (width_of(batch) > 1) {
     episodes_finish(model, batch->states, width_of(batch), scratch);
     return true;
   }

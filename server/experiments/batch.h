@@ -16,8 +16,8 @@ void stage_release(Stage *stage); // NULL is fine
 typedef struct {
   size_t condition;
   int64_t first_trial, stride, count;
-  // The trials run side by side, in the world's lanes, and no slice ends within an episode.
-  bool together;
+  // How many run side by side, in the world's lanes. Only at 1 can a slice end within an episode.
+  int64_t width;
 } Portion;
 
 // Starts as zeros, and keeps its memory from one use to the next.

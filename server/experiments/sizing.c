@@ -39,23 +39,27 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   return sound;
 }
 
+// Long enough that handing it to a worker costs nothing.
+static const double BATCH_NANOSECONDS = 50e6;
+
 double sizing_slice(const Sizing *sizing) {
-  return sizing->among_sessions ? SLICE_NANOSECONDS : 50e6;
+  return sizing->among_sessions ? SLICE_NANOSECONDS : BATCH_NANOSECONDS;
 }
 
 enum {
-  TOGETHER_MIN = 4,
-  LANES = 16,    // batches come in multiples of it, as the worlds' lanes do
-  GAIN_MAX = 20, // as the next condition's episodes may not end early
-  BATCH_TRIALS_MAX = 2048,
-  BATCH_BYTES_MAX = 4 << 20,
+  WIDTH_MIN = 4, // below which lanes gain nothing
+  LANES = 16,    // widths come in multiples of it, as the worlds' lanes do
+  WIDTH_MAX = 1024,
+  WIDTH_BYTES_MAX = 4 << 20,
+  SURE_GAIN_MAX = 20, // as the next condition's episodes may not end early
+  BATCH_TRIALS_MAX = 8192,
 };
 
-// Lanes idle while a batch's last episodes end, so trials that run together get several slices.
-static double most_together(const Sizing *sizing, const TrialCost *cost) {
+// Lanes idle while their last episodes end, so trials that run together get several slices.
+static double widest(const Sizing *sizing, const TrialCost *cost) {
   double nanoseconds = (sizing->among_sessions ? 4 : 10) * sizing_slice(sizing);
-  return fmin(nanoseconds * sizing->gain / cost->episode_nanoseconds,
-              BATCH_BYTES_MAX / (double)cost->state_bytes);
+  double width = nanoseconds * fmin(sizing->gain, SURE_GAIN_MAX) / cost->episode_nanoseconds;
+  return fmin(width, fmin(WIDTH_MAX, WIDTH_BYTES_MAX / (double)cost->state_bytes));
 }
 
 void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int64_t left,
@@ -64,21 +68,22 @@ void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int6
   if (variant != sizing->gain_of) {
     *sizing = (Sizing){sizing->among_sessions, 1, variant};
   }
-  double count = most_together(sizing, cost);
-  portion->together = plan->world->finish_all && fmin(count, (double)left) >= TOGETHER_MIN;
-  count = portion->together ? count : 50e6 / cost->trial_nanoseconds;
   // Batches shrink towards the end, so that the threads end together.
-  count = fmin(count, fmax((double)left_each / 2, portion->together ? LANES : 1));
-  int64_t most = (int64_t)fmax(1, fmin(count, BATCH_TRIALS_MAX));
-  most -= most > LANES ? most % LANES : 0;
+  double share = (double)left_each / 2;
+  int64_t width = plan->world->finish_all ? (int64_t)fmin(widest(sizing, cost), fmax(share, LANES)) : 1;
+  width -= width > LANES ? width % LANES : 0;
   // Two even batches fill the lanes better than a full one and a remnant.
-  portion->count = left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
+  width = left <= width ? left : left < 2 * width ? (left + 1) / 2 : width;
+  portion->width = width < WIDTH_MIN ? 1 : width;
+  double worth_a_batch = BATCH_NANOSECONDS * sizing->gain / cost->trial_nanoseconds;
+  int64_t count = (int64_t)fmin(fmin(worth_a_batch, share), fmin(BATCH_TRIALS_MAX, (double)left));
+  portion->count = count < portion->width ? portion->width : count - count % portion->width;
 }
 
 void sizing_learn(Sizing *sizing, const Plan *plan, const TrialCost *cost, const Batch *finished) {
   const Portion *portion = &finished->portion;
-  if (portion->together && plan_variant_of(plan, portion->condition) == sizing->gain_of) {
+  if (portion->width > 1 && plan_variant_of(plan, portion->condition) == sizing->gain_of) {
     double gain = (double)portion->count * cost->trial_nanoseconds / (double)finished->nanoseconds;
-    sizing->gain = fmax(1, fmin((sizing->gain + gain) / 2, GAIN_MAX));
+    sizing->gain = fmax(1, (sizing->gain + gain) / 2);
   }
 }

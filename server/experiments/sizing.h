@@ -22,7 +22,7 @@ typedef struct {
 
 // How long a task may keep a worker.
 double sizing_slice(const Sizing *sizing);
-// Sets the portion's `count` and `together`. `left` trials remain of the condition, and each thread
+// Sets the portion's `count` and `width`. `left` trials remain of the condition, and each thread
 // has about `left_each` to go in all.
 void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int64_t left,
                    int64_t left_each, Portion *portion);

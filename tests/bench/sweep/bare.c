@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TOGETHER = 2048 };
+enum { TOGETHER = 1024 };
 
 static bool run_condition(const Plan *plan, size_t index, Scratch *scratch, Error *error) {
   Condition condition;

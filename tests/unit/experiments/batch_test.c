@@ -28,7 +28,7 @@ static Result run_in_batches(const Plan *plan, Random *random) {
     uint32_t left = (uint32_t)(plan->trials - first);
     batch_assign(&batch, stage,
                  (Portion){0, first, 1, random ? 1 + random_below(random, left) : left,
-                           random && random_below(random, 2)});
+                           random ? 1 + random_below(random, 5) : 1});
     while (!batch_is_finished(&batch)) {
       ck_assert(batch_advance(&batch, random ? 2e4 : 1e12, &scratch, &(Error){0}));
     }
