@@ -70,7 +70,7 @@ void batch_free(Batch *batch) {
 // How many trials are under way at once.
 static size_t width_of(const Batch *batch) {
   int64_t left = batch->portion.count - batch->finished;
- return (size_t)(left < batch->portion.width ? left : batch->portion.width);
+  return (size_t)(left < batch->portion.width ? left : batch->portion.width);
 }
 
 // The states and one to spare, then the tally, then the states' addresses.

@@ -10,7 +10,7 @@ enum {
   CONDITIONS_MAX = 50000,
   MEASURES_MAX = 48,
   OUTCOMES_MAX = 8,
-  AVERAGED_VALUES_MAX = 2000000, // over all conditions
+  AVERAGED_VALUES_MAX = 1000000, // over all conditions
 };
 
 typedef struct {

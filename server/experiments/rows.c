@@ -30,8 +30,8 @@ static void take_word(Sink *sink, const char *word) {
   cells->taken++;
   cells->word = word;
   if (cells->rows) {
- csv_add_word(cells->rows, word ? word : "");
-}
+    csv_add_word(cells->rows, word ? word : "");
+  }
 }
 
 static void take_real(Sink *sink, float value) {

@@ -69,12 +69,15 @@ typedef struct {
 } Pool;
 
 static void add_condition(Pool *pool, const Selection *selection, const cJSON *condition,
-                          const char *name) {
-  const cJSON *rate = json_member(json_member(condition, "outcomes"), name);
+                          const cJSON *names) {
+  const char *name = first_listed(names)->valuestring;
+  const cJSON *outcomes = json_member(condition, "outcomes");
   const cJSON *measure = follow_path(selection, json_member(condition, "measures"), name);
-  if (rate) {
+  if (json_member(outcomes, name)) {
     pool->count += number_in(condition, "trials");
-    pool->sum += number_in(rate, "count");
+    for (const cJSON *each = first_listed(names); each; each = next_listed(names, each)) {
+      pool->sum += number_in(json_member(outcomes, each->valuestring), "count");
+    }
     pool->is_rate = true;
   } else if (json_member(measure, "count")) {
     double count = number_in(measure, "count");
@@ -97,8 +100,12 @@ static bool is_known(const cJSON *summary, const char *name) {
          is_among(&word, json_member(summary, "outcomes"));
 }
 
-bool selection_pool(const Selection *selection, const char *name, const char *take, double z,
+bool selection_pool(const Selection *selection, const cJSON *names, const char *take, double z,
                     Estimate *estimate, Error *error) {
+  const char *name = cJSON_GetStringValue(first_listed(names));
+  if (!name || !is_known(selection->summary, name)) {
+    return FAIL(error, ERROR_NOT_FOUND, "", "there is no outcome or measure %s", name ? name : "");
+  }
   Pool pool = {.min = (double)NAN, .max = (double)NAN};
   bool any_chosen = false;
   const cJSON *conditions = json_member(selection->summary, "conditions");
@@ -106,11 +113,11 @@ bool selection_pool(const Selection *selection, const char *name, const char *ta
   cJSON_ArrayForEach (condition, conditions) {
     if (is_chosen(selection, json_member(condition, "coordinates"))) {
       any_chosen = true;
-      add_condition(&pool, selection, condition, name);
+      add_condition(&pool, selection, condition, names);
     }
   }
-  if (!any_chosen || !is_known(selection->summary, name)) {
-    return FAIL(error, ERROR_NOT_FOUND, "", "no condition that was asked for has %s", name);
+  if (!any_chosen) {
+    return FAIL(error, ERROR_NOT_FOUND, "", "no condition has those coordinates");
   }
   if (take) {
     double extreme = strcmp(take, "min") == 0 ? pool.min : pool.max;

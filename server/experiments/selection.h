@@ -20,5 +20,5 @@ typedef struct {
 } Selection;
 
 // `take` is "min", "max", or NULL for the rate or mean. Fails if no condition is chosen.
-bool selection_pool(const Selection *selection, const char *name, const char *take, double z,
+bool selection_pool(const Selection *selection, const cJSON *names, const char *take, double z,
                     Estimate *estimate, Error *error);

@@ -70,7 +70,8 @@ void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int6
   }
   // Batches shrink towards the end, so that the threads end together.
   double share = (double)left_each / 2;
-  int64_t width = plan->world->finish_all ? (int64_t)fmin(widest(sizing, cost), fmax(share, LANES)) : 1;
+  int64_t width =
+      plan->world->finish_all ? (int64_t)fmin(widest(sizing, cost), fmax(share, LANES)) : 1;
   width -= width > LANES ? width % LANES : 0;
   // Two even batches fill the lanes better than a full one and a remnant.
   width = left <= width ? left : left < 2 * width ? (left + 1) / 2 : width;

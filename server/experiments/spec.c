@@ -81,6 +81,13 @@ cJSON *spec_read_file(const char *path, Error *error) {
     return NULL;
   }
   cJSON *spec = spec_parse(text, length, error);
+  // A large summary has more values than a spec may, all of them after its spec.
+  char *results =
+      spec || error->kind != ERROR_LIMIT ? NULL : strstr(text, ",\n  \"conditions\": [");
+  if (results) {
+    *results = '}';
+    spec = spec_parse(text, (size_t)(results + 1 - text), error);
+  }
   free(text);
   if (!spec) {
     Error cause = *error;

@@ -175,9 +175,10 @@ static bool evaluate_within(Scope scope, const cJSON *statistic, const cJSON *wh
       return combine(scope, operation, statistic, estimate);
     }
   }
-  const char *name = cJSON_GetStringValue(json_member(statistic, "of"));
+
   const char *take = cJSON_GetStringValue(json_member(statistic, "take"));
-  return selection_pool(&scope.selection, name ? name : "", take, scope.z, estimate, scope.error);
+  return selection_pool(&scope.selection, json_member(statistic, "of"), take, scope.z, estimate,
+                        scope.error);
 }
 
 static bool evaluate(Scope scope, const cJSON *statistic, Estimate *estimate) {

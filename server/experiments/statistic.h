@@ -4,6 +4,7 @@
 //   {"of": NAME}                        an outcome's rate or a measure's mean, pooled over
 //   conditions.
 //                                       NAME may lead into an averaged field: "dominance.light.0.3"
+//   {"of": [OUTCOME, ...]}              the rate of any of them
 //   {"of": NAME, "take": "min"|"max"}   the extreme over those conditions' trials
 //   {"minus"|"over": [A, B]}            a difference or ratio of independent figures
 //   {"least"|"most"|"mean"|"deviation": [A, ...]}

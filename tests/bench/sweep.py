@@ -11,7 +11,7 @@ from typing import NamedTuple
 HEBBD = Path(os.environ["HEBBD"])
 Spec = dict[str, object]
 
-MAZE: Spec = {"world": "maze", "controllers": ["raahn", "rndfeat", "hebb"], "trials": 64}
+MAZE: Spec = {"world": "maze", "controllers": ["raahn", "rndfeat", "hebb"], "trials": 192}
 ARENA: Spec = {"world": "arena", "axes": {"senses": ["light", "sound", "both"]}, "trials": 12_000}
 # The nearest start that is not in the goal already, and the quickest sense.
 NEAR = {"start_column": 3, "start_row": 1, "senses": "light"}
@@ -70,8 +70,7 @@ def main() -> None:
         ours, bare = best_of_turns((spec, 1), (spec, None))
         report(work, ours.cpu, "the bare kernels", bare.cpu, "s", "<= 1.1")
 
-    longer = MAZE | {"trials": 128}
-    two, one = best_of_turns((longer, 2), (longer, 1))
+    two, one = best_of_turns((MAZE, 2), (MAZE, 1))
     report("hebbd run on two threads, by the clock", two.wall, "one", one.wall, "s", ">= 1.8")
 
     few, many = (measure(SHORTEST | {"trials": trials}, 2) for trials in [150_000, 1_500_000])

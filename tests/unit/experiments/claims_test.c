@@ -54,6 +54,7 @@ TEST(statistics_choose_and_combine_conditions) {
     double value;
   } cases[] = {
       {"{'of':'won'}", 0.45},
+      {"{'of':['won','won'],'where':{'a':1}}", 0.3},
       {"{'of':'won','where':{'a':2,'b':[1,2]}}", 0.75},
       {"{'of':'won','gap':{'of':['a','b'],'from':1,'to':5}}", 0.6},
       {"{'of':'won','gap':{'of':['a','b'],'from':1,'to':5,'either_way':true}}", 0.4},

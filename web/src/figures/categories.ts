@@ -1,9 +1,20 @@
 // Figures with a row for each variant, or for each value of `y`.
 import * as Plot from "@observablehq/plot";
 import { type Group, groupBy, type Point, pointsOf, variantKey } from "./results";
-import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches, textWidth } from "./sheet";
+import {
+  outcomeColour,
+  panel,
+  picking,
+  SHEET_WIDTH,
+  seriesColour,
+  sheet,
+  swatches,
+  textWidth,
+} from "./sheet";
 import type { View } from "./view";
 import { describe, percent, placeName, quantityScale, words } from "./wording";
+
+const FRAME = Plot.frame({ strokeOpacity: 0.3 });
 
 /** The rows, and the options of panels that share them side by side. */
 function layOut(view: View, panels: number, rowHeight = 28) {
@@ -26,7 +37,7 @@ export function drawOutcomes(view: View) {
   const groups = groupBy(view.conditions, key);
   const outcomes = view.summary.outcomes.map((outcome, index) => ({
     outcome,
-    colour: seriesColour(index),
+    colour: outcomeColour(index),
     points: pointsOf(groups, outcome).filter((point) => point.value > 0),
   }));
   const bars = outcomes.flatMap(({ points, colour }) => points.map((bar) => ({ ...bar, colour })));
@@ -82,7 +93,7 @@ export function drawIntervals(view: View) {
     });
     const paper = Plot.dot(published, { x: paperOf, y: nameOf, symbol: "diamond2", r: 5.5 });
     const x = { ...quantityScale(quantity, all), inset: 8 };
-    return panel("", { ...options(place), x, marks: [paper, ...marks] });
+    return panel("", { ...options(place), x, marks: [FRAME, paper, ...marks] });
   });
   if (hasPaper && !view.by) keys.push(["ours, with its 95% interval", seriesColour(0), "●"]);
   if (hasPaper) keys.push(["the paper's", "currentColor", "◇"]);
@@ -102,6 +113,7 @@ export function drawSpread(view: View) {
       x: { ...quantityScale(quantity, points), inset: 18 },
       r: { domain: [0, most], range: [0, 19] },
       marks: [
+        FRAME,
         Plot.dot(points, Plot.group({ r: "count", title: "count" }, circles)),
         Plot.tickX(means, { x: "value", y: nameOf, strokeWidth: 2, inset: 6, title: describe }),
       ],

@@ -47,7 +47,7 @@ function drawGrids(view: View, quantity: string, grids: Grid[], x: string, y: st
   const panels = grids.map(({ title, cells }) =>
     panel(title, {
       width,
-      height: Math.min(420, Math.max(14, Math.min(side, 44)) * down.domain.length) + 46,
+      height: Math.min(420, Math.max(60, Math.min(side, 44) * down.domain.length)) + 46,
       marginTop: 4,
       x: across,
       y: down,

@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import { type Group, groupBy, pointsOf } from "./results";
 import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
 import type { View } from "./view";
-import { describe, placeName, quantityScale, words } from "./wording";
+import { CENTRED, describe, placeName, quantityScale, words } from "./wording";
 
 function scaleFor(values: unknown[]): Plot.ScaleOptions {
   if (!values.every((value) => typeof value === "number")) {
@@ -12,7 +12,13 @@ function scaleFor(values: unknown[]): Plot.ScaleOptions {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const isLog = least > 0 && most > 30 * least && values.length < 12;
   const ticks = isLog || values.length < 8 ? values : undefined;
-  return { type: isLog ? "log" : "linear", ticks, tickFormat: String, inset: 8 };
+  return {
+    type: isLog ? "symlog" : "linear",
+    constant: least / 100,
+    ticks,
+    tickFormat: String,
+    inset: 8,
+  };
 }
 
 export function drawLines(view: View) {
@@ -27,10 +33,10 @@ export function drawLines(view: View) {
     const marks = series.flatMap((part, index) => {
       const points = pointsOf(groupBy(part.conditions, view.by, key), quantity);
       const colour = seriesColour(index);
-      const [only] = points;
-      // A variant that lacks the parameter is the same all along the axis.
-      if (only && points.length === 1 && only.at[key] === null) {
-        return [Plot.ruleY(points, { y: "value", stroke: colour, strokeDasharray: "5 4" })];
+      // A variant that is not swept is a level to compare the others with.
+      if (values.length > 1 && groupBy(part.conditions, key).length === 1) {
+        const level = { y: "value", stroke: colour, strokeWidth: 1.8, strokeDasharray: "5 4" };
+        return [Plot.ruleY(points, { ...level, title: describe })];
       }
       if (scale.type !== "point") points.sort((a, b) => Number(x(a)) - Number(x(b)));
       const render = picking(points, view.pick);
@@ -40,13 +46,13 @@ export function drawLines(view: View) {
         Plot.dot(points, { x, y: "value", fill: colour, r: 3, title: describe, render }),
       ];
     });
-    const centred = { labelAnchor: "center", labelArrow: "none" } as const;
+
     return panel("", {
       width,
       height: 290,
       marginLeft: 58,
-      x: { ...scale, ...centred, label: words(key) },
-      y: { ...quantityScale(quantity, pointsOf(series, quantity)), ...centred },
+      x: { ...scale, ...CENTRED, label: words(key) },
+      y: quantityScale(quantity, pointsOf(series, quantity)),
       marks,
     });
   });

@@ -2,9 +2,9 @@
 import * as Plot from "@observablehq/plot";
 import type { ExperimentSummary } from "hebbd";
 import { coordinatesOf, variantKey } from "./results";
-import { colourRamp, panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
+import { colourRamp, outcomeColour, panel, picking, SHEET_WIDTH, sheet, swatches } from "./sheet";
 import type { View } from "./view";
-import { placeName, words } from "./wording";
+import { CENTRED, placeName, words } from "./wording";
 
 type Position = number[];
 interface Place {
@@ -75,7 +75,7 @@ function conditionName(summary: ExperimentSummary, at: ReturnType<typeof coordin
 }
 
 export function drawPaths({ summary, conditions, pick }: View) {
-  const colourOf = (outcome: string) => seriesColour(summary.outcomes.indexOf(outcome));
+  const colourOf = (outcome: string) => outcomeColour(summary.outcomes.indexOf(outcome));
   const paths = summary.paths ?? [];
   const drawn = [...new Set(paths.map((path) => path.condition))];
   const width = SHEET_WIDTH / Math.max(2, Math.min(3, drawn.length));
@@ -123,7 +123,7 @@ export function drawFields({ summary }: View) {
   const parts = (["light", "sound"] as const).map((sense) => {
     const values = fields[sense].flat();
     const color = { scheme: "magma", domain: [0, Math.max(...values)], label: sense } as const;
-    const axis = { labelAnchor: "center", labelArrow: "none", ticks: 6 } as const;
+    const axis = { ...CENTRED, ticks: 6 };
     const plot = panel("", {
       width: size,
       height: size - 16,

@@ -16,6 +16,11 @@ export function seriesColour(index: number): string {
   return `var(--series-${place + 1}, ${SERIES[place]})`;
 }
 
+/** Outcomes go from best to worst, so green is kept from the bad ones. */
+export function outcomeColour(index: number): string {
+  return seriesColour([0, 1, 4, 3, 2][index] ?? index);
+}
+
 export interface Panel {
   element: SVGElement;
   width: number;
@@ -49,7 +54,7 @@ function unwrap(svg: Element, title: string, indent: number): Panel {
   const element = create("g");
   element.append(label(title, { x: indent, y: 16, "font-weight": 600 }), content);
   const size = (name: string) => Number(svg.getAttribute(name));
-  return { element, width: size("width"), height: size("height") + top };
+  return { element, width: size("width"), height: size("height") + top + 8 };
 }
 
 export function panel(title: string, options: Plot.PlotOptions): Panel {

@@ -27,12 +27,14 @@ export function describe(point: Point): string {
   return `${placeName(point.at)}\n${show(point.value)} (${interval}), ${point.count} trials`;
 }
 
+export const CENTRED = { labelAnchor: "center", labelArrow: "none" } as const;
+
 /** The axis for an outcome or a measure. */
 export function quantityScale(quantity: string, points: Point[]) {
   const isRate = points[0]?.isRate ?? false;
   return {
     label: isRate ? `${words(quantity)} (%)` : words(quantity),
-    labelArrow: "none" as const,
+    ...CENTRED,
     grid: true,
     nice: true,
     ticks: 5,

@@ -50,7 +50,7 @@ function claimRow(claim: Claim) {
     element("span", {}, claim.claim, detail),
     claim.theirs,
     element("span", {}, figure, claim.test && note(`test: ${claim.test}`)),
-    claim.chance?.text,
+    element("span", { className: "figure" }, claim.chance?.text),
     badge(claim.verdict),
   ];
 }
