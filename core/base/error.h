@@ -10,6 +10,7 @@
   X(ERROR_NOT_FOUND, "not_found")                                                                  \
   X(ERROR_LIMIT, "limit")                                                                          \
   X(ERROR_UNAUTHORIZED, "unauthorized")                                                            \
+  X(ERROR_FORBIDDEN, "forbidden")                                                                  \
   X(ERROR_CONFLICT, "conflict")                                                                    \
   X(ERROR_EPISODE_ENDED, "episode_ended")                                                          \
   X(ERROR_TICK_MISMATCH, "tick_mismatch")                                                          \
@@ -18,7 +19,7 @@
   X(ERROR_UNAVAILABLE, "unavailable")
 
 #define ERROR_ENUMERATOR(name, word) name,
-typedef enum { ERROR_KINDS(ERROR_ENUMERATOR) } ErrorKind;
+typedef enum { ERROR_KINDS(ERROR_ENUMERATOR) ERROR_KIND_COUNT } ErrorKind;
 #undef ERROR_ENUMERATOR
 
 typedef struct {

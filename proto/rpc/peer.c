@@ -187,3 +187,7 @@ size_t rpc_peer_backlog(const RpcPeer *peer) {
 void rpc_peer_dismiss(RpcPeer *peer, const char *reason) {
   peer_end(peer, RPC_DISMISSED, reason);
 }
+
+void rpc_peer_turn_away(RpcPeer *peer, const char *reason) {
+  peer_end(peer, RPC_OVERLOADED, reason);
+}

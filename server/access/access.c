@@ -1,19 +1,88 @@
 #include "access/access.h"
 
-#include <string.h>
+#include "codec/identifier.h"
 
-// Digests are compared, so that the time taken tells nothing of a token, not even its length.
-static void digest_token(const char *token, unsigned char digest[crypto_generichash_BYTES]) {
-  crypto_generichash(digest, crypto_generichash_BYTES, (const unsigned char *)token, strlen(token),
-                     NULL, 0);
+#include <stdio.h>
+
+bool access_check_role(Caller caller, Allow allow, Error *error) {
+  static const Role least[] = {[ALLOW_OWNER] = ROLE_MEMBER,
+                               [ALLOW_SHARED] = ROLE_MEMBER,
+                               [ALLOW_GUESTS] = ROLE_GUEST,
+                               [ALLOW_ANYONE] = ROLE_NONE,
+                               [ALLOW_ADMINS] = ROLE_ADMIN};
+  if (caller.role >= least[allow]) {
+    return true;
+  }
+  if (caller.role == ROLE_NONE) {
+    return FAIL(error, ERROR_UNAUTHORIZED, "",
+                "send \"Authorization: Bearer TOKEN\", or call auth.login first; "
+                "`hebbd token` prints the owner's token");
+  }
+  return FAIL(error, ERROR_FORBIDDEN, "", "%s",
+              caller.role == ROLE_GUEST ? "a link only shows what it was made for"
+                                        : "only an admin may do this");
 }
 
-void access_start(Access *access, const Token *owner) {
-  digest_token(owner->text, access->owner_digest);
+static bool controls(Caller caller, const Thing *thing) {
+  return caller.role == ROLE_ADMIN || (caller.role == ROLE_MEMBER && caller.user == thing->owner);
 }
 
-int64_t access_identify(const Access *access, const char *token) {
-  unsigned char digest[crypto_generichash_BYTES];
-  digest_token(token, digest);
-  return sodium_memcmp(digest, access->owner_digest, sizeof digest) == 0 ? OWNER : NOBODY;
+static bool is_shared_with(const Directory *directory, Caller caller, const Thing *thing) {
+  Shares shares = directory_shares(directory, thing);
+  for (const Share *share = shares.first; share != shares.end; share++) {
+    if (caller.role == ROLE_GUEST
+            ? share->link == caller.link
+            : !share->link && (share->member == NOBODY || share->member == caller.user)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool access_can_see(Access *access, Caller caller, const Thing *thing) {
+  if (controls(caller, thing) || caller.role == ROLE_NONE) {
+    return caller.role != ROLE_NONE;
+  }
+  Thing group = {THING_GROUP, thing->owner, thing->group};
+  uv_mutex_lock(&access->lock);
+  bool shared = is_shared_with(access->directory, caller, thing) ||
+                (thing->group && is_shared_with(access->directory, caller, &group));
+  uv_mutex_unlock(&access->lock);
+  return shared;
+}
+
+bool no_such_thing(ThingKind kind, const char *given, Error *error) {
+  return FAIL(error, ERROR_NOT_FOUND, thing_words[kind], "there is no %s \"%.300s\"",
+              thing_words[kind], given);
+}
+
+bool access_check(Access *access, Caller caller, Allow allow, const Thing *thing, Error *error) {
+  if (controls(caller, thing)) {
+    return true;
+  }
+  if (!access_can_see(access, caller, thing)) {
+    return no_such_thing(thing->kind, thing->name ? thing->name : hex_of((uint64_t)thing->id).text,
+                         error);
+  }
+  return allow == ALLOW_SHARED || allow == ALLOW_GUESTS ||
+         FAIL(error, ERROR_FORBIDDEN, thing_words[thing->kind],
+              "this %s is shared with you to see, and only its owner may change it%s",
+              thing_words[thing->kind], thing->kind == THING_SESSION ? "; fork it" : "");
+}
+
+int64_t access_user_named(Access *access, const char *name) {
+  uv_mutex_lock(&access->lock);
+  const User *user = directory_user_named(access->directory, name);
+  int64_t id = user ? user->id : NOBODY;
+  uv_mutex_unlock(&access->lock);
+  return id;
+}
+
+UserName access_user_name(Access *access, int64_t user) {
+  UserName name;
+  uv_mutex_lock(&access->lock);
+  const User *found = directory_user(access->directory, user);
+  snprintf(name.text, sizeof name.text, "%s", found ? found->name : "");
+  uv_mutex_unlock(&access->lock);
+  return name;
 }

@@ -1,17 +1,61 @@
-// Who a token belongs to.
+// Who may do what. Every call passes access_check_role, and whatever it names access_check; lists
+// show what that would let through.
 #pragma once
 
+#include "access/class_list.h"
+#include "access/directory.h"
 #include "access/token.h"
+#include "sessions/sessions.h"
 
-#include <sodium.h>
-#include <stdint.h>
+// Who may call a method. Admins always may.
+typedef enum {
+  ALLOW_OWNER,  // members, on what they own; so a method that says nothing is closed to others
+  ALLOW_SHARED, // and on what is shared with them
+  ALLOW_GUESTS, // and guests, on what their link is to
+  ALLOW_ANYONE, // even before signing in
+  ALLOW_ADMINS, // and nobody else
+} Allow;
 
-enum { NOBODY = 0, OWNER = 1 };
+typedef struct AccessWaiter {
+  void (*wake)(struct AccessWaiter *waiter, const Error *error);
+  struct AccessWaiter *prev, *next;
+} AccessWaiter;
 
 typedef struct {
-  unsigned char owner_digest[crypto_generichash_BYTES];
+  Sessions *sessions;
+  Digest owner;
+  // Called when there is a new directory, before any waiter wakes.
+  void (*changed)(void *context);
+  void *context;
+
+  uv_mutex_t lock;      // which only other threads than the loop's need to read the directory
+  Directory *directory; // it lasts until the loop's next turn
+
+  Write reading;
+  Directory *fresh;
+  AccessWaiter *served, *waiting; // by the reading under way, and by the one after
 } Access;
 
-void access_start(Access *access, const Token *owner);
-// The user's id, or NOBODY.
-int64_t access_identify(const Access *access, const char *token);
+// Before the loop runs.
+bool access_start(Access *access, Sessions *sessions, const Token *owner, Error *error);
+void access_clear(Access *access);
+// Puts what has been stored of users and shares into effect.
+void access_refresh(Access *access, AccessWaiter *waiter);
+// Drops the shares of something that has been deleted.
+void access_forget(Access *access, const Thing *thing);
+
+bool access_check_role(Caller caller, Allow allow, Error *error);
+
+// The rest are safe on any thread.
+// What the caller may not see is refused just as if it were not there.
+bool access_check(Access *access, Caller caller, Allow allow, const Thing *thing, Error *error);
+bool access_can_see(Access *access, Caller caller, const Thing *thing);
+// Fails with ERROR_NOT_FOUND. `given` is its id or name.
+bool no_such_thing(ThingKind kind, const char *given, Error *error);
+
+// NOBODY if there is no such user.
+int64_t access_user_named(Access *access, const char *name);
+typedef struct {
+  char text[4 * USER_NAME_LETTERS_MAX + 1];
+} UserName;
+UserName access_user_name(Access *access, int64_t user);

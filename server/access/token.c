@@ -6,26 +6,39 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { TOKEN_RANDOM_BYTES = 24 };
+Secret secret_make(void) {
+  unsigned char bytes[TOKEN_RANDOM_BYTES];
+  Secret secret;
+  randombytes_buf(bytes, sizeof bytes);
+  sodium_bin2hex(secret.text, sizeof secret.text, bytes, sizeof bytes);
+  return secret;
+}
+
+// A token cannot be guessed, so a quick hash will do.
+Digest token_digest(const char *token) {
+  Digest digest;
+  crypto_generichash(digest.bytes, sizeof digest.bytes, (const unsigned char *)token, strlen(token),
+                     NULL, 0);
+  return digest;
+}
 
 // Written aside and linked into place, so that a reader never sees part of one and two makers
 // agree.
-static bool make_token(const char *path) {
-  unsigned char bytes[TOKEN_RANDOM_BYTES];
-  char text[2 * TOKEN_RANDOM_BYTES + 1];
-  randombytes_buf(bytes, sizeof bytes);
-  sodium_bin2hex(text, sizeof text, bytes, sizeof bytes);
-
+static bool make_token(const char *folder, const char *path) {
+  struct stat status; // root may be asking for a service's token before its first start
+  bool is_for_another = geteuid() == 0 && stat(folder, &status) == 0 && status.st_uid != 0;
   char draft[PATH_MAX + 8];
   snprintf(draft, sizeof draft, "%s.XXXXXX", path);
   int file = mkstemp(draft);
   if (file < 0) {
     return false;
   }
-  bool made = dprintf(file, "%s\n", text) == (int)sizeof text && fsync(file) == 0 &&
-              (link(draft, path) == 0 || errno == EEXIST);
+  bool made = dprintf(file, "%s\n", secret_make().text) == (int)sizeof(Secret) &&
+              (!is_for_another || fchown(file, status.st_uid, status.st_gid) == 0) &&
+              fsync(file) == 0 && (link(draft, path) == 0 || errno == EEXIST);
   int cause = errno;
   close(file);
   unlink(draft);
@@ -53,7 +66,7 @@ bool owner_token(const char *folder, Token *token, Error *error) {
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/token", folder);
   FILE *file = fopen(path, "re");
-  if (!file && errno == ENOENT && make_token(path)) {
+  if (!file && errno == ENOENT && make_token(folder, path)) {
     file = fopen(path, "re");
   }
   if (!file) {

@@ -1,13 +1,22 @@
-// The owner's token: HEBBD_TOKEN if that is set, and otherwise the data folder's.
+// Tokens are random, and but for the owner's are kept only as their digests.
 #pragma once
 
-#include "base/error.h"
+#include "store/user_rows.h"
 
-enum { TOKEN_MAX = 1024 };
+enum { TOKEN_MAX = 1024, TOKEN_RANDOM_BYTES = 24 };
 
 typedef struct {
   char text[TOKEN_MAX + 1];
 } Token;
 
-// Makes the folder's token if it has none, readable by this user alone.
+// A token of our own making.
+typedef struct {
+  char text[2 * TOKEN_RANDOM_BYTES + 1];
+} Secret;
+
+Secret secret_make(void);
+Digest token_digest(const char *token);
+
+// HEBBD_TOKEN if that is set. Otherwise the folder's, which is made if there is none, readable by
+// the folder's owner alone.
 bool owner_token(const char *folder, Token *token, Error *error);

@@ -1,58 +1,39 @@
 #include "api/api.h"
 
+#include "api/experiment.h"
 #include "api/feed.h"
 #include "api/methods.h"
-
-static bool open_client(void *context, RpcPeer *peer, const char *token) {
-  Api *api = context;
-  int64_t user = token ? access_identify(api->access, token) : NOBODY;
-  Client *client = token && user == NOBODY ? NULL : calloc(1, sizeof *client);
-  if (!client) {
-    return false;
-  }
-  *client = (Client){api, peer, user};
-  if (rpc_peer_takes_notifications(peer)) {
-    client->presence = presence_hold(calloc(1, sizeof *client->presence));
-  }
-  if (user != NOBODY) {
-    rpc_peer_trust(peer);
-  }
-  rpc_peer_set_data(peer, client);
-  return true;
-}
-
-static void close_client(void *context, RpcPeer *peer) {
-  const Api *api = context;
-  Client *client = rpc_peer_data(peer);
-  rpc_peer_set_data(peer, NULL);
-  feeds_leave_all(client);
-  if (client->presence) {
-    client->presence->ended = true;
-    client->presence->ended_at = uv_now(api->sessions->loop);
-  }
-  presence_release(client->presence);
-  free(client);
-}
 
 static void catch_client_up(void *context, RpcPeer *peer) {
   (void)context;
   feeds_catch_up(rpc_peer_data(peer));
 }
 
+static bool admit(const Request *request, Error *error) {
+  const Account *account = request->account;
+  return access_check_role(request->caller, request->allow, error) &&
+         sessions_check_open(request->api->sessions, error) &&
+         (!account || account_check(account, QUOTA_CALLS, error)) &&
+         (!account || !account->leaving ||
+          FAIL(error, ERROR_UNAUTHORIZED, "", "the user is being removed"));
+}
+
 static void handle_call(void *context, RpcCall *call, const void *bound) {
+  static const Client gone;
   const Method *method = bound;
   const Client *client = rpc_peer_data(rpc_call_peer(call));
-  Request request = {context, call, rpc_call_params(call), client ? client->user : NOBODY};
+  client = client ? client : &gone;
+  Request request = {context,        call,          rpc_call_params(call),
+                     client->caller, method->allow, client->account};
   Error error;
-  if (request.user == NOBODY && !method->before_login) {
-    error_set(&error, ERROR_UNAUTHORIZED, "",
-              "send \"Authorization: Bearer TOKEN\", or call auth.login first; "
-              "`hebbd token` prints the owner's token");
-    request_end(&request, &error);
-  } else if (!sessions_check_open(request.api->sessions, &error)) {
-    request_end(&request, &error);
-  } else {
+  bool admitted = admit(&request, &error);
+  if (request.account) {
+    request.account->used.of[QUOTA_CALLS]++;
+  }
+  if (admitted) {
     method->handle(&request);
+  } else {
+    request_end(&request, &error);
   }
 }
 
@@ -79,17 +60,28 @@ static bool offload(void *context, RpcPeer *peer, void (*work)(void *), void (*d
   const Client *client = rpc_peer_data(peer);
   Offload *errand = sessions->stopping ? NULL : malloc(sizeof *errand);
   if (errand) {
-    Task task = {work_offloaded, finish_offloaded, PRIORITY_CALL, client ? client->user : NOBODY};
+    Task task = {work_offloaded, finish_offloaded, PRIORITY_CALL,
+                 client ? client->caller.user : NOBODY};
     *errand = (Offload){task, work, done, argument};
     scheduler_submit(sessions->scheduler, &errand->task);
   }
   return errand != NULL;
 }
 
+static void forget_shares(void *access, const Thing *thing) {
+  access_forget(access, thing);
+}
+
 bool api_start(Api *api, Error *error) {
+  api->started_at = time(NULL);
+  api->access->changed = clients_review;
+  api->access->context = api;
+  api->sessions->deleted = forget_shares;
+  api->sessions->deleted_context = api->access;
+  experiment_usage_start(api);
 #define LIST_METHOD_TABLE(name) name,
   static const Method *const tables[] = {METHOD_TABLES(LIST_METHOD_TABLE) NULL};
-  RpcHandlers handlers = {api, open_client, close_client, catch_client_up, handle_call, offload};
+  RpcHandlers handlers = {api, client_open, client_close, catch_client_up, handle_call, offload};
   if (!(api->service = rpc_service_create(openrpc_document, openrpc_document_size, handlers))) {
     return FAIL(error, ERROR_INVALID, "", "the built-in OpenRPC document is unsound");
   }

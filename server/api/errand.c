@@ -1,7 +1,6 @@
 #include "api/errand.h"
 
-static void finish(Write *write, const Error *error) {
-  Errand *errand = CONTAINER_OF(write, Errand, write);
+static void finish(Errand *errand, const Error *error) {
   if (!error && errand->kind->reply) {
     errand->kind->reply(errand);
   }
@@ -10,6 +9,19 @@ static void finish(Write *write, const Error *error) {
   }
   request_end(&errand->request, error);
   free(errand);
+}
+
+static void after_refresh(AccessWaiter *waiter, const Error *error) {
+  finish(CONTAINER_OF(waiter, Errand, refresh), error);
+}
+
+static void after_write(Write *write, const Error *error) {
+  Errand *errand = CONTAINER_OF(write, Errand, write);
+  if (!error && errand->kind->changes_access) {
+    access_refresh(errand->request.api->access, &errand->refresh);
+  } else {
+    finish(errand, error);
+  }
 }
 
 static bool run_write(Write *write, Store *store, Error *error) {
@@ -29,15 +41,27 @@ static void after_work(Task *task) {
   if (!write->failed && errand->kind->store) {
     disk_write(&errand->request.api->sessions->disk, write);
   } else {
-    finish(write, write->failed ? &write->error : NULL);
+    finish(errand, write->failed ? &write->error : NULL);
   }
 }
 
-void errand_start(const Request *request, const ErrandKind *kind) {
+Errand *errand_prepare(const Request *request, const ErrandKind *kind) {
   Errand *errand = request_allocate(request, kind->size);
   if (errand) {
-    Task task = {run_work, after_work, PRIORITY_CALL, request->user};
-    *errand = (Errand){*request, kind, task, {run_write, finish}};
-    scheduler_submit(request->api->sessions->scheduler, &errand->task);
+    Task task = {run_work, after_work, PRIORITY_CALL, request->caller.user};
+    *errand =
+        (Errand){*request, kind, task, {run_write, after_write, kind->deletes}, {after_refresh}};
+  }
+  return errand;
+}
+
+void errand_submit(Errand *errand) {
+  scheduler_submit(errand->request.api->sessions->scheduler, &errand->task);
+}
+
+void errand_start(const Request *request, const ErrandKind *kind) {
+  Errand *errand = errand_prepare(request, kind);
+  if (errand) {
+    errand_submit(errand);
   }
 }

@@ -12,6 +12,8 @@ typedef struct {
   bool (*store)(Errand *errand, Store *store, Error *error); // then as a Write's `run`
   void (*reply)(Errand *errand);                             // then on the loop, if all went well
   void (*clear)(Errand *errand);                             // last, in any case
+  bool changes_access; // so the reply waits until what was stored is in effect
+  bool deletes;        // as a Write's
 } ErrandKind;
 
 struct Errand {
@@ -19,8 +21,13 @@ struct Errand {
   const ErrandKind *kind;
   Task task;
   Write write;
+  AccessWaiter refresh;
 };
 
+// The errand, not yet submitted. With no memory, it ends the call and returns NULL.
+Errand *errand_prepare(const Request *request, const ErrandKind *kind);
+void errand_submit(Errand *errand);
+// Both.
 void errand_start(const Request *request, const ErrandKind *kind);
 
 static inline Store *errand_store(const Errand *errand) {

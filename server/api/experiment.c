@@ -2,12 +2,21 @@
 #include "api/experiment.h"
 
 #include "api/methods.h"
+#include "api/things.h"
 #include "codec/identifier.h"
 #include "experiments/spec.h"
-#include "sessions/map_lookup.h"
 
 static bool may_see(const Request *request, const Experiment *experiment) {
-  return experiment->entry.owner == request->user;
+  Thing thing = thing_of_experiment(experiment);
+  return access_can_see(request->api->access, request->caller, &thing);
+}
+
+static void write_status(const Request *request, const Experiment *experiment) {
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  experiment_write_status(result, experiment);
+  write_owner(request, experiment->entry.owner);
+  json_close_object(result);
 }
 
 Experiment *experiment_named(const Request *request) {
@@ -18,18 +27,19 @@ Experiment *experiment_named(const Request *request) {
   while (experiment && experiment->id != (int64_t)id) {
     experiment = catalogue_next(catalogue, experiment);
   }
-  return experiment && may_see(request, experiment) ? experiment : NULL;
+  return experiment;
 }
 
 Experiment *find_entry(const Request *request) {
   Experiment *experiment = experiment_named(request);
-  if (!experiment) {
-    Error error;
-    error_set(&error, ERROR_NOT_FOUND, "experiment", "there is no experiment \"%s\"",
-              param_text(request, "experiment"));
-    request_end(request, &error);
+  Thing thing = experiment ? thing_of_experiment(experiment) : (Thing){0};
+  Error error;
+  if (experiment ? request_check(request, &thing, &error)
+                 : no_such_thing(THING_EXPERIMENT, param_text(request, "experiment"), &error)) {
+    return experiment;
   }
-  return experiment;
+  request_end(request, &error);
+  return NULL;
 }
 
 static cJSON *read_spec(const Request *request, Error *error) {
@@ -70,7 +80,7 @@ static bool find_stored_map(const Request *request, const cJSON *spec, Map **map
     return true;
   }
   Map *builtin = map_builtin(name, error);
-  Map *found = map_by_name(request->api->sessions->disk.store, request->user, name, error);
+  Map *found = request_find_map(request, name, error);
   if (found == builtin) {
     map_release(found);
   } else {
@@ -105,7 +115,7 @@ typedef struct {
 static void end_wait(Waiter *waiter, const Experiment *experiment, const Error *error) {
   Wait *wait = CONTAINER_OF(waiter, Wait, waiter);
   if (experiment && !error) {
-    experiment_write_status(rpc_result(wait->request.call), experiment);
+    write_status(&wait->request, experiment);
   }
   request_end(&wait->request, error);
   free(wait);
@@ -133,9 +143,14 @@ static void read_plan(Task *task, Scratch *scratch) {
 
 static void add_plan(Task *task) {
   Wait *wait = CONTAINER_OF(task, Wait, task);
-  if (wait->plan) {
-    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.user, &wait->waiter);
+  const Account *account = wait->request.account;
+  api_count_experiments(wait->request.api);
+  if (wait->plan && account_check(account, QUOTA_EXPERIMENTS, &wait->error) &&
+      account_check(account, QUOTA_DISK, &wait->error)) {
+    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.caller.user,
+                  &wait->waiter);
   } else {
+    plan_free(wait->plan);
     end_wait(&wait->waiter, NULL, &wait->error);
   }
 }
@@ -143,7 +158,7 @@ static void add_plan(Task *task) {
 static void start_experiment(const Request *request) {
   Wait *wait = begin_wait(request, true);
   if (wait) {
-    wait->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->user};
+    wait->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->caller.user};
     scheduler_submit(request->api->sessions->scheduler, &wait->task);
   }
 }
@@ -151,7 +166,7 @@ static void start_experiment(const Request *request) {
 static void give_status(const Request *request) {
   const Experiment *experiment = find_entry(request);
   if (experiment) {
-    experiment_write_status(rpc_result(request->call), experiment);
+    write_status(request, experiment);
     request_end(request, NULL);
   }
 }
@@ -168,7 +183,10 @@ static void delete_experiment(const Request *request) {
   Experiment *experiment = find_entry(request);
   Wait *wait = experiment ? begin_wait(request, false) : NULL;
   if (wait) {
+    Thing thing = thing_of_experiment(experiment);
+    access_forget(request->api->access, &thing);
     catalogue_delete(experiment, &wait->waiter);
+    api_count_experiments(request->api);
   }
 }
 
@@ -188,7 +206,7 @@ static void list_experiments(const Request *request) {
       if (room-- == 0) {
         break;
       }
-      experiment_write_status(result, experiment);
+      write_status(request, experiment);
       after = (uint64_t)experiment->id;
     }
   }
@@ -215,7 +233,7 @@ static void give_specs(const Request *request) {
 
 const Method experiment_methods[] = {
     {"experiment.start", start_experiment},
-    {"experiment.status", give_status},
+    {"experiment.status", give_status, ALLOW_GUESTS},
     {"experiment.cancel", cancel_experiment},
     {"experiment.delete", delete_experiment},
     {"experiment.list", list_experiments},

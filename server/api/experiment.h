@@ -3,10 +3,13 @@
 
 #include "api/request.h"
 
-// The one that the call names; if there is none, it ends the call and returns NULL.
+// The one that the call names; if there is none for the caller, it ends the call and returns NULL.
 Experiment *find_entry(const Request *request);
-// NULL if there is none, or the caller may not see it.
+// The same with no check of access, and no end to the call.
 Experiment *experiment_named(const Request *request);
 
 // The plan of the call's "name" or "spec", as its other parameters change it. For a worker.
 Plan *plan_of_request(const Request *request, Error *error);
+
+// From now on, counts experiments against quotas, and stops those that fill a user's disk.
+void experiment_usage_start(Api *api);

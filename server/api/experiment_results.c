@@ -86,8 +86,8 @@ static void give_report(const Request *request) {
 }
 
 const Method experiment_result_methods[] = {
-    {"experiment.results", give_results},
-    {"experiment.trial", give_trial},
+    {"experiment.results", give_results, ALLOW_GUESTS},
+    {"experiment.trial", give_trial, ALLOW_GUESTS},
     {"experiment.report", give_report},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "api/feed.h"
 
+#include "api/things.h"
 #include "codec/identifier.h"
 
 #include <utlist.h>
@@ -130,7 +131,7 @@ static void review(Feed *feed) {
   uint64_t now = uv_now(feed->timer.loop);
   if (due_at <= now) {
     feed->job = (Job){begin_frame, end_frame, .priority = PRIORITY_RUN,
-                      .user = feed->subscriptions->client->user};
+                      .user = feed->subscriptions->client->caller.user};
     feed->job_queued = true;
     session_submit(feed->session, &feed->job);
   } else if (due_at != UINT64_MAX) {
@@ -147,8 +148,10 @@ static void note_change(Watcher *watcher) {
   }
 }
 
-static void send_event(Watcher *watcher, const SessionEvent *event) {
-  const Feed *feed = (Feed *)watcher;
+// To the subscriptions from `first` up to `end`.
+static void send_event_to(const Subscription *first, const Subscription *end,
+                          const SessionEvent *event) {
+  const Feed *feed = first->feed;
   JsonWriter text = {0};
   json_open_object(&text);
   json_string(json_at(&text, "session"), hex_of((uint64_t)feed->session->row.id).text);
@@ -158,7 +161,7 @@ static void send_event(Watcher *watcher, const SessionEvent *event) {
     json_string(json_at(&text, "outcome"), event->outcome);
   }
   json_close_object(&text);
-  for (const Subscription *to = feed->subscriptions; to; to = to->next) {
+  for (const Subscription *to = first; to != end; to = to->next) {
     if (text.failed) {
       rpc_peer_dismiss(to->client->peer, "out of memory"); // rather than lose an event in silence
     } else {
@@ -166,6 +169,10 @@ static void send_event(Watcher *watcher, const SessionEvent *event) {
     }
   }
   json_writer_free(&text);
+}
+
+static void send_event(Watcher *watcher, const SessionEvent *event) {
+  send_event_to(((Feed *)watcher)->subscriptions, NULL, event);
 }
 
 static void detach(Watcher *watcher) {
@@ -249,6 +256,20 @@ void feeds_leave_all(Client *client) {
   Subscription *next = NULL;
   DL_FOREACH_SAFE2 (client->subscriptions, subscription, next, client_next) {
     leave(subscription);
+  }
+}
+
+void feeds_leave_unshared(Client *client) {
+  Subscription *subscription = NULL;
+  Subscription *next = NULL;
+  DL_FOREACH_SAFE2 (client->subscriptions, subscription, next, client_next) {
+    Session *session = subscription->feed->session;
+    Thing thing = thing_of_session(session->all, client->caller, &session->row);
+    if (!access_can_see(client->api->access, client->caller, &thing)) {
+      SessionEvent unshared = {journal_standing(&session->journal).at.tick, "unshared"};
+      send_event_to(subscription, subscription->next, &unshared);
+      leave(subscription);
+    }
   }
 }
 

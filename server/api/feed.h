@@ -12,5 +12,7 @@ bool feeds_subscribe(Client *client, Session *session, const FieldList *fields, 
                      Error *error);
 void feeds_unsubscribe(Client *client, const Session *session);
 void feeds_leave_all(Client *client);
+// Ends the subscriptions to sessions that the client may no longer see, with an event for each.
+void feeds_leave_unshared(Client *client);
 // Sends the newest frames to a client that had fallen behind.
 void feeds_catch_up(Client *client);

@@ -1,5 +1,6 @@
 #include "api/group_call.h"
 
+#include "api/things.h"
 #include "base/random.h"
 #include "codec/identifier.h"
 
@@ -14,8 +15,7 @@ static void end_call(GroupJob *job, const Error *error) {
   if (error && error->kind == ERROR_TICK_MISMATCH) {
     char details[48];
     snprintf(details, sizeof details, "\"step\":%" PRId64, job->group->row.step);
-    rpc_fail(call->request.call, error_kind_word(error->kind), error->field, error->message,
-             details);
+    request_fail(&call->request, error, details);
   } else {
     request_end(&call->request, error);
   }
@@ -26,12 +26,13 @@ Group *group_find(const Request *request) {
   const char *name = param_text(request, "group");
   uint64_t id = 0;
   Group *group = hex_read(name, &id) ? groups_find(request->api->sessions, (int64_t)id) : NULL;
-  if (!group) {
-    Error error;
-    error_set(&error, ERROR_NOT_FOUND, "group", "there is no group \"%s\"", name);
-    request_end(request, &error);
+  Error error;
+  Thing thing = group ? thing_of_group(group) : (Thing){0};
+  if (group ? request_check(request, &thing, &error) : no_such_thing(THING_GROUP, name, &error)) {
+    return group;
   }
-  return group;
+  request_end(request, &error);
+  return NULL;
 }
 
 GroupCall *group_call_prepare(const Request *request, const GroupCallKind *kind) {
@@ -39,7 +40,8 @@ GroupCall *group_call_prepare(const Request *request, const GroupCallKind *kind)
   if (call) {
     call->job.begin = kind->begin;
     call->job.end = end_call;
-    call->job.user = request->user;
+    call->job.user = request->caller.user;
+    call->job.budget = &request->account->models.budget;
     call->job.row_only = kind->row_only;
     call->request = *request;
     call->kind = kind;

@@ -21,7 +21,8 @@ struct GroupCall {
   const GroupCallKind *kind;
 };
 
-// The group that the parameter "group" names. If there is none, it ends the call and returns NULL.
+// The group that the parameter "group" names. If there is none for the caller, it ends the call and
+// returns NULL.
 Group *group_find(const Request *request);
 // The job, not yet submitted. With no memory, it ends the call and returns NULL.
 GroupCall *group_call_prepare(const Request *request, const GroupCallKind *kind);

@@ -1,8 +1,8 @@
 // group.create.
 #include "api/group_table.h"
 #include "api/methods.h"
+#include "api/things.h"
 #include "codec/identifier.h"
-#include "sessions/map_lookup.h"
 
 // About what making a member costs, in nanoseconds; most of it is finding its model.
 static const double member_cost = 20000;
@@ -54,7 +54,7 @@ static bool give_network(Session *session, const cJSON *network, Effort *effort,
 static bool fill_member(Making *making, size_t index, Effort *effort, Error *error) {
   Session *session = group_job_member(&making->call.job, index);
   const cJSON *network = making->networks[index];
-  if (!simulation_start(&session->simulation, &session->all->models, &making->recipe,
+  if (!simulation_start(&session->simulation, session->models, &making->recipe,
                         member_seed(making->seed, index), error)) {
     return false;
   }
@@ -70,9 +70,7 @@ static Work make_first(GroupJob *job, Effort *effort, Error *error) {
   Making *making = (Making *)job;
   const Request *request = group_request(job);
   const World *world = world_named(param_text(request, "world"), error);
-  Map *map = world ? map_of_request(job->all->disk.store, request->user, world,
-                                    json_member(request->params, "map"), &making->map_name, error)
-                   : NULL;
+  Map *map = world ? request_read_map(request, world, &making->map_name, error) : NULL;
   bool made = map && recipe_read(&making->recipe, request->params, map, error) &&
               fill_member(making, 0, effort, error) &&
               group_table_start(&making->table, job, false, error) &&
@@ -138,8 +136,8 @@ static void create_group(const Request *request) {
   static const GroupCallKind kind = {sizeof(Making), begin_create, clear_making};
   GroupCall *call = group_call_prepare(request, &kind);
   if (call) {
-    Birth birth = {request->user, param_text(request, "name"), param_flag(request, "temporary"),
-                   request_client(request)->presence};
+    Birth birth = {request->caller.user, param_text(request, "name"),
+                   param_flag(request, "temporary"), request_client(request)->presence};
     group_conceive(request->api->sessions, &birth, (size_t)param_integer(request, "count", 1),
                    &call->job);
   }

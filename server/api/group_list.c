@@ -1,9 +1,12 @@
 // group.get, list and delete.
 #include "api/group_call.h"
 #include "api/methods.h"
+#include "api/things.h"
 #include "codec/identifier.h"
 
-static void write_facts(JsonWriter *result, const Group *group) {
+static void write_facts(const Request *request, const Group *group) {
+  JsonWriter *result = rpc_result(request->call);
+  write_owner(request, group->row.owner);
   json_string(json_at(result, "name"), group->row.name);
   json_string(json_at(result, "world"), group->row.world);
   json_string(json_at(result, "controller"), group->row.controller);
@@ -18,7 +21,7 @@ static void get_group(const Request *request) {
     JsonWriter *result = rpc_result(request->call);
     json_open_object(result);
     write_group_ids(result, group);
-    write_facts(result, group);
+    write_facts(request, group);
     json_close_object(result);
     request_end(request, NULL);
   }
@@ -41,11 +44,13 @@ static void list_groups(const Request *request) {
   Hex last = {0};
   for (size_t i = groups_rank(groups, (int64_t)below); i > 0 && room >= 0; i--) {
     const Group *group = groups->items[i - 1];
-    if (group->listed && room-- > 0) {
+    Thing thing = thing_of_group(group);
+    if (group->listed && access_can_see(request->api->access, request->caller, &thing) &&
+        room-- > 0) {
       last = hex_of((uint64_t)group->row.id);
       json_open_object(result);
       json_string(json_at(result, "group"), last.text);
-      write_facts(result, group);
+      write_facts(request, group);
       json_close_object(result);
     }
   }
@@ -70,7 +75,7 @@ static void delete_group(const Request *request) {
 }
 
 const Method group_list_methods[] = {
-    {"group.get", get_group},
+    {"group.get", get_group, ALLOW_GUESTS},
     {"group.list", list_groups},
     {"group.delete", delete_group},
     {0},

@@ -5,6 +5,7 @@
 #include "api/session_call.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdio.h>
 
 #define XXH_INLINE_ALL
@@ -38,7 +39,7 @@ typedef struct {
 static void clear_move(GroupCall *call) {
   Move *move = (Move *)call;
   group_table_clear(&move->table);
-  group_reply_release(call->job.all, move->reply);
+  group_reply_release(move->reply);
   free(move->turns);
   free(move->actions);
 }
@@ -144,7 +145,7 @@ static Work write_reply(GroupJob *job, Effort *effort, Error *error) {
   }
   json_close_object(result);
   if (!result->failed) {
-    move->reply = group_reply_copy(job->all, result->text + move->reply_start,
+    move->reply = group_reply_copy(job->budget, result->text + move->reply_start,
                                    result->length - move->reply_start);
   }
   return move->reply || FAIL_NO_MEMORY(error) ? WORK_DONE : WORK_FAILED;

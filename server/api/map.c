@@ -1,10 +1,12 @@
 // map.put, convert, get, list and delete.
 #include "api/errand.h"
 #include "api/methods.h"
+#include "api/things.h"
 #include "sessions/map_check.h"
-#include "sessions/map_lookup.h"
 #include "store/map_rows.h"
 #include "worlds/worlds.h"
+
+#include <stdio.h>
 
 typedef struct {
   Errand errand;
@@ -22,10 +24,18 @@ static bool is_builtin(const char *name) {
   return map != NULL;
 }
 
-static void write_names(JsonWriter *result, const char *name, const char *world, bool builtin) {
-  json_string(json_at(result, "name"), name);
+// Another's map goes by "owner/name". A built-in one's owner is NOBODY.
+static void write_names(const Request *request, int64_t owner, const char *name,
+                        const char *world) {
+  JsonWriter *result = rpc_result(request->call);
+  char full_name[2 * sizeof(UserName) + 2];
+  snprintf(full_name, sizeof full_name, "%s/%s", access_user_name(request->api->access, owner).text,
+           name);
+  json_string(json_at(result, "name"),
+              owner == NOBODY || owner == request->caller.user ? name : full_name);
+  write_owner(request, owner);
   json_string(json_at(result, "world"), world);
-  json_boolean(json_at(result, "builtin"), builtin);
+  json_boolean(json_at(result, "builtin"), owner == NOBODY);
 }
 
 static bool read_given(Errand *errand, Error *error) {
@@ -33,7 +43,7 @@ static bool read_given(Errand *errand, Error *error) {
   const char *text = cJSON_GetStringValue(given);
   Map *map = text ? map_read_text(text, strlen(text), error) : map_read_json(given, "map", error);
   ((MapErrand *)errand)->map = map;
-  return map && map_check(map, errand->request.api->sessions->models.simd, error);
+  return map && map_check(map, errand->request.api->sessions->accounts.simd, error);
 }
 
 static bool prepare_put(Errand *errand, Error *error) {
@@ -42,12 +52,16 @@ static bool prepare_put(Errand *errand, Error *error) {
     return FAIL(error, ERROR_CONFLICT, "name", "\"%s\" is a built-in map; choose another name",
                 name);
   }
+  if (strchr(name, '/')) {
+    return FAIL(error, ERROR_INVALID, "name", "a map's name has no /, which follows its owner's");
+  }
   if (!read_given(errand, error)) {
     return false;
   }
   JsonWriter *result = rpc_result(errand->request.call);
   json_open_object(result);
-  write_names(result, name, ((MapErrand *)errand)->map->world->name, false);
+  write_names(&errand->request, errand->request.caller.user, name,
+              ((MapErrand *)errand)->map->world->name);
   json_close_object(result);
   return true;
 }
@@ -58,14 +72,20 @@ static bool store_put(Errand *errand, Store *store, Error *error) {
   const char *name = param_text(request, "name");
   bool existed = false;
   return (!param_flag(request, "replace") ||
-          store_unname_map(store, request->user, name, &existed, error)) &&
-         store_put_map(store, map->digest, map->world->name, map->json, error) &&
-         store_name_map(store, request->user, name, map->digest, error);
+          store_unname_map(store, request->caller.user, name, &existed, error)) &&
+         store_put_map(store, request->caller.user, map->digest, map->world->name, map->json,
+                       error) &&
+         store_name_map(store, request->caller.user, name, map->digest, error);
 }
 
 static void put_map(const Request *request) {
   static const ErrandKind kind = {sizeof(MapErrand), prepare_put, store_put, NULL, release_map};
-  errand_start(request, &kind);
+  Error error;
+  if (account_check(request->account, QUOTA_DISK, &error)) {
+    errand_start(request, &kind);
+  } else {
+    request_end(request, &error);
+  }
 }
 
 static bool convert(Errand *errand, Error *error) {
@@ -88,13 +108,17 @@ static void convert_map(const Request *request) {
 
 static bool find(Errand *errand, Error *error) {
   const char *name = param_text(&errand->request, "name");
-  Map *map = map_by_name(errand_store(errand), errand->request.user, name, error);
+  Thing thing;
+  Map *map = request_name_map(&errand->request, name, &thing, error)
+                 ? request_find_map(&errand->request, name, error)
+                 : NULL;
   if (!map) {
     return FAIL(error, error->kind, "name", "%s", error->message);
   }
   JsonWriter *result = rpc_result(errand->request.call);
   json_open_object(result);
-  write_names(result, name, map->world->name, is_builtin(name));
+  write_names(&errand->request, is_builtin(thing.name) ? NOBODY : thing.owner, thing.name,
+              map->world->name);
   json_raw(json_at(result, "map"), map->json, map->json_length);
   json_close_object(result);
   map_release(map);
@@ -106,14 +130,14 @@ static void get_map(const Request *request) {
   errand_start(request, &kind);
 }
 
-static void write_entry(JsonWriter *result, const char *name, const char *world, bool builtin) {
-  json_open_object(result);
-  write_names(result, name, world, builtin);
-  json_close_object(result);
-}
-
-static void write_stored_entry(void *result, const char *name, const char *world) {
-  write_entry(result, name, world, false);
+static void write_entry(void *context, int64_t owner, const char *name, const char *world) {
+  const Request *request = context;
+  if (owner == NOBODY || access_can_see(request->api->access, request->caller,
+                                        &(Thing){THING_MAP, owner, .name = name})) {
+    json_open_object(rpc_result(request->call));
+    write_names(request, owner, name, world);
+    json_close_object(rpc_result(request->call));
+  }
 }
 
 static bool list(Errand *errand, Error *error) {
@@ -122,11 +146,11 @@ static bool list(Errand *errand, Error *error) {
   json_open_list(json_at(result, "maps"));
   for (const World *const *world = worlds; *world; world++) {
     for (size_t i = 0; map_builtin_name(*world, i); i++) {
-      write_entry(result, map_builtin_name(*world, i), (*world)->name, true);
+      write_entry(&errand->request, NOBODY, map_builtin_name(*world, i), (*world)->name);
     }
   }
-  bool listed = store_list_maps(errand_store(errand), errand->request.user,
-                                (MapVisitor){write_stored_entry, result}, error);
+  bool listed = store_list_maps(errand_store(errand), NOBODY,
+                                (MapVisitor){write_entry, &errand->request}, error);
   json_close_list(result);
   json_close_object(result);
   return listed;
@@ -139,22 +163,26 @@ static void list_maps(const Request *request) {
 
 static bool store_deletion(Errand *errand, Store *store, Error *error) {
   const char *name = param_text(&errand->request, "name");
+  Thing map;
   bool existed = false;
-  if (!store_unname_map(store, errand->request.user, name, &existed, error)) {
-    return false;
-  }
-  return existed ||
-         (is_builtin(name) ? FAIL(error, ERROR_CONFLICT, "name",
-                                  "\"%s\" is built in, and cannot be deleted", name)
-                           : FAIL(error, ERROR_NOT_FOUND, "name", "there is no map \"%s\"", name));
+  bool deleted =
+      request_name_map(&errand->request, name, &map, error) &&
+      store_unname_map(store, map.owner, map.name, &existed, error) &&
+      store_remove_shares(store, &map, SHARED_IN_ANY_WAY, error) &&
+      (existed || (is_builtin(name) ? FAIL(error, ERROR_CONFLICT, "name",
+                                           "\"%s\" is built in, and cannot be deleted", name)
+                                    : no_such_thing(THING_MAP, name, error)));
+  return deleted ||
+         FAIL(error, error->kind, error->kind == ERROR_STORAGE ? "" : "name", "%s", error->message);
 }
 
 static void delete_map(const Request *request) {
-  static const ErrandKind kind = {sizeof(Errand), .store = store_deletion};
+  static const ErrandKind kind = {sizeof(Errand), .store = store_deletion, .changes_access = true,
+                                  .deletes = true};
   errand_start(request, &kind);
 }
 
 const Method map_methods[] = {
-    {"map.put", put_map},    {"map.convert", convert_map}, {"map.get", get_map},
+    {"map.put", put_map},    {"map.convert", convert_map}, {"map.get", get_map, ALLOW_GUESTS},
     {"map.list", list_maps}, {"map.delete", delete_map},   {0},
 };

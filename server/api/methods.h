@@ -16,6 +16,9 @@
   X(group_list_methods)                                                                            \
   X(experiment_methods)                                                                            \
   X(experiment_result_methods)                                                                     \
+  X(user_methods)                                                                                  \
+  X(user_remove_methods)                                                                           \
+  X(share_methods)                                                                                 \
   X(map_methods)
 
 #define DECLARE_METHOD_TABLE(name) extern const Method name[];

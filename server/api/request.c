@@ -1,8 +1,23 @@
 #include "api/request.h"
 
+#include "api/user.h"
+
+static void count_ended(const Request *request) {
+  Account *account = request->account;
+  if (account && --account->used.of[QUOTA_CALLS] == 0 && account->leaving) {
+    removal_resume(request->api);
+  }
+}
+
+void request_fail(const Request *request, const Error *error, const char *details) {
+  request->api->failures[error->kind]++;
+  rpc_fail(request->call, error_kind_word(error->kind), error->field, error->message, details);
+  count_ended(request);
+}
+
 void request_end(const Request *request, const Error *error) {
   if (error) {
-    rpc_fail(request->call, error_kind_word(error->kind), error->field, error->message, NULL);
+    request_fail(request, error, NULL);
     return;
   }
   JsonWriter *result = rpc_result(request->call);
@@ -10,7 +25,9 @@ void request_end(const Request *request, const Error *error) {
     json_open_object(result);
     json_close_object(result);
   }
+  request->api->successes++;
   rpc_succeed(request->call);
+  count_ended(request);
 }
 
 void *request_allocate(const Request *request, size_t size) {

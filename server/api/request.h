@@ -1,36 +1,33 @@
 // What a method's handler is given.
 #pragma once
 
-#include "api/api.h"
+#include "api/client.h"
 #include "json/reader.h"
-
-// One connection, or one POST. It is freed when that closes, which a call may outlive.
-typedef struct {
-  Api *api;
-  RpcPeer *peer;
-  int64_t user;
-  Presence *presence; // NULL for a POST
-  struct Subscription *subscriptions;
-  size_t subscription_count;
-} Client;
 
 typedef struct {
   Api *api;
   RpcCall *call;
   const cJSON *params; // checked against the OpenRPC document
-  int64_t user;
+  Caller caller;
+  Allow allow;      // the method's
+  Account *account; // that the call counts against; NULL before signing in
 } Request;
 
 // A handler ends its call, now or later. To keep the request, it copies it.
 typedef struct {
   const char *name;
   void (*handle)(const Request *request);
-  bool before_login;
+  Allow allow;
 } Method;
 
 // NULL once the client has gone.
 static inline Client *request_client(const Request *request) {
   return rpc_peer_data(rpc_call_peer(request->call));
+}
+
+// Whether the caller may call this method on the thing. Safe on any thread.
+static inline bool request_check(const Request *request, const Thing *thing, Error *error) {
+  return access_check(request->api->access, request->caller, request->allow, thing, error);
 }
 
 static inline const char *param_text(const Request *request, const char *name) {
@@ -53,5 +50,7 @@ static inline int64_t param_integer(const Request *request, const char *name, in
 
 // Ends the call: with `error`, or if that is NULL with what was written, or {} if nothing was.
 void request_end(const Request *request, const Error *error);
+// `details` is NULL, or more members for the error's data.
+void request_fail(const Request *request, const Error *error, const char *details);
 // Zeroed memory; if there is none, it ends the call and returns NULL.
 void *request_allocate(const Request *request, size_t size);

@@ -3,6 +3,7 @@
 #include "api/feed.h"
 #include "api/group_call.h"
 #include "api/methods.h"
+#include "codec/identifier.h"
 #include "codec/settings.h"
 #include "maze/map.h"
 #include "rpc/limits.h"
@@ -104,6 +105,9 @@ static void write_limits(JsonWriter *result, const SessionLimits *sessions) {
       {"running_experiments_each", EXPERIMENTS_RUNNING_MAX},
       {"experiment_rows", EXPERIMENT_ROWS_MAX},
       {"experiment_conditions", CONDITIONS_MAX},
+      {"users", USERS_MAX},
+      {"shares", SHARES_MAX},
+      {"class_list_names", CLASS_LIST_MAX},
       {"map_bytes", MAP_TEXT_MAX},
       {"map_walls", MAZE_WALLS_MAX},
       {"map_crumbs", MAZE_CRUMBS_MAX},
@@ -122,7 +126,7 @@ static bool describe_server(Errand *errand, Error *error) {
   json_open_object(result);
   json_string(json_at(result, "version"), HEBBD_VERSION);
   json_integer(json_at(result, "simulation_version"), SIMULATION_VERSION);
-  json_string(json_at(result, "simd"), simd_word(api->sessions->models.simd));
+  json_string(json_at(result, "simd"), simd_word(api->sessions->accounts.simd));
   json_integer(json_at(result, "threads"), (int64_t)api->threads);
   write_limits(json_at(result, "limits"), &api->sessions->limits);
   json_open_list(json_at(result, "worlds"));
@@ -153,27 +157,35 @@ static void give_info(const Request *request) {
   errand_start(request, &kind);
 }
 
+static void write_caller(JsonWriter *result, Access *access, Caller caller) {
+  bool is_guest = caller.role == ROLE_GUEST;
+  json_open_object(result);
+  json_string(json_at(result, "user"),
+              is_guest ? NULL : access_user_name(access, caller.user).text);
+  json_string(json_at(result, "role"), role_words[caller.role]);
+  if (is_guest) {
+    const Thing *thing = &directory_link(access->directory, caller.link)->thing;
+    json_open_object(json_at(result, "shared"));
+    json_string(json_at(result, thing_words[thing->kind]),
+                thing->name ? thing->name : hex_of((uint64_t)thing->id).text);
+    json_close_object(result);
+  }
+  json_close_object(result);
+}
+
 static void log_in(const Request *request) {
   Client *client = request_client(request);
-  int64_t user = access_identify(request->api->access, param_text(request, "token"));
-  if (user == NOBODY || !client) {
-    Error error;
-    error_set(&error, ERROR_UNAUTHORIZED, "token", "this token is not valid here");
-    request_end(request, &error);
-    return;
+  Error error = {ERROR_UNAVAILABLE, "", "the caller has gone"};
+  bool signed_in = client && client_sign_in(client, param_text(request, "token"), &error);
+  if (signed_in) {
+    write_caller(rpc_result(request->call), request->api->access, client->caller);
   }
-  client->user = user;
-  rpc_peer_trust(client->peer);
-  JsonWriter *result = rpc_result(request->call);
-  json_open_object(result);
-  json_string(json_at(result, "user"), "owner");
-  json_close_object(result);
-  request_end(request, NULL);
+  request_end(request, signed_in ? NULL : &error);
 }
 
 const Method server_methods[] = {
-    {"rpc.discover", discover},
-    {"server.info", give_info},
-    {"auth.login", log_in, .before_login = true},
+    {"rpc.discover", discover, ALLOW_GUESTS},
+    {"server.info", give_info, ALLOW_GUESTS},
+    {"auth.login", log_in, ALLOW_ANYONE},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "api/session_call.h"
 
+#include "api/things.h"
 #include "codec/identifier.h"
 
 #include <inttypes.h>
@@ -13,8 +14,7 @@ static void end_call(Job *job, const Error *error) {
   if (error && error->kind == ERROR_TICK_MISMATCH) {
     char details[48];
     snprintf(details, sizeof details, "\"tick\":%" PRId64, job->session->simulation.at.tick);
-    rpc_fail(call->request.call, error_kind_word(error->kind), error->field, error->message,
-             details);
+    request_fail(&call->request, error, details);
   } else {
     request_end(&call->request, error);
   }
@@ -22,8 +22,20 @@ static void end_call(Job *job, const Error *error) {
   free(call);
 }
 
-static bool caller_is_there(Job *job) {
-  return request_client(request_of(job)) != NULL;
+static bool may_begin(Job *job, const SessionRow *row) {
+  const Request *request = request_of(job);
+  Thing thing = thing_of_session(request->api->sessions, request->caller, row);
+  return request_check(request, &thing, &job->error);
+}
+
+static bool may_go_on(Job *job) {
+  const SessionCall *call = (SessionCall *)job;
+  if (call->request.account->leaving ||
+      (call->kind->changes_nothing && !request_client(&call->request))) {
+    return FAIL(&job->error, ERROR_UNAVAILABLE, "", "the caller has gone");
+  }
+  return !call->kind->takes_ticks || job->session->temporary ||
+         account_check(job->session->account, QUOTA_DISK, &job->error);
 }
 
 SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind) {
@@ -31,9 +43,10 @@ SessionCall *session_call_prepare(const Request *request, const SessionCallKind 
   if (call) {
     call->job.begin = kind->begin;
     call->job.end = end_call;
-    call->job.is_wanted = kind->changes_nothing ? caller_is_there : NULL;
+    call->job.may_begin = may_begin;
+    call->job.may_go_on = may_go_on;
     call->job.priority = PRIORITY_CALL;
-    call->job.user = request->user;
+    call->job.user = request->caller.user;
     call->job.row_only = kind->row_only;
     call->request = *request;
     call->kind = kind;
@@ -46,14 +59,15 @@ void session_call_start(const Request *request, const SessionCallKind *kind) {
   uint64_t id = 0;
   if (!hex_read(name, &id)) {
     Error error;
-    error_set(&error, ERROR_NOT_FOUND, "session", "there is no session \"%s\"", name);
+    no_such_thing(THING_SESSION, name, &error);
     request_end(request, &error);
     return;
   }
   SessionCall *call = session_call_prepare(request, kind);
   if (call) {
-    sessions_submit(request->api->sessions, (int64_t)id, request_client(request)->presence,
-                    &call->job);
+    Presence *presence =
+        request->caller.role == ROLE_GUEST ? NULL : request_client(request)->presence;
+    sessions_submit(request->api->sessions, (int64_t)id, presence, &call->job);
   }
 }
 
@@ -102,10 +116,12 @@ void write_beginning(JsonWriter *result, const Session *session) {
   observation_write(result, &session->simulation);
 }
 
-void write_summary(JsonWriter *result, const SessionRow *row, const Standing *standing,
+void write_summary(const Request *request, const SessionRow *row, const Standing *standing,
                    bool temporary) {
+  JsonWriter *result = rpc_result(request->call);
   json_string(json_at(result, "session"), hex_of((uint64_t)row->id).text);
   json_string(json_at(result, "name"), row->name);
+  write_owner(request, row->owner);
   json_string(json_at(result, "world"), row->world);
   json_string(json_at(result, "controller"), row->controller);
   json_string(json_at(result, "map"), row->map_name);

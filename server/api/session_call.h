@@ -12,6 +12,7 @@ typedef struct {
   void (*clear)(SessionCall *call); // optional; its members start as zeros
   bool row_only;                    // as a Job's
   bool changes_nothing;             // so it may be given up when its caller has gone
+  bool takes_ticks;                 // so it stops if the owner's disk fills
 } SessionCallKind;
 
 struct SessionCall {
@@ -46,7 +47,7 @@ bool action_read(const Simulation *simulation, const cJSON *given, float *action
 
 // Members that several replies share.
 void write_beginning(JsonWriter *result, const Session *session);
-void write_summary(JsonWriter *result, const SessionRow *row, const Standing *standing,
+void write_summary(const Request *request, const SessionRow *row, const Standing *standing,
                    bool temporary);
 // The whole reply of a call that starts or stops a run, or a subscription to one.
 void write_running(JsonWriter *result, const Session *session);

@@ -12,7 +12,7 @@ static void describe(Job *job) {
   Standing standing = journal_standing(&session->journal);
   JsonWriter *result = result_of(job);
   json_open_object(result);
-  write_summary(result, &session->row, &standing, session->temporary);
+  write_summary(request_of(job), &session->row, &standing, session->temporary);
   settings_write_json(json_at(result, "params"), &session->simulation.model->spec.settings);
   json_integer(json_at(result, "first_tick"), session_history(session).first_tick);
   json_at(result, "rate");
@@ -94,6 +94,7 @@ static void begin_run(Job *job) {
   if (session_call_read_action(job, true, &pace.action) &&
       session_check_storable(job->session, &job->error) &&
       simulation_check_live(simulation, &job->error) &&
+      (job->session->run || account_check(job->session->account, QUOTA_RUNNING, &job->error)) &&
       (pace.until >= simulation->at.tick ||
        FAIL(&job->error, ERROR_INVALID, "until",
             "until is %" PRId64 ", and the session is at tick %" PRId64 " already", pace.until,
@@ -150,7 +151,7 @@ static void delete_session(const Request *request) {
 }
 
 const Method session_control_methods[] = {
-    {"session.get", get_session},
+    {"session.get", get_session, ALLOW_GUESTS},
     {"session.set", set_session},
     {"session.run", run_session},
     {"session.pause", pause_session},

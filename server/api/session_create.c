@@ -1,9 +1,9 @@
 // session.create and session.fork: the calls that make a session.
 #include "api/methods.h"
 #include "api/session_call.h"
+#include "api/things.h"
 #include "codec/identifier.h"
 #include "sessions/fork.h"
-#include "sessions/map_lookup.h"
 #include "sessions/recording.h"
 
 typedef struct {
@@ -26,8 +26,8 @@ static void clear_making(SessionCall *call) {
 static bool conceive(Making *making) {
   const Request *request = &making->call.request;
   const Client *client = request_client(request);
-  Birth birth = {request->user, param_text(request, "name"), param_flag(request, "temporary"),
-                 client ? client->presence : NULL};
+  Birth birth = {request->caller.user, param_text(request, "name"),
+                 param_flag(request, "temporary"), client ? client->presence : NULL};
   making->child = sessions_conceive(request->api->sessions, &birth, &making->call.job.error);
   return making->child != NULL;
 }
@@ -55,14 +55,11 @@ static Work make_from_spec(Job *job, Effort *effort) {
   Session *session = job->session;
   Error *error = &job->error;
   const World *world = world_named(param_text(request, "world"), error);
-  Map *map =
-      world ? map_of_request(session->all->disk.store, request->user, world,
-                             json_member(request->params, "map"), &((Making *)job)->map_name, error)
-            : NULL;
+  Map *map = world ? request_read_map(request, world, &((Making *)job)->map_name, error) : NULL;
   uint64_t seed = (uint64_t)param_integer(request, "seed", (int64_t)seed_draw());
   Recipe recipe = {0};
   bool made = map && recipe_read(&recipe, request->params, map, error) &&
-              simulation_start(&session->simulation, &session->all->models, &recipe, seed, error) &&
+              simulation_start(&session->simulation, session->models, &recipe, seed, error) &&
               journal_checkpoint(&session->journal, &session->simulation, error) &&
               (!json_member(request->params, "network") ||
                session_change(session, request->params, false, effort, error));
@@ -75,6 +72,9 @@ static Work make_from_recording(Job *job, Effort *effort) {
   Playback *playback = &((Making *)job)->playback;
   Session *session = job->session;
   Work work = playback_continue(playback, effort, &job->error);
+  if (work != WORK_FAILED && !budget_claim(&session->models->budget, 0, &job->error)) {
+    return WORK_FAILED; // its history is all in memory until it is established
+  }
   if (work == WORK_DONE) {
     simulation_move(&session->simulation, &playback->simulation);
     session->row.first_tick = session->row.origin.tick = playback->first_tick;
@@ -103,7 +103,7 @@ static void begin_create(Job *job) {
   if (!recording) {
     job_compute(job, INFINITY, make_from_spec, establish);
   } else if (check_recording_alone(params, &job->error)) {
-    ((Making *)job)->playback = (Playback){recording, &session->all->models, &session->journal};
+    ((Making *)job)->playback = (Playback){recording, session->models, &session->journal};
     job_compute(job, INFINITY, make_from_recording, establish);
   } else {
     job_fail(job);
@@ -144,7 +144,9 @@ static void begin_fork(Job *job) {
     return;
   }
   making->map_name = job->session->row.map_name;
-  making->fork = (Fork){{history}, &job->session->simulation, making->child, tick, request->params};
+  making->fork =
+      (Fork){{history}, &job->session->simulation, making->child,
+             tick,      request->params,           job->session->account != making->child->account};
   job_compute(job, INFINITY, make_fork, save_source);
 }
 
@@ -155,6 +157,6 @@ static void fork_session(const Request *request) {
 
 const Method session_create_methods[] = {
     {"session.create", create_session},
-    {"session.fork", fork_session},
+    {"session.fork", fork_session, ALLOW_SHARED},
     {0},
 };

@@ -2,11 +2,12 @@
 #include "api/errand.h"
 #include "api/methods.h"
 #include "api/session_call.h"
+#include "api/things.h"
 #include "codec/identifier.h"
 
 typedef struct {
   Errand errand;
-  int64_t below;
+  SessionChoice choice;
   SessionPage stored; // one row more than the page, to know whether there is a next
 } Listing;
 
@@ -17,12 +18,34 @@ static bool read_stored(Errand *errand, Error *error) {
   if (after && !hex_read(after, &below)) {
     return FAIL(error, ERROR_INVALID, "after", "after must be the \"next\" of the page before");
   }
-  listing->below = (int64_t)below;
+  const Request *request = &errand->request;
+  const char *owner = param_text(request, "owner");
+  listing->choice = (SessionChoice){
+      (int64_t)below, owner ? access_user_named(request->api->access, owner) : NOBODY,
+      request->caller.role == ROLE_ADMIN ? NOBODY : request->caller.user};
+  if (owner && listing->choice.owner == NOBODY) {
+    return FAIL(error, ERROR_NOT_FOUND, "owner", "there is no user \"%s\"", owner);
+  }
   listing->stored.limit = (size_t)param_integer(&errand->request, "limit", 100) + 1;
   if (!(listing->stored.rows = calloc(listing->stored.limit, sizeof(SessionRow)))) {
     return FAIL_NO_MEMORY(error);
   }
-  return store_list_sessions(errand_store(errand), listing->below, &listing->stored, error);
+  return store_list_sessions(errand_store(errand), listing->choice, &listing->stored, error);
+}
+
+// The store has left out what cannot be for the caller, but the verdict is the access check's.
+static bool is_listed(const Listing *listing, const SessionRow *row) {
+  const Request *request = &listing->errand.request;
+  Thing thing = thing_of_session(request->api->sessions, request->caller, row);
+  return (listing->choice.owner == NOBODY || listing->choice.owner == row->owner) &&
+         access_can_see(request->api->access, request->caller, &thing);
+}
+
+static const Session *first_listed(const Listing *listing, const Session *temporary) {
+  while (temporary && !is_listed(listing, &temporary->row)) {
+    temporary = temporary->next;
+  }
+  return temporary;
 }
 
 static Session *first_temporary_below(Sessions *sessions, int64_t below) {
@@ -34,14 +57,15 @@ static Session *first_temporary_below(Sessions *sessions, int64_t below) {
   return session;
 }
 
-static void write_entry(JsonWriter *result, Sessions *sessions, const SessionRow *row) {
-  Session *session = sessions_find(sessions, row->id);
+static void write_entry(const Request *request, const SessionRow *row) {
+  JsonWriter *result = rpc_result(request->call);
+  Session *session = sessions_find(request->api->sessions, row->id);
   json_open_object(result);
   if (session && session->residence == RESIDENCE_PRESENT) {
     Standing standing = journal_standing(&session->journal);
-    write_summary(result, &session->row, &standing, session->temporary);
+    write_summary(request, &session->row, &standing, session->temporary);
   } else {
-    write_summary(result, row, &row->standing, false);
+    write_summary(request, row, &row->standing, false);
   }
   json_close_object(result);
 }
@@ -51,7 +75,8 @@ static void write_page(Errand *errand) {
   Sessions *sessions = errand->request.api->sessions;
   const SessionRow *stored = listing->stored.rows;
   const SessionRow *stored_end = stored + listing->stored.count;
-  const Session *temporary = first_temporary_below(sessions, listing->below);
+  const Session *temporary =
+      first_listed(listing, first_temporary_below(sessions, listing->choice.below));
 
   JsonWriter *result = rpc_result(errand->request.call);
   json_open_object(result);
@@ -62,11 +87,13 @@ static void write_page(Errand *errand) {
     const SessionRow *row = NULL;
     if (temporary && (stored == stored_end || temporary->row.id > stored->id)) {
       row = &temporary->row;
-      temporary = temporary->next;
+      temporary = first_listed(listing, temporary->next);
     } else {
       row = stored++;
     }
-    write_entry(result, sessions, row);
+    if (is_listed(listing, row)) {
+      write_entry(&errand->request, row);
+    }
     last = row->id;
   }
   json_close_list(result);

@@ -150,8 +150,8 @@ static void export_session(const Request *request) {
 }
 
 const Method session_past_methods[] = {
-    {"session.observe", observe_session},
-    {"session.trace", trace_session},
-    {"session.export", export_session},
+    {"session.observe", observe_session, ALLOW_GUESTS},
+    {"session.trace", trace_session, ALLOW_GUESTS},
+    {"session.export", export_session, ALLOW_GUESTS},
     {0},
 };

@@ -98,7 +98,7 @@ static void begin_step(Job *job) {
 }
 
 static void step_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Move), begin_step};
+  static const SessionCallKind kind = {sizeof(Move), begin_step, .takes_ticks = true};
   session_call_start(request, &kind);
 }
 

@@ -11,6 +11,9 @@ static void begin_subscribe(Job *job) {
     error_set(&job->error, ERROR_INVALID, "",
               "subscriptions need a WebSocket; over POST, call session.observe");
     job_fail(job);
+  } else if (client->caller.role != request->caller.role || client->account != request->account) {
+    error_set(&job->error, ERROR_UNAUTHORIZED, "", "the connection's rights have changed");
+    job_fail(job);
   } else if (session_call_choose_fields(job, own) &&
              feeds_subscribe(client, job->session, ((SessionCall *)job)->fields,
                              param_number(request, "max_hz", 30), &job->error)) {
@@ -40,7 +43,7 @@ static void unsubscribe(const Request *request) {
 }
 
 const Method session_watch_methods[] = {
-    {"session.subscribe", subscribe},
-    {"session.unsubscribe", unsubscribe},
+    {"session.subscribe", subscribe, ALLOW_GUESTS},
+    {"session.unsubscribe", unsubscribe, ALLOW_GUESTS},
     {0},
 };

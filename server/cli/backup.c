@@ -1,5 +1,4 @@
-#include "cli/arguments.h"
-#include "cli/data_folder.h"
+#include "cli/config.h"
 #include "experiments/catalogue.h"
 #include "store/store.h"
 
@@ -62,10 +61,9 @@ static bool back_up(const char *folder, DataFolder *out, Error *error) {
 }
 
 int command_backup(const Invocation *invocation) {
-  static char *data;
   static char *out;
-  static const struct poptOption options[] = {
-      DATA_OPTION(&data),
+  const struct poptOption options[] = {
+      config_options(FLAGS_OF_FOLDER),
       {"out", 0, POPT_ARG_STRING, &out, 0, "A new folder, which becomes a data folder itself",
        "DIR"},
       {0},
@@ -75,11 +73,10 @@ int command_backup(const Invocation *invocation) {
     fputs("Usage: hebbd backup [--data DIR] --out DIR\n", stderr);
     return EXIT_USAGE;
   }
-  DataFolder folder;
+  const DataFolder *folder = &config_read()->folder;
   DataFolder copy;
   Error error;
-  bool made = data_folder_find(&folder, data, &error) &&
-              data_folder_find(&copy, out ? out : operands.words[0], &error) &&
-              back_up(folder.path, &copy, &error);
+  bool made = data_folder_find(&copy, out ? out : operands.words[0], &error) &&
+              back_up(folder->path, &copy, &error);
   return made ? EXIT_SUCCESS : report_failure(&error);
 }

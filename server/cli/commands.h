@@ -14,6 +14,8 @@ typedef struct {
   X(serve, "Run the daemon")                                                                       \
   X(map, "Convert a map to hebbd's JSON, or export a built-in one")                                \
   X(token, "Print the owner's token")                                                              \
+  X(user, "Add, list, change or remove users")                                                     \
+  X(config, "Check the daemon's settings, and print them as a config file")                        \
   X(run, "Run an experiment")                                                                      \
   X(reproduce, "Run both papers' experiments, and judge their claims")                             \
   X(spec, "List the built-in experiments, or print one to edit")                                   \

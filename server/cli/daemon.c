@@ -1,16 +1,19 @@
 #include "cli/daemon.h"
 
 #include "api/api.h"
+#include "api/metrics.h"
 #include "log/log.h"
 #include "net/net.h"
 #include "page/page.h"
 
 #include <ctype.h>
 #include <signal.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
 
 static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
+enum { RESOURCES_MAX = 32 };
 enum { STOP_SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
 
 typedef struct {
@@ -21,6 +24,7 @@ typedef struct {
   Sessions sessions;
   Catalogue catalogue;
   Api api;
+  NetResource resources[RESOURCES_MAX];
   Net *net;
   bool all_saved;
 } Daemon;
@@ -78,14 +82,30 @@ static void announce(const char *url, const char *url_path, const Token *token, 
   LOG(LOG_INFO, "serving", "url", url, "version", HEBBD_VERSION);
 }
 
-static bool start_serving(Daemon *daemon, const DaemonOptions *options, Error *error) {
+static char *make_metrics(void *context, RpcPeer *peer, size_t *size) {
+  Daemon *daemon = context;
+  return metrics_write(&daemon->api, peer, net_connection_count(daemon->net), size);
+}
+
+static void list_resources(Daemon *daemon) {
+  daemon->resources[0] = (NetResource){"/metrics", "text/plain; version=0.0.4; charset=utf-8",
+                                       .make = make_metrics, .context = daemon};
+  for (size_t i = 0; i + 2 < RESOURCES_MAX && page_resources[i].path; i++) {
+    daemon->resources[i + 1] = page_resources[i];
+  }
+}
+
+static bool start_serving(Daemon *daemon, const DaemonOptions *options, const Token *token,
+                          Error *error) {
   daemon->api = (Api){&daemon->sessions, &daemon->access, options->threads, &daemon->catalogue};
   daemon->catalogue = (Catalogue){daemon->scheduler, options->threads, options->simd};
-  if (!catalogue_start(&daemon->catalogue, options->data.path, error) ||
+  if (!access_start(&daemon->access, &daemon->sessions, token, error) ||
+      !catalogue_start(&daemon->catalogue, options->data.path, error) ||
       !api_start(&daemon->api, error)) {
     return false;
   }
-  NetOptions net = {options->listen, options->origins, page_resources, daemon->api.service};
+  list_resources(daemon);
+  NetOptions net = {options->listen, options->origins, daemon->resources, daemon->api.service};
   return (daemon->net = net_start(&daemon->loop, &net, error)) != NULL;
 }
 
@@ -98,7 +118,7 @@ static bool serve(Daemon *daemon, const DaemonOptions *options, Store *store, co
   }
   char url_path[PATH_MAX];
   snprintf(url_path, sizeof url_path, "%s/url", options->data.path);
-  bool started = start_serving(daemon, options, error);
+  bool started = start_serving(daemon, options, token, error);
   if (started) {
     catch_signals(daemon);
     announce(net_url(daemon->net), url_path, token, options->show_link);
@@ -112,6 +132,7 @@ static bool serve(Daemon *daemon, const DaemonOptions *options, Store *store, co
     net_destroy(daemon->net);
   }
   api_clear(&daemon->api);
+  access_clear(&daemon->access);
   catalogue_clear(&daemon->catalogue);
   return started && (daemon->all_saved || FAIL(error, ERROR_STORAGE, "",
                                                "some sessions' last steps could not be saved"));
@@ -131,11 +152,8 @@ bool daemon_run(const DaemonOptions *options, Error *error) {
     return false;
   }
   Token token;
-  bool served = owner_token(options->data.path, &token, error);
-  if (served) {
-    access_start(&daemon.access, &token);
-    served = serve(&daemon, options, store, &token, error);
-  }
+  bool served = owner_token(options->data.path, &token, error) &&
+                serve(&daemon, options, store, &token, error);
   store_close(store);
   return served;
 }

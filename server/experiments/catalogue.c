@@ -239,23 +239,15 @@ void catalogue_delete(Experiment *experiment, Waiter *waiter) {
   tend_for(experiment, waiter);
 }
 
-void catalogue_delete_all(Catalogue *catalogue, int64_t owner) {
-  for (Experiment *each = catalogue->experiments; each; each = each->next) {
-    if (each->entry.owner == owner) {
-      each->error = (Error){ERROR_NOT_FOUND, "", "the experiment has been deleted"};
-      catalogue_delete(each, NULL);
-    }
-  }
+void catalogue_fail(Experiment *experiment, const Error *error) {
+  note_failure(experiment, error);
+  tend(experiment);
 }
 
-void catalogue_hand_over(Catalogue *catalogue, int64_t owner, int64_t heir) {
-  for (Experiment *each = catalogue->experiments; each; each = each->next) {
-    if (each->entry.owner == owner) {
-      each->entry.owner = heir;
-      each->changed |= each->stored || each->chore->busy;
-      tend(each);
-    }
-  }
+void catalogue_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter) {
+  experiment->entry.owner = heir;
+  experiment->changed = true;
+  tend_for(experiment, waiter);
 }
 
 static void take_up(Experiment *experiment) {

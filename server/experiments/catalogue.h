@@ -78,14 +78,13 @@ Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experim
 // `waiter` may be NULL.
 void catalogue_cancel(Experiment *experiment, Waiter *waiter);
 void catalogue_delete(Experiment *experiment, Waiter *waiter);
-
-// For a user who is being removed.
-void catalogue_delete_all(Catalogue *catalogue, int64_t owner);
-void catalogue_hand_over(Catalogue *catalogue, int64_t owner, int64_t heir);
+void catalogue_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter);
+// Stops it until the daemon next starts.
+void catalogue_fail(Experiment *experiment, const Error *error);
 
 // What it takes on disk, near enough.
 int64_t experiment_bytes(const Experiment *experiment);
-// An ExperimentStatus.
+// The members of an ExperimentStatus, but for its owner.
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment);
 
 // These are for any thread. A copy taken while experiments run goes on as they would after a crash.

@@ -49,12 +49,10 @@ int64_t entry_bytes_beside_rows(const char *folder) {
 
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment) {
   const Entry *entry = &experiment->entry;
-  json_open_object(writer);
   json_string(json_at(writer, "experiment"), hex_of((uint64_t)experiment->id).text);
   write_members(writer, entry, progress_of(experiment));
   json_string(json_at(writer, "error"),
               entry->state == EXPERIMENT_FAILED ? experiment->error.message : NULL);
-  json_close_object(writer);
 }
 
 bool entry_write(const Entry *entry, const char *folder, Error *error) {

@@ -5,7 +5,12 @@
 #include <stdio.h>
 #include <time.h>
 
+LogLevel log_least_level;
+
 void log_write(LogLevel level, const char *const *message_and_pairs) {
+  if (level < log_least_level) {
+    return;
+  }
   static const char *const levels[] = {"info", "warning", "error"};
   char now[32];
   strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));

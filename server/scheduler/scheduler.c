@@ -8,7 +8,7 @@
 // priority that has had the least. Time not asked for is not saved up.
 typedef struct Share {
   int64_t user;
-  uint64_t used;
+  uint64_t used, spent; // the first also jumps over time not asked for
   struct {
     Task *tasks;
     uint64_t used;
@@ -98,6 +98,7 @@ static void work_until_stopped(void *argument) {
 
     uv_mutex_lock(&scheduler->lock);
     share->used += took;
+    share->spent += took;
     share->queues[task->priority].used += took << (2 * task->priority);
     DL_APPEND(scheduler->finished, task);
     uv_mutex_unlock(&scheduler->lock);
@@ -183,6 +184,15 @@ bool scheduler_recall(Scheduler *scheduler, Task *task) {
     count_settled(scheduler);
   }
   return waiting;
+}
+
+uint64_t scheduler_spent(Scheduler *scheduler, int64_t user) {
+  const Share *share = NULL;
+  uv_mutex_lock(&scheduler->lock);
+  LL_SEARCH_SCALAR(scheduler->shares, share, user, user);
+  uint64_t spent = share ? share->spent : 0;
+  uv_mutex_unlock(&scheduler->lock);
+  return spent;
 }
 
 bool scheduler_is_idle(const Scheduler *scheduler) {

@@ -44,6 +44,8 @@ Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error);
 void scheduler_submit(Scheduler *scheduler, Task *task);
 // Takes back a task that has not begun, in which case its `done` does not run.
 bool scheduler_recall(Scheduler *scheduler, Task *task);
+// The nanoseconds that workers have given the user.
+uint64_t scheduler_spent(Scheduler *scheduler, int64_t user);
 bool scheduler_is_idle(const Scheduler *scheduler);
 // When idle: joins the workers, and frees the scheduler when the loop next runs.
 void scheduler_stop(Scheduler *scheduler);

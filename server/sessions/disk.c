@@ -1,5 +1,6 @@
 #include "sessions/disk.h"
 
+#include <stdlib.h>
 #include <utlist.h>
 
 static bool transact(Store *store, Write *first, const Write *end, Error *error) {
@@ -36,13 +37,12 @@ static void write_batch(Task *task, Scratch *scratch) {
   (void)scratch;
   Disk *disk = CONTAINER_OF(task, Disk, task);
   Error error;
-  if (disk->writing->next && transact(disk->store, disk->writing, NULL, &error)) {
-    return;
-  }
+  bool together = disk->writing->next && transact(disk->store, disk->writing, NULL, &error);
   // One at a time, so that a write that cannot be made does not fail the others.
-  for (Write *first = disk->writing; first;) {
+  for (Write *first = disk->writing; first && !together;) {
     first = write_joined(disk->store, first);
   }
+  store_read_usage(disk->store, &disk->usage, &error); // or else after the next batch
 }
 
 static void send_waiting(Disk *disk) {
@@ -57,15 +57,16 @@ static void report_batch(Task *task) {
   Disk *disk = CONTAINER_OF(task, Disk, task);
   Write *write = NULL;
   Write *next = NULL;
+  accounts_note_usage(disk->accounts, &disk->usage);
   DL_FOREACH_SAFE (disk->writing, write, next) {
     write->done(write, write->failed ? &write->error : NULL);
   }
   send_waiting(disk);
 }
 
-bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Error *error) {
-  *disk = (Disk){store, scheduler_start(loop, 1, error), {write_batch, report_batch}};
-  return disk->thread != NULL;
+bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Accounts *accounts, Error *error) {
+  *disk = (Disk){store, accounts, scheduler_start(loop, 1, error), {write_batch, report_batch}};
+  return disk->thread && store_read_usage(store, &disk->usage, error);
 }
 
 void disk_write(Disk *disk, Write *write) {
@@ -91,4 +92,5 @@ void disk_end_together(Disk *disk) {
 
 void disk_stop(Disk *disk) {
   scheduler_stop(disk->thread);
+  free(disk->usage.rows);
 }

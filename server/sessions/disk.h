@@ -3,7 +3,7 @@
 #pragma once
 
 #include "scheduler/scheduler.h"
-#include "store/store.h"
+#include "sessions/account.h"
 
 typedef struct Write Write;
 
@@ -22,13 +22,15 @@ struct Write {
 
 typedef struct {
   Store *store;
+  Accounts *accounts;
   Scheduler *thread;
   Task task;
   Write *waiting, *writing;
+  Usage usage; // as the last batch left it
   bool gathering, joining;
 } Disk;
 
-bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Error *error);
+bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Accounts *accounts, Error *error);
 void disk_write(Disk *disk, Write *write);
 // The writes between these two are applied all together, or not at all.
 void disk_begin_together(Disk *disk);

@@ -8,6 +8,7 @@ static bool begin_sharing(Fork *fork, Error *error) {
 // A temporary source's whole past is short enough to copy; of a stored one, the last interval is.
 static bool begin_copying(Fork *fork, Error *error) {
   Replay *replay = &fork->replay;
+  replay->history.models = fork->child->models;
   replay->record = &fork->child->journal;
   if (!replay_seek(replay, replay->history.store ? fork->tick : replay->history.first_tick,
                    error)) {

@@ -10,12 +10,13 @@ typedef struct {
   Session *child;
   int64_t tick;
   const cJSON *request; // its "controller" and "params" are applied at the fork
+  bool foreign;         // the source is another user's
 } Fork;
 
-// A stored fork of a stored session shares its past, so the source must be saved before the child
-// is established. Any other fork copies what it can keep.
+// A stored fork of one's own stored session shares its past, so the source must be saved before the
+// child is established. Any other fork copies what it can keep, and then owes the source nothing.
 static inline bool fork_shares_past(const Fork *fork) {
-  return fork->replay.history.store && !fork->child->temporary;
+  return fork->replay.history.store && !fork->child->temporary && !fork->foreign;
 }
 
 Work fork_continue(Fork *fork, Effort *effort, Error *error);

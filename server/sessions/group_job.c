@@ -68,12 +68,14 @@ static void member_ends(Job *job, const Error *error) {
 
 static bool prepare_members(GroupJob *job, Sessions *all, size_t count) {
   job->all = all;
+  // A user at their quota must still be able to delete.
+  job->budget = job->row_only ? &all->accounts.memory : job->budget;
   expect(job, job->begin);
-  if (!budget_claim(&all->models.budget, count * sizeof(Member), &job->error)) {
+  if (!budget_claim(job->budget, count * sizeof(Member), &job->error)) {
     return false;
   }
   if (!(job->members = malloc(count * sizeof(Member)))) {
-    budget_refund(&all->models.budget, count * sizeof(Member));
+    budget_refund(job->budget, count * sizeof(Member));
     return FAIL_NO_MEMORY(&job->error);
   }
   job->count = count;
@@ -177,7 +179,7 @@ void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *th
 
 void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply) {
   Group *group = job->group;
-  group_reply_release(job->all, group->reply);
+  group_reply_release(group->reply);
   group->reply = reply;
   group->row.last_call = fingerprint;
   group->row.step++;
@@ -244,7 +246,8 @@ void group_job_establish(GroupJob *job, GroupStage *then) {
   GroupRow row = {.owner = first->row.owner, .count = job->count, .name = first->row.name};
   snprintf(row.world, sizeof row.world, "%s", spec->world->name);
   snprintf(row.controller, sizeof row.controller, "%s", spec->controller->name);
-  if (!(job->group = groups_add(job->all, &row, first->temporary, &job->error))) {
+  if (!account_check(first->account, QUOTA_GROUPS, &job->error) ||
+      !(job->group = groups_add(job->all, &row, first->temporary, &job->error))) {
     group_job_fail(job);
     return;
   }
@@ -282,7 +285,7 @@ void group_job_delete(GroupJob *job, GroupStage *then) {
 
 // The caller is answered first, and then the members go on to what waits for them.
 static void finish(GroupJob *job, const Error *error) {
-  Sessions *all = job->all;
+  Budget *budget = job->budget;
   Group *group = job->group;
   Member *members = job->members;
   size_t count = job->count;
@@ -299,7 +302,7 @@ static void finish(GroupJob *job, const Error *error) {
       job_succeed(&member->job);
     }
   }
-  budget_refund(&all->models.budget, count * sizeof *members);
+  budget_refund(budget, count * sizeof *members);
   free(members);
   if (group) {
     group_release(group);

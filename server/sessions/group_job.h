@@ -26,7 +26,8 @@ struct GroupJob {
   // Called once, last, with NULL on success. The job's memory is its owner's again.
   void (*end)(GroupJob *job, const Error *error);
   int64_t user;
-  bool row_only; // as a Job's; and members that no longer exist are passed over
+  Budget *budget; // the user's
+  bool row_only;  // as a Job's; and members that no longer exist are passed over
 
   Sessions *all;
   Group *group; // NULL until a new group is established

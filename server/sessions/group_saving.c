@@ -23,7 +23,7 @@ static void settle_step(Write *write, const Error *error) {
   if (group->save_due) {
     group_save(group);
   }
-  group_reply_release(group->all, save->reply);
+  group_reply_release(save->reply);
   group_release(group);
   free(save);
 }

@@ -34,14 +34,16 @@ Group *group_of_member(const Sessions *all, int64_t session) {
 // Takes over the row's name. Its id is the highest yet, and so are its members'.
 static Group *append(Sessions *all, const GroupRow *row, Error *error) {
   Groups *groups = &all->groups;
-  Group *group = groups->count < GROUPS_MAX ? malloc(sizeof *group) : NULL;
+  Account *account = accounts_get(&all->accounts, row->owner, error);
+  Group *group = account && groups->count < GROUPS_MAX ? malloc(sizeof *group) : NULL;
   if (!group) {
     free(row->name);
     error_set(error, ERROR_LIMIT, "", "the daemon holds at most %d groups; delete some",
               GROUPS_MAX);
     return NULL;
   }
-  *group = (Group){all, *row, .holders = 1};
+  *group = (Group){all, account, *row, .holders = 1};
+  account->used.of[QUOTA_GROUPS]++;
   groups->items[groups->count++] = group;
   int64_t last_member = group_member_id(group, row->count - 1);
   all->last_id = last_member > all->last_id ? last_member : all->last_id;
@@ -82,6 +84,11 @@ void groups_remove(Group *group) {
     Group **place = &groups->items[rank];
     memmove(place, place + 1, (--groups->count - rank) * sizeof(Group *));
     group->listed = false;
+    group->account->used.of[QUOTA_GROUPS]--;
+    Sessions *all = group->all;
+    if (all->deleted && !all->stopping) {
+      all->deleted(all->deleted_context, &(Thing){THING_GROUP, group->row.owner, group->row.id});
+    }
     group_release(group);
   }
 }
@@ -93,7 +100,7 @@ Group *group_hold(Group *group) {
 
 void group_release(Group *group) {
   if (--group->holders == 0) {
-    group_reply_release(group->all, group->reply);
+    group_reply_release(group->reply);
     free(group->row.name);
     free(group);
   }
@@ -115,7 +122,6 @@ static bool has_members(const Group *group) {
 }
 
 void groups_keep_up(Sessions *all) {
-  bool tight = budget_is_tight(&all->models.budget);
   for (size_t i = all->groups.count; i-- > 0;) {
     Group *group = all->groups.items[i];
     if (group->holders > 1) {
@@ -126,27 +132,28 @@ void groups_keep_up(Sessions *all) {
         groups_remove(group);
       }
     } else if (!group->unsaved &&
-               (tight || uv_now(all->loop) - group->used_at >= all->limits.idle_milliseconds)) {
-      group_reply_release(all, group->reply);
+               (budget_is_tight(&group->account->models.budget) ||
+                uv_now(all->loop) - group->used_at >= all->limits.idle_milliseconds)) {
+      group_reply_release(group->reply);
       group->reply = NULL;
     }
   }
 }
 
-GroupReply *group_reply_copy(Sessions *all, const char *text, size_t length) {
+GroupReply *group_reply_copy(Budget *budget, const char *text, size_t length) {
   GroupReply *reply = malloc(sizeof *reply + length + 1);
   if (reply) {
-    *reply = (GroupReply){1, length};
+    *reply = (GroupReply){budget, 1, length};
     memcpy(reply->text, text, length);
     reply->text[length] = '\0';
-    budget_charge(&all->models.budget, length);
+    budget_charge(budget, length);
   }
   return reply;
 }
 
-void group_reply_release(Sessions *all, GroupReply *reply) {
+void group_reply_release(GroupReply *reply) {
   if (reply && --reply->holders == 0) {
-    budget_refund(&all->models.budget, reply->length);
+    budget_refund(reply->budget, reply->length);
     free(reply);
   }
 }

@@ -9,12 +9,14 @@ enum { GROUPS_MAX = 10000, GROUP_MEMBERS_MAX = 4096 };
 
 // The reply to a group's last call, shared by the group and a write to the disk.
 typedef struct {
+  Budget *budget;
   size_t holders, length;
   char text[];
 } GroupReply;
 
 typedef struct {
   Sessions *all;
+  Account *account; // its owner's
   GroupRow row;
   bool temporary;
   bool listed;       // made, and not yet deleted
@@ -57,8 +59,8 @@ Group *group_hold(Group *group);
 void group_release(Group *group);
 
 // Safe on any thread. NULL when out of memory.
-GroupReply *group_reply_copy(Sessions *all, const char *text, size_t length);
-void group_reply_release(Sessions *all, GroupReply *reply); // NULL is fine
+GroupReply *group_reply_copy(Budget *budget, const char *text, size_t length);
+void group_reply_release(GroupReply *reply); // NULL is fine
 
 // Writes the group and its unsaved members in one transaction, now or as soon as it can.
 void group_save(Group *group);

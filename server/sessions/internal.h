@@ -5,8 +5,12 @@
 
 // job.c: begins the jobs that can begin, and frees an absent session that has none left.
 void session_drive(Session *session);
+// Once its session is in memory.
+void job_begin(Job *job);
 
 // sessions.c
+// Makes room for an empty session in its owner's memory.
+void session_charge_to(Session *session, Account *account);
 // A nascent session becomes present, to be found by its id.
 bool sessions_enter(Sessions *all, Session *session, Error *error);
 // Each leaves the session absent. After the first it is on disk, and after the second nowhere.
@@ -16,8 +20,8 @@ void session_free(Session *session);
 
 // upkeep.c
 void upkeep_start(Sessions *all);
-// When memory is tight, sends out of it the stored sessions that nothing is using.
-void sessions_make_room(Sessions *all);
+// When the account's memory is tight, sends out of it the stored sessions that nothing is using.
+void sessions_make_room(Sessions *all, const Account *account);
 
 // loading.c: brings the job's session into memory, and then begins the job.
 void loading_begin(Job *job);

@@ -18,6 +18,10 @@ static void give_up(Job *job) {
   job_fail(job);
 }
 
+void job_begin(Job *job) {
+  (job_may_begin(job, &job->session->row) ? job->begin : job_fail)(job);
+}
+
 void session_drive(Session *session) {
   if (session->driving) {
     return; // a stage has ended inside the loop below, which takes it from here
@@ -26,7 +30,7 @@ void session_drive(Session *session) {
   session->spent_on_loop = 0;
   while (session->jobs && !session->job_begun) {
     session->job_begun = true;
-    JobStage *begin = session->residence == RESIDENCE_ABSENT ? loading_begin : session->jobs->begin;
+    JobStage *begin = session->residence == RESIDENCE_ABSENT ? loading_begin : job_begin;
     (is_past_grace(session->all) ? give_up : begin)(session->jobs);
   }
   session->driving = false;
@@ -109,10 +113,7 @@ static void after_slice(Task *task) {
   watching_publish(session);
   if (session->verdict == WORK_DONE) {
     job->then(job);
-  } else if (session->verdict == WORK_FAILED) {
-    job_fail(job);
-  } else if (job->is_wanted && !job->is_wanted(job)) {
-    error_set(&job->error, ERROR_UNAVAILABLE, "", "the caller has gone");
+  } else if (session->verdict == WORK_FAILED || (job->may_go_on && !job->may_go_on(job))) {
     job_fail(job);
   } else {
     send_to_worker(job);

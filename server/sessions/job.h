@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "scheduler/scheduler.h"
 #include "sessions/effort.h"
+#include "store/session_rows.h"
 
 typedef struct Session Session;
 typedef struct Job Job;
@@ -23,8 +24,10 @@ struct Job {
   JobStage *begin;
   // Called once, last, with NULL on success. The job's memory is its owner's again.
   void (*end)(Job *job, const Error *error);
-  // Optional, asked between slices: false gives up work that nobody waits for any more.
-  bool (*is_wanted)(Job *job);
+  // Both are optional, and fail in job->error. The first is asked as soon as the session's row is
+  // known, and again before the job begins; the second between slices.
+  bool (*may_begin)(Job *job, const SessionRow *row);
+  bool (*may_go_on)(Job *job);
   Priority priority;
   int64_t user;
   bool row_only;         // can begin without the simulation, which may be beyond loading
@@ -38,6 +41,10 @@ struct Job {
   JobStage *then;
   Job *prev, *next;
 };
+
+static inline bool job_may_begin(Job *job, const SessionRow *row) {
+  return !job->may_begin || job->may_begin(job, row);
+}
 
 void session_submit(Session *session, Job *job);
 

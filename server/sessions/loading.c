@@ -7,54 +7,68 @@ typedef struct Loading {
   Replay replay;
 } Loading;
 
-static Work load(Job *job, Effort *effort) {
-  Session *session = job->session;
-  Loading *loading = session->loading;
-  History *history = &loading->replay.history;
+static Work read_row(Job *job, Effort *effort) {
+  (void)effort;
+  const Session *session = job->session;
+  return store_find_session(session->all->disk.store, session->row.id, &session->loading->row,
+                            &job->error)
+             ? WORK_DONE
+             : WORK_FAILED;
+}
+
+static Work replay_history(Job *job, Effort *effort) {
+  Replay *replay = &job->session->loading->replay;
+  History *history = &replay->history;
   if (!history->map) {
-    if (!store_find_session(history->store, history->session, &loading->row, &job->error)) {
-      return WORK_FAILED;
-    }
-    if (job->row_only) {
-      return WORK_DONE;
-    }
-    history->end = loading->row.standing.at;
     history->map =
-        map_by_digest(history->models, history->store, loading->row.map_digest, &job->error);
+        map_by_digest(history->models, history->store, job->session->row.map_digest, &job->error);
   }
-  return history->map ? replay_reach(&loading->replay, history->end.tick, effort, &job->error)
-                      : WORK_FAILED;
+  return history->map ? replay_reach(replay, history->end.tick, effort, &job->error) : WORK_FAILED;
 }
 
 static void move_in(Job *job) {
   Session *session = job->session;
-  Loading *loading = session->loading;
-  session_row_clear(&session->row);
-  session->row = loading->row;
-  loading->row = (SessionRow){0};
-  if (!job->row_only) {
-    simulation_move(&session->simulation, &loading->replay.simulation);
-    journal_resume(&session->journal, session->row.standing, loading->replay.cost);
-    session->residence = RESIDENCE_PRESENT;
-    run_review(session);
-  }
+  Replay *replay = &session->loading->replay;
+  simulation_move(&session->simulation, &replay->simulation);
+  journal_resume(&session->journal, session->row.standing, replay->cost);
+  session->residence = RESIDENCE_PRESENT;
+  run_review(session);
   loading_clear(session);
-  job->begin(job);
+  job_begin(job);
 }
 
-void loading_begin(Job *job) {
+static void take_row(Job *job) {
   Session *session = job->session;
-  Sessions *all = session->all;
-  if (!(session->loading = calloc(1, sizeof *session->loading))) {
-    (void)FAIL_NO_MEMORY(&job->error);
+  Loading *loading = session->loading;
+  Account *account = accounts_get(&session->all->accounts, loading->row.owner, &job->error);
+  if (!account || !job_may_begin(job, &loading->row)) {
     job_fail(job);
     return;
   }
-  session->loading->replay.history = (History){.journal = &session->journal,
-                                               .store = all->disk.store,
-                                               .session = session->row.id,
-                                               .models = &all->models};
-  job_compute(job, INFINITY, load, move_in);
+  session_row_clear(&session->row);
+  session->row = loading->row;
+  loading->row = (SessionRow){0};
+  session_charge_to(session, account);
+  if (job->row_only) {
+    loading_clear(session);
+    job->begin(job);
+    return;
+  }
+  loading->replay.history = (History){.journal = &session->journal,
+                                      .store = session->all->disk.store,
+                                      .session = session->row.id,
+                                      .end = session->row.standing.at,
+                                      .models = session->models};
+  job_compute(job, INFINITY, replay_history, move_in);
+}
+
+void loading_begin(Job *job) {
+  if ((job->session->loading = calloc(1, sizeof(Loading)))) {
+    job_compute(job, INFINITY, read_row, take_row);
+  } else {
+    (void)FAIL_NO_MEMORY(&job->error);
+    job_fail(job);
+  }
 }
 
 void loading_clear(Session *session) {

@@ -18,8 +18,8 @@ typedef struct {
   char nearest[404]; // a stored name is gone once it has been visited
 } NearestMap;
 
-static void offer_map(void *context, const char *name, const char *world) {
-  (void)world;
+static void offer_map(void *context, int64_t owner, const char *name, const char *world) {
+  (void)owner, (void)world;
   NearestMap *search = context;
   suggestion_offer(&search->suggestion, name);
   if (search->suggestion.nearest == name) {
@@ -65,13 +65,4 @@ Map *map_by_digest(Models *models, Store *store, const char *digest, Error *erro
     return NULL;
   }
   return read_stored(json, error);
-}
-
-Map *map_of_request(Store *store, int64_t owner, const World *world, const cJSON *value,
-                    const char **name, Error *error) {
-  *name = value ? cJSON_GetStringValue(value) : map_builtin_name(world, 0);
-  if (!value) {
-    return map_builtin(*name, error);
-  }
-  return *name ? map_by_name(store, owner, *name, error) : map_read_json(value, "map", error);
 }

@@ -33,10 +33,16 @@ static void forget_oldest_unused(Models *models) {
   destroy(oldest);
 }
 
-void models_clear(Models *models) {
+void models_forget_unused(Models *models) {
+  uv_mutex_lock(&models->lock);
   while (models->unused) {
     forget_oldest_unused(models);
   }
+  uv_mutex_unlock(&models->lock);
+}
+
+void models_clear(Models *models) {
+  models_forget_unused(models);
   uv_mutex_destroy(&models->lock);
 }
 

@@ -1,4 +1,4 @@
-// One model for each distinct recipe, shared by all that use it. Safe on any thread.
+// One model for each distinct recipe, shared by all that use it here. Safe on any thread.
 #pragma once
 
 #include "sessions/budget.h"
@@ -37,6 +37,8 @@ void models_clear(Models *models);
 
 // The caller holds the result.
 SharedModel *models_get(Models *models, const Recipe *recipe, Error *error);
+// Frees the models that nothing holds.
+void models_forget_unused(Models *models);
 // A map that some model has already, for the caller to hold; or NULL.
 Map *models_find_map(Models *models, const char *digest);
 

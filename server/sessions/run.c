@@ -50,6 +50,10 @@ static void begin_slice(Job *job) {
     job_succeed(job);
     return;
   }
+  if (!session_check_storable(session, &job->error)) {
+    job_fail(job);
+    return;
+  }
   int64_t ticks = INT32_MAX;
   if (pace->rate > 0) {
     uint64_t now = uv_now(session->all->loop);
@@ -90,6 +94,7 @@ static void free_run(uv_handle_t *timer) {
 static Run *start_run(Session *session) {
   Run *run = session->run = calloc(1, sizeof *run);
   if (run) {
+    session->account->used.of[QUOTA_RUNNING]++;
     run->session = session;
     run->counted_at = uv_now(session->all->loop);
     uv_timer_init(session->all->loop, &run->timer);
@@ -108,6 +113,7 @@ void run_review(Session *session) {
     if (run) {
       uv_close((uv_handle_t *)&run->timer, free_run);
       session->run = NULL;
+      session->account->used.of[QUOTA_RUNNING]--;
     }
   } else if (!run && !(run = start_run(session))) {
     pause_session(session);

@@ -123,7 +123,7 @@ void job_save(Job *job, JobStage *then) {
 static bool write_birth(Write *write, Store *store, Error *error) {
   const Save *save = CONTAINER_OF(write, Save, write);
   const Map *map = save->session->simulation.shared->map;
-  return store_put_map(store, map->digest, map->world->name, map->json, error) &&
+  return store_put_map(store, save->row.owner, map->digest, map->world->name, map->json, error) &&
          store_add_session(store, &save->row, error) &&
          journal_store(save->span, store, save->row.id, error);
 }

@@ -56,15 +56,17 @@ History session_history(Session *session) {
       .first_tick =
           session->temporary ? journal_first_tick(&session->journal) : session->row.first_tick,
       .end = session->simulation.at,
-      .models = &session->all->models,
+      .models = session->models,
       .map = session->simulation.shared->map,
   };
 }
 
 bool session_check_storable(const Session *session, Error *error) {
-  return !session->storage_fault ||
-         FAIL(error, ERROR_STORAGE, "", "the session is held until it can be saved: %s",
-              session->storage_fault->message);
+  if (session->storage_fault) {
+    return FAIL(error, ERROR_STORAGE, "", "the session is held until it can be saved: %s",
+                session->storage_fault->message);
+  }
+  return session->temporary || account_check(session->account, QUOTA_DISK, error);
 }
 
 void session_mark_changed(Session *session) {

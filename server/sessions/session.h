@@ -2,6 +2,7 @@
 // standing, and the row changes only on the loop.
 #pragma once
 
+#include "sessions/account.h"
 #include "sessions/job.h"
 #include "sessions/presence.h"
 #include "sessions/replay.h"
@@ -31,6 +32,8 @@ struct Watcher {
 
 struct Session {
   Sessions *all;
+  Account *account; // its owner's; NULL while it is absent and its row unread
+  Models *models;   // where its memory counts, which a change of owner leaves as it was
   SessionRow row;
   Simulation simulation;
   Journal journal;

@@ -17,9 +17,8 @@ Session *sessions_find(Sessions *all, int64_t id) {
 }
 
 static Session *allocate(Sessions *all, bool temporary, Error *error) {
-  sessions_make_room(all);
   Session *session = calloc(1, sizeof *session);
-  if (!session || !journal_start(&session->journal, &all->models.budget, temporary, error)) {
+  if (!session || !journal_start(&session->journal, &all->accounts.memory, temporary, error)) {
     free(session);
     (void)FAIL_NO_MEMORY(error);
     return NULL;
@@ -28,6 +27,14 @@ static Session *allocate(Sessions *all, bool temporary, Error *error) {
   session->temporary = temporary;
   session->used_at = uv_now(all->loop);
   return session;
+}
+
+void session_charge_to(Session *session, Account *account) {
+  sessions_make_room(session->all, account);
+  session->row.owner = account->user;
+  session->account = account;
+  session->models = &account->models;
+  session->journal.budget = &account->models.budget;
 }
 
 static bool add_by_id(Sessions *all, Session *session, Error *error) {
@@ -61,11 +68,13 @@ static Session *add_absent(Sessions *all, int64_t id, Error *error) {
 void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job) {
   Session *session = sessions_find(all, id);
   if (!sessions_check_open(all, &job->error) ||
-      !(session || (session = add_absent(all, id, &job->error)))) {
+      !(session || (session = add_absent(all, id, &job->error))) ||
+      (session->account && !job_may_begin(job, &session->row))) {
     job->end(job, &job->error);
     return;
   }
-  if (session->temporary && presence && (!session->keeper || session->keeper->ended)) {
+  if (session->temporary && presence && job->user == session->row.owner &&
+      (!session->keeper || session->keeper->ended)) {
     presence_release(session->keeper);
     session->keeper = presence_hold(presence);
   }
@@ -76,7 +85,11 @@ static size_t *count_of(Sessions *all, bool temporary) {
   return temporary ? &all->temporary_count : &all->stored_count;
 }
 
-static bool check_room(Sessions *all, bool temporary, Error *error) {
+static bool check_room(Sessions *all, const Account *account, bool temporary, Error *error) {
+  if (!account_check(account, QUOTA_SESSIONS, error) ||
+      !(temporary || account_check(account, QUOTA_DISK, error))) {
+    return false;
+  }
   size_t limit = temporary ? all->limits.temporary_sessions : all->limits.stored_sessions;
   return *count_of(all, temporary) < limit ||
          FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %zu %s sessions; delete some",
@@ -84,7 +97,9 @@ static bool check_room(Sessions *all, bool temporary, Error *error) {
 }
 
 Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
-  Session *session = sessions_check_open(all, error) && check_room(all, birth->temporary, error)
+  Account *account = accounts_get(&all->accounts, birth->owner, error);
+  Session *session = account && sessions_check_open(all, error) &&
+                             check_room(all, account, birth->temporary, error)
                          ? allocate(all, birth->temporary, error)
                          : NULL;
   if (!session) {
@@ -96,7 +111,8 @@ Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
     (void)FAIL_NO_MEMORY(error);
     return NULL;
   }
-  row->owner = birth->owner;
+  session_charge_to(session, account);
+  account->used.of[QUOTA_SESSIONS]++;
   row->pace.until = INT64_MAX;
   session->keeper = birth->temporary ? presence_hold(birth->presence) : NULL;
   session->residence = RESIDENCE_NASCENT;
@@ -132,6 +148,11 @@ void session_unload(Session *session) {
 void session_discard(Session *session) {
   Sessions *all = session->all;
   --*count_of(all, session->temporary);
+  session->account->used.of[QUOTA_SESSIONS]--;
+  if (all->deleted) {
+    all->deleted(all->deleted_context,
+                 &(Thing){THING_SESSION, session->row.owner, session->row.id});
+  }
   if (session->residence == RESIDENCE_NASCENT) {
     all->nascent_count--;
   } else if (session->temporary) {
@@ -144,6 +165,27 @@ void session_discard(Session *session) {
 void session_abandon(Session *session) {
   session_discard(session);
   session_drive(session);
+}
+
+void sessions_hand_over(Sessions *all, Account *account, Account *heir) {
+  for (Session *session = all->by_id; session; session = session->hh.next) {
+    if (session->account == account) {
+      session->account = heir;
+      session->row.owner = heir->user;
+    }
+  }
+  for (size_t i = 0; i < all->groups.count; i++) {
+    Group *group = all->groups.items[i];
+    if (group->account == account) {
+      group->account = heir;
+      group->row.owner = heir->user;
+    }
+  }
+  static const Quota counted[] = {QUOTA_SESSIONS, QUOTA_RUNNING, QUOTA_GROUPS};
+  for (size_t i = 0; i < sizeof counted / sizeof *counted; i++) {
+    heir->used.of[counted[i]] += account->used.of[counted[i]];
+  }
+  account->heir = heir;
 }
 
 static void end_waking(Job *job, const Error *error) {
@@ -167,16 +209,27 @@ static void wake_running(Sessions *all) {
   }
 }
 
+static bool count_stored(Sessions *all, Error *error) {
+  const Usage *usage = &all->disk.usage;
+  for (size_t i = 0; i < usage->count; i++) {
+    Account *account = accounts_get(&all->accounts, usage->rows[i].owner, error);
+    if (!account) {
+      return false;
+    }
+    account->used.of[QUOTA_SESSIONS] = usage->rows[i].sessions;
+    all->stored_count += (size_t)usage->rows[i].sessions;
+  }
+  accounts_note_usage(&all->accounts, usage);
+  return true;
+}
+
 bool sessions_start(Sessions *all, uv_loop_t *loop, Scheduler *scheduler, Store *store, Simd simd,
                     SessionLimits limits, Error *error) {
-  *all = (Sessions){loop, scheduler, limits};
-  int64_t stored = 0;
-  if (!store_count_sessions(store, &stored, &all->last_id, error) ||
-      !models_start(&all->models, simd, limits.memory, error) || !groups_start(all, store, error) ||
-      !disk_start(&all->disk, loop, store, error)) {
+  *all = (Sessions){loop, scheduler, limits, {simd, {.limit = limits.memory}, limits.quotas}};
+  if (!store_last_session(store, &all->last_id, error) || !groups_start(all, store, error) ||
+      !disk_start(&all->disk, loop, store, &all->accounts, error) || !count_stored(all, error)) {
     return false;
   }
-  all->stored_count = (size_t)stored;
   upkeep_start(all);
   wake_running(all);
   return true;

@@ -4,6 +4,7 @@
 #include "sessions/disk.h"
 #include "sessions/groups.h"
 #include "sessions/session.h"
+#include "store/share_rows.h"
 
 typedef struct {
   size_t memory;                   // bytes, for models, states and histories
@@ -11,13 +12,14 @@ typedef struct {
   size_t temporary_sessions;       // at most
   uint64_t idle_milliseconds;      // after which a stored session leaves memory
   uint64_t temporary_milliseconds; // for which a temporary session outlasts its connection
+  Amounts quotas;                  // of each member
 } SessionLimits;
 
 struct Sessions {
   uv_loop_t *loop;
   Scheduler *scheduler;
   SessionLimits limits;
-  Models models;
+  Accounts accounts;
   Disk disk;
   Scratch scratch; // the loop thread's
 
@@ -26,6 +28,10 @@ struct Sessions {
   size_t stored_count, temporary_count, nascent_count;
   int64_t last_id;
   Groups groups;
+
+  // Optional: told of each session or group that is gone for good.
+  void (*deleted)(void *context, const Thing *thing);
+  void *deleted_context;
 
   uv_timer_t upkeep;
   uint64_t made_room_at;
@@ -45,8 +51,8 @@ void sessions_stop(Sessions *all, void (*stopped)(void *context, bool all_saved)
 bool sessions_check_open(const Sessions *all, Error *error);
 
 // Queues a job on the session with this id, loading it if need be. With no such session, the job
-// ends with ERROR_NOT_FOUND. A temporary session whose keeper is gone takes `presence`, which may
-// be NULL, as its new one.
+// ends with ERROR_NOT_FOUND. A temporary session whose keeper is gone takes its owner's `presence`,
+// which may be NULL, as its new one.
 void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job);
 // The session, if it is in memory.
 Session *sessions_find(Sessions *all, int64_t id);
@@ -64,6 +70,9 @@ Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error);
 // Gives it an id and stores it, and then `job`, which may be another session's, goes on or fails.
 void session_establish(Session *session, Job *job, JobStage *then);
 void session_abandon(Session *session);
+
+// Once the store has given the account's sessions and groups to the heir, does so in memory.
+void sessions_hand_over(Sessions *all, Account *account, Account *heir);
 
 // Deletes the job's session, and goes on once that is on disk.
 void job_delete_session(Job *job, JobStage *then);

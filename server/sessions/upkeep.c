@@ -18,18 +18,19 @@ static uint64_t unused_for(const Session *session) {
   return uv_now(session->all->loop) - since;
 }
 
-static void evict_if_idle(Session *session, uint64_t idle_milliseconds) {
+static void evict_if_idle(Session *session) {
   if (!is_in_use(session) && !session->temporary && !session->unsaved && !session->run &&
-      unused_for(session) >= idle_milliseconds) {
+      (unused_for(session) >= session->all->limits.idle_milliseconds ||
+       budget_is_tight(&session->models->budget))) {
     session_unload(session);
     session_drive(session);
   }
 }
 
-void sessions_make_room(Sessions *all) {
+void sessions_make_room(Sessions *all, const Account *account) {
   // Looking at every session is not worth it for each of a burst of arrivals.
   uint64_t now = uv_now(all->loop);
-  if (!budget_is_tight(&all->models.budget) ||
+  if (!budget_is_tight(&account->models.budget) ||
       now - all->made_room_at < HASH_COUNT(all->by_id) / SESSIONS_SEEN_A_MILLISECOND) {
     return;
   }
@@ -37,7 +38,7 @@ void sessions_make_room(Sessions *all) {
   Session *session = NULL;
   Session *next = NULL;
   HASH_ITER (hh, all->by_id, session, next) {
-    evict_if_idle(session, 0);
+    evict_if_idle(session);
   }
 }
 
@@ -63,9 +64,18 @@ static void expire_if_forsaken(Session *session) {
   }
 }
 
+// They are kept for a user who is likely to want them again.
+static void forget_unused_models(Sessions *all) {
+  for (Account *account = all->accounts.by_user; account; account = account->hh.next) {
+    if (account->used.of[QUOTA_CONNECTIONS] == 0 || budget_is_tight(&account->models.budget)) {
+      models_forget_unused(&account->models);
+    }
+  }
+}
+
 static void keep_up(uv_timer_t *timer) {
   Sessions *all = CONTAINER_OF(timer, Sessions, upkeep);
-  sessions_make_room(all);
+  forget_unused_models(all);
   Session *session = NULL;
   Session *next = NULL;
   HASH_ITER (hh, all->by_id, session, next) {
@@ -74,7 +84,7 @@ static void keep_up(uv_timer_t *timer) {
     } else if (session->unsaved) {
       saving_start(session);
     } else {
-      evict_if_idle(session, all->limits.idle_milliseconds);
+      evict_if_idle(session);
     }
   }
   groups_keep_up(all);
@@ -116,7 +126,7 @@ static void stop_when_at_rest(uv_timer_t *timer) {
   }
   groups_clear(all);
   disk_stop(&all->disk);
-  models_clear(&all->models);
+  accounts_clear(&all->accounts);
   scratch_free(&all->scratch);
   uv_close((uv_handle_t *)timer, NULL);
   all->stopped(all->stopped_context, all_saved);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "store/store.h"
+#include "store/user_rows.h"
 
 #include <sqlite3.h>
 #include <stdint.h>
@@ -60,3 +60,5 @@ RowReader read_integers;
 RowReader read_text;
 // A copy of a column for the caller to free, or NULL for null.
 bool column_copy(sqlite3_stmt *row, int column, char **text, Error *error);
+// The same of a digest, but in place: it lasts as long as the row.
+bool column_digest(sqlite3_stmt *row, int column, const Digest **digest, Error *error);

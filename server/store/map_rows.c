@@ -2,10 +2,10 @@
 
 #include "store/database.h"
 
-bool store_put_map(Store *store, const char *digest, const char *world, const char *json,
-                   Error *error) {
-  return database_run(&store->writer, "INSERT OR IGNORE INTO maps VALUES (?, ?, ?)",
-                      ARGUMENTS(TEXT(digest), TEXT(world), TEXT(json)), error);
+bool store_put_map(Store *store, int64_t payer, const char *digest, const char *world,
+                   const char *json, Error *error) {
+  return database_run(&store->writer, "INSERT OR IGNORE INTO maps VALUES (?, ?, ?, ?)",
+                      ARGUMENTS(TEXT(digest), INTEGER(payer), TEXT(world), TEXT(json)), error);
 }
 
 bool store_name_map(Store *store, int64_t owner, const char *name, const char *digest,
@@ -57,13 +57,14 @@ static bool visit_map(sqlite3_stmt *row, void *destination, Error *error) {
   if (!name || !world) {
     return FAIL_NO_MEMORY(error);
   }
-  visitor->visit(visitor->context, name, world);
+  visitor->visit(visitor->context, sqlite3_column_int64(row, 2), name, world);
   return true;
 }
 
 bool store_list_maps(Store *store, int64_t owner, MapVisitor visitor, Error *error) {
-  return database_query(
-      &store->reader,
-      "SELECT name, world FROM map_names JOIN maps ON map = digest WHERE owner = ? ORDER BY name",
-      ARGUMENTS(INTEGER(owner)), visit_map, &visitor, error);
+  return database_query(&store->reader,
+                        "SELECT name, world, owner FROM map_names JOIN maps ON map = digest"
+                        " WHERE owner BETWEEN ? AND ? ORDER BY owner, name",
+                        ARGUMENTS(INTEGER(owner), INTEGER(owner == NOBODY ? INT64_MAX : owner)),
+                        visit_map, &visitor, error);
 }

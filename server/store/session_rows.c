@@ -125,9 +125,35 @@ bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error)
                                   "there is no session \"%016" PRIx64 "\"", (uint64_t)id));
 }
 
-bool store_list_sessions(Store *store, int64_t below, SessionPage *page, Error *error) {
-  return database_query(&store->reader, SELECT_ROWS " AND id < ? ORDER BY id DESC LIMIT ?",
-                        ARGUMENTS(INTEGER(below), INTEGER(page->limit)), read_row, page, error);
+#define NEWEST " AND id < ?1 ORDER BY id DESC LIMIT ?2"
+#define SHARES_OF(kind)                                                                            \
+  " shares.kind = '" kind "' AND (member = ?3 OR member ISNULL AND digest ISNULL)"                 \
+  " AND ?4 IN (0, shares.owner)"
+
+bool store_list_sessions(Store *store, SessionChoice choice, SessionPage *page, Error *error) {
+  static const char of_all[] = SELECT_ROWS NEWEST;
+  static const char of_owner[] = SELECT_ROWS " AND owner = ?3" NEWEST;
+  static const char of_viewer[] =
+      SELECT_ROWS " AND id IN (SELECT * FROM (SELECT id FROM sessions"
+                  "  WHERE NOT deleted AND owner = ?3 AND ?4 IN (0, ?3)" NEWEST ")"
+                  " UNION ALL SELECT thing FROM shares WHERE" SHARES_OF(
+                      "session") " UNION ALL SELECT sessions.id FROM shares CROSS JOIN groups ON "
+                                 "groups.id = thing"
+                                 "  CROSS JOIN sessions ON sessions.id BETWEEN groups.id + 1 AND "
+                                 "groups.id + count"
+                                 "  WHERE" SHARES_OF("group") ")" NEWEST;
+  Argument below = INTEGER(choice.below);
+  Argument limit = INTEGER(page->limit);
+  if (choice.viewer != NOBODY) {
+    return database_query(&store->reader, of_viewer,
+                          ARGUMENTS(below, limit, INTEGER(choice.viewer), INTEGER(choice.owner)),
+                          read_row, page, error);
+  }
+  return choice.owner == NOBODY ? database_query(&store->reader, of_all, ARGUMENTS(below, limit),
+                                                 read_row, page, error)
+                                : database_query(&store->reader, of_owner,
+                                                 ARGUMENTS(below, limit, INTEGER(choice.owner)),
+                                                 read_row, page, error);
 }
 
 bool store_next_running(Store *store, int64_t *id, Error *error) {
@@ -137,9 +163,7 @@ bool store_next_running(Store *store, int64_t *id, Error *error) {
       ARGUMENTS(INTEGER(*id)), read_integers, id, error);
 }
 
-bool store_count_sessions(Store *store, int64_t *count, int64_t *last_id, Error *error) {
-  return database_query(&store->reader, "SELECT sum(sessions) FROM usage", NULL, read_integers,
-                        count, error) &&
-         database_query(&store->reader, "SELECT max(id) FROM sessions", NULL, read_integers,
-                        last_id, error);
+bool store_last_session(Store *store, int64_t *id, Error *error) {
+  return database_query(&store->reader, "SELECT max(id) FROM sessions", NULL, read_integers, id,
+                        error);
 }

@@ -50,8 +50,14 @@ typedef struct {
   size_t limit, count;
 } SessionPage;
 
-// The newest sessions with ids below `below`. The caller clears the rows, on failure too.
-bool store_list_sessions(Store *store, int64_t below, SessionPage *page, Error *error);
+typedef struct {
+  int64_t below;  // an id
+  int64_t owner;  // or NOBODY for any
+  int64_t viewer; // only those that this member owns or was given; or NOBODY
+} SessionChoice;
+
+// The newest of them. The caller clears the rows, on failure too.
+bool store_list_sessions(Store *store, SessionChoice choice, SessionPage *page, Error *error);
 // The first running session with an id above `*id`, or 0.
 bool store_next_running(Store *store, int64_t *id, Error *error);
-bool store_count_sessions(Store *store, int64_t *count, int64_t *last_id, Error *error);
+bool store_last_session(Store *store, int64_t *id, Error *error);

@@ -16,13 +16,15 @@ enum { STORE_VERSION = 1 };
 
 // In order, each with the version that it leads to. A released one is never edited.
 extern const char migration_1_sessions[];
-extern const char migration_1_groups[];
+extern const char migration_1_groups[], migration_1_usage[], migration_1_users[];
 static const struct {
   int version;
   const char *script;
 } migrations[] = {
     {1, migration_1_sessions},
     {1, migration_1_groups},
+    {1, migration_1_usage},
+    {1, migration_1_users},
 };
 
 enum { APPLICATION_ID = 0x68656262 }; // "hebb"
@@ -32,6 +34,7 @@ static const char writer_settings[] = "PRAGMA auto_vacuum = FULL;"
                                       "PRAGMA journal_mode = WAL;"
                                       "PRAGMA journal_size_limit = 8388608;"
                                       "PRAGMA synchronous = FULL;"
+                                      "PRAGMA recursive_triggers = ON;" // REPLACE too
                                       "PRAGMA foreign_keys = ON;";
 
 typedef struct {
@@ -147,6 +150,15 @@ void store_close(Store *store) {
     close(store->lock_file);
   }
   free(store);
+}
+
+bool store_is_in_use(const char *folder) {
+  int file = open(path_in(folder, "lock").text, O_RDONLY | O_CLOEXEC);
+  bool in_use = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0;
+  if (file >= 0) {
+    close(file);
+  }
+  return in_use;
 }
 
 bool store_begin(Store *store, Error *error) {

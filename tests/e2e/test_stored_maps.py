@@ -37,8 +37,13 @@ def test_maps_are_stored_listed_and_suggested(start_daemon):
     daemon.kill()
     with start_daemon().connect() as client:
         listed = client.call("map.list")["maps"]
-        assert listed[0] == {"name": "two-detours", "world": "maze", "builtin": True}
-        assert listed[-1] == {"name": "corridor", "world": "maze", "builtin": False}
+        assert listed[0] == {"name": "two-detours", "owner": None, "world": "maze", "builtin": True}
+        assert listed[-1] == {
+            "name": "corridor",
+            "world": "maze",
+            "owner": "owner",
+            "builtin": False,
+        }
         assert client.call("map.get", name="corridor")["map"]["walls"] == [[100, -50, 100, 50]]
         assert '"corridor"' in client.refusal("session.create", world="maze", map="coridor").message
 

@@ -2,6 +2,7 @@
 
 CREATE TABLE maps (
   digest TEXT PRIMARY KEY,
+  payer INTEGER NOT NULL, -- whose quota it counts against: the first to store it
   world TEXT NOT NULL,
   json TEXT NOT NULL
 ) STRICT;
@@ -44,6 +45,7 @@ CREATE TABLE sessions (
 ) STRICT;
 CREATE INDEX sessions_by_parent ON sessions (parent, origin_tick, origin_changes)
   WHERE parent IS NOT NULL;
+CREATE INDEX sessions_by_owner ON sessions (owner) WHERE NOT deleted;
 CREATE INDEX sessions_by_map ON sessions (map);
 CREATE INDEX sessions_running ON sessions (id) WHERE running;
 
@@ -67,20 +69,6 @@ CREATE TABLE commands (
   bytes BLOB NOT NULL,
   PRIMARY KEY (session, tick, changes)
 ) STRICT;
-
--- Kept by triggers, since counting rows would make start-up grow with the store.
-CREATE TABLE usage (
-  owner INTEGER PRIMARY KEY,
-  sessions INTEGER NOT NULL
-) STRICT;
-
-CREATE TRIGGER session_added AFTER INSERT ON sessions BEGIN
-  INSERT INTO usage VALUES (new.owner, 1) ON CONFLICT DO UPDATE SET sessions = sessions + 1;
-END;
-
-CREATE TRIGGER session_deleted AFTER UPDATE OF deleted ON sessions BEGIN
-  UPDATE usage SET sessions = sessions - 1 WHERE owner = new.owner;
-END;
 
 -- A map is kept while a name or a session refers to it.
 CREATE VIEW unused_maps AS SELECT digest FROM maps

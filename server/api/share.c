@@ -1,0 +1,202 @@
+// share.get, set, link and unlink.
+#include "api/errand.h"
+#include "api/experiment.h"
+#include "api/methods.h"
+#include "api/things.h"
+#include "codec/identifier.h"
+#include "store/map_rows.h"
+
+typedef struct {
+  Errand errand;
+  Thing thing; // its owner is NOBODY while that is known only to the store
+  Secret secret;
+  int64_t link;
+} Sharing;
+
+static bool read_kind(const Request *request, ThingKind *kind, Error *error) {
+  int named = 0;
+  for (ThingKind each = 0; each < THING_KINDS; each++) {
+    if (param_text(request, thing_words[each])) {
+      *kind = each;
+      named++;
+    }
+  }
+  return named == 1 ||
+         FAIL(error, ERROR_INVALID, "", "name exactly one of session, group, experiment and map");
+}
+
+// As far as memory can tell.
+static bool locate(const Request *request, Thing *thing, Error *error) {
+  Sessions *sessions = request->api->sessions;
+  ThingKind kind = THING_SESSION;
+  if (!read_kind(request, &kind, error)) {
+    return false;
+  }
+  const char *given = param_text(request, thing_words[kind]);
+  uint64_t id = 0;
+  if (kind == THING_MAP) {
+    return request_name_map(request, given, thing, error);
+  }
+  if (!hex_read(given, &id)) {
+    return no_such_thing(kind, given, error);
+  }
+  if (kind == THING_SESSION) {
+    const Session *session = sessions_find(sessions, (int64_t)id);
+    SessionRow row = {(int64_t)id, session && session->temporary ? session->row.owner : NOBODY};
+    *thing = thing_of_session(sessions, request->caller, &row);
+    return true;
+  }
+  const Group *group = kind == THING_GROUP ? groups_find(sessions, (int64_t)id) : NULL;
+  const Experiment *experiment = kind == THING_EXPERIMENT ? experiment_named(request) : NULL;
+  if (group || experiment) {
+    *thing = group ? thing_of_group(group) : thing_of_experiment(experiment);
+  }
+  return group || experiment || no_such_thing(kind, given, error);
+}
+
+static bool check_thing(Errand *errand, Error *error) {
+  const Request *request = &errand->request;
+  Thing *thing = &((Sharing *)errand)->thing;
+  if (thing->kind == THING_MAP) {
+    char *json = NULL;
+    bool found =
+        store_find_named_map(errand_store(errand), thing->owner, thing->name, &json, error) &&
+        (json || no_such_thing(THING_MAP, param_text(request, "map"), error));
+    free(json);
+    return found;
+  }
+  if (thing->owner == NOBODY) {
+    SessionRow row = {0};
+    bool found = store_find_session(errand_store(errand), thing->id, &row, error);
+    thing->owner = row.owner;
+    session_row_clear(&row);
+    if (!found) {
+      return false;
+    }
+  }
+  return request_check(request, thing, error);
+}
+
+static void write_sharing(Errand *errand) {
+  const Directory *directory = errand->request.api->access->directory;
+  const Thing *thing = &((Sharing *)errand)->thing;
+  JsonWriter *result = rpc_result(errand->request.call);
+  Shares shares = directory_shares(directory, thing);
+  bool with_all = false;
+  json_open_object(result);
+  write_owner(&errand->request, thing->owner);
+  json_open_list(json_at(result, "users"));
+  for (const Share *share = shares.first; share != shares.end; share++) {
+    with_all = with_all || (!share->member && !share->link);
+    if (share->member) {
+      json_string(result, directory_user(directory, share->member)->name);
+    }
+  }
+  json_close_list(result);
+  json_boolean(json_at(result, "all"), with_all);
+  json_open_list(json_at(result, "links"));
+  for (const Share *share = shares.first; share != shares.end; share++) {
+    if (share->link) {
+      json_string(result, hex_of((uint64_t)share->link).text);
+    }
+  }
+  json_close_list(result);
+  json_close_object(result);
+}
+
+static void start(const Request *request, const ErrandKind *kind) {
+  Thing thing;
+  Error error;
+  if (!locate(request, &thing, &error)) {
+    request_end(request, &error);
+    return;
+  }
+  Sharing *sharing = (Sharing *)errand_prepare(request, kind);
+  if (sharing) {
+    sharing->thing = thing;
+    errand_submit(&sharing->errand);
+  }
+}
+
+static void get_shares(const Request *request) {
+  static const ErrandKind kind = {sizeof(Sharing), check_thing, NULL, write_sharing};
+  start(request, &kind);
+}
+
+static bool store_members(Sharing *sharing, const cJSON *names, Store *store, Error *error) {
+  const Thing *thing = &sharing->thing;
+  bool stored = store_remove_shares(store, thing, SHARED_WITH_MEMBERS, error);
+  const cJSON *name = cJSON_IsArray(names) ? names->child : names;
+  for (; stored && name; name = cJSON_IsArray(names) ? name->next : NULL) {
+    ShareRow row = {0, *thing,
+                    access_user_named(sharing->errand.request.api->access, name->valuestring)};
+    stored = (row.member != NOBODY || FAIL(error, ERROR_NOT_FOUND, "users",
+                                           "there is no user \"%s\"", name->valuestring)) &&
+             (row.member == thing->owner || store_add_share(store, &row, error));
+  }
+  return stored;
+}
+
+static bool store_shares(Errand *errand, Store *store, Error *error) {
+  Sharing *sharing = (Sharing *)errand;
+  const cJSON *names = json_member(errand->request.params, "users");
+  const cJSON *all = json_member(errand->request.params, "all");
+  return (!names || store_members(sharing, names, store, error)) &&
+         (!all || store_remove_shares(store, &sharing->thing, SHARED_WITH_ALL, error)) &&
+         (!cJSON_IsTrue(all) || store_add_share(store, &(ShareRow){0, sharing->thing}, error)) &&
+         store_check_shares(store, sharing->thing.owner, error);
+}
+
+static void set_shares(const Request *request) {
+  static const ErrandKind kind = {sizeof(Sharing),        check_thing,
+                                  store_shares,           write_sharing,
+                                  .changes_access = true, .deletes = true};
+  start(request, &kind);
+}
+
+static bool store_link(Errand *errand, Store *store, Error *error) {
+  Sharing *sharing = (Sharing *)errand;
+  sharing->secret = secret_make();
+  Digest digest = token_digest(sharing->secret.text);
+  ShareRow row = {0, sharing->thing, .digest = &digest};
+  bool stored = store_add_share(store, &row, error);
+  sharing->link = row.id;
+  return stored && store_check_shares(store, sharing->thing.owner, error);
+}
+
+static void write_link(Errand *errand) {
+  const Sharing *sharing = (Sharing *)errand;
+  JsonWriter *result = rpc_result(errand->request.call);
+  json_open_object(result);
+  json_string(json_at(result, "link"), hex_of((uint64_t)sharing->link).text);
+  json_string(json_at(result, "token"), sharing->secret.text);
+  json_close_object(result);
+}
+
+static void make_link(const Request *request) {
+  static const ErrandKind kind = {sizeof(Sharing), check_thing, store_link, write_link,
+                                  .changes_access = true};
+  start(request, &kind);
+}
+
+static bool store_unlinking(Errand *errand, Store *store, Error *error) {
+  uint64_t link = 0;
+  return store_remove_link(
+      store, &((Sharing *)errand)->thing,
+      hex_read(param_text(&errand->request, "link"), &link) ? (int64_t)link : 0, error);
+}
+
+static void revoke_link(const Request *request) {
+  static const ErrandKind kind = {sizeof(Sharing),        check_thing,
+                                  store_unlinking,        write_sharing,
+                                  .changes_access = true, .deletes = true};
+  start(request, &kind);
+}
+
+const Method share_methods[] = {
+    {"share.get", get_shares},
+    {"share.set", set_shares},
+    {"share.link", make_link},
+    {"share.unlink", revoke_link},
+    {0},
+};

@@ -1,0 +1,268 @@
+// user.add, import, list, get, set, renew and revoke.
+#include "api/user.h"
+
+#include "api/errand.h"
+#include "api/methods.h"
+
+const User *request_find_user(const Request *request, const char *param, Error *error) {
+  const Directory *directory = request->api->access->directory;
+  const char *name = param_text(request, param);
+  const User *user = name ? directory_user_named(directory, name)
+                          : directory_user(directory, request->caller.user);
+  if (!user) {
+    error_set(error, ERROR_NOT_FOUND, param, "there is no user \"%s\"", name);
+  } else if (user->id != request->caller.user &&
+             !access_check_role(request->caller, ALLOW_ADMINS, error)) {
+    return NULL;
+  }
+  return user;
+}
+
+static bool names_admin(const Request *request) {
+  const char *role = param_text(request, "role");
+  return role && strcmp(role, "admin") == 0;
+}
+
+static void write_amount(JsonWriter *result, Quota quota, int64_t amount) {
+  json_at(result, quota_words[quota]);
+  amount == QUOTA_NONE ? json_null(result) : json_integer(result, amount);
+}
+
+static void write_user(const Request *request, const User *user) {
+  JsonWriter *result = rpc_result(request->call);
+  Sessions *sessions = request->api->sessions;
+  Error none; // every user in the directory has an account
+  const Account *account = accounts_get(&sessions->accounts, user->id, &none);
+  json_open_object(result);
+  json_string(json_at(result, "name"), user->name);
+  json_string(json_at(result, "role"), role_words[user->role]);
+  if (account && (request->caller.role == ROLE_ADMIN || request->caller.user == user->id)) {
+    json_boolean(json_at(result, "revoked"), user->revoked);
+    json_open_object(json_at(result, "usage"));
+    for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
+      write_amount(result, quota, account_used(account, quota));
+    }
+    json_close_object(result);
+    json_open_object(json_at(result, "quotas"));
+    for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
+      write_amount(result, quota, user->quotas.of[quota]);
+    }
+    json_close_object(result);
+    json_double(json_at(result, "cpu_seconds"),
+                (double)scheduler_spent(sessions->scheduler, user->id) / 1e9);
+  }
+  json_close_object(result);
+}
+
+static void get_user(const Request *request) {
+  Error error;
+  const User *user = request_find_user(request, "name", &error);
+  if (user) {
+    api_count_experiments(request->api);
+    write_user(request, user);
+  }
+  request_end(request, user ? NULL : &error);
+}
+
+static int compare_names(const void *a, const void *b) {
+  return strcasecmp((*(const User *const *)a)->name, (*(const User *const *)b)->name);
+}
+
+static void list_users(const Request *request) {
+  const Directory *directory = request->api->access->directory;
+  const User **users =
+      (const User **)request_allocate(request, directory->user_count * sizeof(User *));
+  if (!users) {
+    return;
+  }
+  for (size_t i = 0; i < directory->user_count; i++) {
+    users[i] = &directory->users[i];
+  }
+  qsort((void *)users, directory->user_count, sizeof(User *), compare_names);
+  api_count_experiments(request->api);
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  json_open_list(json_at(result, "users"));
+  for (size_t i = 0; i < directory->user_count; i++) {
+    write_user(request, users[i]);
+  }
+  json_close_list(result);
+  json_close_object(result);
+  free((void *)users);
+  request_end(request, NULL);
+}
+
+typedef struct {
+  Errand errand;
+  int64_t user;
+  Secret secret;
+} Change;
+
+static void write_token(Errand *errand) {
+  JsonWriter *result = rpc_result(errand->request.call);
+  json_open_object(result);
+  json_string(json_at(result, "token"), ((Change *)errand)->secret.text);
+  json_close_object(result);
+}
+
+// Leaves the secret empty if the name is taken.
+static bool enrol(const Request *request, Store *store, const char *name, Secret *secret,
+                  Error *error) {
+  *secret = secret_make();
+  Digest digest = token_digest(secret->text);
+  bool added = false;
+  bool stored =
+      store_add_user(store, &(UserRow){0, name, names_admin(request), &digest}, &added, error);
+  *secret = added ? *secret : (Secret){0};
+  return stored;
+}
+
+static bool store_one(Errand *errand, Store *store, Error *error) {
+  const char *name = param_text(&errand->request, "name");
+  Secret *secret = &((Change *)errand)->secret;
+  return user_name_check(name, error) && enrol(&errand->request, store, name, secret, error) &&
+         (*secret->text ||
+          FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name));
+}
+
+static void add_user(const Request *request) {
+  static const ErrandKind kind = {sizeof(Change), NULL, store_one, write_token,
+                                  .changes_access = true};
+  errand_start(request, &kind);
+}
+
+typedef struct {
+  Errand errand;
+  ClassList list;
+  Secret secrets[CLASS_LIST_MAX];
+} Import;
+
+static bool read_class(Errand *errand, Error *error) {
+  return class_list_read(&((Import *)errand)->list, param_text(&errand->request, "list"),
+                         param_text(&errand->request, "column"), error);
+}
+
+static bool store_class(Errand *errand, Store *store, Error *error) {
+  Import *import = (Import *)errand;
+  bool stored = true;
+  for (size_t i = 0; stored && i < import->list.count; i++) {
+    stored = enrol(&errand->request, store, import->list.names[i], &import->secrets[i], error);
+  }
+  return stored;
+}
+
+static void write_class(Errand *errand) {
+  const Import *import = (Import *)errand;
+  JsonWriter *result = rpc_result(errand->request.call);
+  json_open_object(result);
+  json_open_list(json_at(result, "users"));
+  for (size_t i = 0; i < import->list.count; i++) {
+    json_open_object(result);
+    json_string(json_at(result, "name"), import->list.names[i]);
+    json_string(json_at(result, "token"),
+                *import->secrets[i].text ? import->secrets[i].text : NULL);
+    json_close_object(result);
+  }
+  json_close_list(result);
+  json_close_object(result);
+}
+
+static void clear_class(Errand *errand) {
+  class_list_clear(&((Import *)errand)->list);
+}
+
+static void import_users(const Request *request) {
+  static const ErrandKind kind = {sizeof(Import), read_class,  store_class,
+                                  write_class,    clear_class, .changes_access = true};
+  errand_start(request, &kind);
+}
+
+// `owner_refusal` is why this cannot be done to the owner. On failure, it ends the call.
+static Change *prepare_change(const Request *request, const ErrandKind *kind,
+                              const char *owner_refusal) {
+  Error error;
+  const User *user = request_find_user(request, "name", &error);
+  if (!user || (user->id == OWNER && !FAIL(&error, ERROR_CONFLICT, "name", "%s", owner_refusal))) {
+    request_end(request, &error);
+    return NULL;
+  }
+  Change *change = (Change *)errand_prepare(request, kind);
+  if (change) {
+    change->user = user->id;
+  }
+  return change;
+}
+
+static bool store_settings(Errand *errand, Store *store, Error *error) {
+  const Request *request = &errand->request;
+  const cJSON *quotas = json_member(request->params, "quotas");
+  JsonWriter writer = {0};
+  json_tree(&writer, quotas ? quotas : &(cJSON){.type = cJSON_Object});
+  char *patch = json_take(&writer);
+  const bool *admin = param_text(request, "role") ? &(bool){names_admin(request)} : NULL;
+  bool stored = (patch || FAIL_NO_MEMORY(error)) &&
+                store_change_user(store, ((Change *)errand)->user, admin, patch, error);
+  free(patch);
+  return stored;
+}
+
+static void write_changed(Errand *errand) {
+  const User *user =
+      directory_user(errand->request.api->access->directory, ((Change *)errand)->user);
+  if (user) {
+    write_user(&errand->request, user);
+  }
+}
+
+static void set_user(const Request *request) {
+  static const ErrandKind kind = {sizeof(Change), NULL, store_settings, write_changed,
+                                  .changes_access = true};
+  Change *change = prepare_change(request, &kind, "the owner is always an admin, with no quotas");
+  if (change) {
+    errand_submit(&change->errand);
+  }
+}
+
+static const char owner_token_is_a_file[] =
+    "the owner's token is the file \"token\" in the data folder; to replace it, delete that and "
+    "restart the daemon";
+
+static bool store_token(Errand *errand, Store *store, Error *error) {
+  const Change *change = (Change *)errand;
+  Digest digest = token_digest(change->secret.text);
+  return store_set_token(store, change->user, *change->secret.text ? &digest : NULL, error);
+}
+
+static void renew_token(const Request *request) {
+  static const ErrandKind kind = {sizeof(Change), NULL, store_token, write_token,
+                                  .changes_access = true};
+  Change *change = prepare_change(request, &kind, owner_token_is_a_file);
+  if (!change) {
+    return;
+  }
+  change->secret = secret_make();
+  if (change->user == request->caller.user) {
+    request_client(request)->renewed = token_digest(change->secret.text);
+  }
+  errand_submit(&change->errand);
+}
+
+static void revoke_token(const Request *request) {
+  static const ErrandKind kind = {sizeof(Change), NULL, store_token, .changes_access = true,
+                                  .deletes = true};
+  Change *change = prepare_change(request, &kind, owner_token_is_a_file);
+  if (change) {
+    errand_submit(&change->errand);
+  }
+}
+
+const Method user_methods[] = {
+    {"user.add", add_user, ALLOW_ADMINS},
+    {"user.import", import_users, ALLOW_ADMINS},
+    {"user.list", list_users},
+    {"user.get", get_user},
+    {"user.set", set_user, ALLOW_ADMINS},
+    {"user.renew", renew_token},
+    {"user.revoke", revoke_token, ALLOW_ADMINS},
+    {0},
+};

@@ -1,0 +1,11 @@
+// What the handlers of users share.
+#pragma once
+
+#include "api/request.h"
+
+// The user whom a parameter names, or the caller if it is missing. Only an admin may name another.
+// The result lasts until the loop's next turn.
+const User *request_find_user(const Request *request, const char *param, Error *error);
+
+// Goes on with the removal that was waiting for a user's last call to end.
+void removal_resume(Api *api);

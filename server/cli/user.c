@@ -1,0 +1,213 @@
+// hebbd user: each verb is one call to the daemon.
+#include "cli/config.h"
+#include "cli/user_call.h"
+#include "experiments/csv.h"
+#include "maps/text.h"
+#include "json/reader.h"
+#include "json/suggestion.h"
+#include "json/writer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistr.h>
+
+static const char usage[] = "add NAME | import FILE | list | set NAME | renew NAME | revoke NAME "
+                            "| remove NAME [OPTION...]";
+enum { CLASS_LIST_BYTES_MAX = 1 << 20 };
+
+static struct {
+  char *role, *column, *heir;
+  const char **quotas;
+  int delete_work;
+} given;
+
+static const struct poptOption own_options[] = {
+    {"role", 0, POPT_ARG_STRING, &given.role, 0, "add, import, set: admin or member", "ROLE"},
+    {"column", 0, POPT_ARG_STRING, &given.column, 0, "import: the column with the names", "TITLE"},
+    {"quota", 0, POPT_ARG_ARGV, &given.quotas, 0,
+     "set: such as sessions=100, disk=500 (MiB) or memory=default; may be repeated", "KEY=VALUE"},
+    {"transfer-to", 0, POPT_ARG_STRING, &given.heir, 0, "remove: who takes their work over",
+     "NAME"},
+    {"delete-work", 0, POPT_ARG_NONE, &given.delete_work, 0, "remove: delete their work", NULL},
+    {0},
+};
+
+#define QUOTA_KEY(name, word, setting, ...) &(setting)[sizeof "quota-" - 1],
+static const char *const quota_keys[QUOTA_COUNT] = {QUOTAS(QUOTA_KEY)};
+
+static _Noreturn void refuse(const char *message, const char *more) {
+  fprintf(stderr, "hebbd user: %s%s\n", message, more);
+  exit(EXIT_USAGE);
+}
+
+static void write_quota(JsonWriter *params, const char *setting) {
+  size_t length = strcspn(setting, "=");
+  for (Quota quota = 0; setting[length] && quota < QUOTA_COUNT; quota++) {
+    if (text_is((Text){setting, setting + length}, quota_keys[quota])) {
+      const char *value = setting + length + 1;
+      json_at(params, quota_words[quota]);
+      strcmp(value, "default") == 0
+          ? json_null(params)
+          : json_integer(params, argument_integer(quota_keys[quota], value, 0, INT32_MAX, 0)
+                                     << QUOTA_SHIFT(quota));
+      return;
+    }
+  }
+  refuse("--quota takes KEY=VALUE, with a key that hebbd user list shows, and not ", setting);
+}
+
+// The daemon refuses an option that does not go with the verb.
+static void write_options(JsonWriter *params) {
+  if (given.role) {
+    json_string(json_at(params, "role"), given.role);
+  }
+  if (given.column) {
+    json_string(json_at(params, "column"), given.column);
+  }
+  if (given.quotas) {
+    json_open_object(json_at(params, "quotas"));
+    for (const char **setting = given.quotas; *setting; setting++) {
+      write_quota(params, *setting);
+    }
+    json_close_object(params);
+  }
+  if (given.heir || given.delete_work) {
+    json_string(json_at(params, "work"), given.delete_work ? "delete" : "transfer");
+  }
+  if (given.heir) {
+    json_string(json_at(params, "to"), given.heir);
+  }
+}
+
+static const char *text_at(const cJSON *object, const char *key) {
+  return cJSON_GetStringValue(json_member(object, key));
+}
+
+static void print_link(const cJSON *user, const char *page) {
+  printf("%s#token=%s\n", page, text_at(user, "token"));
+}
+
+static void print_class(const cJSON *result, const char *page) {
+  puts("name,link");
+  const cJSON *user = NULL;
+  cJSON_ArrayForEach (user, json_member(result, "users")) {
+    const char *name = text_at(user, "name");
+    if (!text_at(user, "token")) {
+      fprintf(stderr, "hebbd: %s is a user already, and keeps their link\n", name);
+      continue;
+    }
+    Csv cell = {0};
+    csv_add_word(&cell, name);
+    printf("%.*s", (int)cell.length, cell.failed ? "" : cell.text);
+    free(cell.text);
+    print_link(user, page);
+  }
+}
+
+// The name comes last, since its width on a terminal is anyone's guess.
+static void print_user(const cJSON *user, const char *page) {
+  (void)page;
+  for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
+    const cJSON *used = json_member(json_member(user, "usage"), quota_words[quota]);
+    const cJSON *most = json_member(json_member(user, "quotas"), quota_words[quota]);
+    char cell[48];
+    snprintf(cell, sizeof cell, cJSON_IsNumber(most) ? "%" PRId64 "/%" PRId64 : "%" PRId64,
+             used ? (int64_t)used->valuedouble >> QUOTA_SHIFT(quota) : 0,
+             most ? (int64_t)most->valuedouble >> QUOTA_SHIFT(quota) : 0);
+    printf("%-12s ", cell);
+  }
+  bool revoked = cJSON_IsTrue(json_member(user, "revoked"));
+  printf("%-8s %s\n", revoked ? "revoked" : text_at(user, "role"), text_at(user, "name"));
+}
+
+static void print_users(const cJSON *result, const char *page) {
+  for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
+    printf("%-12s ", quota_keys[quota]);
+  }
+  puts("role     name");
+  const cJSON *users = json_member(result, "users");
+  for (const cJSON *user = users ? users->child : result; user; user = users ? user->next : NULL) {
+    print_user(user, page);
+  }
+}
+
+static const struct Verb {
+  const char *name;
+  const char *operand; // the parameter that it gives, if there is one
+  void (*print)(const cJSON *result, const char *page);
+} verbs[] = {
+    {"add", "name", print_link},
+    {"import", "list", print_class},
+    {"list", NULL, print_users},
+    {"set", "name", print_users},
+    {"renew", "name", print_link},
+    {"revoke", "name"},
+    {"remove", "name"},
+    {0},
+};
+
+static const struct Verb *find_verb(Operands operands) {
+  Suggestion suggestion = {.typed = operands.words[0]};
+  const struct Verb *verb = verbs;
+  for (; verb->name && strcmp(verb->name, operands.words[0]) != 0; verb++) {
+    suggestion_offer(&suggestion, verb->name);
+  }
+  if (!verb->name) {
+    refuse("there is no such verb", suggestion_text(&suggestion));
+  }
+  if (operands.count != (verb->operand ? 2 : 1)) {
+    refuse("usage: ", usage);
+  }
+  if (strcmp(verb->name, "remove") == 0 && !given.heir == !given.delete_work) {
+    refuse("what becomes of their work? ", "Give --transfer-to NAME, or --delete-work");
+  }
+  return verb;
+}
+
+static bool write_operand(JsonWriter *params, const struct Verb *verb, const char *word,
+                          Error *error) {
+  bool is_file = strcmp(verb->operand, "list") == 0;
+  char *list = is_file ? file_read_whole(word, CLASS_LIST_BYTES_MAX, NULL, error) : NULL;
+  json_string(json_at(params, verb->operand), is_file ? list : word);
+  bool written =
+      !is_file || (list && (!u8_check((uint8_t *)list, strlen(list)) ||
+                            FAIL(error, ERROR_INVALID, "",
+                                 "%.300s is not UTF-8; save it as that, or as CSV UTF-8", word)));
+  free(list);
+  return written;
+}
+
+int command_user(const Invocation *invocation) {
+  const struct poptOption options[] = {{.argInfo = POPT_ARG_INCLUDE_TABLE, (void *)own_options},
+                                       config_options(FLAGS_OF_LINKS),
+                                       {0}};
+  Operands operands = arguments_read(invocation, options, usage, 1, 2);
+  const struct Verb *verb = find_verb(operands);
+  const Config *config = config_read();
+
+  char method[32];
+  snprintf(method, sizeof method, "user.%s", verb->name);
+  JsonWriter call = {0};
+  json_open_object(&call);
+  json_string(json_at(&call, "jsonrpc"), "2.0");
+  json_integer(json_at(&call, "id"), 1);
+  json_string(json_at(&call, "method"), method);
+  json_open_object(json_at(&call, "params"));
+  write_options(&call);
+  Error error;
+  bool written = !verb->operand || write_operand(&call, verb, operands.words[1], &error);
+  json_close_object(&call);
+  json_close_object(&call);
+
+  char *message = json_take(&call);
+  Answer answer = {0};
+  bool answered =
+      written && (message || FAIL_NO_MEMORY(&error)) && user_call(config, message, &answer, &error);
+  if (answered && verb->print) {
+    verb->print(answer.result, answer.page);
+  }
+  cJSON_Delete(answer.result);
+  free(message);
+  return answered ? EXIT_SUCCESS : report_failure(&error);
+}

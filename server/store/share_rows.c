@@ -1,0 +1,88 @@
+#include "store/share_rows.h"
+
+#include "store/database.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *const thing_words[THING_KINDS] = {"session", "group", "experiment", "map"};
+
+#define THING_ARGUMENTS(thing)                                                                     \
+  INTEGER((thing)->owner), TEXT(thing_words[(thing)->kind]),                                       \
+      (thing)->name ? TEXT((thing)->name) : INTEGER((thing)->id)
+#define OF_THING " WHERE owner = ? AND kind = ? AND thing = ?"
+
+typedef struct {
+  ShareVisitor *visit;
+  void *context;
+} Visit;
+
+static bool visit_share(sqlite3_stmt *row, void *destination, Error *error) {
+  const Visit *visit = destination;
+  const char *word = (const char *)sqlite3_column_text(row, 2);
+  ShareRow share = {sqlite3_column_int64(row, 0),
+                    {.owner = sqlite3_column_int64(row, 1)},
+                    sqlite3_column_int64(row, 4)};
+  while (word && share.thing.kind < THING_MAP && strcmp(word, thing_words[share.thing.kind]) != 0) {
+    share.thing.kind++;
+  }
+  if (share.thing.kind != THING_MAP) {
+    share.thing.id = sqlite3_column_int64(row, 3);
+  } else {
+    share.thing.name = (const char *)sqlite3_column_text(row, 3);
+  }
+  if (!word || !(share.thing.id || share.thing.name)) {
+    return FAIL_NO_MEMORY(error);
+  }
+  return column_digest(row, 5, &share.digest, error) && visit->visit(visit->context, &share, error);
+}
+
+bool store_each_share(Store *store, ShareVisitor *visit, void *context, Error *error) {
+  return database_query(&store->writer, "SELECT id, owner, kind, thing, member, digest FROM shares",
+                        NULL, visit_share, &(Visit){visit, context}, error);
+}
+
+bool store_add_share(Store *store, ShareRow *row, Error *error) {
+  return database_query(&store->writer,
+                        "INSERT OR IGNORE INTO shares (owner, kind, thing, member, digest)"
+                        " VALUES (?, ?, ?, nullif(?, 0), ?) RETURNING id",
+                        ARGUMENTS(THING_ARGUMENTS(&row->thing), INTEGER(row->member),
+                                  BLOB(row->digest, sizeof(Digest))),
+                        read_integers, &row->id, error);
+}
+
+bool store_check_shares(Store *store, int64_t owner, Error *error) {
+  int64_t count = 0;
+  return database_query(&store->writer, "SELECT count(*) FROM shares WHERE owner = ?",
+                        ARGUMENTS(INTEGER(owner)), read_integers, &count, error) &&
+         (count <= SHARES_MAX ||
+          FAIL(error, ERROR_LIMIT, "",
+               "a user may have %d shares and links; sharing with all counts as one", SHARES_MAX));
+}
+
+bool store_remove_shares(Store *store, const Thing *thing, unsigned ways, Error *error) {
+  return database_run(&store->writer,
+                      "DELETE FROM shares" OF_THING
+                      " AND ? & iif(member NOTNULL, ?, iif(digest NOTNULL, ?, ?))",
+                      ARGUMENTS(THING_ARGUMENTS(thing), INTEGER(ways), INTEGER(SHARED_WITH_MEMBERS),
+                                INTEGER(SHARED_BY_LINK), INTEGER(SHARED_WITH_ALL)),
+                      error);
+}
+
+bool store_remove_link(Store *store, const Thing *thing, int64_t link, Error *error) {
+  return database_run(&store->writer,
+                      "DELETE FROM shares" OF_THING " AND id = ? AND digest NOTNULL",
+                      ARGUMENTS(THING_ARGUMENTS(thing), INTEGER(link)), error) &&
+         (sqlite3_changes(store->writer.connection) > 0 ||
+          FAIL(error, ERROR_NOT_FOUND, "link", "this %s has no such link",
+               thing_words[thing->kind]));
+}
+
+bool store_remove_stale_shares(Store *store, Error *error) {
+  return database_run(&store->writer,
+                      "DELETE FROM shares WHERE CASE kind"
+                      " WHEN 'session' THEN NOT EXISTS"
+                      " (SELECT 1 FROM sessions WHERE id = thing AND NOT deleted)"
+                      " WHEN 'group' THEN thing NOT IN (SELECT id FROM groups) END",
+                      NULL, error);
+}

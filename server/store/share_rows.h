@@ -1,0 +1,46 @@
+// Who has been let see what.
+#pragma once
+
+#include "store/user_rows.h"
+
+enum { SHARES_MAX = 20000 }; // for each owner: members named, and links
+
+typedef enum { THING_SESSION, THING_GROUP, THING_EXPERIMENT, THING_MAP, THING_KINDS } ThingKind;
+
+// Each is also the parameter that names one.
+extern const char *const thing_words[THING_KINDS];
+
+// Whatever a user can own.
+typedef struct {
+  ThingKind kind;
+  int64_t owner;
+  int64_t id;       // 0 for a map
+  const char *name; // of a map, and otherwise NULL
+  int64_t group;    // that a session belongs to, or 0
+} Thing;
+
+// With one member, with the holder of a link's token, or else with all.
+typedef struct {
+  int64_t id;
+  Thing thing;
+  int64_t member;
+  const Digest *digest;
+} ShareRow;
+
+// The row's pointers last only as long as the visit.
+typedef bool ShareVisitor(void *context, const ShareRow *row, Error *error);
+
+// For the thread that writes, as is all else here.
+bool store_each_share(Store *store, ShareVisitor *visit, void *context, Error *error);
+// Fills in the row's id.
+bool store_add_share(Store *store, ShareRow *row, Error *error);
+// Fails if the owner now has more than SHARES_MAX.
+bool store_check_shares(Store *store, int64_t owner, Error *error);
+
+typedef enum { SHARED_WITH_MEMBERS = 1, SHARED_WITH_ALL = 2, SHARED_BY_LINK = 4 } ShareWays;
+#define SHARED_IN_ANY_WAY (SHARED_WITH_MEMBERS | SHARED_WITH_ALL | SHARED_BY_LINK)
+
+bool store_remove_shares(Store *store, const Thing *thing, unsigned ways, Error *error);
+bool store_remove_link(Store *store, const Thing *thing, int64_t link, Error *error);
+// Those of the temporary sessions and groups of an earlier run.
+bool store_remove_stale_shares(Store *store, Error *error);

@@ -1,0 +1,103 @@
+#include "store/user_rows.h"
+
+#include "store/database.h"
+
+bool column_digest(sqlite3_stmt *row, int column, const Digest **digest, Error *error) {
+  bool is_null = sqlite3_column_type(row, column) == SQLITE_NULL;
+  *digest = sqlite3_column_blob(row, column);
+  return is_null || (*digest && sqlite3_column_bytes(row, column) == sizeof **digest) ||
+         FAIL(error, ERROR_STORAGE, "", "a stored token is damaged");
+}
+
+typedef struct {
+  UserVisitor *visit;
+  void *context;
+} Visit;
+
+static bool visit_user(sqlite3_stmt *row, void *destination, Error *error) {
+  const Visit *visit = destination;
+  UserRow user = {sqlite3_column_int64(row, 0), (const char *)sqlite3_column_text(row, 1),
+                  sqlite3_column_int(row, 2) != 0, NULL, (const char *)sqlite3_column_text(row, 4)};
+  return ((user.name && user.quotas) || FAIL_NO_MEMORY(error)) &&
+         column_digest(row, 3, &user.digest, error) && visit->visit(visit->context, &user, error);
+}
+
+bool store_each_user(Store *store, UserVisitor *visit, void *context, Error *error) {
+  return database_query(&store->writer,
+                        "SELECT id, name, admin, digest, quotas FROM users ORDER BY id", NULL,
+                        visit_user, &(Visit){visit, context}, error);
+}
+
+bool store_add_user(Store *store, const UserRow *row, bool *added, Error *error) {
+  int64_t count = 0;
+  bool ran = database_query(
+      &store->writer,
+      "INSERT INTO users (name, admin, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+      " RETURNING (SELECT count(*) FROM users)",
+      ARGUMENTS(TEXT(row->name), INTEGER(row->admin), BLOB(row->digest, sizeof(Digest))),
+      read_integers, &count, error);
+  *added = count > 0;
+  return ran && (count <= USERS_MAX ||
+                 FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %d users", USERS_MAX));
+}
+
+// For a statement about one user, who may have been removed since the call began.
+static bool check_found(Store *store, Error *error) {
+  return sqlite3_changes(store->writer.connection) > 0 ||
+         FAIL(error, ERROR_NOT_FOUND, "name", "the user has been removed");
+}
+
+bool store_change_user(Store *store, int64_t id, const bool *admin, const char *quotas,
+                       Error *error) {
+  return database_run(
+             &store->writer,
+             "UPDATE users SET admin = iif(?, ?, admin), quotas = json_patch(quotas, ?)"
+             " WHERE id = ?",
+             ARGUMENTS(INTEGER(admin != NULL), INTEGER(admin && *admin), TEXT(quotas), INTEGER(id)),
+             error) &&
+         check_found(store, error);
+}
+
+bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *error) {
+  return database_run(&store->writer, "UPDATE users SET digest = ? WHERE id = ?",
+                      ARGUMENTS(BLOB(digest, sizeof *digest), INTEGER(id)), error) &&
+         check_found(store, error) &&
+         (digest ||
+          database_run(&store->writer, "DELETE FROM shares WHERE owner = ? AND digest NOTNULL",
+                       ARGUMENTS(INTEGER(id)), error));
+}
+
+// A map whose name the heir has used already becomes "track (alice)".
+#define HEIRS_MAPS "(SELECT name FROM map_names WHERE owner = ?2)"
+#define FROM_WHOM "(SELECT ' (' || name || ')' FROM users WHERE id = ?1)"
+
+static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
+  static const char *const statements[] = {
+      // Sharing with oneself means nothing.
+      "DELETE FROM shares WHERE owner = ?1 AND member = ?2",
+      "UPDATE shares SET thing = thing || " FROM_WHOM
+      " WHERE owner = ?1 AND kind = 'map' AND thing IN " HEIRS_MAPS,
+      "UPDATE map_names SET name = name || " FROM_WHOM " WHERE owner = ?1 AND name IN " HEIRS_MAPS,
+      "UPDATE map_names SET owner = ?2 WHERE owner = ?1",
+      "UPDATE maps SET payer = ?2 WHERE payer = ?1",
+      "UPDATE shares SET owner = ?2 WHERE owner = ?1",
+      "UPDATE sessions SET owner = ?2 WHERE owner = ?1",
+      "UPDATE groups SET owner = ?2 WHERE owner = ?1",
+      "INSERT INTO usage SELECT ?2, sessions, bytes FROM usage WHERE owner = ?1 ON CONFLICT"
+      " DO UPDATE SET sessions = sessions + excluded.sessions, bytes = bytes + excluded.bytes",
+  };
+  bool ran = true;
+  for (size_t i = 0; ran && i < sizeof statements / sizeof *statements; i++) {
+    ran = database_run(&store->writer, statements[i], ARGUMENTS(INTEGER(id), INTEGER(heir)), error);
+  }
+  return ran;
+}
+
+bool store_remove_user(Store *store, int64_t id, int64_t heir, Error *error) {
+  const Argument *user = ARGUMENTS(INTEGER(id));
+  return (heir == NOBODY || hand_over(store, id, heir, error)) &&
+         database_run(&store->writer, "DELETE FROM map_names WHERE owner = ?", user, error) &&
+         database_run(&store->writer, "DELETE FROM groups WHERE owner = ?", user, error) &&
+         database_run(&store->writer, "DELETE FROM usage WHERE owner = ?", user, error) &&
+         database_run(&store->writer, "DELETE FROM users WHERE id = ?", user, error);
+}

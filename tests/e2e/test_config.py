@@ -1,0 +1,96 @@
+"""The config file, and flags and the environment over it."""
+
+import pytest
+from daemon import hebbd
+from lab import http
+
+
+def settings(*arguments, env=None):
+    lines = hebbd("config", *arguments, env=env).stdout.splitlines()
+    return dict(line.split(" = ") for line in lines if line and not line.startswith("#"))
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "hebbd.ini"
+
+
+def test_a_flag_wins_over_the_environment_and_that_over_the_file(start_daemon, file):
+    file.write_text(
+        "threads = 1\nstored-sessions = 1\ntemporary-sessions = 1\nquota-disk = 3\n"
+        "origin = https://a.test\norigin = https://b.test\n"
+    )
+    env = {"HEBBD_CONFIG": str(file), "HEBBD_STORED_SESSIONS": "2", "HEBBD_THREADS": "2"}
+    daemon = start_daemon("--threads", 3, env=env)
+    with daemon.connect() as client:
+        info = client.call("server.info")
+        limits = info["limits"]
+        assert (info["threads"], limits["stored_sessions"], limits["temporary_sessions"]) == (
+            3,
+            2,
+            1,
+        )
+        client.call("user.add", name="alice")
+        assert client.call("user.get", name="alice")["quotas"]["disk_bytes"] == 3 << 20
+    statuses = [http(daemon.url, Origin=f"https://{host}.test")[0] for host in "abc"]
+    assert statuses == [200, 200, 403]
+    assert settings("--origin", "https://c.test", env=env)["origin"] == "https://c.test"
+
+
+def test_what_is_printed_reads_back_the_same(file):
+    flags = ["--data", "/a b/c", "--origin", "https://a.test", "--origin", "http://b.test:1"]
+    file.write_text(hebbd("config", *flags, "--quota-memory", 7).stdout)
+    assert hebbd("config", "--config", file).stdout == file.read_text()
+    assert settings("--config", file)["quota-memory"] == "7"
+
+
+def test_every_command_finds_the_data_folder_in_the_file(file, tmp_path):
+    file.write_text(f"data = {tmp_path}/kept\n")
+    assert hebbd("token", "--config", file).stdout == (tmp_path / "kept/token").read_text()
+    hebbd("user", "add", "alice", "--config", file)
+    hebbd("backup", "--config", file, "--out", tmp_path / "copy")
+    assert "alice" in hebbd("user", "list", "--data", tmp_path / "copy").stdout
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbfidle-seconds=5\r\ndata=/x y\r\n",
+        "idle-seconds = 5\ndata = /x y".encode("utf-16"),
+        b"idle-seconds = 5\rdata = /x y\r",
+        b'[Hebbd]\n\n  Idle_Seconds : 5  # a while\n\t  DATA = "/x y" ; quoted\n',
+        b"# " + b"long " * 100 + b"\nidle-seconds = 5\ndata = '/x y'\n",
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(file, saved):
+    file.write_bytes(saved)
+    assert settings("--config", file) == {"data": "/x y", "idle-seconds": "5"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\nthreds = 2\n", 'line 2: there is no setting "threds"; did you mean "threads"'),
+        ("threads = 0\n", "line 1: threads must be a whole number from 1 to 1024"),
+        ("quota-disk = 10G\n", "line 1: quota-disk must be a whole number of MiB"),
+        ("threads = 1\nthreads = 2\n", "line 2: threads is set twice"),
+        ("threads 2\nthreds = 1\n", "line 1: expected KEY = VALUE"),
+        ("[alice]\nquota-disk = 1\n", "line 2: this is under [alice]"),
+        ("data = /" + "x" * 300, "line 1: a line may hold"),
+        ("data =\n", "line 1: data is empty"),
+        ("origin = *\n", "is not an origin"),
+        ("public-url = lab.test\n", "public-url must be an address"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_mistake_stops_the_start_and_is_named(file, tmp_path, text, cause):
+    file.write_text(text)
+    done = hebbd("serve", "--config", file, "--data", tmp_path / "data", check=False)
+    assert done.returncode == 2 and cause in done.stderr, done.stderr
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_mistake_elsewhere_is_named_as_it_was_spelt(file):
+    assert "HEBBD_THREADS must" in hebbd("config", env={"HEBBD_THREADS": "x"}, check=False).stderr
+    assert "--threads must" in hebbd("config", "--threads", "x", check=False).stderr
+    assert str(file) in hebbd("config", "--config", file, check=False).stderr

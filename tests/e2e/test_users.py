@@ -1,0 +1,238 @@
+"""Users, their tokens, and their removal."""
+
+import csv
+import io
+import sqlite3
+from contextlib import closing as closed
+
+import pytest
+from daemon import RpcError, eventually, hebbd
+from lab import ENDLESS, KINDS, ROOM, closing, enrol, listed, make, post
+from websockets.exceptions import ConnectionClosed
+
+CLASS = ["Ada Lovelace", "José Ortega", "李明"]
+
+
+def user(daemon, *arguments, **keywords):
+    return hebbd("user", *arguments, "--data", daemon.data, **keywords)
+
+
+def token_of(link):
+    return link.strip().split("#token=")[1]
+
+
+def names(client):
+    return [row["name"] for row in client.call("user.list")["users"]]
+
+
+def test_tokens_are_neither_stored_nor_logged_and_survive_a_restart(start_daemon):
+    daemon = start_daemon()
+    token = enrol(daemon, "alice")
+    with daemon.connect(token) as alice:
+        link = alice.call("share.link", **make(alice, "session"))["token"]
+    assert post(daemon, token + "0", "user.get")[0] == 401
+    daemon.stop()
+    kept = daemon.log().encode() + b"".join(f.read_bytes() for f in daemon.data.glob("*.sqlite*"))
+    assert b"alice" in kept
+    for secret in (token, link, daemon.token):
+        assert len(secret) == 48
+        assert secret.encode() not in kept and bytes.fromhex(secret) not in kept
+    assert post(start_daemon(), token, "user.get")[1]["result"]["name"] == "alice"
+
+
+def test_revoking_closes_connections_and_links_and_renewing_lets_back_in(daemon, client):
+    token = enrol(daemon, "revoked")
+    with daemon.connect(token) as by_header, daemon.connect(None) as by_login:
+        by_login.call("auth.login", token=token)
+        thing = make(by_header, "session")
+        with daemon.connect(by_header.call("share.link", **thing)["token"]) as guest:
+            client.call("user.revoke", name="revoked")
+            assert [closing(each)[0] for each in (by_header, by_login, guest)] == [1008] * 3
+    assert post(daemon, token, "server.info")[0] == 401
+    assert client.call("user.get", name="revoked")["revoked"]
+    renewed = client.call("user.renew", name="revoked")["token"]
+    assert post(daemon, renewed, "session.get", **thing)[1]["result"]["owner"] == "revoked"
+
+
+def test_renewing_ones_own_token_keeps_only_the_connection_that_asked(daemon):
+    old = enrol(daemon, "renewer")
+    with daemon.connect(old) as asker, daemon.connect(old) as other:
+        new = asker.call("user.renew")["token"]
+        assert closing(other)[0] == 1008
+        assert asker.call("user.get")["usage"]["connections"] == 1
+        newer = post(daemon, new, "user.renew")[1]["result"]["token"]
+        assert closing(asker)[0] == 1008
+    assert [post(daemon, token, "user.get")[0] for token in (old, new, newer)] == [401, 401, 200]
+
+
+def test_a_change_of_role_reaches_open_connections(daemon, client):
+    thing = make(client, "session")
+    with daemon.connect(enrol(daemon, "deputy", "admin")) as deputy:
+        deputy.call("session.subscribe", **thing)
+        assert client.call("user.set", name="deputy", role="member")["quotas"]["sessions"] == 20000
+        assert deputy.refusal("user.add", name="friend").kind == "forbidden"
+        assert deputy.notifications[-1]["params"]["event"] == "unshared"
+        others = [row for row in deputy.call("user.list")["users"] if row["name"] != "deputy"]
+        assert others and all(set(row) == {"name", "role"} for row in others)
+
+
+def test_the_owner_stays(client):
+    for method, more in [("set", {"role": "member"}), ("revoke", {}), ("renew", {})]:
+        assert client.refusal(f"user.{method}", name="owner", **more).kind == "conflict"
+    assert client.refusal("user.remove", name="owner", work="delete").kind == "conflict"
+    assert client.refusal("user.add", name="OWNER").kind == "conflict"
+
+
+@pytest.mark.parametrize(
+    "name", ["a/b", "two\nlines", " padded", "\u202eevil", "x" * 101, "\x1b[2J"]
+)
+def test_a_name_that_would_mislead_is_refused(client, name):
+    assert client.refusal("user.add", name=name).field == "name"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ada Lovelace\nJosé Ortega\n李明",
+        '\ufeffAda Lovelace \r\n\r\n# late\r\n"José Ortega"\r\n\u00a0李明\r\n\r\n',
+        "Name\rAda Lovelace\rJosé Ortega\r李明\r",
+        "Students\n\nID;Full Name;Email\n1;Ada Lovelace;a@x\n;;\n#2;José Ortega;j@x\n3;李明;l@x\n",
+        'sep=,\nLast name,FIRST_NAME,Note\nLovelace,Ada,"one,\ntwo"\nOrtega,José\n李明,,\n',
+        "email\tstudent\t\nl@x\tAda Lovelace\t\nj@x\tJosé Ortega\t\nm@x\t李明\t\n",
+    ],
+)
+def test_a_class_list_gives_the_same_names_however_it_was_saved(client, text):
+    assert [row["name"] for row in client.call("user.import", list=text)["users"]] == CLASS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Newton, Isaac\n", "line 1: this may be several columns"),
+        ("name\nNewton\n\nnewton\n", 'line 4: "newton" is listed twice'),
+        ("name,id\nNewton,1\n,2\n", "line 3: the name is missing"),
+        ("name,id\nNewton,1\nHooke, Robert,2\n", "line 3: there are more cells"),
+        ("Newton\nn/a\n", 'line 2: "n/a" cannot be a name'),
+        ("name\n\n", "no names"),
+        ("Newton\n" + "\n".join(map(str, range(2000))), "2000 names"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_doubtful_class_list_adds_nobody(client, text, cause):
+    assert cause in client.refusal("user.import", list=text).message
+    assert "Newton" not in names(client)
+
+
+def test_the_command_prints_a_link_for_each_new_name(start_daemon, tmp_path):
+    daemon = start_daemon()
+    assert user(daemon, "add", "Ada").stdout.startswith(daemon.url + "#token=")
+    path = tmp_path / "class.csv"
+    path.write_text('No,Wer\n1,ada\n2,"=1+1"\n3,"Hooke, Robert"\n', encoding="utf-16")
+    done = user(daemon, "import", path, "--column", "wer", "--public-url", "https://lab.test/sim")
+    assert "ada is a user already" in done.stderr
+    rows = list(csv.DictReader(io.StringIO(done.stdout)))
+    assert [row["name"] for row in rows] == ["'=1+1", "Hooke, Robert"]
+    assert rows[1]["link"].startswith("https://lab.test/sim/#token=")
+    signed_in = post(daemon, token_of(rows[1]["link"]), "user.get")[1]["result"]
+    assert (signed_in["name"], signed_in["role"]) == ("Hooke, Robert", "member")
+
+    path.write_bytes("José\n".encode("latin-1"))
+    assert "UTF-8" in user(daemon, "import", path, check=False).stderr
+
+    user(daemon, "set", "ada", "--quota", "disk=5", "--quota", "sessions=7")
+    line = user(daemon, "set", "ada", "--quota", "sessions=default").stdout.splitlines()[1].split()
+    assert (line[0], *line[-3:]) == ("0/20000", "0/5", "member", "Ada")
+    asked = user(daemon, "remove", "ada", check=False)
+    assert asked.returncode == 2 and "what becomes of their work" in asked.stderr
+    user(daemon, "remove", "ada", "--delete-work")
+    assert "Ada" not in user(daemon, "list").stdout
+
+
+def test_the_command_needs_no_daemon_and_trusts_no_stale_address(start_daemon, tmp_path):
+    data = tmp_path / "data"
+    added = hebbd("user", "add", "early", "--data", data)
+    assert added.stdout.startswith("http://127.0.0.1:4322/#token=") and not added.stderr
+    start_daemon().kill()
+    bystander = start_daemon(data=tmp_path / "other")
+    (data / "url").write_text(bystander.url)
+    assert "early" in hebbd("user", "list", "--data", data).stdout
+    assert post(start_daemon(), token_of(added.stdout), "user.get")[0] == 200
+
+
+def furnish(client):
+    """Some of everything, with one session running and one in the middle of a long step."""
+    things = [make(client, kind) for kind in KINDS]
+    things += [make(client, kind, temporary=True) for kind in KINDS[:2]]
+    running, busy = (client.create("maze", **ENDLESS) for _ in range(2))
+    client.call("session.run", session=running, action=1, rate=100)
+    client.call("session.fork", session=running)
+    client.call("map.put", name="track", map=ROOM)
+    client.call("group.create", world="arena", count=300)
+    for thing in things:
+        client.call("share.set", **thing, users=["viewer"])
+    client.send("session.step", session=busy, action=1, ticks=10**8)
+    return things, running
+
+
+@pytest.mark.threads
+def test_removal_can_delete_all_of_a_users_work(start_daemon):
+    daemon = start_daemon()
+    viewer_token = enrol(daemon, "viewer")
+    with daemon.connect(enrol(daemon, "leaver")) as leaver, daemon.connect() as owner:
+        things, _ = furnish(leaver)
+        fork = post(daemon, viewer_token, "session.fork", **things[0])[1]["result"]["session"]
+        assert owner.refusal("user.remove", name="leaver").field == "work"
+        owner.call("user.remove", name="leaver", work="delete")
+        assert closing(leaver)[0] == 1008
+        assert [listed(owner, kind) for kind in KINDS] == [{fork: "viewer"}, {}, {}, {}]
+        owner.call("session.step", session=fork)
+        owner.call("session.delete", session=fork)
+        assert names(owner) == ["owner", "viewer"]
+    daemon.stop()
+    assert not list((daemon.data / "experiments").iterdir())
+    with closed(sqlite3.connect(daemon.data / "hebbd.sqlite")) as store:
+        for table in ("sessions", "checkpoints", "commands", "groups", "maps", "shares"):
+            assert store.execute(f"SELECT * FROM {table}").fetchall() == [], table
+
+
+@pytest.mark.threads
+def test_removal_can_hand_the_work_over(start_daemon):
+    daemon = start_daemon()
+    viewer_token, heir_token = enrol(daemon, "viewer"), enrol(daemon, "heir")
+    with daemon.connect(enrol(daemon, "leaver")) as leaver, daemon.connect(heir_token) as heir:
+        things, running = furnish(leaver)
+        heir.call("map.put", name="track", map=ROOM)
+        user(daemon, "remove", "leaver", "--transfer-to", "heir")
+        usage = heir.call("user.get")["usage"]
+        counts = [usage[key] for key in ("sessions", "running", "groups", "experiments")]
+        assert counts == [309, 1, 3, 1]
+        heir.call("session.delete", session=running)
+        assert heir.call("user.get")["usage"]["running"] == 0
+        heir.call("group.delete", **things[-1])
+    daemon.stop()
+    daemon = start_daemon()
+    with daemon.connect(heir_token) as heir, daemon.connect(viewer_token) as viewer:
+        for kind, thing in zip(KINDS, things, strict=False):
+            assert listed(viewer, kind)[thing[kind].replace("leaver/", "heir/")] == "heir"
+        assert {"heir/track", "heir/track (leaver)"} < set(listed(heir, "map"))
+        assert heir.call("user.get")["usage"]["sessions"] == 305
+    with daemon.connect(enrol(daemon, "leaver")) as newcomer:
+        assert [listed(newcomer, kind) for kind in KINDS] == [{}] * 4
+
+
+def test_two_admins_who_remove_each_other_leave_one(daemon, client):
+    tokens = {name: enrol(daemon, name, "admin") for name in ("left", "right")}
+    with daemon.connect(tokens["left"]) as left, daemon.connect(tokens["right"]) as right:
+        assert left.refusal("user.remove", name="left", work="delete").kind == "conflict"
+        calls = [
+            (left, left.send("user.remove", name="right", work="transfer")),
+            (right, right.send("user.remove", name="left", work="transfer")),
+        ]
+        removed = 0
+        for caller, call in calls:
+            try:
+                removed += caller.result(call) == {}
+            except (RpcError, ConnectionClosed):
+                continue
+    assert removed == 1
+    eventually(lambda: len(set(tokens) & set(names(client))) == 1)
