@@ -11,6 +11,10 @@ if(NOT HEBBD_CORE_ONLY)
   add_subdirectory(faults)
 endif()
 
+if(HEBBD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL Clang AND NOT HEBBD_CORE_ONLY)
+  add_subdirectory(fuzz)
+endif()
+
 if(HEBBD_BENCH)
   file(GLOB benchmarks CONFIGURE_DEPENDS bench/*/bench.cmake)
   foreach(benchmark ${benchmarks})

@@ -1,0 +1,47 @@
+#include "exercise.h"
+
+#include "sessions/fields.h"
+#include "json/reader.h"
+
+#include <stdio.h>
+
+Models *fuzz_models(void) {
+  static Models models;
+  static bool started;
+  Error error;
+  started = started || models_start(&models, simd_best(), 256 << 20, &error);
+  assert(started);
+  return &models;
+}
+
+Effort fuzz_effort(double nanoseconds) {
+  static Scratch scratch;
+  return (Effort){&scratch, nanoseconds};
+}
+
+void require_json(const char *text, size_t length) {
+  JsonFault fault;
+  cJSON *value = json_parse_syntax(text, length, &fault);
+  if (!value && !fault.over_limit) {
+    fprintf(stderr, "%s: %.*s\n", fault.message, (int)length, text);
+  }
+  assert(value || fault.over_limit);
+  cJSON_Delete(value);
+}
+
+void exercise(Simulation *simulation) {
+  Error error;
+  Applied applied;
+  Effort effort = fuzz_effort(20000);
+  if (simulation_check_live(simulation, &error)) {
+    simulation_apply(simulation, &(Command){COMMAND_STEP, 60, 1}, &effort, NULL, &applied, &error);
+  }
+  static FieldList fields;
+  JsonWriter writer = {0};
+  assert(fields_choose(&fields, &simulation->model->spec, NULL, (const char *[]){NULL}, &error));
+  json_open_object(&writer);
+  fields_write(&writer, &fields, simulation);
+  json_close_object(&writer);
+  require_json(writer.text, writer.length);
+  json_writer_free(&writer);
+}

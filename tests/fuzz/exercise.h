@@ -1,0 +1,19 @@
+// What a reader accepts must also be fit to use, so each target goes on to use it.
+#pragma once
+
+#include "sessions/simulation.h"
+
+#undef NDEBUG // a fuzzer's assertions are its purpose
+#include <assert.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+// These last for the whole run.
+Models *fuzz_models(void);
+// Nanoseconds of simulation, by the worlds' own estimates.
+Effort fuzz_effort(double nanoseconds);
+
+// Aborts unless the text is JSON, which has no NaN.
+void require_json(const char *text, size_t length);
+// Steps it a little, and writes its fields.
+void exercise(Simulation *simulation);
