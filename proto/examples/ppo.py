@@ -1,6 +1,6 @@
 """PPO learns to lap the maze from random starts, and is scored beside a random policy as it goes.
 
-pip install hebbd[sb3] && python ppo.py [STEPS]
+pip install stable-baselines3 && python ppo.py [UPDATES]
 """
 
 import sys
@@ -13,7 +13,7 @@ from hebbd.sb3 import HebbdVecEnv
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
-ENVS, TICKS, ROUNDS = 32, 4, 10
+ENVS, TICKS = 32, 4
 judged = HebbdVecEnv("maze", 100, ticks=TICKS, info=["laps", "crashed"]).envs
 
 
@@ -35,10 +35,8 @@ score("random", lambda _: judged.action_space.sample())
 
 env = VecNormalize(HebbdVecEnv("maze", ENVS, ticks=TICKS), norm_obs=False)
 model = PPO("MlpPolicy", env, n_steps=128, batch_size=512, seed=0)
-for _ in range(ROUNDS):
-    model.learn(
-        (int(sys.argv[1]) if sys.argv[1:] else 400_000) // ROUNDS, reset_num_timesteps=False
-    )
+for _ in range(int(sys.argv[1]) if sys.argv[1:] else 12):
+    model.learn(ENVS * model.n_steps, reset_num_timesteps=False)
     score(f"{model.num_timesteps} steps", lambda seen: model.predict(seen, deterministic=True)[0])
 print(f"Watch it: {judged.keep(0, 'PPO', previous=True).url}")
 env.close()

@@ -76,7 +76,7 @@ def test_the_checks_of_stable_baselines3(daemon, python_with_torch):
 
 @heavy
 def test_ppo_beats_a_random_policy(daemon, client, python_with_torch):
-    output = run(daemon, python_with_torch, "ppo.py", "80000")
+    output = run(daemon, python_with_torch, "ppo.py")
     laps = [float(laps) for laps in re.findall(r"(-?[\d.]+) laps", output)]
     assert laps[0] < 0.2 and laps[-1] > 1
     assert client.field(session_in(output), "outcome") is not None
