@@ -22,7 +22,9 @@ enum { LANES_MAX = 32 };
 
 #define EACH_LANE _Pragma("omp simd") for (size_t lane = 0; lane < lanes.width; lane++)
 // For a loop of a few fixed steps inside EACH_LANE, which vectorises only without inner loops.
-#ifdef __clang__ // given a count, it would unroll before inlining has fixed the steps
+#if defined(HEBBD_SANITIZED) // unrolling checked code takes clang half a minute a file
+#define UNROLLED
+#elif defined(__clang__) // given a count, it would unroll before inlining has fixed the steps
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 8")

@@ -21,6 +21,7 @@ add_compile_options(-ffp-contract=off -fopenmp-simd -fno-math-errno -fno-trappin
 add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 
 if(HEBBD_SANITIZE)
+  add_compile_definitions(HEBBD_SANITIZED)
   add_compile_options(-fsanitize=${HEBBD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -O1 -g1 -Wno-pass-failed)
   add_link_options(-fsanitize=${HEBBD_SANITIZE})
