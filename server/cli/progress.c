@@ -79,7 +79,7 @@ static void on_ended(void *context, RunProgress progress, bool finished, const E
   } else if (finished) {
     watch->status = EXIT_SUCCESS;
   } else {
-    fputs("Stopped. The same command resumes it.\n", stderr);
+    fputs("Stopped. To resume, give the same command, without --overwrite.\n", stderr);
   }
   uv_close((uv_handle_t *)&watch->timer, NULL);
   for (size_t i = 0; i < SIGNAL_COUNT; i++) {

@@ -161,7 +161,7 @@ static bool submit_both(Submission *submission, int64_t shards, const char *thre
     return false;
   }
   printf("Job %s then merges them into %s, and logs to merge.log there.\n"
-         "If a shard is cut short, the same command resumes it.\n",
+         "If a shard is cut short, the same command, without --overwrite, resumes it.\n",
          merge_id, submission->folder);
   return true;
 }

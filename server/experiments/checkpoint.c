@@ -17,7 +17,7 @@ typedef struct {
   uint64_t checksum; // of the rest of the file
   char format[8];
   int64_t simulation_version;
-  uint64_t identity;
+  uint64_t form;
   Shard shard;
   int64_t done;
   uint64_t tally_count;
@@ -31,17 +31,16 @@ static uint64_t checksum_of(const Header *header, const void *tallies, size_t si
 }
 
 bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error) {
-  JsonWriter spec = {0};
   Csv header = {0};
-  plan_write_spec(&spec, plan);
   rows_add_header(&header, plan);
   *checkpoint = (Checkpoint){.shard = shard, .header_bytes = (int64_t)header.length};
-  if (!spec.failed && !header.failed) {
-    uint64_t columns = XXH3_64bits_withSeed(header.text, header.length, tally_size(plan));
-    checkpoint->identity = XXH3_64bits_withSeed(spec.text, spec.length, columns);
+  if (!header.failed) {
+    uint64_t sizes[] = {plan->seed, (uint64_t)plan->trials, plan->condition_count,
+                        tally_size(plan)};
+    checkpoint->form =
+        XXH3_64bits_withSeed(header.text, header.length, XXH3_64bits(sizes, sizeof sizes));
     checkpoint->tallies = calloc(plan->condition_count, tally_size(plan));
   }
-  json_writer_free(&spec);
   free(header.text);
   return checkpoint->tallies || FAIL_NO_MEMORY(error);
 }
@@ -56,15 +55,12 @@ static bool read_stream(Checkpoint *checkpoint, const Plan *plan, FILE *stream, 
                 "%s holds a run of simulation version %lld, and this hebbd runs version %d", folder,
                 (long long)header.simulation_version, SIMULATION_VERSION);
   }
-  if (whole && header.identity != checkpoint->identity) {
-    return FAIL(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
-                folder);
-  }
-  whole = whole && header.tally_count <= plan->condition_count;
+  whole = whole && header.form == checkpoint->form && header.tally_count <= plan->condition_count;
   size_t size = whole ? header.tally_count * tally_size(plan) : 0;
   if (!whole || fread(checkpoint->tallies, 1, size, stream) != size ||
       header.checksum != checksum_of(&header, checkpoint->tallies, size)) {
-    return FAIL(error, ERROR_STORAGE, "", "%s/" CHECKPOINT_FILE " is damaged", folder);
+    return FAIL(error, ERROR_STORAGE, "", "%s/" CHECKPOINT_FILE " is damaged, or another run's",
+                folder);
   }
   checkpoint->shard = header.shard;
   checkpoint->done = header.done;
@@ -96,7 +92,7 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char
     begun++;
   }
   Header header = {
-      0, "", SIMULATION_VERSION, checkpoint->identity, checkpoint->shard, checkpoint->done, begun};
+      0, "", SIMULATION_VERSION, checkpoint->form, checkpoint->shard, checkpoint->done, begun};
   memcpy(header.format, format, sizeof format);
   Piece pieces[] = {{&header, sizeof header}, {checkpoint->tallies, begun * tally_size(plan)}};
   header.checksum = checksum_of(&header, pieces[1].bytes, pieces[1].size);
@@ -115,6 +111,26 @@ Plan *plan_read_folder(const char *folder, Error *error) {
   Path path = path_in(folder, SPEC_FILE);
   cJSON *spec = spec_read_file(path.text, error);
   return spec ? plan_read(spec, NULL, error) : NULL;
+}
+
+bool plan_check_folder(const Plan *plan, const char *folder, Error *error) {
+  Plan *found = plan_read_folder(folder, error);
+  if (!found) {
+    return false;
+  }
+  JsonWriter ours = {0}, theirs = {0};
+  plan_write_spec(&ours, plan);
+  plan_write_spec(&theirs, found);
+  bool equal =
+      ours.failed || theirs.failed
+          ? FAIL_NO_MEMORY(error)
+          : (ours.length == theirs.length && memcmp(ours.text, theirs.text, ours.length) == 0) ||
+                FAIL(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
+                     folder);
+  json_writer_free(&ours);
+  json_writer_free(&theirs);
+  plan_free(found);
+  return equal;
 }
 
 bool plan_write_folder(const Plan *plan, const char *folder, Error *error) {

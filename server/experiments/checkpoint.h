@@ -5,7 +5,7 @@
 #include "experiments/tally.h"
 
 typedef struct {
-  uint64_t identity; // of the resolved spec and the columns
+  uint64_t form; // a hash of the columns and of the tallies' shape
   Shard shard;
   int64_t done;
   int64_t header_bytes; // of trials.csv
@@ -14,7 +14,7 @@ typedef struct {
 
 // A run that has done nothing.
 bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error);
-// Fails with ERROR_CONFLICT if the folder is another experiment's.
+// `plan` is the folder's, or equal to it.
 bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folder, Error *error);
 bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
                       Error *error);
@@ -24,4 +24,7 @@ int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, s
 
 // The plan of the run in a folder.
 Plan *plan_read_folder(const char *folder, Error *error);
+// Fails with ERROR_CONFLICT unless that is equal to `plan`. Both are read by this version, so a
+// parameter that is newer than the folder makes no difference.
+bool plan_check_folder(const Plan *plan, const char *folder, Error *error);
 bool plan_write_folder(const Plan *plan, const char *folder, Error *error);

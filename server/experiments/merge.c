@@ -69,7 +69,8 @@ static bool place_shard(Merge *merge, const char *folder, const Checkpoint *chec
 
 static bool add_shard(Merge *merge, const char *folder, Error *error) {
   Checkpoint checkpoint;
-  if (!checkpoint_read(&checkpoint, merge->plan, folder, error)) {
+  if (!plan_check_folder(merge->plan, folder, error) ||
+      !checkpoint_read(&checkpoint, merge->plan, folder, error)) {
     return error->kind == ERROR_CONFLICT &&
            FAIL(error, ERROR_CONFLICT, "",
                 "%s is foreign: its spec, seed or options differ from those of %s", folder,
@@ -119,7 +120,8 @@ static bool gather(Merge *merge, const char *const *folders, size_t count, Error
     }
   }
   return check_none_missing(merge, error) &&
-         (!empty || FAIL(error, ERROR_NOT_FOUND, "", "%s holds no shard", empty));
+         ((merge->plan && !empty) ||
+          FAIL(error, ERROR_NOT_FOUND, "", "%s holds no shard", empty ? empty : ""));
 }
 
 // Shards took the trials in turn, so their rows are dealt back in turn.

@@ -32,7 +32,8 @@ static bool is_shard(const Checkpoint *checkpoint, Shard shard) {
 bool output_is_finished(const Plan *plan, const char *folder, Shard shard) {
   Checkpoint checkpoint;
   Error ignored;
-  if (!file_exists(folder, SUMMARY_FILE) || !checkpoint_read(&checkpoint, plan, folder, &ignored)) {
+  if (!file_exists(folder, SUMMARY_FILE) || !plan_check_folder(plan, folder, &ignored) ||
+      !checkpoint_read(&checkpoint, plan, folder, &ignored)) {
     return false;
   }
   free(checkpoint.tallies);
@@ -54,7 +55,8 @@ static bool lock_folder(Output *output, Error *error) {
 
 static bool resume(Output *output, Shard shard, Error *error) {
   const Checkpoint *found = &output->checkpoint;
-  if (!checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
+  if (!plan_check_folder(output->plan, output->folder, error) ||
+      !checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
     Error cause = *error;
     return FAIL(error, cause.kind, "", "%s" OVERWRITE_HINT, cause.message);
   }

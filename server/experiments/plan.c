@@ -51,7 +51,7 @@ bool plan_check_taken(const Plan *plan, const char *part, const char *name, Erro
   }
   char field[sizeof error->field];
   snprintf(field, sizeof field, "%s.%s", part, name);
-  if (strcmp(suggestion.nearest, name) == 0) {
+  if (suggestion_is_exact(&suggestion)) {
     return FAIL(error, ERROR_INVALID, field,
                 "%s would change nothing, as each variant that has it sets its own", field);
   }
@@ -95,7 +95,7 @@ static bool check_paper(const World *world, const cJSON *paper, Error *error) {
     for (const char *const *outcome = world->outcomes; *outcome; outcome++) {
       suggestion_offer(&suggestion, *outcome);
     }
-    if (strcmp(suggestion.nearest, rate->string) != 0) {
+    if (!suggestion_is_exact(&suggestion)) {
       return FAIL(error, ERROR_INVALID, "paper", "the %s has no outcome \"%.80s\"%s", world->name,
                   rate->string, suggestion_text(&suggestion));
     }

@@ -97,19 +97,28 @@ static bool add_measure(Plan *plan, const Readout *readout, cJSON *shape, Error 
   return true;
 }
 
-static bool add_flagged_measures(Plan *plan, Variant *variant, Error *error) {
-  const Spec *spec = &variant->recipe.spec;
-  variant->outcome = readout_find(spec, "outcome");
-  const Readout *readout = NULL;
-  for (size_t i = 0; (readout = readout_at(spec, i)); i++) {
-    bool wanted = readout->flags & READOUT_MEASURE && readout != variant->outcome &&
-                  !has_measure(plan, readout->name) &&
-                  !is_listed(plan->coordinates, plan->coordinate_count, readout->name);
-    if (wanted && !add_measure(plan, readout, NULL, error)) {
-      return false;
+// Adds the variants' measures that are called `name`, or all of them for NULL.
+static bool add_columns(Plan *plan, const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name ? name : ""};
+  for (const Variant *variant = plan->variants; variant < plan->variants + plan->variant_count;
+       variant++) {
+    const Readout *readout = NULL;
+    for (size_t i = 0; (readout = readout_at(&variant->recipe.spec, i)); i++) {
+      if (!(readout->flags & READOUT_MEASURE) || readout == variant->outcome) {
+        continue;
+      }
+      suggestion_offer(&suggestion, readout->name);
+      bool wanted = (!name || strcmp(readout->name, name) == 0) &&
+                    !has_measure(plan, readout->name) &&
+                    !is_listed(plan->coordinates, plan->coordinate_count, readout->name);
+      if (wanted && !add_measure(plan, readout, NULL, error)) {
+        return false;
+      }
     }
   }
-  return true;
+  return !name || suggestion_is_exact(&suggestion) ||
+         FAIL(error, ERROR_INVALID, "measures", "there is no measure \"%.80s\"%s", name,
+              suggestion_text(&suggestion));
 }
 
 // The field as it is when the variant's first trial starts.
@@ -161,7 +170,14 @@ bool plan_find_columns(Plan *plan, Error *error) {
     plan->outcome_count++;
   }
   for (size_t i = 0; i < plan->variant_count; i++) {
-    if (!add_flagged_measures(plan, &plan->variants[i], error)) {
+    plan->variants[i].outcome = readout_find(&plan->variants[i].recipe.spec, "outcome");
+  }
+  const cJSON *measures = json_member(plan->spec, "measures");
+  if (!measures && !add_columns(plan, NULL, error)) {
+    return false;
+  }
+  for (const cJSON *name = first_listed(measures); name; name = next_listed(measures, name)) {
+    if (!add_columns(plan, name->valuestring, error)) {
       return false;
     }
   }

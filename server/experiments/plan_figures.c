@@ -7,7 +7,7 @@
 #include <string.h>
 
 static bool check_offered(Suggestion *suggestion, const char *what, Error *error) {
-  return strcmp(suggestion->nearest, suggestion->typed) == 0 ||
+  return suggestion_is_exact(suggestion) ||
          FAIL(error, ERROR_INVALID, "", "there is no %s \"%.80s\"%s", what, suggestion->typed,
               suggestion_text(suggestion));
 }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "experiments/plan.h"
+#include "json/suggestion.h"
+
+#include <string.h>
 
 // Reads the axes, and counts each variant's conditions.
 bool plan_read_axes(Plan *plan, Error *error);
@@ -23,6 +26,10 @@ bool plan_check_taken(const Plan *plan, const char *part, const char *name, Erro
 
 // Puts `place` before the error's field and message. Returns false.
 bool error_within(Error *error, const char *place);
+
+static inline bool suggestion_is_exact(const Suggestion *suggestion) {
+  return suggestion->nearest && strcmp(suggestion->nearest, suggestion->typed) == 0;
+}
 
 // The first of a list, or the bare value that stands for a list of one.
 static inline const cJSON *first_listed(const cJSON *list) {

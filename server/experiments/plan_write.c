@@ -103,6 +103,11 @@ void plan_write_spec(JsonWriter *writer, const Plan *plan) {
   json_open_object(json_at(writer, "params"));
   plan_each_parameter(plan, write_if_shared, writer);
   json_close_object(writer);
+  json_open_list(json_at(writer, "measures"));
+  for (size_t i = 0; i < plan->measure_count && !plan->measures[i].shape; i++) {
+    json_string(writer, plan->measures[i].name);
+  }
+  json_close_list(writer);
   copy_member(writer, plan, "averages");
   copy_member(writer, plan, "figures");
   write_map(json_at(writer, "map"), plan);

@@ -172,7 +172,7 @@ static void begin_running(Runner *runner) {
                      shard_trials_before(runner->options.shard, plan, i);
     runner->nanoseconds += (double)trials * runner->costs[i].trial_nanoseconds;
   }
-  for (size_t i = 0; i < plan->condition_count; i++) {
+  for (size_t i = 0; runner->output.checkpoint.tallies && i < plan->condition_count; i++) {
     count_done(runner, i, tally_at(plan, runner->output.checkpoint.tallies, i));
   }
   runner->assigned = runner->progress.done;

@@ -40,7 +40,7 @@ void summary_write_mean(JsonWriter *writer, const Moments *moments) {
 // Writes `shape` with a mean in each value's place, and returns the first of `values` left over.
 static const Moments *write_shaped(JsonWriter *writer, const cJSON *shape, const Moments *values) {
   bool is_object = cJSON_IsObject(shape);
-  if (!is_object && !cJSON_IsArray(shape)) {
+  if (!shape || !(is_object || cJSON_IsArray(shape))) {
     summary_write_mean(writer, values);
     return values + 1;
   }

@@ -124,6 +124,16 @@ def test_summaries_alone_are_the_same_summaries(quick, tmp_path):
     assert summary_of(tmp_path / "out")["conditions"] == summary_of(quick)["conditions"]
 
 
+def test_a_folder_from_before_a_parameter_or_a_measure_was_added_still_merges(tmp_path):
+    for index in range(2):
+        run(tmp_path / f"s{index}", QUICK | {"measures": ["agreement"]}, "--shard", f"{index}/2")
+    older = json.loads((tmp_path / "s0/resolved-spec.json").read_text())
+    del older["params"]["yaw_noise"]
+    save(tmp_path / "s0/resolved-spec.json", older)
+    hebbd("merge", "s0", "s1", "--out", "merged", cwd=tmp_path)
+    assert list(rows_of(tmp_path / "merged")[0])[-3:] == ["outcome", "agreement", "hash"]
+
+
 def test_names_stay_text(tmp_path):
     names = ["=1+1", ' @SUM("a",b)', "</script><img src=x onerror=alert(1)>", "ロボット 🤖"]
     run(tmp_path / "out", {"world": "arena", "variants": [{"name": n} for n in names], "trials": 1})
@@ -154,6 +164,7 @@ MISTAKES = [
     (QUICK | {"axes": {"sound_noise": [0, -1]}}, "axes.sound_noise[1]"),
     (QUICK | {"axes": {"sound_noise": [0.5, 0.5]}}, "a value twice"),
     (QUICK | {"axes": {"sound_noise": {"from": 0, "to": 1, "step": 1e-300}}}, "limit of 50000"),
+    (QUICK | {"measures": ["agrement"]}, 'did you mean "agreement"'),
     (QUICK | {"averages": ["dominanse"]}, 'did you mean "dominance"'),
     (QUICK | {"figures": [{"kind": "lines", "of": "sucess"}]}, 'did you mean "success"'),
     (QUICK | {"figures": [{"kind": "lines", "x": "sense"}]}, 'did you mean "senses"'),

@@ -1,0 +1,76 @@
+// report.html, opened from disk.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, type Page, test } from "@playwright/test";
+import { ROOT } from "./daemon";
+
+const hebbd = resolve(process.env.HEBBD ?? join(ROOT, "build/hebbd"));
+
+/** Runs the spec, opens its report, and returns its summary. */
+async function openReport(page: Page, spec: object) {
+  const out = test.info().outputPath("out");
+  mkdirSync(out, { recursive: true });
+  writeFileSync(join(out, "spec.json"), JSON.stringify(spec));
+  execFileSync(hebbd, ["run", join(out, "spec.json"), "--out", out], { stdio: "pipe" });
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on(
+    "request",
+    (request) => /^(file|data):/.test(request.url()) || faults.push(request.url()),
+  );
+  await page.goto(pathToFileURL(join(out, "report.html")).href);
+  await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+  expect(faults).toEqual([]);
+  return JSON.parse(readFileSync(join(out, "summary.json"), "utf8"));
+}
+
+test("every kind of figure is drawn offline, and a heat map shows the summary's rates", async ({
+  page,
+}) => {
+  const figures = [
+    { kind: "heatmap", x: "start_column", y: "start_row" },
+    { kind: "outcomes", y: "start_row" },
+    { kind: "intervals", of: ["success", "time_to_goal"], by: "start_row" },
+    { kind: "spread", x: "start_column" },
+    { kind: "lines", x: "start_column", by: "start_row" },
+    { kind: "matrix", of: "dominance.light" },
+    { kind: "paths" },
+    { kind: "fields" },
+  ];
+  const { conditions } = await openReport(page, {
+    world: "arena",
+    params: { time_limit: 30 },
+    axes: { start_row: [1, 2], start_column: [0, 2, 3] },
+    averages: ["dominance"],
+    trials: 20,
+    seed: 1,
+    figures,
+  });
+  await expect(page.locator("figcaption span")).toHaveText(figures.map(({ kind }) => kind));
+  expect(await page.locator("main").innerHTML()).not.toMatch(/NaN|undefined/);
+  const titles = await page.locator("figure").first().locator("rect title").allTextContents();
+  expect(titles.map((title) => Number(title.match(/\n([\d.]+)%/)?.[1]))).toEqual(
+    conditions.map(
+      ({ outcomes }: { outcomes: { success: { count: number } } }) => 5 * outcomes.success.count,
+    ),
+  );
+});
+
+test("names stay text, in the report and in a figure that is saved", async ({ page }) => {
+  const name = "</script><img src=x onerror=alert(1)> ロボット";
+  await openReport(page, { name, world: "arena", variants: [{ name }], trials: 5, seed: 1 });
+  await expect(page.getByRole("heading", { level: 1 })).toContainText(name);
+  await expect(page.locator("img")).toHaveCount(0);
+
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Save SVG" }).first().click();
+  const saved = test.info().outputPath("figure.svg");
+  await (await download).saveAs(saved);
+  expect(readFileSync(saved, "utf8")).not.toMatch(/var\(|currentColor/);
+  await page.goto(pathToFileURL(saved).href);
+  await expect(page.locator("parsererror")).toHaveCount(0);
+  await expect(page.locator("text", { hasText: name })).toBeVisible();
+});
