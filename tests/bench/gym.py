@@ -42,7 +42,7 @@ def rate(env, server=None):
     def cpu_seconds():
         return time.process_time() + (server.cpu_seconds() if server else 0)
 
-    actions = RANDOM.uniform(-1, 1, (20, *env.action_space.shape)).astype(np.float32)
+    actions = RANDOM.uniform(-1, 1, (200, *env.action_space.shape)).astype(np.float32)
     members = getattr(env, "num_envs", 1)
     count, start, end = 0, cpu_seconds(), time.monotonic() + ROUND_SECONDS
     while time.monotonic() < end:

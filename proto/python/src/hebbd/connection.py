@@ -18,6 +18,7 @@ from .errors import ConnectionLost, Forbidden, Limit, Unauthorized, Unavailable,
 from .values import Json, plain
 
 T = TypeVar("T")
+Parser = Callable[[bytes], Json]
 
 _HANDSHAKE_SECONDS = 10
 _TOO_LARGE = (1009).to_bytes(2, "big")
@@ -96,7 +97,7 @@ class Connection:
                 time.sleep(pause)
                 pause = min(2 * pause, 0.5)
 
-    def exchange(self, method: str, params: Json) -> Json:
+    def exchange(self, method: str, params: Json, parse: Parser = orjson.loads) -> Json:
         """One try at one call, for the holder of `lock`."""
         request = orjson.dumps(
             {"jsonrpc": "2.0", "id": 0, "method": method, "params": params}, default=plain
@@ -104,17 +105,17 @@ class Connection:
         if not self._socket:
             self.address = self.find()
             self._socket = _open_socket(self.address)
-        reply = self._receive(request)
+        reply = parse(self._receive(request))
         while "id" not in reply:
             self.notifications.append(reply)
-            reply = self._receive()
+            reply = parse(self._receive())
         if "error" in reply:
             raise error_from(reply["error"])
         result: Json = reply["result"]
         return result
 
     def notification(self) -> Json:
-        return self.notifications.popleft() if self.notifications else self._receive()
+        return self.notifications.popleft() if self.notifications else orjson.loads(self._receive())
 
     def wait(self, seconds: float | None) -> bool:
         """Whether a notification, or the connection's end, comes in that time."""
@@ -128,7 +129,7 @@ class Connection:
             selector.register(raw, selectors.EVENT_READ)
             return bool(selector.select(seconds))
 
-    def _receive(self, request: bytes | None = None) -> Json:
+    def _receive(self, request: bytes | None = None) -> bytes:
         try:
             if not self._socket:
                 raise ConnectionError("it is closed")
@@ -143,5 +144,4 @@ class Connection:
             if isinstance(fault, OSError | websocket.WebSocketException):
                 raise ConnectionLost(f"lost {self.address.page}: {fault}") from None
             raise
-        message: Json = orjson.loads(payload)
-        return message
+        return bytes(payload)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import orjson
 import pybase64
 from numpy.typing import ArrayLike, NDArray
 
@@ -37,7 +38,18 @@ class GroupStep(NamedTuple):
         return self.terminated | self.truncated
 
 
-def _decode(text: str, dtype: np.dtype[Any]) -> NDArray[Any]:
+def _parse_step(payload: bytes) -> Json:
+    """Lifts out the observations' base64, which is nearly all of a reply and needs no parsing."""
+    head, key, _ = payload[:100].partition(b',"observations":"')
+    start = len(head) + len(key)
+    end = payload.index(b'"', start) if key else start
+    reply: Json = orjson.loads(payload[:start] + payload[end:])
+    if key:
+        reply["result"]["observations"] = memoryview(payload)[start:end]
+    return reply
+
+
+def _decode(text: str | memoryview, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.frombuffer(pybase64.b64decode_as_bytearray(text, None, True), dtype)
 
 
@@ -89,7 +101,7 @@ class Group:
             if packed.size != len(self.sessions):
                 raise InvalidParams(f"{packed.size} actions were given for {len(self)} members")
             params["actions"] = pybase64.b64encode_as_string(packed.data)
-        reply = self._ledger.move("group.step", params)
+        reply = self._ledger.move("group.step", params, _parse_step)
         observations = self._observations(reply)
         finals = _decode(reply.pop("final_observations"), _FLOAT)
         endings = reply.pop("final_fields", [])

@@ -6,7 +6,9 @@ comes back a little behind, so steps are remembered until they are known to be o
 
 from typing import NamedTuple
 
-from .connection import Connection
+import orjson
+
+from .connection import Connection, Parser
 from .errors import TickMismatch
 from .values import Json
 
@@ -56,7 +58,7 @@ class Ledger:
 
         return self._connection.persist(attempt)
 
-    def move(self, method: str, params: Json) -> Json:
+    def move(self, method: str, params: Json, parse: Parser = orjson.loads) -> Json:
         """A step or a reset. `params` must not change afterwards."""
         params |= self._subject
         connection = self._connection
@@ -71,7 +73,7 @@ class Ledger:
             params[self._guard] = self.at
             repeated, in_doubt = in_doubt, True
             try:
-                return connection.exchange(method, params)
+                return connection.exchange(method, params, parse)
             except TickMismatch as mismatch:
                 place = mismatch.data[self._counter]
                 if not repeated and place > self.at:

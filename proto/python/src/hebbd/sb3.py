@@ -38,9 +38,8 @@ class HebbdVecEnv(VecEnv):  # type: ignore[misc, unused-ignore]  # its types may
         cut_short = np.logical_and(step.truncated, ~step.terminated).tolist()
         infos: list[Json] = [{"TimeLimit.truncated": flag} for flag in cut_short]
         for observation, ending in zip(step.final_observations, step.final_fields, strict=True):
-            info = infos[ending["member"]]
-            info |= {name: ending[name] for name in self.envs.task.info}
-            info["terminal_observation"] = observation
+            member, _ = ending.pop("member"), ending.pop("tick")
+            infos[member] |= ending | {"terminal_observation": observation}
         return step.observations, step.rewards, step.ended, infos
 
     def get_images(self) -> list[Frame]:

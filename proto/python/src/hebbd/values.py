@@ -35,9 +35,12 @@ def plain(value: object) -> object:
 
 
 def arrays(value: Any) -> Any:
-    """`value`, with each list of numbers or of equal rows of them as a float32 array."""
+    """Makes each list of numbers, or of equal rows of them, a float32 array; in place if it can."""
     if isinstance(value, dict):
-        return {name: arrays(item) for name, item in value.items()}
+        for name, item in value.items():
+            if type(item) in (dict, list):
+                value[name] = arrays(item)
+        return value
     if not isinstance(value, list):
         return value
     if value and all(type(item) in (int, float) for item in value):

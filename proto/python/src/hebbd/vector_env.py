@@ -67,7 +67,7 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     def advance(self, actions: Any) -> GroupStep:
         """A step, as the group reports it."""
         if self._turns:
-            actions = np.minimum(np.maximum(actions, -1), 1)
+            actions = np.asarray(actions, np.float32).clip(-1, 1)
         task = self.task
         return self.group.step(
             actions, task.ticks, autoreset=self._autoreset, final_fields=task.info
@@ -76,11 +76,11 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     def step(self, actions: Any) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Json]:
         step = self.advance(actions)
         infos: Json = {}
-        for observation, ending in zip(step.final_observations, step.final_fields, strict=True):
-            info = {name: ending[name] for name in self.task.info}
+        for row, info in enumerate(step.final_fields):
+            member, _ = info.pop("member"), info.pop("tick")
             if self._autoreset == "same_step":
-                info = {"final_obs": observation, "final_info": info}
-            self._add_info(infos, info, ending["member"])
+                info = {"final_obs": step.final_observations[row], "final_info": info}
+            self._add_info(infos, info, member)
         return step.observations, step.rewards.astype(float), step.terminated, step.truncated, infos
 
     def render(self) -> tuple[Any, ...] | None:
