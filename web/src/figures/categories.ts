@@ -35,9 +35,9 @@ function layOut(view: View, panels: number, rowHeight = 28) {
 export function drawOutcomes(view: View) {
   const { key, nameOf, options } = layOut(view, 1);
   const groups = groupBy(view.conditions, key);
-  const outcomes = view.summary.outcomes.map((outcome, index) => ({
+  const outcomes = view.summary.outcomes.map((outcome) => ({
     outcome,
-    colour: outcomeColour(index),
+    colour: outcomeColour(outcome),
     points: pointsOf(groups, outcome).filter((point) => point.value > 0),
   }));
   const bars = outcomes.flatMap(({ points, colour }) => points.map((bar) => ({ ...bar, colour })));
@@ -59,7 +59,7 @@ export function drawOutcomes(view: View) {
         Plot.stackX({
           ...stack,
           text: (bar: Point) => (bar.value > 0.06 ? percent(bar.value) : ""),
-          fill: (bar: { colour: string }) => (bar.colour === seriesColour(0) ? "#fff" : "#000"),
+          fill: "#000",
           pointerEvents: "none",
         }),
       ),

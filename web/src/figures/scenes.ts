@@ -75,7 +75,6 @@ function conditionName(summary: ExperimentSummary, at: ReturnType<typeof coordin
 }
 
 export function drawPaths({ summary, conditions, pick }: View) {
-  const colourOf = (outcome: string) => outcomeColour(summary.outcomes.indexOf(outcome));
   const paths = summary.paths ?? [];
   const drawn = [...new Set(paths.map((path) => path.condition))];
   const width = SHEET_WIDTH / Math.max(2, Math.min(3, drawn.length));
@@ -87,7 +86,7 @@ export function drawPaths({ summary, conditions, pick }: View) {
     const at = coordinatesOf(condition);
     // The first outcome is the one sought, so it is drawn on top.
     const trails = own.toReversed().flatMap(({ points, outcome, trial }) => {
-      const stroke = colourOf(outcome);
+      const stroke = outcomeColour(outcome);
       const render = picking([{ at, conditions: [condition], trial }], pick);
       const title = () => `trial ${trial}: ${words(outcome)}`;
       return [
@@ -107,7 +106,7 @@ export function drawPaths({ summary, conditions, pick }: View) {
   });
   const seen = summary.outcomes.filter((outcome) => paths.some((path) => path.outcome === outcome));
   const keys = swatches([
-    ...seen.map((outcome): [string, string] => [words(outcome), colourOf(outcome)]),
+    ...seen.map((outcome): [string, string] => [words(outcome), outcomeColour(outcome)]),
     ["start", "currentColor", "○"],
     ["end", "currentColor", "●"],
   ]);

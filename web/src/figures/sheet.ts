@@ -16,9 +16,18 @@ export function seriesColour(index: number): string {
   return `var(--series-${place + 1}, ${SERIES[place]})`;
 }
 
-/** Outcomes go from best to worst, so green is kept from the bad ones. */
-export function outcomeColour(index: number): string {
-  return seriesColour([0, 1, 4, 3, 2][index] ?? index);
+// As on the page's badges.
+const OUTCOME_SERIES: Record<string, number> = {
+  optimal: 2,
+  success: 2,
+  detour: 4,
+  failed: 1,
+  timeout: 1,
+  immediate_failure: 3,
+};
+
+export function outcomeColour(outcome: string): string {
+  return seriesColour(OUTCOME_SERIES[outcome] ?? 5);
 }
 
 export interface Panel {
@@ -119,10 +128,10 @@ export function picking(data: (Group & { trial?: number })[], pick?: Pick): Plot
   };
 }
 
-/** The sheet as a file for a paper: black ink, and no colour left to a style sheet. */
+/** The sheet as a file for a paper: black ink on white, and no colour left to a style sheet. */
 export function standalone(svg: SVGElement): string {
   const copy = svg.cloneNode(true) as SVGElement;
-  copy.removeAttribute("style");
+  copy.style.cssText = "background: #fff";
   for (const element of [copy, ...copy.querySelectorAll("*")]) {
     for (const name of ["fill", "stroke"]) {
       const paint = element.getAttribute(name)?.replace(/^var\(--[\w-]+, (.*)\)$/, "$1");
