@@ -16,7 +16,7 @@ from .values import Floats, Json, given
 
 Rule = type[MazeRule] | type[ArenaRule]
 
-# Each world's experiment, and how many trials of it take Python a minute or so.
+# Each world's experiment, and how many trials of it take Python a minute or two.
 _DEFAULTS = {"maze": ("maze-variants", 100), "arena": ("arena-success", 10)}
 _TRIALS_AT_ONCE = 50
 
