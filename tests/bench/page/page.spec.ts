@@ -1,8 +1,10 @@
 // Chromium draws in software here, so these figures are a floor for any machine with a GPU.
 import { appendFileSync } from "node:fs";
-import type { Page } from "@playwright/test";
+import { setTimeout } from "node:timers/promises";
+import type { Browser } from "@playwright/test";
 import type { Daemon } from "../../browser/daemon";
-import { button, eventually, test } from "../../browser/fixtures";
+import { eventually, test } from "../../browser/fixtures";
+import { Tab } from "./tab";
 
 const SECONDS = Number(process.env.PAGE_SECONDS ?? 4);
 const WARM_UP_MS = 2000;
@@ -10,85 +12,131 @@ const COUNTING_MS = 3000;
 /** An episode that outlasts the measurement. */
 const ENDLESS = { params: { train_ticks: 100_000_000 } };
 
-function report(work: string, ours: number, unit: string, against: string, theirs: number, target: string): void {
-  const columns = [work, `${ours.toFixed(1)} ${unit}`, against, `${theirs.toFixed(1)} ${unit}`, (ours / theirs).toFixed(2), target];
+function report(
+  work: string,
+  ours: number,
+  unit: string,
+  against: string,
+  theirs: number,
+  target: string,
+): void {
+  const columns = [
+    work,
+    `${ours.toFixed(1)} ${unit}`,
+    against,
+    `${theirs.toFixed(1)} ${unit}`,
+    (ours / theirs).toFixed(2),
+    target,
+  ];
   appendFileSync(process.env.PAGE_RESULTS ?? "/dev/stdout", `${columns.join("\t")}\n`);
 }
 
-async function watchOne(page: Page, daemon: Daemon): Promise<void> {
+const counted = (tab: Tab, selector: string) =>
+  eventually(() =>
+    tab
+      .evaluate((elements) => document.querySelectorAll(elements).length, selector)
+      .catch(() => "still loading"),
+  );
+
+async function watchOne(browser: Browser, daemon: Daemon): Promise<Tab> {
   // Far enough on that the trail and the traces have reached their bounds.
-  const session = await daemon.create(ENDLESS, 200_000);
+  const session = await daemon.create(ENDLESS, 900_000);
   await daemon.call("session.run", { session, rate: 240 });
-  await page.goto(`${daemon.url}#token=${daemon.token}&session=${session}`);
-  await button(page, "Pause").waitFor();
+  const tab = await Tab.open(browser, `${daemon.url}#token=${daemon.token}&session=${session}`);
+  await counted(tab, ".viewport").toBe(1);
+  return tab;
 }
 
-async function watchHundred(page: Page, daemon: Daemon): Promise<void> {
+async function watchHundred(browser: Browser, daemon: Daemon): Promise<Tab> {
   for (let seed = 0; seed < 100; seed++) {
-    const session = await daemon.create({ ...ENDLESS, seed, controller: "hebb" }, 1 + 17 * seed);
+    const session = await daemon.create({ ...ENDLESS, seed, controller: "hebb" }, 3000 + 17 * seed);
     await daemon.call("session.run", { session, rate: 120 });
   }
-  await page.goto(`${daemon.url}#token=${daemon.token}&sessions`);
-  await page.getByLabel("Search sessions").fill("hebb");
-  await button(page, "Small thumbnails").click();
-  await page.locator(".cards").evaluate((cards) => cards.scrollIntoView());
-  await eventually(() => page.locator(".card").count()).toBe(100);
+  const tab = await Tab.open(browser, `${daemon.url}#token=${daemon.token}&sessions`);
+  const denser = "[aria-label='Small thumbnails']";
+  await counted(tab, denser).toBe(1);
+  await tab.evaluate((button) => document.querySelector<HTMLElement>(button)?.click(), denser);
+  await counted(tab, ".card").toBe(100);
+  return tab;
 }
 
-/** How often each of the canvases is repainted, on average. */
-function repaintRate(page: Page, selector: string): Promise<number> {
-  return page.evaluate(
-    async ([canvases, ms]) => {
-      const watched = new Set(document.querySelectorAll(canvases));
+/** In how many animation frames a second each element changed, on average. */
+function frameRate(tab: Tab, selector: string): Promise<number> {
+  return tab.evaluate(
+    async ([elements, ms]) => {
+      const watched = new Set(document.querySelectorAll(elements));
+      const changed = new Set<Node>();
+      const moves = new MutationObserver((records) => {
+        for (const { target } of records) changed.add(target);
+      });
+      for (const element of watched) moves.observe(element, { attributeFilter: ["style"] });
       const { prototype } = CanvasRenderingContext2D;
       const { clearRect } = prototype;
-      let repaints = 0;
       prototype.clearRect = function (...area) {
-        if (watched.has(this.canvas)) repaints++;
+        if (watched.has(this.canvas)) changed.add(this.canvas);
         clearRect.apply(this, area);
       };
+      let changes = 0;
       const start = performance.now();
-      await new Promise((resolve) => setTimeout(resolve, ms));
+      while ((await new Promise(requestAnimationFrame)) < start + ms) {
+        changes += changed.size;
+        changed.clear();
+      }
       prototype.clearRect = clearRect;
-      return (1000 * repaints) / watched.size / (performance.now() - start);
+      moves.disconnect();
+      return (1000 * changes) / watched.size / ms;
     },
     [selector, COUNTING_MS] as const,
   );
 }
 
-async function mainThreadSeconds(page: Page): Promise<() => Promise<number>> {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable");
-  return async () => (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN;
+/** Of all of Chromium's processes. */
+async function cpuSeconds(browser: Browser): Promise<number> {
+  const devtools = await browser.newBrowserCDPSession();
+  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+  return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
 }
 
 /** Scripts' objects and the browser's own, such as nodes and paths, after a collection. */
-async function megabytes(page: Page): Promise<number> {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("HeapProfiler.collectGarbage");
-  const { usedSize, embedderHeapUsedSize, backingStorageSize } = await devtools.send("Runtime.getHeapUsage");
-  return (usedSize + embedderHeapUsedSize + backingStorageSize) / 1e6;
+async function megabytes(tab: Tab): Promise<number> {
+  await tab.send("HeapProfiler.collectGarbage");
+  const { totalSize: _, ...used } = await tab.send<Record<string, number>>("Runtime.getHeapUsage");
+  return Object.values(used).reduce((sum, bytes) => sum + bytes) / 1e6;
 }
 
 const VIEWS = [
-  { name: "one session", watch: watchOne, canvases: ".viewport [role=img]", rate: 60 },
-  { name: "100 thumbnails", watch: watchHundred, canvases: ".card canvas", rate: 30 },
+  { name: "one session", watch: watchOne, robots: ".viewport [role=img]", rate: 60 },
+  { name: "100 thumbnails", watch: watchHundred, robots: ".card .robot", rate: 30 },
 ];
 
-for (const { name, watch, canvases, rate } of VIEWS) {
-  test(name, async ({ page, daemon }) => {
-    await watch(page, daemon);
-    await page.waitForTimeout(WARM_UP_MS);
-    const cpu = await mainThreadSeconds(page);
-    const [before, started] = [await cpu(), performance.now()];
-    const frames = await repaintRate(page, canvases);
+for (const { name, watch, robots, rate } of VIEWS) {
+  test(name, async ({ daemon, browser }) => {
+    const tab = await watch(browser, daemon);
+    await setTimeout(WARM_UP_MS);
+    const [before, started] = [await cpuSeconds(browser), performance.now()];
+    const frames = await frameRate(tab, robots);
     const framesDrawn = (frames * (performance.now() - started)) / 1000;
-    const cost = (1000 * ((await cpu()) - before)) / framesDrawn;
+    const cost = (1000 * ((await cpuSeconds(browser)) - before)) / framesDrawn;
     report(`the page: ${name}, frames`, frames, "a second", "the rate asked for", rate, ">= 0.95");
-    report(`the page: ${name}, main thread's CPU a frame`, cost, "ms", "a frame's time", 1000 / rate, "< 1");
+    report(
+      `the page: ${name}, Chromium's CPU a frame`,
+      cost,
+      "ms",
+      "a frame's time",
+      1000 / rate,
+      "< 1",
+    );
 
-    const early = await megabytes(page);
-    await page.waitForTimeout(1000 * SECONDS);
-    report(`the page: ${name}, heap after ${SECONDS} s more`, await megabytes(page), "MB", "before", early, "< 1.2");
+    const early = await megabytes(tab);
+    await setTimeout(1000 * SECONDS);
+    report(
+      `the page: ${name}, heap after ${SECONDS} s more`,
+      await megabytes(tab),
+      "MB",
+      "before",
+      early,
+      "< 1.2",
+    );
+    await tab.close();
   });
 }

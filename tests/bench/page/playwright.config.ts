@@ -4,5 +4,4 @@ import tests from "../../browser/playwright.config";
 export default defineConfig(tests, {
   outputDir: "../../../test-results",
   timeout: 0,
-  use: { viewport: { width: 1440, height: 900 } },
 });

@@ -8,6 +8,7 @@ const read = () => new URLSearchParams(location.hash.slice(1));
 export const route = signal(read());
 addEventListener("hashchange", () => {
   route.value = read();
+  scrollTo(0, 0);
 });
 
 export function href(place: Place): string {

@@ -43,6 +43,10 @@ export function toWorld({ x, y, scale }: Framing, size: Size, [left, top]: Point
   return [x + (left - size.width / 2) / scale, y - (top - size.height / 2) / scale];
 }
 
+export function toScreen({ x, y, scale }: Framing, size: Size, point: Point): Point {
+  return [size.width / 2 + (point[0] - x) * scale, size.height / 2 - (point[1] - y) * scale];
+}
+
 /** What part of a world is on screen. Until it is moved, it fits the whole. */
 export class Camera {
   private readonly moved: Signal<Framing | null>;

@@ -74,7 +74,7 @@ export function Experiment({ place }: ViewProps) {
   };
 
   return (
-    <div class="page experiment">
+    <div class="page narrow experiment">
       <Heading status={status} summary={summary} onChange={loaded.reload} />
       {summary.spec.description && <p class="description">{summary.spec.description}</p>}
       <Problem error={status.error} />

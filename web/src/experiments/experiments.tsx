@@ -33,7 +33,7 @@ export function Experiments() {
   useTitle("Experiments");
   if (!listed.value) return <Pending of={listed} />;
   return (
-    <div class="page">
+    <div class="page narrow">
       <div class="page-heading">
         <h1>Experiments</h1>
         <Button primary icon={Plus} onClick={() => setBuilding(true)}>

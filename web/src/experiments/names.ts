@@ -6,7 +6,11 @@ export function conditionName({ conditions }: ExperimentSummary, index: number):
   const coordinates = Object.entries(conditions[index]?.coordinates ?? {}).filter(
     ([, value]) => value !== null,
   );
-  return coordinates
-    .map(([name, value]) => (typeof value === "string" ? value : `${name} ${value}`))
+  const parts = coordinates.map(([name, value]) =>
+    typeof value === "string" ? value : `${name} ${value}`,
+  );
+  // A variant's name often says its controller already.
+  return parts
+    .filter((part, at) => at === 0 || !parts[0]?.toLowerCase().includes(part))
     .join(" · ");
 }

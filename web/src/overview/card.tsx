@@ -1,11 +1,13 @@
-import { useComputed } from "@preact/signals";
+import { effect, useComputed } from "@preact/signals";
 import type { SessionSummary } from "hebbd";
-import { useEffect, useMemo } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { href } from "../app/route";
 import { Canvas } from "../canvas/canvas";
 import { stateOf, titleOf } from "../session/names";
 import { Badge } from "../ui/badge";
 import { count } from "../ui/format";
+import { useSize } from "../ui/use-size";
 import { ownerOf } from "./list";
 import { Thumbnail } from "./thumbnail";
 
@@ -22,10 +24,7 @@ export function Card({ summary, dense }: { summary: SessionSummary; dense: boole
       title={title}
       aria-label={dense ? `${title}, ${state}` : undefined}
     >
-      <div class="picture">
-        <Canvas paint={thumbnail.paint} />
-        {dense && <Badge state={state} />}
-      </div>
+      <Picture thumbnail={thumbnail}>{dense && <Badge state={state} />}</Picture>
       {!dense && (
         <div class="caption">
           <strong>{title}</strong>
@@ -37,5 +36,30 @@ export function Card({ summary, dense }: { summary: SessionSummary; dense: boole
         </div>
       )}
     </a>
+  );
+}
+
+/** The robot is an element, since moving a hundred of those costs far less than repainting. */
+function Picture({ thumbnail, children }: { thumbnail: Thumbnail; children: ComponentChildren }) {
+  const element = useRef<HTMLDivElement>(null);
+  const robot = useRef<HTMLElement>(null);
+  const size = useSize(element);
+  useEffect(
+    () =>
+      effect(() => {
+        const at = thumbnail.robotIn(size.value);
+        robot.current?.style.setProperty(
+          "transform",
+          at ? `translate(${at[0]}px, ${at[1]}px)` : "",
+        );
+      }),
+    [thumbnail, size],
+  );
+  return (
+    <div ref={element} class="picture">
+      <Canvas paint={thumbnail.paint} />
+      <i ref={robot} class="robot" />
+      {children}
+    </div>
   );
 }

@@ -1,14 +1,15 @@
 import { effect, type Signal, signal } from "@preact/signals";
 import type { Session, SessionSummary } from "hebbd";
 import { client } from "../app/connection";
-import { fit } from "../canvas/camera";
+import { fit, type Point, toScreen } from "../canvas/camera";
 import { type Surface, surfaceOf } from "../canvas/canvas";
 import { translucent } from "../canvas/palette";
 import { Pen } from "../canvas/pen";
 import { coalesced, throttle } from "../playback/pacing";
 import { type Moment, readTrace } from "../playback/rows";
 import { visible } from "../playback/visibility";
-import { trailPath } from "../worlds/trail";
+import type { Size } from "../ui/use-size";
+import { pointOf, trailPath } from "../worlds/trail";
 import type { Setting, World } from "../worlds/world";
 import { defaultLayers, worldNamed } from "../worlds/worlds";
 
@@ -16,6 +17,7 @@ import { defaultLayers, worldNamed } from "../worlds/worlds";
 const SETTLE_MS = 120;
 const FRAME_HZ = 30;
 const TRAIL_ROWS = 80;
+const TRAIL_MS = 200;
 /** The trail is coarser than a session view's by this much. */
 const COARSENESS = 5;
 const FIELDS = ["pose", "episode", "episode_tick", "outcome"];
@@ -29,7 +31,8 @@ export class Thumbnail {
   private readonly setting = signal<Setting | null>(null);
   private readonly session: Session;
   private readonly world: World;
-  private trail: Moment[] = [];
+  private readonly trail = signal<Moment[]>([]);
+  private readonly paintedTrail = signal<Moment[]>([]);
   private scenery?: { canvas: HTMLCanvasElement; drawnFor: unknown[] };
 
   constructor(summary: SessionSummary) {
@@ -53,17 +56,19 @@ export class Thumbnail {
       settled.value && visible.value ? this.session.watch(watcher) : undefined,
     );
     const stopReading = throttle(this.frame, this.reading, 500);
+    const stopPainting = throttle(this.trail, this.paintedTrail, TRAIL_MS);
     return () => {
       clearTimeout(timer);
       stopWatching();
       stopReading();
+      stopPainting();
     };
   }
 
+  /** The scene and the trail, which change seldom. */
   readonly paint = (surface: Surface): void => {
-    const [setting, frame] = [this.setting.value, this.frame.value];
-    if (!setting || !frame.pose) return;
-    const { pose } = frame;
+    const setting = this.setting.value;
+    if (!setting) return;
     const framing = fit(this.world.bounds(setting), surface);
     const drawnFor = [setting, surface.colours, surface.width, surface.height];
     if (!this.scenery?.drawnFor.every((each, at) => each === drawnFor[at])) {
@@ -74,22 +79,27 @@ export class Thumbnail {
       this.scenery = { canvas, drawnFor };
     }
     surface.context.drawImage(this.scenery.canvas, 0, 0, surface.width, surface.height);
-    Pen.draw(surface, framing, (pen) => {
-      const { radius, stride } = this.world.robot(setting);
-      pen.stroke(trailPath([...this.trail, frame], stride), translucent(pen.colours.blue, 0.8), 1);
-      pen.robot(pose, radius, pen.colours.blue);
-    });
+    const trail = trailPath(this.paintedTrail.value, this.world.robot(setting).stride);
+    Pen.draw(surface, framing, (pen) => pen.stroke(trail, translucent(pen.colours.blue, 0.8)));
   };
 
+  /** Where the robot is in a picture of this size, if it is in it. */
+  robotIn(size: Size): Point | undefined {
+    const [setting, { pose }] = [this.setting.value, this.frame.value];
+    if (!setting || !pose) return undefined;
+    const [x, y] = toScreen(fit(this.world.bounds(setting), size), size, pointOf(pose));
+    return x > 0 && y > 0 && x < size.width && y < size.height ? [x, y] : undefined;
+  }
+
   private take(frame: Moment): void {
-    const [setting, last] = [this.setting.peek(), this.trail.at(-1)];
+    const [setting, last] = [this.setting.peek(), this.trail.peek().at(-1)];
     const stopped = this.frame.peek().running && !frame.running;
     this.frame.value = frame;
     const every = setting ? COARSENESS * this.world.grain(setting) : 0;
     const gap = last && last.episode === frame.episode ? frame.tick - last.tick : Infinity;
     const broken = gap > 4 * every;
-    if (broken) this.trail = [];
-    if (gap >= every) this.trail = [...this.trail.slice(1 - TRAIL_ROWS), frame];
+    if (gap >= every)
+      this.trail.value = [...(broken ? [] : this.trail.peek().slice(1 - TRAIL_ROWS)), frame];
     // One that runs too fast for a trail gets it when it stops.
     if (!setting || stopped || (broken && !frame.running)) void this.load();
   }
@@ -104,10 +114,9 @@ export class Thumbnail {
       const every = COARSENESS * this.world.grain(setting);
       const from = to - every * Math.min(TRAIL_ROWS, Math.floor(episode_tick / every));
       this.setting.value = setting;
-      this.trail = (
+      this.trail.value = (
         await readTrace(this.session, { fields: ["pose", "episode"], from, to, every })
       ).rows;
-      this.frame.value = { ...this.frame.peek() };
     } catch {
       // It was deleted, or its past is out of reach: the card does without.
     }

@@ -80,7 +80,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
       const lessons = [
         network?.ray_weights && "Turns that clear the wall ahead are reinforced.",
         reconstruction &&
-          "Watch the features take shape, and the rebuilt crumbs come to match the real ones.",
+          "Watch the features take shape, and the rebuilt crumbs draw nearer to the real ones.",
       ];
       return { headline: "The autopilot is driving", text: lessons.filter(Boolean).join(" ") };
     }
