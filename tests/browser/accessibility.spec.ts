@@ -59,6 +59,8 @@ for (const { name, ...look } of LOOKS) {
         await tab(page, panel);
         await check(panel, sign, ".side");
       }
+      await checkDialog("Share");
+      await visit("people", "tbody tr");
       await visit("sessions", ".card");
       await visit(`compare=${maze},${arena}`, ".pane");
       await visit("editor", ".verdict");

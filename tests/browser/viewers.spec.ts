@@ -115,3 +115,21 @@ test("200 viewers that ask as the page does cost one encoding a frame", async ({
   expect(after.frames_encoded - before.frames_encoded).toBe(5);
   for (const viewer of viewers) viewer.close();
 });
+
+test("a temporary session can be watched and rewound while it forgets its past", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.create({ temporary: true }, 50);
+  await open(`session=${session}`);
+  await button(page, "Go to the start").click();
+  for (let episode = 0; episode < 30; episode++) {
+    await daemon.call("session.reset", { session });
+    await daemon.call("session.step", { session, ticks: 50 });
+    if (episode % 10 === 0) await page.keyboard.press(".");
+  }
+  const { first_tick } = await daemon.get(session);
+  await eventually(() => page.keyboard.press("Home").then(() => shownTick(page))).toBe(first_tick);
+  await expect(page.locator(".notice")).toHaveCount(0);
+});

@@ -1,6 +1,13 @@
 // The page's one connection, and who it is signed in as.
 import { batch, signal } from "@preact/signals";
-import { Client, type ControllerInfo, isError, type ServerInfo, type Status } from "hebbd";
+import {
+  Client,
+  type ControllerInfo,
+  isError,
+  type ResultOf,
+  type ServerInfo,
+  type Status,
+} from "hebbd";
 import { remembered } from "./preferences";
 import { redirect, route } from "./route";
 
@@ -17,25 +24,21 @@ export let client: Client;
 export const baseUrl = new URL(".", location.href).href;
 
 const savedToken = remembered<string | null>("token", null);
-/** A link's token lasts for this tab alone, and leaves a member signed in elsewhere. */
-const guestToken = remembered<string | null>("guest", null, "sessionStorage");
+/** One that is yet to be accepted, or a guest's, which must not sign a member out of other tabs. */
+const tabToken = remembered<string | null>("token", null, "sessionStorage");
 
-interface Identity {
-  user: string | null;
-  role?: "admin" | "member" | "guest";
-  shared?: Record<string, string>;
-}
-
-export const identity = (): Identity => client.identity ?? { user: null };
+export const identity = (): ResultOf<"auth.login"> =>
+  client.identity ?? { user: null, role: "guest" };
 export const isGuest = () => identity().role === "guest";
 export const isAdmin = () => identity().role === "admin";
 
 /** What is only shared with the user can be watched and forked, but not changed. */
-export const mayChange = ({ owner }: { owner?: string | null }) =>
-  owner === undefined || isAdmin() || (!isGuest() && owner === identity().user);
+export const mayChange = ({ owner }: { owner: string | null }) =>
+  isAdmin() || (!isGuest() && owner === identity().user);
 
 export function signIn(token: string): void {
   client?.close();
+  tabToken.value = token;
   batch(() => {
     status.value = "connecting";
     refusal.value = null;
@@ -48,6 +51,7 @@ export function signIn(token: string): void {
       status.value = next;
       if (next === "open") void greet(token);
       if (next !== "closed" || isError(error, "disconnected")) return;
+      tabToken.value = null;
       server.value = null;
       refusal.value = error?.message ?? null;
     },
@@ -55,7 +59,7 @@ export function signIn(token: string): void {
 }
 
 async function greet(token: string): Promise<void> {
-  guestToken.value = isGuest() ? token : null;
+  tabToken.value = isGuest() ? token : null;
   if (!isGuest()) savedToken.value = token;
   const { shared } = identity();
   if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
@@ -67,7 +71,7 @@ async function greet(token: string): Promise<void> {
 }
 
 export function signOut(): void {
-  (isGuest() ? guestToken : savedToken).value = null;
+  (isGuest() ? tabToken : savedToken).value = null;
   server.value = null;
   client.close();
 }
@@ -82,7 +86,7 @@ export function resumeConnection(): void {
     return true;
   };
   addEventListener("hashchange", signInFromAddress);
-  const token = guestToken.value ?? savedToken.value;
+  const token = tabToken.value ?? savedToken.value;
   if (!signInFromAddress() && token) signIn(token);
 }
 

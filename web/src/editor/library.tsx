@@ -59,9 +59,7 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
   const sheet = draft.sheet.value;
   const name = sheet.name.trim();
   const maps = (listed.value?.maps ?? []).filter(({ world }) => world === WORLD);
-  const stored = maps.some(
-    (each) => each.name === name && !each.builtin && mayChange(each as object),
-  );
+  const stored = maps.some((each) => each.name === name && !each.builtin && mayChange(each));
 
   const save = async (replace: boolean) => {
     await client.call("map.put", { name, map: { ...sheet.map }, replace });

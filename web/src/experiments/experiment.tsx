@@ -115,7 +115,7 @@ interface HeadingProps {
 function Heading({ status, summary, onChange }: HeadingProps) {
   const { experiment, state, done, total, seed, progress } = status;
   const [deleting, setDeleting] = useState(false);
-  const mine = mayChange(status as object);
+  const mine = mayChange(status);
   const remove = () =>
     client.call("experiment.delete", { experiment }).then(() => go({ experiments: "" }));
   return (

@@ -8,7 +8,6 @@ import { stateOf, titleOf } from "../session/names";
 import { Badge } from "../ui/badge";
 import { count } from "../ui/format";
 import { useSize } from "../ui/use-size";
-import { ownerOf } from "./list";
 import { Thumbnail } from "./thumbnail";
 
 export function Card({ summary, dense }: { summary: SessionSummary; dense: boolean }) {
@@ -30,7 +29,7 @@ export function Card({ summary, dense }: { summary: SessionSummary; dense: boole
           <strong>{title}</strong>
           <Badge state={state} />
           <span class="note">
-            {[summary.name && summary.controller, ownerOf(summary)].filter(Boolean).join(" · ")}
+            {[summary.name && summary.controller, summary.owner].filter(Boolean).join(" · ")}
           </span>
           <span class="note">tick {tick}</span>
         </div>

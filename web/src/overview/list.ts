@@ -1,5 +1,5 @@
 import type { SessionSummary } from "hebbd";
-import { client, identity } from "../app/connection";
+import { client } from "../app/connection";
 import { stateOf } from "../session/names";
 
 const PAGE = 1000;
@@ -15,9 +15,6 @@ export async function listSessions(): Promise<SessionSummary[]> {
   return all;
 }
 
-export const ownerOf = (session: SessionSummary & { owner?: string }) =>
-  session.owner ?? identity().user ?? "";
-
 /** What a search looks through. */
 export function describedBy(each: SessionSummary): unknown[] {
   return [
@@ -27,7 +24,7 @@ export function describedBy(each: SessionSummary): unknown[] {
     each.controller,
     each.map,
     each.seed,
-    ownerOf(each),
+    each.owner,
     stateOf(each),
   ];
 }

@@ -14,7 +14,7 @@ import { Empty, Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { Grid } from "./grid";
-import { describedBy, listSessions, ownerOf } from "./list";
+import { describedBy, listSessions } from "./list";
 import { Welcome } from "./welcome";
 
 const dense = remembered("dense", false);
@@ -68,7 +68,7 @@ function Sessions({ all }: { all: SessionSummary[] }) {
       all.filter(
         (each) =>
           (!state || stateOf(each) === state) &&
-          (!owner || ownerOf(each) === owner) &&
+          (!owner || each.owner === owner) &&
           matches(query, describedBy(each)),
       ),
     [all, query, state, owner],
@@ -90,7 +90,7 @@ function Sessions({ all }: { all: SessionSummary[] }) {
         <Select
           label="Owner"
           value={owner}
-          options={choices("Any owner", [owner, ...all.map(ownerOf)])}
+          options={choices("Any owner", [owner, ...all.map((each) => each.owner)])}
           onChange={setOwner}
         />
         <span class="note" role="status">

@@ -9,7 +9,7 @@ import { csvOf } from "../ui/csv";
 import { Dialog, FormDialog } from "../ui/dialog";
 import { download } from "../ui/files";
 import { Field, Select, TextField } from "../ui/form";
-import { QUOTAS, unitOf } from "./quotas";
+import { labelOf, unitOf } from "./quotas";
 
 /** A null token is of someone who had an account already. */
 export interface Issued {
@@ -144,12 +144,12 @@ export function ManageUser({
     <FormDialog title={name} verb="Save" onSubmit={save} onClose={onClose}>
       <div class="fields">
         <RoleField role={role} onChange={setRole} />
-        {(Object.keys(QUOTAS) as (keyof Usage)[]).map((item) => {
+        {(Object.keys(user.quotas ?? {}) as (keyof Usage)[]).map((item) => {
           const quota = user.quotas?.[item] ?? null;
           return (
             <TextField
               key={item}
-              label={unitOf(item) > 1 ? `${QUOTAS[item]} in MiB` : QUOTAS[item]}
+              label={unitOf(item) > 1 ? `${labelOf(item)} in MiB` : labelOf(item)}
               type="number"
               min={0}
               step="any"

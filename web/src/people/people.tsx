@@ -12,7 +12,7 @@ import { Table } from "../ui/table";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { AddUser, type Issued, ManageUser, Tokens } from "./dialogs";
-import { amount, QUOTAS } from "./quotas";
+import { amount, labelOf } from "./quotas";
 
 const REFRESH_MS = 3000;
 const COLUMNS = [
@@ -65,7 +65,7 @@ export function People() {
       </div>
       <Table
         label="People"
-        headings={["Name", "Role", ...COLUMNS.map((item) => QUOTAS[item]), "CPU time", "Account"]}
+        headings={["Name", "Role", ...COLUMNS.map((item) => labelOf(item)), "CPU time", "Account"]}
       >
         {users
           .filter(({ name, role }) => matches(query, [name, role]))
@@ -102,7 +102,7 @@ function UsageCell({ user, item }: { user: User; item: keyof Usage }) {
       {quota !== null && (
         <>
           <span class="note"> of {amount(item, quota)}</span>
-          <progress aria-label={QUOTAS[item]} max={quota} value={used} />
+          <progress aria-label={labelOf(item)} max={quota} value={used} />
         </>
       )}
     </td>

@@ -1,15 +1,7 @@
 import type { Usage } from "hebbd";
-import { count, figure } from "../ui/format";
+import { capitalised, count, figure } from "../ui/format";
 
-export const QUOTAS: Record<keyof Usage, string> = {
-  sessions: "Sessions",
-  running: "Running",
-  experiments: "Experiments",
-  calls: "Open calls",
-  connections: "Connections",
-  memory_bytes: "Memory",
-  disk_bytes: "Disk",
-};
+export const labelOf = (item: keyof Usage) => capitalised(item.replace("_bytes", ""));
 
 const MIB = 2 ** 20;
 

@@ -7,6 +7,8 @@ import type { Playback } from "./playback";
 
 /** As multiples of the pace that the daemon says a person can follow. */
 export const SPEEDS = [0.02, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, Infinity];
+/** Steering takes longer than watching. */
+const DRIVING_SPEED = 0.25;
 const FASTEST_REPLAY = 200;
 /** Browsers limit how often the address may change. */
 const ADDRESS_MS = 400;
@@ -47,6 +49,7 @@ export class Clock {
   ) {
     this.lead = playbacks[0] as Playback;
     if (inStep) this.cursor.value = this.first.value;
+    else if (this.lead.controller.takes_actions) this.speed.value = DRIVING_SPEED;
   }
 
   /** A session's ticks to one of this clock's, since a spiking network's are shorter. */

@@ -8,6 +8,7 @@ import {
   type Session,
 } from "hebbd";
 import { client, connections, controllerInfo, mayChange } from "../app/connection";
+import { clamp } from "../canvas/palette";
 import { messageOf, notify } from "../ui/notices";
 import type { Setting, World } from "../worlds/world";
 import { worldNamed } from "../worlds/worlds";
@@ -21,6 +22,8 @@ export type Details = ResultOf<"session.get">;
 /** Enough for the whole of a maze trial. */
 const TRAIL_ROWS = 7000;
 const FRAME_HZ = 60;
+/** A very large network gets fewer frames. */
+const BYTES_A_SECOND = 3e6;
 
 /** One session as the page knows it: its present, the moment on show, and the way there. */
 export class Playback {
@@ -89,7 +92,7 @@ export class Playback {
   }
 
   get mine(): boolean {
-    return mayChange(this.details.peek() as object);
+    return mayChange(this.details.peek());
   }
 
   has(field: string): boolean {
@@ -104,6 +107,10 @@ export class Playback {
       onChange(connections, () => this.reload()),
       onChange(this.episode, this.refresh),
       onChange(this.running, this.refreshDetails),
+      onChange(
+        computed(() => this.present.value.episode),
+        this.refreshDetails,
+      ),
       onChange(visible, this.refresh),
       throttle(this.shown, this.reading, READING_MS),
     ];
@@ -119,7 +126,12 @@ export class Playback {
   async at(tick: number): Promise<Moment> {
     const { present, details, fields } = this;
     if (tick >= present.peek().tick) return present.peek();
-    return this.session.observe({ tick: Math.max(tick, details.peek().first_tick), fields });
+    const reachable = Math.max(tick, details.peek().first_tick);
+    return this.session.observe({ tick: reachable, fields }).catch(async (error) => {
+      if (!isForgotten(error)) throw error;
+      await this.refreshDetails();
+      return details.peek().first_tick > reachable ? this.at(tick) : present.peek();
+    });
   }
 
   /** Steps on to `tick`, or to the end of the episode if that is sooner. */
@@ -159,7 +171,11 @@ export class Playback {
   private watch(): () => void {
     return this.session.watch({
       fields: this.fields,
-      max_hz: FRAME_HZ,
+      max_hz: clamp(
+        Math.floor(BYTES_A_SECOND / JSON.stringify(this.present.peek()).length),
+        1,
+        FRAME_HZ,
+      ),
       frame: (frame: Frame) => {
         // A step's reply can overtake a frame.
         if (frame.tick >= this.present.peek().tick) this.present.value = frame;
@@ -208,10 +224,15 @@ export class Playback {
 
   private fail(error: unknown): void {
     if (this.closed || isError(error, "disconnected")) return; // the banner says so
-    if (isError(error, "not_found", "forbidden")) this.failure.value ??= error;
+    if (isForgotten(error)) void this.refreshDetails();
+    else if (isError(error, "not_found", "forbidden")) this.failure.value ??= error;
     else notify(messageOf(error), true);
   }
 }
+
+/** A temporary session lets go of its older episodes, and may have done so since `first_tick` was read. */
+const isForgotten = (error: unknown) =>
+  isError(error, "invalid_params") && ["tick", "from", "to"].includes(error.data.field ?? "");
 
 /** A step's reply has these unasked. */
 const STEP_FIELDS = ["tick", "observation", "terminated", "truncated"];

@@ -32,7 +32,7 @@ export class Ruler {
     );
     const [first, last] = [clock.first.value, clock.last.value];
     if (clock.playbacks.every((each) => each.ended.value)) return Math.max(last, first + NARROWEST);
-    if (planned >= last && planned > 0) return planned;
+    if (planned > 0 && planned >= last && planned - last < REACH * clock.lead.grain) return planned;
     const length = Math.max(last - first, 200 * clock.lead.grain);
     const leap = roundStep(length / 2);
     return first + leap * Math.ceil((length + 1) / leap);

@@ -57,7 +57,7 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
         label="About this session"
         tabs={{
           Learning: <Figures playback={playback} />,
-          Parameters: <Parameters playback={playback} />,
+          ...(isGuest() ? {} : { Parameters: <Parameters playback={playback} /> }),
           Values: <Readouts playback={playback} />,
           "Take away": <TakeAway playback={playback} camera={camera} />,
         }}

@@ -31,7 +31,13 @@ export function Figures({ playback }: Props) {
     <>
       <Senses playback={playback} />
       {network?.encoder_weights && <Features playback={playback} />}
-      {network?.ray_weights && <Steering playback={playback} />}
+      {network?.ray_weights ? (
+        <Steering playback={playback} />
+      ) : (
+        <Figure title="Steering" caption="The turn of the last move.">
+          <Dial playback={playback} />
+        </Figure>
+      )}
     </>
   );
 }
@@ -175,11 +181,17 @@ function Steering({ playback }: Props) {
         label="The weight of each input"
         paint={(surface) => drawWeights(surface, fieldsOf(playback))}
       />
-      <Canvas
-        class="steering"
-        label="The network's turn beside the turn made"
-        paint={(surface) => drawSteering(surface, fieldsOf(playback))}
-      />
+      <Dial playback={playback} />
     </Figure>
+  );
+}
+
+function Dial({ playback }: Props) {
+  return (
+    <Canvas
+      class="steering"
+      label="The turn being made"
+      paint={(surface) => drawSteering(surface, fieldsOf(playback))}
+    />
   );
 }

@@ -62,9 +62,9 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
 
   drawScene: (pen, { scene }, layers) => drawMap(pen, scene, layers),
 
-  drawSensors(pen, { params }, { pose, sensors }, layers) {
+  drawSensors(pen, { scene, params }, { pose, sensors }, layers) {
     const { orange } = pen.colours;
-    if (layers.has("crumb_sensors")) {
+    if (layers.has("crumb_sensors") && scene.crumbs?.length) {
       const fill = (value: number) => (value > 0 ? translucent(orange, 0.6 * value) : undefined);
       drawSectors(pen, pose, sensors.crumbs, params, { fill, edge: translucent(orange, 0.3) });
     }

@@ -74,5 +74,6 @@ export function drawSteering(
     write(surface, name, [xOf(turn), labelY], colours.muted);
   };
   if (phase === "training") needle("autopilot", Number(applied_action), 6.5, colours.faint, y + 15);
-  needle("network", own_action ?? 0, 4.5, colours.ink, y - 14);
+  if (own_action !== null) needle("network", own_action, 4.5, colours.ink, y - 14);
+  else if (phase !== "training") needle("client", Number(applied_action), 4.5, colours.ink, y - 14);
 }

@@ -1,0 +1,69 @@
+import { button, downloaded, eventually, expect, openedSession, shownTick, test } from "./fixtures";
+
+test("an admin imports a class, sets a quota, and removes someone", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  await open("people");
+  const buffer = Buffer.from("name\r\nada\r\n=1+1\r\n");
+  await page
+    .getByLabel("Import a class list")
+    .setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer });
+  const [, ada = [], formula = []] = String(await downloaded(page, "Download as CSV"))
+    .split("\n")
+    .map((line) => line.split(","));
+  expect(formula[0]).toBe("'=1+1");
+  const { session } = await daemon.call("session.create", { world: "maze" }, ada[1]);
+  await page.keyboard.press("Escape");
+
+  await button(page, "Manage ada").click();
+  await page.getByRole("dialog").getByLabel("Sessions").fill("3");
+  await button(page, "Save").click();
+  await expect(page.getByRole("row", { name: "ada" })).toContainText("1 of 3");
+
+  await button(page, "Manage ada").click();
+  await button(page, "Remove").click();
+  await expect(page.getByRole("dialog", { name: "Remove ada?" })).toBeVisible();
+  await button(page, "Remove").click();
+  await expect(page.getByRole("row", { name: "ada" })).toBeHidden();
+  expect((await daemon.get(session)).owner).toBe((await daemon.call("user.get", {})).name);
+});
+
+test("a shared session can be watched and forked, and a link only watched", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const { token } = await daemon.call("user.add", { name: "ada" });
+  const session = await daemon.create({}, 500);
+  await open(`session=${session}`);
+  await button(page, "Share").click();
+  await page.getByRole("checkbox", { name: "ada" }).click();
+  await button(page, "Make a link").click();
+  const link = await page.getByLabel("New link").inputValue();
+  await eventually(() => daemon.call("share.get", { session })).toMatchObject({ users: ["ada"] });
+
+  await open(`session=${session}&tick=100`, token);
+  await expect(page.getByText("shared with you")).toBeVisible();
+  await expect(button(page, "Delete")).toBeHidden();
+  await button(page, "Fork from here").click();
+  expect(await daemon.get(await openedSession(page, session))).toMatchObject({
+    owner: "ada",
+    tick: 100,
+  });
+
+  await page.goto(link);
+  await expect(page.getByRole("link", { name: "Sessions" })).toBeHidden();
+  await page.reload();
+  await button(page, "Play").click();
+  await eventually(() => shownTick(page)).toBeLessThan(500);
+  await expect(button(page, "Fork from here")).toBeHidden();
+  expect((await daemon.get(session)).tick).toBe(500);
+
+  const [id = ""] = (await daemon.call("share.get", { session })).links;
+  await daemon.call("share.unlink", { session, link: id });
+  await expect(page.getByLabel("Token")).toBeVisible();
+  await page.reload();
+  await expect(page.getByRole("link", { name: "Sessions", exact: true })).toBeVisible(); // as ada still
+});
