@@ -52,7 +52,6 @@ export class History {
     this.covered.value = { ...covered };
   }
 
-  /** Forgets it all, since a daemon that restarted may have lost its last ticks. */
   clear(): void {
     this.rows = [];
     this.marks = [];

@@ -52,6 +52,7 @@ export class Playback {
 
   private readonly fields: string[];
   private readonly episode = computed(() => this.shown.value.episode);
+  private connection = connections.peek();
   private closed = false;
 
   static async load(id: string): Promise<Playback> {
@@ -104,7 +105,6 @@ export class Playback {
     const stops = [
       effect(() => (visible.value ? this.watch() : undefined)),
       effect(() => this.coverTrail()),
-      onChange(connections, () => this.reload()),
       onChange(this.episode, this.refresh),
       onChange(this.running, this.refreshDetails),
       onChange(
@@ -169,6 +169,7 @@ export class Playback {
   });
 
   private watch(): () => void {
+    const connection = connections.value;
     return this.session.watch({
       fields: this.fields,
       max_hz: clamp(
@@ -177,8 +178,10 @@ export class Playback {
         FRAME_HZ,
       ),
       frame: (frame: Frame) => {
+        if (connection !== this.connection) this.rejoin(frame);
         // A step's reply can overtake a frame.
-        if (frame.tick >= this.present.peek().tick) this.present.value = frame;
+        else if (frame.tick >= this.present.peek().tick) this.present.value = frame;
+        this.connection = connection;
       },
       event: (event) => this.hear(event),
       error: (error) => this.fail(error),
@@ -193,17 +196,14 @@ export class Playback {
     else this.traces.note(event);
   }
 
-  private async reload(): Promise<void> {
-    await this.guarded(async () => {
-      const { running } = await client.call("session.get", { session: this.session.id });
-      const present = await this.session.observe({ fields: this.fields });
-      batch(() => {
-        this.present.value = { ...present, running };
-        this.trail.clear();
-        this.traces.clear();
-      });
+  /** Begins again from this frame, since a daemon that restarted may have lost its last ticks. */
+  private rejoin(frame: Frame): void {
+    batch(() => {
+      this.trail.clear();
+      this.traces.clear();
+      this.present.value = frame;
     });
-    await this.refresh();
+    void this.refresh();
   }
 
   private coverTrail(): void {
