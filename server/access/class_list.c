@@ -8,9 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unictype.h>
+#include <uninorm.h>
 #include <unistr.h>
 
-enum { CELLS_MAX = 64, CELL_SIZE = 4 * USER_NAME_LETTERS_MAX + 2, HEADER_LINE_MAX = 20 };
+enum {
+  CELLS_MAX = 64,
+  CELL_SIZE = 4 * USER_NAME_LETTERS_MAX + 2,
+  NAME_SIZE = 2 * CELL_SIZE,
+  HEADER_LINE_MAX = 20
+};
 
 typedef struct {
   char cells[CELLS_MAX][CELL_SIZE];
@@ -97,6 +103,8 @@ static bool find_title(const Row *row, const char *titles, size_t *column) {
   return false;
 }
 
+static const char name_titles[] = " name names fullname studentname displayname ";
+
 static size_t choose_columns(const Row *row, const char *wanted, size_t columns[2]) {
   for (*columns = 0; wanted && *columns < row->count; ++*columns) {
     if (strcasecmp(row->cells[*columns], wanted) == 0) {
@@ -110,7 +118,7 @@ static size_t choose_columns(const Row *row, const char *wanted, size_t columns[
       find_title(row, " lastname last familyname surname ", &columns[1])) {
     return 2;
   }
-  return find_title(row, " name names fullname studentname displayname ", columns) ||
+  return find_title(row, name_titles, columns) ||
          find_title(row, " student students participant participants member members ", columns) ||
          find_title(row, " username user users login ", columns) ||
          find_title(row, " email emailaddress mail ", columns);
@@ -139,12 +147,28 @@ static Layout find_layout(Text text, const char *wanted, Row *row) {
   return best;
 }
 
+// So that a list saved again, by another program, names the same users.
+static bool spell_plainly(char *name, size_t size, Error *error) {
+  for (char *space = name; (space = strstr(space, "\u00a0"));) {
+    *space = ' ';
+    memmove(space + 1, space + 2, strlen(space + 1));
+  }
+  uint8_t *composed =
+      u8_normalize(UNINORM_NFC, (uint8_t *)name, strlen(name) + 1, NULL, &(size_t){0});
+  if (!composed) {
+    return FAIL_NO_MEMORY(error);
+  }
+  snprintf(name, size, "%s", composed);
+  free(composed);
+  return true;
+}
+
 static bool name_in_row(const Layout *layout, const Row *row, char *name, Error *error) {
   const char *parts[2] = {"", ""};
   for (size_t i = 0; i < layout->column_count; i++) {
     parts[i] = layout->columns[i] < row->count ? row->cells[layout->columns[i]] : "";
   }
-  snprintf(name, 2 * CELL_SIZE, "%s%s%s", parts[0], *parts[0] && *parts[1] ? " " : "", parts[1]);
+  snprintf(name, NAME_SIZE, "%s%s%s", parts[0], *parts[0] && *parts[1] ? " " : "", parts[1]);
   if (layout->line == 0 && (row->filled > 1 || strpbrk(name, ",;|"))) {
     return FAIL(error, ERROR_INVALID, "",
                 "this may be several columns; put a header above, with \"name\" over the names");
@@ -156,7 +180,7 @@ static bool name_in_row(const Layout *layout, const Row *row, char *name, Error 
     }
   }
   return (*name || FAIL(error, ERROR_INVALID, "", "the name is missing")) &&
-         user_name_check(name, error);
+         spell_plainly(name, NAME_SIZE, error) && user_name_check(name, error);
 }
 
 static bool add_name(ClassList *list, const char *name, Error *error) {
@@ -178,8 +202,16 @@ static bool read_names(ClassList *list, Text text, const char *column, Row *row,
     return FAIL(error, ERROR_INVALID, "column", "the list has no column \"%s\"", column);
   }
   Lines lines = {.rest = text};
-  char name[2 * CELL_SIZE];
+  char name[NAME_SIZE];
+  size_t rows_above = 0;
   while (take_row(&lines, layout.separator, row)) {
+    if (lines.number == layout.line && row->filled == 1 && rows_above > 0 && !column &&
+        !find_title(row, name_titles, &(size_t){0})) {
+      return FAIL(error, ERROR_INVALID, "list",
+                  "line %zu may be a header or a name; begin the list with a line \"name\"",
+                  lines.number);
+    }
+    rows_above += row->filled > 0;
     bool is_comment = row->filled == 1 && row->cells[0][0] == '#';
     if (lines.number > layout.line && row->filled > is_comment &&
         !(name_in_row(&layout, row, name, error) && add_name(list, name, error))) {

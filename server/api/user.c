@@ -3,6 +3,7 @@
 
 #include "api/errand.h"
 #include "api/methods.h"
+#include "log/log.h"
 
 const User *request_find_user(const Request *request, const char *param, Error *error) {
   const Directory *directory = request->api->access->directory;
@@ -16,6 +17,11 @@ const User *request_find_user(const Request *request, const char *param, Error *
     return NULL;
   }
   return user;
+}
+
+void log_change(const Request *request, const char *message, const char *name) {
+  LOG(LOG_INFO, message, "user", name, "by",
+      access_user_name(request->api->access, request->caller.user).text);
 }
 
 static bool names_admin(const Request *request) {
@@ -98,6 +104,12 @@ typedef struct {
   Secret secret;
 } Change;
 
+static void log_changed(const Errand *errand, const char *message) {
+  const Request *request = &errand->request;
+  log_change(request, message,
+             access_user_name(request->api->access, ((Change *)errand)->user).text);
+}
+
 static void write_token(Errand *errand) {
   JsonWriter *result = rpc_result(errand->request.call);
   json_open_object(result);
@@ -125,8 +137,13 @@ static bool store_one(Errand *errand, Store *store, Error *error) {
           FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name));
 }
 
+static void report_added(Errand *errand) {
+  log_change(&errand->request, "added a user", param_text(&errand->request, "name"));
+  write_token(errand);
+}
+
 static void add_user(const Request *request) {
-  static const ErrandKind kind = {sizeof(Change), NULL, store_one, write_token,
+  static const ErrandKind kind = {sizeof(Change), NULL, store_one, report_added,
                                   .changes_access = true};
   errand_start(request, &kind);
 }
@@ -157,6 +174,9 @@ static void write_class(Errand *errand) {
   json_open_object(result);
   json_open_list(json_at(result, "users"));
   for (size_t i = 0; i < import->list.count; i++) {
+    if (*import->secrets[i].text) {
+      log_change(&errand->request, "added a user", import->list.names[i]);
+    }
     json_open_object(result);
     json_string(json_at(result, "name"), import->list.names[i]);
     json_string(json_at(result, "token"),
@@ -207,6 +227,7 @@ static bool store_settings(Errand *errand, Store *store, Error *error) {
 }
 
 static void write_changed(Errand *errand) {
+  log_changed(errand, "changed a user's role or quotas");
   const User *user =
       directory_user(errand->request.api->access->directory, ((Change *)errand)->user);
   if (user) {
@@ -233,8 +254,13 @@ static bool store_token(Errand *errand, Store *store, Error *error) {
   return store_set_token(store, change->user, *change->secret.text ? &digest : NULL, error);
 }
 
+static void report_renewed(Errand *errand) {
+  log_changed(errand, "renewed a token");
+  write_token(errand);
+}
+
 static void renew_token(const Request *request) {
-  static const ErrandKind kind = {sizeof(Change), NULL, store_token, write_token,
+  static const ErrandKind kind = {sizeof(Change), NULL, store_token, report_renewed,
                                   .changes_access = true};
   Change *change = prepare_change(request, &kind, owner_token_is_a_file);
   if (!change) {
@@ -247,9 +273,13 @@ static void renew_token(const Request *request) {
   errand_submit(&change->errand);
 }
 
+static void report_revoked(Errand *errand) {
+  log_changed(errand, "revoked a token");
+}
+
 static void revoke_token(const Request *request) {
-  static const ErrandKind kind = {sizeof(Change), NULL, store_token, .changes_access = true,
-                                  .deletes = true};
+  static const ErrandKind kind = {
+      sizeof(Change), NULL, store_token, report_revoked, .changes_access = true, .deletes = true};
   Change *change = prepare_change(request, &kind, owner_token_is_a_file);
   if (change) {
     errand_submit(&change->errand);

@@ -7,5 +7,8 @@
 // The result lasts until the loop's next turn.
 const User *request_find_user(const Request *request, const char *param, Error *error);
 
+// Logs what the caller has done to a user.
+void log_change(const Request *request, const char *message, const char *name);
+
 // Goes on with the removal that was waiting for a user's last call to end.
 void removal_resume(Api *api);

@@ -3,7 +3,6 @@
 // lest one user's work be handed to another who is leaving.
 #include "api/methods.h"
 #include "api/user.h"
-#include "log/log.h"
 
 #include <utlist.h>
 
@@ -227,7 +226,10 @@ static bool read_parties(Removal *removal, Error *error) {
   if (param_text(request, "to") && (!transfers || heir == user)) {
     return FAIL(error, ERROR_INVALID, "to", "to names another user, and goes with \"transfer\"");
   }
-  LOG(LOG_INFO, "removing a user", "name", user->name, "heir", transfers ? heir->name : "");
+  log_change(request,
+             transfers ? "removing a user, and keeping their work"
+                       : "removing a user and their work",
+             user->name);
   return (!transfers || (removal->heir = accounts_get(accounts, heir->id, error))) &&
          (removal->account = accounts_get(accounts, user->id, error));
 }

@@ -38,17 +38,22 @@ static char *take_line(char *buffer, int size, void *context) {
   return buffer;
 }
 
+static void copy_bare(char bare[INI_MAX_LINE], const char *text) {
+  Text trimmed = text_trim((Text){text, text + strlen(text)});
+  int length = (int)text_length(trimmed);
+  bool quoted = length >= 2 && strchr("\"'", *trimmed.start) && trimmed.end[-1] == *trimmed.start;
+  snprintf(bare, INI_MAX_LINE, "%.*s", length - 2 * quoted, trimmed.start + quoted);
+}
+
 static int take_setting(void *context, const char *section, const char *name, const char *value) {
   Reading *reading = context;
   char key[INI_MAX_LINE];
   char bare[INI_MAX_LINE];
-  snprintf(key, sizeof key, "%s", name);
+  copy_bare(key, name);
+  copy_bare(bare, value);
   for (char *letter = key; *letter; letter++) {
     *letter = (char)(*letter == '_' ? '-' : tolower(*letter));
   }
-  int length = (int)strlen(value);
-  bool quoted = length >= 2 && strchr("\"'", *value) && value[length - 1] == *value;
-  snprintf(bare, sizeof bare, "%.*s", length - 2 * quoted, value + quoted);
   reading->failed = *section && strcasecmp(section, "hebbd") != 0
                         ? !FAIL(reading->error, ERROR_INVALID, "",
                                 "this is under [%s], and the only section is [hebbd]", section)

@@ -134,16 +134,16 @@ static void print_users(const cJSON *result, const char *page) {
 
 static const struct Verb {
   const char *name;
-  const char *operand; // the parameter that it gives, if there is one
+  enum { OPERAND_NONE, OPERAND_NAME, OPERAND_FILE } operand;
   void (*print)(const cJSON *result, const char *page);
 } verbs[] = {
-    {"add", "name", print_link},
-    {"import", "list", print_class},
-    {"list", NULL, print_users},
-    {"set", "name", print_users},
-    {"renew", "name", print_link},
-    {"revoke", "name"},
-    {"remove", "name"},
+    {"add", OPERAND_NAME, print_link},
+    {"import", OPERAND_FILE, print_class},
+    {"list", OPERAND_NONE, print_users},
+    {"set", OPERAND_NAME, print_users},
+    {"renew", OPERAND_NAME, print_link},
+    {"revoke", OPERAND_NAME},
+    {"remove", OPERAND_NAME},
     {0},
 };
 
@@ -165,17 +165,15 @@ static const struct Verb *find_verb(Operands operands) {
   return verb;
 }
 
-static bool write_operand(JsonWriter *params, const struct Verb *verb, const char *word,
-                          Error *error) {
-  bool is_file = strcmp(verb->operand, "list") == 0;
-  char *list = is_file ? file_read_whole(word, CLASS_LIST_BYTES_MAX, NULL, error) : NULL;
-  json_string(json_at(params, verb->operand), is_file ? list : word);
-  bool written =
-      !is_file || (list && (!u8_check((uint8_t *)list, strlen(list)) ||
-                            FAIL(error, ERROR_INVALID, "",
-                                 "%.300s is not UTF-8; save it as that, or as CSV UTF-8", word)));
+static bool write_class_list(JsonWriter *params, const char *path, Error *error) {
+  size_t length = 0;
+  char *list = file_read_whole(path, CLASS_LIST_BYTES_MAX, &length, error);
+  bool is_text = list && ((strlen(list) == length && !u8_check((uint8_t *)list, length)) ||
+                          FAIL(error, ERROR_INVALID, "",
+                               "%.300s is not text in UTF-8; save it as CSV UTF-8", path));
+  json_string(json_at(params, "list"), list);
   free(list);
-  return written;
+  return is_text;
 }
 
 int command_user(const Invocation *invocation) {
@@ -196,7 +194,12 @@ int command_user(const Invocation *invocation) {
   json_open_object(json_at(&call, "params"));
   write_options(&call);
   Error error;
-  bool written = !verb->operand || write_operand(&call, verb, operands.words[1], &error);
+  bool written = true;
+  if (verb->operand == OPERAND_NAME) {
+    json_string(json_at(&call, "name"), operands.words[1]);
+  } else if (verb->operand == OPERAND_FILE) {
+    written = write_class_list(&call, operands.words[1], &error);
+  }
   json_close_object(&call);
   json_close_object(&call);
 

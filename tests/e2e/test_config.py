@@ -1,7 +1,9 @@
 """The config file, and flags and the environment over it."""
 
+import re
+
 import pytest
-from daemon import hebbd
+from daemon import ROOT, hebbd
 from lab import http
 
 
@@ -57,6 +59,7 @@ def test_every_command_finds_the_data_folder_in_the_file(file, tmp_path):
     [
         b"\xef\xbb\xbfidle-seconds=5\r\ndata=/x y\r\n",
         "idle-seconds = 5\ndata = /x y".encode("utf-16"),
+        "idle-seconds\u00a0= 5\ndata =\u00a0/x y".encode(),
         b"idle-seconds = 5\rdata = /x y\r",
         b'[Hebbd]\n\n  Idle_Seconds : 5  # a while\n\t  DATA = "/x y" ; quoted\n',
         b"# " + b"long " * 100 + b"\nidle-seconds = 5\ndata = '/x y'\n",
@@ -94,3 +97,10 @@ def test_a_mistake_elsewhere_is_named_as_it_was_spelt(file):
     assert "HEBBD_THREADS must" in hebbd("config", env={"HEBBD_THREADS": "x"}, check=False).stderr
     assert "--threads must" in hebbd("config", "--threads", "x", check=False).stderr
     assert str(file) in hebbd("config", "--config", file, check=False).stderr
+
+
+def test_the_manual_has_every_setting_and_limit(client):
+    manual = "".join((ROOT / f"docs/{p}.md").read_text() for p in ("server", "access", "transport"))
+    names = re.findall(r"^#?([a-z-]+) = ", hebbd("config").stdout, re.MULTILINE)
+    names += client.call("server.info")["limits"]
+    assert len(names) > 50 and [name for name in names if f"`{name}`" not in manual] == []

@@ -33,7 +33,7 @@ def test_tokens_are_neither_stored_nor_logged_and_survive_a_restart(start_daemon
     assert post(daemon, token + "0", "user.get")[0] == 401
     daemon.stop()
     kept = daemon.log().encode() + b"".join(f.read_bytes() for f in daemon.data.glob("*.sqlite*"))
-    assert b"alice" in kept
+    assert b'"message":"added a user","user":"alice","by":"owner"' in kept
     for secret in (token, link, daemon.token):
         assert len(secret) == 48
         assert secret.encode() not in kept and bytes.fromhex(secret) not in kept
@@ -95,6 +95,7 @@ def test_a_name_that_would_mislead_is_refused(client, name):
     [
         "Ada Lovelace\nJosé Ortega\n李明",
         '\ufeffAda Lovelace \r\n\r\n# late\r\n"José Ortega"\r\n\u00a0李明\r\n\r\n',
+        "Ada\u00a0Lovelace\nJose\u0301 Ortega\n李明",
         "Name\rAda Lovelace\rJosé Ortega\r李明\r",
         "Students\n\nID;Full Name;Email\n1;Ada Lovelace;a@x\n;;\n#2;José Ortega;j@x\n3;李明;l@x\n",
         'sep=,\nLast name,FIRST_NAME,Note\nLovelace,Ada,"one,\ntwo"\nOrtega,José\n李明,,\n',
@@ -113,6 +114,7 @@ def test_a_class_list_gives_the_same_names_however_it_was_saved(client, text):
         ("name,id\nNewton,1\n,2\n", "line 3: the name is missing"),
         ("name,id\nNewton,1\nHooke, Robert,2\n", "line 3: there are more cells"),
         ("Newton\nn/a\n", 'line 2: "n/a" cannot be a name'),
+        ("Newton\nstudent\nHooke\n", "line 2 may be a header or a name"),
         ("name\n\n", "no names"),
         ("Newton\n" + "\n".join(map(str, range(2000))), "2000 names"),
     ],
@@ -136,8 +138,9 @@ def test_the_command_prints_a_link_for_each_new_name(start_daemon, tmp_path):
     signed_in = post(daemon, token_of(rows[1]["link"]), "user.get")[1]["result"]
     assert (signed_in["name"], signed_in["role"]) == ("Hooke, Robert", "member")
 
-    path.write_bytes("José\n".encode("latin-1"))
-    assert "UTF-8" in user(daemon, "import", path, check=False).stderr
+    for content in ("José\n".encode("latin-1"), b"Isaac\0\nRobert\n"):
+        path.write_bytes(content)
+        assert "UTF-8" in user(daemon, "import", path, check=False).stderr
 
     user(daemon, "set", "ada", "--quota", "disk=5", "--quota", "sessions=7")
     line = user(daemon, "set", "ada", "--quota", "sessions=default").stdout.splitlines()[1].split()

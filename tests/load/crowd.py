@@ -4,8 +4,13 @@ from rig import Figure, Rig, ask
 from wire import call, frame
 
 ROUNDS = 20
-# The first is what an outside learner steps. The last keeps 400 past readings in each session.
-KINDS = [("maze", "client", 150), ("arena", "fnn", 150), ("maze", "raahn", None)]
+# Each with its most megabytes. The first is what an outside learner steps. The last keeps a buffer
+# of past readings, which alone would pass that.
+KINDS = [
+    ({"world": "maze", "controller": "client", "params": {"on_contact": "slide"}}, 150),
+    ({"world": "arena", "controller": "fnn", "params": {"start_row": 6}}, 150),
+    ({"world": "maze", "controller": "raahn"}, None),
+]
 
 
 def all_at_once(crowd, calls):
@@ -35,11 +40,8 @@ def step_crowd(rig, count, spec):
 
 
 def run(count=10000):
-    for world, controller, megabytes in KINDS:
-        spec = {"world": world, "controller": controller}
-        if controller == "client":
-            spec["params"] = {"on_contact": "slide"}
+    for spec, megabytes in KINDS:
         with Rig() as rig:
-            name = f"{count} connections, {world} {controller}"
+            name = f"{count} connections, {spec['world']} {spec['controller']}"
             yield Figure(f"{name}: errors", step_crowd(rig, count, spec), most=0)
             yield Figure(f"{name}: peak MB", rig.megabytes() * 2**20 / 1e6, most=megabytes)

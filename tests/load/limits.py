@@ -9,7 +9,7 @@ from rig import Bystander, Figure, Rig, ask
 from wire import CLOSE, call, encode, frame
 
 MEMORY_CAP = 1 << 30
-LARGEST_NETWORK = {"features": 4096, "crumb_slices": 64, "buffer_size": 50000}
+LARGEST_NETWORK = {"features": 4096, "crumb_slices": 64, "buffer_size": 1000, "batch_passes": 1}
 
 
 def create(**params):
@@ -46,7 +46,7 @@ def too_much(limits, group):
     yield "experiment_conditions", frame(call("experiment.start", spec=spec))
 
 
-def the_most(limits, session, scale):
+def the_most(limits, session, brain, scale):
     yield "map", create(map=posts(int(limits["map_walls"] * scale)), temporary=True)
     yield "step", call("session.step", session=session, action=1, ticks=int(2e7 * scale))
     step = call("session.step", session=session, action=1, ticks=100)
@@ -56,7 +56,10 @@ def the_most(limits, session, scale):
         call("session.trace", session=session, fields=["observation"], to=int(2e7 * scale)),
     )
     yield "recording", call("session.export", session=session)
-    yield "network", create(controller="raahn", params=LARGEST_NETWORK)
+    yield (
+        "network",
+        call("session.step", session=brain, ticks=int(1000 * scale), fields=["network"]),
+    )
     yield "group", call("group.create", world="maze", count=int(limits["group_members"] * scale))
 
 
@@ -70,11 +73,12 @@ def exchange(rig, token, message):
 
 
 def run(percent=100):
-    with Rig("--quota-memory", 256, limits=[(resource.RLIMIT_DATA, MEMORY_CAP)]) as rig:
+    with Rig("--quota-memory", 600, limits=[(resource.RLIMIT_DATA, MEMORY_CAP)]) as rig:
         token = rig.member("asker")
         with rig.signed_in(token) as raw:
             limits = ask(raw, "server.info")["limits"]
             session = ask(raw, "session.create", world="maze", **ENDLESS)["session"]
+            brain = ask(raw, "session.create", world="maze", params=LARGEST_NETWORK)["session"]
             group = ask(raw, "group.create", world="arena", count=2)["group"]
         with Bystander(rig, rig.member("bystander")) as bystander:
             for name, message in too_much(limits, group):
@@ -84,9 +88,9 @@ def run(percent=100):
                 yield Figure(f"past {name}: ms", took, most=1000, is_timing=True)
             greedy = call("group.create", world="maze", count=500, params=LARGEST_NETWORK)
             reply, took = exchange(rig, token, frame(greedy))
-            yield Figure("past the memory quota: refused, with the limit", b"256 MiB" in reply, 1)
+            yield Figure("past the memory quota: refused, with the limit", b"600 MiB" in reply, 1)
             yield Figure("past the memory quota: ms", took, most=1000, is_timing=True)
-            for name, message in the_most(limits, session, percent / 100):
+            for name, message in the_most(limits, session, brain, percent / 100):
                 message = frame(encode(message))
                 bystander.waits()
                 reply, _ = exchange(rig, token, message)
