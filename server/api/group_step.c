@@ -182,9 +182,10 @@ static void begin_move(Move *move, bool (*plan)(Move *move)) {
     return;
   }
   move->keep_weights = param_flag(group_request(job), "keep_weights");
-  bool ready =
-      ((move->turns = malloc(job->count * sizeof *move->turns)) || FAIL_NO_MEMORY(&job->error)) &&
-      group_table_start(&move->table, job, move->is_step, &job->error) && plan(move);
+  move->turns = malloc(job->count * sizeof *move->turns);
+  move->actions = calloc(job->count, sizeof *move->actions);
+  bool ready = ((move->turns && move->actions) || FAIL_NO_MEMORY(&job->error)) &&
+               group_table_start(&move->table, job, move->is_step, &job->error) && plan(move);
   for (size_t i = 0; ready && i < job->count; i++) {
     ready = session_check_storable(group_job_member(job, i), &job->error);
   }
@@ -214,9 +215,6 @@ static bool read_actions(Move *move) {
   const cJSON *given = json_member(group_request(job)->params, "actions");
   const char *encoded = cJSON_GetStringValue(given);
   const cJSON *item = NULL;
-  if (!(move->actions = calloc(job->count, sizeof *move->actions))) {
-    return FAIL_NO_MEMORY(&job->error);
-  }
   if (!action_check_presence(first, given, false, "actions", &job->error) ||
       !(encoded ? decode_actions(move, encoded) : group_call_read_list(job, "actions", &item))) {
     return false;

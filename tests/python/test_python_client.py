@@ -52,7 +52,9 @@ def test_errors_are_exceptions_by_kind(client):
     assert caught.value.field == "params.ray_cont"
     with pytest.raises(hebbd.NotFound):
         client.session("0" * 16)
-    with client.create("arena", params={"time_limit": 1}, temporary=True) as session:
+    with client.create(
+        "arena", params={"time_limit": 1, "start_row": 6}, temporary=True
+    ) as session:
         assert session.finish().fields["outcome"] == "timeout"
         with pytest.raises(hebbd.EpisodeEnded):
             session.step()

@@ -147,7 +147,7 @@ def test_steps_are_forgotten_only_once_they_are_saved(client, host, monkeypatch)
 
 def test_steps_lost_beyond_recovery_are_an_error(host):
     with hebbd.connect(data=host.data) as client:
-        session = client.create("arena")
+        session = client.create("maze")
         host.stop_storing()
         client.session(session.id).step(ticks=5)
         session.step()
@@ -192,9 +192,9 @@ def test_an_interrupted_call_does_not_confuse_the_next(client):
 
 def test_it_gives_up_on_a_daemon_that_stays_away_and_finds_one_that_is_back(host):
     with hebbd.connect(data=host.data, patience=0.05) as client:
-        session = client.create("arena")
+        session = client.create("maze")
         host.stop_storing()
-        assert client.create("arena").id != session.id
+        assert client.create("maze").id != session.id
         host.daemon.stop()
         with pytest.raises(hebbd.Unavailable):
             session.step()
