@@ -6,10 +6,10 @@ find_program(FLOCK flock REQUIRED)
 # file is newer than what npm last installed.
 set(lock ${PROJECT_SOURCE_DIR}/package-lock.json)
 set(installed ${PROJECT_SOURCE_DIR}/node_modules/.package-lock.json)
+set(install "'${NPM}' ci --include=dev --ignore-scripts --no-audit --no-fund")
 add_custom_target(
   node_modules
-  COMMAND ${FLOCK} ${lock} --command
-          "[ '${installed}' -nt '${lock}' ] || '${NPM}' ci --include=dev --ignore-scripts --no-audit --no-fund"
+  COMMAND ${FLOCK} ${lock} --command "[ '${installed}' -nt '${lock}' ] || ${install}"
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Checking the page's npm packages"
   VERBATIM)

@@ -6,10 +6,13 @@ test("an admin imports a class, sets a quota, and removes someone", async ({
   open,
 }) => {
   await open("people");
-  const buffer = Buffer.from("name\r\nada\r\n=1+1\r\n");
-  await page
-    .getByLabel("Import a class list")
-    .setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer });
+  const importList = (buffer: Buffer) =>
+    page
+      .getByLabel("Import a class list")
+      .setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer });
+  await importList(Buffer.from("José\n", "latin1"));
+  await expect(page.locator(".notice")).toContainText("not UTF-8");
+  await importList(Buffer.from("name\r\nada\r\n=1+1\r\n"));
   const [, ada = [], formula = []] = String(await downloaded(page, "Download as CSV"))
     .split("\n")
     .map((line) => line.split(","));

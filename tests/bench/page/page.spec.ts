@@ -48,6 +48,8 @@ async function watchOne(browser: Browser, daemon: Daemon): Promise<Tab> {
 }
 
 async function watchHundred(browser: Browser, daemon: Daemon): Promise<Tab> {
+  for (const { session } of (await daemon.call("session.list", {})).sessions)
+    await daemon.call("session.delete", { session });
   for (let seed = 0; seed < 100; seed++) {
     const session = await daemon.create({ ...ENDLESS, seed, controller: "hebb" }, 3000 + 17 * seed);
     await daemon.call("session.run", { session, rate: 120 });
@@ -104,39 +106,50 @@ async function megabytes(tab: Tab): Promise<number> {
   return Object.values(used).reduce((sum, bytes) => sum + bytes) / 1e6;
 }
 
-const VIEWS = [
-  { name: "one session", watch: watchOne, robots: ".viewport [role=img]", rate: 60 },
-  { name: "100 thumbnails", watch: watchHundred, robots: ".card .robot", rate: 30 },
-];
-
-for (const { name, watch, robots, rate } of VIEWS) {
-  test(name, async ({ daemon, browser }) => {
-    const tab = await watch(browser, daemon);
-    await setTimeout(WARM_UP_MS);
-    const [before, started] = [await cpuSeconds(browser), performance.now()];
-    const frames = await frameRate(tab, robots);
-    const framesDrawn = (frames * (performance.now() - started)) / 1000;
-    const cost = (1000 * ((await cpuSeconds(browser)) - before)) / framesDrawn;
-    report(`the page: ${name}, frames`, frames, "a second", "the rate asked for", rate, ">= 0.95");
-    report(
-      `the page: ${name}, Chromium's CPU a frame`,
-      cost,
-      "ms",
-      "a frame's time",
-      1000 / rate,
-      "< 1",
-    );
-
-    const early = await megabytes(tab);
-    await setTimeout(1000 * SECONDS);
-    report(
-      `the page: ${name}, heap after ${SECONDS} s more`,
-      await megabytes(tab),
-      "MB",
-      "before",
-      early,
-      "< 1.2",
-    );
-    await tab.close();
-  });
+async function timeFrames(
+  browser: Browser,
+  name: string,
+  tab: Tab,
+  robots: string,
+  rate: number,
+): Promise<void> {
+  await setTimeout(WARM_UP_MS);
+  const [before, started] = [await cpuSeconds(browser), performance.now()];
+  const frames = await frameRate(tab, robots);
+  const drawn = (frames * (performance.now() - started)) / 1000;
+  const cost = (1000 * ((await cpuSeconds(browser)) - before)) / drawn;
+  report(`the page: ${name}, frames`, frames, "a second", "the rate asked for", rate, ">= 0.95");
+  report(
+    `the page: ${name}, Chromium's CPU a frame`,
+    cost,
+    "ms",
+    "a frame's time",
+    1000 / rate,
+    "< 1",
+  );
 }
+
+test("frames, and then memory", async ({ daemon, browser }) => {
+  const alone = await watchOne(browser, daemon);
+  await timeFrames(browser, "one session", alone, ".viewport [role=img]", 60);
+  await alone.close();
+  const hundred = await watchHundred(browser, daemon);
+  await timeFrames(browser, "100 thumbnails", hundred, ".card .robot", 30);
+
+  const tabs = { "one session": await watchOne(browser, daemon), "100 thumbnails": hundred };
+  await setTimeout(WARM_UP_MS + 50 * SECONDS);
+  await Promise.all(
+    Object.entries(tabs).map(async ([name, tab]) => {
+      const before = await megabytes(tab);
+      await setTimeout(1000 * SECONDS);
+      report(
+        `the page: ${name}, heap after ${SECONDS} s`,
+        await megabytes(tab),
+        "MB",
+        "before",
+        before,
+        "< 1.2",
+      );
+    }),
+  );
+});

@@ -76,7 +76,9 @@ export function signOut(): void {
   client.close();
 }
 
-/** Signs in with the address's token, which it then hides, or else with the last one that worked. */
+/**
+ * Signs in with the address's token, which it then hides, or else with the last one that worked.
+ */
 export function resumeConnection(): void {
   const signInFromAddress = () => {
     const { token, ...rest } = Object.fromEntries(route.value);

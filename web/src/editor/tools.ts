@@ -43,7 +43,9 @@ function rounded({ at, pixel }: Touch): Point {
   return [Number(at[0].toFixed(digits)), Number(at[1].toFixed(digits))];
 }
 
-/** A wall's end if one is in reach, so that walls meet with no gap. With Shift, square to `from`. */
+/**
+ * A wall's end if one is in reach, so that walls meet with no gap. With Shift, square to `from`.
+ */
 export function snapped(map: MazeMap, touch: Touch, from?: Point): Point {
   const part = partAt(map, touch.at, REACH_PIXELS * touch.pixel, ["wall"]);
   const [x, y] = rounded(touch);

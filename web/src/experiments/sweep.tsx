@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { client, controllerInfo, controllersOf, worlds } from "../app/connection";
 import { go } from "../app/route";
 import { MapField, mapParams } from "../session/map-choice";
+import { useNameAndSeed } from "../session/name-and-seed";
 import { keptBy, ParamForm } from "../session/param-form";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
@@ -34,9 +35,8 @@ function paramsOf({ world, controllers }: Sweep): ParamInfo[] {
 
 export function SweepForm({ onClose }: { onClose(): void }) {
   const [sweep, setSweep] = useState(() => sweepOf(worlds()[0]?.name ?? ""));
-  const [name, setName] = useState("");
+  const { name, seed, fields } = useNameAndSeed();
   const [trials, setTrials] = useState("100");
-  const [seed, setSeed] = useState("");
   const [error, setError] = useState<unknown>();
   const { world, map, controllers } = sweep;
   const change = (changes: Partial<Sweep>) => setSweep({ ...sweep, ...changes });
@@ -53,7 +53,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       swept.map((param) => [param.name, readAxis(param, sweep.axes[param.name] ?? "")]),
     );
     const spec = {
-      name: name || undefined,
+      name,
       world,
       map,
       controllers,
@@ -62,9 +62,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       trials: Number(trials),
     };
     go({
-      experiment: (
-        await client.call("experiment.start", { spec, seed: seed ? Number(seed) : undefined })
-      ).experiment,
+      experiment: (await client.call("experiment.start", { spec, seed })).experiment,
     });
   };
 
@@ -110,21 +108,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
           value={trials}
           onInput={setTrials}
         />
-        <TextField
-          label="Name"
-          maxLength={200}
-          placeholder="optional"
-          value={name}
-          onInput={setName}
-        />
-        <TextField
-          label="Seed"
-          type="number"
-          min={0}
-          placeholder="drawn at random"
-          value={seed}
-          onInput={setSeed}
-        />
+        {fields}
       </div>
       <details>
         <summary>Fixed parameters</summary>

@@ -42,8 +42,12 @@ export function People() {
     setIssued(tokens);
     listed.reload();
   };
-  const importList = async (file: File) =>
-    issue((await client.call("user.import", { list: await textOf(file) })).users);
+  const importList = async (file: File) => {
+    const list = await textOf(file);
+    if (list.includes("\uFFFD"))
+      throw new Error(`Some letters of ${file.name} are not UTF-8. Save it as “CSV UTF-8”.`);
+    issue((await client.call("user.import", { list })).users);
+  };
   const stopManaging = () => {
     manage(undefined);
     listed.reload();

@@ -18,7 +18,9 @@ interface Wish {
  * supply the samples, so that a viewer costs the daemon no replay.
  */
 export class History {
-  /** The first and last ticks that were covered. Reading it tracks changes to `rows` and `marks`. */
+  /**
+   * The first and last ticks that were covered. Reading it tracks changes to `rows` and `marks`.
+   */
   readonly covered = signal<Wish | null>(null);
   rows: Moment[] = [];
   marks: Mark[] = [];

@@ -230,7 +230,10 @@ export class Playback {
   }
 }
 
-/** A temporary session lets go of its older episodes, and may have done so since `first_tick` was read. */
+/**
+ * A temporary session lets go of its older episodes, and may have done so since `first_tick` was
+ * read.
+ */
 const isForgotten = (error: unknown) =>
   isError(error, "invalid_params") && ["tick", "from", "to"].includes(error.data.field ?? "");
 

@@ -3,9 +3,10 @@ import { useState } from "preact/hooks";
 import { controllerInfo, controllersOf, worlds } from "../app/connection";
 import { go } from "../app/route";
 import { FormDialog } from "../ui/dialog";
-import { Field, Select, TextField } from "../ui/form";
+import { Field, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
 import { MapField, mapParams } from "./map-choice";
+import { useNameAndSeed } from "./name-and-seed";
 import { keptBy, ParamForm } from "./param-form";
 import { launch } from "./start";
 
@@ -18,8 +19,7 @@ interface Choice {
 export function NewSession({ onClose }: { onClose(): void }) {
   const [choice, setChoice] = useState<Choice>({ world: worlds()[0]?.name ?? "" });
   const [draft, setDraft] = useState<Params>({});
-  const [name, setName] = useState("");
-  const [seed, setSeed] = useState("");
+  const { name, seed, fields } = useNameAndSeed();
   const [error, setError] = useState<unknown>();
   const controller = controllerInfo(choice.world, choice.controller);
   const params = keptBy(controller.params, draft);
@@ -29,8 +29,8 @@ export function NewSession({ onClose }: { onClose(): void }) {
     const spec = {
       ...choice,
       params,
-      name: name || undefined,
-      seed: seed ? Number(seed) : undefined,
+      name,
+      seed,
     };
     go({ session: await launch(spec) });
   };
@@ -69,23 +69,7 @@ export function NewSession({ onClose }: { onClose(): void }) {
         />
       </div>
       <p class="note">{controller.summary}</p>
-      <div class="fields">
-        <TextField
-          label="Name"
-          maxLength={200}
-          placeholder="optional"
-          value={name}
-          onInput={setName}
-        />
-        <TextField
-          label="Seed"
-          type="number"
-          min={0}
-          placeholder="drawn at random"
-          value={seed}
-          onInput={setSeed}
-        />
-      </div>
+      <div class="fields">{fields}</div>
       <details>
         <summary>Parameters</summary>
         <ParamForm

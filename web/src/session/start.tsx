@@ -8,7 +8,9 @@ import { useAsync } from "../ui/use-async";
 
 export type Spec = ParamsOf<"session.create"> & { world: string };
 
-/** Makes a session and, unless it waits for a driver, sets it going at a pace that can be followed. */
+/**
+ * Makes a session and, unless it waits for a driver, sets it going at a pace that can be followed.
+ */
 export async function launch(spec: Spec): Promise<string> {
   const { takes_actions, watching_rate } = controllerInfo(spec.world, spec.controller);
   const session = await client.create(spec);

@@ -10,9 +10,14 @@ export function downloadJson(name: string, value: unknown): void {
   download(name, new Blob([JSON.stringify(value), "\n"], { type: "application/json" }));
 }
 
-/** Decodes by the byte order mark, since Windows programs often save UTF-16. */
-export async function textOf(file: File): Promise<string> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
-  return new TextDecoder(encoding).decode(bytes);
+/**
+ * Unlike `file.text()`, a FileReader heeds the byte order mark of the UTF-16 that Windows saves.
+ */
+export function textOf(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
 }
