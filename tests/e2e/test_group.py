@@ -2,10 +2,11 @@
 
 import base64
 import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
-from daemon import eventually
+from daemon import RpcError, eventually
 
 SHORT = {"maze": {"random_start": True, "eval_ticks": 25}, "arena": {"time_limit": 1}}
 
@@ -72,6 +73,25 @@ def test_a_group_matches_its_sessions_stepped_alone(client, world, mode):
                 client.call("session.reset", session=str(session))
     assert endings >= 6
     assert hashes(client, made["sessions"]) == hashes(client, alone)
+
+
+def test_every_controller_steps_in_a_group_whatever_is_set_on_a_member(client):
+    """A group's rows have one width, so no live parameter may change an observation's."""
+    for world in client.call("server.info")["worlds"]:
+        for controller in world["controllers"]:
+            made = make(client, world["name"], 2, controller["name"], params={})
+            member = made["sessions"][1]
+            for param in filter(lambda param: param["live"], controller["params"]):
+                for value in param.get("choices") or [
+                    param.get("minimum", False),
+                    param["default"],
+                ]:
+                    with suppress(RpcError):
+                        client.call("session.set", session=member, params={param["name"]: value})
+                    assert len(client.field(member, "observation")) == len(made["observations"][0])
+            actions = {"actions": [0, 1]} if controller["takes_actions"] else {}
+            step = client.call("group.step", group=made["group"], ticks=3, **actions)
+            assert step["observations"][1] == client.field(member, "observation")
 
 
 def test_base64_carries_the_same_bits_as_json(client):
@@ -242,7 +262,7 @@ def test_calls_on_a_group_and_its_members_keep_their_order(client):
     assert [step["step"] for step in results[::2]] == list(range(1, 21))
     assert [step["hash"][-1] for step in results[::2]] == [seen["hash"] for seen in results[1::2]]
     assert client.result(deletions[0]) == {}
-    with pytest.raises(Exception, match="not_found"):
+    with pytest.raises(RpcError, match="not_found"):
         client.result(deletions[1])
 
 

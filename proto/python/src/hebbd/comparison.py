@@ -73,6 +73,8 @@ def _world_of(rules: tuple[Rule, ...]) -> str:
 class Comparison:
     def __init__(self, experiment: Experiment, built_in: Results, twin: str | None) -> None:
         self._client, self._rows = built_in.client, built_in.rows
+        if not self._rows:
+            raise ValueError("a comparison needs the trials' rows, so not `summaries_only`")
         self._spec = built_in.summary["spec"]
         self._condition_count = len(built_in.summary["conditions"])
         variants = {variant["name"]: variant for variant in self._spec["variants"]}

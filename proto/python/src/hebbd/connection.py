@@ -67,7 +67,7 @@ class Connection:
         self.address = find()
         self.breaks = 0
         self.lock = threading.RLock()
-        self.notifications: deque[Json] = deque()
+        self.notifications: deque[Json] = deque(maxlen=1000)  # those that overtook a reply
         self._socket: websocket.WebSocket | None = _open_socket(self.address)
 
     def close(self) -> None:

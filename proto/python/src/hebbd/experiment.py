@@ -67,6 +67,8 @@ class Results:
 
     def save(self, folder: Path | str) -> None:
         """Writes trials.csv, summary.json and report.html."""
+        if not self.rows:
+            raise ValueError("there are no rows to make a report from; see `summary`")
         files = self.client.call("experiment.report", spec=self.summary["spec"], rows=self.rows)
         Path(folder).mkdir(parents=True, exist_ok=True)
         for name, text in (

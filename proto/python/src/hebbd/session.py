@@ -175,8 +175,8 @@ class Session:
     ) -> Iterator[Json]:
         """The session as it runs, until it stops; or, with `follow`, until it is deleted.
 
-        Each frame has `events`, those since the frame before: frames may be skipped, but no event
-        is. Raises TimeoutError once `timeout` seconds have passed.
+        Each frame has `events`, those since the frame before: frames may be skipped, but while the
+        connection holds no event is. Raises TimeoutError once `timeout` seconds have passed.
         """
         subscription = given(session=self.id, fields=names(fields), max_hz=max_hz)
         events: list[Json] = []
