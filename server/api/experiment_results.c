@@ -75,7 +75,8 @@ static bool make_report(Errand *errand, Error *error) {
   const Request *request = &errand->request;
   Plan *plan = plan_of_request(request, error);
   bool made = plan && results_write_files(rpc_result(request->call), plan,
-                                          json_member(request->params, "rows"), error);
+                                          json_member(request->params, "rows"),
+                                          json_member(request->params, "summary"), error);
   plan_free(plan);
   return made;
 }

@@ -180,9 +180,13 @@ static bool add_given(const Plan *plan, const cJSON *rows, Checkpoint *checkpoin
 }
 
 static bool write_files(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint,
-                        Csv *csv) {
+                        Csv *csv, const cJSON *given_summary) {
   JsonWriter summary = {0};
-  summary_write(&summary, plan, checkpoint, NULL);
+  if (given_summary) {
+    json_tree(&summary, given_summary);
+  } else {
+    summary_write(&summary, plan, checkpoint, NULL);
+  }
   char *html = summary.failed ? NULL : report_make((Piece){summary.text, summary.length});
   csv_add_plain(csv, "", 1); // its NUL
   bool made = html && !csv->failed;
@@ -198,13 +202,14 @@ static bool write_files(JsonWriter *writer, const Plan *plan, const Checkpoint *
   return made;
 }
 
-bool results_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows, Error *error) {
+bool results_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows,
+                         const cJSON *summary, Error *error) {
   Checkpoint checkpoint;
   Csv csv = {0};
   rows_add_header(&csv, plan);
   bool written = checkpoint_start(&checkpoint, plan, SHARD_WHOLE, error) &&
                  add_given(plan, rows, &checkpoint, &csv, error) &&
-                 (write_files(writer, plan, &checkpoint, &csv) || FAIL_NO_MEMORY(error));
+                 (write_files(writer, plan, &checkpoint, &csv, summary) || FAIL_NO_MEMORY(error));
   free(checkpoint.tallies);
   free(csv.text);
   return written;

@@ -33,4 +33,6 @@ bool results_write_trial(JsonWriter *writer, const char *folder, int64_t conditi
                          Error *error);
 
 // The result of experiment.report: the three files of a run, from rows that were run elsewhere.
-bool results_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows, Error *error);
+// `summary` is NULL, or stands in place of theirs.
+bool results_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows,
+                         const cJSON *summary, Error *error);

@@ -1,5 +1,6 @@
 """Finding a daemon, and sessions, groups and experiments as objects."""
 
+import filecmp
 import re
 import threading
 
@@ -182,6 +183,7 @@ def test_an_experiment_gives_the_table_of_the_command_line(client, tmp_path, cap
     pd.testing.assert_frame_equal(results.trials, expected, check_dtype=False)
     assert results.rates["success"].mean() == pytest.approx((expected.outcome == "success").mean())
     results.save(tmp_path / "b")
-    assert (tmp_path / "b/trials.csv").read_bytes() == (tmp_path / "a/trials.csv").read_bytes()
+    for name in "trials.csv", "report.html":
+        assert filecmp.cmp(tmp_path / "a" / name, tmp_path / "b" / name, shallow=False)
     assert experiment.open(3, 7, temporary=True)["hash"] == expected.hash[3 * 210 + 7]
     assert experiment.id in {row["experiment"] for row in client.experiments()}

@@ -1,5 +1,8 @@
 """Rules in Python, held against the built-in controllers, trial by trial."""
 
+import json
+import re
+
 import hebbd
 import numpy as np
 import pandas as pd
@@ -68,7 +71,16 @@ def test_a_rule_joins_the_papers_experiment_with_its_table_and_report(client, tm
     assert list(ours.seed) == list(twin.seed) and list(ours.outcome) == list(twin.outcome)
     assert list(ours.laps) == pytest.approx(list(twin.laps), abs=0.01)
     assert list(table.hash) == list(results.trials.hash)
-    assert "Cautious" in (tmp_path / "report.html").read_text()
+    report = (tmp_path / "report.html").read_text()
+    drawn = json.loads(re.search(r'id="data">(.*?)</script>', report)[1])
+    assert drawn == results.summary and drawn["paths"] and drawn["done"] == drawn["total"] == 21
+    assert (
+        drawn["conditions"][-1]["outcomes"].items()
+        >= {
+            name: {key: rate[key] for key in rate.keys() - {"paper"}}
+            for name, rate in drawn["conditions"][-2]["outcomes"].items()
+        }.items()
+    )
 
 
 def test_mistakes_are_named(client):

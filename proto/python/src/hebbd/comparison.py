@@ -1,5 +1,6 @@
 """Your learning rule beside the built-in controllers, on the same seeds and in the same table."""
 
+import csv
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -72,8 +73,9 @@ def _world_of(rules: tuple[Rule, ...]) -> str:
 
 class Comparison:
     def __init__(self, experiment: Experiment, built_in: Results, twin: str | None) -> None:
-        self._client, self._rows = built_in.client, built_in.rows
-        if not self._rows:
+        self._client, self._built_in = built_in.client, built_in
+        self._rows: list[Json] = []  # of the rules
+        if not built_in.rows:
             raise ValueError("a comparison needs the trials' rows, so not `summaries_only`")
         self._spec = built_in.summary["spec"]
         self._condition_count = len(built_in.summary["conditions"])
@@ -92,7 +94,7 @@ class Comparison:
     def _read_conditions(self, experiment: Experiment, found: list[Json]) -> Iterator[Condition]:
         """An axis that only the twin has counts for its first value."""
         seeds: dict[int, list[int]] = {}
-        for row in self._rows:
+        for row in self._built_in.rows:
             seeds.setdefault(row["condition"], []).append(row["seed"])
         seen = set()
         for index, condition in enumerate(found):
@@ -167,4 +169,13 @@ class Comparison:
         ]
 
     def results(self) -> Results:
-        return Results.of_rows(self._client, self._spec, self._rows)
+        """The daemon sums up the rules' rows, and the built-in variants keep what they had."""
+        files = self._client.call("experiment.report", spec=self._spec, rows=self._rows)
+        summary, before = files["summary"], self._built_in.summary
+        for condition, known in zip(summary["conditions"], before["conditions"], strict=False):
+            condition |= known | {"coordinates": condition["coordinates"]}
+        summary |= given(scenes=before.get("scenes"), paths=before.get("paths"))
+        summary["done"] += before["done"]
+        places = [condition["coordinates"] for condition in summary["conditions"]]
+        rows = [row | places[row["condition"]] for row in self._built_in.rows + self._rows]
+        return Results(self._client, summary, next(csv.reader(files["csv"].splitlines())), rows)

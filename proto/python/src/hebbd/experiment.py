@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,15 +38,6 @@ class Results:
     columns: list[str]
     rows: list[Json]
 
-    @classmethod
-    def of_rows(cls, client: Client, spec: Json, rows: list[Json]) -> Results:
-        """Has the daemon sum up rows that were not all run there."""
-        files = client.call("experiment.report", spec=spec, rows=rows)
-        summary = files["summary"]
-        columns = next(csv.reader([files["csv"].partition("\n")[0]]))
-        places = [condition["coordinates"] for condition in summary["conditions"]]
-        return cls(client, summary, columns, [row | places[row["condition"]] for row in rows])
-
     @cached_property
     def trials(self) -> pd.DataFrame:
         """The table of trials.csv."""
@@ -67,13 +57,15 @@ class Results:
 
     def save(self, folder: Path | str) -> None:
         """Writes trials.csv, summary.json and report.html."""
-        if not self.rows:
-            raise ValueError("there are no rows to make a report from; see `summary`")
-        files = self.client.call("experiment.report", spec=self.summary["spec"], rows=self.rows)
+        report = partial(self.client.call, "experiment.report", spec=self.summary["spec"])
+        files = report(rows=[], summary=self.summary)
+        header = files["csv"]
+        pages = (self.rows[i : i + _PAGE_ROWS] for i in range(0, len(self.rows), _PAGE_ROWS))
+        lines = "".join(report(rows=page)["csv"].removeprefix(header) for page in pages)
         Path(folder).mkdir(parents=True, exist_ok=True)
         for name, text in (
-            ("trials.csv", files["csv"]),
-            ("summary.json", json.dumps(self.summary, indent=2, ensure_ascii=False) + "\n"),
+            ("trials.csv", header + lines),
+            ("summary.json", json.dumps(self.summary, ensure_ascii=False) + "\n"),
             ("report.html", files["html"]),
         ):
             (Path(folder) / name).write_bytes(text.encode())
