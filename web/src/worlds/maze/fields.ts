@@ -25,6 +25,7 @@ export interface MazeFields extends Moment {
   detours: number;
   applied_action: number | number[] | null;
   own_action: number | null;
+  coached?: boolean;
   features?: number[];
   reconstruction?: number[];
   network?: {

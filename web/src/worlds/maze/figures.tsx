@@ -25,13 +25,17 @@ interface Props {
 const fieldsOf = ({ reading }: Playback) => reading.value as MazeFields;
 const settingOf = ({ setting }: Playback) => setting.value as unknown as MazeSetting;
 
+/** Whether its features have weights on the crumb sensors. */
+const seesCrumbs = ({ reading }: Playback) =>
+  Boolean((reading.peek() as MazeFields).network?.encoder_weights);
+
 export function Figures({ playback }: Props) {
-  const { network } = playback.reading.peek() as MazeFields;
+  const { network, features } = playback.reading.peek() as MazeFields;
   return (
     <>
       <Senses playback={playback} />
-      {network?.encoder_weights && <Features playback={playback} />}
-      {network?.ray_weights ? (
+      {Boolean(features?.length) && <Features playback={playback} />}
+      {network?.ray_weights || network?.feature_weights ? (
         <Steering playback={playback} />
       ) : (
         <Figure title="Steering" caption="The turn of the last move.">
@@ -61,7 +65,7 @@ function Senses({ playback }: Props) {
   return (
     <Figure
       title="What it senses"
-      caption={`As the robot sees it, facing up.${rebuilds ? " The autoencoder rebuilds the crumbs from its features alone." : ""}`}
+      caption={`As the robot sees it, facing up.${rebuilds ? " The crumbs are rebuilt from the features alone." : ""}`}
     >
       <div class="fans">
         <Labelled
@@ -90,8 +94,13 @@ function Features({ playback }: Props) {
       title="Features"
       caption={
         <>
-          Above, the crumbs that <b class="orange">excite</b> and <b class="blue">inhibit</b> each
-          feature. Below, where on the track it has lately fired most. The bar is its activity now.
+          {seesCrumbs(playback) && (
+            <>
+              A fan shows the crumbs that <b class="orange">excite</b> and{" "}
+              <b class="blue">inhibit</b> a feature.{" "}
+            </>
+          )}
+          A map shows where it has lately fired most, and a bar its activity now.
         </>
       }
     >
@@ -158,7 +167,9 @@ function Feature({ playback, feature, recent }: FeatureProps) {
   return (
     <div class="feature">
       <span>{feature + 1}</span>
-      <Canvas class="fan" label={`Feature ${feature + 1}'s weights`} paint={paintWeights} />
+      {seesCrumbs(playback) && (
+        <Canvas class="fan" label={`Feature ${feature + 1}'s weights`} paint={paintWeights} />
+      )}
       <Canvas class="places" label={`Where feature ${feature + 1} fires`} paint={paintPlaces} />
       <meter aria-label={`Feature ${feature + 1}'s activity`} value={activity} />
     </div>

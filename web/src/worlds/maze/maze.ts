@@ -26,7 +26,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     field: "phase",
     label: "Phase",
     values: {
-      training: { label: "autopilot", colour: "faint" },
+      training: { label: "training", colour: "faint" },
       evaluation: { label: "on its own", colour: "blue" },
     },
   },
@@ -71,11 +71,17 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (layers.has("rangefinders")) drawRays(pen, pose, sensors.ranges, params);
   },
 
-  narrate({ scene }, { phase, outcome, laps, detours, reconstruction, network }, driven) {
+  narrate({ scene }, { phase, outcome, laps, detours, reconstruction, network, coached }, driven) {
     const score = scene.goal
       ? "Looking for the goal"
       : `${plural(laps, "lap")}, ${plural(detours, "detour")}`;
     if (outcome) return { headline: scene.goal ? "Over" : score, text: VERDICTS[outcome] ?? "" };
+    if (phase === "training" && coached) {
+      return {
+        headline: "Being coached",
+        text: "The robot drives, and a teacher steers whenever it strays from the short way.",
+      };
+    }
     if (phase === "training") {
       const lessons = [
         network?.ray_weights && "Turns that clear the wall ahead are reinforced.",
@@ -87,7 +93,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (driven)
       return { headline: score, text: "A client has the wheel. Hold an arrow key to drive." };
     const text =
-      "Learning has stopped, and the robot steers by its own weights. Watch what it does at each fork.";
+      "The robot steers by its own weights, with no help. Watch what it does at each fork.";
     return { headline: `On its own · ${score}`, text };
   },
 

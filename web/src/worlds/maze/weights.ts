@@ -24,7 +24,7 @@ export function drawWeights(
       .flatMap(({ weights }) => weights)
       .reduce((most, each) => Math.max(most, Math.abs(each)), 1),
   );
-  // A long list gets no more than twice the room of the rangefinders.
+  // A long list must not crowd out the rangefinders.
   const shares = groups.map(({ weights }) => Math.min(weights.length, 16));
   const room =
     (width - AXIS_WIDTH - GROUP_GAP * (groups.length - 1)) / shares.reduce((a, b) => a + b);
