@@ -83,8 +83,8 @@ static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
       "UPDATE shares SET owner = ?2 WHERE owner = ?1",
       "UPDATE sessions SET owner = ?2 WHERE owner = ?1",
       "UPDATE groups SET owner = ?2 WHERE owner = ?1",
-      "INSERT INTO usage SELECT ?2, sessions, bytes FROM usage WHERE owner = ?1 ON CONFLICT"
-      " DO UPDATE SET sessions = sessions + excluded.sessions, bytes = bytes + excluded.bytes",
+      ("INSERT INTO usage SELECT ?2, sessions, bytes FROM usage WHERE owner = ?1 ON CONFLICT"
+       " DO UPDATE SET sessions = sessions + excluded.sessions, bytes = bytes + excluded.bytes"),
   };
   bool ran = true;
   for (size_t i = 0; ran && i < sizeof statements / sizeof *statements; i++) {

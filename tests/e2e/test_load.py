@@ -5,16 +5,14 @@ import importlib
 import pytest
 from daemon import ROOT
 
-about_memory = pytest.mark.optimised_only
-
 
 @pytest.mark.parametrize(
     ("name", "size"),
     [
-        pytest.param("crowd", 200, marks=about_memory),
-        pytest.param("abuse", 400, marks=about_memory),
-        pytest.param("limits", 2, marks=about_memory),
-        pytest.param("fairness", 40, marks=pytest.mark.threads),
+        pytest.param("crowd", 200, marks=pytest.mark.optimised_only),
+        pytest.param("abuse", 400, marks=pytest.mark.optimised_only),
+        pytest.param("limits", 2, marks=pytest.mark.optimised_only),
+        pytest.param("fairness", 40, marks=pytest.mark.optimised_only),
         pytest.param("soak", 1, marks=pytest.mark.threads),
     ],
 )

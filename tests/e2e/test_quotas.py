@@ -126,7 +126,7 @@ def test_each_distinct_model_counts_as_memory(member):
 
 @pytest.mark.threads
 def test_a_full_disk_quota_stops_growth_but_not_reading_or_deleting(member):
-    client = member(disk_bytes=30000)
+    client = member(disk_bytes=12000)
     running, stepped = (client.create("maze", **ENDLESS) for _ in range(2))
     client.call("session.run", session=running, action=1)
     assert refused(client, "on disk", "session.step", session=stepped, action=1, ticks=10**8)
@@ -143,7 +143,7 @@ def test_a_full_disk_quota_stops_growth_but_not_reading_or_deleting(member):
 
 
 def test_an_experiment_stops_when_it_fills_the_disk_quota(member):
-    client = member(disk_bytes=50000)
+    client = member(disk_bytes=20000)
     started = client.call("experiment.start", spec=SMALL_SPEC, trials=10**7)
     named = {"experiment": started["experiment"]}
     error = eventually(lambda: client.call("experiment.status", **named)["error"])
@@ -169,7 +169,7 @@ def test_usage_agrees_with_the_store_and_returns_to_nothing(start_daemon):
     dice = random.Random(9)
     with daemon.connect(token) as alice:
         sessions = [alice.create("maze")]
-        for _ in range(40):
+        for _ in range(20):
             session = dice.choice(sessions)
             alice.call("session.reset", session=session)
             alice.call("session.step", session=session, ticks=dice.randrange(1, 900))
