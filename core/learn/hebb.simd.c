@@ -3,14 +3,7 @@
 #include "learn/logistic.h"
 
 static float output(const float *weights, const float *inputs, size_t count) {
-  float sums[LANES] = {0};
-  for (size_t block = 0; block < count; block += LANES) {
-#pragma omp simd
-    for (size_t lane = 0; lane < LANES; lane++) {
-      sums[lane] += weights[block + lane] * inputs[block + lane];
-    }
-  }
-  return 2 * logistic_centred(lanes_total(sums));
+  return 2 * logistic_centred(lanes_dot(weights, inputs, count));
 }
 
 static void learn(float *weights, const float *inputs, size_t count, const HebbRule *rule,

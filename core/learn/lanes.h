@@ -21,6 +21,18 @@ static inline float lanes_total(const float lanes[LANES]) {
   return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
 }
 
+// `count` is a multiple of LANES.
+static inline float lanes_dot(const float *a, const float *b, size_t count) {
+  float sums[LANES] = {0};
+  for (size_t block = 0; block < count; block += LANES) {
+#pragma omp simd
+    for (size_t lane = 0; lane < LANES; lane++) {
+      sums[lane] += a[block + lane] * b[block + lane];
+    }
+  }
+  return lanes_total(sums);
+}
+
 // Zero in place of a value so small that its products would be subnormal, and so slow.
 static inline float unless_tiny(float value) {
   return fabsf(value) < 0x1p-24f ? 0 : value;
