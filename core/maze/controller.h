@@ -32,6 +32,9 @@ struct MazeController {
   void (*refresh)(const MazeModel *model, MazeState *state);
   // The turn that it would make now, from -1 to 1.
   float (*steer)(const MazeModel *model, const MazeState *state);
+  // Optional: drives in training, in place of the autopilot. It may read the map and learn, and its
+  // trials do not share their training.
+  float (*coach)(const MazeModel *model, MazeState *state);
   // Follows each move. Trials share their training, so in that phase only the controller's own part
   // of `state` is up to date.
   void (*learn)(const MazeModel *model, MazeState *state, const Move *move, void *scratch);

@@ -2,15 +2,11 @@
 
 #include <stdlib.h>
 
-static int32_t waypoint_before(const MazeMap *map, int32_t index) {
-  return (index == 0 ? (int32_t)map->waypoint_count : index) - 1;
-}
-
 static Point waypoint(const MazeMap *map, int32_t index) {
   return point_of(map->autopilot[index]);
 }
 
-static double leg_gap(const MazeMap *map, int32_t leg, Vector position) {
+double route_leg_gap(const MazeMap *map, int32_t leg, Vector position) {
   return gap_squared(waypoint(map, leg), waypoint(map, waypoint_after(map, leg)),
                      point_of(position));
 }
@@ -90,11 +86,11 @@ static void take_shorter_way(const Course *course, Cursor *cursor, Vector positi
 static void step_along_route(const MazeMap *map, Cursor *cursor, Vector position) {
   int32_t after = waypoint_after(map, cursor->leg);
   int32_t before = waypoint_before(map, cursor->leg);
-  double gap = leg_gap(map, cursor->leg, position);
-  if (leg_gap(map, after, position) < gap) {
+  double gap = route_leg_gap(map, cursor->leg, position);
+  if (route_leg_gap(map, after, position) < gap) {
     add_circuits(cursor, after == 0);
     cursor->leg = after;
-  } else if (leg_gap(map, before, position) < gap) {
+  } else if (route_leg_gap(map, before, position) < gap) {
     add_circuits(cursor, -(cursor->leg == 0));
     cursor->leg = before;
   }
@@ -113,7 +109,7 @@ int32_t route_nearest_leg(const MazeMap *map, Vector position) {
   int32_t nearest = 0;
   double least = (double)INFINITY;
   for (int32_t leg = 0; (size_t)leg < map->waypoint_count; leg++) {
-    double gap = leg_gap(map, leg, position);
+    double gap = route_leg_gap(map, leg, position);
     if (gap < least) {
       least = gap;
       nearest = leg;

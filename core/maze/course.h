@@ -42,5 +42,11 @@ static inline int32_t waypoint_after(const MazeMap *map, int32_t index) {
   return (size_t)index + 1 == map->waypoint_count ? 0 : index + 1;
 }
 
+static inline int32_t waypoint_before(const MazeMap *map, int32_t index) {
+  return (index == 0 ? (int32_t)map->waypoint_count : index) - 1;
+}
+
+// The squared distance to a leg of the map's route.
+double route_leg_gap(const MazeMap *map, int32_t leg, Vector position);
 // The leg of the map's route that is nearest.
 int32_t route_nearest_leg(const MazeMap *map, Vector position);

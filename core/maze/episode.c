@@ -122,14 +122,19 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
     memcpy(before, sensed, model->sensed_width * sizeof *before);
   }
   float front = rays_front(&model->rays, sensed);
-  Vector nearby = position_of(state->pilot.pose);
+  Pose from = state->pilot.pose;
+  Vector nearby = position_of(from);
   Stride stride = body_drive(&model->body, &state->pilot.pose, turn);
   bool touching = stride.wall != NO_WALL;
   if (__builtin_expect(touching, 0)) {
     nearby = stride.position;
   }
   sense(model, state, nearby, stride.position, stride.facing);
-  state->recession = model->params.modulation_gain * (front - rays_front(&model->rays, sensed));
+  if (__builtin_expect(model->params.modulation_source == MODULATION_WALL_ANGLE, 0)) {
+    state->recession = turn * feeler_way_out(&model->feeler, from, stride.facing);
+  } else {
+    state->recession = model->params.modulation_gain * (front - rays_front(&model->rays, sensed));
+  }
   state->applied_action = turn;
   state->base.episode_tick++;
   for (size_t i = 0; i < learners->count; i++) {
@@ -148,7 +153,9 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
 }
 
 static uint32_t train(const MazeModel *model, MazeState *state, const Learners *learners) {
-  float turn = autopilot_steer(&model->map, &model->params, &state->pilot);
+  float turn = model->controller->coach
+                   ? model->controller->coach(model, state)
+                   : autopilot_steer(&model->map, &model->params, &state->pilot);
   uint32_t events = move(model, state, turn, learners);
   if (is_due_for_release(model, state)) {
     release(model, state);
@@ -228,9 +235,10 @@ void maze_finish_all(const Model *base, State *const *states, size_t count, void
   enum { TOGETHER_MAX = 16 }; // more would save little, and their weights would crowd the cache
   for (size_t first = 0, together = 0; first < count; first += together) {
     const MazeState *leader = maze_state(states[first]);
-    bool trains = leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING;
+    bool shares = leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING &&
+                  !maze_model(base)->controller->coach;
     together = 1;
-    while (trains && together < TOGETHER_MAX && first + together < count &&
+    while (shares && together < TOGETHER_MAX && first + together < count &&
            are_in_step(leader, maze_state(states[first + together]))) {
       together++;
     }
@@ -260,7 +268,8 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   ticks = within(ticks, 0, training + evaluation);
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
   double tick = 30 + ray_blocks * (5 + 3 * model->rays.grid.crowding) +
-                3 * model->body.grid.crowding + 1.5 * model->crumbs.grid.crowding;
+                3 * model->body.grid.crowding + 1.5 * model->crumbs.grid.crowding +
+                5 * model->feeler.grid.crowding;
   double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;
   double own = model->controller->cost ? model->controller->cost(model, state, ticks, training) : 0;
   return (double)ticks * tick + (double)(ticks - training) * judging + own;

@@ -148,7 +148,7 @@ static void lay_out_state(MazeModel *model) {
 
 static size_t model_bytes(const MazeModel *model) {
   return sizeof *model + grid_bytes(&model->body.grid) + grid_bytes(&model->rays.grid) +
-         grid_bytes(&model->crumbs.grid) +
+         grid_bytes(&model->crumbs.grid) + grid_bytes(&model->feeler.grid) +
          (model->crumbs.count + model->crumbs.grid.item_count) * sizeof(Vector) +
          (model->starts ? sizeof *model->starts : 0);
 }
@@ -162,6 +162,7 @@ static bool build(MazeModel *model, Error *error) {
       !plan_starts(model, error) || !lay_crumbs(model, error) ||
       !crumbs_build(&model->crumbs, params, model->base.simd, error) ||
       !rays_build(&model->rays, map, params, model->base.simd, error) ||
+      !feeler_build(&model->feeler, map, params, error) ||
       !course_build(&model->course, map, error)) {
     return false;
   }
@@ -202,6 +203,7 @@ void maze_model_destroy(Model *base) {
     maze_map_clear(&model->map);
   }
   grid_clear(&model->body.grid);
+  grid_clear(&model->feeler.grid);
   rays_clear(&model->rays);
   crumbs_clear(&model->crumbs);
   course_clear(&model->course);

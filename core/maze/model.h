@@ -5,6 +5,7 @@
 #include "maze/autopilot.h"
 #include "maze/course.h"
 #include "maze/crumbs.h"
+#include "maze/feeler.h"
 #include "maze/judge.h"
 #include "maze/rays.h"
 
@@ -20,6 +21,7 @@ typedef struct {
   Body body;
   Rays rays;
   Crumbs crumbs;
+  Feeler feeler; // zero unless the modulation uses it
   Course course;
   Rules rules;
   Starts *starts; // NULL without random_start
@@ -41,7 +43,7 @@ typedef struct {
   Pilot pilot;
   // Of the last move.
   float applied_action;
-  float recession;  // of the wall ahead, times the modulation's gain
+  float recession;  // of the wall ahead: the modulation, before it is clamped
   int32_t touching; // whether it met a wall
 
   Cursor cursor;

@@ -6,6 +6,7 @@
 #define ROW(member, type) PARAM(MazeParams, member, type)
 
 static const char *const contact_words[] = {"end", "stop", "slide", NULL};
+static const char *const modulation_words[] = {"front_range", "wall_angle", NULL};
 
 const Param maze_params[] = {
     {ROW(robot_radius, PARAM_REAL), 10, 0.001, 10000, .live = true, .source = SOURCE_ASSUMED,
@@ -64,6 +65,13 @@ const Param maze_params[] = {
      .meaning =
          "Scales the fall in the front rangefinder's activation into the modulation. At 40, "
          "driving straight at a wall gives -1, and the paper's results appear; at 1 they do not."},
+    {ROW(modulation_source, PARAM_CHOICE), MODULATION_FRONT_RANGE, .choices = modulation_words,
+     .live = true,
+     .meaning =
+         "Whether the modulation is that fall or, as for Bowren, Pugh and Stanley, the share "
+         "of full lock by which the robot turned to run along the wall ahead."},
+    {ROW(modulation_reach, PARAM_REAL), 400, 0.001, MAZE_COORDINATE_MAX, .live = true,
+     .unit = "map units", .meaning = "How far ahead wall_angle feels a wall."},
 
     {ROW(optimal_laps, PARAM_INTEGER), 5, 0, 1e6, .live = true, .source = SOURCE_ASSUMED,
      .unit = "laps", .meaning = "The fewest laps of an optimal outcome."},

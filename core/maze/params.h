@@ -5,6 +5,8 @@
 
 typedef enum { CONTACT_END, CONTACT_STOP, CONTACT_SLIDE } Contact;
 
+typedef enum { MODULATION_FRONT_RANGE, MODULATION_WALL_ANGLE } ModulationSource;
+
 enum { RAYS_MAX = 1024, CRUMB_SLICES_MAX = 64, CRUMB_RINGS = 3 };
 
 typedef struct {
@@ -20,7 +22,8 @@ typedef struct {
   int32_t crumb_count;
 
   int32_t train_ticks, eval_ticks;
-  float autopilot_gain, waypoint_radius, modulation_gain;
+  float autopilot_gain, waypoint_radius, modulation_gain, modulation_reach;
+  ModulationSource modulation_source;
   int32_t optimal_laps, detour_laps, escape_ticks;
   float escape_distance;
 } MazeParams;

@@ -10,19 +10,24 @@ const Param feature_params[] = {
     {0},
 };
 
-bool features_prepare(MazeModel *model, Error *error) {
-  (void)error;
+void encoder_prepare(MazeModel *model) {
   FeatureLayer *layer = model->plan;
-  settings_read(&model->base.spec.settings, feature_params, layer);
   size_t features = (size_t)layer->features;
   size_t inputs = model->crumbs.sensors;
-  output_prepare(model, features, "feature_weights");
   layer->kernels = SIMD_PICK(model->base.simd, autoencoder_kernels);
   layer->weights_at = reserve_floats(model, inputs * lanes_padded(features));
   layer->biases_at = reserve_floats(model, features);
   weights_add(model, "encoder_weights", layer->weights_at, inputs, features,
               AUTOENCODER_WEIGHT_MAX);
   weights_add(model, "encoder_biases", layer->biases_at, 0, features, AUTOENCODER_WEIGHT_MAX);
+}
+
+bool features_prepare(MazeModel *model, Error *error) {
+  (void)error;
+  FeatureLayer *layer = model->plan;
+  settings_read(&model->base.spec.settings, feature_params, layer);
+  output_prepare(model, (size_t)layer->features, "feature_weights");
+  encoder_prepare(model);
   return true;
 }
 

@@ -25,6 +25,8 @@ void features_learn(const MazeModel *model, MazeState *state, const Move *move, 
 double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
                      int64_t training);
 
+// The part of features_prepare that is not the output layer's, once `features` has been read.
+void encoder_prepare(MazeModel *model);
 // It has no decoder biases.
 Autoencoder features_encoder(const MazeModel *model, const MazeState *state);
 // Fills `features` up to a whole block.

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-static const char *const controllers[] = {"raahn", "rndfeat", "hebb", "rangefinders", "client"};
-
 static void check_sound(const Rig *rig) {
   Error error;
   ck_assert_msg(state_check(&rig->model->layout, rig->state, &error), "%s", error.message);
@@ -45,7 +43,7 @@ static double extreme_setting(const Param *param, Random *random) {
   return param->type == PARAM_REAL ? (double)(float)value : floor(value);
 }
 
-TEST_EACH(no_parameters_lead_to_a_value_that_is_not_finite, 10) {
+TEST_EACH(no_parameters_lead_to_a_value_that_is_not_finite, 2 * CONTROLLERS) {
   Random random = random_stream((uint64_t)_i, "test");
   Vector route[] = {{5000, 0}, {5000, 5000}, {0, 5000}};
   MazeMap open = {.crumbs = two_detours.crumbs,
@@ -53,8 +51,8 @@ TEST_EACH(no_parameters_lead_to_a_value_that_is_not_finite, 10) {
                   .autopilot = route,
                   .waypoint_count = 3};
   for (int made = 0; made < 12;) {
-    Spec spec =
-        rig_spec(controllers[_i % 5], _i < 5 ? &two_detours : &open, WITH({"train_ticks", 30}));
+    Spec spec = rig_spec(controller_name(_i), _i < CONTROLLERS ? &two_detours : &open,
+                         WITH({"train_ticks", 30}));
     Setting *interval = settings_find(&spec.settings, "batch_interval");
     if (interval) {
       interval->value = 12;
@@ -115,17 +113,22 @@ static void scramble(const Field *field, State *state, Random *random) {
   }
 }
 
-TEST_EACH(any_fields_within_range_are_refused_or_run_safely, 15) {
+TEST_EACH(any_fields_within_range_are_refused_or_run_safely, 3 * CONTROLLERS) {
   Random random = random_stream((uint64_t)_i, "test");
   MazeMap map = two_detours;
-  map.has_lap_center = _i / 5 == 1;
-  map.gate_count = _i / 5 == 1 ? 0 : map.gate_count;
-  map.waypoint_count = _i / 5 == 2 ? 0 : map.waypoint_count;
-  Spec spec = rig_spec(controllers[_i % 5], &map,
-                       WITH({"train_ticks", _i / 5 == 2 ? 0 : 1e9}, {"on_contact", _i % 3}));
-  if (_i % 5 == 0) {
-    settings_find(&spec.settings, "buffer_size")->value = 40;
-    settings_find(&spec.settings, "batch_interval")->value = 25;
+  map.has_lap_center = _i / CONTROLLERS == 1;
+  map.gate_count = _i / CONTROLLERS == 1 ? 0 : map.gate_count;
+  map.waypoint_count = _i / CONTROLLERS == 2 ? 0 : map.waypoint_count;
+  Spec spec =
+      rig_spec(controller_name(_i), &map,
+               WITH({"train_ticks", _i / CONTROLLERS == 2 ? 0 : 1e9}, {"on_contact", _i % 3}));
+  const Given small[] = {
+      {"buffer_size", 40}, {"batch_interval", 25}, {"features", 20}, {"coached_share", _i % 2}};
+  for (size_t i = 0; i < sizeof small / sizeof *small; i++) {
+    Setting *setting = settings_find(&spec.settings, small[i].name);
+    if (setting) {
+      setting->value = small[i].value;
+    }
   }
   Rig rig = rig_around(maze_world.model_create(&spec, simd_best(), &(Error){0}), 0);
   const Layout *layout = &rig.model->layout;

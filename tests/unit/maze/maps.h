@@ -2,9 +2,17 @@
 #pragma once
 
 #include "base/random.h"
+#include "maze/controller.h"
 #include "oracle/maze_rig.h"
 
 enum { END, STOP, SLIDE }; // the choices of on_contact
+
+#define ONE_MORE(name) +1 // NOLINT(bugprone-macro-parentheses): a term of a sum
+enum { CONTROLLERS = 0 MAZE_CONTROLLERS(ONE_MORE) };
+
+static inline const char *controller_name(int round) {
+  return maze_world.controllers[round % CONTROLLERS]->name;
+}
 
 // A square from (0, 0) to (side, side), with the start at its centre, facing +x.
 static inline MazeMap box_map(Segment walls[4], float side) {

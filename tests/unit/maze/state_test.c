@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-static const char *controller_name(int index) {
-  int count = 1;
-  while (maze_world.controllers[count]) {
-    count++;
-  }
-  return maze_world.controllers[index % count]->name;
-}
-
 #define SHORT_TRIAL                                                                                \
   {"train_ticks", 1700}, {"eval_ticks", 800}, {                                                    \
     "on_contact", SLIDE                                                                            \
@@ -42,11 +34,11 @@ static void reload(const Rig *from, const Rig *into) {
   free(bytes);
 }
 
-TEST_EACH(a_loaded_state_goes_on_as_the_saved_one_does, 15) {
+TEST_EACH(a_loaded_state_goes_on_as_the_saved_one_does, 3 * CONTROLLERS) {
   Random random = random_stream((uint64_t)_i, "test");
   MazeMap map = two_detours;
-  map.has_lap_center = _i / 5 == 1;
-  map.has_goal = _i / 5 == 2;
+  map.has_lap_center = _i / CONTROLLERS == 1;
+  map.has_goal = _i / CONTROLLERS == 2;
   map.goal = map.lap_center = (Vector){400, 900};
   Rig plain = rig_start(controller_name(_i), &map, (uint64_t)_i, WITH(SHORT_TRIAL));
   Rig loaded = rig_start(controller_name(_i), &map, 99, WITH(SHORT_TRIAL));
@@ -71,10 +63,10 @@ TEST_EACH(a_loaded_state_goes_on_as_the_saved_one_does, 15) {
   rig_stop(&loaded);
 }
 
-TEST_EACH(trials_finished_together_end_as_they_would_alone, 10) {
+TEST_EACH(trials_finished_together_end_as_they_would_alone, 2 * CONTROLLERS) {
   enum { COUNT = 20 };
-  Rig rig =
-      rig_start(controller_name(_i), &two_detours, 0, WITH(SHORT_TRIAL, {"random_start", _i >= 5}));
+  Rig rig = rig_start(controller_name(_i), &two_detours, 0,
+                      WITH(SHORT_TRIAL, {"random_start", _i >= CONTROLLERS}));
   State *states[COUNT];
   uint64_t alone[COUNT];
   for (int i = 0; i < COUNT; i++) {
