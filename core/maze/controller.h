@@ -9,6 +9,9 @@
   X(rndfeat)                                                                                       \
   X(hebb)                                                                                          \
   X(rangefinders)                                                                                  \
+  X(raahn_autonomous)                                                                              \
+  X(raahn_coached)                                                                                 \
+  X(raahn_trace)                                                                                   \
   X(client)
 
 // What a controller can learn from.

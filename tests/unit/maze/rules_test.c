@@ -186,7 +186,8 @@ TEST(traces_teach_each_input_the_fading_sum_of_the_signals_after_it) {
   for (int tick = 0; tick < 2000 * LANES; tick++) {
     float inputs[LANES] = {0};
     inputs[tick % LANES] = 1;
-    DeltaStep step = {0.005f, 0.9f, tick % LANES == 0, kernels->sum(weights, inputs, LANES)};
+    DeltaStep step = {0.005f, 0.9f, tick % LANES == 0 ? 1.0f : 0.0f,
+                      kernels->sum(weights, inputs, LANES)};
     kernels->learn(weights, traces, inputs, LANES, step);
   }
   for (int place = 0; place < LANES; place++) {

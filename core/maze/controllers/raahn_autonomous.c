@@ -1,0 +1,316 @@
+// The network of Bowren, Pugh and Stanley, which needs no autopilot and never stops learning. Its
+// autoencoder reads the rangefinders, and trains on the most novel readings so far. Noise in the
+// output explores, and the modulation keeps what turned the robot along the wall ahead.
+#include "learn/backprop.h"
+#include "learn/hebb.h"
+#include "learn/novelty.h"
+#include "maze/layers/guide.h"
+#include "maze/layers/reconstruction.h"
+#include "maze/layers/weights.h"
+
+#include <string.h>
+
+_Static_assert((int)RAYS_MAX <= BACKPROP_INPUTS_MAX, "the autoencoder must take every ray");
+
+enum { WEIGHT_CAP_MAX = 1000, NOVELTY_MAX = 1000000 };
+
+typedef enum { BUFFER_NOVELTY, BUFFER_QUEUE } BufferKind;
+
+typedef struct {
+  FeatureSource feature_source;
+  BufferKind buffer;
+  int32_t features, buffer_size, neighbours, samples_per_tick;
+  float autoencoder_rate, hebb_rate, weight_cap, output_noise, weight_noise;
+
+  const BackpropKernels *coding;
+  const NoveltyKernels *keeping;
+  const HebbKernels *hebb;
+  size_t count; // of the output neuron's inputs
+  size_t chance_at, weights_at, encoder_at, marks_at, samples_at, scores_at, radii_at;
+} Autonomous;
+
+typedef struct {
+  Random random;
+  float jitter; // the next turn's noise, from -1 to 1
+} Chance;
+
+// Bounds the one tick that scores a whole buffer, in products of two samples and an input.
+static const double scoring_work_max = 1e9;
+
+#define ROW(member, type) PARAM(Autonomous, member, type)
+
+static const char *const buffer_words[] = {"novelty", "queue", NULL};
+
+static const Param params[] = {
+    {ROW(feature_source, PARAM_CHOICE), FEATURES_LEARNED, .choices = feature_source_words,
+     .meaning = "What the output neuron reads. The controls are features that stay random, and the "
+                "raw rangefinders, which is Hebbian learning alone."},
+    {ROW(features, PARAM_INTEGER), 5, 1, BACKPROP_FEATURES_MAX,
+     .meaning = "Neurons between the rangefinders and the output."},
+    {ROW(buffer, PARAM_CHOICE), BUFFER_NOVELTY, .choices = buffer_words,
+     .meaning = "Whether the buffer keeps the most novel samples, or the latest."},
+    {ROW(buffer_size, PARAM_INTEGER), 500, 2, 5000, .unit = "samples",
+     .meaning = "How many samples of the rangefinders the buffer keeps."},
+    {ROW(neighbours, PARAM_INTEGER), 20, 1, 1000, .unit = "samples",
+     .meaning = "A sample's novelty is the sum of its distances to this many of the nearest."},
+    {ROW(samples_per_tick, PARAM_INTEGER), 20, 1, 200, .live = true, .unit = "samples",
+     .meaning = "How many are drawn from the buffer on each tick, to train the autoencoder."},
+    {ROW(autoencoder_rate, PARAM_REAL), 0.1, 0, 1000, .live = true,
+     .meaning = "The autoencoder's learning rate."},
+    {ROW(hebb_rate, PARAM_REAL), 1, 0, 1000, .live = true,
+     .meaning = "The learning rate of the modulated Hebbian rule."},
+    {ROW(weight_cap, PARAM_REAL), 10, 0.001, WEIGHT_CAP_MAX, .live = true,
+     .meaning = "No weight goes further from zero."},
+    {ROW(output_noise, PARAM_REAL), 0.1, 0, 1, .live = true,
+     .meaning = "The output neuron's activation, from 0 to 1, is off by up to this."},
+    {ROW(weight_noise, PARAM_REAL), 0.1, 0, 1000, .live = true,
+     .meaning = "Each Hebbian change is off by up to this."},
+    {0},
+};
+
+static bool is_raw(const Autonomous *plan) {
+  return plan->feature_source == FEATURES_RAW;
+}
+
+static double scoring_work(const MazeModel *model) {
+  const Autonomous *plan = model->plan;
+  return plan->buffer == BUFFER_NOVELTY ? plan->buffer_size * ((double)model->rays.count + 20) : 0;
+}
+
+static void prepare_buffer(MazeModel *model) {
+  Autonomous *plan = model->plan;
+  Layout *layout = &model->base.layout;
+  size_t size = (size_t)plan->buffer_size;
+  size_t width = novelty_places(size);
+  plan->marks_at = layout_reserve(layout, sizeof(BufferMarks));
+  plan->samples_at = reserve_floats(model, model->rays.count * width);
+  plan->scores_at = reserve_floats(model, width);
+  plan->radii_at = reserve_floats(model, width);
+  const Field fields[] = {
+      {"samples_held", FIELD_I32, plan->marks_at + offsetof(BufferMarks, held),
+       .high = plan->buffer_size},
+      {"next_sample", FIELD_I32, plan->marks_at + offsetof(BufferMarks, next),
+       .high = plan->buffer_size - 1},
+      {"samples", FIELD_F32, plan->samples_at, size, model->rays.count, width, .high = 1},
+      {"novelty_scores", FIELD_F32, plan->scores_at, size, .high = NOVELTY_MAX},
+      {"novelty_radii", FIELD_F32, plan->radii_at, size, .high = NOVELTY_MAX},
+  };
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+    layout_add(layout, fields[i]);
+  }
+  model->base.scratch_size =
+      (width + (size_t)plan->samples_per_tick * lanes_padded(model->rays.count)) * sizeof(float);
+}
+
+static bool prepare(MazeModel *model, Error *error) {
+  Autonomous *plan = model->plan;
+  settings_read(&model->base.spec.settings, params, plan);
+  plan->autoencoder_rate = unless_tiny(plan->autoencoder_rate);
+  if (plan->buffer_size * scoring_work(model) > scoring_work_max) {
+    return FAIL(error, ERROR_LIMIT, "params.buffer_size",
+                "scoring the buffer would take about %.2g steps (buffer_size x buffer_size x "
+                "ray_count), and the limit is %.0g",
+                plan->buffer_size * scoring_work(model), scoring_work_max);
+  }
+  plan->coding = SIMD_PICK(model->base.simd, backprop_kernels);
+  plan->keeping = SIMD_PICK(model->base.simd, novelty_kernels);
+  plan->hebb = SIMD_PICK(model->base.simd, hebb_kernels);
+  plan->count = is_raw(plan) ? model->rays.count : (size_t)plan->features;
+
+  Layout *layout = &model->base.layout;
+  plan->chance_at = layout_reserve(layout, sizeof(Chance));
+  layout_add(layout, (Field){"random", FIELD_U32, plan->chance_at, 4});
+  layout_add(layout, (Field){"jitter", FIELD_F32, plan->chance_at + offsetof(Chance, jitter),
+                             .low = -1, .high = 1});
+  plan->weights_at = reserve_floats(model, plan->count);
+  weights_add(model, is_raw(plan) ? "ray_weights" : "feature_weights", plan->weights_at, 0,
+              plan->count, WEIGHT_CAP_MAX);
+  if (!is_raw(plan)) {
+    plan->encoder_at = reserve_floats(model, plan->count * lanes_padded(model->rays.count));
+    weights_add(model, "ray_encoder_weights", plan->encoder_at, plan->count, model->rays.count,
+                WEIGHT_CAP_MAX);
+  }
+  if (plan->feature_source == FEATURES_LEARNED) {
+    prepare_buffer(model);
+  }
+  return true;
+}
+
+static Chance *chance_of(const Autonomous *plan, const MazeState *state) {
+  return (Chance *)bytes_at(state, plan->chance_at);
+}
+
+static Backprop encoder(const MazeModel *model, const MazeState *state) {
+  const Autonomous *plan = model->plan;
+  return (Backprop){model->rays.count, is_raw(plan) ? 0 : plan->count,
+                    floats_at(state, plan->encoder_at)};
+}
+
+// Glorot and Bengio's range for the first weights of a layer.
+static float first_weight(size_t inputs, size_t outputs) {
+  return sqrtf(6 / (float)(inputs + outputs));
+}
+
+static void start(const MazeModel *model, MazeState *state) {
+  const Autonomous *plan = model->plan;
+  uint64_t seed = (uint64_t)state->base.seed;
+  chance_of(plan, state)->random = random_stream(seed, "exploration");
+  Random random = random_stream(seed, "output weights");
+  weights_draw(floats_at(state, plan->weights_at), plan->count, first_weight(plan->count, 1),
+               &random);
+  random = random_stream(seed, "encoder weights");
+  Backprop coder = encoder(model, state);
+  for (size_t feature = 0; feature < coder.features; feature++) {
+    weights_draw(coder.weights + feature * lanes_padded(coder.inputs), coder.inputs,
+                 first_weight(coder.inputs, coder.features), &random);
+  }
+}
+
+static void refresh(const MazeModel *model, MazeState *state) {
+  const Autonomous *plan = model->plan;
+  Backprop coder = encoder(model, state);
+  weights_tidy(floats_at(state, plan->weights_at), plan->count, plan->weight_cap);
+  weights_tidy(coder.weights, coder.features * lanes_padded(coder.inputs), plan->weight_cap);
+}
+
+// What the output neuron reads, padded with zeros: `sensed` itself, or `features` once filled.
+static const float *encode(const MazeModel *model, const MazeState *state, const float *sensed,
+                           float features[BACKPROP_FEATURES_MAX]) {
+  const Autonomous *plan = model->plan;
+  if (is_raw(plan)) {
+    return sensed;
+  }
+  Backprop coder = encoder(model, state);
+  memset(features + lanes_padded(plan->count) - LANES, 0, LANES * sizeof *features);
+  plan->coding->encode(&coder, sensed, features);
+  return features;
+}
+
+static float steer(const MazeModel *model, const MazeState *state) {
+  const Autonomous *plan = model->plan;
+  float features[BACKPROP_FEATURES_MAX];
+  float turn = plan->hebb->output(floats_at(state, plan->weights_at),
+                                  encode(model, state, sensed_now(model, state), features),
+                                  lanes_padded(plan->count));
+  return clamp(turn + 2 * plan->output_noise * chance_of(plan, state)->jitter, -1, 1);
+}
+
+static void reinforce(const MazeModel *model, MazeState *state, const Move *move, Random *random) {
+  const Autonomous *plan = model->plan;
+  float features[BACKPROP_FEATURES_MAX];
+  float *weights = floats_at(state, plan->weights_at);
+  for (size_t i = 0; i < plan->count; i++) {
+    weights[i] += random_between(random, -plan->weight_noise, plan->weight_noise);
+  }
+  plan->hebb->learn(weights, encode(model, state, move->sensed, features),
+                    lanes_padded(plan->count), &(HebbRule){1, 0, plan->weight_cap},
+                    unless_tiny(plan->hebb_rate * move->modulation * move->action));
+}
+
+static void train(const MazeModel *model, MazeState *state, const float *sensed, Random *random,
+                  float *scratch) {
+  const Autonomous *plan = model->plan;
+  int32_t others = plan->buffer_size - 1;
+  NoveltyBuffer buffer = {model->rays.count,
+                          (size_t)plan->buffer_size,
+                          (size_t)(plan->neighbours < others ? plan->neighbours : others),
+                          (BufferMarks *)bytes_at(state, plan->marks_at),
+                          floats_at(state, plan->samples_at),
+                          floats_at(state, plan->scores_at),
+                          floats_at(state, plan->radii_at),
+                          scratch};
+  (plan->buffer == BUFFER_NOVELTY ? plan->keeping->offer : plan->keeping->enqueue)(&buffer, sensed);
+
+  int32_t held = buffer.marks->held;
+  size_t count = (size_t)(held < plan->samples_per_tick ? held : plan->samples_per_tick);
+  size_t places = novelty_places(buffer.capacity);
+  size_t width = lanes_padded(buffer.inputs);
+  float *drawn = memset(scratch + places, 0, count * width * sizeof *drawn);
+  for (size_t row = 0; row < count; row++) {
+    const float *sample = buffer.samples + random_below(random, (uint32_t)held);
+    for (size_t input = 0; input < buffer.inputs; input++) {
+      drawn[row * width + input] = sample[input * places];
+    }
+  }
+  Backprop coder = encoder(model, state);
+  plan->coding->train(&coder, drawn, count, plan->autoencoder_rate, plan->weight_cap);
+}
+
+static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+  const Autonomous *plan = model->plan;
+  Chance *chance = chance_of(plan, state);
+  if (move->modulation != 0) {
+    reinforce(model, state, move, &chance->random);
+  }
+  if (plan->feature_source == FEATURES_LEARNED) {
+    train(model, state, move->sensed, &chance->random, scratch);
+  }
+  chance->jitter = random_between(&chance->random, -1, 1);
+}
+
+static double cost(const MazeModel *model, const MazeState *state, int64_t ticks,
+                   int64_t training) {
+  (void)training;
+  const Autonomous *plan = model->plan;
+  double row = 10 + 0.2 * (double)lanes_padded(model->rays.count);
+  double tick = 50 + (is_raw(plan) ? row : 2 * row * plan->features);
+  if (plan->feature_source != FEATURES_LEARNED) {
+    return (double)ticks * tick;
+  }
+  // The tick that fills the buffer scores all of it.
+  double scoring = 0.04 * scoring_work(model);
+  int32_t room = plan->buffer_size - ((BufferMarks *)bytes_at(state, plan->marks_at))->held;
+  tick += plan->samples_per_tick * (30 + row * plan->features) + 2 * scoring;
+  return (double)ticks * tick + (room > 0 && ticks >= room ? plan->buffer_size * scoring : 0);
+}
+
+static void write_features(Sink *sink, const Model *base, const State *state) {
+  const MazeModel *model = maze_model(base);
+  const Autonomous *plan = model->plan;
+  float features[BACKPROP_FEATURES_MAX];
+  const float *sensed = sensed_now(model, maze_state(state));
+  sink_reals(sink, encode(model, maze_state(state), sensed, features), plan->count);
+}
+
+static void reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result) {
+  const Autonomous *plan = model->plan;
+  if (is_raw(plan)) {
+    return;
+  }
+  float features[BACKPROP_FEATURES_MAX];
+  Backprop coder = encoder(model, state);
+  result->count = coder.inputs;
+  memcpy(result->inputs, sensed_now(model, state), coder.inputs * sizeof(float));
+  plan->coding->decode(&coder, encode(model, state, result->inputs, features), result->rebuilt);
+}
+
+RECONSTRUCTION_WRITERS(reconstruct)
+
+static const Readout readouts[] = {
+    {"features", write_features, 0, "Each feature's activation, from 0 to 1."},
+    {"ray_reconstruction", write_reconstruction, 0,
+     "The rangefinders' activations as the autoencoder rebuilds them; null for raw features."},
+    {"reconstruction_error", write_reconstruction_error, 0,
+     "The mean absolute difference between that and the activations."},
+    {0},
+};
+
+const MazeController maze_raahn_autonomous = {
+    .base = {.name = "raahn_autonomous",
+             .summary = "Learns to drive from the first tick, with no autopilot, from features of "
+                        "its most novel rangefinder readings.",
+             .params = (const Param *const[]){params, NULL},
+             .defaults = (const struct ParamDefault[]){{"train_ticks", 0},
+                                                       {"on_contact", CONTACT_SLIDE},
+                                                       {"ray_length", 350},
+                                                       {"modulation_source", MODULATION_WALL_ANGLE},
+                                                       {0}},
+             .readouts = readouts},
+    .plan_size = sizeof(Autonomous),
+    .prepare = prepare,
+    .start = start,
+    .refresh = refresh,
+    .steer = steer,
+    .learn = learn,
+    .cost = cost,
+};

@@ -1,0 +1,300 @@
+// Learns the route from the autopilot alone, as an ant does. A winner-take-all autoencoder keeps
+// the views along the way, and eligibility traces tie each to the turns that followed it. On its
+// own the robot glances to both sides, and steers by the view that is most familiar.
+#include "learn/prototypes.h"
+#include "learn/search.h"
+#include "maze/layers/features.h"
+#include "maze/layers/guide.h"
+#include "maze/layers/reconstruction.h"
+#include "maze/layers/weights.h"
+
+#include <string.h>
+
+enum { GLANCES_MAX = 8, VIEW_MAX = CRUMB_RINGS * CRUMB_SLICES_MAX };
+_Static_assert((int)VIEW_MAX <= PROTOTYPE_INPUTS_MAX, "a view must fit a prototype");
+
+typedef struct {
+  OutputLayer output;
+  Guide guide;
+  int32_t features, glances;
+  float autoencoder_rate, vigilance, softness, blur, trace_ticks, full_aim;
+
+  const PrototypeKernels *kernels;
+  size_t weights_at, squares_at;
+} Tracer;
+
+#define ROW(member, type) PARAM(Tracer, member, type)
+
+static const Param params[] = {
+    {ROW(features, PARAM_INTEGER), 512, 1, FEATURES_MAX, .source = SOURCE_FITTED,
+     .meaning = "How many views the autoencoder can keep. A longer route needs more." FITTED},
+    {ROW(autoencoder_rate, PARAM_REAL), 0.01, 0, 1, .live = true, .source = SOURCE_FITTED,
+     .meaning = "How far the winning feature moves toward the view." FITTED},
+    {ROW(vigilance, PARAM_REAL), 0.28, 0, 100, .live = true, .source = SOURCE_FITTED,
+     .meaning = "A view that is further than this from every feature takes a free one." FITTED},
+    {ROW(softness, PARAM_REAL), 0.27, 0.001, 100, .live = true, .source = SOURCE_FITTED,
+     .meaning = "A feature's activation beside the winner's is (1 - d / softness)^16, where d is "
+                "the excess of its squared distance from the view." FITTED},
+    {ROW(blur, PARAM_REAL), 0.5, 0, 1, .live = true, .source = SOURCE_FITTED,
+     .meaning = "The weight in a view of the slices on each side of a crumb sensor." FITTED},
+    {ROW(glances, PARAM_INTEGER), 2, 0, GLANCES_MAX, .live = true, .unit = "slices",
+     .source = SOURCE_FITTED,
+     .meaning = "How far the view is shifted to each side in search of a familiar one." FITTED},
+    {ROW(trace_ticks, PARAM_REAL), 50, 1, 100000, .live = true, .unit = "ticks",
+     .source = SOURCE_FITTED,
+     .meaning = "How long an eligibility trace lasts. At 1 there is none." FITTED},
+    {ROW(full_aim, PARAM_REAL), 20, 0.001, 360, .live = true, .unit = "degrees",
+     .source = SOURCE_FITTED,
+     .meaning = "The guide neuron leans by tanh(the turn that it expects / this)." FITTED},
+    {0},
+};
+
+typedef struct {
+  _Alignas(STATE_ALIGNMENT) float values[FEATURES_MAX];
+} Features;
+
+static bool is_raw(const Tracer *tracer) {
+  return tracer->guide.feature_source == FEATURES_RAW;
+}
+
+static bool prepare(MazeModel *model, Error *error) {
+  (void)error;
+  Tracer *tracer = model->plan;
+  settings_read(&model->base.spec.settings, params, tracer);
+  settings_read(&model->base.spec.settings, guide_params, &tracer->guide);
+  tracer->blur = unless_tiny(tracer->blur);
+  size_t inputs = model->crumbs.sensors;
+  size_t features = is_raw(tracer) ? inputs : (size_t)tracer->features;
+  output_prepare(model, 0, NULL);
+  guide_prepare(model, &tracer->guide, features, is_raw(tracer));
+  if (!is_raw(tracer)) {
+    tracer->kernels = SIMD_PICK(model->base.simd, prototype_kernels);
+    tracer->weights_at = reserve_floats(model, inputs * lanes_padded(features));
+    tracer->squares_at = reserve_floats(model, features);
+    weights_add(model, "encoder_weights", tracer->weights_at, inputs, features,
+                AUTOENCODER_WEIGHT_MAX);
+  }
+  return true;
+}
+
+static Prototypes prototypes(const MazeModel *model, const MazeState *state) {
+  const Tracer *tracer = model->plan;
+  return (Prototypes){model->crumbs.sensors, tracer->guide.count,
+                      floats_at(state, tracer->weights_at), floats_at(state, tracer->squares_at)};
+}
+
+// The blurred crumb sensors, as they would be with the robot turned `glance` slices to the left.
+// What it cannot now see is empty.
+static void look(const MazeModel *model, const float *crumbs, int32_t glance, float *view) {
+  enum { MARGIN = GLANCES_MAX + 1 };
+  const Tracer *tracer = model->plan;
+  size_t slices = (size_t)model->crumbs.slices;
+  float own = 1 / (1 + 2 * tracer->blur);
+  float beside = tracer->blur * own;
+  float ring[MARGIN + CRUMB_SLICES_MAX + MARGIN] = {0};
+  const float *seen = ring + MARGIN - glance;
+  for (size_t first = 0; first < model->crumbs.sensors; first += slices) {
+    memcpy(ring + MARGIN, crumbs + first, slices * sizeof *ring);
+    for (size_t slice = 0; slice < slices; slice++) {
+      const float *at = seen + slice;
+      view[first + slice] = own * at[0] + beside * (at[-1] + at[1]);
+    }
+  }
+}
+
+static const float *crumbs_now(const MazeModel *model, const MazeState *state) {
+  return sensed_now(model, state) + model->crumbs_in_sensed;
+}
+
+// Each is a view of crumbs strewn as thickly as on a generated track.
+static void draw_prototypes(const MazeModel *model, MazeState *state) {
+  Prototypes coder = prototypes(model, state);
+  Random random = random_stream((uint64_t)state->base.seed, "encoder weights");
+  for (size_t feature = 0; feature < coder.features; feature++) {
+    float crumbs[VIEW_MAX];
+    float view[VIEW_MAX];
+    for (size_t input = 0; input < coder.inputs; input++) {
+      crumbs[input] = random_below(&random, 4) == 0 ? model->crumbs.hundredths_per_crumb / 100 : 0;
+    }
+    look(model, crumbs, 0, view);
+    prototypes_learn(&coder, feature, view, 1);
+  }
+}
+
+static void start(const MazeModel *model, MazeState *state) {
+  const Tracer *tracer = model->plan;
+  output_start(model, state);
+  if (tracer->guide.feature_source == FEATURES_RANDOM) {
+    draw_prototypes(model, state);
+  }
+}
+
+static void refresh(const MazeModel *model, MazeState *state) {
+  const Tracer *tracer = model->plan;
+  output_refresh(model, state);
+  guide_refresh(&tracer->guide, state);
+  if (!is_raw(tracer)) {
+    Prototypes coder = prototypes(model, state);
+    weights_tidy(coder.weights, coder.inputs * tracer->guide.width, AUTOENCODER_WEIGHT_MAX);
+    prototypes_refresh(&coder);
+  }
+}
+
+// Returns how strange the view is: its squared distance from the nearest prototype.
+static float encode(const MazeModel *model, const MazeState *state, int32_t glance,
+                    float *features) {
+  const Tracer *tracer = model->plan;
+  if (is_raw(tracer)) {
+    memset(features, 0, tracer->guide.width * sizeof *features);
+    look(model, crumbs_now(model, state), glance, features);
+    guide_centre(&tracer->guide, state, features);
+    return 0;
+  }
+  float view[VIEW_MAX];
+  look(model, crumbs_now(model, state), glance, view);
+  Prototypes coder = prototypes(model, state);
+  float least = tracer->kernels->compare(&coder, view, features);
+  tracer->kernels->compete(features, tracer->guide.width, least, tracer->softness);
+  return least;
+}
+
+// The turn that it expects, in radians. Each glance gives its own angle plus the turn that followed
+// views like it, and they compete as features do. Raw sensors cannot say what is familiar.
+static float aim(const MazeModel *model, const MazeState *state) {
+  const Tracer *tracer = model->plan;
+  int32_t glances = is_raw(tracer) ? 0 : tracer->glances;
+  float strangeness[2 * GLANCES_MAX + 1];
+  float turns[2 * GLANCES_MAX + 1];
+  float least = INFINITY;
+  for (int32_t i = 0; i <= 2 * glances; i++) {
+    Features features;
+    strangeness[i] = encode(model, state, i - glances, features.values);
+    turns[i] = (float)(i - glances) / model->crumbs.slices_per_radian +
+               guide_sum(&tracer->guide, state, features.values) * model->body.full_turn;
+    least = lesser(least, strangeness[i]);
+  }
+  float sum = 0;
+  float votes = 0;
+  for (int32_t i = 0; i <= 2 * glances; i++) {
+    float vote = rival_activation(strangeness[i] - least, 1 / tracer->softness);
+    sum += vote * turns[i];
+    votes += vote;
+  }
+  return sum / votes;
+}
+
+static float steer(const MazeModel *model, const MazeState *state) {
+  const Tracer *tracer = model->plan;
+  float lean = aim(model, state) / (tracer->full_aim * RADIANS_PER_DEGREE);
+  return guide_steer(model, &tracer->guide, state, lean);
+}
+
+// Returns the feature that now stands for the view.
+static size_t memorise(const MazeModel *model, MazeState *state, const float *view, float *gaps) {
+  const Tracer *tracer = model->plan;
+  Prototypes coder = prototypes(model, state);
+  float least = tracer->kernels->compare(&coder, view, gaps);
+  if (tracer->guide.feature_source == FEATURES_RANDOM) {
+    return lanes_find(gaps, least);
+  }
+  bool is_new = least > tracer->vigilance * tracer->vigilance;
+  size_t recruit = is_new ? prototypes_first_free(&coder) : coder.features;
+  bool recruited = recruit < coder.features;
+  size_t winner = recruited ? recruit : lanes_find(gaps, least);
+  prototypes_learn(&coder, winner, view, recruited ? 1 : tracer->autoencoder_rate);
+  return winner;
+}
+
+static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+  const Tracer *tracer = model->plan;
+  const Guide *guide = &tracer->guide;
+  if (!move->training) {
+    return;
+  }
+  output_learn(model, state, move, scratch);
+  _Alignas(STATE_ALIGNMENT) float view[VIEW_MAX] = {0};
+  look(model, move->sensed + model->crumbs_in_sensed, 0, view);
+  Features features;
+  const float *active = view;
+  if (is_raw(tracer)) {
+    guide_follow_means(guide, state, view);
+    guide_centre(guide, state, view);
+  } else {
+    size_t winner = memorise(model, state, view, features.values);
+    memset(features.values, 0, guide->width * sizeof *features.values);
+    features.values[winner] = 1;
+    active = features.values;
+  }
+  guide_learn(guide, state, active,
+              (DeltaStep){guide->guide_rate, 1 - 1 / tracer->trace_ticks, move->action,
+                          guide_sum(guide, state, active)});
+}
+
+static double cost(const MazeModel *model, const MazeState *state, int64_t ticks,
+                   int64_t training) {
+  const Tracer *tracer = model->plan;
+  static const double per_weight[] = {
+      [SIMD_BASELINE] = 0.12, [SIMD_AVX2] = 0.06, [SIMD_AVX512] = 0.035};
+  double inputs = is_raw(tracer) ? 0 : (double)model->crumbs.sensors;
+  double view = 100 + per_weight[model->base.simd] * (inputs + 8) * (double)tracer->guide.width;
+  double views = (double)training + (double)(ticks - training) * (2 * tracer->glances + 1);
+  return output_cost(model, state, ticks, training) + views * view;
+}
+
+static void write_features(Sink *sink, const Model *model, const State *state) {
+  const Tracer *tracer = maze_model(model)->plan;
+  Features features;
+  if (is_raw(tracer)) {
+    look(maze_model(model), crumbs_now(maze_model(model), maze_state(state)), 0, features.values);
+  } else {
+    encode(maze_model(model), maze_state(state), 0, features.values);
+  }
+  sink_reals(sink, features.values, tracer->guide.count);
+}
+
+static void reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result) {
+  const Tracer *tracer = model->plan;
+  if (is_raw(tracer)) {
+    return;
+  }
+  Prototypes coder = prototypes(model, state);
+  Features gaps;
+  look(model, crumbs_now(model, state), 0, result->inputs);
+  float least = tracer->kernels->compare(&coder, result->inputs, gaps.values);
+  const float *winner = coder.weights + lanes_find(gaps.values, least);
+  for (; result->count < coder.inputs; result->count++) {
+    result->rebuilt[result->count] = winner[result->count * tracer->guide.width];
+  }
+}
+
+RECONSTRUCTION_WRITERS(reconstruct)
+
+static void write_aim(Sink *sink, const Model *model, const State *state) {
+  sink_real(sink, aim(maze_model(model), maze_state(state)));
+}
+
+static const Readout readouts[] = {
+    {"features", write_features, 0, "Each feature's activation, from 0 to 1."},
+    {"reconstruction", write_reconstruction, 0,
+     "The blurred crumb sensors as the winning feature holds them; null for raw features."},
+    {"reconstruction_error", write_reconstruction_error, 0,
+     "The mean absolute difference between that and the blurred crumb sensors."},
+    {"aim", write_aim, 0, "How far the guide neuron expects the route to turn left, in radians."},
+    {0},
+};
+
+const MazeController maze_raahn_trace = {
+    .base = {.name = "raahn_trace",
+             .summary = "Learns the views along the autopilot's route and the turns that followed "
+                        "them, and then steers by the most familiar.",
+             .params = (const Param *const[]){guide_params, params, output_params, NULL},
+             .readouts = readouts},
+    .needs_crumbs = true,
+    .plan_size = sizeof(Tracer),
+    .prepare = prepare,
+    .start = start,
+    .refresh = refresh,
+    .steer = steer,
+    .learn = learn,
+    .cost = cost,
+};

@@ -1,0 +1,41 @@
+// A second neuron beside the paper's. The paper's keeps the robot off the walls, from the
+// rangefinders alone. The guide leans on it, from features of the crumb sensors, and so chooses the
+// way at a fork.
+#pragma once
+
+#include "learn/delta.h"
+#include "maze/layers/output.h"
+
+// The last two are controls, which show what the autoencoder adds.
+typedef enum { FEATURES_LEARNED, FEATURES_RANDOM, FEATURES_RAW } FeatureSource;
+extern const char *const feature_source_words[];
+
+typedef struct {
+  FeatureSource feature_source;
+  float guide_rate, guide_gain;
+
+  const DeltaKernels *kernels;
+  size_t count, width; // of the features, and padded
+  size_t weights_at, traces_at;
+  size_t means_at; // 0 where the features are used as they are
+} Guide;
+
+// Ends the meaning of a parameter that was chosen for the share of optimal trials.
+#define FITTED " Fitted on track seeds below 1,000."
+
+extern const Param guide_params[];
+
+// The functions below serve a controller whose plan begins with an OutputLayer of no other inputs.
+
+// `guide` has read its parameters.
+void guide_prepare(MazeModel *model, Guide *guide, size_t count, bool centred);
+void guide_refresh(const Guide *guide, MazeState *state);
+
+// For centred features. Both take them as they are.
+void guide_follow_means(const Guide *guide, MazeState *state, const float *features);
+void guide_centre(const Guide *guide, const MazeState *state, float *features);
+
+float guide_sum(const Guide *guide, const MazeState *state, const float *features);
+void guide_learn(const Guide *guide, MazeState *state, const float *features, DeltaStep step);
+// The turn of both neurons together, when the guide leans by tanh(lean).
+float guide_steer(const MazeModel *model, const Guide *guide, const MazeState *state, float lean);
