@@ -193,7 +193,11 @@ static bool add_name(ClassList *list, const char *name, Error *error) {
   if (list->count == CLASS_LIST_MAX) {
     return FAIL(error, ERROR_LIMIT, "", "a list may hold %d names", CLASS_LIST_MAX);
   }
-  return (list->names[list->count++] = strdup(name)) || FAIL_NO_MEMORY(error);
+  if (!(list->names[list->count] = strdup(name))) {
+    return FAIL_NO_MEMORY(error);
+  }
+  list->count++;
+  return true;
 }
 
 static bool read_names(ClassList *list, Text text, const char *column, Row *row, Error *error) {
