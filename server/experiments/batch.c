@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <uv.h>
 
 struct Stage {
@@ -145,6 +146,13 @@ static bool run_episodes(Batch *batch, uint64_t deadline, void *scratch) {
   return state->status != EPISODE_RUNNING;
 }
 
+// Unlike the clock, it does not count other programs' turns.
+static uint64_t thread_nanoseconds(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
 bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *error) {
   if (!batch->states && !(stage_prepare(batch->stage, error) && lay_out(batch, error))) {
     return false;
@@ -153,8 +161,8 @@ bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *er
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  uint64_t began = uv_hrtime();
-  uint64_t deadline = began + (uint64_t)nanoseconds;
+  uint64_t began = thread_nanoseconds();
+  uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
   do {
     if (batch->episode == 0) {
       begin_episodes(batch);
@@ -168,6 +176,6 @@ bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *er
       return false;
     }
   } while (!batch_is_finished(batch) && uv_hrtime() < deadline);
-  batch->nanoseconds += uv_hrtime() - began;
+  batch->nanoseconds += thread_nanoseconds() - began;
   return true;
 }

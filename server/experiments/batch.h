@@ -26,7 +26,7 @@ typedef struct {
   Stage *stage;
   int64_t finished;     // trials
   int64_t episode;      // of those that are under way, from 1; 0 when none is
-  uint64_t nanoseconds; // that it has taken
+  uint64_t nanoseconds; // of processor time that it has taken
   Scratch memory;
   Tally *tally;
   State **states;

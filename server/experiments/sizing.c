@@ -84,7 +84,8 @@ void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int6
 void sizing_learn(Sizing *sizing, const Plan *plan, const TrialCost *cost, const Batch *finished) {
   const Portion *portion = &finished->portion;
   if (portion->width > 1 && plan_variant_of(plan, portion->condition) == sizing->gain_of) {
-    double gain = (double)portion->count * cost->trial_nanoseconds / (double)finished->nanoseconds;
+    double gain =
+        (double)portion->count * cost->trial_nanoseconds / fmax(1, (double)finished->nanoseconds);
     sizing->gain = fmax(1, (sizing->gain + gain) / 2);
   }
 }

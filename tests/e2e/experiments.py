@@ -28,9 +28,15 @@ SHORT_MAZE = {
     "seed": 3,
 }
 
-# Each trial runs out of time, so the whole takes long enough to be interrupted.
-LONG = {"world": "arena", "controllers": ["random"], "params": {"robot_speed": 0.001}, "seed": 5}
-LONG_TRIALS = 1000 if os.environ.get("HEBBD_SANITIZED") else 30_000
+# Nearly every trial runs out of time, and there are many batches, so it can be interrupted.
+LONG = {
+    "world": "arena",
+    "controllers": ["random"],
+    "params": {"robot_speed": 0.001},
+    "axes": {"light_noise": {"from": 1, "to": 12}},
+    "trials": 150 if os.environ.get("HEBBD_SANITIZED") else 3000,
+    "seed": 5,
+}
 
 FILES = ["trials.csv", "summary.json", "report.html"]
 

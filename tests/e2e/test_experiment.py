@@ -4,7 +4,7 @@ import json
 
 import pytest
 from daemon import ROOT, eventually, hebbd
-from experiments import LONG, LONG_TRIALS, QUICK, SHORT_MAZE, files_of, run, summary_of
+from experiments import LONG, QUICK, SHORT_MAZE, files_of, run, summary_of
 
 ENDLESS = LONG | {"trials": 10**9, "summaries_only": True}
 
@@ -163,7 +163,7 @@ def test_cancel_keeps_the_results_so_far_and_delete_removes_them(start_daemon):
 
 @pytest.mark.threads
 def test_an_experiment_outlives_restarts_and_a_backup(start_daemon, tmp_path):
-    spec = LONG | {"trials": LONG_TRIALS}
+    spec = LONG
     daemon = start_daemon("--threads", 1)
     with daemon.connect() as client:
         experiment = start(client, spec)

@@ -14,7 +14,6 @@ from daemon import HEBBD, ROOT, environment, eventually, hebbd
 from experiments import (
     FILES,
     LONG,
-    LONG_TRIALS,
     QUICK,
     SHORT_MAZE,
     files_of,
@@ -205,7 +204,7 @@ def test_results_are_never_overwritten_unasked(tmp_path):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path, how):
     out = tmp_path / "out"
-    spec = {key: value for key, value in LONG.items() if key != "seed"} | {"trials": LONG_TRIALS}
+    spec = {key: value for key, value in LONG.items() if key != "seed"}
     command = [HEBBD, "run", save(tmp_path / "spec.json", spec), "--out", out, "--threads", "1"]
     with subprocess.Popen(command, env=environment(), stderr=subprocess.DEVNULL) as process:
         eventually((out / "checkpoint.bin").exists)
@@ -220,7 +219,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path, how):
     assert not (out / "summary.json").exists()
     with (out / "trials.csv").open("a") as rows:
         rows.write("random,half a r")
-    assert "another spec" in run(out, spec, "--set", "light_noise=1", check=False).stderr
+    assert "another spec" in run(out, spec, "--set", "sound_noise=1", check=False).stderr
     assert "Resuming after" in run(out, spec).stderr
     run(tmp_path / "whole", spec, "--seed", summary_of(out)["seed"])
     assert files_of(out) == files_of(tmp_path / "whole")

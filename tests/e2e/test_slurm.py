@@ -89,7 +89,7 @@ def has_saved_trials(shard):
 
 @pytest.mark.heavy
 def test_a_task_that_is_killed_and_requeued_changes_no_byte(slurm, tmp_path):
-    spec = LONG | {"trials": 400_000}
+    spec = LONG | {"trials": 30_000}
     out = tmp_path / "it's a $folder"
     options = ["--slurm", 3, "--", "--comment=passed on", "--array=0-2%2"]
     array = run(out, spec, *options, env=slurm.env).stdout.split()[1]

@@ -74,7 +74,9 @@ export function panel(title: string, options: Plot.PlotOptions): Panel {
 
 export function colourRamp(color: Plot.ScaleOptions): Panel {
   const options = { color, width: 300, marginLeft: 52, marginRight: 18, ticks: 5 };
-  return unwrap(Plot.legend(options), "", 0);
+  const ramp = unwrap(Plot.legend(options), "", 0);
+  ramp.element.setAttribute("text-anchor", "start");
+  return ramp;
 }
 
 export function swatches(entries: [text: string, colour: string, mark?: string][]): Panel {
