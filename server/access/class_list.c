@@ -229,7 +229,7 @@ bool class_list_read(ClassList *list, const char *text, const char *column, Erro
   Text decoded = {text, text + strlen(text)};
   char *storage = NULL;
   Row *row = malloc(sizeof *row);
-  list->names = calloc(CLASS_LIST_MAX, sizeof *list->names);
+  *list = (ClassList){(char **)calloc(CLASS_LIST_MAX, sizeof *list->names)};
   bool read = ((row && list->names) || FAIL_NO_MEMORY(error)) &&
               text_decode(&decoded, &storage, error) &&
               read_names(list, decoded, column, row, error);
