@@ -134,17 +134,20 @@ KERNEL void learn(Lanes lanes, const Circuit *circuit) {
   }
 }
 
+KERNEL void scale_traces(Lanes lanes, size_t lane, float kept) {
+  UNROLLED for (size_t input = 0; input < INPUTS; input++) {
+    SPIKING(input_trace[input]) *= kept;
+  }
+  UNROLLED for (size_t output = 0; output < 2 * OUTPUTS; output++) {
+    SPIKING(taught_trace[output]) *= kept;
+  }
+}
+
 KERNEL void reset_traces_on_change(Lanes lanes) {
   EACH_LANE {
     int32_t same = (ROBOT(sound_input) == SPIKING(last_sound_input)) &
                    (ROBOT(light_input) == SPIKING(last_light_input));
-    float kept = only_if(same, 1);
-    UNROLLED for (size_t input = 0; input < INPUTS; input++) {
-      SPIKING(input_trace[input]) *= kept;
-    }
-    UNROLLED for (size_t output = 0; output < 2 * OUTPUTS; output++) {
-      SPIKING(taught_trace[output]) *= kept;
-    }
+    scale_traces(lanes, lane, only_if(same, 1));
   }
 }
 
@@ -207,7 +210,12 @@ KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
   EACH_OF(NEURONS) {
     circuit.spikes[i] = (float)(int32_t)(ACROSS(SpikingState, recent_spikes[0])[i] & 1);
   }
-  if (first == 0 && circuit.params.trace_reset) {
+  if (!circuit.params.learning) {
+    // Traces fade only while it learns, so any that were kept would later pass for fresh spikes.
+    EACH_LANE {
+      scale_traces(lanes, lane, 0);
+    }
+  } else if (first == 0 && circuit.params.trace_reset) {
     reset_traces_on_change(lanes);
   }
   for (int32_t tick = first; tick < last; tick++) {

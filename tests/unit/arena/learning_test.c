@@ -67,6 +67,29 @@ TEST(behaviours_inside_the_window_interfere) {
   }
 }
 
+static float sum_of_traces(const Trials *trials) {
+  const SpikingState *state = (const SpikingState *)trials->states[0];
+  float sum = 0;
+  for (size_t i = 0; i < 2 * OUTPUTS; i++) {
+    sum += state->taught_trace[i] + (i < INPUTS ? state->input_trace[i] : 0);
+  }
+  return sum;
+}
+
+TEST(a_pause_in_learning_leaves_no_trace_of_earlier_spikes) {
+  Trials learning = trials_of("snn_modular", GIVEN({"start_row", 6}), 1, 0);
+  Trials paused = trials_of("snn_modular", GIVEN({"start_row", 6}, {"learning", false}), 1, 0);
+  trials_advance(&learning, 0, 0, 1010);
+  state_copy_fields(&paused.model->layout, paused.states[0], &learning.model->layout,
+                    learning.states[0], false);
+  ck_assert(arena_world.refresh(paused.model, paused.states[0], &(Error){0}));
+  ck_assert_float_gt(sum_of_traces(&paused), 0.5);
+  trials_advance(&paused, 0, 0, 1000);
+  ck_assert_float_eq(sum_of_traces(&paused), 0);
+  trials_free(&learning);
+  trials_free(&paused);
+}
+
 TEST(the_spiking_network_agrees_with_brian2) {
   enum { MOVES = sizeof brian2_sound / sizeof *brian2_sound, USED = LIGHT_TAUGHT_LAYER };
   Trials trials = trials_of("snn", GIVEN({"start_row", 6}), 1, 0);
