@@ -33,12 +33,46 @@ static const ArenaController *controller_of(const Spec *spec) {
   return (const ArenaController *)spec->controller;
 }
 
+// Readings from another origin, or in another unit, would run as a floor that is nearly flat.
+static bool check_survey(const ArenaField *field, const char *sense, double cell, Error *error) {
+  enum { WIDEST_IN_GRIDS = 40 };
+  double left = (double)field->left, right = (double)field->right;
+  double bottom = (double)field->bottom, top = (double)field->top;
+  double span = fmax(right - left, top - bottom);
+  if (span > WIDEST_IN_GRIDS * GRID_SIDE * cell) {
+    return FAIL(error, ERROR_INVALID, "map",
+                "the readings of %s span %g m, over %d times the start grid; if they are not in "
+                "metres, title the columns as in x_cm or x_mm",
+                sense, span, WIDEST_IN_GRIDS);
+  }
+  double side = (GRID_SIDE - 1) * cell / 2;
+  double nearest = -cell / 2;
+  double farthest = nearest - 2 * side;
+  if (right < -side || left > side || top < farthest || bottom > nearest) {
+    return FAIL(error, ERROR_INVALID, "map",
+                "the readings of %s span x from %g to %g m and y from %g to %g m, and miss every "
+                "start cell: put the source at (0, 0), with the starts from x = %g to %g and y = "
+                "%g to %g",
+                sense, left, right, bottom, top, -side, side, farthest, nearest);
+  }
+  return true;
+}
+
+static bool check_floor(const Spec *spec, Error *error) {
+  double cell = settings_find(&spec->settings, "cell_size")->value;
+  if (GRID_SIDE * cell > settings_find(&spec->settings, "floor_edge")->value) {
+    return FAIL(error, ERROR_INVALID, "params.floor_edge",
+                "floor_edge must leave room for the start grid, which is %g m deep",
+                GRID_SIDE * cell);
+  }
+  const ArenaMap *map = spec->map;
+  return !map || (check_survey(&map->light, "light", cell, error) &&
+                  check_survey(&map->sound, "sound", cell, error));
+}
+
 static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   const ArenaController *controller = controller_of(spec);
-  double grid = GRID_SIDE * settings_find(&spec->settings, "cell_size")->value;
-  if (grid > settings_find(&spec->settings, "floor_edge")->value) {
-    error_set(error, ERROR_INVALID, "params.floor_edge",
-              "floor_edge must leave room for the start grid, which is %g m deep", grid);
+  if (!check_floor(spec, error)) {
     return NULL;
   }
   ArenaModel *model = calloc(1, controller->model_size);

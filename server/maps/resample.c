@@ -173,10 +173,18 @@ static float *average(const Lattice *lattice, const Reading *readings, size_t co
   return means;
 }
 
-bool readings_resample(const Reading *readings, size_t count, ArenaField *field, Error *error) {
+bool readings_resample(Reading *readings, size_t count, ArenaField *field, Error *error) {
   Lattice lattice = {0};
   float high[2];
   if (!span_readings(&lattice, readings, count, high, error)) {
+    return false;
+  }
+  for (int axis = 0; axis < AXES; axis++) {
+    if (!stations_align(readings, count, axis, lattice.low[axis], lattice.span[axis], error)) {
+      return false;
+    }
+  }
+  if (!span_readings(&lattice, readings, count, high, error)) { // the outermost may have moved
     return false;
   }
   size_t *steps = lattice.steps;

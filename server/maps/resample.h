@@ -11,8 +11,13 @@ typedef struct {
   float value;
 } Reading;
 
-// There is at least one reading. On failure the caller still frees the field's values.
-bool readings_resample(const Reading *readings, size_t count, ArenaField *field, Error *error);
+// If the readings stand in tight groups along `axis`, moves each to the middle of its group. They
+// lie within `span` of `low`.
+bool stations_align(Reading *readings, size_t count, int axis, float low, float span, Error *error);
+
+// There is at least one reading, and they may be moved. On failure the caller still frees the
+// field's values.
+bool readings_resample(Reading *readings, size_t count, ArenaField *field, Error *error);
 
 // Interpolates every NaN of a field that holds at least one number.
 // `scattered` readings are also carried a short way outward before long gaps are bridged.

@@ -54,9 +54,28 @@ def test_a_grid_is_kept_as_it_is():
 
 
 def test_repeated_readings_are_averaged_and_blank_ones_left_out():
-    rows = [(0, 0, 1, 10), (0, 0, 2, ""), (0, 0, 6, 20), (1, 0, 1, 1), (0, 1, 1, 1), (1, 1, 1, 1)]
+    rows = [(0, 0, 1, 10), (0, 0, 2, ""), (0, 0, 6, 20), (1, 0, 1, 1), (0, -1, 1, 1)]
     arena = convert(table([*rows, (0, 0, "NA", 60)]))
-    assert (lattice(arena["light"])[3][0], lattice(arena["sound"])[3][0]) == (3, 30)
+    assert (lattice(arena["light"])[3][2], lattice(arena["sound"])[3][2]) == (3, 30)
+
+
+@pytest.mark.parametrize(("wander", "digits"), [(0.0002, 5), (0.005, 5), (0.008, 2)])
+def test_readings_repeated_at_nearly_the_same_place_are_averaged(wander, digits):
+    random = np.random.default_rng(digits)
+    lines = np.arange(7) / 4
+    places = np.array(list(itertools.product(lines - 0.75, -lines, range(0, 360, 45))) * 25)
+    measured = saddle(*places.T[:2]) + random.normal(0, 0.1, len(places))
+    places += random.normal(0, [wander, wander, 200 * wander], places.shape)
+    rows = np.column_stack([places.round(digits), measured, measured]).tolist()
+    sound = convert(table(rows, "x,y,heading_deg,light,sound"))["sound"]
+    assert shape(sound) == (7, 7, 8)
+    x, y, _, values = lattice(sound)
+    assert np.std(values - saddle(x, y)) == pytest.approx(0.1 / math.sqrt(25), rel=0.15)
+
+
+def test_close_lines_of_an_exact_grid_are_kept_apart():
+    places = itertools.product([-1, -0.05, 0, 0.05, 1], [-2, -1.5, -1, -0.5, 0])
+    assert shape(convert(table((*at, 0, saddle(*at)) for at in places))["sound"]) == (41, 5, 1)
 
 
 def test_an_uneven_grid_with_a_hole_is_interpolated_bilinearly():
@@ -68,7 +87,7 @@ def test_an_uneven_grid_with_a_hole_is_interpolated_bilinearly():
 
 def test_a_grid_in_rounded_thirds_is_still_a_grid():
     thirds = [round(i / 3, 2) for i in range(40)]
-    assert shape(convert(table((x, y, 1, 1) for x in thirds for y in thirds))["light"]) == (
+    assert shape(convert(table((x, -y, 1, 1) for x in thirds for y in thirds))["light"]) == (
         40,
         40,
         1,
@@ -77,7 +96,7 @@ def test_a_grid_in_rounded_thirds_is_still_a_grid():
 
 def test_headings_are_interpolated_round_the_circle():
     turned = [(45, 1), (-45, 3), (180, 9)]
-    rows = [(x, y, degrees, light, 0) for x in (0, 1) for y in (0, 1) for degrees, light in turned]
+    rows = [(x, y, degrees, light, 0) for x in (0, 1) for y in (0, -1) for degrees, light in turned]
     light = lattice(convert(table(rows, "x,y,heading,light,sound"))["light"])[3]
     assert light[:8] == pytest.approx([2, 1, 11 / 3, 19 / 3, 9, 7, 5, 3])
 
@@ -155,6 +174,8 @@ FAULTS = [
     (SQUARE + '2,2,"1,234.5",1\n', "no mark between thousands"),
     (SQUARE + '2,2,"1,1\n3,3,1,1\n', "line 4: a quote is out of place or open"),
     (table([(0, 0, 1, 2), (1, 0, 3, 4)]), "must cover an area, but y is 0 in all"),
+    (SQUARE, "y from 0 to 1 m, and miss every start cell: put the source at (0, 0)"),
+    (table(IN_CM, HEADER), "span 100 m, over 40 times the start grid; if they are not in metres"),
     (TEXT + "0,0,,1,1\n", "line 26: heading is missing"),
     (TEXT.replace("_deg", "") + "0,0,12.34,1,1\n", "title the column heading_deg or heading_rad"),
     (

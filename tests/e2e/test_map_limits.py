@@ -85,6 +85,6 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 
 def test_a_few_readings_on_a_vast_grid_make_a_small_map():
-    text = "x,y,light,sound\n" + "".join(f"{i},{i},1,2\n" for i in range(1900))
+    text = "x_mm,y_mm,light,sound\n" + "".join(f"{i},{-i},1,2\n" for i in range(1900))
     output, message = try_convert(text, preexec_fn=cap)
     assert not message and len(output) < 100 * len(text)

@@ -15,7 +15,7 @@ ROOM = {
     "crumbs": [[100, 100]],
 }
 READINGS = "x_mm,y_mm,heading,light,sound\n" + "".join(
-    f"{x},{y},{heading},0.{x + 1},0.{y + 1}\n"
+    f"{x},{-y},{heading},0.{x + 1},0.{y + 1}\n"
     for x in (0, 500)
     for y in (0, 500)
     for heading in (0, 120, 240)

@@ -35,7 +35,7 @@ TEST(a_map_is_interpolated_and_its_edge_holds) {
 }
 
 TEST_EACH(a_sweep_on_any_map_gives_a_sessions_bits, 2) {
-  ArenaField vast = {-3e38f, 0, 3e38f, 1e-44f, 2, 2, 1, (float[]){3e38f, -3e38f, 3e38f, 3e38f}};
+  ArenaField vast = {0, -30, 1e-44f, 30, 2, 2, 1, (float[]){3e38f, -3e38f, 3e38f, 3e38f}};
   const ArenaMap maps[] = {plane, {vast, vast}};
   Trials live = on_map("fnn", &maps[_i], 40);
   Trials swept = on_map("fnn", &maps[_i], 40);
