@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/maths.h"
+#include "base/sink.h"
 
 #include <stddef.h>
 
@@ -18,6 +19,8 @@ typedef struct {
 } Segment;
 
 typedef enum { GATE_LAP, GATE_OPTIMAL, GATE_DETOUR } GateKind;
+
+extern const char *const gate_kinds[];
 
 // Crossed forwards when (x - x1)(y2 - y1) - (y - y1)(x2 - x1) turns positive.
 typedef struct {
@@ -38,7 +41,12 @@ typedef struct {
   float goal_radius;
   bool has_lap_center; // laps are turns around this point, on a map with no lap gate
   Vector lap_center;
+  // Where a text or XML file gave the start and each wall, for messages; else 0 and NULL.
+  size_t start_line, *wall_lines;
 } MazeMap;
+
+// The members of hebbd's JSON for it. Only `walls` is written when it is empty.
+void maze_map_write_members(Sink *sink, const MazeMap *map);
 
 // Frees the arrays, which come from malloc.
 void maze_map_clear(MazeMap *map);

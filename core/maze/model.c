@@ -4,6 +4,7 @@
 #include "maze/floor.h"
 #include "maze/generator.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,11 +22,25 @@ bool maze_fits(const MazeModel *model, Vector position, const char *what, const 
     return true;
   }
   Segment wall = model->map.walls[index];
+  char name[48];
+  if (model->map.wall_lines) {
+    snprintf(name, sizeof name, "the one on line %zu", model->map.wall_lines[index]);
+  } else {
+    snprintf(name, sizeof name, "walls[%d]", index);
+  }
   return FAIL(error, ERROR_INVALID, field,
-              "%s (%g, %g) is inside a wall: it is within robot_radius (%g) of walls[%d], from "
-              "(%g, %g) to (%g, %g)",
-              what, (double)position.x, (double)position.y, (double)model->body.radius, index,
+              "%s (%g, %g) is inside a wall: it is within robot_radius (%g) of %s, from (%g, %g) "
+              "to (%g, %g)",
+              what, (double)position.x, (double)position.y, (double)model->body.radius, name,
               (double)wall.x1, (double)wall.y1, (double)wall.x2, (double)wall.y2);
+}
+
+static bool check_start(const MazeModel *model, Error *error) {
+  char what[48] = "the start";
+  if (model->map.start_line) {
+    snprintf(what, sizeof what, "line %zu: the start", model->map.start_line);
+  }
+  return maze_fits(model, position_of(model->map.start), what, "map.start", error);
 }
 
 static bool take_map(MazeModel *model, Error *error) {
@@ -158,8 +173,7 @@ static bool build(MazeModel *model, Error *error) {
   const MazeMap *map = &model->map;
   if (!take_map(model, error) || !check_needs(model, error) ||
       !body_build(&model->body, map, params, params->robot_speed, error) ||
-      !maze_fits(model, position_of(map->start), "the start", "map.start", error) ||
-      !plan_starts(model, error) || !lay_crumbs(model, error) ||
+      !check_start(model, error) || !plan_starts(model, error) || !lay_crumbs(model, error) ||
       !crumbs_build(&model->crumbs, params, model->base.simd, error) ||
       !rays_build(&model->rays, map, params, model->base.simd, error) ||
       !feeler_build(&model->feeler, map, params, error) ||

@@ -40,7 +40,6 @@ __attribute__((format(printf, 3, 4))) bool draft_suggest(Draft *draft, Error *er
 
 // The members of each world's JSON. `object` has passed the schema.
 bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error);
-void maze_write_members(JsonWriter *writer, const MazeMap *maze);
 bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error);
 void arena_write_members(JsonWriter *writer, const ArenaMap *arena);
 

@@ -1,5 +1,6 @@
 #include "maps/maps.h"
 
+#include "codec/json_sink.h"
 #include "maps/formats.h"
 #include "maze/maze.h"
 #include "json/reader.h"
@@ -52,6 +53,12 @@ bool maze_add_wall(MazeMap *maze, const double ends[4], size_t line, Error *erro
     return FAIL_NO_MEMORY(error);
   }
   maze->walls = walls;
+  size_t *lines = room_for_item(maze->wall_lines, maze->wall_count, sizeof *lines);
+  if (!lines) {
+    return FAIL_NO_MEMORY(error);
+  }
+  maze->wall_lines = lines;
+  lines[maze->wall_count] = line;
   walls[maze->wall_count++] = (Segment){stored_number(ends[0]), stored_number(ends[1]),
                                         stored_number(ends[2]), stored_number(ends[3])};
   return true;
@@ -62,7 +69,8 @@ static void write_content(JsonWriter *writer, const Draft *content) {
   if (content->builtin) {
     json_string(json_at(writer, "builtin"), content->builtin);
   } else if (content->world == &maze_world) {
-    maze_write_members(writer, &content->maze);
+    JsonSink sink = json_sink(writer);
+    maze_map_write_members(&sink.sink, &content->maze);
   } else {
     arena_write_members(writer, &content->arena);
   }
@@ -75,7 +83,8 @@ static void write_content(JsonWriter *writer, const Draft *content) {
 static size_t content_bytes(const Draft *content) {
   const MazeMap *maze = &content->maze;
   const ArenaMap *arena = &content->arena;
-  return maze->wall_count * sizeof(Segment) + maze->gate_count * sizeof(Gate) +
+  size_t wall_size = sizeof(Segment) + (maze->wall_lines ? sizeof *maze->wall_lines : 0);
+  return maze->wall_count * wall_size + maze->gate_count * sizeof(Gate) +
          (maze->crumb_count + maze->waypoint_count) * sizeof(Vector) +
          (field_size(&arena->light) + field_size(&arena->sound)) * sizeof(float);
 }

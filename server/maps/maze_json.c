@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const gate_kinds[] = {
-    [GATE_LAP] = "lap", [GATE_OPTIMAL] = "optimal", [GATE_DETOUR] = "detour"};
-
 static float take_number(const cJSON **item) {
   float number = stored_number((*item)->valuedouble);
   *item = (*item)->next;
@@ -108,63 +105,4 @@ bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error) {
   maze->waypoint_count = read_points(maze->autopilot, autopilot);
   read_places(maze, object);
   return read_gates(maze, gates, error);
-}
-
-static void write_segment(JsonWriter *writer, Segment line) {
-  json_floats(writer, (float[]){line.x1, line.y1, line.x2, line.y2}, 4);
-}
-
-static void write_points(JsonWriter *writer, const char *key, const Vector *points, size_t count) {
-  if (count == 0) {
-    return;
-  }
-  json_open_list(json_at(writer, key));
-  for (size_t i = 0; i < count; i++) {
-    json_floats(writer, (float[]){points[i].x, points[i].y}, 2);
-  }
-  json_close_list(writer);
-}
-
-// {"x", "y"}, and one more member if `extra_key` is not NULL.
-static void write_place(JsonWriter *writer, Vector place, const char *extra_key, float extra) {
-  json_open_object(writer);
-  json_float(json_at(writer, "x"), place.x);
-  json_float(json_at(writer, "y"), place.y);
-  if (extra_key) {
-    json_float(json_at(writer, extra_key), extra);
-  }
-  json_close_object(writer);
-}
-
-static void write_gates(JsonWriter *writer, const MazeMap *maze) {
-  json_open_list(writer);
-  for (const Gate *gate = maze->gates; gate < maze->gates + maze->gate_count; gate++) {
-    json_open_object(writer);
-    json_string(json_at(writer, "name"), gate->name);
-    json_string(json_at(writer, "kind"), gate_kinds[gate->kind]);
-    write_segment(json_at(writer, "line"), gate->line);
-    json_close_object(writer);
-  }
-  json_close_list(writer);
-}
-
-void maze_write_members(JsonWriter *writer, const MazeMap *maze) {
-  json_open_list(json_at(writer, "walls"));
-  for (size_t i = 0; i < maze->wall_count; i++) {
-    write_segment(writer, maze->walls[i]);
-  }
-  json_close_list(writer);
-  Pose start = maze->start;
-  write_place(json_at(writer, "start"), (Vector){start.x, start.y}, "heading", start.heading);
-  write_points(writer, "crumbs", maze->crumbs, maze->crumb_count);
-  write_points(writer, "autopilot", maze->autopilot, maze->waypoint_count);
-  if (maze->gate_count > 0) {
-    write_gates(json_at(writer, "gates"), maze);
-  }
-  if (maze->has_goal) {
-    write_place(json_at(writer, "goal"), maze->goal, "radius", maze->goal_radius);
-  }
-  if (maze->has_lap_center) {
-    write_place(json_at(writer, "lap_center"), maze->lap_center, NULL, 0);
-  }
 }

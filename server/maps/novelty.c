@@ -152,7 +152,7 @@ static bool has_long_header(Words words) {
 
 typedef struct {
   int crash_ends, steps, wall_count;
-  size_t count_line;
+  size_t count_line, start_line;
   double start[2], degrees, goal[2];
 } Header;
 
@@ -166,8 +166,11 @@ static bool read_header(Words *words, Header *header, Error *error) {
     return false;
   }
   header->count_line = words->lines.number;
-  return read_item(words, "the start", 2, header->start, error) &&
-         read_item(words, "the heading", 1, &header->degrees, error) &&
+  if (!read_item(words, "the start", 2, header->start, error)) {
+    return false;
+  }
+  header->start_line = words->lines.number;
+  return read_item(words, "the heading", 1, &header->degrees, error) &&
          read_item(words, "the goal", 2, header->goal, error) &&
          (!is_long || read_item(words, "the point of interest", 2, (double[2]){0}, error));
 }
@@ -206,6 +209,7 @@ bool draft_from_novelty(Draft *draft, Text text, Error *error) {
   }
   draft->world = &maze_world;
   maze->start = stored_pose(header.start[0], header.start[1], header.degrees * (M_PI / 180));
+  maze->start_line = header.start_line;
   maze->has_goal = true;
   maze->goal = (Vector){stored_number(header.goal[0]), stored_number(header.goal[1])};
   maze->goal_radius = GOAL_RADIUS;

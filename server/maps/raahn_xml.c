@@ -121,6 +121,7 @@ static bool close_thing(Reader *reader) {
   }
   if (reader->thing == THING_ROBOT) {
     maze->start = stored_pose(x, y, reader->values[VALUE_ANGLE] * (M_PI / 180));
+    maze->start_line = reader->thing_line;
   } else if (!maze->has_lap_center) { // and it counts laps around the first point alone
     maze->has_lap_center = true;
     maze->lap_center = (Vector){stored_number(x), stored_number(y)};

@@ -107,7 +107,11 @@ FAULTS = [
     (SHORT.replace("1200", "1,200"), 'line 5: "1,200" has a comma, but a number on line 6'),
     (SHORT.replace("1200", "1,200").replace(".5", ""), "may mark decimals or thousands"),
     ("4\n30 40\n", "ends before the heading"),
-    (SHORT.replace("30 40", "30 3"), "the start (30, 3) is inside a wall"),
+    (SHORT.replace("30 40", "30 3"), "line 2: the start (30, 3) is inside a wall"),
+    ("# mine\n" + LONG.replace("30 40", "30 75"), "(8) of the one on line 11, from (1200, 80.5)"),
+    (XML.replace("<Y>40</Y>", "<Y>80</Y>"), "line 3: the start (30, 80) is inside a wall"),
+    (XML.replace("<Y>40</Y>", "<Y>80</Y>"), "(1) of the one on line 6, from (1200, 80.5)"),
+    (box(start={"x": 30, "y": 75, "heading": 0}), "of walls[2], from (1200, 80.5)"),
     ("\n" + XML.replace("<Y>40</Y>", "<Y>INF</Y>"), "line 4: Y must be a finite number"),
     (XML.replace("<RelY>0</RelY>", ""), "line 4: this wall has no <RelY>"),
     (XML.replace("<Y>40</Y>", "<X>40</X>"), "line 3: <X> is given twice"),
@@ -142,7 +146,7 @@ def test_what_is_printed_fits_the_schema_and_converts_to_itself():
     schema = json.loads(hebbd("map", "schema").stdout)
     jsonschema.Draft202012Validator.check_schema(schema)
     exported = [hebbd("map", "export", name).stdout for name in ("two-detours", "generated")]
-    table = "x,y,light,sound\n0,0,1,2\n1,1,3,4\n"
+    table = "x,y,light,sound\n0,0,1,2\n1,-1,3,4\n"
     for text in [SHORT, XML, table, '{"builtin": "open-floor"}', *exported]:
         printed = convert(text)
         jsonschema.validate(printed, schema)

@@ -75,7 +75,7 @@ static bool is_on_the_track(double x, double y) {
 TEST(crumb_seed_scatters_crumbs_over_the_whole_track) {
   Rig rig = rig_start("raahn", &two_detours, 0, WITH({"crumb_seed", 3}, {"crumb_count", 800}));
   Reading scene = *rig_read(&rig, "scene");
-  const double *crumbs = scene.numbers + 4 * two_detours.wall_count;
+  const double *crumbs = scene.numbers + 4 * two_detours.wall_count + 3; // past the start
   int on_outer_detour = 0;
   for (int i = 0; i < 800; i++) {
     ck_assert(is_on_the_track(crumbs[2 * i], crumbs[2 * i + 1]));

@@ -60,7 +60,8 @@ class Camera:
         pen.ellipse([self._at(x - radius, y + radius), self._at(x + radius, y - radius)], ink)
 
     def _draw_maze(self, scene: Json) -> None:
-        walls, crumbs = np.reshape(scene["walls"], (-1, 2)), np.reshape(scene["crumbs"], (-1, 2))
+        walls = np.reshape(scene["walls"], (-1, 2))
+        crumbs = np.reshape(scene.get("crumbs", []), (-1, 2))
         places = [[scene[name]["x"], scene[name]["y"]] for name in scene.keys() & {"start", "goal"}]
         reach = self._radius if len(walls) else self._params["ray_length"]
         self._fit(
