@@ -48,10 +48,10 @@ export class History {
 
   /** Takes an event as it happens. */
   note({ tick, event }: Mark): void {
-    const covered = this.covered.peek();
-    if (!covered || tick > (this.wish?.to ?? 0) + WIDEST_GAP * covered.every) return;
+    const [wish, covered] = [this.wish, this.covered.peek()];
+    if (!wish || tick > wish.to + WIDEST_GAP * wish.every) return; // a trace will bring it
     this.marks = merged(this.marks, [{ tick, event }]);
-    this.covered.value = { ...covered };
+    this.covered.value = covered && { ...covered };
   }
 
   clear(): void {
@@ -78,8 +78,9 @@ export class History {
         events: true,
       });
       if (extending && !this.covered.peek()) return;
+      const heardMeanwhile = between(this.marks, wish.to + 1, Infinity);
       if (!extending) this.clear();
-      this.add(wish, rows, marks);
+      this.add(wish, rows, [...marks, ...heardMeanwhile]);
     } catch (error) {
       this.onError(error);
     }
