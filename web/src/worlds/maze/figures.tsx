@@ -61,7 +61,7 @@ function Senses({ playback }: Props) {
     drawCrumbFan(surface, read(fieldsOf(playback)) ?? [], params, (value) =>
       translucent(surface.colours.orange, value),
     );
-  const rebuilds = playback.has("reconstruction");
+  const rebuilds = Boolean(playback.reading.peek().reconstruction);
   return (
     <Figure
       title="What it senses"
