@@ -33,7 +33,7 @@ static inline bool suggestion_is_exact(const Suggestion *suggestion) {
 
 // The first of a list, or the bare value that stands for a list of one.
 static inline const cJSON *first_listed(const cJSON *list) {
-  return cJSON_IsArray(list) ? list->child : list;
+  return list && cJSON_IsArray(list) ? list->child : list;
 }
 
 static inline const cJSON *next_listed(const cJSON *list, const cJSON *item) {

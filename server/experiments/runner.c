@@ -146,12 +146,12 @@ static void settle(Task *task) {
   proceed(runner);
 }
 
-static void submit(Slot *slot, void (*work)(Task *, Scratch *)) {
-  Runner *runner = slot->runner;
+static void submit(Runner *runner, Slot *slot, void (*work)(Task *, Scratch *)) {
   // A client or a batch waits on whatever is not a trial, so that goes before other runs' trials.
   bool runs_trials = work == run_batch || (work == close_folder && !runner->stopping);
   Priority priority = runs_trials ? PRIORITY_SWEEP : PRIORITY_RUN;
   slot->task = (Task){work, settle, priority, runner->options.user};
+  slot->runner = runner;
   slot->busy = true;
   runner->outstanding++;
   scheduler_submit(runner->scheduler, &slot->task);
@@ -215,7 +215,7 @@ static void tend_keeper(Runner *runner) {
     runner->keeping++;
   }
   if (runner->oldest < runner->keeping) {
-    submit(&runner->keeper, keep_batches);
+    submit(runner, &runner->keeper, keep_batches);
   }
 }
 
@@ -230,7 +230,7 @@ static void tend_batches(Runner *runner) {
   for (size_t place = runner->keeping; !runner->stopping && place < runner->newest; place++) {
     Slot *slot = slot_at(runner, place);
     if (!slot->busy && !batch_is_finished(&slot->batch)) {
-      submit(slot, run_batch);
+      submit(runner, slot, run_batch);
     }
   }
 }
@@ -239,7 +239,7 @@ static void tend_checks(Runner *runner) {
   for (size_t i = 0; i < runner->options.threads; i++) {
     if (!runner->slots[i].busy && !runner->stopping &&
         runner->checked < runner->plan->condition_count) {
-      submit(&runner->slots[i], check_conditions);
+      submit(runner, &runner->slots[i], check_conditions);
     }
   }
 }
@@ -268,7 +268,7 @@ static void proceed(Runner *runner) {
       runner->phase = ENDED;
     } else if (!runner->outstanding) {
       runner->phase = OPENING;
-      submit(&runner->keeper, open_folder);
+      submit(runner, &runner->keeper, open_folder);
     }
   } else if (runner->phase == OPENING) {
     runner->phase = RUNNING;
@@ -281,7 +281,7 @@ static void proceed(Runner *runner) {
     runner->phase = runner->outstanding ? RUNNING : CLOSING;
   }
   if (runner->phase == CLOSING && runner->output.folder) {
-    submit(&runner->keeper, close_folder);
+    submit(runner, &runner->keeper, close_folder);
   } else if (runner->phase >= CLOSING) {
     end(runner);
   }
@@ -304,10 +304,6 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options)
   runner->slice = sizing_slice(&runner->sizing);
   runner->progress.total = shard_trials(options.shard, plan);
   runner->slot_count = slot_count;
-  runner->keeper.runner = runner;
-  for (size_t i = 0; i < slot_count; i++) {
-    runner->slots[i].runner = runner;
-  }
   tend_checks(runner);
   return runner;
 }

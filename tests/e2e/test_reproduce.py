@@ -59,9 +59,8 @@ def test_every_claim_is_judged_from_the_data_and_a_stopped_run_resumes(tmp_path)
     verdicts = (tmp_path / "claims.json").read_bytes()
     claims = {claim["claim"]: claim for claim in json.loads(verdicts)["claims"]}
     assert all(claim in printed for claim in claims)
-    assert {line.split()[0] for line in hebbd("spec").stdout.splitlines()} == {
-        folder.name for folder in tmp_path.iterdir() if folder.is_dir()
-    }
+    folders = {folder.name for folder in tmp_path.iterdir() if folder.is_dir()}
+    assert folders == {claim.get("in") for claim in claims.values()} - {None, "stdp-pairs"}
 
     # One trial proves no rate, and what is not random needs no more.
     assert claims["HEBB never learns the optimal path"]["verdict"] == "can't tell"
