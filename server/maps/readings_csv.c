@@ -69,6 +69,12 @@ static bool read_cell(Table *table, Text cell) {
 }
 
 static bool check_row(const Table *table) {
+  if (table->header.separator == ' ' && table->cell_count < table->header.columns.count) {
+    return FAIL(table->error, ERROR_INVALID, "",
+                "line %zu: there are %zu cells under %zu titles; where spaces part them, write NA "
+                "for a blank and keep each title to one word",
+                table->lines.number, table->cell_count, table->header.columns.count);
+  }
   for (Column column = 0; column < COLUMNS; column++) {
     const struct Titled *titled = &table->header.columns.of[column];
     // The others may be blank, but a row that stops short of them was cut off.
@@ -124,13 +130,17 @@ static void start_row(Table *table) {
   }
 }
 
-static void on_cell(void *field, size_t length, void *data) {
-  Table *table = data;
-  if (!table->failed && (length > 0 || table->header.separator != ' ')) {
-    Text cell = {field, (char *)field + length};
-    bool is_trim = length > 0 && (signed char)*cell.start > ' ' && (signed char)cell.end[-1] > ' ';
-    table->failed = !read_cell(table, is_trim ? cell : text_trim(cell));
+static void take_cell(Table *table, Text cell) {
+  bool is_trim =
+      text_length(cell) > 0 && (signed char)*cell.start > ' ' && (signed char)cell.end[-1] > ' ';
+  cell = is_trim ? cell : text_trim(cell);
+  if (!table->failed && (text_length(cell) > 0 || table->header.separator != ' ')) {
+    table->failed = !read_cell(table, cell);
   }
+}
+
+static void on_cell(void *field, size_t length, void *table) {
+  take_cell(table, (Text){field, (char *)field + length});
 }
 
 static void on_row(int terminator, void *data) {
@@ -164,6 +174,20 @@ static bool is_passed_over(const Table *table, Text line) {
           memcmp(content.start, header.start, text_length(header)) == 0);
 }
 
+// With no quote in it, a line is one whole row, and splitting it in place spares libcsv's copying.
+static void split_row(Table *table, Text line) {
+  for (Text cell = {line.start, line.start};; cell.start = ++cell.end) {
+    while (cell.end < line.end && *cell.end != table->header.separator) {
+      cell.end++;
+    }
+    take_cell(table, cell);
+    if (cell.end == line.end) {
+      on_row('\n', table);
+      return;
+    }
+  }
+}
+
 static bool read_rows(Table *table, struct csv_parser *parser) {
   size_t row_line = 0;
   for (Text line; !table->failed && lines_take(&table->lines, &line);) {
@@ -179,9 +203,11 @@ static bool read_rows(Table *table, struct csv_parser *parser) {
                   "line %zu: this row is longer than the limit of %d bytes, or has an open quote",
                   row_line, ROW_LENGTH_MAX);
     }
-    if (csv_parse(parser, line.start, text_length(line), on_cell, on_row, table) !=
-            text_length(line) ||
-        csv_parse(parser, "\n", 1, on_cell, on_row, table) != 1) {
+    if (row_line == table->lines.number && !memchr(line.start, '"', text_length(line))) {
+      split_row(table, line);
+    } else if (csv_parse(parser, line.start, text_length(line), on_cell, on_row, table) !=
+                   text_length(line) ||
+               csv_parse(parser, "\n", 1, on_cell, on_row, table) != 1) {
       break;
     }
   }

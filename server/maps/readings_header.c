@@ -25,6 +25,7 @@ static const struct Unit {
     {"mm", false, 0.001},
     {"rad", true, 1},
     {"radians", true, 1},
+    {"turns", true, 2 * M_PI},
     {"deg", true, M_PI / 180},
     {"degrees", true, M_PI / 180},
     {"\xc2\xb0", true, M_PI / 180},
@@ -96,10 +97,28 @@ static size_t columns_found(const Columns *columns) {
   return found;
 }
 
+// Gives the table's column `index` a unit that stands apart from its title. True if it is known.
+static bool columns_give_unit(Columns *columns, size_t index, Text cell) {
+  Text unit = without_punctuation(cell);
+  for (Column column = 0; column < COLUMNS; column++) {
+    struct Titled *titled = &columns->of[column];
+    if (titled->fit && titled->index == index && text_length(unit) > 0) {
+      titled->scale = scale_of(unit, column);
+      titled->title = text_excerpt(cell);
+      return titled->scale != 0;
+    }
+  }
+  return false;
+}
+
 static void on_title(void *field, size_t length, void *data) {
   Header *header = data;
-  if (length > 0 || header->separator != ' ') {
-    columns_add(&header->columns, text_trim((Text){field, (char *)field + length}));
+  Text title = text_trim((Text){field, (char *)field + length});
+  bool spaced = header->separator == ' ';
+  if (spaced && text_length(title) > 0 && (*title.start == '(' || *title.start == '[')) {
+    columns_give_unit(&header->columns, header->columns.count - 1, title);
+  } else if (length > 0 || !spaced) {
+    columns_add(&header->columns, title);
   }
 }
 
@@ -166,16 +185,7 @@ static void on_unit(void *field, size_t length, void *data) {
   UnitRow *row = data;
   Text cell = text_trim((Text){field, (char *)field + length});
   row->has_number |= is_numeral(cell);
-  Text unit = without_punctuation(cell);
-  for (Column column = 0; column < COLUMNS; column++) {
-    struct Titled *titled = &row->columns.of[column];
-    if (titled->fit && titled->index == row->index && text_length(unit) > 0) {
-      titled->scale = scale_of(unit, column);
-      titled->title = text_excerpt(cell);
-      row->has_unit |= titled->scale != 0;
-    }
-  }
-  row->index++;
+  row->has_unit |= columns_give_unit(&row->columns, row->index++, cell);
 }
 
 Header header_find(Text text) {

@@ -94,7 +94,9 @@ bool stations_align(Reading *readings, size_t count, int axis, float low, float 
   survey->scale = BINS / span;
   for (const Reading *reading = readings; reading < readings + count; reading++) {
     float at = reading->at[axis];
-    group_add(&survey->bins[bin_of(survey, reading)], (Group){at, at, (double)at, 1});
+    if (reading == readings || at != reading[-1].at[axis]) { // a stay counts once
+      group_add(&survey->bins[bin_of(survey, reading)], (Group){at, at, (double)at, 1});
+    }
   }
   for (size_t bin = 0; bin < BINS; bin++) {
     if (survey->bins[bin].count > 0) {

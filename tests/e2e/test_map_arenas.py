@@ -145,6 +145,13 @@ SAME = {
         "x,y,heading,light,sound",
     ),
     "centimetres": table(IN_CM, "x_cm,y_cm,heading_deg,light,sound"),
+    "spaced units": table(
+        [(*row, 7, 8, 9) for row in IN_CM], "# x [cm],y [cm],heading (deg),light,sound,a,b,c"
+    ).replace(",", " "),
+    "turns": table(
+        [(x, y, degrees / 360, *rest) for x, y, degrees, *rest in GRID],
+        "x,y,heading (turns),light,sound",
+    ),
     "row of units": table(IN_CM, "x,y,heading,light,sound\ncm,cm,deg,lux,-"),
     "other columns": table(
         [(i, '"a,\nb"', *row[::-1], 9) for i, row in enumerate(GRID[::-1])],
@@ -169,6 +176,7 @@ FAULTS = [
     (SQUARE + ",2,1,1\n", "line 4: x is missing"),
     (SQUARE + "#DIV/0!,2,1,1\n", 'line 4: x must be a number, not "#DIV/0!"'),
     (SQUARE + "2,2,1\n", "line 4: sound is missing"),
+    ("time stamp x y light sound n\n9 0 0 1 2 3\n", "line 2: there are 6 cells under 7 titles"),
     (SQUARE + "0,5,2,1,1\n", "line 4: there are more cells than the header's 4"),
     (SQUARE + '2,2,"1,234",1\n', 'line 4: the comma in "1,234" may mark decimals or thousands'),
     (SQUARE + '2,2,"1,234.5",1\n', "no mark between thousands"),
