@@ -20,15 +20,14 @@ static bool begin_copying(Fork *fork, Error *error) {
 }
 
 static bool link_to_source(Fork *fork, Error *error) {
-  const History *history = &fork->replay.history;
+  History *history = &fork->replay.history;
   Session *child = fork->child;
-  Keeper keeper;
   child->row.origin = child->simulation.at;
   child->row.first_tick = history->first_tick;
-  if (!store_find_keeper(history->store, history->session, child->row.origin, &keeper, error)) {
+  if (!store_find_keeper(history->store, &history->lineage, child->row.origin, error)) {
     return false;
   }
-  child->row.parent = keeper.session;
+  child->row.parent = history->lineage.keeper->session;
   return journal_checkpoint(&child->journal, &child->simulation, error);
 }
 

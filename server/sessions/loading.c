@@ -56,7 +56,7 @@ static void take_row(Job *job) {
   }
   loading->replay.history = (History){.journal = &session->journal,
                                       .store = session->all->disk.store,
-                                      .session = session->row.id,
+                                      .lineage = {session->row.id},
                                       .end = session->row.standing.at,
                                       .models = session->models};
   job_compute(job, INFINITY, replay_history, move_in);

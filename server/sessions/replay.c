@@ -27,12 +27,13 @@ static bool incomplete(int64_t tick, Error *error) {
 
 // Memory holds the newest part of a history, and gives up a part only once the store has it.
 bool replay_seek(Replay *replay, int64_t tick, Error *error) {
-  const History *history = &replay->history;
+  History *history = &replay->history;
   int64_t after = replay->simulation.state ? replay->simulation.at.tick : -1;
   Checkpoint *checkpoint = NULL;
   if (!journal_find_checkpoint(history->journal, after, tick, &checkpoint, error) ||
       (!checkpoint && history->store &&
-       !store_find_checkpoint(history->store, history->session, after, tick, &checkpoint, error))) {
+       !store_find_checkpoint(history->store, &history->lineage, after, tick, &checkpoint,
+                              error))) {
     return false;
   }
   if (!checkpoint) {
@@ -47,7 +48,7 @@ bool replay_seek(Replay *replay, int64_t tick, Error *error) {
 }
 
 static bool fetch_run(Replay *replay, Error *error) {
-  const History *history = &replay->history;
+  History *history = &replay->history;
   drop_run(replay);
   replay->run.at = replay->simulation.at;
   replay->run_until = history->end;
@@ -57,7 +58,7 @@ static bool fetch_run(Replay *replay, Error *error) {
   if (replay->run.bytes) {
     return true;
   }
-  return history->store ? store_find_commands(history->store, history->session, &replay->run,
+  return history->store ? store_find_commands(history->store, &history->lineage, &replay->run,
                                               &replay->run_until, error)
                         : incomplete(replay->run.at.tick, error);
 }
@@ -137,5 +138,6 @@ Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error) {
 
 void replay_clear(Replay *replay) {
   drop_run(replay);
+  lineage_clear(&replay->history.lineage);
   simulation_clear(&replay->simulation);
 }

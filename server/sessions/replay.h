@@ -7,7 +7,7 @@
 typedef struct {
   Journal *journal;
   Store *store; // NULL for a temporary session
-  int64_t session;
+  Lineage lineage;
   int64_t first_tick;
   Moment end;
   Models *models;

@@ -52,7 +52,7 @@ History session_history(Session *session) {
   return (History){
       .journal = &session->journal,
       .store = session->temporary ? NULL : session->all->disk.store,
-      .session = session->row.id,
+      .lineage = {session->row.id},
       .first_tick =
           session->temporary ? journal_first_tick(&session->journal) : session->row.first_tick,
       .end = session->simulation.at,

@@ -47,20 +47,50 @@ bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Er
                       error);
 }
 
-bool store_find_keeper(Store *store, int64_t session, Moment moment, Keeper *keeper, Error *error) {
-  *keeper = (Keeper){session, {INT64_MAX, INT64_MAX}};
+static bool push_keeper(Lineage *lineage, int64_t session, Moment until, Error *error) {
+  Keeper *keeper = malloc(sizeof *keeper);
+  if (!keeper) {
+    return FAIL_NO_MEMORY(error);
+  }
+  *keeper = (Keeper){session, until, lineage->keeper};
+  lineage->keeper = keeper;
+  return true;
+}
+
+static void pop_keeper(Lineage *lineage) {
+  Keeper *keeper = lineage->keeper;
+  lineage->keeper = keeper->heir;
+  free(keeper);
+}
+
+void lineage_clear(Lineage *lineage) {
+  while (lineage->keeper) {
+    pop_keeper(lineage);
+  }
+}
+
+bool store_find_keeper(Store *store, Lineage *lineage, Moment moment, Error *error) {
+  while (lineage->keeper && !moment_before(moment, lineage->keeper->until)) {
+    pop_keeper(lineage);
+  }
+  if (!lineage->keeper &&
+      !push_keeper(lineage, lineage->session, (Moment){INT64_MAX, INT64_MAX}, error)) {
+    return false;
+  }
   for (;;) {
     int64_t found[3] = {0};
-    if (!database_query(&store->reader,
-                        "SELECT parent, origin_tick, origin_changes FROM sessions WHERE id = ?",
-                        ARGUMENTS(INTEGER(keeper->session)), read_integers, found, error)) {
+    if (!database_query(
+            &store->reader, "SELECT parent, origin_tick, origin_changes FROM sessions WHERE id = ?",
+            ARGUMENTS(INTEGER(lineage->keeper->session)), read_integers, found, error)) {
       return false;
     }
     Moment origin = {found[1], found[2]};
     if (found[0] == 0 || !moment_before(moment, origin)) {
       return true;
     }
-    *keeper = (Keeper){found[0], origin};
+    if (!push_keeper(lineage, found[0], origin, error)) {
+      return false;
+    }
   }
 }
 
@@ -93,17 +123,16 @@ static bool read_checkpoint(sqlite3_stmt *row, void *destination, Error *error) 
   return true;
 }
 
-bool store_find_checkpoint(Store *store, int64_t session, int64_t after, int64_t tick,
+bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, int64_t tick,
                            Checkpoint **checkpoint, Error *error) {
   // A fork has a checkpoint at its origin, so the keeper of the tick has the one that is wanted.
-  Keeper keeper;
   *checkpoint = NULL;
-  return store_find_keeper(store, session, (Moment){tick, INT64_MAX}, &keeper, error) &&
+  return store_find_keeper(store, lineage, (Moment){tick, INT64_MAX}, error) &&
          database_query(&store->reader,
                         "SELECT tick, changes, episode, simulation_version, hash, spec, state"
                         " FROM checkpoints WHERE session = ? AND tick > ? AND tick <= ?"
                         " ORDER BY tick DESC, changes DESC LIMIT 1",
-                        ARGUMENTS(INTEGER(keeper.session), INTEGER(after), INTEGER(tick)),
+                        ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(after), INTEGER(tick)),
                         read_checkpoint, checkpoint, error);
 }
 
@@ -118,18 +147,17 @@ static bool read_commands(sqlite3_stmt *row, void *destination, Error *error) {
   return true;
 }
 
-bool store_find_commands(Store *store, int64_t session, CommandRun *run, Moment *until,
+bool store_find_commands(Store *store, Lineage *lineage, CommandRun *run, Moment *until,
                          Error *error) {
-  Keeper keeper;
   run->bytes = NULL;
-  if (!store_find_keeper(store, session, run->at, &keeper, error) ||
-      !database_query(
-          &store->reader,
-          "SELECT bytes FROM commands WHERE session = ? AND tick = ? AND changes = ?",
-          ARGUMENTS(INTEGER(keeper.session), INTEGER(run->at.tick), INTEGER(run->at.changes)),
-          read_commands, run, error)) {
+  if (!store_find_keeper(store, lineage, run->at, error) ||
+      !database_query(&store->reader,
+                      "SELECT bytes FROM commands WHERE session = ? AND tick = ? AND changes = ?",
+                      ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(run->at.tick),
+                                INTEGER(run->at.changes)),
+                      read_commands, run, error)) {
     return false;
   }
-  *until = keeper.until;
+  *until = lineage->keeper->until;
   return run->bytes || damaged(run->at.tick, error);
 }

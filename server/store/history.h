@@ -41,16 +41,26 @@ bool store_put_checkpoint(Store *store, int64_t session, const Checkpoint *check
 bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Error *error);
 
 // The session or ancestor that recorded a moment, and where the past stops following it.
-typedef struct {
+typedef struct Keeper {
   int64_t session;
   Moment until;
+  struct Keeper *heir;
 } Keeper;
 
-bool store_find_keeper(Store *store, int64_t session, Moment moment, Keeper *keeper, Error *error);
+// The way from a session back to the keeper last found, so that reading through a long line of
+// forks does not walk it again at each step. Start with {session}.
+typedef struct {
+  int64_t session;
+  Keeper *keeper;
+} Lineage;
+
+void lineage_clear(Lineage *lineage);
+// Leaves it in lineage->keeper.
+bool store_find_keeper(Store *store, Lineage *lineage, Moment moment, Error *error);
 // The last checkpoint at or before `tick`, if it is later than tick `after`; else NULL.
-bool store_find_checkpoint(Store *store, int64_t session, int64_t after, int64_t tick,
+bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, int64_t tick,
                            Checkpoint **checkpoint, Error *error);
 // Fills in the run that starts at run->at, with bytes for the caller to free. Only its commands
 // before `until` belong to this session's past.
-bool store_find_commands(Store *store, int64_t session, CommandRun *run, Moment *until,
+bool store_find_commands(Store *store, Lineage *lineage, CommandRun *run, Moment *until,
                          Error *error);
