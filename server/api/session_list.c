@@ -91,7 +91,7 @@ static void write_page(Errand *errand) {
     } else {
       row = stored++;
     }
-    if (is_listed(listing, row)) {
+    if (is_listed(listing, row) && !sessions_is_nascent(sessions, row->id)) {
       write_entry(&errand->request, row);
     }
     last = row->id;

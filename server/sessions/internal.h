@@ -11,8 +11,9 @@ void job_begin(Job *job);
 // sessions.c
 // Makes room for an empty session in its owner's memory.
 void session_charge_to(Session *session, Account *account);
+bool sessions_add_by_id(Sessions *all, Session *session, Error *error);
 // A nascent session becomes present, to be found by its id.
-bool sessions_enter(Sessions *all, Session *session, Error *error);
+void sessions_enter(Sessions *all, Session *session);
 // Each leaves the session absent. After the first it is on disk, and after the second nowhere.
 void session_unload(Session *session);
 void session_discard(Session *session);

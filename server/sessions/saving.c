@@ -129,9 +129,8 @@ static bool write_birth(Write *write, Store *store, Error *error) {
 }
 
 static void settle_birth(Session *session, Job *job, const Error *error) {
-  Error refusal;
-  if (!error && !sessions_enter(session->all, session, &refusal)) {
-    error = &refusal;
+  if (!error) {
+    sessions_enter(session->all, session);
   }
   resume(job, error);
 }
@@ -145,7 +144,9 @@ void session_establish(Session *session, Job *job, JobStage *then) {
   snprintf(row->map_digest, sizeof row->map_digest, "%s", shared->map->digest);
   session->changed = session->unsaved = false;
   job->then = then;
-  if (session->temporary) {
+  if (!sessions_add_by_id(session->all, session, &job->error)) {
+    job_fail(job);
+  } else if (session->temporary) {
     settle_birth(session, job, NULL);
   } else {
     send_to_disk((Save){{write_birth}, session, job, .settle = settle_birth}, true);

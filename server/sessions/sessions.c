@@ -10,10 +10,20 @@ bool sessions_check_open(const Sessions *all, Error *error) {
   return !all->stopping || FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is shutting down");
 }
 
-Session *sessions_find(Sessions *all, int64_t id) {
+static Session *find_by_id(Sessions *all, int64_t id) {
   Session *session = NULL;
   HASH_FIND(hh, all->by_id, &id, sizeof id, session);
   return session;
+}
+
+Session *sessions_find(Sessions *all, int64_t id) {
+  Session *session = find_by_id(all, id);
+  return session && session->residence != RESIDENCE_NASCENT ? session : NULL;
+}
+
+bool sessions_is_nascent(Sessions *all, int64_t id) {
+  const Session *session = find_by_id(all, id);
+  return session && session->residence == RESIDENCE_NASCENT;
 }
 
 static Session *allocate(Sessions *all, bool temporary, Error *error) {
@@ -37,7 +47,7 @@ void session_charge_to(Session *session, Account *account) {
   session->journal.budget = &account->models.budget;
 }
 
-static bool add_by_id(Sessions *all, Session *session, Error *error) {
+bool sessions_add_by_id(Sessions *all, Session *session, Error *error) {
   HASH_ADD(hh, all->by_id, row.id, sizeof session->row.id, session);
   return session->hh.tbl || FAIL_NO_MEMORY(error);
 }
@@ -54,10 +64,15 @@ void session_free(Session *session) {
 }
 
 static Session *add_absent(Sessions *all, int64_t id, Error *error) {
+  if (sessions_is_nascent(all, id)) {
+    error_set(error, ERROR_NOT_FOUND, "session", "there is no session \"%s\"",
+              hex_of((uint64_t)id).text);
+    return NULL;
+  }
   Session *session = allocate(all, false, error);
   if (session) {
     session->row.id = id;
-    if (!add_by_id(all, session, error)) {
+    if (!sessions_add_by_id(all, session, error)) {
       session_free(session);
       return NULL;
     }
@@ -121,17 +136,13 @@ Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
   return session;
 }
 
-bool sessions_enter(Sessions *all, Session *session, Error *error) {
-  if (!add_by_id(all, session, error)) {
-    return false;
-  }
+void sessions_enter(Sessions *all, Session *session) {
   if (session->temporary) {
     DL_PREPEND(all->temporaries, session);
   }
   all->nascent_count--;
   session->residence = RESIDENCE_PRESENT;
   session->used_at = uv_now(all->loop);
-  return true;
 }
 
 void session_unload(Session *session) {

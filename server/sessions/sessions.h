@@ -56,6 +56,9 @@ bool sessions_check_open(const Sessions *all, Error *error);
 void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job);
 // The session, if it is in memory.
 Session *sessions_find(Sessions *all, int64_t id);
+// A new session's row can be read from the store before the loop hears that it was written. Until
+// then there is no such session, or it would be loaded a second time.
+bool sessions_is_nascent(Sessions *all, int64_t id);
 
 typedef struct {
   int64_t owner;
