@@ -57,7 +57,7 @@ static bool read_row(const Field *field, float *values, const cJSON *list, Error
     if (!item || !cJSON_IsNumber(item)) {
       return wrong_shape(field, error);
     }
-    values[column] = (float)item->valuedouble;
+    values[column] = (float)item->valuedouble + 0.0f; // no -0, which some JSON libraries lose
     if (!field_allows(field, (double)values[column])) {
       return FAIL(error, ERROR_INVALID, "", "holds %g, which is not from %g to %g",
                   item->valuedouble, field->low, field->high);

@@ -103,7 +103,8 @@ static bool remodel(Simulation *changed, const Simulation *simulation, const cJS
 
 static float coordinate(const cJSON *pose, const char *key, float otherwise) {
   const cJSON *value = json_member(pose, key);
-  return value ? (float)cJSON_GetNumberValue(value) : otherwise;
+  // No -0, which a recording would lose in some JSON libraries.
+  return value ? (float)cJSON_GetNumberValue(value) + 0.0f : otherwise;
 }
 
 static bool move_robot(Simulation *changed, const cJSON *given, Error *error) {
