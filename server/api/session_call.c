@@ -34,8 +34,7 @@ static bool may_go_on(Job *job) {
       (call->kind->changes_nothing && !request_client(&call->request))) {
     return FAIL(&job->error, ERROR_UNAVAILABLE, "", "the caller has gone");
   }
-  return !call->kind->takes_ticks || job->session->temporary ||
-         account_check(job->session->account, QUOTA_DISK, &job->error);
+  return !call->kind->takes_ticks || session_check_storable(job->session, &job->error);
 }
 
 SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind) {
@@ -72,11 +71,15 @@ void session_call_start(const Request *request, const SessionCallKind *kind) {
 }
 
 bool session_call_choose_fields(Job *job, const char *const *own) {
+  return session_call_choose_fields_of(job, &job->session->simulation, own);
+}
+
+bool session_call_choose_fields_of(Job *job, const Simulation *simulation, const char *const *own) {
   SessionCall *call = (SessionCall *)job;
   if (!(call->fields = malloc(sizeof *call->fields))) {
     return FAIL_NO_MEMORY(&job->error);
   }
-  return fields_choose(call->fields, &job->session->simulation.model->spec,
+  return fields_choose(call->fields, &simulation->model->spec,
                        json_member(call->request.params, "fields"), own, &job->error);
 }
 

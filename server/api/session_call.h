@@ -12,7 +12,7 @@ typedef struct {
   void (*clear)(SessionCall *call); // optional; its members start as zeros
   bool row_only;                    // as a Job's
   bool changes_nothing;             // so it may be given up when its caller has gone
-  bool takes_ticks;                 // so it stops if the owner's disk fills
+  bool takes_ticks;                 // so it stops once they cannot be stored
 } SessionCallKind;
 
 struct SessionCall {
@@ -37,6 +37,8 @@ static inline JsonWriter *result_of(const Job *job) {
 
 // Reads the parameter "fields", as fields_choose does.
 bool session_call_choose_fields(Job *job, const char *const *own);
+// The same among those of an earlier moment, whose controller may have been another.
+bool session_call_choose_fields_of(Job *job, const Simulation *simulation, const char *const *own);
 // Reads the parameter "action", which is given exactly when the controller takes one, unless it is
 // `optional`.
 bool session_call_read_action(Job *job, bool optional, float *action);

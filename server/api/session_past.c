@@ -12,6 +12,8 @@ typedef struct {
   int64_t tick;
 } ObserveCall;
 
+static const char *const observation_own[] = {"tick", NULL};
+
 static Work write_observation(Job *job, const Simulation *simulation) {
   JsonWriter *result = result_of(job);
   json_open_object(result);
@@ -29,19 +31,24 @@ static Work observe_present(Job *job, Effort *effort) {
 static Work observe_past(Job *job, Effort *effort) {
   ObserveCall *observe = (ObserveCall *)job;
   Work work = replay_reach(&observe->replay, observe->tick, effort, &job->error);
-  return work == WORK_DONE ? write_observation(job, &observe->replay.simulation) : work;
+  if (work != WORK_DONE) {
+    return work;
+  }
+  const Simulation *past = &observe->replay.simulation;
+  return session_call_choose_fields_of(job, past, observation_own) ? write_observation(job, past)
+                                                                   : WORK_FAILED;
 }
 
 static void begin_observe(Job *job) {
-  static const char *const own[] = {"tick", NULL};
   ObserveCall *observe = (ObserveCall *)job;
   const Simulation *present = &job->session->simulation;
   observe->replay.history = session_history(job->session);
   observe->tick = param_integer(request_of(job), "tick", present->at.tick);
-  if (!session_call_choose_fields(job, own) ||
-      !history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error)) {
+  bool is_past = observe->tick < present->at.tick;
+  if (!history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error) ||
+      !(is_past || session_call_choose_fields(job, observation_own))) {
     job_fail(job);
-  } else if (observe->tick < present->at.tick) {
+  } else if (is_past) {
     job_compute(job, INFINITY, observe_past, job_succeed);
   } else {
     job_compute(job, fields_cost(observe->call.fields, present), observe_present, job_succeed);

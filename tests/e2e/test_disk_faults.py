@@ -128,6 +128,26 @@ def test_a_full_disk_holds_sessions_until_there_is_room(start_daemon, disk):
         assert client.call("session.observe", session=session, fields="hash") == saved
 
 
+def test_a_long_step_stops_when_the_disk_fills(start_daemon, disk):
+    with start_daemon(env=disk.env).connect() as client:
+        session = client.create(params={"train_ticks": 10**9})
+        disk.fail(1, FOREVER)
+        assert client.refusal("session.step", session=session, ticks=10**9).kind == "storage"
+        passed = client.call("session.observe", session=session, fields="hash")
+        assert 0 < passed["tick"] < 10**9
+        disk.mend()
+
+
+def test_a_session_can_be_used_as_soon_as_it_is_listed(start_daemon, disk):
+    daemon = start_daemon(env=disk.env | {"LINGERING_COMMITS": "1"})
+    with daemon.connect() as maker, daemon.connect() as other:
+        making = maker.send("session.create", world="maze")
+        session = eventually(lambda: other.call("session.list")["sessions"])[0]["session"]
+        other.call("session.step", session=session, ticks=5)
+        assert maker.result(making)["session"] == session
+        assert maker.field(session, "tick") == 5
+
+
 @pytest.mark.heavy
 def test_deleting_makes_room_on_a_disk_that_is_really_full(start_daemon, tmp_path):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", tmp_path], check=True)

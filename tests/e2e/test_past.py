@@ -201,3 +201,39 @@ def test_a_file_cut_short_is_named(recorded, tmp_path):
     verdict = verify(tmp_path, json.dumps(recorded[1])[:-200])
     assert verdict.returncode == 1
     assert "cut short" in verdict.stderr
+
+
+def test_a_line_of_forks_is_read_as_one_past(client):
+    session = client.create(**WANDERER, seed=1)
+    hashes = [client.field(session, "hash")]
+    for generation in range(30):
+        for _ in range(generation % 3):  # so that some forks begin where their source did
+            step = client.call("session.step", session=session, action=0.5, fields="hash")
+            hashes.append(step["hash"])
+        client.call("session.step", session=session, action=-1)  # past the fork, so not inherited
+        session = client.call("session.fork", session=session, tick=len(hashes) - 1)["session"]
+    assert trace_all(client, session, fields="hash")["hash"] == hashes
+    assert trace_all(client, session, fields="hash", start=4, every=7)["hash"] == hashes[4::7]
+
+
+def test_an_earlier_tick_has_the_fields_of_the_controller_of_that_time(client):
+    source = client.create(controller="raahn", seed=1)
+    client.call("session.step", session=source, ticks=20)
+    fork = client.call("session.fork", session=source, controller="client")["session"]
+    then = client.call("session.observe", session=source, tick=10)
+    assert client.call("session.observe", session=fork, tick=10) == then
+    assert client.field(fork, "features", tick=10) == then["features"]
+    assert client.refusal("session.observe", session=fork, fields="features").field == "fields"
+
+
+def test_a_recording_survives_a_library_that_writes_minus_zero_as_zero(client):
+    session = client.create("arena", seed=1)
+    client.call("session.step", session=session)
+    weights = [[-0.0] * 4] * 7
+    client.call(
+        "session.set", session=session, pose={"heading": -0.0}, network={"weights": weights}
+    )
+    text = json.dumps(client.call("session.export", session=session))
+    as_javascript_has_it = json.loads(text, parse_float=lambda digits: float(digits) + 0.0)
+    remade = client.call("session.create", **as_javascript_has_it)["session"]
+    assert client.field(remade, "hash") == client.field(session, "hash")

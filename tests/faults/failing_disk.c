@@ -1,12 +1,16 @@
 // Preloaded into the daemon, this fails its writes on demand. FAILING_DISK names a file of three
 // 64-bit integers that the test shares: the writes so far, and the first and last that must fail.
 // After the first, only those that need room fail, as on a full disk.
+// With LINGERING_COMMITS set, each commit returns a while after readers can see it, as one does
+// that goes on to fold the log into the database.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,5 +53,14 @@ int fsync(int file) {
 
 int fdatasync(int file) {
   return fsync(file);
+}
+
+int sqlite3_step(sqlite3_stmt *statement) {
+  int status = REAL(sqlite3_step)(statement);
+  const char *sql = getenv("LINGERING_COMMITS") ? REAL(sqlite3_sql)(statement) : NULL;
+  if (sql && strcmp(sql, "COMMIT") == 0) {
+    usleep(200000);
+  }
+  return status;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
