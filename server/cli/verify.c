@@ -20,6 +20,14 @@ static const cJSON *unwrap(const cJSON *value) {
   return value;
 }
 
+static bool check_not_refusal(const cJSON *file, Error *error) {
+  const cJSON *refusal = cJSON_IsObject(file) ? json_member(file, "error") : NULL;
+  const char *why =
+      cJSON_IsObject(refusal) ? cJSON_GetStringValue(json_member(refusal, "message")) : NULL;
+  return !why || FAIL(error, ERROR_INVALID, "",
+                      "this is no recording, but the reply to a call that failed: %.300s", why);
+}
+
 static bool replay(const cJSON *recording, Simd simd, Error *error) {
   Models models;
   if (!models_start(&models, simd, SIZE_MAX, error)) {
@@ -51,9 +59,10 @@ int command_verify(const Invocation *invocation) {
   JsonFault fault;
   cJSON *file = json_parse(text, length, &fault);
   free(text);
-  bool sound = file ? replay(unwrap(file), invocation->simd, &error)
-                    : FAIL(&error, ERROR_INVALID, "", "%.150s is cut short, or not JSON: %.200s",
-                           path, fault.message);
+  bool sound =
+      file ? check_not_refusal(file, &error) && replay(unwrap(file), invocation->simd, &error)
+           : FAIL(&error, ERROR_INVALID, "", "%.150s is cut short, or not JSON: %.200s", path,
+                  fault.message);
   cJSON_Delete(file);
   return sound ? EXIT_SUCCESS : report_failure(&error);
 }

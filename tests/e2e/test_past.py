@@ -237,3 +237,9 @@ def test_a_recording_survives_a_library_that_writes_minus_zero_as_zero(client):
     as_javascript_has_it = json.loads(text, parse_float=lambda digits: float(digits) + 0.0)
     remade = client.call("session.create", **as_javascript_has_it)["session"]
     assert client.field(remade, "hash") == client.field(session, "hash")
+
+
+def test_verify_says_when_it_was_given_a_failed_export():
+    reply = {"jsonrpc": "2.0", "id": 1, "error": {"code": 1, "message": "there is no session"}}
+    done = hebbd("verify", "-", input=json.dumps(reply), check=False)
+    assert done.returncode == 1 and "failed: there is no session" in done.stderr
