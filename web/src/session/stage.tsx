@@ -1,4 +1,4 @@
-import { type ReadonlySignal, useComputed } from "@preact/signals";
+import { computed, type ReadonlySignal, useComputed } from "@preact/signals";
 import type { Pose } from "hebbd";
 import { Crosshair, Layers as LayersIcon } from "lucide";
 import type { ComponentChildren } from "preact";
@@ -34,12 +34,21 @@ const layerSettings = ({ world }: Playback) =>
 export const layersOf = (playback: Playback): Layers =>
   new Set(layerSettings(playback).flatMap(([name, on]) => (on ? [name] : [])));
 
-export const cameraFor = ({ world, setting, shown }: Playback, twin?: Camera) =>
-  new Camera(
-    () => world.bounds(setting.value),
-    () => pointOf(shown.value.pose as Pose),
-    twin,
-  );
+/** It fits the world, and draws back in leaps if the robot wanders out of that. */
+export function cameraFor({ world, setting, shown }: Playback, twin?: Camera): Camera {
+  const robot = () => pointOf(shown.value.pose as Pose);
+  const margin = computed(() => {
+    const [{ left, bottom, right, top }, [x, y]] = [world.bounds(setting.value), robot()];
+    const outside = Math.max(left - x, x - right, bottom - y, y - top);
+    const leap = Math.max(right - left, top - bottom) / 4;
+    return outside > 0 ? leap * 2 ** Math.max(0, Math.ceil(Math.log2(outside / leap))) : 0;
+  });
+  const bounds = () => {
+    const [{ left, bottom, right, top }, by] = [world.bounds(setting.value), margin.value];
+    return { left: left - by, bottom: bottom - by, right: right + by, top: top + by };
+  };
+  return new Camera(bounds, robot, twin);
+}
 
 interface StageProps {
   playback: Playback;

@@ -82,7 +82,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     if (driven) return { headline, text: "A client has the wheel. Hold an arrow key to drive." };
     if (!network?.weights) return { headline, text: "Nothing is learning here." };
     const text = params.teacher
-      ? "It dithers until its weights grow toward the taught ones. Then watch it close in, and which sense decides."
+      ? "Watch whether its weights grow toward the taught ones, and which sense decides."
       : "With no teacher, the weights only reinforce what the robot already does.";
     return { headline, text };
   },

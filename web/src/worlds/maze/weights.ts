@@ -58,7 +58,7 @@ export function drawWeights(
 /** A dial from full left to full right. */
 export function drawSteering(
   surface: Surface,
-  { own_action, applied_action, phase }: MazeFields,
+  { own_action, applied_action, phase, coached }: MazeFields,
 ): void {
   const { context, colours, width } = surface;
   const [left, right, y] = [AXIS_WIDTH + 8, width - 40, 22];
@@ -73,7 +73,8 @@ export function drawSteering(
     context.fill(circles([[xOf(turn), y]], radius));
     write(surface, name, [xOf(turn), labelY], colours.muted);
   };
-  if (phase === "training") needle("autopilot", Number(applied_action), 6.5, colours.faint, y + 15);
+  if (phase === "training")
+    needle(coached ? "turn made" : "autopilot", Number(applied_action), 6.5, colours.faint, y + 15);
   if (own_action !== null) needle("network", own_action, 4.5, colours.ink, y - 14);
   else if (phase !== "training") needle("client", Number(applied_action), 4.5, colours.ink, y - 14);
 }
