@@ -39,6 +39,7 @@ typedef struct {
 static inline void take_deltas(float *deltas, size_t width, const float *sample, float rate) {
 #pragma omp simd
   for (size_t input = 0; input < width; input++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): decode_at fills the whole width
     float rebuilt = deltas[input];
     deltas[input] = (rate * (sample[input] - rebuilt)) * (rebuilt * (1 - rebuilt));
   }

@@ -119,7 +119,7 @@ static bool prepare(MazeModel *model, Error *error) {
 
   Layout *layout = &model->base.layout;
   plan->chance_at = layout_reserve(layout, sizeof(Chance));
-  layout_add(layout, (Field){"random", FIELD_U32, plan->chance_at, 4});
+  layout_add(layout, (Field){"random", FIELD_U32, plan->chance_at, 4, .high = UINT32_MAX});
   layout_add(layout, (Field){"jitter", FIELD_F32, plan->chance_at + offsetof(Chance, jitter),
                              .low = -1, .high = 1});
   plan->weights_at = reserve_floats(model, plan->count);

@@ -35,10 +35,6 @@ static const Param params[] = {
     {0},
 };
 
-typedef struct {
-  _Alignas(STATE_ALIGNMENT) float values[FEATURES_MAX];
-} Features;
-
 static bool uses(const MazeModel *model, FeatureSource source) {
   return ((const Coached *)model->plan)->guide.feature_source == source;
 }

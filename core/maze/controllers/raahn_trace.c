@@ -49,10 +49,6 @@ static const Param params[] = {
     {0},
 };
 
-typedef struct {
-  _Alignas(STATE_ALIGNMENT) float values[FEATURES_MAX];
-} Features;
-
 static bool is_raw(const Tracer *tracer) {
   return tracer->guide.feature_source == FEATURES_RAW;
 }

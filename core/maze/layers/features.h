@@ -7,6 +7,10 @@
 enum { FEATURES_MAX = 4096 };
 
 typedef struct {
+  _Alignas(STATE_ALIGNMENT) float values[FEATURES_MAX];
+} Features;
+
+typedef struct {
   OutputLayer output;
   int32_t features;
   const AutoencoderKernels *kernels;
