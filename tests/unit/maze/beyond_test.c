@@ -41,14 +41,14 @@ TEST_EACH(the_evaluation_needs_neither_gates_nor_route, 9) {
   int training = _i % 3 == 0 ? 0 : 4000;
   int source = _i / 3;
   Rig rig =
-      rig_start(beyond[_i % 3], &two_detours, 1,
+      small_rig(beyond[_i % 3], &two_detours, 1,
                 WITH({"train_ticks", training}, {"feature_source", source}, {"on_contact", SLIDE}));
   rig_step(&rig, 0, training);
   MazeMap bare = two_detours;
   bare.gate_count = bare.waypoint_count = 0;
   bare.start = rig_pose(&rig);
   Rig blind =
-      rig_start(beyond[_i % 3], &bare, 1,
+      small_rig(beyond[_i % 3], &bare, 1,
                 WITH({"train_ticks", 0}, {"feature_source", source}, {"on_contact", SLIDE}));
   episode_start(blind.model, blind.state, 1, rig.state);
   rig_step(&rig, 0, 1000);
@@ -73,7 +73,7 @@ static bool learns(const Rig *rig, const char *field, int ticks) {
 }
 
 TEST(the_coached_robot_learns_features_first_and_then_its_way) {
-  Rig rig = rig_start("raahn_coached", &two_detours, 1, WITH({"train_ticks", 12000}));
+  Rig rig = small_rig("raahn_coached", &two_detours, 1, WITH({"train_ticks", 12000}));
   ck_assert(!learns(&rig, "feature_weights", 3000) && learns(&rig, "encoder_weights", 3000));
   ck_assert(rig_number(&rig, "coached") && rig_number(&rig, "corrections") == 0);
   ck_assert(learns(&rig, "feature_weights", 3000) && !learns(&rig, "encoder_weights", 1500));
@@ -87,7 +87,7 @@ TEST(the_coached_robot_learns_features_first_and_then_its_way) {
 
 TEST_EACH(only_the_autoencoder_changes_its_features, 6) {
   const char *field = _i % 3 == 0 ? "ray_encoder_weights" : "encoder_weights";
-  Rig rig = rig_start(beyond[_i % 3], &two_detours, 1, WITH({"feature_source", _i >= 3}));
+  Rig rig = small_rig(beyond[_i % 3], &two_detours, 1, WITH({"feature_source", _i >= 3}));
   ck_assert(learns(&rig, field, 1700) == (_i < 3));
   rig_stop(&rig);
 }

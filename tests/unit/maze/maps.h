@@ -5,6 +5,8 @@
 #include "maze/controller.h"
 #include "oracle/maze_rig.h"
 
+#include <string.h>
+
 enum { END, STOP, SLIDE }; // the choices of on_contact
 
 #define ONE_MORE(name) +1 // NOLINT(bugprone-macro-parentheses): a term of a sum
@@ -12,6 +14,19 @@ enum { CONTROLLERS = 0 MAZE_CONTROLLERS(ONE_MORE) };
 
 static inline const char *controller_name(int round) {
   return maze_world.controllers[round % CONTROLLERS]->name;
+}
+
+// As rig_start, with the costliest networks made small, for tests that do not depend on their size.
+static inline Rig small_rig(const char *controller, const MazeMap *map, uint64_t seed,
+                            const Given *given) {
+  Spec spec = rig_spec(controller, map, given);
+  if (strcmp(controller, "raahn_autonomous") == 0) {
+    settings_find(&spec.settings, "buffer_size")->value = 30;
+    settings_find(&spec.settings, "samples_per_tick")->value = 2;
+  } else if (strcmp(controller, "raahn_coached") == 0 || strcmp(controller, "raahn_trace") == 0) {
+    settings_find(&spec.settings, "features")->value = 10;
+  }
+  return rig_around(maze_world.model_create(&spec, simd_best(), &(Error){0}), seed);
 }
 
 // A square from (0, 0) to (side, side), with the start at its centre, facing +x.

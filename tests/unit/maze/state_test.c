@@ -40,8 +40,8 @@ TEST_EACH(a_loaded_state_goes_on_as_the_saved_one_does, 3 * CONTROLLERS) {
   map.has_lap_center = _i / CONTROLLERS == 1;
   map.has_goal = _i / CONTROLLERS == 2;
   map.goal = map.lap_center = (Vector){400, 900};
-  Rig plain = rig_start(controller_name(_i), &map, (uint64_t)_i, WITH(SHORT_TRIAL));
-  Rig loaded = rig_start(controller_name(_i), &map, 99, WITH(SHORT_TRIAL));
+  Rig plain = small_rig(controller_name(_i), &map, (uint64_t)_i, WITH(SHORT_TRIAL));
+  Rig loaded = small_rig(controller_name(_i), &map, 99, WITH(SHORT_TRIAL));
   while (plain.state->status == EPISODE_RUNNING) {
     memset(loaded.state, 0, loaded.model->layout.size);
     reload(&plain, &loaded);
@@ -65,7 +65,7 @@ TEST_EACH(a_loaded_state_goes_on_as_the_saved_one_does, 3 * CONTROLLERS) {
 
 TEST_EACH(trials_finished_together_end_as_they_would_alone, 2 * CONTROLLERS) {
   enum { COUNT = 20 };
-  Rig rig = rig_start(controller_name(_i), &two_detours, 0,
+  Rig rig = small_rig(controller_name(_i), &two_detours, 0,
                       WITH(SHORT_TRIAL, {"random_start", _i >= CONTROLLERS}));
   State *states[COUNT];
   uint64_t alone[COUNT];
