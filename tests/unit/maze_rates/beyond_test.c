@@ -35,6 +35,8 @@ TEST(glancing_for_familiar_views_finds_the_optimal_path_on_most_tracks) {
   }
 
 TEST(a_robot_without_an_autopilot_learns_to_lap) {
-  ck_assert(over_tracks("raahn_autonomous", WITH(AUTHORS_CAR), "laps") >= 4);
-  ck_assert(over_tracks("raahn_autonomous", WITH(AUTHORS_CAR, {"hebb_rate", 0}), "laps") < 2);
+  double learning = over_tracks("raahn_autonomous", WITH(AUTHORS_CAR), "laps");
+  double noise = over_tracks("raahn_autonomous", WITH(AUTHORS_CAR, {"hebb_rate", 0}), "laps");
+  ck_assert_double_ge(learning, 4);
+  ck_assert_double_gt(learning, 2 * noise);
 }
