@@ -28,10 +28,22 @@ static bool may_begin(Job *job, const SessionRow *row) {
   return request_check(request, &thing, &job->error);
 }
 
+// Whether the session is to be deleted before any fork could keep what this job does.
+static bool is_in_vain(const Job *job) {
+  for (const Job *later = job->next; later; later = later->next) {
+    const SessionCallKind *kind = later->end == end_call ? ((SessionCall *)later)->kind : NULL;
+    if (kind && (kind->deletes || kind->forks)) {
+      return kind->deletes;
+    }
+  }
+  return false;
+}
+
 static bool may_go_on(Job *job) {
   const SessionCall *call = (SessionCall *)job;
   if (call->request.account->leaving ||
-      (call->kind->changes_nothing && !request_client(&call->request))) {
+      (!request_client(&call->request) &&
+       (call->kind->changes_nothing || (call->kind->takes_ticks && is_in_vain(job))))) {
     return FAIL(&job->error, ERROR_UNAVAILABLE, "", "the caller has gone");
   }
   return !call->kind->takes_ticks || session_check_storable(job->session, &job->error);

@@ -13,6 +13,7 @@ typedef struct {
   bool row_only;                    // as a Job's
   bool changes_nothing;             // so it may be given up when its caller has gone
   bool takes_ticks;                 // so it stops once they cannot be stored
+  bool deletes, forks;
 } SessionCallKind;
 
 struct SessionCall {

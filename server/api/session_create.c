@@ -151,7 +151,7 @@ static void begin_fork(Job *job) {
 }
 
 static void fork_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Making), begin_fork, clear_making};
+  static const SessionCallKind kind = {sizeof(Making), begin_fork, clear_making, .forks = true};
   session_call_start(request, &kind);
 }
 

@@ -280,3 +280,23 @@ def test_limits_on_sessions_refuse_and_recover(start_daemon):
         assert client.refusal("session.fork", session=first).kind == "limit"
         client.call("session.delete", session=first)
         client.create()
+
+
+def test_deleting_ends_a_step_whose_caller_has_gone(daemon, client):
+    session = client.create(params={"train_ticks": 10**9, "features": 100})
+    with daemon.connect() as leaver:
+        leaver.send("session.step", session=session, ticks=10**9)
+        leaver.call("server.info")  # so the step has begun
+    client.call("session.delete", session=session)
+    assert client.refusal("session.get", session=session).kind == "not_found"
+
+
+def test_a_step_is_finished_for_a_fork_though_its_caller_has_gone(daemon, client):
+    session = client.create(params={"train_ticks": 10**9})
+    with daemon.connect() as leaver:
+        leaver.send("session.step", session=session, ticks=100000)
+        leaver.call("server.info")
+        forking = client.send("session.fork", session=session)
+        deleting = client.send("session.delete", session=session)
+    assert client.result(forking)["tick"] == 100000
+    client.result(deleting)
