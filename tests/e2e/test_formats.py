@@ -1,0 +1,48 @@
+"""What any released version stored must open whole, and give the answers that it gave then."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from daemon import ROOT, hebbd
+
+SAMPLES = sorted((ROOT / "tests/formats").glob("[0-9]*"))
+each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
+
+
+def like(now, then):
+    """`now` without the members that later releases have added."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: like(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(like, now, then))
+    return now
+
+
+def schema_of(folder):
+    with closing(sqlite3.connect(folder / "hebbd.sqlite")) as database:
+        return sorted(database.execute("SELECT name, sql FROM sqlite_schema"))
+
+
+@each_sample
+def test_a_stored_folder_opens_and_migrates_to_todays_schema(start_daemon, tmp_path, sample):
+    daemon = start_daemon(data=shutil.copytree(sample / "data", tmp_path / "old"))
+    with daemon.connect() as client:
+        for line in (sample / "answers.jsonl").read_text().splitlines():
+            method, params, then = json.loads(line)
+            assert like(client.call(method, **params), then) == then
+    assert schema_of(daemon.data) == schema_of(start_daemon().data)
+
+
+@each_sample
+def test_a_recording_replays(sample):
+    last_hash = json.loads((sample / "recording.json").read_text())["hashes"][-1]["hash"]
+    assert last_hash in hebbd("verify", sample / "recording.json").stdout
+
+
+def test_todays_version_has_a_sample(daemon):
+    with closing(sqlite3.connect(daemon.data / "hebbd.sqlite")) as database:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+    assert str(version) in [sample.name for sample in SAMPLES]
