@@ -134,6 +134,7 @@ static bool serve(Daemon *daemon, const DaemonOptions *options, Store *store, co
   api_clear(&daemon->api);
   access_clear(&daemon->access);
   catalogue_clear(&daemon->catalogue);
+  sessions_clear(&daemon->sessions);
   return started && (daemon->all_saved || FAIL(error, ERROR_STORAGE, "",
                                                "some sessions' last steps could not be saved"));
 }

@@ -11,7 +11,8 @@ typedef struct Run {
   Session *session;
   uv_timer_t timer;
   bool queued;
-  double owed;         // ticks that are due and not run
+  bool counted; // against its user's quota, which ends with the pace and not with the last slice
+  double owed;  // ticks that are due and not run
   uint64_t counted_at; // when `owed` was brought up to date, in the loop's milliseconds
   int64_t from, goal;  // of the slice
 } Run;
@@ -94,7 +95,6 @@ static void free_run(uv_handle_t *timer) {
 static Run *start_run(Session *session) {
   Run *run = session->run = calloc(1, sizeof *run);
   if (run) {
-    session->account->used.of[QUOTA_RUNNING]++;
     run->session = session;
     run->counted_at = uv_now(session->all->loop);
     uv_timer_init(session->all->loop, &run->timer);
@@ -102,21 +102,29 @@ static Run *start_run(Session *session) {
   return run;
 }
 
+static void count_run(Run *run, bool counted) {
+  run->session->account->used.of[QUOTA_RUNNING] += counted - run->counted;
+  run->counted = counted;
+}
+
 void run_review(Session *session) {
+  const Pace *pace = &session->row.pace;
+  bool wanted = session->residence == RESIDENCE_PRESENT && pace->running &&
+                !session->storage_fault && !session->all->stopping;
   Run *run = session->run;
-  if (run && run->queued) {
+  if (!run && wanted && !(run = start_run(session))) {
+    pause_session(session);
+  }
+  if (!run) {
+    return;
+  }
+  count_run(run, wanted);
+  if (run->queued) {
     return; // it is reviewed again when that slice ends
   }
-  const Pace *pace = &session->row.pace;
-  if (session->residence != RESIDENCE_PRESENT || !pace->running || session->storage_fault ||
-      session->all->stopping) {
-    if (run) {
-      uv_close((uv_handle_t *)&run->timer, free_run);
-      session->run = NULL;
-      session->account->used.of[QUOTA_RUNNING]--;
-    }
-  } else if (!run && !(run = start_run(session))) {
-    pause_session(session);
+  if (!wanted) {
+    uv_close((uv_handle_t *)&run->timer, free_run);
+    session->run = NULL;
   } else if (pace->rate == 0 || run->owed >= 1) {
     uv_timer_stop(&run->timer);
     queue_slice(&run->timer);

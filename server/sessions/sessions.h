@@ -47,6 +47,8 @@ bool sessions_start(Sessions *all, uv_loop_t *loop, Scheduler *scheduler, Store 
 // Refuses new jobs, gives those under way a moment to finish, saves everything, waits for the
 // scheduler to fall idle, and then calls `stopped`.
 void sessions_stop(Sessions *all, void (*stopped)(void *context, bool all_saved), void *context);
+// Last, since connections are counted in accounts until they close.
+void sessions_clear(Sessions *all);
 // Fails once sessions_stop has been called.
 bool sessions_check_open(const Sessions *all, Error *error);
 

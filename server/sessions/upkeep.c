@@ -126,10 +126,13 @@ static void stop_when_at_rest(uv_timer_t *timer) {
   }
   groups_clear(all);
   disk_stop(&all->disk);
-  accounts_clear(&all->accounts);
   scratch_free(&all->scratch);
   uv_close((uv_handle_t *)timer, NULL);
   all->stopped(all->stopped_context, all_saved);
+}
+
+void sessions_clear(Sessions *all) {
+  accounts_clear(&all->accounts);
 }
 
 void sessions_stop(Sessions *all, void (*stopped)(void *context, bool all_saved), void *context) {

@@ -200,8 +200,10 @@ def test_results_are_never_overwritten_unasked(tmp_path):
     assert (out / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.threads
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+# ThreadSanitizer holds a signal back from a thread that waits in epoll, so it gets only the kill.
+@pytest.mark.parametrize(
+    "how", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.threads)]
+)
 def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path, how):
     out = tmp_path / "out"
     spec = {key: value for key, value in LONG.items() if key != "seed"}
