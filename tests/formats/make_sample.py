@@ -52,7 +52,7 @@ def fill(client):
         ("group.get", {"group": group["group"]}),
         ("map.get", {"name": "hall"}),
         ("share.get", {"session": sessions[0]}),
-        ("experiment.results", experiment),
+        ("experiment.results", experiment | {"summary": False}),
         *(
             ("session.observe", {"session": s, "fields": "hash"})
             for s in sessions + group["sessions"]
@@ -71,7 +71,8 @@ def main(folder):
             answers = [[method, params, client.call(method, **params)] for method, params in calls]
         daemon.stop()
         hebbd("backup", "--data", data, "--out", folder / "data")
-    (folder / "data/token").unlink()
+    for path in (folder / "data/token", *folder.glob("**/report.html")):  # no part of a format
+        path.unlink()
     (folder / "recording.json").write_text(json.dumps(recording) + "\n")
     (folder / "answers.jsonl").write_text("".join(json.dumps(answer) + "\n" for answer in answers))
 
