@@ -185,6 +185,11 @@ static void end_call(RpcCall *call) {
   message_release(message);
 }
 
+void rpc_send_refusal(RpcCall *call) {
+  call->failed = true;
+  end_call(call);
+}
+
 void message_start_call(Message *message) {
   RpcPeer *peer = message->peer;
   RpcCall *call = &message->calls[message->started++];
@@ -196,15 +201,16 @@ void message_start_call(Message *message) {
   } else {
     message->holds++;
   }
-  if (!call->request.method) {
-    call->failed = true;
-    end_call(call);
+  const RpcHandlers *handlers = &peer->service->handlers;
+  if (!call->request.method && handlers->refused && cJSON_IsObject(call->request.params)) {
+    handlers->refused(handlers->context, call);
+  } else if (!call->request.method) {
+    rpc_send_refusal(call);
   } else if (peer->ending) {
     rpc_fail(call, rpc_ending_kind(peer->ending), "", "not run: the connection is closing", NULL);
   } else if (message->reply_bytes > RPC_BATCH_REPLY_BYTES) {
     rpc_fail(call, "limit", "", "not run: the replies to this batch are too large already", NULL);
   } else {
-    const RpcHandlers *handlers = &peer->service->handlers;
     handlers->called(handlers->context, call, call->request.method->handler);
   }
 }

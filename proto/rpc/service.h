@@ -26,6 +26,9 @@ typedef struct {
   // Returns false if it cannot.
   bool (*offload)(void *context, RpcPeer *peer, void (*work)(void *), void (*done)(void *),
                   void *argument);
+  // Optional: a call whose parameters failed the check, so that its answer can wait its turn. It
+  // must be ended by rpc_send_refusal, now or later.
+  void (*refused)(void *context, RpcCall *call);
 } RpcHandlers;
 
 // The document's components.errors gives each kind of error its code. NULL if it is unsound.
@@ -45,6 +48,7 @@ JsonWriter *rpc_result(RpcCall *call);
 void rpc_succeed(RpcCall *call);
 void rpc_fail(RpcCall *call, const char *kind, const char *field, const char *message,
               const char *details);
+void rpc_send_refusal(RpcCall *call);
 
 void *rpc_peer_data(const RpcPeer *peer);
 void rpc_peer_set_data(RpcPeer *peer, void *data);

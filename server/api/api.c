@@ -3,6 +3,7 @@
 #include "api/experiment.h"
 #include "api/feed.h"
 #include "api/methods.h"
+#include "api/refusal.h"
 
 static void catch_client_up(void *context, RpcPeer *peer) {
   (void)context;
@@ -81,7 +82,8 @@ bool api_start(Api *api, Error *error) {
   experiment_usage_start(api);
 #define LIST_METHOD_TABLE(name) name,
   static const Method *const tables[] = {METHOD_TABLES(LIST_METHOD_TABLE) NULL};
-  RpcHandlers handlers = {api, client_open, client_close, catch_client_up, handle_call, offload};
+  RpcHandlers handlers = {api,         client_open, client_close,  catch_client_up,
+                          handle_call, offload,     refuse_in_turn};
   if (!(api->service = rpc_service_create(openrpc_document, openrpc_document_size, handlers))) {
     return FAIL(error, ERROR_INVALID, "", "the built-in OpenRPC document is unsound");
   }

@@ -220,6 +220,19 @@ def test_calls_on_a_session_keep_their_order(client):
     assert client.replies[calls[6]]["error"]["data"]["kind"] == "not_found"
 
 
+def test_a_refusal_waits_its_turn(client):
+    session = client.create(seed=1)
+    calls = [
+        client.send("session.step", session=session, ticks=30000),
+        client.send("session.step", session=session, tiks=1),
+        client.send("session.step", session=session),
+    ]
+    while len(client.replies) < len(calls):
+        client.receive()
+    assert list(client.replies) == calls
+    assert client.replies[calls[1]]["error"]["data"]["field"] == "tiks"
+
+
 def test_a_long_step_holds_up_nobody_else(start_daemon):
     daemon = start_daemon("--threads", 1)
     with daemon.connect() as patient, daemon.connect() as other:
