@@ -181,8 +181,8 @@ test("take away a link, a recording, a picture, traces and working code", async 
   expect((await daemon.call("session.list", {})).sessions).toHaveLength(2);
   expect((await newest()).hash).toBe(hash);
 
-  await daemon.call("session.set", { session, params: { hebb_rate: 1 } });
-  await daemon.call("session.step", { session, ticks: 200 });
+  await daemon.call("session.set", { session, pose: { heading: 1 } });
+  await daemon.call("session.step", { session, ticks: 20 });
   await expect(page.getByText("save the recording first")).toBeVisible();
   const buffer = await downloaded(page, "Recording");
   await page.getByRole("link", { name: "Sessions" }).click();

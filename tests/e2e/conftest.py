@@ -1,4 +1,4 @@
-"""Fixtures that run the real daemon. HEBBD names the binary; HEBBD_SANITIZED marks a slow one."""
+"""Fixtures that run the real daemon. HEBBD names the binary; HEBBD_SANITIZED its sanitizer."""
 
 import os
 

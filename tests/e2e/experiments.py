@@ -28,13 +28,14 @@ SHORT_MAZE = {
     "seed": 3,
 }
 
-# Nearly every trial runs out of time, and there are many batches, so it can be interrupted.
+# Nearly every trial runs out of time, and there are many batches, so it can be interrupted: it
+# takes several times as long as its first checkpoint, in each build.
 LONG = {
     "world": "arena",
     "controllers": ["random"],
     "params": {"robot_speed": 0.001},
     "axes": {"light_noise": {"from": 1, "to": 12}},
-    "trials": 150 if os.environ.get("HEBBD_SANITIZED") else 3000,
+    "trials": {"": 8000, "address": 250, "thread": 1500}[os.environ.get("HEBBD_SANITIZED", "")],
     "seed": 5,
 }
 
