@@ -24,9 +24,14 @@ static void after_write(Write *write, const Error *error) {
   }
 }
 
+// A call that was under way when its caller was revoked must not let anyone back in.
 static bool run_write(Write *write, Store *store, Error *error) {
   Errand *errand = CONTAINER_OF(write, Errand, write);
-  return errand->kind->store(errand, store, error);
+  Caller caller = errand->request.caller;
+  return (!errand->kind->changes_access ||
+          store_check_caller(store, caller.user, caller.role == ROLE_ADMIN, errand->tokens,
+                             error)) &&
+         errand->kind->store(errand, store, error);
 }
 
 static void run_work(Task *task, Scratch *scratch) {
@@ -51,6 +56,8 @@ Errand *errand_prepare(const Request *request, const ErrandKind *kind) {
     Task task = {run_work, after_work, PRIORITY_CALL, request->caller.user};
     *errand =
         (Errand){*request, kind, task, {run_write, after_write, kind->deletes}, {after_refresh}};
+    errand->tokens[0] = request_client(request)->token;
+    errand->tokens[1] = request_client(request)->renewed;
   }
   return errand;
 }

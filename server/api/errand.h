@@ -22,6 +22,7 @@ struct Errand {
   Task task;
   Write write;
   AccessWaiter refresh;
+  Digest tokens[2]; // the caller's, and the one that they are renewing it to
 };
 
 // The errand, not yet submitted. With no memory, it ends the call and returns NULL.

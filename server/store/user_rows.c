@@ -58,6 +58,17 @@ bool store_change_user(Store *store, int64_t id, const bool *admin, const char *
          check_found(store, error);
 }
 
+bool store_check_caller(Store *store, int64_t id, bool admin, const Digest tokens[2],
+                        Error *error) {
+  int64_t found = id == OWNER;
+  return database_query(&store->writer,
+                        "SELECT 1 FROM users WHERE id = ? AND admin >= ? AND digest IN (?, ?)",
+                        ARGUMENTS(INTEGER(id), INTEGER(admin), BLOB(&tokens[0], sizeof *tokens),
+                                  BLOB(&tokens[1], sizeof *tokens)),
+                        read_integers, &found, error) &&
+         (found || FAIL(error, ERROR_UNAUTHORIZED, "", "the caller's token or role has changed"));
+}
+
 bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *error) {
   return database_run(&store->writer, "UPDATE users SET digest = ? WHERE id = ?",
                       ARGUMENTS(BLOB(digest, sizeof *digest), INTEGER(id)), error) &&
@@ -67,9 +78,15 @@ bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *erro
                        ARGUMENTS(INTEGER(id)), error));
 }
 
-// A map whose name the heir has used already becomes "track (alice)".
+// A map whose name the heir has used already becomes "track (alice)"; or "track (alice 2)", and so
+// on, if a name of either's ends so.
 #define HEIRS_MAPS "(SELECT name FROM map_names WHERE owner = ?2)"
-#define FROM_WHOM "(SELECT ' (' || name || ')' FROM users WHERE id = ?1)"
+#define FROM_WHOM                                                                                  \
+  "(WITH RECURSIVE tries (n, suffix) AS (SELECT 1, ' (' || name || ')' FROM users WHERE id = ?1"   \
+  " UNION ALL SELECT n + 1, ' (' || name || ' ' || (n + 1) || ')' FROM tries, users WHERE id = ?1" \
+  " AND EXISTS (SELECT 1 FROM map_names AS used WHERE owner IN (?1, ?2)"                           \
+  " AND substr(used.name, -length(suffix)) = suffix))"                                             \
+  " SELECT suffix FROM tries ORDER BY n DESC LIMIT 1)"
 
 static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
   static const char *const statements[] = {

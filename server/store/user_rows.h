@@ -33,6 +33,8 @@ bool store_add_user(Store *store, const UserRow *row, bool *added, Error *error)
 // `admin` is NULL to leave it. `quotas` is a JSON merge patch.
 bool store_change_user(Store *store, int64_t id, const bool *admin, const char *quotas,
                        Error *error);
+// Fails unless the user's token is still one of the two, and they are still an admin if they were.
+bool store_check_caller(Store *store, int64_t id, bool admin, const Digest tokens[2], Error *error);
 // NULL revokes the token, and the user's links.
 bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *error);
 // What they own passes to the heir. If that is NOBODY it goes with them, but for their sessions,
