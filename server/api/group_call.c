@@ -22,6 +22,12 @@ static void end_call(GroupJob *job, const Error *error) {
   free(call);
 }
 
+static bool may_go_on(GroupJob *job, Error *error) {
+  const Request *request = group_request(job);
+  return (!request->account->leaving && (request_client(request) || !group_job_is_in_vain(job))) ||
+         FAIL(error, ERROR_UNAVAILABLE, "", "the caller has gone");
+}
+
 Group *group_find(const Request *request) {
   const char *name = param_text(request, "group");
   uint64_t id = 0;
@@ -40,6 +46,7 @@ GroupCall *group_call_prepare(const Request *request, const GroupCallKind *kind)
   if (call) {
     call->job.begin = kind->begin;
     call->job.end = end_call;
+    call->job.may_go_on = may_go_on;
     call->job.user = request->caller.user;
     call->job.budget = &request->account->models.budget;
     call->job.row_only = kind->row_only;

@@ -49,6 +49,9 @@ static void member_ends(Job *job, const Error *error) {
   GroupJob *whole = member->whole;
   Session *session = member->session;
   member->session = NULL;
+  if (session) {
+    session->journal.held = false;
+  }
   if (session && session->residence == RESIDENCE_NASCENT) {
     session_abandon(session);
   }
@@ -68,10 +71,11 @@ static void member_ends(Job *job, const Error *error) {
 
 static bool prepare_members(GroupJob *job, Sessions *all, size_t count) {
   job->all = all;
-  // A user at their quota must still be able to delete.
-  job->budget = job->row_only ? &all->accounts.memory : job->budget;
   expect(job, job->begin);
-  if (!budget_claim(job->budget, count * sizeof(Member), &job->error)) {
+  // With no memory left, it must still be possible to delete.
+  if (job->row_only && job->group->deletions++ == 0) {
+    budget_charge(job->budget, count * sizeof(Member));
+  } else if (!budget_claim(job->budget, count * sizeof(Member), &job->error)) {
     return false;
   }
   if (!(job->members = malloc(count * sizeof(Member)))) {
@@ -114,10 +118,33 @@ void group_conceive(Sessions *all, const Birth *birth, size_t count, GroupJob *j
   arrive(job);
 }
 
+bool group_job_is_in_vain(const GroupJob *job) {
+  for (const Member *member = job->members; member < job->members + job->count; member++) {
+    Job *later = member->job.next;
+    while (later && later->priority != PRIORITY_CALL) {
+      later = later->next;
+    }
+    if (!later || later->end != member_ends || !later->row_only) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool lane_may_go_on(Job *lead) {
+  GroupJob *job = member_of(lead)->whole;
+  if (job->failed) { // in another lane
+    lead->error = job->error;
+    return false;
+  }
+  return job->may_go_on(job, &lead->error);
+}
+
 static void compute_on(GroupJob *job, size_t index, double cost, JobWork *work) {
   Job *lead = await_member(job, index);
   // A whole queue of calls may begin in one turn of the loop.
   lead->loop_allowance = job->queued ? 0 : loop_allowance;
+  lead->may_go_on = job->began_moving ? lane_may_go_on : NULL;
   job_compute(lead, cost, work, member_arrives);
 }
 
@@ -170,8 +197,10 @@ void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *th
   job->member_work = work;
   job->afterwards = then;
   expect(job, begin_moving);
+  job->failed = !job->may_go_on(job, &job->error);
   // Nothing is saved during a move, so the steps before a long one must not wait for its end.
   for (size_t i = 0; cost > long_move && i < job->count; i++) {
+    group_job_member(job, i)->journal.held = true;
     job_save(await_member(job, i), member_arrives);
   }
   arrive(job);
@@ -197,7 +226,7 @@ void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply
   }
 }
 
-// At shutdown, the store keeps the step before. Otherwise memory has run out, and there is no way
+// At shutdown, the store keeps the step before. Otherwise it was cut short, and there is no way
 // back; the step counts, so that a retry is refused and does not move some members twice.
 static void settle_broken_move(GroupJob *job) {
   if (!job->all->stopping) {
@@ -289,6 +318,9 @@ static void finish(GroupJob *job, const Error *error) {
   Group *group = job->group;
   Member *members = job->members;
   size_t count = job->count;
+  if (job->row_only) {
+    group->deletions--;
+  }
   if (job->began_moving) {
     settle_broken_move(job);
   }

@@ -25,9 +25,11 @@ struct GroupJob {
   GroupStage *begin;
   // Called once, last, with NULL on success. The job's memory is its owner's again.
   void (*end)(GroupJob *job, const Error *error);
+  // Asked before a move, and between its slices.
+  bool (*may_go_on)(GroupJob *job, Error *error);
   int64_t user;
   Budget *budget; // the user's
-  bool row_only;  // as a Job's; and members that no longer exist are passed over
+  bool row_only;  // of a deletion: as a Job's, and members that have gone are passed over
 
   Sessions *all;
   Group *group; // NULL until a new group is established
@@ -61,6 +63,9 @@ void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupS
 void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *then);
 // Not a stage's end. Takes over `reply`, the answer to a retry of the call with this fingerprint.
 void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply);
+
+// Whether the group's deletion is the next call that each member has to serve.
+bool group_job_is_in_vain(const GroupJob *job);
 
 // Each is one transaction, for the group and all of its members.
 void group_job_establish(GroupJob *job, GroupStage *then);

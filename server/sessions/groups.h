@@ -21,6 +21,7 @@ typedef struct {
   bool temporary;
   bool listed;       // made, and not yet deleted
   size_t holders;    // the list of groups, calls and writes
+  size_t deletions;  // under way
   GroupReply *reply; // NULL if there is none, or it is only on disk
   uint64_t used_at;  // in the loop's milliseconds
 

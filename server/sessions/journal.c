@@ -163,7 +163,11 @@ bool journal_apply(Journal *journal, Simulation *simulation, const Command *comm
   uv_mutex_unlock(&journal->lock);
 
   journal->replay_cost += applied->cost;
-  if (journal->replay_cost >= checkpoint_interval(simulation) ||
+  // Nothing else bounds what a held step gathers, so it may have to make do with one at its end.
+  bool goes_without =
+      journal->held && !journal->temporary && applied->command.ticks < command->ticks &&
+      simulation->state->status == EPISODE_RUNNING && budget_is_tight(journal->budget);
+  if ((journal->replay_cost >= checkpoint_interval(simulation) && !goes_without) ||
       (journal->temporary && command->kind == COMMAND_RESET)) {
     Error ignored; // without this checkpoint, replay is only longer
     journal_checkpoint(journal, simulation, &ignored);

@@ -21,6 +21,7 @@ typedef struct {
   uv_mutex_t lock;
   Budget *budget;
   bool temporary;
+  bool held; // it cannot be stored before the step under way ends
   JournalEntry *entries;
   CommandRun open; // what follows the entries, and is still added to
   size_t open_capacity;

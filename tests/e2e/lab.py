@@ -16,6 +16,8 @@ ROOM = {
 SMALL_SPEC = {"world": "arena", "trials": 2, "params": {"time_limit": 1}}
 # It circles for as long as any test cares to wait.
 ENDLESS = {"controller": "client", "params": {"on_contact": "slide", "eval_ticks": 10**8}}
+# Minutes of work, in a step of 10**7 ticks.
+SLOW_GROUP = {"world": "maze", "count": 4, "params": {"features": 100, "train_ticks": 10**9}}
 
 numbers = itertools.count()
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from daemon import RpcError, eventually
+from lab import SLOW_GROUP
 
 SHORT = {"maze": {"random_start": True, "eval_ticks": 25}, "arena": {"time_limit": 1}}
 
@@ -341,6 +342,18 @@ def test_a_step_cut_short_by_a_shutdown_is_not_stored(start_daemon):
         daemon.stop()
     with start_daemon().connect() as client:
         assert assert_whole(client, made, 7) == 1
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("temporary", [False, True])
+def test_a_deletion_ends_a_step_whose_caller_has_gone(daemon, client, temporary):
+    group = client.call("group.create", **SLOW_GROUP, temporary=temporary)["group"]
+    with daemon.connect() as passing:
+        passing.send("group.step", group=group, ticks=10**7)
+        eventually(
+            lambda: any(row["tick"] for row in passing.call("session.list", limit=4)["sessions"])
+        )
+    client.call("group.delete", group=group)
 
 
 def test_a_temporary_group_ends_with_its_members(client):

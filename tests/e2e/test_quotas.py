@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+import time
 from contextlib import ExitStack
 from contextlib import closing as closed
 
@@ -112,6 +113,44 @@ def test_memory_holds_temporary_sessions_and_stored_ones_give_way(member):
     stored = [client.create("maze") for _ in range(2 * len(sessions))]
     for session in stored:
         client.call("session.observe", session=session)
+
+
+@pytest.mark.optimised_only
+def test_a_long_step_of_a_stored_group_keeps_to_the_memory_quota(member):
+    client = member(memory_bytes=2 * MIB)
+    params = {"train_ticks": 10**9}
+    made = client.call("group.create", world="maze", count=2, params=params, seed=1)
+    step, most = client.send("group.step", group=made["group"], ticks=1_500_000), 0
+    while step not in client.replies:
+        most = max(most, used(client, "memory_bytes"))
+        time.sleep(0.02)
+    assert client.result(step) and most < 2.5 * MIB
+    alone = member()
+    twin = alone.create("maze", params=params, seed=1)
+    alone.call("session.step", session=twin, ticks=1_400_000)
+    assert client.field(made["sessions"][0], "hash", tick=1_400_000) == alone.field(twin, "hash")
+
+
+def test_a_group_can_be_deleted_when_the_daemons_memory_is_full(start_daemon):
+    with start_daemon("--session-memory", 8).connect() as client:
+        small = {"world": "arena", "controller": "random", "temporary": True}
+        group = client.call("group.create", **small, count=500)["group"]
+        with pytest.raises(RpcError, match="8 MiB of memory"):
+            while True:
+                client.call("group.create", **small, count=50)
+        client.call("group.delete", group=group)
+
+
+@pytest.mark.threads
+def test_deletions_that_wait_count_against_the_memory_quota(client, member):
+    busy = member(memory_bytes=4 * MIB)
+    made = busy.call("group.create", world="maze", count=100, **ENDLESS, temporary=True)
+    busy.send("session.step", session=made["sessions"][0], action=1, ticks=10**8)
+    for _ in range(100):
+        last = busy.send("group.delete", group=made["group"])
+    used(busy, "memory_bytes")
+    assert "quota is 4 MiB" in busy.replies[last]["error"]["message"]
+    client.call("user.remove", name=busy.name, work="delete")
 
 
 def test_each_distinct_model_counts_as_memory(member):

@@ -4,10 +4,11 @@ import csv
 import io
 import sqlite3
 from contextlib import closing as closed
+from contextlib import suppress
 
 import pytest
 from daemon import RpcError, eventually, hebbd
-from lab import ENDLESS, KINDS, ROOM, closing, enrol, listed, make, post
+from lab import ENDLESS, KINDS, ROOM, SLOW_GROUP, closing, enrol, listed, make, post
 from websockets.exceptions import ConnectionClosed
 
 CLASS = ["Ada Lovelace", "José Ortega", "李明"]
@@ -52,6 +53,22 @@ def test_revoking_closes_connections_and_links_and_renewing_lets_back_in(daemon,
     assert client.call("user.get", name="revoked")["revoked"]
     renewed = client.call("user.renew", name="revoked")["token"]
     assert post(daemon, renewed, "session.get", **thing)[1]["result"]["owner"] == "revoked"
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("method", ["user.renew", "share.link"])
+def test_a_call_under_way_does_not_undo_a_revocation(daemon, client, method):
+    name = f"caller of {method}"
+    with daemon.connect(enrol(daemon, name)) as member:
+        thing = make(member, "session")
+    for _ in range(15):
+        with daemon.connect(client.call("user.renew", name=name)["token"]) as member:
+            revocation = client.send("user.revoke", name=name)
+            with suppress(RpcError, ConnectionClosed):
+                member.call(method, **(thing if method == "share.link" else {}))
+            client.result(revocation)
+        assert client.call("user.get", name=name)["revoked"]
+        assert client.call("share.get", **thing)["links"] == []
 
 
 def test_renewing_ones_own_token_keeps_only_the_connection_that_asked(daemon):
@@ -221,6 +238,33 @@ def test_removal_can_hand_the_work_over(start_daemon):
         assert heir.call("user.get")["usage"]["sessions"] == 305
     with daemon.connect(enrol(daemon, "leaver")) as newcomer:
         assert [listed(newcomer, kind) for kind in KINDS] == [{}] * 4
+
+
+@pytest.mark.threads
+def test_removal_cuts_group_steps_short(daemon, client):
+    with daemon.connect(enrol(daemon, "grouper")) as leaver:
+        made = leaver.call("group.create", **SLOW_GROUP)
+        for _ in range(3):
+            leaver.send("group.step", group=made["group"], ticks=10**7)
+        eventually(lambda: leaver.call("session.list")["sessions"][-1]["tick"])
+        client.call("user.remove", name="grouper", work="transfer")
+    assert client.call("group.step", group=made["group"], at_step=1)["step"] == 2
+    assert client.field(made["sessions"][0], "tick") < 10**7
+
+
+def test_namesakes_can_leave_maps_of_the_same_names(daemon, client):
+    with daemon.connect(enrol(daemon, "teacher")) as teacher:
+        for name in "a", "b":
+            teacher.call("map.put", name=name, map=ROOM)
+        for _ in range(3):
+            with daemon.connect(enrol(daemon, "sam")) as sam:
+                for name in "a", "b":
+                    sam.call("map.put", name=name, map=ROOM)
+                sam.call("share.set", map="b", all=True)
+            client.call("user.remove", name="sam", work="transfer", to="teacher")
+        ends = "", " (sam)", " (sam 2)", " (sam 3)"
+        assert set(listed(teacher, "map")) == {f"teacher/{n}{end}" for n in "ab" for end in ends}
+        assert [teacher.call("share.get", map=f"b{end}")["all"] for end in ends] == [0, 1, 1, 1]
 
 
 def test_two_admins_who_remove_each_other_leave_one(daemon, client):
