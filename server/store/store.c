@@ -69,8 +69,12 @@ static bool lock_folder(Store *store, const char *folder, Error *error) {
   if ((store->lock_file = open_private(path_in(folder, "lock").text, error)) < 0) {
     return false;
   }
-  if (flock(store->lock_file, LOCK_EX | LOCK_NB) == 0) {
-    return true;
+  // Whoever asks whether the folder is in use holds the lock for a moment.
+  for (int tries = 0; tries < 10; tries++) {
+    usleep(tries > 0 ? 20000 : 0);
+    if (flock(store->lock_file, LOCK_EX | LOCK_NB) == 0) {
+      return true;
+    }
   }
   return errno == EWOULDBLOCK
              ? FAIL(error, ERROR_CONFLICT, "", "another hebbd is using %s", folder)

@@ -47,6 +47,30 @@ def test_the_local_token_is_for_the_local_daemon_alone(daemon):
         find_address("http://lab.example/", None, daemon.data)
 
 
+def test_the_local_token_does_not_go_to_whoever_has_a_crashed_daemons_port(tmp_path):
+    crashed = Daemon(tmp_path)
+    crashed.kill()
+    with pytest.raises(hebbd.Unavailable, match="no daemon is running"):
+        find_address(None, None, tmp_path)
+    with pytest.raises(hebbd.Unauthorized):
+        find_address(crashed.url, None, tmp_path)
+
+
+def test_it_waits_for_a_local_daemon_that_it_was_given_the_url_of(tmp_path):
+    daemons = [Daemon(tmp_path)]
+    restart = threading.Timer(
+        0.2, lambda: daemons.append(Daemon(tmp_path, listen=daemons[0].address))
+    )
+    with hebbd.connect(daemons[0].url, data=tmp_path) as client:
+        daemons[0].stop()
+        restart.start()
+        try:
+            assert client.info()["version"]
+        finally:
+            restart.join()
+            daemons[1].stop()
+
+
 def test_errors_are_exceptions_by_kind(client):
     with pytest.raises(hebbd.InvalidParams, match="ray_count") as caught:
         client.create("maze", params={"ray_cont": 3})
@@ -170,6 +194,13 @@ def test_a_notebook_shows_a_session_with_a_token_that_can_only_watch_it(client, 
         for method, subject in ("session.step", session), ("session.get", other):
             with pytest.raises(RpcError):
                 guest.call(method, session=subject.id)
+
+
+def test_a_notebook_shows_a_session_that_another_has_shared(client):
+    session, token = client.create("maze"), client.call("user.add", name="viewer")["token"]
+    client.call("share.set", session=session.id, all=True)
+    with hebbd.connect(token=token) as viewer:
+        assert f'src="{session.url}&amp;embed"' in viewer.session(session.id)._repr_html_()
 
 
 def test_an_experiment_gives_the_table_of_the_command_line(client, tmp_path, capsys):

@@ -48,6 +48,18 @@ def test_the_vector_env_matches_a_sync_vector_env(name, mode):
         assert terminations > 0 and truncations > 0
 
 
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_a_whole_number_in_one_info_does_not_round_the_others(mode):
+    options = {"params": {"time_limit": 30, "start_row": 0}, "ticks": 600}
+    info = ["time", "time_to_goal"]
+    with closing(gymnasium.make_vec("hebbd/Arena-v0", 32, mode, info=info, **options)) as envs:
+        for seed in range(4):
+            envs.reset(seed=seed)
+            _, _, reached, _, infos = envs.step([0] * 32)
+            assert np.array_equal(infos["time"][reached], infos["time_to_goal"][reached])
+            assert (infos["time"][reached] % 1).any() and (infos["time"][~reached] == 30).all()
+
+
 @pytest.mark.parametrize("name", SHORT)
 def test_starts_are_random_and_sessions_temporary(client, name):
     with gymnasium.make(name) as env:

@@ -34,6 +34,20 @@ def _read(path: Path) -> str:
         return ""
 
 
+def _local_url(folder: Path) -> str:
+    """After a crash the file is still there, and someone else may have the port."""
+    if not (url := _read(folder / "url")):
+        return ""
+    import fcntl  # here, since Windows has neither it nor a local daemon
+
+    try:
+        with (folder / "lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as refusal:
+        return url if isinstance(refusal, BlockingIOError) else ""
+    return ""
+
+
 def _page_of(url: str) -> str:
     parts = urlsplit(url.strip() if "://" in url else f"http://{url.strip()}")
     if parts.scheme not in _PAGE_SCHEMES or not parts.hostname:
@@ -46,7 +60,7 @@ def _page_of(url: str) -> str:
 def find_address(url: str | None, token: str | None, data: Path | str | None) -> Address:
     """From the arguments, else HEBBD_URL and HEBBD_TOKEN, else the data folder's own files."""
     folder = _data_folder() if data is None else Path(data)
-    local = _read(folder / "url")
+    local = _local_url(folder)
     url = url or (data is None and os.environ.get("HEBBD_URL")) or local
     if not url:
         raise Unavailable(

@@ -103,7 +103,10 @@ class Connection:
             {"jsonrpc": "2.0", "id": 0, "method": method, "params": params}, default=plain
         )
         if not self._socket:
-            self.address = self.find()
+            try:
+                self.address = self.find()
+            except Unauthorized:  # a data folder's token is found only while its daemon runs
+                raise Unavailable(f"the daemon of {self.address.page} has stopped") from None
             self._socket = _open_socket(self.address)
         reply = parse(self._receive(request))
         while "id" not in reply:

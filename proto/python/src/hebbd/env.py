@@ -9,7 +9,7 @@ from gymnasium import spaces
 from .errors import NotFound
 from .session import Session
 from .task import Task, keep_episode
-from .values import SEEDS, Floats, Json
+from .values import SEEDS, Floats, Json, as_info
 
 
 class HebbdEnv(gymnasium.Env[Floats, Any]):
@@ -40,7 +40,7 @@ class HebbdEnv(gymnasium.Env[Floats, Any]):
         observation, reward, terminated, truncated, _ = self.session.step(value, self._task.ticks)
         info = self.session.observe(self._task.info) if terminated or truncated else {}
         info.pop("tick", None)
-        return observation, float(np.float32(reward)), terminated, truncated, info
+        return observation, float(np.float32(reward)), terminated, truncated, as_info(info)
 
     def render(self) -> Any:
         return self._task.render(self.session) if self.render_mode else None

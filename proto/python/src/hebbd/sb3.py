@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
 from .drawing import Frame
-from .values import Flags, Floats, Json
+from .values import Flags, Floats, Json, as_info
 from .vector_env import HebbdVectorEnv
 
 Indices = int | Iterable[int] | None
@@ -39,7 +39,7 @@ class HebbdVecEnv(VecEnv):  # type: ignore[misc, unused-ignore]  # its types may
         infos: list[Json] = [{"TimeLimit.truncated": flag} for flag in cut_short]
         for observation, ending in zip(step.final_observations, step.final_fields, strict=True):
             member, _ = ending.pop("member"), ending.pop("tick")
-            infos[member] |= ending | {"terminal_observation": observation}
+            infos[member] |= as_info(ending) | {"terminal_observation": observation}
         return step.observations, step.rewards, step.ended, infos
 
     def get_images(self) -> list[Frame]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .connection import Connection
-from .errors import NotFound
+from .errors import Forbidden, NotFound
 from .frames import notifications
 from .ledger import Ledger
 from .values import Fields, Floats, Json, arrays, column, given, names
@@ -207,7 +207,11 @@ class Session:
 
     def _repr_html_(self) -> str:
         # Notebooks get passed around, so this must never hold the user's own token.
-        source = html.escape(f"{self.link()}&embed")
+        try:
+            page = self.link()
+        except Forbidden:  # it is another's, so the page will ask for a sign-in
+            page = self.url
+        source = html.escape(f"{page}&embed")
         return (
             f'<iframe src="{source}" title="hebbd session {self.id}"'
             ' style="width:100%;max-width:720px;height:480px;border:0"></iframe>'

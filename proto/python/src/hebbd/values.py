@@ -51,6 +51,16 @@ def arrays(value: Any) -> Any:
     return rows
 
 
+def as_info(value: Any) -> Any:
+    """Makes every number a float.
+
+    JSON writes 2.0 as 2, and Gymnasium gives all environments' infos the type of the first's.
+    """
+    if isinstance(value, dict):
+        return {name: as_info(item) for name, item in value.items()}
+    return float(value) if type(value) is int else value
+
+
 def column(cells: list[Any]) -> Any:
     """One field of many ticks or members, as an array or, for objects, a dict of columns.
 

@@ -13,7 +13,7 @@ from .errors import NotFound
 from .group import Autoreset, GroupStep
 from .session import Session
 from .task import Task, keep_episode
-from .values import SEEDS, Flags, Floats, Json
+from .values import SEEDS, Flags, Floats, Json, as_info
 
 _MODES: dict[AutoresetMode, Autoreset] = {
     AutoresetMode.NEXT_STEP: "next_step",
@@ -76,8 +76,9 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     def step(self, actions: Any) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Json]:
         step = self.advance(actions)
         infos: Json = {}
-        for row, info in enumerate(step.final_fields):
-            member, _ = info.pop("member"), info.pop("tick")
+        for row, ending in enumerate(step.final_fields):
+            member, _ = ending.pop("member"), ending.pop("tick")
+            info = as_info(ending)
             if self._autoreset == "same_step":
                 info = {"final_obs": step.final_observations[row], "final_info": info}
             self._add_info(infos, info, member)
