@@ -62,3 +62,24 @@ test("figures fill in while an experiment runs, until it is stopped", async ({
   await expect(page.getByText("cancelled")).toBeVisible();
   await expect(page.locator(".figures svg").first()).toBeVisible();
 });
+
+test("each outcome has a colour of its own, in the figures and the table alike", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const { experiment } = await daemon.call("experiment.start", {
+    spec: { world: "maze", variants: [{ name: "RAAHN" }], trials: 10, seed: 1 },
+  });
+  await open(`experiment=${experiment}`);
+  await expect(page.getByText("1 to 10 of 10")).toBeVisible();
+  const colours = new Set<string>();
+  for (const outcome of ["optimal", "detour", "failed"]) {
+    const key = page.locator(`.figures text:has(+ text:text-is("${outcome}"))`).first();
+    const colour = await key.evaluate((mark) => getComputedStyle(mark).fill);
+    const badge = page.locator(".trials .badge", { hasText: outcome }).first();
+    await expect(badge.locator(".swatch")).toHaveCSS("background-color", colour);
+    colours.add(colour);
+  }
+  expect(colours.size).toBe(3);
+});

@@ -13,7 +13,9 @@ async function openReport(page: Page, spec: object) {
   const out = test.info().outputPath("out");
   mkdirSync(out, { recursive: true });
   writeFileSync(join(out, "spec.json"), JSON.stringify(spec));
-  execFileSync(hebbd, ["run", join(out, "spec.json"), "--out", out], { stdio: "pipe" });
+  execFileSync(hebbd, ["run", join(out, "spec.json"), "--out", out, "--overwrite"], {
+    stdio: "pipe",
+  });
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
@@ -73,4 +75,42 @@ test("names stay text, in the report and in a figure that is saved", async ({ pa
   await page.goto(pathToFileURL(saved).href);
   await expect(page.locator("parsererror")).toHaveCount(0);
   await expect(page.locator("text", { hasText: name })).toBeVisible();
+});
+
+test("a mean over several conditions has Student's interval", async ({ page }) => {
+  for (const [count, quantile] of [
+    [3, 4.303],
+    [7, 2.447],
+  ] as const) {
+    const { conditions } = await openReport(page, {
+      world: "maze",
+      params: { train_ticks: 0 },
+      axes: { crumb_seed: { from: 1, to: count } },
+      trials: 1,
+      seed: 1,
+      figures: [{ kind: "intervals", of: "survived_ticks" }],
+    });
+    const ticks: number[] = conditions.map(
+      (each: { measures: { survived_ticks: { mean: number } } }) =>
+        each.measures.survived_ticks.mean,
+    );
+    const mean = ticks.reduce((sum, value) => sum + value) / count;
+    const squares = ticks.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+    const title = await page.locator("figure").first().locator("circle title").textContent();
+    const high = Number(title?.match(/ to ([\d.]+)\)/)?.[1]);
+    expect((high - mean) / Math.sqrt(squares / (count - 1) / count) / quantile).toBeCloseTo(1, 1);
+  }
+});
+
+test("seven series have seven colours", async ({ page }) => {
+  await openReport(page, {
+    world: "arena",
+    axes: { start_row: { from: 0, to: 6 } },
+    trials: 1,
+    figures: [{ kind: "intervals", by: "start_row" }],
+  });
+  const fills = await page
+    .locator("circle")
+    .evaluateAll((dots) => dots.map((dot) => getComputedStyle(dot).fill));
+  expect(new Set(fills).size).toBe(7);
 });

@@ -69,6 +69,12 @@ function wilson(successes: number, count: number): Estimate {
   return { value: successes / count, low, high, count, isRate: true };
 }
 
+/** Student's 95% quantile: tabled for few degrees of freedom, and then Fisher's series. */
+function student(freedom: number): number {
+  const tabled = [0, 12.706, 4.303, 3.182, 2.776, 2.571];
+  return tabled[freedom] ?? Z_95 + (2.3723 + (2.8225 + 2.5558 / freedom) / freedom) / freedom;
+}
+
 function sum<Item>(items: Item[], term: (item: Item) => number): number {
   return items.reduce((total, item) => total + term(item), 0);
 }
@@ -86,7 +92,7 @@ function poolMeans(means: ExperimentMean[]): Estimate | undefined {
     means,
     (part) => (part.count - 1) * part.sd ** 2 + part.count * (part.mean - value) ** 2,
   );
-  const half = Z_95 * Math.sqrt(squares / (count - 1) / count);
+  const half = student(count - 1) * Math.sqrt(squares / (count - 1) / count);
   return { value, low: value - half, high: value + half, count, isRate: false };
 }
 

@@ -11,9 +11,10 @@ const TITLE_HEIGHT = 22;
 // Okabe and Ito's colours, which those who are colour-blind can tell apart.
 const SERIES = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"];
 
+/** The seventh is the ink's: the arena has seven rows, and the maze seven learners. */
 export function seriesColour(index: number): string {
-  const place = index % SERIES.length;
-  return `var(--series-${place + 1}, ${SERIES[place]})`;
+  const place = index % (SERIES.length + 1);
+  return SERIES[place] ? `var(--series-${place + 1}, ${SERIES[place]})` : "currentColor";
 }
 
 // As on the page's badges.

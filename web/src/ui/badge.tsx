@@ -6,6 +6,8 @@ const TONES: Record<string, string> = {
   optimal: "green",
   success: "green",
   detour: "purple",
+  failed: "orange",
+  timeout: "orange",
 };
 
 /** A state in a word. Those that are not known here count as failures. */
