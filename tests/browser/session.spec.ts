@@ -208,3 +208,29 @@ test("compared sessions move in step", async ({ page, daemon, open }) => {
   await eventually(async () => (await daemon.get(behind)).tick - (await shownTick(page))).toBe(0);
   expect((await daemon.get(ahead)).tick).toBe(5000);
 });
+
+test("the parameters are those of the tick on show", async ({ page, daemon, open }) => {
+  const session = await daemon.create({}, 100);
+  await daemon.call("session.set", { session, params: { hebb_rate: 0.05 } });
+  await daemon.call("session.step", { session, ticks: 100 });
+  await open(`session=${session}`);
+  await tab(page, "Parameters");
+  for (const [tick, rate] of Object.entries({ 50: "0.2", 150: "0.05" })) {
+    await page.getByLabel("Tick", { exact: true }).fill(tick);
+    await page.keyboard.press("Enter");
+    await expect(page.getByLabel("hebb_rate")).toHaveValue(rate);
+  }
+});
+
+test("a robot with no autopilot shows its rebuilt ranges, and why its laps count as a failure", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.create({ controller: "raahn_autonomous" }, 3000);
+  await open(`session=${session}`);
+  await expect(page.getByText("It learns as it drives")).toBeVisible();
+  await eventually(() => inked(page, "Rebuilt")).toBeGreaterThan(0);
+  await daemon.call("session.step", { session, ticks: 10_000 });
+  await expect(page.getByText("It drove on after meeting a wall")).toBeVisible();
+});

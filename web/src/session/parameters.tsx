@@ -8,8 +8,16 @@ import { Button } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
 import { plural } from "../ui/format";
 import { notify } from "../ui/notices";
+import { useAsync } from "../ui/use-async";
 import { fork } from "./fork";
 import { keptBy, ParamForm } from "./param-form";
+
+/** Those of the tick on show, which a fork starts from. They may have been changed since. */
+function useShownParams({ session, past, reading, setting }: Playback): Params {
+  const tick = useComputed(() => (past.value ? reading.value.tick : undefined)).value;
+  const seen = useAsync(() => session.observe({ tick, fields: ["params"] }), [tick, setting.value]);
+  return (seen.value?.params as Params | undefined) ?? setting.value.params;
+}
 
 /** Changes apply to the live session if they can, and to a fork of it in any case. */
 export function Parameters({ playback }: { playback: Playback }) {
@@ -18,6 +26,7 @@ export function Parameters({ playback }: { playback: Playback }) {
   const [draft, setDraft] = useState<Params>({});
   const [error, setError] = useState<unknown>();
   const { params, summary } = controllerInfo(world, controller);
+  const base = useShownParams(playback);
   const changes = keptBy(params, draft);
   const changed = params.filter(({ name }) => name in changes);
   const atPresent = useComputed(() => playback.past.value === null && !playback.ended.value).value;
@@ -50,7 +59,7 @@ export function Parameters({ playback }: { playback: Playback }) {
       <ParamForm
         live
         params={params}
-        base={playback.setting.value.params}
+        base={base}
         changes={changes}
         error={error}
         onChange={setDraft}

@@ -25,9 +25,12 @@ export interface MazeFields extends Moment {
   detours: number;
   applied_action: number | number[] | null;
   own_action: number | null;
+  crashed: boolean;
   coached?: boolean;
   features?: number[];
   reconstruction?: number[];
+  /** Only a robot that learns with no autopilot has this. */
+  ray_reconstruction?: number[] | null;
   network?: {
     ray_weights?: number[];
     crumb_weights?: number[];

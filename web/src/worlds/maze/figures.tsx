@@ -14,7 +14,8 @@ import { mapBounds, wallPaths } from "./map";
 import { drawCrumbFan, drawRayFan } from "./sensors";
 import { drawSteering, drawWeights } from "./weights";
 
-const FEATURES_A_PAGE = 8;
+/** The paper's number, and as many as fit in a row. */
+const FEATURES_A_PAGE = 7;
 /** About a lap and a half of the default track. */
 const LATELY = { fields: ["pose", "features"], rows: 160, every: 15, restMs: 1000 };
 
@@ -61,19 +62,26 @@ function Senses({ playback }: Props) {
     drawCrumbFan(surface, read(fieldsOf(playback)) ?? [], params, (value) =>
       translucent(surface.colours.orange, value),
     );
-  const rebuilds = Boolean(playback.reading.peek().reconstruction);
+  const rebuiltRays = (surface: Surface) => {
+    const activations = fieldsOf(playback).ray_reconstruction ?? [];
+    const ranges = activations.map((activation) => (1 - activation) * params.ray_length);
+    drawRayFan(surface, ranges, params);
+  };
+  const { reconstruction, ray_reconstruction } = playback.reading.peek() as MazeFields;
+  const rebuilt = reconstruction ? "crumbs" : ray_reconstruction && "ranges";
   return (
     <Figure
       title="What it senses"
-      caption={`As the robot sees it, facing up.${rebuilds ? " The crumbs are rebuilt from the features alone." : ""}`}
+      caption={`As the robot sees it, facing up.${rebuilt ? ` The ${rebuilt} are rebuilt from the features alone.` : ""}`}
     >
       <div class="fans">
         <Labelled
           name="Rangefinders"
           paint={(surface) => drawRayFan(surface, fieldsOf(playback).sensors.ranges, params)}
         />
+        {ray_reconstruction && <Labelled name="Rebuilt" paint={rebuiltRays} />}
         <Labelled name="Crumbs" paint={crumbs(({ sensors }) => sensors.crumbs)} />
-        {rebuilds && (
+        {reconstruction && (
           <Labelled name="Rebuilt" paint={crumbs(({ reconstruction }) => reconstruction)} />
         )}
       </div>

@@ -71,10 +71,15 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (layers.has("rangefinders")) drawRays(pen, pose, sensors.ranges, params);
   },
 
-  narrate({ scene }, { phase, outcome, laps, detours, reconstruction, network, coached }, driven) {
+  narrate({ scene }, fields, driven) {
+    const { phase, outcome, laps, detours, crashed, reconstruction, network, coached } = fields;
     const score = scene.goal
       ? "Looking for the goal"
       : `${plural(laps, "lap")}, ${plural(detours, "detour")}`;
+    if (outcome && crashed && fields.truncated && !scene.goal) {
+      const text = "It drove on after meeting a wall. Any contact makes the outcome a failure.";
+      return { headline: score, text };
+    }
     if (outcome) return { headline: scene.goal ? "Over" : score, text: VERDICTS[outcome] ?? "" };
     if (phase === "training" && coached) {
       return {
@@ -93,7 +98,9 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (driven)
       return { headline: score, text: "A client has the wheel. Hold an arrow key to drive." };
     const text =
-      "The robot steers by its own weights, with no help. Watch what it does at each fork.";
+      fields.ray_reconstruction === undefined
+        ? "The robot steers by its own weights, with no help. Watch what it does at each fork."
+        : "It learns as it drives. Turns that bring it along the wall ahead are reinforced.";
     return { headline: `On its own · ${score}`, text };
   },
 
