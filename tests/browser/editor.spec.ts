@@ -111,3 +111,18 @@ test("a dropped file is imported however it was saved, and a bad one changes not
   await page.keyboard.press("Tab");
   await expect(page.getByRole("alert")).toContainText(/start|wall/);
 });
+
+test("a link to a stored map asks before it replaces unsaved work", async ({ page, open }) => {
+  await open("editor");
+  await expect(page.getByText("51 walls")).toBeVisible();
+  await page.keyboard.press("[");
+  await page.keyboard.press("Delete");
+  await expect(page.getByText("50 walls")).toBeVisible();
+  for (const [answer, walls] of Object.entries({ Cancel: "50 walls", Open: "51 walls" })) {
+    await page.getByRole("link", { name: "Experiments" }).click();
+    await open("editor=two-detours");
+    await button(page, answer).click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await expect(page.getByText(walls)).toBeVisible();
+  }
+});

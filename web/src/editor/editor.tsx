@@ -6,6 +6,7 @@ import { amend } from "../app/route";
 import type { ViewProps } from "../app/views";
 import { Camera } from "../canvas/camera";
 import { Button } from "../ui/button";
+import { FormDialog } from "../ui/dialog";
 import { attempt } from "../ui/notices";
 import { useShortcuts } from "../ui/shortcuts";
 import { Pending } from "../ui/states";
@@ -58,9 +59,15 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
     way();
     if (draft.sheet.value.name !== before) framed.value = draft.map.value;
   };
+  // Whoever follows a link has not seen the draft that it would replace.
+  const [asking, setAsking] = useState(Boolean(wanted) && draft.unsaved.peek());
+  const stopAsking = () => {
+    setAsking(false);
+    amend({ editor: "" });
+  };
   useEffect(() => {
     const name = wanted || (draft.sheet.peek() === BLANK && defaultMap());
-    if (name) void attempt(() => openStored(name, draft, open).then(() => amend({ editor: "" })));
+    if (name && !asking) void attempt(() => openStored(name, draft, open).then(stopAsking));
   }, []);
   useShortcuts([
     ...TOOLS.map((each) => ({ keys: [each.key], does: each.name, run: () => take(each) })),
@@ -139,6 +146,16 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
           arena's readings.
         </p>
       </div>
+      {asking && wanted && (
+        <FormDialog
+          title={`Open ${wanted}?`}
+          verb="Open"
+          onSubmit={() => openStored(wanted, draft, open)}
+          onClose={stopAsking}
+        >
+          <p>It takes the place of your drawing, which is not saved.</p>
+        </FormDialog>
+      )}
     </section>
   );
 }
