@@ -328,7 +328,8 @@ static void finish(GroupJob *job, const Error *error) {
     groups_remove(group);
   }
   job->end(job, error);
-  for (Member *member = members; member < members + count; member++) {
+  for (size_t i = 0; i < count; i++) {
+    Member *member = &members[i];
     if (member->session) {
       member->whole = NULL;
       job_succeed(&member->job);
