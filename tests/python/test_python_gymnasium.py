@@ -18,7 +18,8 @@ SHORT = {
 
 
 @pytest.mark.parametrize("name", SHORT)
-@pytest.mark.filterwarnings("error")
+# Other tests' files may be collected while this one runs.
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_check_env_passes_with_no_warning(name):
     with gymnasium.make(name, render_mode="rgb_array") as env:
         check_env(env.unwrapped)
