@@ -49,7 +49,7 @@ test("the packed client installs, type-checks, and runs in Node and in a browser
   );
   expect(JSON.parse(printed)).toEqual(expected);
 
-  await page.goto(`${daemon.url}licences.txt`);
+  await page.goto(daemon.url);
   await page.route("**/browser.js", (route) =>
     route.fulfill({ path: join(folder, "node_modules/hebbd/dist/browser.js") }),
   );
