@@ -1,23 +1,11 @@
 #include "experiments/claims.h"
 #include "experiments/statistic.h"
+#include "quoted_json.h"
 #include "suite.h"
 #include "json/reader.h"
 
 #include <math.h>
 #include <stdio.h>
-
-// Takes JSON with single quotes.
-static cJSON *parse(const char *quoted) {
-  char text[4000];
-  size_t length = 0;
-  for (; quoted[length]; length++) {
-    text[length] = (char)(quoted[length] == '\'' ? '"' : quoted[length]);
-  }
-  JsonFault fault;
-  cJSON *value = json_parse(text, length, &fault);
-  ck_assert_msg(value, "%s", fault.message);
-  return value;
-}
 
 #define CONDITION(a, b, wins, time)                                                                \
   "{'coordinates':{'a':" #a ",'b':" #b "},'trials':100,'outcomes':{'won':{'count':" #wins "}},"    \

@@ -1,21 +1,9 @@
+#include "quoted_json.h"
 #include "suite.h"
 #include "json/reader.h"
 #include "json/schema.h"
 
 #include <string.h>
-
-// Parses JSON that is written with single quotes.
-static cJSON *parse(const char *quoted) {
-  char text[2048];
-  size_t length = 0;
-  for (; quoted[length]; length++) {
-    text[length] = (char)(quoted[length] == '\'' ? '"' : quoted[length]);
-  }
-  JsonFault fault;
-  cJSON *value = json_parse(text, length, &fault);
-  ck_assert_msg(value, "%s", fault.message);
-  return value;
-}
 
 static const char document[] =
     "{'wall':{'type':'array','items':{'type':'number'},'minItems':4,'maxItems':4},"
