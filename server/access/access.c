@@ -28,11 +28,12 @@ static bool controls(Caller caller, const Thing *thing) {
 }
 
 static bool is_shared_with(const Directory *directory, Caller caller, const Thing *thing) {
-  Shares shares = directory_shares(directory, thing);
-  for (const Share *share = shares.first; share != shares.end; share++) {
-    if (caller.role == ROLE_GUEST
-            ? share->link == caller.link
-            : !share->link && (share->member == NOBODY || share->member == caller.user)) {
+  if (caller.role == ROLE_GUEST) {
+    const Share *link = directory_link(directory, caller.link);
+    return link && things_compare(&link->thing, thing) == 0;
+  }
+  for (const Share *share = directory_shares(directory, thing); share; share = share->next) {
+    if (!share_is_link(share) && (share->member == NOBODY || share->member == caller.user)) {
       return true;
     }
   }
@@ -45,8 +46,8 @@ bool access_can_see(Access *access, Caller caller, const Thing *thing) {
   }
   Thing group = {THING_GROUP, thing->owner, thing->group};
   uv_mutex_lock(&access->lock);
-  bool shared = is_shared_with(access->directory, caller, thing) ||
-                (thing->group && is_shared_with(access->directory, caller, &group));
+  bool shared = is_shared_with(&access->directory, caller, thing) ||
+                (thing->group && is_shared_with(&access->directory, caller, &group));
   uv_mutex_unlock(&access->lock);
   return shared;
 }
@@ -72,7 +73,7 @@ bool access_check(Access *access, Caller caller, Allow allow, const Thing *thing
 
 int64_t access_user_named(Access *access, const char *name) {
   uv_mutex_lock(&access->lock);
-  const User *user = directory_user_named(access->directory, name);
+  const User *user = directory_user_named(&access->directory, name);
   int64_t id = user ? user->id : NOBODY;
   uv_mutex_unlock(&access->lock);
   return id;
@@ -81,7 +82,7 @@ int64_t access_user_named(Access *access, const char *name) {
 UserName access_user_name(Access *access, int64_t user) {
   UserName name;
   uv_mutex_lock(&access->lock);
-  const User *found = directory_user(access->directory, user);
+  const User *found = directory_user(&access->directory, user);
   snprintf(name.text, sizeof name.text, "%s", found ? found->name : "");
   uv_mutex_unlock(&access->lock);
   return name;

@@ -24,15 +24,15 @@ typedef struct AccessWaiter {
 typedef struct {
   Sessions *sessions;
   Digest owner;
-  // Called when there is a new directory, before any waiter wakes.
-  void (*changed)(void *context);
+  // Called when a token, a role or a share may have ended, before any waiter wakes.
+  void (*withdrawn)(void *context);
   void *context;
 
-  uv_mutex_t lock;      // which only other threads than the loop's need to read the directory
-  Directory *directory; // it lasts until the loop's next turn
+  uv_mutex_t lock;     // which only other threads than the loop's need to read the directory
+  Directory directory; // what it gives lasts until the loop's next turn
 
   Write reading;
-  Directory *fresh;
+  Rows changed;
   AccessWaiter *served, *waiting; // by the reading under way, and by the one after
 } Access;
 

@@ -4,6 +4,7 @@
 
 #include <csv.h>
 #include <ctype.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -183,20 +184,24 @@ static bool name_in_row(const Layout *layout, const Row *row, char *name, Error 
          spell_plainly(name, NAME_SIZE, error) && user_name_check(name, error);
 }
 
+static int compare_names(const void *a, const void *b) {
+  return strcasecmp(a, b);
+}
+
 static bool add_name(ClassList *list, const char *name, Error *error) {
-  for (size_t i = 0; i < list->count; i++) {
-    if (strcasecmp(list->names[i], name) == 0) {
-      return FAIL(error, ERROR_INVALID, "",
-                  "\"%.200s\" is listed twice; tell the two apart, or take another column", name);
-    }
+  if (tfind(name, &list->tree, compare_names)) {
+    return FAIL(error, ERROR_INVALID, "",
+                "\"%.200s\" is listed twice; tell the two apart, or take another column", name);
   }
   if (list->count == CLASS_LIST_MAX) {
     return FAIL(error, ERROR_LIMIT, "", "a list may hold %d names", CLASS_LIST_MAX);
   }
-  if (!(list->names[list->count] = strdup(name))) {
+  char *copy = strdup(name);
+  if (!copy || !tsearch(copy, &list->tree, compare_names)) {
+    free(copy);
     return FAIL_NO_MEMORY(error);
   }
-  list->count++;
+  list->names[list->count++] = copy;
   return true;
 }
 
@@ -239,9 +244,7 @@ bool class_list_read(ClassList *list, const char *text, const char *column, Erro
 }
 
 void class_list_clear(ClassList *list) {
-  for (size_t i = 0; i < list->count; i++) {
-    free(list->names[i]);
-  }
+  tdestroy(list->tree, free);
   free((void *)list->names);
   *list = (ClassList){0};
 }

@@ -12,6 +12,7 @@ enum { USER_NAME_LETTERS_MAX = 100, CLASS_LIST_MAX = 2000 };
 typedef struct {
   char **names;
   size_t count;
+  void *tree; // of the same names, to find one that is repeated
 } ClassList;
 
 // `column` is the title of the one to take, or NULL for the likeliest. An error names the line.

@@ -1,94 +1,21 @@
 #include "access/directory.h"
 
-#include "json/reader.h"
-
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-const char *const role_words[] = {NULL, "guest", "member", "admin"};
-
-typedef struct Key {
-  Digest digest;
-  Caller caller;
-} Key;
-
-typedef struct {
-  Directory *directory;
-  const Digest *owner;
-  const Amounts *quotas;
-} Reading;
-
-// Arrays double when their count reaches a power of two. NULL leaves the old one in place.
-static void *with_room(void *items, size_t count, size_t size) {
-  return count & (count - 1) ? items : reallocarray(items, count ? 2 * count : 1, size);
-}
-
-static bool add_key(Directory *directory, const Digest *digest, Caller caller, Error *error) {
-  Key *keys = with_room(directory->keys, directory->key_count, sizeof *keys);
-  if (keys) {
-    directory->keys = keys;
-    keys[directory->key_count++] = (Key){*digest, caller};
-  }
-  return keys || FAIL_NO_MEMORY(error);
-}
-
-static bool add_user(void *context, const UserRow *row, Error *error) {
-  const Reading *reading = context;
-  Directory *directory = reading->directory;
-  User *users = with_room(directory->users, directory->user_count, sizeof *users);
-  if (!users) {
-    return FAIL_NO_MEMORY(error);
-  }
-  directory->users = users;
-  const Digest *digest = row->id == OWNER ? reading->owner : row->digest;
-  User *user = &users[directory->user_count++];
-  *user = (User){row->id, strdup(row->name), row->admin ? ROLE_ADMIN : ROLE_MEMBER, !digest};
-
-  JsonFault fault;
-  cJSON *own = json_parse(row->quotas, strlen(row->quotas), &fault);
-  for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
-    const cJSON *value = json_member(own, quota_words[quota]);
-    int64_t usual = row->admin ? QUOTA_NONE : reading->quotas->of[quota];
-    user->quotas.of[quota] = value ? (int64_t)value->valuedouble : usual;
-  }
-  bool read = (own && user->name) || FAIL_NO_MEMORY(error);
-  cJSON_Delete(own);
-  return read && (!digest || add_key(directory, digest, (Caller){user->role, user->id}, error));
-}
-
-static bool add_share(void *context, const ShareRow *row, Error *error) {
-  Directory *directory = context;
-  Share *shares = with_room(directory->shares, directory->share_count, sizeof *shares);
-  if (!shares) {
-    return FAIL_NO_MEMORY(error);
-  }
-  directory->shares = shares;
-  Share share = {row->thing, row->member, row->digest ? row->id : 0};
-  if (row->thing.name && !(share.thing.name = strdup(row->thing.name))) {
-    return FAIL_NO_MEMORY(error);
-  }
-  shares[directory->share_count++] = share;
-  return !row->digest ||
-         add_key(directory, row->digest, (Caller){ROLE_GUEST, row->thing.owner, row->id}, error);
-}
+#include <utlist.h>
 
 static int order_of(int64_t a, int64_t b) {
   return (a > b) - (a < b);
 }
 
-static int compare_things(const Thing *a, const Thing *b) {
-  int order = a->owner != b->owner ? order_of(a->owner, b->owner) : order_of(a->kind, b->kind);
-  if (order != 0) {
-    return order;
-  }
-  return a->kind == THING_MAP ? strcmp(a->name, b->name) : order_of(a->id, b->id);
+// Users and shares both begin with one.
+static int compare_ids(const void *a, const void *b) {
+  return order_of(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static int compare_shares(const void *first, const void *second) {
-  const Share *a = first;
-  const Share *b = second;
-  int order = compare_things(&a->thing, &b->thing);
-  return order ? order : order_of(a->member + a->link, b->member + b->link);
+static int compare_names(const void *a, const void *b) {
+  return strcasecmp(((const User *)a)->name, ((const User *)b)->name);
 }
 
 // How long this takes tells of a digest, which tells nothing of its token.
@@ -96,84 +23,161 @@ static int compare_keys(const void *a, const void *b) {
   return memcmp(a, b, sizeof(Digest));
 }
 
-Directory *directory_read(Store *store, const Digest *owner, const Amounts *quotas, Error *error) {
-  Directory *directory = calloc(1, sizeof *directory);
-  if (!(directory || FAIL_NO_MEMORY(error)) ||
-      !store_each_user(store, add_user, &(Reading){directory, owner, quotas}, error) ||
-      !store_each_share(store, add_share, directory, error) ||
-      !(directory->keys || FAIL(error, ERROR_STORAGE, "", "the store has lost its owner"))) {
-    directory_free(directory);
-    return NULL;
+int things_compare(const Thing *a, const Thing *b) {
+  int order = a->owner != b->owner ? order_of(a->owner, b->owner) : order_of(a->kind, b->kind);
+  if (order != 0) {
+    return order;
   }
-  qsort(directory->keys, directory->key_count, sizeof(Key), compare_keys);
-  if (directory->shares) {
-    qsort(directory->shares, directory->share_count, sizeof(Share), compare_shares);
-  }
-  return directory;
+  return a->kind == THING_MAP ? strcmp(a->name, b->name) : order_of(a->id, b->id);
 }
 
-void directory_free(Directory *directory) {
-  if (!directory) {
-    return;
+static int compare_things(const void *a, const void *b) {
+  return things_compare(&((const Share *)a)->thing, &((const Share *)b)->thing);
+}
+
+static void *find(const void *key, void *const *tree, comparison_fn_t compare) {
+  void *const *node = (void *const *)tfind(key, tree, compare);
+  return node ? *node : NULL;
+}
+
+static bool add_key(Directory *directory, const Key *key) {
+  return key->caller.role == ROLE_NONE || tsearch(key, &directory->keys, compare_keys);
+}
+
+static void drop_user(Directory *directory, User *user) {
+  tdelete(&user->key, &directory->keys, compare_keys);
+  tdelete(user, &directory->users_by_name, compare_names);
+  tdelete(user, &directory->users_by_id, compare_ids);
+  directory->user_count--;
+  free(user);
+}
+
+static bool add_user(Directory *directory, User *user) {
+  directory->user_count++;
+  bool added = tsearch(user, &directory->users_by_id, compare_ids) &&
+               tsearch(user, &directory->users_by_name, compare_names) &&
+               add_key(directory, &user->key);
+  if (!added) {
+    drop_user(directory, user);
   }
-  for (size_t i = 0; i < directory->user_count; i++) {
-    free(directory->users[i].name);
+  return added;
+}
+
+// The tree of shared things holds the first share of each, and so is the head of their list.
+static void drop_share(Directory *directory, Share *share) {
+  Share **first = (Share **)tfind(share, &directory->shared_things, compare_things);
+  if ((*first)->next) {
+    DL_DELETE(*first, share);
+  } else {
+    tdelete(share, &directory->shared_things, compare_things);
   }
-  for (size_t i = 0; i < directory->share_count; i++) {
-    free((char *)directory->shares[i].thing.name);
+  tdelete(&share->key, &directory->keys, compare_keys);
+  tdelete(share, &directory->shares_by_id, compare_ids);
+  free(share);
+}
+
+static bool add_share(Directory *directory, Share *share) {
+  Share **first = (Share **)tsearch(share, &directory->shared_things, compare_things);
+  if (!first) {
+    free(share);
+    return false;
   }
-  free(directory->users);
-  free(directory->shares);
-  free(directory->keys);
-  free(directory);
+  Share *list = *first == share ? NULL : *first;
+  DL_APPEND(list, share);
+  bool added =
+      tsearch(share, &directory->shares_by_id, compare_ids) && add_key(directory, &share->key);
+  if (!added) {
+    drop_share(directory, share);
+  }
+  return added;
+}
+
+static bool drop_outdated(Directory *directory, const Rows *changed) {
+  bool dropped = false;
+  for (const User *user = changed->users; user; user = user->next) {
+    User *old = find(user, &directory->users_by_id, compare_ids);
+    if (old) {
+      drop_user(directory, old);
+      dropped = true;
+    }
+  }
+  for (const Share *share = changed->shares; share; share = share->next) {
+    Share *old = find(share, &directory->shares_by_id, compare_ids);
+    if (old) {
+      drop_share(directory, old);
+      dropped = true;
+    }
+  }
+  return dropped;
+}
+
+bool directory_apply(Directory *directory, Rows *changed, bool *withdrew, Error *error) {
+  *withdrew = drop_outdated(directory, changed); // first, since a name may pass to another
+  bool added = true;
+  for (User *user = NULL; (user = changed->users);) {
+    changed->users = user->next;
+    if (user->name) {
+      added &= add_user(directory, user);
+    } else {
+      free(user);
+    }
+  }
+  for (Share *share = NULL; (share = changed->shares);) {
+    changed->shares = share->next;
+    if (share->thing.owner != NOBODY) {
+      added &= add_share(directory, share);
+    } else {
+      free(share);
+    }
+  }
+  return added || FAIL_NO_MEMORY(error);
+}
+
+static void keep(void *item) {
+  (void)item;
+}
+
+void directory_clear(Directory *directory) {
+  tdestroy(directory->keys, keep);
+  tdestroy(directory->users_by_name, keep);
+  tdestroy(directory->shared_things, keep);
+  tdestroy(directory->users_by_id, free);
+  tdestroy(directory->shares_by_id, free);
 }
 
 Caller directory_identify(const Directory *directory, const Digest *digest) {
-  const Key *key =
-      bsearch(digest, directory->keys, directory->key_count, sizeof *key, compare_keys);
+  const Key *key = find(digest, &directory->keys, compare_keys);
   return key ? key->caller : (Caller){ROLE_NONE};
 }
 
-static int compare_user_id(const void *id, const void *user) {
-  return order_of(*(const int64_t *)id, ((const User *)user)->id);
-}
-
 const User *directory_user(const Directory *directory, int64_t id) {
-  return bsearch(&id, directory->users, directory->user_count, sizeof(User), compare_user_id);
+  return find(&id, &directory->users_by_id, compare_ids);
 }
 
 const User *directory_user_named(const Directory *directory, const char *name) {
-  for (size_t i = 0; i < directory->user_count; i++) {
-    if (strcasecmp(directory->users[i].name, name) == 0) {
-      return &directory->users[i];
-    }
-  }
-  return NULL;
+  return find(&(User){.name = name}, &directory->users_by_name, compare_names);
 }
 
 const Share *directory_link(const Directory *directory, int64_t link) {
-  for (size_t i = 0; i < directory->share_count; i++) {
-    if (directory->shares[i].link == link) {
-      return &directory->shares[i];
-    }
-  }
-  return NULL;
+  return find(&link, &directory->shares_by_id, compare_ids);
 }
 
-Shares directory_shares(const Directory *directory, const Thing *thing) {
-  const Share *shares = directory->shares;
-  size_t first = 0;
-  size_t end = directory->share_count;
-  while (first < end) {
-    size_t middle = first + (end - first) / 2;
-    if (compare_things(&shares[middle].thing, thing) < 0) {
-      first = middle + 1;
-    } else {
-      end = middle;
-    }
+const Share *directory_shares(const Directory *directory, const Thing *thing) {
+  return find(&(Share){.thing = *thing}, &directory->shared_things, compare_things);
+}
+
+static void list_user(const void *node, VISIT visit, void *context) {
+  const User ***end = (const User ***)context;
+  if (visit == postorder || visit == leaf) { // which is to say, in order
+    *(*end)++ = *(const User *const *)node;
   }
-  while (end < directory->share_count && compare_things(&shares[end].thing, thing) == 0) {
-    end++;
+}
+
+const User **directory_list_users(const Directory *directory) {
+  const User **users = (const User **)calloc(directory->user_count + 1, sizeof(User *));
+  const User **end = users;
+  if (users) {
+    twalk_r(directory->users_by_name, list_user, (void *)&end);
   }
-  return first < end ? (Shares){shares + first, shares + end} : (Shares){0};
+  return users;
 }

@@ -1,44 +1,19 @@
-// The users and shares as the store had them at one moment. It never changes: a newer one takes its
-// place, so that the store alone knows what a change entails.
+// The users and shares, in memory. It follows the store's rows, so that the store alone knows what
+// a change entails.
 #pragma once
 
-#include "sessions/quota.h"
-#include "store/share_rows.h"
+#include "access/rows.h"
 
-// In order of rights.
-typedef enum { ROLE_NONE, ROLE_GUEST, ROLE_MEMBER, ROLE_ADMIN } Role;
-
-extern const char *const role_words[];
-
+// Trees of <search.h>. It starts as zeros.
 typedef struct {
-  int64_t id;
-  char *name;
-  Role role;
-  bool revoked;
-  Amounts quotas;
-} User;
-
-typedef struct {
-  Thing thing;
-  int64_t member, link; // neither, if it is with all
-} Share;
-
-// Whom a token stands for. A guest holds a link, and `user` is the one who made it.
-typedef struct {
-  Role role;
-  int64_t user, link;
-} Caller;
-
-typedef struct {
-  User *users; // by id
-  Share *shares;
-  struct Key *keys;
-  size_t user_count, share_count, key_count;
+  void *users_by_id, *users_by_name, *shares_by_id, *shared_things, *keys;
+  size_t user_count;
 } Directory;
 
-// For the thread that writes. Members have `quotas`, and admins none, unless they have their own.
-Directory *directory_read(Store *store, const Digest *owner, const Amounts *quotas, Error *error);
-void directory_free(Directory *directory); // NULL is fine
+// Takes over the rows, and sets `*withdrew` if any of them replaces or ends one that was there.
+// With no memory it fails closed: all that has ended is gone, and some of what is new is missing.
+bool directory_apply(Directory *directory, Rows *changed, bool *withdrew, Error *error);
+void directory_clear(Directory *directory);
 
 // ROLE_NONE if it is nobody's.
 Caller directory_identify(const Directory *directory, const Digest *digest);
@@ -46,9 +21,11 @@ Caller directory_identify(const Directory *directory, const Digest *digest);
 const User *directory_user(const Directory *directory, int64_t id);
 const User *directory_user_named(const Directory *directory, const char *name);
 const Share *directory_link(const Directory *directory, int64_t link);
+// The first of a list, oldest first.
+const Share *directory_shares(const Directory *directory, const Thing *thing);
 
-typedef struct {
-  const Share *first, *end;
-} Shares;
+// 0 for the same thing.
+int things_compare(const Thing *a, const Thing *b);
 
-Shares directory_shares(const Directory *directory, const Thing *thing);
+// In order of name, and ended by NULL, for the caller to free. NULL with no memory.
+const User **directory_list_users(const Directory *directory);

@@ -4,25 +4,32 @@
 
 #include <utlist.h>
 
-static bool apply_quotas(Access *access, const Directory *directory, Error *error) {
-  for (size_t i = 0; i < directory->user_count; i++) {
-    const User *user = &directory->users[i];
+static bool apply_quotas(Access *access, Error *error) {
+  for (const User *user = access->changed.users; user; user = user->next) {
     Account *account = accounts_get(&access->sessions->accounts, user->id, error);
     if (!account) {
       return false;
     }
-    if (account->user == user->id) { // or else it is their heir's
+    if (user->name && account->user == user->id) { // or else it is their heir's
       account_set_quotas(account, &user->quotas);
     }
   }
   return true;
 }
 
-static bool read_directory(Write *write, Store *store, Error *error) {
+static bool apply_changes(Access *access, bool *withdrew, Error *error) {
+  bool has_quotas = apply_quotas(access, error);
+  uv_mutex_lock(&access->lock);
+  bool applied = directory_apply(&access->directory, &access->changed, withdrew, error);
+  uv_mutex_unlock(&access->lock);
+  return has_quotas && applied;
+}
+
+static bool read_changes(Write *write, Store *store, Error *error) {
   Access *access = CONTAINER_OF(write, Access, reading);
-  directory_free(access->fresh);
-  access->fresh = directory_read(store, &access->owner, &access->sessions->limits.quotas, error);
-  return access->fresh != NULL;
+  rows_clear(&access->changed); // of a reading that was rolled back
+  return rows_read_changed(&access->changed, store, &access->owner,
+                           &access->sessions->limits.quotas, error);
 }
 
 static void start_reading(Access *access) {
@@ -33,18 +40,15 @@ static void start_reading(Access *access) {
   }
 }
 
-static void take_directory(Write *write, const Error *error) {
+static void take_changes(Write *write, const Error *error) {
   Access *access = CONTAINER_OF(write, Access, reading);
   Error refusal;
-  if (!error) {
-    Directory *stale = access->directory;
-    uv_mutex_lock(&access->lock);
-    access->directory = access->fresh;
-    uv_mutex_unlock(&access->lock);
-    access->fresh = NULL;
-    directory_free(stale);
-    error = apply_quotas(access, access->directory, &refusal) ? NULL : &refusal;
-    access->changed(access->context);
+  bool withdrew = false;
+  if (!error && !apply_changes(access, &withdrew, &refusal)) {
+    error = &refusal;
+  }
+  if (withdrew) {
+    access->withdrawn(access->context);
   }
   AccessWaiter *waiter = NULL;
   AccessWaiter *next = NULL;
@@ -63,20 +67,21 @@ void access_refresh(Access *access, AccessWaiter *waiter) {
 
 bool access_start(Access *access, Sessions *sessions, const Token *owner, Error *error) {
   *access = (Access){sessions, token_digest(owner->text),
-                     .reading = {read_directory, take_directory, .deletes = true}};
+                     .reading = {read_changes, take_changes, .deletes = true}};
   Error ignored; // they do no harm, and a full disk must not keep the daemon from starting
   store_remove_stale_shares(sessions->disk.store, &ignored);
   if (uv_mutex_init(&access->lock) != 0) {
     return FAIL_NO_MEMORY(error);
   }
-  access->directory =
-      directory_read(sessions->disk.store, &access->owner, &sessions->limits.quotas, error);
-  return access->directory && apply_quotas(access, access->directory, error);
+  return read_changes(&access->reading, sessions->disk.store, error) &&
+         apply_changes(access, &(bool){false}, error) &&
+         (directory_user(&access->directory, OWNER) ||
+          FAIL(error, ERROR_STORAGE, "", "the store has lost its owner"));
 }
 
 void access_clear(Access *access) {
-  directory_free(access->directory);
-  directory_free(access->fresh);
+  directory_clear(&access->directory);
+  rows_clear(&access->changed);
   uv_mutex_destroy(&access->lock);
 }
 
@@ -110,7 +115,7 @@ static void after_forgetting(Write *write, const Error *error) {
 
 void access_forget(Access *access, const Thing *thing) {
   Forgetting *forgetting =
-      directory_shares(access->directory, thing).first ? malloc(sizeof *forgetting) : NULL;
+      directory_shares(&access->directory, thing) ? malloc(sizeof *forgetting) : NULL;
   if (forgetting) {
     *forgetting = (Forgetting){
         {write_forgetting, after_forgetting, .deletes = true}, {end_forgetting}, access, *thing};

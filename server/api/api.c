@@ -75,7 +75,7 @@ static void forget_shares(void *access, const Thing *thing) {
 
 bool api_start(Api *api, Error *error) {
   api->started_at = time(NULL);
-  api->access->changed = clients_review;
+  api->access->withdrawn = clients_review;
   api->access->context = api;
   api->sessions->deleted = forget_shares;
   api->sessions->deleted_context = api->access;

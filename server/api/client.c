@@ -17,7 +17,7 @@ static void sign_out(Client *client) {
 bool client_sign_in(Client *client, const char *token, Error *error) {
   Api *api = client->api;
   Digest digest = token_digest(token);
-  Caller caller = directory_identify(api->access->directory, &digest);
+  Caller caller = directory_identify(&api->access->directory, &digest);
   if (caller.role == ROLE_NONE) {
     return FAIL(error, ERROR_UNAUTHORIZED, "token", "this token is not valid here");
   }
@@ -74,7 +74,7 @@ void client_close(void *api, RpcPeer *peer) {
 }
 
 static void review(Client *client) {
-  const Directory *directory = client->api->access->directory;
+  const Directory *directory = &client->api->access->directory;
   client->caller = directory_identify(directory, &client->token);
   if (client->caller.role == ROLE_NONE) {
     client->token = client->renewed;

@@ -132,12 +132,9 @@ static void get_map(const Request *request) {
 
 static void write_entry(void *context, int64_t owner, const char *name, const char *world) {
   const Request *request = context;
-  if (owner == NOBODY || access_can_see(request->api->access, request->caller,
-                                        &(Thing){THING_MAP, owner, .name = name})) {
-    json_open_object(rpc_result(request->call));
-    write_names(request, owner, name, world);
-    json_close_object(rpc_result(request->call));
-  }
+  json_open_object(rpc_result(request->call));
+  write_names(request, owner, name, world);
+  json_close_object(rpc_result(request->call));
 }
 
 static bool list(Errand *errand, Error *error) {
@@ -149,8 +146,11 @@ static bool list(Errand *errand, Error *error) {
       write_entry(&errand->request, NOBODY, map_builtin_name(*world, i), (*world)->name);
     }
   }
-  bool listed = store_list_maps(errand_store(errand), NOBODY,
-                                (MapVisitor){write_entry, &errand->request}, error);
+  Caller caller = errand->request.caller;
+  MapVisitor visitor = {write_entry, &errand->request};
+  bool listed = caller.role == ROLE_ADMIN
+                    ? store_list_maps(errand_store(errand), NOBODY, visitor, error)
+                    : store_list_visible_maps(errand_store(errand), caller.user, visitor, error);
   json_close_list(result);
   json_close_object(result);
   return listed;

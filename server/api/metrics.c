@@ -41,7 +41,7 @@ static void write_daemon(FILE *page, const Api *api, size_t connections) {
        seconds_of(CLOCK_THREAD_CPUTIME_ID)},
       {"hebbd_worker_threads", "Worker threads.", (double)api->threads},
       {"hebbd_connections", "Open sockets.", (double)connections},
-      {"hebbd_users", "Users.", (double)api->access->directory->user_count},
+      {"hebbd_users", "Users.", (double)api->access->directory.user_count},
       {"hebbd_stored_sessions", "Stored sessions.", (double)sessions->stored_count},
       {"hebbd_temporary_sessions", "Temporary sessions.", (double)sessions->temporary_count},
       {"hebbd_loaded_sessions", "Sessions in memory.", HASH_COUNT(sessions->by_id)},
@@ -65,57 +65,53 @@ static void write_daemon(FILE *page, const Api *api, size_t connections) {
   }
 }
 
-typedef struct {
-  const User *first, *end;
-} Users;
-
-static void write_quota(FILE *page, Sessions *sessions, Users users, Quota quota) {
+static void write_quota(FILE *page, Sessions *sessions, const User **users, Quota quota) {
   char name[64];
   snprintf(name, sizeof name, "hebbd_user_%s", quota_words[quota]);
   declare(page, name, "What each user has in use.");
-  for (const User *user = users.first; user < users.end; user++) {
+  for (const User **user = users; *user; user++) {
     Error none;
-    const Account *account = accounts_get(&sessions->accounts, user->id, &none);
-    sample(page, name, "user", user->name, account ? (double)account_used(account, quota) : 0);
+    const Account *account = accounts_get(&sessions->accounts, (*user)->id, &none);
+    sample(page, name, "user", (*user)->name, account ? (double)account_used(account, quota) : 0);
   }
   snprintf(name, sizeof name, "hebbd_user_quota_%s", quota_words[quota]);
   declare(page, name, "The most that each user may have.");
-  for (const User *user = users.first; user < users.end; user++) {
-    if (user->quotas.of[quota] != QUOTA_NONE) {
-      sample(page, name, "user", user->name, (double)user->quotas.of[quota]);
+  for (const User **user = users; *user; user++) {
+    if ((*user)->quotas.of[quota] != QUOTA_NONE) {
+      sample(page, name, "user", (*user)->name, (double)(*user)->quotas.of[quota]);
     }
   }
 }
 
-static void write_users(FILE *page, Api *api, Users users) {
+static void write_users(FILE *page, Api *api, const User **users) {
   api_count_experiments(api);
   for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
     write_quota(page, api->sessions, users, quota);
   }
   declare(page, "hebbd_user_cpu_seconds_total", "The time that workers have given each user.");
-  for (const User *user = users.first; user < users.end; user++) {
-    sample(page, "hebbd_user_cpu_seconds_total", "user", user->name,
-           (double)scheduler_spent(api->sessions->scheduler, user->id) / 1e9);
+  for (const User **user = users; *user; user++) {
+    sample(page, "hebbd_user_cpu_seconds_total", "user", (*user)->name,
+           (double)scheduler_spent(api->sessions->scheduler, (*user)->id) / 1e9);
   }
 }
 
 char *metrics_write(Api *api, RpcPeer *peer, size_t connections, size_t *size) {
-  const Directory *directory = api->access->directory;
+  const Directory *directory = &api->access->directory;
   Caller caller = ((const Client *)rpc_peer_data(peer))->caller;
   Error refusal;
-  char *text = NULL;
-  FILE *page =
-      access_check_role(caller, ALLOW_OWNER, &refusal) ? open_memstream(&text, size) : NULL;
-  if (!page) {
+  if (!access_check_role(caller, ALLOW_OWNER, &refusal)) {
     return NULL;
   }
-  const User *own = directory_user(directory, caller.user);
-  write_daemon(page, api, connections);
-  write_users(page, api,
-              caller.role == ROLE_ADMIN
-                  ? (Users){directory->users, directory->users + directory->user_count}
-                  : (Users){own, own + 1});
-  if (fclose(page) != 0) {
+  const User *own[] = {directory_user(directory, caller.user), NULL};
+  const User **all = caller.role == ROLE_ADMIN ? directory_list_users(directory) : NULL;
+  char *text = NULL;
+  FILE *page = all || caller.role != ROLE_ADMIN ? open_memstream(&text, size) : NULL;
+  if (page) {
+    write_daemon(page, api, connections);
+    write_users(page, api, all ? all : own);
+  }
+  free((void *)all);
+  if (page && fclose(page) != 0) {
     free(text);
     return NULL;
   }

@@ -164,7 +164,7 @@ static void write_caller(JsonWriter *result, Access *access, Caller caller) {
               is_guest ? NULL : access_user_name(access, caller.user).text);
   json_string(json_at(result, "role"), role_words[caller.role]);
   if (is_guest) {
-    const Thing *thing = &directory_link(access->directory, caller.link)->thing;
+    const Thing *thing = &directory_link(&access->directory, caller.link)->thing;
     json_open_object(json_at(result, "shared"));
     json_string(json_at(result, thing_words[thing->kind]),
                 thing->name ? thing->name : hex_of((uint64_t)thing->id).text);

@@ -78,26 +78,26 @@ static bool check_thing(Errand *errand, Error *error) {
 }
 
 static void write_sharing(Errand *errand) {
-  const Directory *directory = errand->request.api->access->directory;
+  Access *access = errand->request.api->access;
   const Thing *thing = &((Sharing *)errand)->thing;
   JsonWriter *result = rpc_result(errand->request.call);
-  Shares shares = directory_shares(directory, thing);
+  const Share *shares = directory_shares(&access->directory, thing);
   bool with_all = false;
   json_open_object(result);
   write_owner(&errand->request, thing->owner);
   json_open_list(json_at(result, "users"));
-  for (const Share *share = shares.first; share != shares.end; share++) {
-    with_all = with_all || (!share->member && !share->link);
+  for (const Share *share = shares; share; share = share->next) {
+    with_all = with_all || (!share->member && !share_is_link(share));
     if (share->member) {
-      json_string(result, directory_user(directory, share->member)->name);
+      json_string(result, access_user_name(access, share->member).text);
     }
   }
   json_close_list(result);
   json_boolean(json_at(result, "all"), with_all);
   json_open_list(json_at(result, "links"));
-  for (const Share *share = shares.first; share != shares.end; share++) {
-    if (share->link) {
-      json_string(result, hex_of((uint64_t)share->link).text);
+  for (const Share *share = shares; share; share = share->next) {
+    if (share_is_link(share)) {
+      json_string(result, hex_of((uint64_t)share->id).text);
     }
   }
   json_close_list(result);
@@ -158,7 +158,7 @@ static bool store_link(Errand *errand, Store *store, Error *error) {
   Sharing *sharing = (Sharing *)errand;
   sharing->secret = secret_make();
   Digest digest = token_digest(sharing->secret.text);
-  ShareRow row = {0, sharing->thing, .digest = &digest};
+  ShareRow row = {0, sharing->thing, .digest = &digest, .maker = errand->request.caller.user};
   bool stored = store_add_share(store, &row, error);
   sharing->link = row.id;
   return stored && store_check_shares(store, sharing->thing.owner, error);

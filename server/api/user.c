@@ -6,7 +6,7 @@
 #include "log/log.h"
 
 const User *request_find_user(const Request *request, const char *param, Error *error) {
-  const Directory *directory = request->api->access->directory;
+  const Directory *directory = &request->api->access->directory;
   const char *name = param_text(request, param);
   const User *user = name ? directory_user_named(directory, name)
                           : directory_user(directory, request->caller.user);
@@ -43,7 +43,7 @@ static void write_user(const Request *request, const User *user) {
   json_string(json_at(result, "name"), user->name);
   json_string(json_at(result, "role"), role_words[user->role]);
   if (account && (request->caller.role == ROLE_ADMIN || request->caller.user == user->id)) {
-    json_boolean(json_at(result, "revoked"), user->revoked);
+    json_boolean(json_at(result, "revoked"), user->key.caller.role == ROLE_NONE);
     json_open_object(json_at(result, "usage"));
     for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
       write_amount(result, quota, account_used(account, quota));
@@ -70,27 +70,20 @@ static void get_user(const Request *request) {
   request_end(request, user ? NULL : &error);
 }
 
-static int compare_names(const void *a, const void *b) {
-  return strcasecmp((*(const User *const *)a)->name, (*(const User *const *)b)->name);
-}
-
 static void list_users(const Request *request) {
-  const Directory *directory = request->api->access->directory;
-  const User **users =
-      (const User **)request_allocate(request, directory->user_count * sizeof(User *));
+  const User **users = directory_list_users(&request->api->access->directory);
+  Error error;
   if (!users) {
+    (void)FAIL_NO_MEMORY(&error);
+    request_end(request, &error);
     return;
   }
-  for (size_t i = 0; i < directory->user_count; i++) {
-    users[i] = &directory->users[i];
-  }
-  qsort((void *)users, directory->user_count, sizeof(User *), compare_names);
   api_count_experiments(request->api);
   JsonWriter *result = rpc_result(request->call);
   json_open_object(result);
   json_open_list(json_at(result, "users"));
-  for (size_t i = 0; i < directory->user_count; i++) {
-    write_user(request, users[i]);
+  for (const User **user = users; *user; user++) {
+    write_user(request, *user);
   }
   json_close_list(result);
   json_close_object(result);
@@ -134,7 +127,8 @@ static bool store_one(Errand *errand, Store *store, Error *error) {
   Secret *secret = &((Change *)errand)->secret;
   return user_name_check(name, error) && enrol(&errand->request, store, name, secret, error) &&
          (*secret->text ||
-          FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name));
+          FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name)) &&
+         store_check_users(store, error);
 }
 
 static void report_added(Errand *errand) {
@@ -165,7 +159,7 @@ static bool store_class(Errand *errand, Store *store, Error *error) {
   for (size_t i = 0; stored && i < import->list.count; i++) {
     stored = enrol(&errand->request, store, import->list.names[i], &import->secrets[i], error);
   }
-  return stored;
+  return stored && store_check_users(store, error);
 }
 
 static void write_class(Errand *errand) {
@@ -229,7 +223,7 @@ static bool store_settings(Errand *errand, Store *store, Error *error) {
 static void write_changed(Errand *errand) {
   log_changed(errand, "changed a user's role or quotas");
   const User *user =
-      directory_user(errand->request.api->access->directory, ((Change *)errand)->user);
+      directory_user(&errand->request.api->access->directory, ((Change *)errand)->user);
   if (user) {
     write_user(&errand->request, user);
   }

@@ -61,10 +61,22 @@ static bool visit_map(sqlite3_stmt *row, void *destination, Error *error) {
   return true;
 }
 
+#define SELECT_MAPS "SELECT name, world, owner FROM map_names JOIN maps ON map = digest"
+
 bool store_list_maps(Store *store, int64_t owner, MapVisitor visitor, Error *error) {
   return database_query(&store->reader,
-                        "SELECT name, world, owner FROM map_names JOIN maps ON map = digest"
-                        " WHERE owner BETWEEN ? AND ? ORDER BY owner, name",
+                        SELECT_MAPS " WHERE owner BETWEEN ? AND ? ORDER BY owner, name",
                         ARGUMENTS(INTEGER(owner), INTEGER(owner == NOBODY ? INT64_MAX : owner)),
                         visit_map, &visitor, error);
+}
+
+bool store_list_visible_maps(Store *store, int64_t member, MapVisitor visitor, Error *error) {
+  return database_query(
+      &store->reader,
+      SELECT_MAPS " WHERE owner = ?1 UNION SELECT name, world, shares.owner FROM shares"
+                  " CROSS JOIN map_names ON map_names.owner = shares.owner AND name = thing"
+                  " JOIN maps ON map = maps.digest"
+                  " WHERE kind = 'map' AND (member = ?1 OR member ISNULL AND shares.digest ISNULL)"
+                  " ORDER BY 3, 1",
+      ARGUMENTS(INTEGER(member)), visit_map, &visitor, error);
 }

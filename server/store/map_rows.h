@@ -23,3 +23,5 @@ typedef struct {
 
 // By owner and name; everyone's, for NOBODY. The visitor must not use the store.
 bool store_list_maps(Store *store, int64_t owner, MapVisitor visitor, Error *error);
+// The same of a member's own, and those shared with them.
+bool store_list_visible_maps(Store *store, int64_t member, MapVisitor visitor, Error *error);

@@ -31,23 +31,26 @@ static bool visit_share(sqlite3_stmt *row, void *destination, Error *error) {
   } else {
     share.thing.name = (const char *)sqlite3_column_text(row, 3);
   }
-  if (!word || !(share.thing.id || share.thing.name)) {
+  if (share.thing.owner != NOBODY && !(word && (share.thing.id || share.thing.name))) {
     return FAIL_NO_MEMORY(error);
   }
   return column_digest(row, 5, &share.digest, error) && visit->visit(visit->context, &share, error);
 }
 
-bool store_each_share(Store *store, ShareVisitor *visit, void *context, Error *error) {
-  return database_query(&store->writer, "SELECT id, owner, kind, thing, member, digest FROM shares",
-                        NULL, visit_share, &(Visit){visit, context}, error);
+bool store_take_changed_shares(Store *store, ShareVisitor *visit, void *context, Error *error) {
+  return database_query(&store->writer,
+                        "SELECT id, owner, kind, thing, member, digest"
+                        " FROM changed_shares LEFT JOIN shares USING (id) ORDER BY id",
+                        NULL, visit_share, &(Visit){visit, context}, error) &&
+         database_run(&store->writer, "DELETE FROM changed_shares", NULL, error);
 }
 
 bool store_add_share(Store *store, ShareRow *row, Error *error) {
   return database_query(&store->writer,
-                        "INSERT OR IGNORE INTO shares (owner, kind, thing, member, digest)"
-                        " VALUES (?, ?, ?, nullif(?, 0), ?) RETURNING id",
+                        "INSERT OR IGNORE INTO shares (owner, kind, thing, member, digest, maker)"
+                        " VALUES (?, ?, ?, nullif(?, 0), ?, nullif(nullif(?, 0), ?1)) RETURNING id",
                         ARGUMENTS(THING_ARGUMENTS(&row->thing), INTEGER(row->member),
-                                  BLOB(row->digest, sizeof(Digest))),
+                                  BLOB(row->digest, sizeof(Digest)), INTEGER(row->maker)),
                         read_integers, &row->id, error);
 }
 

@@ -22,16 +22,18 @@ typedef struct {
 // With one member, with the holder of a link's token, or else with all.
 typedef struct {
   int64_t id;
-  Thing thing;
+  Thing thing; // its owner is NOBODY if the share has been removed
   int64_t member;
   const Digest *digest;
+  int64_t maker; // of a link, when it is added
 } ShareRow;
 
 // The row's pointers last only as long as the visit.
 typedef bool ShareVisitor(void *context, const ShareRow *row, Error *error);
 
-// For the thread that writes, as is all else here.
-bool store_each_share(Store *store, ShareVisitor *visit, void *context, Error *error);
+// For the thread that writes, as is all else here. Visits those added, changed or removed since the
+// last time, oldest first; at first, all.
+bool store_take_changed_shares(Store *store, ShareVisitor *visit, void *context, Error *error);
 // Fills in the row's id.
 bool store_add_share(Store *store, ShareRow *row, Error *error);
 // Fails if the owner now has more than SHARES_MAX.

@@ -12,20 +12,21 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { STORE_VERSION = 1 };
+enum { STORE_VERSION = 2 };
 
 // In order, each with the version that it leads to. A released one is never edited.
 extern const char migration_1_sessions[];
 extern const char migration_1_groups[], migration_1_usage[], migration_1_users[];
+extern const char migration_2_link_makers[];
 static const struct {
   int version;
   const char *script;
 } migrations[] = {
-    {1, migration_1_sessions},
-    {1, migration_1_groups},
-    {1, migration_1_usage},
-    {1, migration_1_users},
+    {1, migration_1_sessions}, {1, migration_1_groups},      {1, migration_1_usage},
+    {1, migration_1_users},    {2, migration_2_link_makers},
 };
+
+extern const char changes_script[];
 
 enum { APPLICATION_ID = 0x68656262 }; // "hebb"
 
@@ -126,7 +127,9 @@ static bool open_connections(Store *store, const char *path, Error *error) {
   database_close(&store->reader);
   return readable && database_open(&store->writer, path, SQLITE_OPEN_READWRITE, error) &&
          database_execute(&store->writer, writer_settings, error) &&
-         migrate(store, version, error) && read_version(&store->reader, path, &version, error);
+         migrate(store, version, error) &&
+         database_execute(&store->writer, changes_script, error) &&
+         read_version(&store->reader, path, &version, error);
 }
 
 Store *store_open(const char *folder, Error *error) {

@@ -20,6 +20,9 @@ static bool read_row(sqlite3_stmt *row, void *destination, Error *error) {
 
 bool store_read_usage(Store *store, Usage *usage, Error *error) {
   usage->count = 0;
-  return database_query(&store->writer, "SELECT owner, sessions, bytes FROM usage", NULL, read_row,
-                        usage, error);
+  return database_query(
+             &store->writer,
+             "SELECT owner, sessions, bytes FROM changed_usage CROSS JOIN usage USING (owner)",
+             NULL, read_row, usage, error) &&
+         database_run(&store->writer, "DELETE FROM changed_usage", NULL, error);
 }

@@ -16,5 +16,5 @@ typedef struct {
   size_t count, capacity;
 } Usage;
 
-// For the thread that writes.
+// For the thread that writes. The first reading has every row, and the others those that changed.
 bool store_read_usage(Store *store, Usage *usage, Error *error);

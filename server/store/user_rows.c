@@ -18,27 +18,34 @@ static bool visit_user(sqlite3_stmt *row, void *destination, Error *error) {
   const Visit *visit = destination;
   UserRow user = {sqlite3_column_int64(row, 0), (const char *)sqlite3_column_text(row, 1),
                   sqlite3_column_int(row, 2) != 0, NULL, (const char *)sqlite3_column_text(row, 4)};
-  return ((user.name && user.quotas) || FAIL_NO_MEMORY(error)) &&
+  bool removed = sqlite3_column_type(row, 2) == SQLITE_NULL;
+  return (removed || (user.name && user.quotas) || FAIL_NO_MEMORY(error)) &&
          column_digest(row, 3, &user.digest, error) && visit->visit(visit->context, &user, error);
 }
 
-bool store_each_user(Store *store, UserVisitor *visit, void *context, Error *error) {
+bool store_take_changed_users(Store *store, UserVisitor *visit, void *context, Error *error) {
   return database_query(&store->writer,
-                        "SELECT id, name, admin, digest, quotas FROM users ORDER BY id", NULL,
-                        visit_user, &(Visit){visit, context}, error);
+                        "SELECT id, name, admin, digest, quotas"
+                        " FROM changed_users LEFT JOIN users USING (id)",
+                        NULL, visit_user, &(Visit){visit, context}, error) &&
+         database_run(&store->writer, "DELETE FROM changed_users", NULL, error);
 }
 
 bool store_add_user(Store *store, const UserRow *row, bool *added, Error *error) {
-  int64_t count = 0;
-  bool ran = database_query(
+  bool ran = database_run(
       &store->writer,
-      "INSERT INTO users (name, admin, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-      " RETURNING (SELECT count(*) FROM users)",
-      ARGUMENTS(TEXT(row->name), INTEGER(row->admin), BLOB(row->digest, sizeof(Digest))),
-      read_integers, &count, error);
-  *added = count > 0;
-  return ran && (count <= USERS_MAX ||
-                 FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %d users", USERS_MAX));
+      "INSERT INTO users (name, admin, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+      ARGUMENTS(TEXT(row->name), INTEGER(row->admin), BLOB(row->digest, sizeof(Digest))), error);
+  *added = sqlite3_changes(store->writer.connection) > 0;
+  return ran;
+}
+
+bool store_check_users(Store *store, Error *error) {
+  int64_t count = 0;
+  return database_query(&store->writer, "SELECT count(*) FROM users", NULL, read_integers, &count,
+                        error) &&
+         (count <= USERS_MAX ||
+          FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %d users", USERS_MAX));
 }
 
 // For a statement about one user, who may have been removed since the call began.
@@ -55,7 +62,10 @@ bool store_change_user(Store *store, int64_t id, const bool *admin, const char *
              " WHERE id = ?",
              ARGUMENTS(INTEGER(admin != NULL), INTEGER(admin && *admin), TEXT(quotas), INTEGER(id)),
              error) &&
-         check_found(store, error);
+         check_found(store, error) &&
+         (!admin || *admin ||
+          database_run(&store->writer, "DELETE FROM shares WHERE maker = ? AND owner != maker",
+                       ARGUMENTS(INTEGER(id)), error));
 }
 
 bool store_check_caller(Store *store, int64_t id, bool admin, const Digest tokens[2],
@@ -74,7 +84,8 @@ bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *erro
                       ARGUMENTS(BLOB(digest, sizeof *digest), INTEGER(id)), error) &&
          check_found(store, error) &&
          (digest ||
-          database_run(&store->writer, "DELETE FROM shares WHERE owner = ? AND digest NOTNULL",
+          database_run(&store->writer,
+                       "DELETE FROM shares WHERE owner = ?1 AND digest NOTNULL OR maker = ?1",
                        ARGUMENTS(INTEGER(id)), error));
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 // Its strings last only as long as the visit.
 typedef struct {
   int64_t id;
-  const char *name;
+  const char *name; // NULL if the user has been removed
   bool admin;
   const Digest *digest; // NULL if there is none
   const char *quotas;   // a JSON object
@@ -25,17 +25,21 @@ typedef struct {
 
 typedef bool UserVisitor(void *context, const UserRow *row, Error *error);
 
-// For the thread that writes, as is all else here. In order of id.
-bool store_each_user(Store *store, UserVisitor *visit, void *context, Error *error);
+// For the thread that writes, as is all else here. Visits those added, changed or removed since the
+// last time; at first, all.
+bool store_take_changed_users(Store *store, UserVisitor *visit, void *context, Error *error);
 
 // Leaves `*added` false if the name is taken.
 bool store_add_user(Store *store, const UserRow *row, bool *added, Error *error);
-// `admin` is NULL to leave it. `quotas` is a JSON merge patch.
+// Fails if there are now more than USERS_MAX.
+bool store_check_users(Store *store, Error *error);
+// `admin` is NULL to leave it; one who stops being an admin loses their links to others' work.
+// `quotas` is a JSON merge patch.
 bool store_change_user(Store *store, int64_t id, const bool *admin, const char *quotas,
                        Error *error);
 // Fails unless the user's token is still one of the two, and they are still an admin if they were.
 bool store_check_caller(Store *store, int64_t id, bool admin, const Digest tokens[2], Error *error);
-// NULL revokes the token, and the user's links.
+// NULL revokes the token, and the links that the user made or that show their work.
 bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *error);
 // What they own passes to the heir. If that is NOBODY it goes with them, but for their sessions,
 // which must have been deleted.

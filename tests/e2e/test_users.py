@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import sqlite3
 from contextlib import closing as closed
 from contextlib import suppress
@@ -91,6 +92,61 @@ def test_a_change_of_role_reaches_open_connections(daemon, client):
         assert deputy.notifications[-1]["params"]["event"] == "unshared"
         others = [row for row in deputy.call("user.list")["users"] if row["name"] != "deputy"]
         assert others and all(set(row) == {"name", "role"} for row in others)
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [("user.revoke", {}), ("user.set", {"role": "member"}), ("user.remove", {"work": "delete"})],
+)
+def test_an_admins_link_to_anothers_work_ends_with_their_rights(daemon, client, method, params):
+    name = f"linker before {method}"
+    thing = make(client, "session")
+    owners = client.call("share.link", **thing)["link"]
+    with daemon.connect(enrol(daemon, name, "admin")) as admin:
+        token = admin.call("share.link", **thing)["token"]
+    with daemon.connect(token) as guest:
+        client.call(method, name=name, **params)
+        assert closing(guest)[0] == 1008
+    assert client.call("share.get", **thing)["links"] == [owners]
+
+
+def test_users_and_shares_in_memory_are_those_that_a_restart_reads(start_daemon):
+    """The daemon follows the store change by change, and reads it whole only when it starts."""
+    daemon, draw = start_daemon(), random.Random(11)
+    names, tokens = list("abcdef"), []
+    with daemon.connect() as owner:
+        things = [make(owner, kind) for kind in ("session", "session", "group", "map")]
+        for _ in range(150):
+            name, thing = {"name": draw.choice(names)}, draw.choice(things)
+            link = draw.choice(owner.call("share.get", **thing)["links"] or ["0" * 16])
+            method, params = draw.choice(
+                [("user.add", name)] * 3
+                + [
+                    ("user.renew", name),
+                    ("user.revoke", name),
+                    ("user.remove", name | {"work": "transfer"}),
+                    ("user.set", name | {"role": draw.choice(["admin", "member"])}),
+                    ("share.set", thing | {"users": draw.sample(names, 2)}),
+                    ("share.set", thing | {"all": draw.random() < 0.3}),
+                    ("share.link", thing),
+                    ("share.unlink", thing | {"link": link}),
+                ]
+            )
+            with suppress(RpcError):  # such as a name that is taken
+                tokens.append(owner.call(method, **params).get("token"))
+
+    def rights(daemon):
+        with daemon.connect() as owner:
+            users = owner.call("user.list")["users"]
+            shares = [owner.call("share.get", **thing) for thing in things]
+        seen = [post(daemon, t, "session.get", **things[0])[1] for t in filter(None, tokens)]
+        roles = [(user["name"], user["role"], user["revoked"]) for user in users]
+        return roles, shares, [reply.get("error", {}).get("code") for reply in seen]
+
+    followed = rights(daemon)
+    daemon.stop()
+    assert followed == rights(start_daemon())
+    assert len(set(followed[2])) > 1
 
 
 def test_the_owner_stays(client):

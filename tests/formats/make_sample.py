@@ -43,6 +43,7 @@ def fill(client):
     client.call("group.step", group=group["group"], ticks=10)
     client.call("user.add", name="member", role="member")
     client.call("share.set", session=sessions[0], users=["member"])
+    client.call("share.link", session=sessions[0])
     spec = {"world": "arena", "controllers": ["fnn"], "trials": 2, "seed": 1}
     experiment = {"experiment": client.call("experiment.start", spec=spec)["experiment"]}
     eventually(lambda: client.call("experiment.status", **experiment)["state"] == "finished")
