@@ -1,9 +1,9 @@
 #include "maps/decimal.h"
 
-#include <charconv>
+#include <fast_float/fast_float.h>
 #include <limits>
 
-bool decimal_read(const char *start, const char *end, double *value) {
+__attribute__((flatten)) const char *decimal_read(const char *start, const char *end, double *value) {
   *value = std::numeric_limits<double>::quiet_NaN();
-  return start != end && std::from_chars(start, end, *value).ptr == end;
+  return fast_float::from_chars(start, end, *value).ptr;
 }

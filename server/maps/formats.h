@@ -43,10 +43,6 @@ bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error);
 bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error);
 void arena_write_members(JsonWriter *writer, const ArenaMap *arena);
 
-// Makes room in an array from malloc for item number `count`, when it is filled one by one. Returns
-// the array, or NULL having left it as it was.
-void *room_for_item(void *items, size_t count, size_t item_size);
-
 static inline size_t field_size(const ArenaField *field) {
   return field->rows * field->columns * field->headings;
 }

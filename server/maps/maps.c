@@ -33,7 +33,8 @@ bool draft_suggest(Draft *draft, Error *error, const char *format, ...) {
   return draft->params || FAIL_NO_MEMORY(error);
 }
 
-void *room_for_item(void *items, size_t count, size_t item_size) {
+// Arrays double when their count reaches a power of two. NULL leaves the old one in place.
+static void *room_for_item(void *items, size_t count, size_t item_size) {
   bool full = (count & (count - 1)) == 0;
   return full ? reallocarray(items, count ? 2 * count : 1, item_size) : items;
 }

@@ -24,7 +24,7 @@ static bool read_loosely(Text text, double *value) {
   for (const char *at = text.start; at < text.end; at++) {
     plain[length++] = (char)(*at == ',' ? '.' : *at);
   }
-  return decimal_read(plain, plain + length, value);
+  return length > 0 && decimal_read(plain, plain + length, value) == plain + length;
 }
 
 bool is_numeral(Text text) {
@@ -54,7 +54,7 @@ static bool is_grouped(Text text) {
 
 bool numerals_read(Numerals *numerals, Text text, size_t line, const char *what, double *value,
                    Error *error) {
-  if (!decimal_read(text.start, text.end, value)) {
+  if (text.start == text.end || decimal_read(text.start, text.end, value) != text.end) {
     if (!read_loosely(text, value)) {
       return FAIL(error, ERROR_INVALID, "", "line %zu: %s must be a number%s, not \"%s\"", line,
                   what, is_grouped(text) ? " with no mark between thousands" : "",

@@ -1,6 +1,8 @@
 // A table of what a robot measured in an arena: x, y, light, sound and perhaps heading.
 #include "arena/arena.h"
+#include "maps/decimal.h"
 #include "maps/formats.h"
+#include "maps/huge_pages.h"
 #include "maps/numerals.h"
 #include "maps/readings_header.h"
 #include "maps/resample.h"
@@ -42,6 +44,11 @@ static bool is_missing(Text cell) {
          (text_is(cell, "NA") || text_is(cell, "N/A") || text_is(cell, "#N/A"));
 }
 
+static void set_cell(Table *table, Column column, double value) {
+  double scale = column <= COLUMN_Y ? table->header.columns.of[column].scale : 1;
+  table->cells[column] = stored_number(value * scale);
+}
+
 static bool read_cell(Table *table, Text cell) {
   const Columns *columns = &table->header.columns;
   size_t index = table->cell_count++;
@@ -63,8 +70,7 @@ static bool read_cell(Table *table, Text cell) {
                      table->error)) {
     return false;
   }
-  table->cells[column] =
-      stored_number(column <= COLUMN_Y ? value * columns->of[column].scale : value);
+  set_cell(table, column, value);
   return true;
 }
 
@@ -91,12 +97,7 @@ static bool check_row(const Table *table) {
 }
 
 static bool add_reading(Table *table, Sense *sense, Reading reading) {
-  Reading *readings = room_for_item(sense->readings, sense->count, sizeof *readings);
-  if (!readings) {
-    return FAIL_NO_MEMORY(table->error);
-  }
-  sense->readings = readings;
-  readings[sense->count++] = reading;
+  sense->readings[sense->count++] = reading;
   bool has_heading = !isnan(table->cells[COLUMN_HEADING]);
   *(has_heading ? &sense->line_with_heading : &sense->line_without) = table->lines.number;
   return !sense->line_with_heading || !sense->line_without ||
@@ -174,14 +175,35 @@ static bool is_passed_over(const Table *table, Text line) {
           memcmp(content.start, header.start, text_length(header)) == 0);
 }
 
+// Nearly every cell is a plain number of ours, whose reading finds its end too. Until the file has
+// shown a decimal point, `numerals` must see each. Returns NULL for any other cell.
+static const char *take_plain_number(Table *table, Text rest) {
+  double value = 0;
+  const char *end = decimal_read(rest.start, rest.end, &value);
+  bool is_plain = (end == rest.end || *end == table->header.separator) &&
+                  fabs(value) <= MAP_NUMBER_MAX && table->numerals.point_line &&
+                  table->column_at[table->cell_count] != COLUMNS;
+  if (!is_plain) {
+    return NULL;
+  }
+  table->is_filled = true;
+  set_cell(table, table->column_at[table->cell_count++], value);
+  return end;
+}
+
+static const char *take_any_cell(Table *table, Text rest) {
+  const char *end = memchr(rest.start, table->header.separator, text_length(rest));
+  end = end ? end : rest.end;
+  take_cell(table, (Text){rest.start, end});
+  return end;
+}
+
 // With no quote in it, a line is one whole row, and splitting it in place spares libcsv's copying.
-static void split_row(Table *table, Text line) {
-  for (Text cell = {line.start, line.start};; cell.start = ++cell.end) {
-    while (cell.end < line.end && *cell.end != table->header.separator) {
-      cell.end++;
-    }
-    take_cell(table, cell);
-    if (cell.end == line.end) {
+static void split_row(Table *table, Text rest) {
+  for (;; rest.start++) {
+    const char *end = take_plain_number(table, rest);
+    rest.start = end ? end : take_any_cell(table, rest);
+    if (rest.start == rest.end) {
       on_row('\n', table);
       return;
     }
@@ -251,6 +273,19 @@ static bool make_field(const Table *table, Column column, ArenaField *field, Err
          FAIL(error, error->kind, "", "%s: %s", column_names[column], error->message);
 }
 
+// For as many rows as the text could hold, of which only those that it has are touched.
+static bool make_room(Table *table, Error *error) {
+  size_t rows = text_length(table->lines.rest) / strlen("0,0,") + 1;
+  rows = rows < TABLE_ROWS_MAX ? rows : TABLE_ROWS_MAX;
+  for (Sense *sense = table->senses; sense < table->senses + SENSES; sense++) {
+    if (!(sense->readings = malloc(rows * sizeof(Reading)))) {
+      return FAIL_NO_MEMORY(error);
+    }
+    prefer_huge_pages(sense->readings, rows * sizeof(Reading));
+  }
+  return true;
+}
+
 bool draft_from_readings(Draft *draft, Text text, Error *error) {
   Table table = {.header = header_find(text), .error = error};
   table.lines = table.header.below;
@@ -261,7 +296,7 @@ bool draft_from_readings(Draft *draft, Text text, Error *error) {
   if (!table_parser_start(&parser, table.header.separator)) {
     return FAIL_NO_MEMORY(error);
   }
-  memset(table.column_at, COLUMNS, table.header.columns.count);
+  memset(table.column_at, COLUMNS, sizeof table.column_at);
   for (Column column = 0; column < COLUMNS; column++) {
     if (table.header.columns.of[column].fit) {
       table.column_at[table.header.columns.of[column].index] = (uint8_t)column;
@@ -269,7 +304,8 @@ bool draft_from_readings(Draft *draft, Text text, Error *error) {
   }
   start_row(&table);
   draft->world = &arena_world;
-  bool read = read_rows(&table, &parser) && numerals_agree(&table.numerals, error) &&
+  bool read = make_room(&table, error) && read_rows(&table, &parser) &&
+              numerals_agree(&table.numerals, error) &&
               make_field(&table, COLUMN_LIGHT, &draft->arena.light, error) &&
               make_field(&table, COLUMN_SOUND, &draft->arena.sound, error);
   csv_free(&parser);

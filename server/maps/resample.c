@@ -45,13 +45,15 @@ static size_t nearest_node(const Lattice *lattice, const Reading *reading) {
 
 static bool span_readings(Lattice *lattice, const Reading *readings, size_t count, float high[2],
                           Error *error) {
+  Vector least = {readings->at[AXIS_X], readings->at[AXIS_Y]};
+  Vector most = least;
+  for (const Reading *reading = readings; reading < readings + count; reading++) {
+    least = (Vector){lesser(least.x, reading->at[AXIS_X]), lesser(least.y, reading->at[AXIS_Y])};
+    most = (Vector){greater(most.x, reading->at[AXIS_X]), greater(most.y, reading->at[AXIS_Y])};
+  }
   for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-    float low = high[axis] = readings[0].at[axis];
-    for (size_t i = 1; i < count; i++) {
-      low = lesser(low, readings[i].at[axis]);
-      high[axis] = greater(high[axis], readings[i].at[axis]);
-    }
-    lattice->low[axis] = low;
+    float low = lattice->low[axis] = axis == AXIS_X ? least.x : least.y;
+    high[axis] = axis == AXIS_X ? most.x : most.y;
     lattice->span[axis] = high[axis] - low;
     if (lattice->span[axis] < MAP_ARENA_SIDE_MIN) {
       return FAIL(error, ERROR_INVALID, "", "the readings must cover an area, but %s is %g in all",
@@ -67,10 +69,17 @@ static size_t find_lines(const Lattice *lattice, const Reading *readings, size_t
                          float lines[GRID_LINES_MAX]) {
   const float same = 0.01f / GRID_LINES_MAX;
   size_t found = 0;
+  uint32_t
+      lately[1 << 10]; // the bits of coordinates that were placed, each in the slot of its hash
+  memset(lately, 0xff, sizeof lately);
   for (size_t i = 0; i < count; i++) {
-    if (i > 0 && readings[i].at[axis] == readings[i - 1].at[axis]) {
+    uint32_t bits = 0;
+    memcpy(&bits, &readings[i].at[axis], sizeof bits);
+    uint32_t *slot = &lately[bits * 0x9e3779b1U >> 22];
+    if (*slot == bits) {
       continue;
     }
+    *slot = bits;
     float share = share_along(lattice, &readings[i], axis);
     size_t place = 0;
     for (size_t end = found; place < end;) {
@@ -159,17 +168,29 @@ static bool fit_scattered(Lattice *lattice, const Reading *readings, size_t coun
 // NaN at a node that no reading is nearest to.
 static float *average(const Lattice *lattice, const Reading *readings, size_t count) {
   size_t nodes = node_count(lattice);
-  double *sums = calloc(nodes, sizeof *sums);
-  float *means = sums ? calloc(nodes, sizeof *means) : NULL; // counts, at first
-  for (size_t i = 0; means && i < count; i++) {
-    size_t node = nearest_node(lattice, &readings[i]);
-    sums[node] += (double)readings[i].value;
-    means[node]++;
-  }
+  // Of the readings after a node's first. A grid has none, and then these pages stay untouched.
+  struct {
+    double sum, count;
+  } *later = calloc(nodes, sizeof *later);
+  bool has_later = false;
+  float *means = later ? malloc(nodes * sizeof *means) : NULL;
   for (size_t node = 0; means && node < nodes; node++) {
-    means[node] = means[node] > 0 ? stored_number(sums[node] / (double)means[node]) : NAN;
+    means[node] = NAN;
   }
-  free(sums);
+  for (const Reading *reading = readings; means && reading < readings + count; reading++) {
+    size_t node = nearest_node(lattice, reading);
+    if (isnan(means[node])) {
+      means[node] = reading->value;
+    } else {
+      later[node].sum += (double)reading->value;
+      later[node].count++;
+      has_later = true;
+    }
+  }
+  for (size_t node = 0; has_later && node < nodes; node++) {
+    means[node] = stored_number(((double)means[node] + later[node].sum) / (1 + later[node].count));
+  }
+  free(later);
   return means;
 }
 

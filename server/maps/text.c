@@ -1,5 +1,7 @@
 #include "maps/text.h"
 
+#include "maps/huge_pages.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
@@ -33,15 +35,26 @@ bool text_is(Text text, const char *word) {
   return text_length(text) == strlen(word) && strncasecmp(text.start, word, strlen(word)) == 0;
 }
 
+// Looks a short way at a time, since a file may lack either byte altogether.
+static const char *line_end(Text text) {
+  enum { STRETCH = 256 };
+  for (; text.start < text.end; text.start += STRETCH) {
+    size_t length = text_length(text) < STRETCH ? text_length(text) : STRETCH;
+    const char *feed = memchr(text.start, '\n', length);
+    const char *carriage = memchr(text.start, '\r', feed ? (size_t)(feed - text.start) : length);
+    if (carriage || feed || length < STRETCH) {
+      return carriage ? carriage : feed ? feed : text.end;
+    }
+  }
+  return text.end;
+}
+
 bool lines_take(Lines *lines, Text *line) {
   Text *rest = &lines->rest;
   if (rest->start == rest->end) {
     return false;
   }
-  const char *end = rest->start;
-  while (end < rest->end && *end != '\n' && *end != '\r') {
-    end++;
-  }
+  const char *end = line_end(*rest);
   *line = (Text){rest->start, end};
   rest->start = end + (begins_with((Text){end, rest->end}, "\r\n") ? 2 : end < rest->end);
   lines->number++;
@@ -103,6 +116,7 @@ static bool read_stream(FILE *stream, size_t limit, char **bytes, size_t *length
       return FAIL_NO_MEMORY(error);
     }
     *bytes = grown;
+    prefer_huge_pages(grown, capacity);
     expected = *length += fread(grown + *length, 1, capacity - *length, stream);
     if (*length < capacity) {
       return !ferror(stream) || FAIL(error, ERROR_STORAGE, "", "%s", strerror(errno));
