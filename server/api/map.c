@@ -106,23 +106,41 @@ static void convert_map(const Request *request) {
   errand_start(request, &kind);
 }
 
-static bool find(Errand *errand, Error *error) {
-  const char *name = param_text(&errand->request, "name");
-  Thing thing;
-  Map *map = request_name_map(&errand->request, name, &thing, error)
-                 ? request_find_map(&errand->request, name, error)
-                 : NULL;
-  if (!map) {
-    return FAIL(error, error->kind, "name", "%s", error->message);
-  }
-  JsonWriter *result = rpc_result(errand->request.call);
+static void write_map(const Request *request, int64_t owner, const char *name, const char *world,
+                      const char *json) {
+  JsonWriter *result = rpc_result(request->call);
   json_open_object(result);
-  write_names(&errand->request, is_builtin(thing.name) ? NOBODY : thing.owner, thing.name,
-              map->world->name);
-  json_raw(json_at(result, "map"), map->json, map->json_length);
+  write_names(request, owner, name, world);
+  json_raw(json_at(result, "map"), json, strlen(json));
   json_close_object(result);
-  map_release(map);
-  return true;
+}
+
+// A stored map goes out as it is stored, unread.
+static bool write_named(Errand *errand, const char *name, Error *error) {
+  const Request *request = &errand->request;
+  Thing thing;
+  MapEntry entry;
+  char *json = NULL;
+  if (!request_name_map(request, name, &thing, error) ||
+      !store_find_map_entry(errand_store(errand), thing.owner, thing.name, &entry, error) ||
+      !store_find_map(errand_store(errand), entry.digest, &json, error)) {
+    return false;
+  }
+  Map *builtin = json ? NULL : request_find_map(request, name, error);
+  if (json) {
+    write_map(request, thing.owner, thing.name, entry.world, json);
+  } else if (builtin) {
+    write_map(request, NOBODY, thing.name, builtin->world->name, builtin->json);
+  }
+  bool found = json || builtin;
+  free(json);
+  map_release(builtin);
+  return found;
+}
+
+static bool find(Errand *errand, Error *error) {
+  return write_named(errand, param_text(&errand->request, "name"), error) ||
+         FAIL(error, error->kind, "name", "%s", error->message);
 }
 
 static void get_map(const Request *request) {

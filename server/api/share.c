@@ -58,12 +58,9 @@ static bool check_thing(Errand *errand, Error *error) {
   const Request *request = &errand->request;
   Thing *thing = &((Sharing *)errand)->thing;
   if (thing->kind == THING_MAP) {
-    char *json = NULL;
-    bool found =
-        store_find_named_map(errand_store(errand), thing->owner, thing->name, &json, error) &&
-        (json || no_such_thing(THING_MAP, param_text(request, "map"), error));
-    free(json);
-    return found;
+    MapEntry map;
+    return store_find_map_entry(errand_store(errand), thing->owner, thing->name, &map, error) &&
+           (*map.digest || no_such_thing(THING_MAP, param_text(request, "map"), error));
   }
   if (thing->owner == NOBODY) {
     SessionRow row = {0};

@@ -2,6 +2,8 @@
 
 #include "store/database.h"
 
+#include <stdio.h>
+
 bool store_put_map(Store *store, int64_t payer, const char *digest, const char *world,
                    const char *json, Error *error) {
   return database_run(&store->writer, "INSERT OR IGNORE INTO maps VALUES (?, ?, ?, ?)",
@@ -33,6 +35,27 @@ bool store_unname_map(Store *store, int64_t owner, const char *name, bool *exist
                           ARGUMENTS(INTEGER(owner), TEXT(name)), error);
   *existed = sqlite3_changes(store->writer.connection) > 0;
   return ran;
+}
+
+static bool read_entry(sqlite3_stmt *row, void *destination, Error *error) {
+  MapEntry *entry = destination;
+  const unsigned char *digest = sqlite3_column_text(row, 0);
+  const unsigned char *world = sqlite3_column_text(row, 1);
+  if (!digest || !world) {
+    return FAIL_NO_MEMORY(error);
+  }
+  snprintf(entry->digest, sizeof entry->digest, "%s", digest);
+  snprintf(entry->world, sizeof entry->world, "%s", world);
+  return true;
+}
+
+bool store_find_map_entry(Store *store, int64_t owner, const char *name, MapEntry *entry,
+                          Error *error) {
+  *entry = (MapEntry){0};
+  return database_query(
+      &store->reader,
+      "SELECT digest, world FROM map_names JOIN maps ON map = digest WHERE owner = ? AND name = ?",
+      ARGUMENTS(INTEGER(owner), TEXT(name)), read_entry, entry, error);
 }
 
 bool store_find_map(Store *store, const char *digest, char **json, Error *error) {

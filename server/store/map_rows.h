@@ -12,6 +12,14 @@ bool store_name_map(Store *store, int64_t owner, const char *name, const char *d
                     Error *error);
 bool store_unname_map(Store *store, int64_t owner, const char *name, bool *existed, Error *error);
 
+// What a name stands for. Both are empty if there is no such name.
+typedef struct {
+  char digest[64], world[32];
+} MapEntry;
+
+bool store_find_map_entry(Store *store, int64_t owner, const char *name, MapEntry *entry,
+                          Error *error);
+
 // Each gives the map's JSON for the caller to free, or NULL if there is no such map.
 bool store_find_map(Store *store, const char *digest, char **json, Error *error);
 bool store_find_named_map(Store *store, int64_t owner, const char *name, char **json, Error *error);
