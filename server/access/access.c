@@ -2,7 +2,7 @@
 
 #include "codec/identifier.h"
 
-#include <stdio.h>
+#include <string.h>
 
 bool access_check_role(Caller caller, Allow allow, Error *error) {
   static const Role least[] = {[ALLOW_OWNER] = ROLE_MEMBER,
@@ -83,7 +83,8 @@ UserName access_user_name(Access *access, int64_t user) {
   UserName name;
   uv_mutex_lock(&access->lock);
   const User *found = directory_user(&access->directory, user);
-  snprintf(name.text, sizeof name.text, "%s", found ? found->name : "");
+  const char *text = found ? found->name : "";
+  *(char *)mempcpy(name.text, text, strnlen(text, sizeof name.text - 1)) = 0;
   uv_mutex_unlock(&access->lock);
   return name;
 }

@@ -16,31 +16,24 @@ typedef enum {
   ALLOW_ADMINS, // and nobody else
 } Allow;
 
-typedef struct AccessWaiter {
-  void (*wake)(struct AccessWaiter *waiter, const Error *error);
-  struct AccessWaiter *prev, *next;
-} AccessWaiter;
-
 typedef struct {
   Sessions *sessions;
   Digest owner;
-  // Called when a token, a role or a share may have ended, before any waiter wakes.
+  // Called when a token, a role or a share may have ended.
   void (*withdrawn)(void *context);
   void *context;
 
   uv_mutex_t lock;     // which only other threads than the loop's need to read the directory
   Directory directory; // what it gives lasts until the loop's next turn
 
-  Write reading;
+  Follower follower; // of the disk: a write that changes users or shares must be `followed`
   Rows changed;
-  AccessWaiter *served, *waiting; // by the reading under way, and by the one after
+  bool withdrew;
 } Access;
 
 // Before the loop runs.
 bool access_start(Access *access, Sessions *sessions, const Token *owner, Error *error);
 void access_clear(Access *access);
-// Puts what has been stored of users and shares into effect.
-void access_refresh(Access *access, AccessWaiter *waiter);
 // Drops the shares of something that has been deleted.
 void access_forget(Access *access, const Thing *thing);
 

@@ -11,17 +11,8 @@ static void finish(Errand *errand, const Error *error) {
   free(errand);
 }
 
-static void after_refresh(AccessWaiter *waiter, const Error *error) {
-  finish(CONTAINER_OF(waiter, Errand, refresh), error);
-}
-
 static void after_write(Write *write, const Error *error) {
-  Errand *errand = CONTAINER_OF(write, Errand, write);
-  if (!error && errand->kind->changes_access) {
-    access_refresh(errand->request.api->access, &errand->refresh);
-  } else {
-    finish(errand, error);
-  }
+  finish(CONTAINER_OF(write, Errand, write), error);
 }
 
 // A call that was under way when its caller was revoked must not let anyone back in.
@@ -37,7 +28,7 @@ static bool run_write(Write *write, Store *store, Error *error) {
 static void run_work(Task *task, Scratch *scratch) {
   (void)scratch;
   Errand *errand = CONTAINER_OF(task, Errand, task);
-  errand->write.failed = errand->kind->work && !errand->kind->work(errand, &errand->write.error);
+  errand->write.failed = !errand->kind->work(errand, &errand->write.error);
 }
 
 static void after_work(Task *task) {
@@ -54,8 +45,8 @@ Errand *errand_prepare(const Request *request, const ErrandKind *kind) {
   Errand *errand = request_allocate(request, kind->size);
   if (errand) {
     Task task = {run_work, after_work, PRIORITY_CALL, request->caller.user};
-    *errand =
-        (Errand){*request, kind, task, {run_write, after_write, kind->deletes}, {after_refresh}};
+    *errand = (Errand){
+        *request, kind, task, {run_write, after_write, kind->deletes, kind->changes_access}};
     errand->tokens[0] = request_client(request)->token;
     errand->tokens[1] = request_client(request)->renewed;
   }
@@ -63,7 +54,11 @@ Errand *errand_prepare(const Request *request, const ErrandKind *kind) {
 }
 
 void errand_submit(Errand *errand) {
-  scheduler_submit(errand->request.api->sessions->scheduler, &errand->task);
+  if (errand->kind->work) {
+    scheduler_submit(errand->request.api->sessions->scheduler, &errand->task);
+  } else {
+    after_work(&errand->task);
+  }
 }
 
 void errand_start(const Request *request, const ErrandKind *kind) {

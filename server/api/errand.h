@@ -21,7 +21,6 @@ struct Errand {
   const ErrandKind *kind;
   Task task;
   Write write;
-  AccessWaiter refresh;
   Digest tokens[2]; // the caller's, and the one that they are renewing it to
 };
 

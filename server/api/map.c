@@ -29,10 +29,12 @@ static void write_names(const Request *request, int64_t owner, const char *name,
                         const char *world) {
   JsonWriter *result = rpc_result(request->call);
   char full_name[2 * sizeof(UserName) + 2];
-  snprintf(full_name, sizeof full_name, "%s/%s", access_user_name(request->api->access, owner).text,
-           name);
-  json_string(json_at(result, "name"),
-              owner == NOBODY || owner == request->caller.user ? name : full_name);
+  if (owner != NOBODY && owner != request->caller.user) {
+    snprintf(full_name, sizeof full_name, "%s/%s",
+             access_user_name(request->api->access, owner).text, name);
+    name = full_name;
+  }
+  json_string(json_at(result, "name"), name);
   write_owner(request, owner);
   json_string(json_at(result, "world"), world);
   json_boolean(json_at(result, "builtin"), owner == NOBODY);
@@ -186,7 +188,7 @@ static bool store_deletion(Errand *errand, Store *store, Error *error) {
   bool deleted =
       request_name_map(&errand->request, name, &map, error) &&
       store_unname_map(store, map.owner, map.name, &existed, error) &&
-      store_remove_shares(store, &map, SHARED_IN_ANY_WAY, error) &&
+      store_remove_shares(store, &map, error) &&
       (existed || (is_builtin(name) ? FAIL(error, ERROR_CONFLICT, "name",
                                            "\"%s\" is built in, and cannot be deleted", name)
                                     : no_such_thing(THING_MAP, name, error)));

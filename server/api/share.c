@@ -121,16 +121,22 @@ static void get_shares(const Request *request) {
 }
 
 static bool store_members(Sharing *sharing, const cJSON *names, Store *store, Error *error) {
-  const Thing *thing = &sharing->thing;
-  bool stored = store_remove_shares(store, thing, SHARED_WITH_MEMBERS, error);
+  JsonWriter writer = {0};
+  json_open_list(&writer);
   const cJSON *name = cJSON_IsArray(names) ? names->child : names;
-  for (; stored && name; name = cJSON_IsArray(names) ? name->next : NULL) {
-    ShareRow row = {0, *thing,
-                    access_user_named(sharing->errand.request.api->access, name->valuestring)};
-    stored = (row.member != NOBODY || FAIL(error, ERROR_NOT_FOUND, "users",
-                                           "there is no user \"%s\"", name->valuestring)) &&
-             (row.member == thing->owner || store_add_share(store, &row, error));
+  for (; name; name = cJSON_IsArray(names) ? name->next : NULL) {
+    int64_t member = access_user_named(sharing->errand.request.api->access, name->valuestring);
+    if (member == NOBODY) {
+      json_writer_free(&writer);
+      return FAIL(error, ERROR_NOT_FOUND, "users", "there is no user \"%s\"", name->valuestring);
+    }
+    json_integer(&writer, member);
   }
+  json_close_list(&writer);
+  char *members = json_take(&writer);
+  bool stored = (members || FAIL_NO_MEMORY(error)) &&
+                store_set_members(store, &sharing->thing, members, error);
+  free(members);
   return stored;
 }
 
@@ -139,7 +145,7 @@ static bool store_shares(Errand *errand, Store *store, Error *error) {
   const cJSON *names = json_member(errand->request.params, "users");
   const cJSON *all = json_member(errand->request.params, "all");
   return (!names || store_members(sharing, names, store, error)) &&
-         (!all || store_remove_shares(store, &sharing->thing, SHARED_WITH_ALL, error)) &&
+         (!all || store_unshare_with_all(store, &sharing->thing, error)) &&
          (!cJSON_IsTrue(all) || store_add_share(store, &(ShareRow){0, sharing->thing}, error)) &&
          store_check_shares(store, sharing->thing.owner, error);
 }

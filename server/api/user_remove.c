@@ -22,7 +22,6 @@ struct Removal {
   Error error;
 
   Write write;
-  AccessWaiter refresh;
   Waiter experiments;
   SessionPage page;
   SessionRow rows[SESSIONS_AT_ONCE];
@@ -74,18 +73,8 @@ static void write_arrives(Write *write, const Error *error) {
 
 static void use_store(Removal *removal, bool (*run)(Write *, Store *, Error *), Stage *then) {
   expect(removal, then);
-  removal->write = (Write){run, write_arrives, .deletes = true};
+  removal->write = (Write){run, write_arrives, .deletes = true, .followed = true};
   disk_write(&removal->request.api->sessions->disk, &removal->write);
-}
-
-static void refresh_arrives(AccessWaiter *waiter, const Error *error) {
-  arrive(CONTAINER_OF(waiter, Removal, refresh), error);
-}
-
-static void refresh(Removal *removal, Stage *then) {
-  expect(removal, then);
-  removal->refresh.wake = refresh_arrives;
-  access_refresh(removal->request.api->access, &removal->refresh);
 }
 
 static bool write_removal(Write *write, Store *store, Error *error) {
@@ -105,7 +94,7 @@ static void settle_removal(Removal *removal) {
     }
   }
   api_count_experiments(removal->request.api);
-  refresh(removal, finish);
+  finish(removal);
 }
 
 static void deletion_arrives(Job *job, const Error *error) {
@@ -206,10 +195,6 @@ static bool write_revocation(Write *write, Store *store, Error *error) {
   return store_set_token(store, removal_of(write)->account->user, NULL, error);
 }
 
-static void close_connections(Removal *removal) {
-  refresh(removal, await_calls);
-}
-
 static bool read_parties(Removal *removal, Error *error) {
   const Request *request = &removal->request;
   Accounts *accounts = &request->api->sessions->accounts;
@@ -238,7 +223,7 @@ static void begin(Removal *removal) {
   if (sessions_check_open(removal->request.api->sessions, &removal->error) &&
       read_parties(removal, &removal->error)) {
     removal->account->leaving = true;
-    use_store(removal, write_revocation, close_connections);
+    use_store(removal, write_revocation, await_calls);
   } else {
     removal->failed = true;
     finish(removal);

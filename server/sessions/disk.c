@@ -33,6 +33,21 @@ static Write *write_joined(Store *store, Write *first) {
   return end;
 }
 
+static bool is_followed(const Disk *disk) {
+  const Write *write = NULL;
+  LL_SEARCH_SCALAR(disk->writing, write, followed, true);
+  return write != NULL;
+}
+
+static void fail_followed(const Disk *disk, const Error *error) {
+  for (Write *write = disk->writing; write; write = write->next) {
+    if (write->followed && !write->failed) {
+      write->failed = true;
+      write->error = *error;
+    }
+  }
+}
+
 static void write_batch(Task *task, Scratch *scratch) {
   (void)scratch;
   Disk *disk = CONTAINER_OF(task, Disk, task);
@@ -43,6 +58,9 @@ static void write_batch(Task *task, Scratch *scratch) {
     first = write_joined(disk->store, first);
   }
   store_read_usage(disk->store, &disk->usage, &error); // or else after the next batch
+  if (is_followed(disk) && !disk->follower->read(disk->follower, disk->store, &error)) {
+    fail_followed(disk, &error);
+  }
 }
 
 static void send_waiting(Disk *disk) {
@@ -58,8 +76,16 @@ static void report_batch(Task *task) {
   Write *write = NULL;
   Write *next = NULL;
   accounts_note_usage(disk->accounts, &disk->usage);
+  bool followed = is_followed(disk);
+  Error error;
+  if (followed && !disk->follower->apply(disk->follower, &error)) {
+    fail_followed(disk, &error);
+  }
   DL_FOREACH_SAFE (disk->writing, write, next) {
     write->done(write, write->failed ? &write->error : NULL);
+  }
+  if (followed) {
+    disk->follower->settle(disk->follower);
   }
   send_waiting(disk);
 }

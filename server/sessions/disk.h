@@ -12,13 +12,21 @@ struct Write {
   bool (*run)(Write *write, Store *store, Error *error);
   // On the loop, with NULL once the write is on disk.
   void (*done)(Write *write, const Error *error);
-  bool deletes; // so it may use the last room on the disk
+  bool deletes;  // so it may use the last room on the disk
+  bool followed; // so `done` waits until the disk's follower has taken it in
 
   bool failed;
   bool joined; // to the write before it
   Error error;
   Write *prev, *next;
 };
+
+// Keeps a part of the store in memory. These run in turn after each batch with a followed write.
+typedef struct Follower {
+  bool (*read)(struct Follower *follower, Store *store, Error *error); // on the disk's thread
+  bool (*apply)(struct Follower *follower, Error *error); // on the loop, before any write is done
+  void (*settle)(struct Follower *follower);              // and after all are
+} Follower;
 
 typedef struct {
   Store *store;
@@ -28,6 +36,7 @@ typedef struct {
   Write *waiting, *writing;
   Usage usage; // as the last batch left it
   bool gathering, joining;
+  Follower *follower;
 } Disk;
 
 bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Accounts *accounts, Error *error);

@@ -47,10 +47,10 @@ bool store_take_changed_shares(Store *store, ShareVisitor *visit, void *context,
 
 bool store_add_share(Store *store, ShareRow *row, Error *error) {
   return database_query(&store->writer,
-                        "INSERT OR IGNORE INTO shares (owner, kind, thing, member, digest, maker)"
-                        " VALUES (?, ?, ?, nullif(?, 0), ?, nullif(nullif(?, 0), ?1)) RETURNING id",
-                        ARGUMENTS(THING_ARGUMENTS(&row->thing), INTEGER(row->member),
-                                  BLOB(row->digest, sizeof(Digest)), INTEGER(row->maker)),
+                        "INSERT INTO shares (owner, kind, thing, digest, maker)"
+                        " VALUES (?, ?, ?, ?, nullif(nullif(?, 0), ?1)) RETURNING id",
+                        ARGUMENTS(THING_ARGUMENTS(&row->thing), BLOB(row->digest, sizeof(Digest)),
+                                  INTEGER(row->maker)),
                         read_integers, &row->id, error);
 }
 
@@ -63,13 +63,27 @@ bool store_check_shares(Store *store, int64_t owner, Error *error) {
                "a user may have %d shares and links; sharing with all counts as one", SHARES_MAX));
 }
 
-bool store_remove_shares(Store *store, const Thing *thing, unsigned ways, Error *error) {
+bool store_set_members(Store *store, const Thing *thing, const char *members, Error *error) {
+  const Argument *arguments = ARGUMENTS(THING_ARGUMENTS(thing), TEXT(members));
   return database_run(&store->writer,
-                      "DELETE FROM shares" OF_THING
-                      " AND ? & iif(member NOTNULL, ?, iif(digest NOTNULL, ?, ?))",
-                      ARGUMENTS(THING_ARGUMENTS(thing), INTEGER(ways), INTEGER(SHARED_WITH_MEMBERS),
-                                INTEGER(SHARED_BY_LINK), INTEGER(SHARED_WITH_ALL)),
-                      error);
+                      "DELETE FROM shares" OF_THING " AND member NOTNULL"
+                      " AND member NOT IN (SELECT value FROM json_each(?))",
+                      arguments, error) &&
+         database_run(&store->writer,
+                      "INSERT OR IGNORE INTO shares (owner, kind, thing, member)"
+                      " SELECT ?1, ?2, ?3, value FROM json_each(?4) WHERE value != ?1",
+                      arguments, error);
+}
+
+bool store_unshare_with_all(Store *store, const Thing *thing, Error *error) {
+  return database_run(&store->writer,
+                      "DELETE FROM shares" OF_THING " AND member ISNULL AND digest ISNULL",
+                      ARGUMENTS(THING_ARGUMENTS(thing)), error);
+}
+
+bool store_remove_shares(Store *store, const Thing *thing, Error *error) {
+  return database_run(&store->writer, "DELETE FROM shares" OF_THING,
+                      ARGUMENTS(THING_ARGUMENTS(thing)), error);
 }
 
 bool store_remove_link(Store *store, const Thing *thing, int64_t link, Error *error) {

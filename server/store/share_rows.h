@@ -34,15 +34,16 @@ typedef bool ShareVisitor(void *context, const ShareRow *row, Error *error);
 // For the thread that writes, as is all else here. Visits those added, changed or removed since the
 // last time, oldest first; at first, all.
 bool store_take_changed_shares(Store *store, ShareVisitor *visit, void *context, Error *error);
-// Fills in the row's id.
+// Adds a link, or a share with all, and fills in the row's id.
 bool store_add_share(Store *store, ShareRow *row, Error *error);
 // Fails if the owner now has more than SHARES_MAX.
 bool store_check_shares(Store *store, int64_t owner, Error *error);
 
-typedef enum { SHARED_WITH_MEMBERS = 1, SHARED_WITH_ALL = 2, SHARED_BY_LINK = 4 } ShareWays;
-#define SHARED_IN_ANY_WAY (SHARED_WITH_MEMBERS | SHARED_WITH_ALL | SHARED_BY_LINK)
-
-bool store_remove_shares(Store *store, const Thing *thing, unsigned ways, Error *error);
+// `members` is a JSON list of ids. Those who were among them already are left as they are.
+bool store_set_members(Store *store, const Thing *thing, const char *members, Error *error);
+bool store_unshare_with_all(Store *store, const Thing *thing, Error *error);
+// Of every kind.
+bool store_remove_shares(Store *store, const Thing *thing, Error *error);
 bool store_remove_link(Store *store, const Thing *thing, int64_t link, Error *error);
 // Those of the temporary sessions and groups of an earlier run.
 bool store_remove_stale_shares(Store *store, Error *error);
