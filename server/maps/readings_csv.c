@@ -176,33 +176,31 @@ static bool is_passed_over(const Table *table, Text line) {
 }
 
 // Nearly every cell is a plain number of ours, whose reading finds its end too. Until the file has
-// shown a decimal point, `numerals` must see each. Returns NULL for any other cell.
-static const char *take_plain_number(Table *table, Text rest) {
+// shown a decimal point, `numerals` must see each.
+static bool take_plain_number(Table *table, Text *rest) {
   double value = 0;
-  const char *end = decimal_read(rest.start, rest.end, &value);
-  bool is_plain = (end == rest.end || *end == table->header.separator) &&
+  const char *end = decimal_read(rest->start, rest->end, &value);
+  bool is_plain = (end == rest->end || *end == table->header.separator) &&
                   fabs(value) <= MAP_NUMBER_MAX && table->numerals.point_line &&
                   table->column_at[table->cell_count] != COLUMNS;
-  if (!is_plain) {
-    return NULL;
+  if (is_plain) {
+    table->is_filled = true;
+    set_cell(table, table->column_at[table->cell_count++], value);
+    rest->start = end;
   }
-  table->is_filled = true;
-  set_cell(table, table->column_at[table->cell_count++], value);
-  return end;
-}
-
-static const char *take_any_cell(Table *table, Text rest) {
-  const char *end = memchr(rest.start, table->header.separator, text_length(rest));
-  end = end ? end : rest.end;
-  take_cell(table, (Text){rest.start, end});
-  return end;
+  return is_plain;
 }
 
 // With no quote in it, a line is one whole row, and splitting it in place spares libcsv's copying.
 static void split_row(Table *table, Text rest) {
   for (;; rest.start++) {
-    const char *end = take_plain_number(table, rest);
-    rest.start = end ? end : take_any_cell(table, rest);
+    if (!take_plain_number(table, &rest)) {
+      const char *start = rest.start;
+      while (rest.start < rest.end && *rest.start != table->header.separator) {
+        rest.start++;
+      }
+      take_cell(table, (Text){start, rest.start});
+    }
     if (rest.start == rest.end) {
       on_row('\n', table);
       return;
