@@ -41,10 +41,10 @@ test("a visitor signs in, starts the arena with one click, and signs out", async
   daemon,
 }) => {
   await page.goto(daemon.url);
-  await page.getByLabel("Token").fill("wrong");
+  await page.getByLabel("Link or token").fill("wrong");
   await button(page, "Sign in").click();
   await expect(page.getByRole("alert")).toContainText("token");
-  await page.getByLabel("Token").fill(daemon.token);
+  await page.getByLabel("Link or token").fill(daemon.token);
   await button(page, "Sign in").click();
   await page.getByRole("link", { name: "Start the arena" }).click();
   expect(await daemon.get(await openedSession(page))).toMatchObject({
@@ -61,7 +61,7 @@ test("a visitor signs in, starts the arena with one click, and signs out", async
   }
   await button(page, "Sign out").click();
   await page.reload();
-  await expect(page.getByLabel("Token")).toBeVisible();
+  await expect(page.getByLabel("Link or token")).toBeVisible();
 });
 
 test("the page, its lazy parts and its socket work behind TLS at a path prefix", async ({

@@ -96,6 +96,7 @@ test("a dropped file is imported however it was saved, and a bad one changes not
   await expect(page.getByText("51 walls")).toBeVisible();
   for (const encoding of ["utf8", "utf16le"] as const) {
     await drop(`${encoding}.json`, Buffer.from(text, encoding));
+    if (encoding !== "utf8") await button(page, "Open").click(); // the first is not saved
     await expect(page.getByLabel("Name", { exact: true })).toHaveValue(encoding);
     await expect(page.getByText("2 walls")).toBeVisible();
   }
@@ -112,17 +113,33 @@ test("a dropped file is imported however it was saved, and a bad one changes not
   await expect(page.getByRole("alert")).toContainText(/start|wall/);
 });
 
-test("a link to a stored map asks before it replaces unsaved work", async ({ page, open }) => {
+test("a link, Open and Import all ask before they replace unsaved work", async ({ page, open }) => {
   await open("editor");
   await expect(page.getByText("51 walls")).toBeVisible();
-  await page.keyboard.press("[");
-  await page.keyboard.press("Delete");
-  await expect(page.getByText("50 walls")).toBeVisible();
-  for (const [answer, walls] of Object.entries({ Cancel: "50 walls", Open: "51 walls" })) {
-    await page.getByRole("link", { name: "Experiments" }).click();
-    await open("editor=two-detours");
-    await button(page, answer).click();
-    await expect(page.getByRole("dialog")).toBeHidden();
-    await expect(page.getByText(walls)).toBeVisible();
+  await expect(button(page, "Undo")).toBeDisabled();
+  const file = {
+    name: "a.json",
+    mimeType: "text/plain",
+    buffer: await downloaded(page, "Download as JSON"),
+  };
+  const ways = [
+    async () => {
+      await page.getByRole("link", { name: "Experiments" }).click();
+      await open("editor=two-detours");
+    },
+    () => page.getByLabel("Open a map").selectOption("two-detours"),
+    () => page.getByLabel("Import").setInputFiles(file),
+  ];
+  for (const replace of ways) {
+    await page.locator(".hint").click();
+    await page.keyboard.press("[");
+    await page.keyboard.press("Delete");
+    await expect(page.getByText("50 walls")).toBeVisible();
+    for (const [answer, walls] of Object.entries({ Cancel: "50 walls", Open: "51 walls" })) {
+      await replace();
+      await button(page, answer).click();
+      await expect(page.getByRole("dialog")).toBeHidden();
+      await expect(page.getByText(walls)).toBeVisible();
+    }
   }
 });

@@ -1,6 +1,15 @@
-import { button, downloaded, eventually, expect, inAddress, openedSession, test } from "./fixtures";
+import {
+  button,
+  downloaded,
+  eventually,
+  expect,
+  inAddress,
+  openedSession,
+  shownTick,
+  test,
+} from "./fixtures";
 
-test("build a sweep, download its table, and watch a trial from a figure", async ({
+test("build a sweep, download its table, and open a trial from a figure", async ({
   page,
   daemon,
   open,
@@ -34,17 +43,70 @@ test("build a sweep, download its table, and watch a trial from a figure", async
     .last()
     .click({ force: true });
   const dialog = page.getByRole("dialog");
-  const condition = Number(await dialog.getByLabel("Condition").inputValue());
-  await expect(dialog.getByRole("button", { name: "Watch trial 9" })).toBeVisible();
+  await expect(dialog.getByRole("button", { name: "Open trial 9" })).toBeVisible();
   await dialog.getByRole("button", { name: "Next" }).click();
-  await dialog.getByRole("button", { name: "Watch trial 11" }).click();
+  await dialog.getByRole("button", { name: "Open trial 11" }).click();
+  const { outcome, hash } = rows.at(-1) ?? {};
+  expect(await daemon.observe(await openedSession(page))).toMatchObject({ outcome, hash });
+});
+
+test("sort for the oddest trial, and fork it just before it goes wrong", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const params = { train_ticks: 3000, eval_ticks: 3000 };
+  const axes = { features: [3, 12], hebb_rate: [0.05, 0.5] };
+  const spec = { world: "maze", controllers: ["raahn"], params, axes, trials: 8, seed: 1 };
+  const { experiment } = await daemon.call("experiment.start", { spec });
+  await open(`experiment=${experiment}`);
+  await expect(page.getByText("1 to 10 of 32")).toBeVisible();
+  const { rows } = await daemon.call("experiment.results", { experiment });
+  const firstSeed = page.locator(".trials tbody td:last-child").first();
+  const times = (row: (typeof rows)[0]) =>
+    rows.filter((each) => each.outcome === row.outcome).length;
+  await button(page, "outcome").click();
+  await expect(firstSeed).toHaveText(
+    String([...rows].sort((a, b) => times(a) - times(b))[0]?.seed),
+  );
+
+  await page.getByLabel("Only this hebb_rate").selectOption("0.5");
+  await button(page, "survived ticks").click();
+  const [worst] = rows
+    .filter((row) => row.hebb_rate === 0.5)
+    .sort((a, b) => Number(a.survived_ticks) - Number(b.survived_ticks));
+  await expect(page.getByText("1 to 10 of 16")).toBeVisible();
+  await expect(firstSeed).toHaveText(String(worst?.seed));
+  await page
+    .getByRole("button", { name: /^Open trial/ })
+    .first()
+    .click();
   const session = await openedSession(page);
-  await daemon.call("session.run", { session }).catch(() => "it has ended already");
-  const row = rows.find((each) => each.condition === condition && each.trial === 11);
-  await eventually(() => daemon.observe(session)).toMatchObject({
-    outcome: row?.outcome,
-    hash: row?.hash,
+  const { events = [] } = await daemon.call("session.trace", {
+    session,
+    fields: ["pose"],
+    every: 1000,
+    events: true,
   });
+  const mishap = events.find(({ event }) => event === "detour" || event === "crash");
+  await button(page, `Just before the ${mishap?.event}`).click();
+  const before = (mishap?.tick ?? 0) - 120;
+  await eventually(() => shownTick(page)).toBe(before);
+  await button(page, "Fork from here").click();
+  expect((await daemon.get(await openedSession(page, session))).tick).toBe(before);
+});
+
+test("each of many series has a colour of its own", async ({ page, daemon, open }) => {
+  const variants = Array.from({ length: 12 }, (_, at) => ({
+    name: `v${at}`,
+    controller: "random",
+  }));
+  const spec = { world: "arena", variants, axes: { sound_noise: [0, 0.1] }, trials: 1 };
+  await open(`experiment=${(await daemon.call("experiment.start", { spec })).experiment}`);
+  const keys = page.locator("figure", { hasText: "against" }).getByText("■");
+  await expect(keys).toHaveCount(12);
+  const colours = await keys.evaluateAll((all) => all.map((key) => getComputedStyle(key).fill));
+  expect(new Set(colours).size).toBe(12);
 });
 
 test("figures fill in while an experiment runs, until it is stopped", async ({
@@ -72,7 +134,7 @@ test("each outcome has a colour of its own, in the figures and the table alike",
     spec: { world: "maze", variants: [{ name: "RAAHN" }], trials: 10, seed: 1 },
   });
   await open(`experiment=${experiment}`);
-  await expect(page.getByText("1 to 10 of 10")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Open trial 9" })).toBeVisible();
   const colours = new Set<string>();
   for (const outcome of ["optimal", "detour", "failed"]) {
     const key = page.locator(`.figures text:has(+ text:text-is("${outcome}"))`).first();

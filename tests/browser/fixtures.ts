@@ -1,11 +1,26 @@
 import { readFileSync } from "node:fs";
-import { test as base, expect, type Page } from "@playwright/test";
+import { type BrowserContextOptions, test as base, expect, type Page } from "@playwright/test";
 import { Daemon } from "./daemon";
 
 interface Fixtures {
   daemon: Daemon;
   /** Opens the page, signed in, at a fragment such as "session=ID". */
   open(fragment?: string, token?: string): Promise<void>;
+  /** A page in a browser of its own, as another person's. */
+  person(options?: BrowserContextOptions): Promise<Page>;
+}
+
+/** Every test also fails on a script error, a CSP violation or a foreign request. */
+function watchForFaults(page: Page, faults: string[]): Page {
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
+  page.on("console", (message) => {
+    const lostSocket = message.text().startsWith("WebSocket connection to");
+    if (message.type() === "error" && !lostSocket) faults.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (!/^(blob:)?https?:\/\/127\.0\.0\.1:|^data:/.test(request.url())) faults.push(request.url());
+  });
+  return page;
 }
 
 export const test = base.extend<Fixtures>({
@@ -16,20 +31,21 @@ export const test = base.extend<Fixtures>({
     await daemon.remove();
   },
 
-  // Every test of the page also fails on a script error, a CSP violation or a foreign request.
   async page({ page, daemon: _ }, use) {
     const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(String(error.stack)));
-    page.on("console", (message) => {
-      const lostSocket = message.text().startsWith("WebSocket connection to");
-      if (message.type() === "error" && !lostSocket) faults.push(message.text());
-    });
-    page.on("request", (request) => {
-      if (!/^(blob:)?https?:\/\/127\.0\.0\.1:|^data:/.test(request.url()))
-        faults.push(request.url());
-    });
-    await use(page);
+    await use(watchForFaults(page, faults));
     await page.close();
+    expect(faults).toEqual([]);
+  },
+
+  async person({ browser, daemon: _ }, use) {
+    const [faults, pages]: [string[], Page[]] = [[], []];
+    await use(async (options) => {
+      const page = watchForFaults(await (await browser.newContext(options)).newPage(), faults);
+      pages.push(page);
+      return page;
+    });
+    for (const page of pages) await page.context().close();
     expect(faults).toEqual([]);
   },
 

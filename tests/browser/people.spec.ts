@@ -37,6 +37,7 @@ test("a shared session can be watched and forked, and a link only watched", asyn
   page,
   daemon,
   open,
+  person,
 }) => {
   const { token } = await daemon.call("user.add", { name: "ada" });
   const session = await daemon.create({}, 500);
@@ -56,17 +57,24 @@ test("a shared session can be watched and forked, and a link only watched", asyn
     tick: 100,
   });
 
-  await page.goto(link);
-  await expect(page.getByRole("link", { name: "Sessions" })).toBeHidden();
-  await page.reload();
-  await button(page, "Play").click();
-  await eventually(() => shownTick(page)).toBeLessThan(500);
-  await expect(button(page, "Fork from here")).toBeHidden();
+  const guest = await person();
+  await guest.goto(link);
+  await expect(button(guest, "Sign in to fork")).toBeVisible();
+  await expect(guest.getByRole("link", { name: "Sessions" })).toBeHidden();
+  await guest.reload();
+  await button(guest, "Sign in").click();
+  await button(guest, "Go back to watching").click();
+  await button(guest, "Play").click();
+  await eventually(() => shownTick(guest)).toBeLessThan(500);
   expect((await daemon.get(session)).tick).toBe(500);
+
+  // A member whose own token is revoked can still watch through a link.
+  await page.goto(link);
+  await expect(page.getByText("ada", { exact: true })).toBeVisible();
+  await daemon.call("user.revoke", { name: "ada" });
+  await expect(button(page, "Sign in to fork")).toBeVisible();
 
   const [id = ""] = (await daemon.call("share.get", { session })).links;
   await daemon.call("share.unlink", { session, link: id });
-  await expect(page.getByLabel("Token")).toBeVisible();
-  await page.reload();
-  await expect(page.getByRole("link", { name: "Sessions", exact: true })).toBeVisible(); // as ada still
+  await expect(guest.getByLabel("Link or token")).toBeVisible();
 });

@@ -5,7 +5,7 @@ import { Button } from "../ui/button";
 import { Notices } from "../ui/notices";
 import { ShortcutList, useShortcuts } from "../ui/shortcuts";
 import { Failure, Loading } from "../ui/states";
-import { baseUrl, server, signOut, status } from "./connection";
+import { baseUrl, hangUp, identity, isGuest, server, signOut, status } from "./connection";
 import { href, route } from "./route";
 import { SignIn } from "./sign-in";
 import { theme, toggleTheme } from "./theme";
@@ -52,6 +52,16 @@ function Guard({ children }: { children: ComponentChildren }) {
   return error ? <Failure error={error} retry={retry} /> : children;
 }
 
+function Account() {
+  if (isGuest()) return <Button onClick={hangUp}>Sign in</Button>;
+  return (
+    <>
+      <span class="note who">{identity().user}</span>
+      <Button quiet icon={LogOut} label="Sign out" onClick={signOut} />
+    </>
+  );
+}
+
 function Header() {
   const [helping, setHelping] = useState(false);
   useShortcuts([{ keys: ["?"], does: "Show these keys", run: () => setHelping(true) }]);
@@ -88,7 +98,7 @@ function Header() {
         label={dark ? "Light theme" : "Dark theme"}
         onClick={toggleTheme}
       />
-      {server.value && <Button quiet icon={LogOut} label={"Sign out"} onClick={signOut} />}
+      {server.value && <Account />}
       {helping && <ShortcutList onClose={() => setHelping(false)} />}
     </header>
   );

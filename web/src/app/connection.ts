@@ -1,8 +1,9 @@
-// The page's one connection, and who it is signed in as.
+// The page's connection, and who it is signed in as.
 import { batch, signal } from "@preact/signals";
 import {
   Client,
   type ControllerInfo,
+  type HebbdError,
   isError,
   type ResultOf,
   type ServerInfo,
@@ -23,9 +24,13 @@ export let client: Client;
 
 export const baseUrl = new URL(".", location.href).href;
 
-const savedToken = remembered<string | null>("token", null);
-/** One that is yet to be accepted, or a guest's, which must not sign a member out of other tabs. */
-const tabToken = remembered<string | null>("token", null, "sessionStorage");
+const accountToken = remembered<string | null>("token", null);
+/** A shared link's, which must not sign a member out of their other tabs. */
+const linkToken = remembered<string | null>("link", null, "sessionStorage");
+/** Not yet known to be either. */
+const untriedToken = remembered<string | null>("token", null, "sessionStorage");
+/** The second connection of a member who has followed a link. */
+let linkClient: Client | undefined;
 
 export const identity = (): ResultOf<"auth.login"> =>
   client.identity ?? { user: null, role: "guest" };
@@ -37,12 +42,34 @@ export const mayChange = ({ owner }: { owner: string | null }) =>
   isAdmin() || (!isGuest() && owner === identity().user);
 
 export function signIn(token: string): void {
+  untriedToken.value = token;
+  dial();
+}
+
+export function signOut(): void {
+  accountToken.value = linkToken.value = null;
+  hangUp();
+}
+
+/** Leaves the page at its sign-in form. */
+export function hangUp(): void {
+  server.value = null;
+  linkClient?.close();
+  linkClient = undefined;
   client?.close();
-  tabToken.value = token;
+}
+
+export const holdsLink = () => linkToken.value !== null;
+
+/** Connects with the best token that this tab has, if it has any. */
+export function dial(): void {
+  const held = [untriedToken, accountToken, linkToken].find(({ value }) => value);
+  const token = held?.value;
+  if (!token) return;
   batch(() => {
+    hangUp();
     status.value = "connecting";
     refusal.value = null;
-    server.value = null;
   });
   client = new Client({
     url: baseUrl,
@@ -50,19 +77,28 @@ export function signIn(token: string): void {
     onStatus(next, error) {
       status.value = next;
       if (next === "open") void greet(token);
-      if (next !== "closed" || isError(error, "disconnected")) return;
-      tabToken.value = null;
+      if (!isRefusal(next, error)) return;
+      const untried = untriedToken.value === token;
+      for (const each of [untriedToken, accountToken, linkToken])
+        if (each.value === token) each.value = null;
       server.value = null;
       refusal.value = error?.message ?? null;
+      if (!untried) dial();
     },
   });
 }
 
+const isRefusal = (status: Status, error?: HebbdError) =>
+  status === "closed" && !isError(error, "disconnected");
+
 async function greet(token: string): Promise<void> {
-  tabToken.value = isGuest() ? token : null;
-  if (!isGuest()) savedToken.value = token;
+  if (untriedToken.value === token) {
+    untriedToken.value = null;
+    (isGuest() ? linkToken : accountToken).value = token;
+  }
   const { shared } = identity();
   if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
+  if (isGuest() && accountToken.value) return dial();
   const info = await client.call("server.info").catch(() => server.value);
   batch(() => {
     server.value = info;
@@ -70,10 +106,29 @@ async function greet(token: string): Promise<void> {
   });
 }
 
-export function signOut(): void {
-  (isGuest() ? tabToken : savedToken).value = null;
-  server.value = null;
-  client.close();
+/** Reads as the user or, if they cannot see the thing, as a guest of the link that they followed. */
+export async function reach<T>(read: (via: Client) => Promise<T>): Promise<[T, via: Client]> {
+  try {
+    return [await read(client), client];
+  } catch (error) {
+    if (!isError(error, "not_found") || isGuest() || !linkToken.value) throw error;
+    linkClient ??= dialLink(linkToken.value);
+    const via = linkClient;
+    return [await read(via).catch(() => Promise.reject(error)), via];
+  }
+}
+
+function dialLink(token: string): Client {
+  return new Client({
+    url: baseUrl,
+    token,
+    onStatus(next, error) {
+      if (next === "open") connections.value++;
+      if (!isRefusal(next, error)) return;
+      linkToken.value = null;
+      redirect(Object.fromEntries(route.value)); // the view must load again, without the link
+    },
+  });
 }
 
 /**
@@ -88,8 +143,7 @@ export function resumeConnection(): void {
     return true;
   };
   addEventListener("hashchange", signInFromAddress);
-  const token = tabToken.value ?? savedToken.value;
-  if (!signInFromAddress() && token) signIn(token);
+  if (!signInFromAddress()) dial();
 }
 
 export const worlds = () => server.value?.worlds ?? [];

@@ -1,32 +1,12 @@
 import { type Signal, signal } from "@preact/signals";
 import type { Size } from "../ui/use-size";
-import { clamp } from "./palette";
-
-export type Point = readonly [x: number, y: number];
-
-export interface Bounds {
-  left: number;
-  bottom: number;
-  right: number;
-  top: number;
-}
+import { type Bounds, clamp, type Point } from "./geometry";
 
 /** The point of the world at the middle of the screen, and pixels to a unit. */
 export interface Framing {
   x: number;
   y: number;
   scale: number;
-}
-
-export function boundsOf(points: Iterable<Point>): Bounds {
-  const bounds = { left: Infinity, bottom: Infinity, right: -Infinity, top: -Infinity };
-  for (const [x, y] of points) {
-    bounds.left = Math.min(bounds.left, x);
-    bounds.right = Math.max(bounds.right, x);
-    bounds.bottom = Math.min(bounds.bottom, y);
-    bounds.top = Math.max(bounds.top, y);
-  }
-  return bounds;
 }
 
 export function fit({ left, bottom, right, top }: Bounds, { width, height }: Size): Framing {

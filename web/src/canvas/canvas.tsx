@@ -11,7 +11,7 @@ export interface Surface extends Size {
 
 export type Paint = (surface: Surface) => void;
 
-const fontLoaded = signal(false);
+export const fontLoaded = signal(false);
 document.fonts.addEventListener("loadingdone", () => {
   fontLoaded.value = true;
 });

@@ -1,6 +1,7 @@
 // The theme's colours for canvases. styles/theme.css defines them.
 import { computed } from "@preact/signals";
 import { theme } from "../app/theme";
+import { clamp } from "./geometry";
 
 const NAMES = [
   "ink",
@@ -34,9 +35,6 @@ export const palette = computed(() => {
 export const SERIES: Colour[] = ["blue", "orange", "green", "purple"];
 
 export const FONT = "500 11px Inter, system-ui, sans-serif";
-
-export const clamp = (value: number, low: number, high: number) =>
-  Math.min(high, Math.max(low, value));
 
 /** Of #rgb or #rrggbb. */
 export function channels(colour: string): number[] {

@@ -1,9 +1,12 @@
 import type { Pose } from "hebbd";
-import type { Framing, Point } from "./camera";
+import type { Framing } from "./camera";
 import { type Surface, write } from "./canvas";
+import type { Point } from "./geometry";
 import type { Palette } from "./palette";
 
-export const TURN = 2 * Math.PI;
+const TURN = 2 * Math.PI;
+/** So many shapes are drawn more plainly. */
+export const MANY = 2000;
 
 export const ahead = ({ x, y, heading }: Pose, distance: number, bearing = 0): Point => [
   x + distance * Math.cos(heading + bearing),
@@ -26,6 +29,15 @@ export function roundedLoop(corners: Point[], path: Path2D): Path2D {
     const [nextX, nextY] = corners[(index + 1) % corners.length] as Point;
     if (index === 0) path.moveTo((x + nextX) / 2, (y + nextY) / 2);
     else path.quadraticCurveTo(x, y, (x + nextX) / 2, (y + nextY) / 2);
+  }
+  return path;
+}
+
+export function segments(lines: Iterable<readonly number[]>): Path2D {
+  const path = new Path2D();
+  for (const [x1 = 0, y1 = 0, x2 = 0, y2 = 0] of lines) {
+    path.moveTo(x1, y1);
+    path.lineTo(x2, y2);
   }
   return path;
 }
@@ -78,6 +90,16 @@ export class Pen {
   fill(path: Path2D, colour: string | CanvasGradient, rule?: CanvasFillRule): void {
     this.context.fillStyle = colour;
     this.context.fill(path, rule);
+  }
+
+  /** Many are drawn as squares, which cost a third as much. */
+  dots(centres: readonly Point[], pixels: number, colour: string): void {
+    const radius = pixels * this.pixel;
+    this.context.fillStyle = colour;
+    if (centres.length < MANY) this.context.fill(circles(centres, radius));
+    else
+      for (const [x, y] of centres)
+        this.context.fillRect(x - 0.7 * radius, y - 0.7 * radius, 1.4 * radius, 1.4 * radius);
   }
 
   stroke(path: Path2D, colour: string, width = 1, dashes: number[] = []): void {

@@ -1,4 +1,5 @@
 // A world under a camera, with mouse, touch and keys to pan and zoom it.
+
 import type { ReadonlySignal } from "@preact/signals";
 import { Maximize, Minus, Plus } from "lucide";
 import type { ComponentChildren, RefObject } from "preact";
@@ -6,12 +7,15 @@ import { useRef } from "preact/hooks";
 import { Button } from "../ui/button";
 import { useShortcuts } from "../ui/shortcuts";
 import type { Size } from "../ui/use-size";
-import { type Camera, type Point, toWorld } from "./camera";
+import { type Camera, toWorld } from "./camera";
+import { distance, type Point } from "./geometry";
 
 /** Where the pointer is in the world, and how large a pixel is there. */
 export interface Touch {
   at: Point;
   pixel: number;
+  /** How near a thing must be to count as touched, which is further for a finger. */
+  reach: number;
   shift: boolean;
 }
 
@@ -34,7 +38,7 @@ interface ViewportProps {
   children: ComponentChildren;
 }
 
-const TAP_PIXELS = 5;
+const reachPixels = ({ pointerType }: PointerEvent) => (pointerType === "touch" ? 20 : 10);
 
 export function Viewport({ camera, size, element, grab, tap, hover, children }: ViewportProps) {
   const { current: press } = useRef({
@@ -47,10 +51,11 @@ export function Viewport({ camera, size, element, grab, tap, hover, children }: 
     const { left, top } = (event.currentTarget as Element).getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
   };
-  const touchOf = (event: MouseEvent): Touch => {
+  const touchOf = (event: PointerEvent): Touch => {
     const framing = camera.framing(size.value);
     const at = toWorld(framing, size.value, onScreen(event));
-    return { at, pixel: 1 / framing.scale, shift: event.shiftKey };
+    const pixel = 1 / framing.scale;
+    return { at, pixel, reach: reachPixels(event) * pixel, shift: event.shiftKey };
   };
 
   const down = (event: PointerEvent) => {
@@ -69,7 +74,7 @@ export function Viewport({ camera, size, element, grab, tap, hover, children }: 
       return;
     }
     if (press.drag) return press.drag.move(touchOf(event));
-    press.panning ||= distance(before, now) > TAP_PIXELS;
+    press.panning ||= distance(before, now) > reachPixels(event) / 2;
     if (!press.panning) return;
     const other = [...press.pointers].find(([id]) => id !== event.pointerId)?.[1];
     if (other)
@@ -106,8 +111,6 @@ export function Viewport({ camera, size, element, grab, tap, hover, children }: 
     </div>
   );
 }
-
-export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** A trackpad's pinch comes as a wheel with Ctrl held, in smaller steps. */
 export function wheelZoom({ deltaY, deltaMode, ctrlKey }: WheelEvent): number {

@@ -6,10 +6,11 @@ import { Badge } from "../ui/badge";
 import { FormDialog } from "../ui/dialog";
 import { Check, matches, Search, toggled } from "../ui/form";
 import { count } from "../ui/format";
+import { usePages } from "../ui/pages";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 
-const MOST_LISTED = 50;
+const SESSIONS_A_PAGE = 50;
 
 interface PickerProps {
   chosen: string[];
@@ -22,9 +23,7 @@ export function Picker({ chosen: before, most, onClose }: PickerProps) {
   const [chosen, setChosen] = useState(before);
   const [query, setQuery] = useState("");
   const found = (sessions.value ?? []).filter((each) => matches(query, describedBy(each)));
-  const listed = found.filter(
-    (each, index) => index < MOST_LISTED || chosen.includes(each.session),
-  );
+  const { shown, pager } = usePages(found, SESSIONS_A_PAGE, query);
   return (
     <FormDialog
       title="Choose up to four sessions"
@@ -35,7 +34,7 @@ export function Picker({ chosen: before, most, onClose }: PickerProps) {
       <Search label="Search sessions" value={query} onInput={setQuery} />
       {!sessions.value && <Pending of={sessions} />}
       <div class="checklist">
-        {listed.map((each) => (
+        {shown.map((each) => (
           <Check
             key={each.session}
             checked={chosen.includes(each.session)}
@@ -49,9 +48,7 @@ export function Picker({ chosen: before, most, onClose }: PickerProps) {
         ))}
       </div>
       {sessions.value && found.length === 0 && <p class="note">No session was found.</p>}
-      {found.length > listed.length && (
-        <p class="note">Search to find the other {count(found.length - listed.length)}.</p>
-      )}
+      {pager}
     </FormDialog>
   );
 }

@@ -1,7 +1,9 @@
 import { useSignal } from "@preact/signals";
-import { useRef } from "preact/hooks";
-import { type Camera, type Point, toWorld } from "../canvas/camera";
+import { useMemo, useRef } from "preact/hooks";
+import { Backdrop } from "../canvas/backdrop";
+import { type Camera, toWorld } from "../canvas/camera";
 import { Canvas, type Surface } from "../canvas/canvas";
+import type { Point } from "../canvas/geometry";
 import { translucent } from "../canvas/palette";
 import { circles, Pen, polyline } from "../canvas/pen";
 import { type Touch, Viewport, ZoomButtons } from "../canvas/viewport";
@@ -20,11 +22,12 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
   const size = useSize(element);
   const pointer = useSignal<Touch | null>(null);
   const { draft, selected, corner } = desk;
+  const backdrop = useMemo(() => new Backdrop(), []);
 
   const paintMap = (surface: Surface) => {
     const [map, framing] = [draft.map.value, camera.framing(surface)];
+    backdrop.paint(surface, framing, [map], (pen) => drawMap(pen, map, EVERY_LAYER));
     Pen.draw(surface, framing, (pen) => {
-      drawMap(pen, map, EVERY_LAYER);
       drawGrid(
         pen,
         toWorld(framing, surface, [0, surface.height]),

@@ -24,8 +24,9 @@ export const BLANK: Sheet = {
   },
 };
 
-interface Stored {
+export interface Stored {
   sheet: Sheet;
+  /** Whether nothing would be lost with it. */
   saved: boolean;
 }
 
@@ -59,11 +60,17 @@ export class Draft {
     if (map !== this.sheet.value.map) this.replace({ ...this.sheet.value, map });
   }
 
-  /** Undo brings back what was there before, so nothing needs confirming. */
-  replace(sheet: Sheet): void {
+  private replace(sheet: Sheet): void {
     this.done.value = [...this.done.value.slice(1 - UNDO_STEPS), this.sheet.value];
     this.undone.value = [];
     this.show(sheet);
+  }
+
+  /** Takes the place of the sheet as one step of undo, unless it is the first to be opened. */
+  open({ sheet, saved }: Stored): void {
+    if (this.sheet.value === BLANK && this.done.value.length === 0) this.show(sheet);
+    else this.replace(sheet);
+    if (saved) this.markSaved(sheet);
   }
 
   rename(name: string): void {

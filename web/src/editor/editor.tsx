@@ -2,7 +2,7 @@ import { signal, useSignal } from "@preact/signals";
 import { Redo2, Undo2 } from "lucide";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { identity } from "../app/connection";
-import { amend } from "../app/route";
+import { amend, tickIn } from "../app/route";
 import type { ViewProps } from "../app/views";
 import { Camera } from "../canvas/camera";
 import { Button } from "../ui/button";
@@ -14,30 +14,29 @@ import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { mapBounds } from "../worlds/maze/map";
 import { Board } from "./board";
-import { BLANK, Draft, type Sheet } from "./draft";
+import { BLANK, Draft, type Stored } from "./draft";
 import { Inspector, removeSelected } from "./inspector";
-import { defaultMap, importFile, Library, openStored, Trial } from "./library";
-import { KINDS, shapesOf } from "./parts";
+import { Library } from "./library";
+import { KINDS, partsOf } from "./parts";
+import { defaultMap, fromFile, fromStore, type Open } from "./sources";
 import { type Desk, TOOLS, type Tool } from "./tools";
+import { Trial } from "./trial";
 
 export function Editor({ place }: ViewProps) {
   const draft = useAsync(() => Draft.restore(identity().user), []);
   useTitle("Map editor");
-  return draft.value ? (
-    <Workshop draft={draft.value} wanted={place.get("editor")} />
-  ) : (
-    <Pending of={draft} />
-  );
+  return draft.value ? <Workshop draft={draft.value} place={place} /> : <Pending of={draft} />;
 }
 
-/** `wanted` is a stored map that the address asks for. */
-function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
+function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
   const desk = useMemo<Desk>(() => ({ draft, selected: signal(), corner: signal() }), [draft]);
   // The view fits the map when it is opened, and does not shift under the pen as the map grows.
   const framed = useSignal(draft.sheet.peek().map);
   const camera = useMemo(() => new Camera(() => mapBounds(framed.value)), [framed]);
   const [tool, setTool] = useState<Tool>(TOOLS[0]);
   const [dropping, setDropping] = useState(false);
+  const [waiting, setWaiting] = useState<Stored>();
+  const robot = place.get("robot");
 
   const letGo = () => {
     desk.corner.value = undefined;
@@ -47,30 +46,29 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
     desk.corner.value = undefined;
     setTool(next);
   };
-  const open = (sheet: Sheet) => {
+  const show = (stored: Stored) => {
     letGo();
-    draft.replace(sheet);
-    framed.value = sheet.map;
+    draft.open(stored);
+    framed.value = stored.sheet.map;
     camera.reset();
   };
+  const open: Open = (coming) =>
+    attempt(async () => {
+      const stored = await coming;
+      if (stored) (draft.unsaved.peek() ? setWaiting : show)(stored);
+    });
   const travel = (way: () => void) => () => {
     letGo();
     const before = draft.sheet.value.name;
     way();
     if (draft.sheet.value.name !== before) framed.value = draft.map.value;
   };
-  // Whoever follows a link has not seen the draft that it would replace.
-  const [asking, setAsking] = useState(Boolean(wanted) && draft.unsaved.peek());
-  const stopAsking = () => {
-    setAsking(false);
-    amend({ editor: "" });
-  };
   useEffect(() => {
-    const name = wanted || (draft.sheet.peek() === BLANK && defaultMap());
-    if (name && !asking) void attempt(() => openStored(name, draft, open).then(stopAsking));
+    const name = place.get("editor") || (draft.sheet.peek() === BLANK && defaultMap());
+    amend({ editor: "" });
+    if (name) void open(fromStore(name));
   }, []);
   useShortcuts([
-    ...TOOLS.map((each) => ({ keys: [each.key], does: each.name, run: () => take(each) })),
     { keys: ["Ctrl+z"], does: "Undo", run: travel(draft.undo) },
     { keys: ["Ctrl+Shift+z", "Ctrl+y"], does: "Redo", run: travel(draft.redo) },
     {
@@ -90,7 +88,7 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
     event.preventDefault();
     setDropping(event.type === "dragover");
     const file = event.type === "drop" ? event.dataTransfer?.files[0] : undefined;
-    if (file) void attempt(() => importFile(file, open));
+    if (file) void open(fromFile(file));
   };
 
   return (
@@ -103,18 +101,7 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
     >
       <h1 class="unseen">Map editor</h1>
       <div class="toolbar">
-        {TOOLS.map((each) => (
-          <Button
-            key={each}
-            quiet
-            icon={each.icon}
-            pressed={each === tool}
-            title={`${each.name} (${each.key})`}
-            onClick={() => take(each)}
-          >
-            {each.name}
-          </Button>
-        ))}
+        <Tools inHand={tool} take={take} />
         <span class="spacer" />
         <Button
           quiet
@@ -132,12 +119,14 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
         />
       </div>
       <div class="scene">
-        <p class="hint note">{tool.hint}</p>
+        <p class="hint note">
+          <strong>{tool.name}.</strong> {tool.hint}
+        </p>
         <Board desk={desk} tool={tool} camera={camera} />
       </div>
       <div class="side">
         <Library draft={draft} open={open} />
-        <Trial draft={draft} />
+        <Trial draft={draft} origin={robot ? { session: robot, tick: tickIn(place) } : undefined} />
         <div class="group">
           <Inspector desk={desk} />
         </div>
@@ -146,12 +135,12 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
           arena's readings.
         </p>
       </div>
-      {asking && wanted && (
+      {waiting && (
         <FormDialog
-          title={`Open ${wanted}?`}
+          title={`Open ${waiting.sheet.name || "an empty room"}?`}
           verb="Open"
-          onSubmit={() => openStored(wanted, draft, open)}
-          onClose={stopAsking}
+          onSubmit={() => show(waiting)}
+          onClose={() => setWaiting(undefined)}
         >
           <p>It takes the place of your drawing, which is not saved.</p>
         </FormDialog>
@@ -160,9 +149,25 @@ function Workshop({ draft, wanted }: { draft: Draft; wanted: string | null }) {
   );
 }
 
+function Tools({ inHand, take }: { inHand: Tool; take(tool: Tool): void }) {
+  useShortcuts(TOOLS.map((tool) => ({ keys: [tool.key], does: tool.name, run: () => take(tool) })));
+  return TOOLS.map((tool) => (
+    <Button
+      key={tool}
+      quiet
+      icon={tool.icon}
+      pressed={tool === inHand}
+      title={`${tool.name} (${tool.key})`}
+      onClick={() => take(tool)}
+    >
+      {tool.name}
+    </Button>
+  ));
+}
+
 function selectNext({ draft, selected }: Desk, step: number): void {
   const parts = KINDS.flatMap((kind) =>
-    shapesOf(draft.map.value, kind).map((_, index) => ({ kind, index })),
+    partsOf(draft.map.value, kind).map((_, index) => ({ kind, index })),
   );
   const now = parts.findIndex(
     ({ kind, index }) => kind === selected.value?.kind && index === selected.value.index,

@@ -1,5 +1,5 @@
 import { ArrowLeftRight, Trash2 } from "lucide";
-import type { Point } from "../canvas/camera";
+import type { Point } from "../canvas/geometry";
 import { Button } from "../ui/button";
 import { Field, Select } from "../ui/form";
 import { capitalised } from "../ui/format";

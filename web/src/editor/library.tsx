@@ -1,57 +1,17 @@
 // The draft's way to and from the daemon and files.
 import { isError } from "hebbd";
-import { CircleCheck, Download, Play, Save, Trash2, Upload } from "lucide";
+import { Download, Save, Trash2, Upload } from "lucide";
 import { useState } from "preact/hooks";
-import { client, controllersOf, mayChange, worlds } from "../app/connection";
-import { go } from "../app/route";
+import { client, mayChange } from "../app/connection";
 import { ShareButton } from "../people/share";
-import { useThrottled } from "../playback/pacing";
-import { launch } from "../session/start";
-import { Button, FileButton, Icon } from "../ui/button";
+import { Button, FileButton } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { downloadJson, textOf } from "../ui/files";
-import { Field, Form, Problem, Select, TextField } from "../ui/form";
-import { plural } from "../ui/format";
-import { attempt, notify } from "../ui/notices";
+import { downloadJson } from "../ui/files";
+import { Form, Select, TextField } from "../ui/form";
+import { notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
-import type { MazeMap } from "../worlds/maze/map";
-import { BLANK, type Draft, type Sheet } from "./draft";
-
-const WORLD = "maze";
-const CHECK_MS = 400;
-
-export const defaultMap = () => worlds().find(({ name }) => name === WORLD)?.maps[0];
-
-export type Open = (sheet: Sheet) => void;
-
-/** A map that the world makes for itself has no walls to edit until a session has made them. */
-async function drawable(map: object): Promise<MazeMap> {
-  if ("walls" in map) return map as MazeMap;
-  const session = await client.create({ world: WORLD, map: { ...map }, temporary: true });
-  const { scene } = await session.observe({ fields: ["scene"] }).finally(() => session.delete());
-  return scene as unknown as MazeMap;
-}
-
-/** An arena's readings cannot be drawn on, so they are stored as they are. */
-export async function importFile(file: File, open: Open): Promise<void> {
-  const name = file.name.replace(/\.[^.]*$/, "");
-  const { world, map } = await client.call("map.convert", { map: await textOf(file) });
-  if (world === WORLD) return open({ name, map: await drawable(map) });
-  await client.call("map.put", { name, map });
-  notify(`Stored ${name} as a map of the ${world}. Choose it for a new session.`);
-}
-
-export async function openStored(stored: string, draft: Draft, open: Open): Promise<void> {
-  const { map, builtin, world } = await client.call("map.get", { name: stored });
-  if (world !== WORLD)
-    throw new Error(`The map ${stored} is of the ${world}, and only a maze can be drawn.`);
-  const sheet = {
-    name: builtin ? `my-${stored}` : (stored.split("/").pop() ?? ""),
-    map: await drawable(map),
-  };
-  open(sheet);
-  draft.markSaved(sheet);
-}
+import { BLANK, type Draft } from "./draft";
+import { fromFile, fromStore, type Open, WORLD } from "./sources";
 
 export function Library({ draft, open }: { draft: Draft; open: Open }) {
   const listed = useAsync(() => client.call("map.list"), []);
@@ -73,7 +33,7 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
     );
   const remove = () => client.call("map.delete", { name }).then(listed.reload);
   const choose = (value: string) =>
-    attempt(() => (value === "/" ? open(BLANK) : openStored(value, draft, open)));
+    open(value === "/" ? { sheet: BLANK, saved: true } : fromStore(value));
 
   return (
     <Form class="group" onSubmit={saveNew}>
@@ -84,7 +44,7 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
           options={[["", "Open…"], ["/", "An empty room"], ...maps.map((each) => each.name)]}
           onChange={choose}
         />
-        <FileButton icon={Upload} onFile={(file) => importFile(file, open)}>
+        <FileButton icon={Upload} onFile={(file) => open(fromFile(file))}>
           Import
         </FileButton>
         <Button
@@ -133,57 +93,6 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
           <p>Sessions that use it keep it, and the drawing stays here.</p>
         </FormDialog>
       )}
-    </Form>
-  );
-}
-
-/** The daemon's verdict on the map, and a way to run it. */
-export function Trial({ draft }: { draft: Draft }) {
-  const { map } = useThrottled(draft.sheet, CHECK_MS).value;
-  const checked = useAsync(() => client.call("map.convert", { map: { ...map } }), [map]);
-  const [chosen, choose] = useState<string>();
-  const controllers = controllersOf(WORLD);
-  const teachable = Boolean(map.autopilot?.length && map.crumbs?.length);
-  const controller =
-    chosen ?? controllers.find(({ takes_actions }) => takes_actions !== teachable)?.name ?? "";
-  const [error, setError] = useState<unknown>();
-  const run = async () => {
-    const { name, map: newest } = draft.sheet.peek();
-    go({
-      session: await launch({
-        world: WORLD,
-        controller,
-        map: { ...newest },
-        name: name || undefined,
-      }),
-    });
-  };
-  const counts = { wall: map.walls, crumb: map.crumbs, gate: map.gates, waypoint: map.autopilot };
-  return (
-    <Form class="group" onSubmit={run} onError={setError}>
-      <p class="note">
-        {Object.entries(counts)
-          .map(([noun, items]) => plural(items?.length ?? 0, noun))
-          .join(" · ")}
-      </p>
-      <Problem error={checked.error ?? error} />
-      {checked.value && !checked.error && !error && (
-        <p class="verdict">
-          <Icon of={CircleCheck} /> A robot can run here.
-        </p>
-      )}
-      <div class="row ending">
-        <Field label="Controller">
-          <Select
-            value={controller}
-            options={controllers.map(({ name }) => name)}
-            onChange={choose}
-          />
-        </Field>
-        <Button primary type="submit" icon={Play}>
-          Try it
-        </Button>
-      </div>
     </Form>
   );
 }

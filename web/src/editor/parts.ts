@@ -1,6 +1,5 @@
 // The things on a map that can be pointed at, and the edits that each allows. No map is mutated.
-import type { Point } from "../canvas/camera";
-import { distance } from "../canvas/viewport";
+import { clamp, distance, type Point } from "../canvas/geometry";
 import { endsOf, type MazeMap, type Segment } from "../worlds/maze/map";
 import { pointOf } from "../worlds/trail";
 
@@ -16,35 +15,42 @@ export interface Part {
 /** In the order that they are picked, when several are in reach. */
 export const KINDS: Kind[] = ["start", "waypoint", "crumb", "goal", "gate", "wall"];
 
-/** Each of a kind, as its one or two points. */
-export function shapesOf(map: MazeMap, kind: Kind): Point[][] {
+/** Each of a kind, as its one point or its two ends. */
+export function partsOf(map: MazeMap, kind: Kind): readonly (Point | Segment)[] {
   switch (kind) {
     case "start":
-      return [[pointOf(map.start)]];
+      return [pointOf(map.start)];
     case "goal":
-      return map.goal ? [[pointOf(map.goal)]] : [];
+      return map.goal ? [pointOf(map.goal)] : [];
     case "waypoint":
-      return (map.autopilot ?? []).map((point) => [point]);
+      return map.autopilot ?? [];
     case "crumb":
-      return (map.crumbs ?? []).map((point) => [point]);
+      return map.crumbs ?? [];
     case "gate":
-      return (map.gates ?? []).map(({ line }) => endsOf(line));
+      return (map.gates ?? []).map(({ line }) => line);
     case "wall":
-      return map.walls.map(endsOf);
+      return map.walls;
   }
 }
 
-export const shapeOf = (map: MazeMap, { kind, index }: Part): Point[] | undefined =>
-  shapesOf(map, kind)[index];
+export function shapeOf(map: MazeMap, { kind, index }: Part): Point[] | undefined {
+  const numbers = partsOf(map, kind)[index];
+  return numbers && (numbers.length === 2 ? [numbers] : endsOf(numbers));
+}
 
 function distanceToLine(at: Point, [a, b]: Point[]): number {
   if (!a || !b) return Infinity;
   const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
-  const share = Math.min(
-    1,
-    Math.max(0, ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1)),
-  );
+  const along = ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1);
+  const share = clamp(along, 0, 1);
   return distance(at, [a[0] + share * dx, a[1] + share * dy]);
+}
+
+/** Whether a part lies wholly to one side of `at`, and out of reach, along the x or the y axis. */
+function isClear(numbers: readonly number[], axis: 0 | 1, at: Point, reach: number): boolean {
+  const from = (numbers[axis] as number) - at[axis];
+  const to = (numbers[numbers.length - 2 + axis] as number) - at[axis];
+  return Math.min(from, to) > reach || Math.max(from, to) < -reach;
 }
 
 /** The nearest point within reach, or else the nearest line. */
@@ -54,11 +60,13 @@ export function partAt(map: MazeMap, at: Point, reach: number, kinds = KINDS): P
   const consider = (best: typeof point, gap: number, part: Part) =>
     gap < best.gap && Object.assign(best, { gap, part });
   for (const kind of kinds) {
-    for (const [index, shape] of shapesOf(map, kind).entries()) {
+    partsOf(map, kind).forEach((numbers, index) => {
+      if (isClear(numbers, 0, at, reach) || isClear(numbers, 1, at, reach)) return;
+      const shape = numbers.length === 2 ? [numbers] : endsOf(numbers);
       for (const [end, corner] of shape.entries())
         consider(point, distance(at, corner), { kind, index, end });
       consider(line, distanceToLine(at, shape), { kind, index });
-    }
+    });
   }
   return point.part ?? line.part;
 }
@@ -82,11 +90,19 @@ export function reshaped(map: MazeMap, part: Part, shape: Point[]): MazeMap {
       gates: replaced(map.gates, index, (gate) => ({ ...gate, line: segment(shape) })),
     };
   const corners = shapeOf(map, part) ?? [];
-  const moved = (end: Point) =>
-    shape[corners.findIndex((corner) => distance(corner, end) === 0)] ?? end;
+  const movedFrom = (x: number, y: number) => {
+    for (let end = 0; end < corners.length; end++)
+      if (corners[end]?.[0] === x && corners[end]?.[1] === y) return shape[end];
+    return undefined;
+  };
+  const follow = (wall: Segment): Segment => {
+    const [from, to] = [movedFrom(wall[0], wall[1]), movedFrom(wall[2], wall[3])];
+    // The steps of undo share every wall that stays where it is.
+    return from || to ? [...(from ?? endsOf(wall)[0]), ...(to ?? endsOf(wall)[1])] : wall;
+  };
   return {
     ...map,
-    walls: map.walls.map((wall, at) => segment(at === index ? shape : endsOf(wall).map(moved))),
+    walls: map.walls.map((wall, at) => (at === index ? segment(shape) : follow(wall))),
   };
 }
 

@@ -10,13 +10,12 @@ import {
   Spline,
   Target,
 } from "lucide";
-import type { Point } from "../canvas/camera";
-import { type Drag, distance, type Touch } from "../canvas/viewport";
+import { distance, type Point } from "../canvas/geometry";
+import type { Drag, Touch } from "../canvas/viewport";
 import type { MazeMap } from "../worlds/maze/map";
 import type { Draft } from "./draft";
 import { type Part, partAt, reshaped, shapeOf, without } from "./parts";
 
-const REACH_PIXELS = 10;
 const CRUMB_PIXELS = 18;
 const GOAL_PIXELS = 20;
 
@@ -47,15 +46,14 @@ function rounded({ at, pixel }: Touch): Point {
  * A wall's end if one is in reach, so that walls meet with no gap. With Shift, square to `from`.
  */
 export function snapped(map: MazeMap, touch: Touch, from?: Point): Point {
-  const part = partAt(map, touch.at, REACH_PIXELS * touch.pixel, ["wall"]);
+  const part = partAt(map, touch.at, touch.reach, ["wall"]);
   const [x, y] = rounded(touch);
   if (part?.end !== undefined) return shapeOf(map, part)?.[part.end] ?? [x, y];
   if (!from || !touch.shift) return [x, y];
   return Math.abs(x - from[0]) > Math.abs(y - from[1]) ? [x, from[1]] : [from[0], y];
 }
 
-export const partUnder = (map: MazeMap, { at, pixel }: Touch) =>
-  partAt(map, at, REACH_PIXELS * pixel);
+export const partUnder = (map: MazeMap, { at, reach }: Touch) => partAt(map, at, reach);
 
 /** A drag that previews `change` as it goes, and is one step of undo. */
 function dragging(
@@ -110,7 +108,7 @@ const wall: Tool = {
   tap({ draft, corner }, touch) {
     const [map, from] = [draft.map.value, corner.value];
     const to = snapped(map, touch, from);
-    const finished = from && distance(from, to) < REACH_PIXELS * touch.pixel;
+    const finished = from && distance(from, to) < touch.reach;
     if (from && !finished) draft.edit({ ...map, walls: [...map.walls, [...from, ...to]] });
     corner.value = finished ? undefined : to;
   },
@@ -140,8 +138,8 @@ const start: Tool = {
   grab(desk, first) {
     const [x, y] = rounded(first);
     desk.selected.value = { kind: "start", index: 0 };
-    const aim = ({ at, pixel }: Touch, map: MazeMap) => {
-      const aimed = distance(at, [x, y]) > REACH_PIXELS * pixel;
+    const aim = ({ at, reach }: Touch, map: MazeMap) => {
+      const aimed = distance(at, [x, y]) > reach;
       const heading = aimed
         ? Number(Math.atan2(at[1] - y, at[0] - x).toFixed(3))
         : map.start.heading;

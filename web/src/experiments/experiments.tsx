@@ -1,35 +1,35 @@
-import type { ExperimentSpec, ExperimentStatus } from "hebbd";
+import type { ExperimentSpec } from "hebbd";
 import { FlaskConical, Play, Plus } from "lucide";
 import { useState } from "preact/hooks";
 import { client, connections } from "../app/connection";
+import { everyPage } from "../app/listing";
 import { go, href } from "../app/route";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { count } from "../ui/format";
+import { usePages } from "../ui/pages";
 import { Empty, Pending } from "../ui/states";
-import { Table } from "../ui/table";
+import { ROWS_A_PAGE, Table } from "../ui/table";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { nameOf } from "./names";
 import { SweepForm } from "./sweep";
 
-async function listExperiments(): Promise<ExperimentStatus[]> {
-  const all: ExperimentStatus[] = [];
-  let after: string | undefined;
-  do {
-    const { experiments, next } = await client.call("experiment.list", { after, limit: 1000 });
-    all.push(...experiments);
-    after = next ?? undefined;
-  } while (after);
-  return all;
-}
+const listExperiments = () =>
+  everyPage(
+    (params) => client.call("experiment.list", params),
+    (page) => page.experiments,
+  );
 
 export function Experiments() {
-  const listed = useAsync(listExperiments, [connections.value], (all) =>
-    all.some(({ state }) => state === "running") ? 700 : 4000,
+  const listed = useAsync(
+    listExperiments,
+    [connections.value],
+    (all) => all.length + (all.some(({ state }) => state === "running") ? 700 : 4000),
   );
   const specs = useAsync(() => client.call("experiment.specs"), []).value?.specs ?? [];
   const [building, setBuilding] = useState(false);
+  const { shown, pager } = usePages(listed.value ?? [], ROWS_A_PAGE);
   useTitle("Experiments");
   if (!listed.value) return <Pending of={listed} />;
   return (
@@ -42,7 +42,7 @@ export function Experiments() {
       </div>
       {listed.value.length > 0 ? (
         <Table label="Experiments" headings={["Name", "World", "State", "Trials", "Seed"]}>
-          {listed.value.map((each) => (
+          {shown.map((each) => (
             <tr key={each.experiment}>
               <th scope="row">
                 <a href={href({ experiment: each.experiment })}>{nameOf(each)}</a>
@@ -69,6 +69,7 @@ export function Experiments() {
           </p>
         </Empty>
       )}
+      {pager}
       <h2 class="section-heading">Ready to run</h2>
       <div class="specs">
         {specs.map((spec) => (

@@ -3,8 +3,9 @@ import { X } from "lucide";
 import { useState } from "preact/hooks";
 import { client, controllerInfo, controllersOf, worlds } from "../app/connection";
 import { go } from "../app/route";
-import { MapField, mapParams } from "../session/map-choice";
+import { MapField, mapParams, useMaps } from "../session/map-choice";
 import { useNameAndSeed } from "../session/name-and-seed";
+import { shortened } from "../session/names";
 import { keptBy, ParamForm } from "../session/param-form";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
@@ -41,6 +42,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
   const { world, map, controllers } = sweep;
   const change = (changes: Partial<Sweep>) => setSweep({ ...sweep, ...changes });
   const base = useAsync(() => mapParams(map), [map]).value;
+  const maps = useMaps(world);
   const params = paramsOf(sweep);
   const fixed = params.filter((param) => !(param.name in sweep.axes));
   const swept = Object.keys(sweep.axes).flatMap(
@@ -53,7 +55,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       swept.map((param) => [param.name, readAxis(param, sweep.axes[param.name] ?? "")]),
     );
     const spec = {
-      name,
+      name: name ?? (shortened(Object.keys(axes).join(" × ")) || undefined),
       world,
       map,
       controllers,
@@ -82,7 +84,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
             onChange={(value) => setSweep(sweepOf(value))}
           />
         </Field>
-        <MapField world={world} map={map} onChange={(value) => change({ map: value })} />
+        <MapField maps={maps} map={map} onChange={(value) => change({ map: value })} />
       </div>
       <fieldset class="row wrapping">
         <legend>Controllers to compare</legend>

@@ -1,125 +1,149 @@
-import type { ExperimentSummary } from "hebbd";
+import type { ExperimentRow } from "hebbd";
 import { Play } from "lucide";
-import { useState } from "preact/hooks";
-import { client, controllerInfo, isGuest } from "../app/connection";
+import { useMemo, useState } from "preact/hooks";
+import { client, isGuest } from "../app/connection";
 import { go } from "../app/route";
+import { coordinatesOf } from "../figures/results";
+import { shortened } from "../session/names";
 import type { Spec } from "../session/start";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Select } from "../ui/form";
 import { count, figure, words } from "../ui/format";
+import { usePages } from "../ui/pages";
 import { Pending } from "../ui/states";
 import { Table } from "../ui/table";
 import { useAsync } from "../ui/use-async";
 import { conditionName } from "./names";
+import { firstRows, type Order, type Results } from "./results";
 
-const PAGE = 10;
+const TRIALS_A_PAGE = 10;
+const MOST_LISTED = 500;
 const TO_THE_END = 1_000_000_000;
 
-/** Opens a trial as a session, at the start of the episode that it was judged by. */
-export async function watchTrial(
-  experiment: string,
-  summary: ExperimentSummary,
+/** Opens a trial as a session, at its end, so that all that happened is on the timeline. */
+export async function openTrial(
+  { via, status: { experiment }, summary }: Results,
   condition: number,
   trial: number,
 ): Promise<void> {
-  const { create, episodes } = await client.call("experiment.trial", {
-    experiment,
-    condition,
-    trial,
-  });
-  const spec = create as unknown as Spec;
-  const name = [...`Trial ${trial} of ${conditionName(summary, condition)}`].slice(0, 200).join("");
-  const session = await client.create({ ...spec, name });
-  for (let episode = 1; episode < episodes; episode++) {
+  const { create, episodes } = await via.call("experiment.trial", { experiment, condition, trial });
+  const name = shortened(`Trial ${trial} of ${conditionName(summary, condition)}`);
+  const session = await client.create({ ...(create as unknown as Spec), name });
+  for (let episode = 0; episode < episodes; episode++) {
+    if (episode > 0) await session.reset({ keep_weights: true });
     await session.step({ ticks: TO_THE_END });
-    await session.reset({ keep_weights: true });
   }
-  await session.run({ rate: controllerInfo(spec.world, spec.controller).watching_rate });
   go({ session: session.id });
 }
 
-interface TrialsProps {
-  experiment: string;
-  summary: ExperimentSummary;
-  /** The conditions to offer; the first is shown. */
-  conditions: number[];
+/** Menus that narrow some conditions down, one for each coordinate in which they differ. */
+function useNarrowing({ summary }: Results, among?: number[]) {
+  const [chosen, choose] = useState<Record<string, string>>({});
+  const valueAt = (index: number, name: string) => {
+    const condition = summary.conditions[index];
+    return String(condition && coordinatesOf(condition)[name]);
+  };
+  const all = useMemo(() => among ?? [...summary.conditions.keys()], [among]);
+  const axes = useMemo(
+    () =>
+      summary.coordinates
+        .map((name) => ({ name, values: [...new Set(all.map((index) => valueAt(index, name)))] }))
+        .filter(({ values }) => values.length > 1),
+    [all],
+  );
+  const conditions = useMemo(
+    () =>
+      all.filter((index) =>
+        Object.entries(chosen).every(([name, value]) => !value || valueAt(index, name) === value),
+      ),
+    [all, chosen],
+  );
+  const menus = axes.map(({ name, values }) => (
+    <Select
+      key={name}
+      label={`Only this ${name}`}
+      value={chosen[name] ?? ""}
+      options={[["", `Any ${name}`], ...values]}
+      onChange={(value) => choose({ ...chosen, [name]: value })}
+    />
+  ));
+  return { axes: axes.map(({ name }) => name), conditions, menus };
 }
 
-export function Trials({ experiment, summary, conditions }: TrialsProps) {
-  const [condition, setCondition] = useState(conditions[0] ?? 0);
-  const [cursors, setCursors] = useState<string[]>([]);
-  const after = cursors.at(-1);
-  const trials = summary.conditions[condition]?.trials ?? 0;
-  const first = cursors.length * PAGE;
-  const page = useAsync(
-    () =>
-      client.call("experiment.results", {
-        experiment,
-        limit: PAGE,
-        ...(after ? { after } : { condition }),
-      }),
-    [condition, after, Math.min(trials, first + PAGE)],
+/** The trials of the conditions at the indices `among`, or else of all. */
+export function Trials({ results, among }: { results: Results; among?: number[] }) {
+  const { summary, status, columns } = results;
+  const { axes, conditions, menus } = useNarrowing(results, among);
+  const [order, setOrder] = useState<Order>();
+  const total = conditions.reduce((sum, at) => sum + (summary.conditions[at]?.trials ?? 0), 0);
+  // Sorting reads every row, so a sorted list is not kept up with a running experiment.
+  const progress = order ? status.state : Math.min(total, MOST_LISTED);
+  const wish = useMemo(() => ({ order, most: MOST_LISTED }), [order, conditions]);
+  const listed = useAsync(
+    async (unwanted) => ({
+      wish,
+      rows: await firstRows(results, conditions, { ...wish, unwanted }),
+    }),
+    [wish, progress],
   );
-  const { columns = [], rows = [], next = null } = page.value ?? {};
+  const rows = listed.value?.wish === wish ? listed.value.rows : undefined;
+  const { shown, pager } = usePages(rows ?? [], TRIALS_A_PAGE, wish);
   const measures = columns.filter((name) => name in summary.measures);
-  const choose = (value: string) => {
-    setCondition(Number(value));
-    setCursors([]);
+  const names = ["trial", ...axes, "outcome", ...measures, "seed"];
+  const sorting = {
+    column: order && names.indexOf(order.column),
+    descending: order?.descending,
+    onSort(at: number) {
+      const column = names[at] ?? "";
+      setOrder({ column, descending: order?.column === column && !order.descending });
+    },
   };
   return (
     <div class="trials">
-      <Select
-        label="Condition"
-        value={String(condition)}
-        options={conditions.map((index) => [String(index), conditionName(summary, index)])}
-        onChange={choose}
-      />
-      {!page.value && <Pending of={page} />}
-      <Table label="Trials" headings={["Trial", "Outcome", ...measures.map(words), "Seed"]}>
-        {rows
-          .filter((row) => row.condition === condition)
-          .map((row) => (
-            <tr key={row.trial}>
-              <th scope="row">
-                <Button
-                  icon={Play}
-                  disabled={isGuest()}
-                  label={`Watch trial ${row.trial}`}
-                  onClick={() => watchTrial(experiment, summary, condition, Number(row.trial))}
-                >
-                  {String(row.trial)}
-                </Button>
-              </th>
-              <td>
-                <Badge state={words(String(row.outcome))} />
-              </td>
-              {measures.map((name) => (
-                <td key={name}>{cellOf(row[name])}</td>
-              ))}
-              <td>{row.seed}</td>
-            </tr>
-          ))}
-      </Table>
-      <div class="row pager">
-        <Button disabled={first === 0} onClick={() => setCursors(cursors.slice(0, -1))}>
-          Previous
-        </Button>
-        {trials === 0
-          ? "No trial of this has finished."
-          : `${count(first + 1)} to ${count(Math.min(trials, first + PAGE))} of ${count(trials)}`}
-        <Button
-          disabled={!next || first + PAGE >= trials}
-          onClick={() => next && next !== after && setCursors([...cursors, next])}
-        >
-          Next
-        </Button>
+      <div class="row wrapping">
+        {menus}
+        <p class="note">Click a heading to sort by it. Outcomes sort from the rarest.</p>
       </div>
+      <Table label="Trials" headings={names.map(words)} sorting={sorting}>
+        {shown.map((row) => (
+          <Row key={row} results={results} row={row} names={names.slice(1)} />
+        ))}
+      </Table>
+      {rows ? pager : <Pending of={listed} />}
+      {total === 0 && <p class="note">No trial of this has finished.</p>}
+      {total > MOST_LISTED && (
+        <p class="note">
+          These are the first {MOST_LISTED} of {count(total)}. Sort or narrow them to see others.
+        </p>
+      )}
     </div>
   );
 }
 
-function cellOf(value: unknown): string {
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  return typeof value === "number" ? figure(value) : String(value ?? "–");
+function Row({ results, row, names }: { results: Results; row: ExperimentRow; names: string[] }) {
+  const cellOf = (name: string) => {
+    const value = row[name];
+    if (name === "outcome") return <Badge state={words(String(value))} />;
+    if (typeof value === "boolean") return value ? "yes" : "no";
+    const measured = typeof value === "number" && name in results.summary.measures;
+    return measured ? figure(value) : String(value ?? "–");
+  };
+  return (
+    <tr>
+      <th scope="row">
+        <Button
+          icon={Play}
+          disabled={isGuest()}
+          label={`Open trial ${row.trial}`}
+          onClick={() => openTrial(results, Number(row.condition), Number(row.trial))}
+        >
+          {String(row.trial)}
+        </Button>
+      </th>
+      {names.map((name) => (
+        <td key={name}>{cellOf(name)}</td>
+      ))}
+    </tr>
+  );
 }

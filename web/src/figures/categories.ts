@@ -1,5 +1,6 @@
 // Figures with a row for each variant, or for each value of `y`.
 import * as Plot from "@observablehq/plot";
+import { words } from "../ui/format";
 import { type Group, groupBy, type Point, pointsOf, variantKey } from "./results";
 import {
   outcomeColour,
@@ -12,7 +13,7 @@ import {
   textWidth,
 } from "./sheet";
 import type { View } from "./view";
-import { describe, percent, placeName, quantityScale, words } from "./wording";
+import { describe, percent, placeName, quantityScale } from "./wording";
 
 const FRAME = Plot.frame({ strokeOpacity: 0.3 });
 
@@ -73,7 +74,7 @@ export function drawIntervals(view: View) {
   const series = groupBy(view.conditions, view.by);
   const { key, nameOf, options } = layOut(view, view.of.length, 19 + 9 * series.length);
   const keys: Parameters<typeof swatches>[0] = view.by
-    ? series.map((part, index) => [placeName(part.at), seriesColour(index), "●"])
+    ? series.map((part, index) => [placeName(part.at), seriesColour(index, series.length), "●"])
     : [];
   let hasPaper = false;
   const panels = view.of.map((quantity, place) => {
@@ -83,7 +84,7 @@ export function drawIntervals(view: View) {
     hasPaper ||= published.length > 0;
     const marks = series.flatMap((part, index) => {
       const points = pointsOf(groupBy(part.conditions, key, view.by), quantity);
-      const colour = seriesColour(index);
+      const colour = seriesColour(index, series.length);
       const row = { y: nameOf, dy: 9 * (index - (series.length - 1) / 2) };
       const render = picking(points, view.pick);
       return [

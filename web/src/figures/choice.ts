@@ -1,7 +1,7 @@
 // Which figures an experiment gets: its spec's, and one for each axis that those leave out.
 import type { ExperimentFigure, ExperimentSummary } from "hebbd";
+import { words } from "../ui/format";
 import { pool, variantKey } from "./results";
-import { words } from "./wording";
 
 /** The first outcome that any trial had. */
 export function mainOutcome(summary: ExperimentSummary): string {

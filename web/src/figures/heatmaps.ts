@@ -1,9 +1,10 @@
 // Grids of colour: over two coordinates, or over the rows and columns of an averaged field.
 import * as Plot from "@observablehq/plot";
+import { words } from "../ui/format";
 import { groupBy, measureAt, type Point, pointsOf, pool } from "./results";
 import { colourRamp, type Panel, panel, picking, SHEET_WIDTH, sheet } from "./sheet";
 import type { View } from "./view";
-import { describe, placeName, quantityScale, rounded, words } from "./wording";
+import { describe, placeName, quantityScale, rounded } from "./wording";
 
 interface Grid {
   title: string;

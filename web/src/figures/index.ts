@@ -1,5 +1,6 @@
 // The figures of an experiment, for the report and the page alike.
 import type { ExperimentFigure, ExperimentSummary } from "hebbd";
+import { download } from "../ui/files";
 import { drawIntervals, drawOutcomes, drawSpread } from "./categories";
 import { chooseFigures, mainOutcome } from "./choice";
 import { drawHeatmap, drawMatrix } from "./heatmaps";
@@ -31,13 +32,9 @@ function saveButton(svg: SVGElement, name: string): HTMLElement {
   const button = document.createElement("button");
   button.type = "button";
   button.textContent = "Save SVG";
-  button.addEventListener("click", () => {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([standalone(svg)], { type: "image/svg+xml" }));
-    link.download = `${name}.svg`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  });
+  button.addEventListener("click", () =>
+    download(`${name}.svg`, new Blob([standalone(svg)], { type: "image/svg+xml" })),
+  );
   return button;
 }
 
@@ -46,6 +43,7 @@ function frame(svg: SVGElement, title: string, fileName: string): HTMLElement {
   svg.setAttribute("aria-label", title);
   for (const mark of svg.querySelectorAll("[aria-label]")) mark.removeAttribute("aria-label");
   Object.assign(svg.style, { maxWidth: "100%", height: "auto" });
+  svg.style.setProperty("--width", `${svg.getAttribute("width")}px`);
   const text = document.createElement("span");
   text.textContent = title;
   const caption = document.createElement("figcaption");
@@ -63,11 +61,13 @@ export function drawFigures(
   const known = (name?: string) => (name && summary.coordinates.includes(name) ? name : undefined);
   const pick: View["pick"] =
     onPick &&
-    ((conditions, trial) =>
+    ((conditions, trial) => {
+      const picked = new Set(conditions);
       onPick(
-        conditions.map((condition) => summary.conditions.indexOf(condition)),
+        summary.conditions.flatMap((each, index) => (picked.has(each) ? [index] : [])),
         trial,
-      ));
+      );
+    });
   return chooseFigures(summary).flatMap((figure, index) => {
     const conditions = select(summary, figure.where);
     if (!conditions.some((condition) => condition.trials > 0)) return [];

@@ -1,9 +1,10 @@
 // A quantity against `x`, with a line and its 95% band for each value of `by`.
 import * as Plot from "@observablehq/plot";
+import { words } from "../ui/format";
 import { type Group, groupBy, pointsOf } from "./results";
 import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
 import type { View } from "./view";
-import { CENTRED, describe, placeName, quantityScale, words } from "./wording";
+import { CENTRED, describe, placeName, quantityScale } from "./wording";
 
 function scaleFor(values: unknown[]): Plot.ScaleOptions {
   if (!values.every((value) => typeof value === "number")) {
@@ -32,7 +33,7 @@ export function drawLines(view: View) {
   const panels = view.of.map((quantity) => {
     const marks = series.flatMap((part, index) => {
       const points = pointsOf(groupBy(part.conditions, view.by, key), quantity);
-      const colour = seriesColour(index);
+      const colour = seriesColour(index, series.length);
       // A variant that is not swept is a level to compare the others with.
       if (values.length > 1 && groupBy(part.conditions, key).length === 1) {
         const level = { y: "value", stroke: colour, strokeWidth: 1.8, strokeDasharray: "5 4" };
@@ -57,6 +58,8 @@ export function drawLines(view: View) {
     });
   });
   const named = view.by ? series : [];
-  const keys = swatches(named.map((part, index) => [placeName(part.at), seriesColour(index)]));
+  const keys = swatches(
+    named.map((part, index) => [placeName(part.at), seriesColour(index, named.length)]),
+  );
   return sheet([[keys], panels]);
 }

@@ -1,10 +1,15 @@
 // Figures in the world's own space: where robots went, and the arena's fields.
+
 import * as Plot from "@observablehq/plot";
 import type { ExperimentSummary } from "hebbd";
+import { boundsOf } from "../canvas/geometry";
+import { words } from "../ui/format";
+import type { ArenaScene } from "../worlds/arena/fields";
+import { gridLines } from "../worlds/arena/grid";
 import { coordinatesOf, variantKey } from "./results";
 import { colourRamp, outcomeColour, panel, picking, SHEET_WIDTH, sheet, swatches } from "./sheet";
 import type { View } from "./view";
-import { CENTRED, placeName, words } from "./wording";
+import { CENTRED, placeName } from "./wording";
 
 type Position = number[];
 interface Place {
@@ -19,17 +24,8 @@ interface Scene {
   goal?: Place & { radius: number };
   source?: Place;
   goal_radius?: number;
-  grid?: { left: number; top: number; cell_size: number; columns: number; rows: number };
-  fields?: Record<"left" | "bottom" | "right" | "top" | "columns" | "rows", number> &
-    Record<"light" | "sound", number[][]>;
-}
-
-function gridLines({ left, top, cell_size: size, columns, rows }: NonNullable<Scene["grid"]>) {
-  const steps = (count: number) => Array.from({ length: count + 1 }, (_, index) => index * size);
-  return [
-    ...steps(columns).map((x) => [left + x, top, left + x, top - rows * size]),
-    ...steps(rows).map((y) => [left, top - y, left + columns * size, top - y]),
-  ];
+  grid?: ArenaScene["grid"];
+  fields?: ArenaScene["fields"];
 }
 
 function goalRing({ goal, source, goal_radius }: Scene): Position[] {
@@ -40,32 +36,31 @@ function goalRing({ goal, source, goal_radius }: Scene): Position[] {
   ]);
 }
 
+/** One element, however many lines there are. Each is x1, y1, x2 and y2, or a dot at x and y. */
+function strokes(lines: number[][], style: Plot.LineOptions) {
+  const points = lines.flatMap(([x1, y1, x2 = x1, y2 = y1]) => [[x1, y1], [x2, y2], [Number.NaN]]);
+  return Plot.line(points, { x: "0", y: "1", z: null, strokeLinecap: "round", ...style });
+}
+
 function scenery(scene: Scene, stroke = "currentColor") {
-  const ends = { x1: "0", y1: "1", x2: "2", y2: "3", stroke };
   return [
-    Plot.link(scene.grid ? gridLines(scene.grid) : [], { ...ends, strokeOpacity: 0.25 }),
-    Plot.dot(scene.crumbs ?? [], { r: 1.1, fill: stroke, fillOpacity: 0.45 }),
-    Plot.link(scene.walls ?? [], { ...ends, strokeWidth: 1.2, strokeLinecap: "round" }),
+    strokes(scene.grid ? gridLines(scene.grid) : [], { stroke, strokeOpacity: 0.25 }),
+    strokes(scene.crumbs ?? [], { stroke, strokeWidth: 2.2, strokeOpacity: 0.45 }),
+    strokes(scene.walls ?? [], { stroke, strokeWidth: 1.2 }),
     Plot.line(goalRing(scene), { stroke, strokeWidth: 1.2 }),
   ];
 }
 
-/** A square around the scene, so that x and y have one scale; undefined if it has no extent. */
-function square(scene: Scene, paths: Position[]) {
+/** A square around the scene, so that x and y have one scale. */
+function square(scene: Scene, path: Position[]) {
   const lines = scene.walls ?? (scene.grid ? gridLines(scene.grid) : []);
-  const corners = [
-    ...lines.flatMap((line) => [line.slice(0, 2), line.slice(2)]),
+  const { left, bottom, right, top } = boundsOf([
+    ...(lines.length > 0 ? lines : path),
     ...goalRing(scene),
-  ];
-  const points = lines.length > 0 ? corners : [...corners, ...paths];
-  const [x, y] = [0, 1].map((axis) => {
-    const values = points.map((point) => point[axis] ?? 0).sort((a, b) => a - b);
-    const [low = 0, high = 0] = [values[0], values.at(-1)];
-    return { middle: (low + high) / 2, span: high - low };
-  });
-  const half = (scene.grid ? 0.68 : 0.52) * Math.max(x?.span ?? 0, y?.span ?? 0, 1e-6);
-  const scale = (middle = 0) => ({ domain: [middle - half, middle + half], axis: null });
-  return { x: scale(x?.middle), y: scale(y?.middle) };
+  ]);
+  const half = (scene.grid ? 0.68 : 0.52) * Math.max(right - left, top - bottom, 1e-6);
+  const scale = (middle: number) => ({ domain: [middle - half, middle + half], axis: null });
+  return { x: scale((left + right) / 2), y: scale((bottom + top) / 2) };
 }
 
 function conditionName(summary: ExperimentSummary, at: ReturnType<typeof coordinatesOf>): string {

@@ -11,10 +11,15 @@ const TITLE_HEIGHT = 22;
 // Okabe and Ito's colours, which those who are colour-blind can tell apart.
 const SERIES = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"];
 
-/** The seventh is the ink's: the arena has seven rows, and the maze seven learners. */
-export function seriesColour(index: number): string {
-  const place = index % (SERIES.length + 1);
-  return SERIES[place] ? `var(--series-${place + 1}, ${SERIES[place]})` : "currentColor";
+const TURBO = Plot.scale({ color: { scheme: "turbo", domain: [0, 1], range: [0.08, 0.92] } });
+
+/**
+ * The colour of one of `count` series. The seventh is the ink's, since the arena has seven rows and
+ * the maze seven learners. Any more are spread in order over a rainbow.
+ */
+export function seriesColour(index: number, count = 1): string {
+  if (count > SERIES.length + 1) return TURBO.apply(index / (count - 1));
+  return SERIES[index] ? `var(--series-${index + 1}, ${SERIES[index]})` : "currentColor";
 }
 
 // As on the page's badges.

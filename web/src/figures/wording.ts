@@ -1,9 +1,6 @@
 // How names and numbers read in a figure.
+import { words } from "../ui/format";
 import type { Coordinates, Point } from "./results";
-
-export function words(name: string): string {
-  return name.replace(/[_.]/g, " ");
-}
 
 export function rounded(value: number): string {
   return String(Number(Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)));

@@ -1,19 +1,13 @@
 import type { SessionSummary } from "hebbd";
 import { client } from "../app/connection";
+import { everyPage } from "../app/listing";
 import { stateOf } from "../session/names";
 
-const PAGE = 1000;
-
-export async function listSessions(): Promise<SessionSummary[]> {
-  const all: SessionSummary[] = [];
-  let after: string | undefined;
-  do {
-    const { sessions, next } = await client.call("session.list", { after, limit: PAGE });
-    all.push(...sessions);
-    after = next ?? undefined;
-  } while (after);
-  return all;
-}
+export const listSessions = () =>
+  everyPage(
+    (params) => client.call("session.list", params),
+    (page) => page.sessions,
+  );
 
 /** What a search looks through. */
 export function describedBy(each: SessionSummary): unknown[] {

@@ -1,8 +1,10 @@
 import { effect, type Signal, signal } from "@preact/signals";
 import type { Session, SessionSummary } from "hebbd";
 import { client } from "../app/connection";
-import { fit, type Point, toScreen } from "../canvas/camera";
-import { type Surface, surfaceOf } from "../canvas/canvas";
+import { Backdrop } from "../canvas/backdrop";
+import { fit, toScreen } from "../canvas/camera";
+import type { Surface } from "../canvas/canvas";
+import type { Point } from "../canvas/geometry";
 import { translucent } from "../canvas/palette";
 import { Pen } from "../canvas/pen";
 import { coalesced, throttle } from "../playback/pacing";
@@ -33,7 +35,7 @@ export class Thumbnail {
   private readonly world: World;
   private readonly trail = signal<Moment[]>([]);
   private readonly paintedTrail = signal<Moment[]>([]);
-  private scenery?: { canvas: HTMLCanvasElement; drawnFor: unknown[] };
+  private readonly backdrop = new Backdrop();
 
   constructor(summary: SessionSummary) {
     this.session = client.session(summary.session);
@@ -70,15 +72,9 @@ export class Thumbnail {
     const setting = this.setting.value;
     if (!setting) return;
     const framing = fit(this.world.bounds(setting), surface);
-    const drawnFor = [setting, surface.colours, surface.width, surface.height];
-    if (!this.scenery?.drawnFor.every((each, at) => each === drawnFor[at])) {
-      const canvas = document.createElement("canvas");
-      Pen.draw(surfaceOf(canvas, surface), framing, (pen) =>
-        this.world.drawScene(pen, setting, defaultLayers(this.world)),
-      );
-      this.scenery = { canvas, drawnFor };
-    }
-    surface.context.drawImage(this.scenery.canvas, 0, 0, surface.width, surface.height);
+    this.backdrop.paint(surface, framing, [setting], (pen) =>
+      this.world.drawScene(pen, setting, defaultLayers(this.world)),
+    );
     const trail = trailPath(this.paintedTrail.value, this.world.robot(setting).stride);
     Pen.draw(surface, framing, (pen) => pen.stroke(trail, translucent(pen.colours.blue, 0.8)));
   };

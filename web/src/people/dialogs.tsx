@@ -9,6 +9,7 @@ import { csvOf } from "../ui/csv";
 import { Dialog, FormDialog } from "../ui/dialog";
 import { download } from "../ui/files";
 import { Field, Select, TextField } from "../ui/form";
+import { usePages } from "../ui/pages";
 import { labelOf, unitOf } from "./quotas";
 
 /** A null token is of someone who had an account already. */
@@ -55,6 +56,7 @@ export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void 
     token,
     link: token && absoluteHref({ token }),
   }));
+  const { shown, pager } = usePages(rows, 50);
   const close = () => {
     onClose();
     const own = issued.find(({ name }) => name === identity().user)?.token;
@@ -66,7 +68,7 @@ export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void 
         <p>
           Give each person their own link. The daemon keeps no copy, so these are shown only once.
         </p>
-        {rows.map(({ name, link }) => (
+        {shown.map(({ name, link }) => (
           <div key={name} class="field">
             <span>{name}</span>
             {link ? (
@@ -76,6 +78,7 @@ export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void 
             )}
           </div>
         ))}
+        {pager}
       </div>
       <footer>
         <Button primary icon={Download} onClick={() => download("hebbd-tokens.csv", csvOf(rows))}>

@@ -7,8 +7,9 @@ import { Button, FileButton } from "../ui/button";
 import { textOf } from "../ui/files";
 import { matches, Search } from "../ui/form";
 import { figure } from "../ui/format";
+import { usePages } from "../ui/pages";
 import { Pending } from "../ui/states";
-import { Table } from "../ui/table";
+import { ROWS_A_PAGE, Table } from "../ui/table";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { AddUser, type Issued, ManageUser, Tokens } from "./dialogs";
@@ -28,15 +29,20 @@ export function People() {
   const listed = useAsync(
     () => client.call("user.list"),
     [connections.value],
-    () => REFRESH_MS,
+    ({ users }) => REFRESH_MS + users.length,
   );
   const [query, setQuery] = useState("");
   const [adding, setAdding] = useState(false);
   const [managed, manage] = useState<User>();
   const [issued, setIssued] = useState<Issued[]>();
   useTitle("People");
+  const users = listed.value?.users ?? [];
+  const { shown, pager } = usePages(
+    users.filter(({ name, role }) => matches(query, [name, role])),
+    ROWS_A_PAGE,
+    query,
+  );
   if (!listed.value) return <Pending of={listed} />;
-  const { users } = listed.value;
 
   const issue = (tokens: Issued[]) => {
     setIssued(tokens);
@@ -71,24 +77,23 @@ export function People() {
         label="People"
         headings={["Name", "Role", ...COLUMNS.map((item) => labelOf(item)), "CPU time", "Account"]}
       >
-        {users
-          .filter(({ name, role }) => matches(query, [name, role]))
-          .map((user) => (
-            <tr key={user.name}>
-              <th scope="row">{user.name}</th>
-              <td>{user.revoked ? "revoked" : user.role}</td>
-              {COLUMNS.map((item) => (
-                <UsageCell key={item} user={user} item={item} />
-              ))}
-              <td>{figure(Number((user.cpu_seconds ?? 0).toFixed(1)))} s</td>
-              <td>
-                <Button label={`Manage ${user.name}`} onClick={() => manage(user)}>
-                  Manage
-                </Button>
-              </td>
-            </tr>
-          ))}
+        {shown.map((user) => (
+          <tr key={user.name}>
+            <th scope="row">{user.name}</th>
+            <td>{user.revoked ? "revoked" : user.role}</td>
+            {COLUMNS.map((item) => (
+              <UsageCell key={item} user={user} item={item} />
+            ))}
+            <td>{figure(Number((user.cpu_seconds ?? 0).toFixed(1)))} s</td>
+            <td>
+              <Button label={`Manage ${user.name}`} onClick={() => manage(user)}>
+                Manage
+              </Button>
+            </td>
+          </tr>
+        ))}
       </Table>
+      {pager}
       {adding && <AddUser onIssued={issue} onClose={() => setAdding(false)} />}
       {managed && (
         <ManageUser user={managed} everyone={users} onIssued={issue} onClose={stopManaging} />

@@ -6,11 +6,15 @@ import { absoluteHref } from "../app/route";
 import { Button } from "../ui/button";
 import { CopyableLine } from "../ui/copyable";
 import { Dialog } from "../ui/dialog";
-import { Check, Problem, toggled } from "../ui/form";
+import { Check, matches, Problem, Search, toggled } from "../ui/form";
+import { usePages } from "../ui/pages";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 
 type Subject = ParamsOf<"share.get">;
+
+const NAMES_A_PAGE = 8;
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 export function ShareButton({ subject }: { subject: Subject }) {
   const [sharing, setSharing] = useState(false);
@@ -28,6 +32,38 @@ export function ShareButton({ subject }: { subject: Subject }) {
   );
 }
 
+interface MembersProps {
+  names: string[];
+  chosen: string[];
+  onChange(chosen: string[]): void;
+}
+
+function Members({ names, chosen, onChange }: MembersProps) {
+  const [query, setQuery] = useState("");
+  const { shown, pager } = usePages(
+    names.filter((name) => matches(query, [name])),
+    NAMES_A_PAGE,
+    query,
+  );
+  return (
+    <>
+      {names.length > NAMES_A_PAGE && (
+        <Search label="Search people" value={query} onInput={setQuery} />
+      )}
+      {shown.map((name) => (
+        <Check
+          key={name}
+          checked={chosen.includes(name)}
+          onChange={() => onChange(toggled(chosen, name))}
+        >
+          {name}
+        </Check>
+      ))}
+      {pager}
+    </>
+  );
+}
+
 function Sharing({ subject }: { subject: Subject }) {
   const loaded = useAsync(
     () => Promise.all([client.call("share.get", subject), client.call("user.list")]),
@@ -37,7 +73,7 @@ function Sharing({ subject }: { subject: Subject }) {
   const [error, setError] = useState<unknown>();
   if (!loaded.value) return <Pending of={loaded} />;
   const [{ owner, users, all, links }, everyone] = loaded.value;
-  const others = everyone.users.filter(({ name }) => name !== owner);
+  const others = everyone.users.map(({ name }) => name).filter((name) => name !== owner);
   const change = (call: Promise<unknown>) =>
     call.then(() => setError(undefined), setError).finally(loaded.reload);
 
@@ -51,25 +87,27 @@ function Sharing({ subject }: { subject: Subject }) {
         >
           Everyone on this daemon
         </Check>
-        {others.map(({ name }) => (
-          <Check
-            key={name}
-            checked={all || users.includes(name)}
-            disabled={all}
-            onChange={() =>
-              change(client.call("share.set", { ...subject, users: toggled(users, name) }))
-            }
-          >
-            {name}
-          </Check>
-        ))}
+        {!all && (
+          <Members
+            names={others}
+            chosen={users}
+            onChange={(chosen) => change(client.call("share.set", { ...subject, users: chosen }))}
+          />
+        )}
       </fieldset>
       {!subject.map && (
         <fieldset class="links">
           <legend>Links that need no account</legend>
           <p class="note">
-            Whoever has a link can watch this and nothing else. It is shown only once.
+            Whoever has a link can watch this and nothing else; with an account, they can fork it
+            too. It is shown only once.
           </p>
+          {fresh && LOOPBACK.test(location.hostname) && (
+            <p class="problem">
+              Only this computer can open a link to {location.hostname}. For anyone else, make it
+              from the address that they reach the daemon at.
+            </p>
+          )}
           {links.map((link) => (
             <div key={link} class="row">
               {link === fresh?.link ? (

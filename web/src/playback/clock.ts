@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import { amend } from "../app/route";
-import { clamp } from "../canvas/palette";
+import { clamp } from "../canvas/geometry";
 import { attempt } from "../ui/notices";
 import { coalesced, nextFrame, onChange } from "./pacing";
 import type { Playback } from "./playback";

@@ -1,6 +1,7 @@
 // The timeline's two drawings: the axis, and a session's lane of phases and events.
-import type { Point } from "../canvas/camera";
+
 import { type Surface, write } from "../canvas/canvas";
+import type { Point } from "../canvas/geometry";
 import { type Colour, translucent } from "../canvas/palette";
 import { circles, polyline } from "../canvas/pen";
 import { count } from "../ui/format";

@@ -1,5 +1,6 @@
 import { batch, computed, effect, type Signal, signal } from "@preact/signals";
 import {
+  type Client,
   type ControllerInfo,
   type Event,
   type Frame,
@@ -7,8 +8,8 @@ import {
   type ResultOf,
   type Session,
 } from "hebbd";
-import { client, connections, controllerInfo, mayChange } from "../app/connection";
-import { clamp } from "../canvas/palette";
+import { connections, controllerInfo, mayChange, reach } from "../app/connection";
+import { clamp } from "../canvas/geometry";
 import { messageOf, notify } from "../ui/notices";
 import type { Setting, World } from "../worlds/world";
 import { worldNamed } from "../worlds/worlds";
@@ -22,8 +23,10 @@ export type Details = ResultOf<"session.get">;
 /** Enough for the whole of a maze trial. */
 const TRAIL_ROWS = 7000;
 const FRAME_HZ = 60;
-/** A very large network gets fewer frames. */
+/** Very large frames come less often. */
 const BYTES_A_SECOND = 3e6;
+/** A network of more than this many bytes is left out of frames, and read apart from them. */
+const LARGE_NETWORK = 10_000;
 
 /** One session as the page knows it: its present, the moment on show, and the way there. */
 export class Playback {
@@ -56,21 +59,21 @@ export class Playback {
   private closed = false;
 
   static async load(id: string): Promise<Playback> {
-    const details = await client.call("session.get", { session: id });
-    const fields = frameFields(details);
-    const first = await client.call("session.observe", {
-      session: id,
-      fields: [...fields, "scene", "params"],
-    });
-    const { scene, params, ...present } = first;
-    return new Playback(details, { scene, params } as Setting, {
-      ...present,
-      running: details.running,
-    });
+    const [details, via] = await reach((each) => each.call("session.get", { session: id }));
+    const fields = [...frameFields(details), "scene", "params"];
+    const { scene, params, ...first } = await via.call("session.observe", { session: id, fields });
+    const present = { ...first, running: details.running };
+    return new Playback(via, details, { scene, params } as Setting, present);
   }
 
-  private constructor(details: Details, setting: Setting, present: Moment) {
-    this.session = client.session(details.session);
+  private constructor(
+    /** The connection that can see it. */
+    readonly via: Client,
+    details: Details,
+    setting: Setting,
+    present: Moment,
+  ) {
+    this.session = via.session(details.session);
     this.world = worldNamed(details.world);
     this.controller = controllerInfo(details.world, details.controller);
     this.fields = frameFields(details);
@@ -140,7 +143,7 @@ export class Playback {
     if (tick <= at_tick || this.ended.peek()) return;
     const fields = this.fields.filter((name) => !STEP_FIELDS.includes(name));
     const step = { session: this.session.id, ticks: tick - at_tick, action, fields };
-    const reply = await client.call("session.step", step);
+    const reply = await this.via.call("session.step", step);
     if (reply.tick > this.present.peek().tick) this.present.value = { ...reply, running: false };
   }
 
@@ -154,7 +157,7 @@ export class Playback {
 
   private readonly refreshDetails = coalesced(async () => {
     await this.guarded(async () => {
-      this.details.value = await client.call("session.get", { session: this.session.id });
+      this.details.value = await this.via.call("session.get", { session: this.session.id });
     });
   }, READING_MS);
 
@@ -163,21 +166,34 @@ export class Playback {
     await this.refreshDetails();
     await this.guarded(async () => {
       const tick = this.past.peek()?.tick;
-      const { scene, params } = await this.session.observe({ tick, fields: ["scene", "params"] });
+      const { params } = await this.session.observe({ tick, fields: ["params"] });
+      // A scene may be large, and changes only with the parameters.
+      if (JSON.stringify(params) === JSON.stringify(this.setting.peek().params)) return;
+      const { scene } = await this.session.observe({ tick, fields: ["scene"] });
       this.setting.value = { scene, params } as Setting;
     });
   });
 
   private watch(): () => void {
     const connection = connections.value;
+    const networkBytes = bytesOf(this.present.peek().network);
+    const apart = networkBytes > LARGE_NETWORK;
+    const frameBytes = bytesOf(this.present.peek()) - (apart ? networkBytes : 0);
+    const readNetwork = coalesced(
+      async () => {
+        await this.guarded(async () => {
+          const { network } = await this.session.observe({ fields: ["network"] });
+          this.present.value = { ...this.present.peek(), network };
+        });
+      },
+      Math.max(2 * READING_MS, (3000 * networkBytes) / BYTES_A_SECOND),
+    );
     return this.session.watch({
-      fields: this.fields,
-      max_hz: clamp(
-        Math.floor(BYTES_A_SECOND / JSON.stringify(this.present.peek()).length),
-        1,
-        FRAME_HZ,
-      ),
-      frame: (frame: Frame) => {
+      fields: this.fields.filter((name) => !apart || name !== "network"),
+      max_hz: clamp(Math.floor(BYTES_A_SECOND / frameBytes), 1, FRAME_HZ),
+      frame: (sent: Frame) => {
+        const frame = apart ? { ...sent, network: this.present.peek().network } : sent;
+        if (apart) void readNetwork();
         if (connection !== this.connection) this.rejoin(frame);
         // A step's reply can overtake a frame.
         else if (frame.tick >= this.present.peek().tick) this.present.value = frame;
@@ -208,9 +224,9 @@ export class Playback {
 
   private coverTrail(): void {
     const { tick, episode_tick = tick } = this.shown.value;
-    const reach = TRAIL_ROWS * this.grain;
+    const span = TRAIL_ROWS * this.grain;
     // Moving the start in strides lets a scrub reuse what was fetched.
-    const start = Math.floor((tick - reach) / (reach / 4)) * (reach / 4);
+    const start = Math.floor((tick - span) / (span / 4)) * (span / 4);
     const from = Math.max(this.details.value.first_tick, tick - episode_tick, start);
     this.trail.cover(
       { from: Math.min(from, tick), to: tick, every: this.grain },
@@ -236,6 +252,8 @@ export class Playback {
  */
 const isForgotten = (error: unknown) =>
   isError(error, "invalid_params") && ["tick", "from", "to"].includes(error.data.field ?? "");
+
+const bytesOf = (value: unknown) => JSON.stringify(value ?? null).length;
 
 /** A step's reply has these unasked. */
 const STEP_FIELDS = ["tick", "observation", "terminated", "truncated"];

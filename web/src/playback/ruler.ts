@@ -1,5 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
-import { clamp } from "../canvas/palette";
+import { clamp } from "../canvas/geometry";
 import type { Clock } from "./clock";
 import { onChange } from "./pacing";
 import type { Playback } from "./playback";

@@ -2,7 +2,8 @@
 import type { ExperimentSummary, ParamInfo } from "hebbd";
 import { drawFigures } from "../figures/index";
 import { coordinatesOf } from "../figures/results";
-import { percent, words } from "../figures/wording";
+import { percent } from "../figures/wording";
+import { words } from "../ui/format";
 import { element, folded, note, table } from "./elements";
 
 function ratesTable({ coordinates, conditions, outcomes }: ExperimentSummary): HTMLElement {

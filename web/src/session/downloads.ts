@@ -1,4 +1,3 @@
-import { client } from "../app/connection";
 import type { Camera } from "../canvas/camera";
 import { surfaceOf } from "../canvas/canvas";
 import { Pen } from "../canvas/pen";
@@ -9,7 +8,7 @@ import { download, downloadJson } from "../ui/files";
 import { count } from "../ui/format";
 import { notify } from "../ui/notices";
 import { fileNameOf } from "./names";
-import { drawBackground, drawForeground } from "./picture";
+import { drawRobot, drawTrail } from "./picture";
 import { layersOf } from "./stage";
 
 const CSV_ROWS = 50_000;
@@ -20,7 +19,7 @@ const PICTURE_DENSITY = 2;
 export const recordingFileOf = ({ details }: Playback) => `${fileNameOf(details.peek())}.json`;
 
 export async function saveRecording(playback: Playback): Promise<void> {
-  const { recording } = await client.call("session.export", { session: playback.session.id });
+  const { recording } = await playback.via.call("session.export", { session: playback.session.id });
   downloadJson(recordingFileOf(playback), recording);
 }
 
@@ -34,8 +33,9 @@ export async function savePicture(playback: Playback, camera: Camera): Promise<v
   surface.context.fillRect(0, 0, width, height);
   const [moment, layers] = [playback.shown.peek(), layersOf(playback)];
   Pen.draw(surface, camera.framing(surface), (pen) => {
-    drawBackground(pen, playback, moment, layers, "blue");
-    drawForeground(pen, playback, layers, "blue");
+    playback.world.drawScene(pen, playback.setting.peek(), layers);
+    drawTrail(pen, playback, moment, layers, "blue");
+    drawRobot(pen, playback, layers, "blue");
   });
   const picture = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
   if (picture) download(`${fileNameOf(playback.details.peek())}-${moment.tick}.png`, picture);

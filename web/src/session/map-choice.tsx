@@ -1,18 +1,22 @@
-import type { Params } from "hebbd";
+import type { MapSummary, Params } from "hebbd";
 import { client } from "../app/connection";
 import { Field, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
 
+export function useMaps(world: string): MapSummary[] {
+  const all = useAsync(() => client.call("map.list"), []).value?.maps ?? [];
+  return all.filter((each) => each.world === world);
+}
+
 interface MapFieldProps {
-  world: string;
-  /** Left out, the world's first. */
+  maps: MapSummary[];
+  /** Left out, the first. */
   map?: string;
   onChange(map: string): void;
 }
 
-export function MapField({ world, map, onChange }: MapFieldProps) {
-  const maps = useAsync(() => client.call("map.list"), []).value?.maps ?? [];
-  const names = maps.filter((each) => each.world === world).map(({ name }) => name);
+export function MapField({ maps, map, onChange }: MapFieldProps) {
+  const names = maps.map(({ name }) => name);
   return (
     <Field label="Map">
       <Select value={map ?? names[0] ?? ""} options={names} onChange={onChange} />

@@ -4,6 +4,12 @@ import { words } from "../ui/format";
 export const titleOf = ({ name, controller, world }: SessionSummary) =>
   name || `${controller} in the ${world}`;
 
+const NAME_LENGTH = 200;
+
+/** A name that the daemon accepts: as much of `stem` as leaves room for `ending`. */
+export const shortened = (stem: string, ending = "") =>
+  [...stem].slice(0, NAME_LENGTH - ending.length).join("") + ending;
+
 export function stateOf({
   running,
   outcome,

@@ -5,7 +5,7 @@ import { go } from "../app/route";
 import { FormDialog } from "../ui/dialog";
 import { Field, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
-import { MapField, mapParams } from "./map-choice";
+import { MapField, mapParams, useMaps } from "./map-choice";
 import { useNameAndSeed } from "./name-and-seed";
 import { keptBy, ParamForm } from "./param-form";
 import { launch } from "./start";
@@ -24,16 +24,9 @@ export function NewSession({ onClose }: { onClose(): void }) {
   const controller = controllerInfo(choice.world, choice.controller);
   const params = keptBy(controller.params, draft);
   const base = useAsync(() => mapParams(choice.map), [choice.map]).value;
+  const maps = useMaps(choice.world);
 
-  const create = async () => {
-    const spec = {
-      ...choice,
-      params,
-      name,
-      seed,
-    };
-    go({ session: await launch(spec) });
-  };
+  const create = async () => go({ session: await launch({ ...choice, params, name, seed }) });
   const chooseWorld = (world: string) => {
     setChoice({ world });
     setDraft({});
@@ -62,11 +55,7 @@ export function NewSession({ onClose }: { onClose(): void }) {
             onChange={(value) => setChoice({ ...choice, controller: value })}
           />
         </Field>
-        <MapField
-          world={choice.world}
-          map={choice.map}
-          onChange={(map) => setChoice({ ...choice, map })}
-        />
+        <MapField maps={maps} map={choice.map} onChange={(map) => setChoice({ ...choice, map })} />
       </div>
       <p class="note">{controller.summary}</p>
       <div class="fields">{fields}</div>

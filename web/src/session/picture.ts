@@ -1,4 +1,4 @@
-// A session's world in two coats: what changes slowly, and what changes with every frame.
+// What is drawn over a session's scene: the trail, which changes slowly, and the robot.
 import type { Pose } from "hebbd";
 import { type Colour, translucent } from "../canvas/palette";
 import type { Pen } from "../canvas/pen";
@@ -17,7 +17,7 @@ function trailUpTo({ trail }: Playback, moment: Moment, ticks: number): Moment[]
   return between(trail.rows, from, moment.tick);
 }
 
-export function drawBackground(
+export function drawTrail(
   pen: Pen,
   playback: Playback,
   moment: Moment,
@@ -25,7 +25,6 @@ export function drawBackground(
   colour: Colour,
 ): void {
   const { world, setting } = playback;
-  world.drawScene(pen, setting.value, layers);
   if (!layers.has("trail")) return;
   const rows = trailUpTo(playback, moment, Infinity);
   const { stride } = world.robot(setting.value);
@@ -35,7 +34,7 @@ export function drawBackground(
   pen.stroke(trailPath(own, stride), translucent(pen.colours[colour], 0.7), 1.5);
 }
 
-export function drawForeground(pen: Pen, playback: Playback, layers: Layers, colour: Colour): void {
+export function drawRobot(pen: Pen, playback: Playback, layers: Layers, colour: Colour): void {
   const { world, setting, grain } = playback;
   const moment = playback.shown.value as Moment & { pose: Pose };
   const { radius, stride } = world.robot(setting.value);

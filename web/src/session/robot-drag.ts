@@ -1,20 +1,19 @@
 import { useSignal } from "@preact/signals";
 import type { Pose } from "hebbd";
-import { type Drag, distance, type Touch } from "../canvas/viewport";
+import { distance } from "../canvas/geometry";
+import type { Drag, Touch } from "../canvas/viewport";
 import type { Playback } from "../playback/playback";
 import { attempt } from "../ui/notices";
 import { pointOf } from "../worlds/trail";
-
-const GRAB_PIXELS = 18;
 
 /** Dragging moves the robot, or turns it with Shift. The daemon is told when it is dropped. */
 export function useRobotDrag(playback: Playback) {
   const { shown, present, ended, world, setting, session } = playback;
   const ghost = useSignal<Pose | null>(null);
-  const isOver = ({ at, pixel }: Touch) => {
-    const reach = Math.max(world.robot(setting.peek()).radius, GRAB_PIXELS * pixel);
+  const isOver = ({ at, reach }: Touch) => {
+    const radius = Math.max(world.robot(setting.peek()).radius, 1.5 * reach);
     const movable = playback.mine && shown.peek().tick === present.peek().tick && !ended.peek();
-    return movable && distance(at, pointOf(shown.peek().pose as Pose)) < reach;
+    return movable && distance(at, pointOf(shown.peek().pose as Pose)) < radius;
   };
   const drag: Drag = {
     move({ at: [x, y], shift }) {

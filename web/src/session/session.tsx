@@ -1,19 +1,15 @@
-import { useComputed } from "@preact/signals";
-import { FastForward, GitFork } from "lucide";
 import { useMemo } from "preact/hooks";
 import { isGuest } from "../app/connection";
 import { tickIn } from "../app/route";
 import type { ViewProps } from "../app/views";
 import type { Clock } from "../playback/clock";
-import { phasesAhead } from "../playback/ruler";
 import { Timeline } from "../playback/timeline";
 import { useClock } from "../playback/use-clock";
-import { Button } from "../ui/button";
-import { useShortcuts } from "../ui/shortcuts";
 import { Pending } from "../ui/states";
 import { Tabs } from "../ui/tabs";
 import { Driving } from "./driving";
-import { fork } from "./fork";
+import { ForkButtons } from "./fork-buttons";
+import { Narration } from "./narration";
 import { Parameters } from "./parameters";
 import { Readouts } from "./readouts";
 import { cameraFor, Stage } from "./stage";
@@ -33,9 +29,6 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
   const playback = clock.lead;
   const camera = useMemo(() => cameraFor(playback), [playback]);
   const { Figures } = playback.world;
-  useShortcuts(
-    isGuest() ? [] : [{ keys: ["f"], does: "Fork from this tick", run: () => fork(playback) }],
-  );
   return (
     <div class="lab">
       <TitleBar clock={clock} parent={parent} />
@@ -46,11 +39,7 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
         </Stage>
       </div>
       <Timeline clock={clock}>
-        {!isGuest() && (
-          <Button icon={GitFork} onClick={() => fork(playback)}>
-            Fork from here
-          </Button>
-        )}
+        <ForkButtons playback={playback} />
       </Timeline>
       <Tabs
         class="side"
@@ -62,34 +51,6 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
           "Take away": <TakeAway playback={playback} camera={camera} />,
         }}
       />
-    </div>
-  );
-}
-
-function Narration({ clock }: { clock: Clock }) {
-  const playback = clock.lead;
-  const { world, setting, reading, controller } = playback;
-  const story = useComputed(() =>
-    world.narrate(setting.value, reading.value, controller.takes_actions),
-  );
-  const headline = useComputed(() => story.value.headline);
-  const text = useComputed(() => story.value.text);
-  const nextPhase = useComputed(() => {
-    const [phases, { tick }] = [phasesAhead(playback), reading.value];
-    return tick >= (phases[0]?.from ?? 0)
-      ? phases.find(({ from }) => from > tick)?.from
-      : undefined;
-  }).value;
-  return (
-    <div class="narration">
-      <p>
-        <strong>{headline}</strong> <span>{text}</span>
-      </p>
-      {nextPhase !== undefined && playback.mine && (
-        <Button icon={FastForward} onClick={() => clock.skipTo(nextPhase)}>
-          Skip to the release
-        </Button>
-      )}
     </div>
   );
 }

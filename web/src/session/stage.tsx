@@ -4,6 +4,7 @@ import { Crosshair, Layers as LayersIcon } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { remembered } from "../app/preferences";
+import { Backdrop } from "../canvas/backdrop";
 import { Camera } from "../canvas/camera";
 import { Canvas, type Surface } from "../canvas/canvas";
 import { type Colour, translucent } from "../canvas/palette";
@@ -18,10 +19,10 @@ import { useShortcuts } from "../ui/shortcuts";
 import { type Size, useSize } from "../ui/use-size";
 import { pointOf } from "../worlds/trail";
 import type { Layers } from "../worlds/world";
-import { drawBackground, drawForeground } from "./picture";
+import { drawRobot, drawTrail } from "./picture";
 import { useRobotDrag } from "./robot-drag";
 
-const BACKGROUND_MS = 250;
+const TRAIL_MS = 250;
 
 /** The layers that the user has switched, in any world. */
 const switched = remembered<Record<string, boolean>>("layers", {});
@@ -74,22 +75,27 @@ export function Stage({
     moment: playback.shown.value,
     covered: playback.trail.covered.value,
   }));
-  const settled = useThrottled(progress, BACKGROUND_MS);
+  const settled = useThrottled(progress, TRAIL_MS);
 
   const paints = useMemo(() => {
-    const framed = (draw: (pen: Pen) => void) => (surface: Surface) =>
-      Pen.draw(surface, camera.framing(surface), draw);
-    return {
-      back: framed((pen) =>
-        drawBackground(pen, playback, settled.value.moment, layers.value, colour),
-      ),
-      front: framed((pen) => {
+    const backdrop = new Backdrop();
+    const back = (surface: Surface) => {
+      const [framing, setting] = [camera.framing(surface), playback.setting.value];
+      backdrop.paint(surface, framing, [setting.scene, layers.value], (pen) =>
+        playback.world.drawScene(pen, setting, layers.value),
+      );
+      Pen.draw(surface, framing, (pen) =>
+        drawTrail(pen, playback, settled.value.moment, layers.value, colour),
+      );
+    };
+    const front = (surface: Surface) =>
+      Pen.draw(surface, camera.framing(surface), (pen) => {
         void progress.value;
-        drawForeground(pen, playback, layers.value, colour);
+        drawRobot(pen, playback, layers.value, colour);
         const { radius } = playback.world.robot(playback.setting.value);
         if (ghost.value) pen.robot(ghost.value, radius, translucent(pen.colours[colour], 0.6));
-      }),
-    };
+      });
+    return { back, front };
   }, [playback, camera, colour]);
 
   return (

@@ -17,13 +17,16 @@ function cell(value: unknown): string {
   return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** By default, it has every column that any row has. */
-export function csvOf(rows: object[], columns?: string[]): Blob {
+export const csvLine = (values: unknown[]) => `${values.map(cell).join(",")}\n`;
+
+export const csvFile = (parts: BlobPart[]) => new Blob(parts, { type: "text/csv" });
+
+/** It has every column that any row has. */
+export function csvOf(rows: object[]): Blob {
   const flat = rows.map((row) => flatten(row, "", new Map()));
   const names = new Set<string>();
   for (const row of flat) for (const name of row.keys()) names.add(name);
-  const header = columns ?? [...names];
-  const line = (values: unknown[]) => `${values.map(cell).join(",")}\n`;
-  const lines = flat.map((row) => line(header.map((name) => row.get(name))));
-  return new Blob([line(header), ...lines], { type: "text/csv" });
+  const header = [...names];
+  const lines = flat.map((row) => csvLine(header.map((name) => row.get(name))));
+  return csvFile([csvLine(header), lines.join("")]);
 }

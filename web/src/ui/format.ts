@@ -13,6 +13,6 @@ export const plural = (value: number, noun: string) =>
   `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 /** A name of the protocol, such as immediate_failure, as words. */
-export const words = (name: string) => name.replaceAll("_", " ");
+export const words = (name: string) => name.replace(/[_.]/g, " ");
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

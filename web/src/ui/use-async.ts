@@ -11,7 +11,7 @@ export interface Async<T> {
  * milliseconds to wait before loading once more, if at all.
  */
 export function useAsync<T>(
-  load: () => Promise<T>,
+  load: (unwanted: AbortSignal) => Promise<T>,
   inputs: unknown[],
   again?: (value: T) => number | undefined,
 ): Async<T> {
@@ -19,21 +19,21 @@ export function useAsync<T>(
   const [round, setRound] = useState(0);
   const reload = () => setRound((count) => count + 1);
   useEffect(() => {
-    let wanted = true;
+    const loading = new AbortController();
     let timer: number | undefined;
-    load().then(
+    load(loading.signal).then(
       (value) => {
-        if (!wanted) return;
+        if (loading.signal.aborted) return;
         setState({ value });
         const wait = again?.(value);
         // Waiting for an animation frame too keeps a hidden tab from polling.
         if (wait !== undefined)
           timer = window.setTimeout(() => requestAnimationFrame(reload), wait);
       },
-      (error) => wanted && setState(({ value }) => ({ value, error })),
+      (error) => loading.signal.aborted || setState(({ value }) => ({ value, error })),
     );
     return () => {
-      wanted = false;
+      loading.abort();
       clearTimeout(timer);
     };
   }, [...inputs, round]);

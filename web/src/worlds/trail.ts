@@ -1,5 +1,5 @@
 import type { Pose } from "hebbd";
-import type { Point } from "../canvas/camera";
+import type { Point } from "../canvas/geometry";
 import type { Moment } from "../playback/rows";
 
 export const pointOf = ({ x, y }: { x: number; y: number }): Point => [x, y];

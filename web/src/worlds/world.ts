@@ -1,7 +1,8 @@
 // All that the page knows of a world is how to draw it. The rest comes from `server.info`.
+
 import type { Params, Pose } from "hebbd";
 import type { ComponentChildren } from "preact";
-import type { Bounds } from "../canvas/camera";
+import type { Bounds } from "../canvas/geometry";
 import type { Colour } from "../canvas/palette";
 import type { Pen } from "../canvas/pen";
 import type { MarkStyle } from "../playback/lane";
@@ -40,6 +41,8 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   /** A field whose value colours the timeline. */
   band: { field: string; label: string; values: Record<string, { label: string; colour: Colour }> };
   marks: Record<string, MarkStyle>;
+  /** The events that mean that something went wrong. */
+  mishaps: string[];
   traces: Trace[];
   /** Fields that `guided` reads. */
   trailFields: string[];
@@ -55,6 +58,8 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   phases(setting: Setting<Scene, Values>): { name: string; ticks: number }[];
   /** Whether something other than the learner was driving, which greys the trail. */
   guided(row: Fields): boolean;
+  /** The parameters that let a robot carry on from `moment`, on a map that may lack what it had. */
+  paramsOn(map: object, params: Values, moment: Moment): Params;
 
   drawScene(pen: Pen, setting: Setting<Scene, Values>, layers: Layers): void;
   drawSensors(

@@ -27,6 +27,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     goal: { shape: "diamond", colour: "green" },
     timeout: { shape: "cross", colour: "vermilion" },
   },
+  mishaps: [],
   traces: [
     { label: "Sound", field: "sensors", part: "sound", colour: "blue" },
     { label: "Light", field: "sensors", part: "light", colour: "orange" },
@@ -50,6 +51,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
   }),
   phases: () => [],
   guided: () => false,
+  paramsOn: () => ({}),
 
   drawScene: (pen, { scene }, layers) => drawFloor(pen, scene, layers),
 

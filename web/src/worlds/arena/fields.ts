@@ -1,5 +1,5 @@
 // The arena's scene, parameters and fields, as far as the page reads them.
-import type { Bounds } from "../../canvas/camera";
+import type { Bounds } from "../../canvas/geometry";
 import type { Moment } from "../../playback/rows";
 import type { Setting } from "../world";
 

@@ -1,10 +1,11 @@
 import { contours } from "d3-contour";
 import { channels, translucent } from "../../canvas/palette";
-import { circles, type Pen, polyline, roundedLoop } from "../../canvas/pen";
+import { circles, type Pen, roundedLoop, segments } from "../../canvas/pen";
 import { memoised } from "../memoised";
 import { pointOf } from "../trail";
 import type { Layers } from "../world";
 import type { ArenaScene } from "./fields";
+import { gridLines } from "./grid";
 
 type Fields = ArenaScene["fields"];
 
@@ -87,35 +88,13 @@ function drawFields(pen: Pen, fields: Fields, layers: Layers): void {
   pen.context.restore();
 }
 
-function drawGrid(pen: Pen, { left, top, cell_size, columns, rows }: ArenaScene["grid"]): void {
-  const lines = new Path2D();
-  const [right, bottom] = [left + columns * cell_size, top - rows * cell_size];
-  for (let column = 0; column <= columns; column++) {
-    const x = left + column * cell_size;
-    polyline(
-      [
-        [x, top],
-        [x, bottom],
-      ],
-      lines,
-    );
-  }
-  for (let row = 0; row <= rows; row++) {
-    const y = top - row * cell_size;
-    polyline(
-      [
-        [left, y],
-        [right, y],
-      ],
-      lines,
-    );
-  }
-  pen.stroke(lines, translucent(pen.colours.wall, pen.small ? 0.1 : 0.16));
-}
-
 export function drawFloor(pen: Pen, scene: ArenaScene, layers: Layers): void {
   drawFields(pen, scene.fields, layers);
-  if (layers.has("start_grid")) drawGrid(pen, scene.grid);
+  if (layers.has("start_grid"))
+    pen.stroke(
+      segments(gridLines(scene.grid)),
+      translucent(pen.colours.wall, pen.small ? 0.1 : 0.16),
+    );
   const source = pointOf(scene.source);
   pen.stroke(
     circles([source], scene.goal_radius),

@@ -8,6 +8,7 @@ export interface MazeParams {
   robot_speed: number;
   ray_length: number;
   ray_spread: number;
+  crumb_seed: number | null;
   crumb_spread: number;
   crumb_near: number;
   crumb_mid: number;

@@ -1,5 +1,6 @@
 import { type ReadonlySignal, useComputed } from "@preact/signals";
-import { useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
+import { Backdrop } from "../../canvas/backdrop";
 import { fit } from "../../canvas/camera";
 import { Canvas, type Paint, type Surface } from "../../canvas/canvas";
 import { diverging, translucent } from "../../canvas/palette";
@@ -7,10 +8,10 @@ import { circles, Pen } from "../../canvas/pen";
 import type { Playback } from "../../playback/playback";
 import type { Moment } from "../../playback/rows";
 import { useRecent } from "../../playback/use-recent";
-import { Button } from "../../ui/button";
+import { usePages } from "../../ui/pages";
 import { Figure } from "../figure";
 import type { MazeFields, MazeSetting } from "./fields";
-import { mapBounds, wallPaths } from "./map";
+import { drawWalls, mapBounds } from "./map";
 import { drawCrumbFan, drawRayFan } from "./sensors";
 import { drawSteering, drawWeights } from "./weights";
 
@@ -90,13 +91,10 @@ function Senses({ playback }: Props) {
 }
 
 function Features({ playback }: Props) {
-  const [first, setFirst] = useState(0);
   const total = useComputed(() => fieldsOf(playback).features?.length ?? 0).value;
   const recent = useRecent<{ features: number[] }>(playback, LATELY);
-  const shown = Array.from(
-    { length: Math.min(FEATURES_A_PAGE, total - first) },
-    (_, at) => first + at,
-  );
+  const { shown, pager } = usePages([...Array(total).keys()], FEATURES_A_PAGE);
+  const walls = useMemo(() => new Backdrop(), []);
   return (
     <Figure
       title="Features"
@@ -114,23 +112,16 @@ function Features({ playback }: Props) {
     >
       <div class="features">
         {shown.map((feature) => (
-          <Feature key={feature} playback={playback} feature={feature} recent={recent} />
+          <Feature
+            key={feature}
+            playback={playback}
+            feature={feature}
+            recent={recent}
+            walls={walls}
+          />
         ))}
       </div>
-      {total > FEATURES_A_PAGE && (
-        <div class="row pager">
-          <Button disabled={first === 0} onClick={() => setFirst(first - FEATURES_A_PAGE)}>
-            Previous
-          </Button>
-          {first + 1} to {first + shown.length} of {total}
-          <Button
-            disabled={first + shown.length >= total}
-            onClick={() => setFirst(first + FEATURES_A_PAGE)}
-          >
-            Next
-          </Button>
-        </div>
-      )}
+      {pager}
     </Figure>
   );
 }
@@ -138,9 +129,10 @@ function Features({ playback }: Props) {
 interface FeatureProps extends Props {
   feature: number;
   recent: ReadonlySignal<(Moment & { features: number[] })[]>;
+  walls: Backdrop;
 }
 
-function Feature({ playback, feature, recent }: FeatureProps) {
+function Feature({ playback, feature, recent, walls }: FeatureProps) {
   const { scene, params } = settingOf(playback);
   // As text, so that nothing is repainted between the autoencoder's batches.
   const weights = useComputed(
@@ -159,8 +151,11 @@ function Feature({ playback, feature, recent }: FeatureProps) {
   const paintPlaces = (surface: Surface) => {
     const levels = recent.value.map(({ features }) => features?.[feature] ?? 0);
     const [low, high] = [Math.min(...levels), Math.max(...levels)];
-    Pen.draw(surface, fit(mapBounds(scene), surface), (pen) => {
-      pen.stroke(wallPaths(scene.walls).lines, translucent(pen.colours.faint, 0.6), 0.6);
+    const framing = fit(mapBounds(scene), surface);
+    walls.paint(surface, framing, [scene], (pen) =>
+      drawWalls(pen, scene.walls, translucent(pen.colours.faint, 0.6), 0.6),
+    );
+    Pen.draw(surface, framing, (pen) => {
       for (const [index, { pose }] of recent.value.entries()) {
         const share = ((levels[index] ?? 0) - low) / (high - low || 1);
         if (!pose || share < 0.2) continue;

@@ -1,8 +1,9 @@
 // A maze as the protocol gives it, and its drawing, which the editor shares.
+
 import type { Pose } from "hebbd";
-import { type Bounds, boundsOf, type Point } from "../../canvas/camera";
-import { type Colour, clamp, translucent } from "../../canvas/palette";
-import { ahead, circles, type Pen, polyline } from "../../canvas/pen";
+import { type Bounds, boundsOf, clamp, type Point } from "../../canvas/geometry";
+import { type Colour, translucent } from "../../canvas/palette";
+import { ahead, circles, MANY, type Pen, polyline, segments } from "../../canvas/pen";
 import { words } from "../../ui/format";
 import { memoised } from "../memoised";
 import { pointOf } from "../trail";
@@ -41,51 +42,58 @@ export const endsOf = ([x1, y1, x2, y2]: Segment): [Point, Point] => [
 export const mapBounds = memoised(({ walls, start, goal, crumbs = [] }: MazeMap): Bounds => {
   const margin = walls.length === 0 ? 500 : 0;
   const around: Point[] = [-margin, margin].map((by) => [start.x + by, start.y + by]);
-  return boundsOf([
-    ...walls.flatMap(endsOf),
-    ...crumbs,
-    ...around,
-    ...(goal ? [pointOf(goal)] : []),
-  ]);
+  return boundsOf([...walls, ...crumbs, ...around, ...(goal ? [pointOf(goal)] : [])]);
 });
 
-/** Joins walls that meet end to end. Those that close into loops bound the floor. */
-export const wallPaths = memoised((walls: Segment[]) => {
-  const unused = new Map<string, Set<Segment>>();
-  for (const wall of walls) {
-    for (const end of endsOf(wall))
-      unused.set(`${end}`, (unused.get(`${end}`) ?? new Set()).add(wall));
+/** Walls that meet end to end and close into loops, which bound the floor. */
+const loopsOf = memoised((walls: Segment[]) => {
+  // Wall w has the ends 2w and 2w + 1, and a corner is the list of the ends that lie at it.
+  const corners = new Map<number, Map<number, number[]>>();
+  const cornerOf: number[][] = [];
+  const meet = (x: number, y: number) => {
+    const column = corners.get(x) ?? new Map<number, number[]>();
+    const ends = column.get(y) ?? [];
+    corners.set(x, column.set(y, ends));
+    ends.push(cornerOf.length);
+    cornerOf.push(ends);
+  };
+  for (const [x1, y1, x2, y2] of walls) {
+    meet(x1, y1);
+    meet(x2, y2);
   }
-  const [lines, loops] = [new Path2D(), new Path2D()];
-  for (const wall of walls) {
-    const chain = [endsOf(wall)[0]];
-    let next = unused.get(`${chain[0]}`)?.has(wall) ? wall : undefined;
-    while (next) {
-      const [a, b] = endsOf(next);
-      for (const end of [a, b]) unused.get(`${end}`)?.delete(next);
-      chain.push(`${a}` === `${chain.at(-1)}` ? b : a);
-      next = unused
-        .get(`${chain.at(-1)}`)
-        ?.values()
-        .next().value;
+  const used = new Uint8Array(walls.length);
+  const loops = new Path2D();
+  for (let first = 0; first < 2 * walls.length; first += 2) {
+    if (used[first >> 1]) continue;
+    const chain: Point[] = [];
+    let corner = cornerOf[first];
+    for (let end: number | undefined = first; end !== undefined; end = corner?.pop()) {
+      if (used[end >> 1]) continue;
+      used[end >> 1] = 1;
+      chain.push(endsOf(walls[end >> 1] as Segment)[end & 1] as Point);
+      corner = cornerOf[end ^ 1];
     }
-    if (chain.length > 1) polyline(chain, lines);
-    if (chain.length > 3 && `${chain[0]}` === `${chain.at(-1)}`) polyline(chain, loops);
+    if (chain.length > 2 && corner === cornerOf[first]) polyline(chain, loops);
   }
-  return { lines, loops };
+  return loops;
 });
+
+const linesOf = memoised((walls: Segment[]) => segments(walls));
+
+/** Lines no wider than a pixel of the screen cost a twentieth as much. */
+export function drawWalls(pen: Pen, walls: Segment[], colour: string, width: number): void {
+  pen.stroke(linesOf(walls), colour, walls.length < MANY ? width : 0.95 / devicePixelRatio);
+}
 
 export function drawMap(pen: Pen, map: MazeMap, layers: Layers): void {
   const { colours, small } = pen;
-  const { lines, loops } = wallPaths(map.walls);
-  pen.fill(loops, colours.floor, "evenodd");
+  pen.fill(loopsOf(map.walls), colours.floor, "evenodd");
   if (layers.has("autopilot") && map.autopilot) drawRoute(pen, map.autopilot);
   if (layers.has("gates") && !small) for (const gate of map.gates ?? []) drawGate(pen, gate);
-  if (layers.has("crumbs") && map.crumbs) {
-    pen.fill(circles(map.crumbs, clamp(pen.room / 290, 0.6, 2) * pen.pixel), colours.orange);
-  }
+  if (layers.has("crumbs") && map.crumbs)
+    pen.dots(map.crumbs, clamp(pen.room / 290, 0.6, 2), colours.orange);
   if (map.goal) drawGoal(pen, pointOf(map.goal), map.goal.radius);
-  pen.stroke(lines, colours.wall, small ? 1 : 1.75);
+  drawWalls(pen, map.walls, colours.wall, small ? 1 : 1.75);
 }
 
 function drawRoute(pen: Pen, waypoints: Point[]): void {

@@ -37,6 +37,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     crash: { shape: "cross", colour: "vermilion" },
     goal: { shape: "diamond", colour: "green" },
   },
+  mishaps: ["detour", "crash"],
   traces: [
     { label: "Modulation", field: "modulation", colour: "blue", range: [-1, 1] },
     { label: "Reconstruction error", field: "reconstruction_error", colour: "orange" },
@@ -59,6 +60,15 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     { name: "evaluation", ticks: params.eval_ticks },
   ],
   guided: ({ phase }) => phase === "training",
+
+  paramsOn({ walls, autopilot, crumbs }: Partial<MazeMap>, params, { episode_tick = 0 }) {
+    const generated = !walls;
+    const guided = generated || (autopilot?.length ?? 0) > 1;
+    return {
+      train_ticks: guided ? Math.max(0, params.train_ticks - episode_tick) : 0,
+      crumb_seed: params.crumb_seed ?? (generated || crumbs?.length ? null : 0),
+    };
+  },
 
   drawScene: (pen, { scene }, layers) => drawMap(pen, scene, layers),
 

@@ -1,7 +1,8 @@
 // The shapes of the robot's two kinds of sensor, on the track or as a figure.
+
 import type { Pose } from "hebbd";
-import type { Point } from "../../canvas/camera";
 import type { Surface } from "../../canvas/canvas";
+import type { Point } from "../../canvas/geometry";
 import { translucent } from "../../canvas/palette";
 import { ahead, circles, Pen, polyline } from "../../canvas/pen";
 import type { MazeParams } from "./fields";
