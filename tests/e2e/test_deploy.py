@@ -1,4 +1,4 @@
-"""The daemon behind docker/Caddyfile: a real proxy, over TLS, at a path prefix."""
+"""The daemon behind each proxy that we describe, over TLS."""
 
 import contextlib
 import json
@@ -7,11 +7,13 @@ import re
 import socket
 import ssl
 import subprocess
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from daemon import PATIENCE, ROOT, environment, eventually, hebbd
 from lab import http
+from manual import block
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -19,36 +21,76 @@ pytestmark = pytest.mark.heavy
 
 # A site named localhost gets its certificate from Caddy's own authority. This keeps Caddy to one
 # port on loopback, and out of the machine's trust store.
-CONFINEMENT = """{
+CADDY = """{
     admin off
     auto_https disable_redirects
     skip_install_trust
     default_bind 127.0.0.1
 }
 """
+NGINX = """daemon off; master_process off; pid pid; events {}
+http { access_log off; client_body_temp_path .; proxy_temp_path .;
+  fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  server { listen 127.0.0.1:PORT ssl; ssl_certificate root.crt; ssl_certificate_key key; LOCATION }
+}
+"""
 
 
-@pytest.fixture(scope="module", params=["/lab/sim", ""])
+def from_the_manual(language, daemon):
+    return block("server.md", language).replace("127.0.0.1:4322", daemon.address)
+
+
+def caddy_of_the_manual(folder, port, daemon):
+    site = from_the_manual("caddy", daemon).replace("lab.example.org", f"localhost:{port}")
+    (folder / "Caddyfile").write_text(CADDY + site)
+    return ["caddy", "run"]
+
+
+def caddy_of_the_containers(folder, port, daemon, prefix):
+    (folder / "Caddyfile").write_text(f"{CADDY}import {ROOT}/docker/Caddyfile\n")
+    settings = [f"SITE=localhost:{port}", f"PREFIX={prefix}", f"UPSTREAM={daemon.address}"]
+    return ["env", *settings, "caddy", "run"]
+
+
+def nginx_of_the_manual(folder, port, daemon):
+    certify = "openssl req -x509 -noenc -keyout key -out root.crt -subj /CN=localhost"
+    certify += " -addext subjectAltName=DNS:localhost"
+    subprocess.run(certify.split(), cwd=folder, check=True)
+    settings = NGINX.replace("PORT", str(port))
+    (folder / "conf").write_text(settings.replace("LOCATION", from_the_manual("nginx", daemon)))
+    return ["nginx", "-p", folder, "-c", "conf", "-e", "stderr"]
+
+
+PROXIES = {
+    "caddy": (caddy_of_the_manual, "/sim"),
+    "nginx": (nginx_of_the_manual, "/sim"),
+    "compose": (partial(caddy_of_the_containers, prefix=""), ""),
+    "compose with a prefix": (partial(caddy_of_the_containers, prefix="/lab/sim"), "/lab/sim"),
+}
+
+
+@pytest.fixture(scope="module", params=PROXIES)
 def site(request, daemon, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("caddy")
-    (folder / "Caddyfile").write_text(f"{CONFINEMENT}import {ROOT}/docker/Caddyfile\n")
+    prepare, prefix = PROXIES[request.param]
+    folder = tmp_path_factory.mktemp("proxy")
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        host = f"localhost:{probe.getsockname()[1]}"
-    env = {"SITE": host, "PREFIX": request.param, "UPSTREAM": daemon.address}
-    env |= {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
-    url = f"https://{host}{request.param}/"
+        port = probe.getsockname()[1]
+    origin = f"https://localhost:{port}"
+    site = SimpleNamespace(name=request.param, origin=origin, url=f"{origin}{prefix}/")
 
-    def trust():
-        with contextlib.suppress(OSError):
-            authority = folder / "caddy/pki/authorities/local/root.crt"
-            context = ssl.create_default_context(cafile=authority)
-            return http(url + "healthz", context=context) == (200, "ok\n") and context
+    def answers():
+        with contextlib.suppress(OSError, StopIteration):
+            site.authority = next(folder.rglob("root.crt"))
+            site.context = ssl.create_default_context(cafile=site.authority)
+            return http(site.url + "healthz", context=site.context) == (200, "ok\n")
 
-    with subprocess.Popen(["caddy", "run"], cwd=folder, env=environment(env)) as caddy:
+    env = environment({"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)})
+    with subprocess.Popen(prepare(folder, port, daemon), cwd=folder, env=env) as proxy:
         try:
-            yield SimpleNamespace(url=url, origin=f"https://{host}", context=eventually(trust))
+            eventually(answers)
+            yield site
         finally:
-            caddy.terminate()
+            proxy.terminate()
 
 
 def open_socket(site, origin):
@@ -77,7 +119,7 @@ def test_another_sites_page_is_refused(site):
 
 
 def test_a_sign_in_link_starts_a_robot_in_a_browser(daemon, site):
-    name = f"student {len(site.url)}"
+    name = f"student behind {site.name}"
     link = hebbd("user", "add", name, "--data", daemon.data, "--public-url", site.url).stdout
     flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--no-first-run"]
     flags += ["--disable-component-update", "--disable-sync", "--ignore-certificate-errors"]
