@@ -6,7 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from daemon import ROOT, environment
+from daemon import ROOT, environment, eventually
+from manual import blocks
 
 EXAMPLES = ROOT / "proto/examples"
 heavy = pytest.mark.heavy
@@ -44,6 +45,29 @@ def test_each_language_drives_the_same_path(daemon, client, command):
         state = client.call("session.step", session=expected, ticks=4, action=turn)
     assert client.field(session_in(output), "hash") == client.field(expected, "hash")
     assert re.search("token|401", run(daemon, *command, token="wrong", check=False))
+
+
+@heavy
+def test_octave_ends_with_the_same_hash_across_a_stop_and_a_kill(start_daemon, tmp_path):
+    [recipe] = [block for block in blocks("recipes.md") if block.language == "octave"]
+    (script := tmp_path / "recipe.m").write_text(recipe.text)
+    daemon = start_daemon()
+    env = environment({"HEBBD_URL": daemon.url, "HEBBD_TOKEN": daemon.token})
+    command = ["octave-cli", "--no-history", script]
+
+    def tick():
+        with daemon.connect() as client:
+            return sum(session["tick"] for session in client.call("session.list")["sessions"])
+
+    with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, text=True) as octave:
+        eventually(lambda: tick() > 1000)
+        daemon.stop()
+        daemon = start_daemon(listen=daemon.address)
+        eventually(lambda: tick() > 3000)
+        daemon.kill()
+        daemon = start_daemon(listen=daemon.address)
+        assert tick() < 10_000
+        assert octave.stdout.read() == recipe.shown
 
 
 @pytest.mark.optimised_only
