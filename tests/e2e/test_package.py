@@ -154,6 +154,7 @@ def test_the_image_serves_as_nobody_special_and_keeps_its_data(image):
     health_check = [*inside, *image.config["Healthcheck"]["Test"][1:]]
     assert run(*inside, "id", "-u") == "4322\n"
     assert not any((image.root / "usr/bin" / tool).exists() for tool in ("cc", "node", "python3"))
+    assert (image.root / "etc/systemd/system/multi-user.target.wants/hebbd.service").is_symlink()
     print("The image takes", run("du", "--summarize", "--human-readable", image.root))
 
     with serving(image, address):
