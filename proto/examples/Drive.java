@@ -32,8 +32,9 @@ class Drive {
       // The rangefinders run from left to right, and rise as a wall nears.
       var seen = member(state, "observation").split(",");
       var turn = Double.parseDouble(seen[7]) - Double.parseDouble(seen[3]);
-      state = call("session.step", "{'session': '" + session + "', 'ticks': 4, 'action': " + turn + "}");
+      var params = "{'session': '" + session + "', 'ticks': 4, 'action': " + turn + "}";
+      state = call("session.step", params);
     }
-    System.out.println("Drove " + member(state, "tick") + " ticks: " + URL + "/#session=" + session);
+    System.out.printf("Drove %s ticks: %s/#session=%s%n", member(state, "tick"), URL, session);
   }
 }

@@ -38,7 +38,10 @@ func call(method string, params object) {
 	request.Header.Set("Authorization", "Bearer "+os.Getenv("HEBBD_TOKEN"))
 	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
-	if must(0, json.NewDecoder(response.Body).Decode(&reply)); reply.Error != nil {
+	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
+		log.Fatal(err)
+	}
+	if reply.Error != nil {
 		log.Fatal(reply.Error.Message)
 	}
 }

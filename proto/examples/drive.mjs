@@ -22,6 +22,6 @@ const { session } = state;
 for (let step = 0; step < 25; step++) {
   // The rangefinders run from left to right, and rise as a wall nears.
   const turn = state.observation[7] - state.observation[3];
-  state = await call("session.step", { session, ticks: 4, action: [turn] });
+  state = await call("session.step", { session, ticks: 4, action: turn });
 }
 console.log(`Drove ${state.tick} ticks: ${url}/#session=${session}`);

@@ -26,5 +26,5 @@ with connect(f"ws{url.removeprefix('http')}/rpc", additional_headers=headers) as
     for _ in range(25):
         # The rangefinders run from left to right, and rise as a wall nears.
         turn = state["observation"][7] - state["observation"][3]
-        state = call("session.step", session=session, ticks=4, action=[turn])
+        state = call("session.step", session=session, ticks=4, action=turn)
     print(f"Drove {state['tick']} ticks: {url}/#session={session}")
