@@ -199,9 +199,10 @@ static void advance(const Model *base, State *state, float action, int64_t ticks
   model->kernel->advance(model, (ArenaState *)state, action, ticks, progress);
 }
 
-static void finish_all(const Model *base, State *const *states, size_t count, void *scratch) {
+static void advance_all(const Model *base, State *const *states, size_t count, double nanoseconds,
+                        void *scratch) {
   const ArenaModel *model = (const ArenaModel *)base;
-  model->kernel->finish_all(model, states, count, scratch);
+  model->kernel->advance_all(model, states, count, nanoseconds, scratch);
 }
 
 static double cost(const Model *base, const State *state, int64_t ticks) {
@@ -242,5 +243,7 @@ const World arena_world = {
     .place = place,
     .advance = advance,
     .cost = cost,
-    .finish_all = finish_all,
+    .advance_all = advance_all,
+    .best_together = (size_t)32 * LANES_MAX, // the longest episodes outlast dozens of others
+    .speedup_together = LANES_MAX / FEWEST_WORTH_LANES,
 };

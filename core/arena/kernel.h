@@ -97,14 +97,15 @@ KERNEL ArenaState *lane_enter(Lanes lanes, size_t lane, Waiting *waiting) {
   return NULL;
 }
 
-// Moves all lanes until an episode ends. An idle lane computes on whatever it holds, unheeded.
-KERNEL void lanes_run(Lanes *running, int32_t *status) {
+// Moves all lanes until an episode ends or `moves` are used up, and returns those left. An idle
+// lane computes on whatever it holds, unheeded.
+KERNEL int32_t lanes_run(Lanes *running, int32_t moves, int32_t *status) {
   int32_t heeded[LANES_MAX];
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
     heeded[lane] = running->homes[lane] ? -1 : 0;
   }
   int32_t move_limit = running->model->move_limit;
-  for (int32_t ended = 0; !ended;) {
+  for (int32_t ended = 0; !ended && moves > 0; moves--) {
     int32_t chosen[LANES_MAX] = {0};
     think(*running, 0, running->model->controller->ticks_per_move, chosen);
     move_and_sense(running, chosen);
@@ -113,11 +114,23 @@ KERNEL void lanes_run(Lanes *running, int32_t *status) {
       ended |= status[lane];
     }
   }
+  return moves;
 }
 
-static void finish_in_lanes(const ArenaModel *model, State *const *states, size_t count,
-                            void *scratch) {
-  enum { FEWEST_WORTH_LANES = 3 };
+static size_t count_running(State *const *states, size_t count, size_t enough) {
+  size_t running = 0;
+  for (size_t i = 0; i < count && running < enough; i++) {
+    running += states[i]->status == EPISODE_RUNNING;
+  }
+  return running;
+}
+
+static void advance_in_lanes(const ArenaModel *model, State *const *states, size_t count,
+                             double nanoseconds, void *scratch) {
+  if (count_running(states, count, FEWEST_WORTH_LANES) < FEWEST_WORTH_LANES) {
+    episode_advance(&model->base, states[0], nanoseconds, scratch);
+    return;
+  }
   const ArenaParams params = model->params;
   ArenaState *homes[LANES_MAX];
   Lanes lanes = {memset(scratch, 0, model->base.scratch_size), LANES_MAX, 0, model, &params, homes};
@@ -127,9 +140,14 @@ static void finish_in_lanes(const ArenaModel *model, State *const *states, size_
     homes[lane] = lane_enter(lanes, lane, &waiting);
     busy += homes[lane] != NULL;
   }
-  while (busy >= FEWEST_WORTH_LANES) {
+  double each = FEWEST_WORTH_LANES * model->controller->ticks_per_move *
+                (double)model->controller->tick_nanoseconds;
+  int32_t moves = (int32_t)fmin(1 + nanoseconds / each, INT32_MAX);
+  // Rather than drain full lanes, it returns, since the caller may have more states by then.
+  size_t fewest = busy == LANES_MAX && waiting.next < waiting.end ? LANES_MAX : FEWEST_WORTH_LANES;
+  while (busy >= fewest && moves > 0) {
     int32_t status[LANES_MAX];
-    lanes_run(&lanes, status);
+    moves = lanes_run(&lanes, moves, status);
     for (size_t lane = 0; lane < LANES_MAX; lane++) {
       if (status[lane] != EPISODE_RUNNING) {
         lane_leave(lanes, lane, status[lane]);
@@ -141,7 +159,6 @@ static void finish_in_lanes(const ArenaModel *model, State *const *states, size_
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
     if (homes[lane]) {
       lane_leave(lanes, lane, EPISODE_RUNNING);
-      advance_one(model, homes[lane], 0, INT64_MAX, &(Progress){0});
     }
   }
 }
@@ -157,7 +174,7 @@ static void finish_in_lanes(const ArenaModel *model, State *const *states, size_
   const ArenaKernel *name(Simd simd) {                                                             \
     return SIMD_PICK(simd, name);                                                                  \
   }                                                                                                \
-  const ArenaKernel SIMD_NAME(name) = {advance_one, finish_in_lanes}
+  const ArenaKernel SIMD_NAME(name) = {advance_one, advance_in_lanes}
 #else
-#define ARENA_KERNEL(name) const ArenaKernel SIMD_NAME(name) = {advance_one, finish_in_lanes}
+#define ARENA_KERNEL(name) const ArenaKernel SIMD_NAME(name) = {advance_one, advance_in_lanes}
 #endif

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 enum { LANES_MAX = 32 };
+enum { FEWEST_WORTH_LANES = 3 }; // all lanes cost about what so many lone states do
 
 #define KERNEL static inline __attribute__((always_inline))
 

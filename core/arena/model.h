@@ -49,7 +49,8 @@ typedef struct {
 typedef struct ArenaKernel {
   void (*advance)(const ArenaModel *model, ArenaState *state, float action, int64_t ticks,
                   Progress *progress);
-  void (*finish_all)(const ArenaModel *model, State *const *states, size_t count, void *scratch);
+  void (*advance_all)(const ArenaModel *model, State *const *states, size_t count,
+                      double nanoseconds, void *scratch);
 } ArenaKernel;
 
 struct ArenaController {

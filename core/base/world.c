@@ -29,15 +29,24 @@ uint64_t episode_next_seed(const State *state) {
   return seed_derive((uint64_t)state->seed, "next episode");
 }
 
-void episodes_finish(const Model *model, State *const *states, size_t count, void *scratch) {
-  const World *world = model->spec.world;
-  if (world->finish_all) {
-    world->finish_all(model, states, count, scratch);
-    return;
+void episode_advance(const Model *model, State *state, double nanoseconds, void *scratch) {
+  int64_t ticks = episode_ticks_within(model, state, INT32_MAX, nanoseconds);
+  model->spec.world->advance(model, state, 0, ticks ? ticks : 1, scratch, &(Progress){0});
+}
+
+void episodes_advance(const Model *model, State *const *states, size_t count, double nanoseconds,
+                      void *scratch) {
+  if (model->spec.world->advance_all) {
+    model->spec.world->advance_all(model, states, count, nanoseconds, scratch);
+  } else {
+    episode_advance(model, states[0], nanoseconds, scratch);
   }
-  for (size_t i = 0; i < count; i++) {
-    while (states[i]->status == EPISODE_RUNNING) {
-      world->advance(model, states[i], 0, INT32_MAX, scratch, &(Progress){0});
+}
+
+void episodes_finish(const Model *model, State *const *states, size_t count, void *scratch) {
+  for (size_t first = 0; first < count; first++) {
+    while (states[first]->status == EPISODE_RUNNING) {
+      episodes_advance(model, states + first, count - first, HUGE_VAL, scratch);
     }
   }
 }

@@ -107,8 +107,12 @@ struct World {
                   Progress *progress);
   // About how many nanoseconds the next `ticks` would take. It never falls as `ticks` grows.
   double (*cost)(const Model *model, const State *state, int64_t ticks);
-  // Optional: runs many episodes to their ends, faster than one by one and with the same bits.
-  void (*finish_all)(const Model *model, State *const *states, size_t count, void *scratch);
+  // Optional: episodes_advance, faster than one by one and with the same bits.
+  void (*advance_all)(const Model *model, State *const *states, size_t count, double nanoseconds,
+                      void *scratch);
+  // How many episodes it takes to run at its full speed, and how many times less than `cost` each
+  // then takes, roughly.
+  size_t best_together, speedup_together;
 };
 
 // The spec of a controller in its world, with every parameter at its default.
@@ -118,7 +122,13 @@ void spec_start(Spec *spec, const World *world, const Controller *controller, co
 void episode_start(const Model *model, State *state, uint64_t seed, const State *weights_from);
 // The seed of the episode that follows when none is given.
 uint64_t episode_next_seed(const State *state);
-// Runs each episode to its end, with no actions.
+// Runs an episode with no actions, for about `nanoseconds` or to its next event: a tick at least.
+void episode_advance(const Model *model, State *state, double nanoseconds, void *scratch);
+// Moves some of the episodes on, the earliest first, for up to about `nanoseconds`. The first must
+// be running. Each is left a whole state, so the next call may be given others beside them.
+void episodes_advance(const Model *model, State *const *states, size_t count, double nanoseconds,
+                      void *scratch);
+// Runs each episode to its end.
 void episodes_finish(const Model *model, State *const *states, size_t count, void *scratch);
 // The most of `ticks` that fit in `nanoseconds`, which may be none.
 int64_t episode_ticks_within(const Model *model, const State *state, int64_t ticks,

@@ -217,10 +217,10 @@ static bool are_in_step(const MazeState *a, const MazeState *b) {
 
 // The autopilot drives the first, and all learn from that. They then take its place in the maze.
 static void train_together(const MazeModel *model, State *const *states, size_t count,
-                           void *scratch) {
+                           int64_t ticks, void *scratch) {
   MazeState *leader = (MazeState *)states[0];
   Learners learners = {states, model->controller->learn ? count : 0, scratch};
-  while (leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING) {
+  while (ticks-- > 0 && leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING) {
     train(model, leader, &learners);
   }
   for (size_t i = 1; i < count; i++) {
@@ -231,23 +231,29 @@ static void train_together(const MazeModel *model, State *const *states, size_t 
   }
 }
 
-void maze_finish_all(const Model *base, State *const *states, size_t count, void *scratch) {
-  enum { TOGETHER_MAX = 16 }; // more would save little, and their weights would crowd the cache
-  for (size_t first = 0, together = 0; first < count; first += together) {
-    const MazeState *leader = maze_state(states[first]);
-    bool shares = leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING &&
-                  !maze_model(base)->controller->coach;
-    together = 1;
-    while (shares && together < TOGETHER_MAX && first + together < count &&
-           are_in_step(leader, maze_state(states[first + together]))) {
-      together++;
-    }
-    train_together(maze_model(base), states + first, together, scratch);
+void maze_advance_all(const Model *base, State *const *states, size_t count, double nanoseconds,
+                      void *scratch) {
+  const MazeModel *model = maze_model(base);
+  const MazeState *leader = maze_state(states[0]);
+  if (leader->phase != PHASE_TRAINING || model->controller->coach) {
+    episode_advance(base, states[0], nanoseconds, scratch);
+    return;
   }
-  for (size_t i = 0; i < count; i++) {
-    while (states[i]->status == EPISODE_RUNNING) {
-      maze_advance(base, states[i], 0, INT32_MAX, scratch, &(Progress){0});
-    }
+  size_t together = 1;
+  while (together < TOGETHER_MAX && together < count &&
+         are_in_step(leader, maze_state(states[together]))) {
+    together++;
+  }
+  // A tick too dear for all at once is taken by one at a time, from the last to the first. Those
+  // ahead wait, so that all are in step again after it.
+  bool is_awaited = together < count && states[together]->status == EPISODE_RUNNING &&
+                    states[together]->episode_tick == states[0]->episode_tick + 1;
+  int64_t ticks = episode_ticks_within(base, states[0], is_awaited ? 1 : INT32_MAX,
+                                       nanoseconds / (double)together);
+  if (ticks > 0) {
+    train_together(model, states, together, ticks, scratch);
+  } else {
+    train_together(model, states + together - 1, 1, 1, scratch);
   }
 }
 

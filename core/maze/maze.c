@@ -38,5 +38,7 @@ const World maze_world = {
     .place = maze_place,
     .advance = maze_advance,
     .cost = maze_cost,
-    .finish_all = maze_finish_all,
+    .advance_all = maze_advance_all,
+    .best_together = TOGETHER_MAX,
+    .speedup_together = 1,
 };

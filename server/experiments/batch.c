@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <uv.h>
 
 struct Stage {
@@ -68,32 +67,35 @@ void batch_free(Batch *batch) {
   free(batch->rows.text);
 }
 
-// How many trials are under way at once.
-static size_t width_of(const Batch *batch) {
-  int64_t left = batch->portion.count - batch->finished;
-  return (size_t)(left < batch->portion.width ? left : batch->portion.width);
+static int64_t trial_at(const Batch *batch, int64_t place) {
+  return batch->portion.first_trial + place * batch->portion.stride;
 }
 
-// The states and one to spare, then the tally, then the states' addresses.
+static void begin_trial(const Batch *batch, State *state, int64_t place) {
+  const Stage *stage = batch->stage;
+  uint64_t seed = condition_trial_seed(&stage->condition, trial_at(batch, place));
+  episode_start(stage->model, state, seed, NULL);
+}
+
+// The states and one to spare, then the tally, then the ring of the states' addresses.
 static bool lay_out(Batch *batch, Error *error) {
-  size_t count = width_of(batch) + 1;
-  size_t size = batch->stage->model->layout.size;
-  size = (size + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT;
-  size_t tally = tally_size(batch->stage->plan);
-  char *memory = scratch_borrow(&batch->memory, count * (size + sizeof(State *)) + tally);
+  const Stage *stage = batch->stage;
+  size_t width = (size_t)batch->portion.width;
+  size_t size = stage->model->layout.size;
+  size_t tally = tally_size(stage->plan);
+  char *memory =
+      scratch_borrow(&batch->memory, (width + 1) * size + tally + 2 * width * sizeof(State *));
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  batch->tally = memset(memory + count * size, 0, tally);
-  batch->states = (State **)(memory + count * size + tally);
-  for (size_t i = 0; i < count; i++) {
-    batch->states[i] = (State *)(memory + i * size);
+  batch->spare = (State *)(memory + width * size);
+  batch->tally = memset(memory + (width + 1) * size, 0, tally);
+  batch->ring = (State **)((char *)batch->tally + tally);
+  for (size_t i = 0; i < width; i++) {
+    batch->ring[i] = batch->ring[width + i] = (State *)(memory + i * size);
+    begin_trial(batch, batch->ring[i], (int64_t)i);
   }
   return true;
-}
-
-static int64_t trial_of(const Batch *batch, size_t state) {
-  return batch->portion.first_trial + (batch->finished + (int64_t)state) * batch->portion.stride;
 }
 
 void episode_continue(const Model *model, State *state, State *spare) {
@@ -101,81 +103,53 @@ void episode_continue(const Model *model, State *state, State *spare) {
   episode_start(model, state, episode_next_seed(spare), spare);
 }
 
-static void begin_episodes(Batch *batch) {
+// The front's episode has ended. Its state goes to the back, with its next episode or a new trial.
+static bool turn_ring(Batch *batch, Error *error) {
   const Stage *stage = batch->stage;
-  size_t width = width_of(batch);
-  for (size_t i = 0; i < width; i++) {
-    if (batch->episode == 0) {
-      uint64_t seed = condition_trial_seed(&stage->condition, trial_of(batch, i));
-      episode_start(stage->model, batch->states[i], seed, NULL);
-    } else {
-      episode_continue(stage->model, batch->states[i], batch->states[width]);
-    }
-  }
-  batch->episode++;
-}
-
-static bool record_trials(Batch *batch, Error *error) {
-  const Stage *stage = batch->stage;
-  Csv *rows = stage->plan->keeps_rows ? &batch->rows : NULL;
-  Recorder recorder = {stage->plan, &stage->condition, stage->model, &stage->coordinates,
-                       rows,        batch->tally};
-  size_t width = width_of(batch);
-  for (size_t i = 0; i < width; i++) {
-    if (!recorder_add(&recorder, trial_of(batch, i), batch->states[i], error)) {
+  const Portion *portion = &batch->portion;
+  State *state = batch->ring[batch->front];
+  if (batch->episode + 1 == stage->condition.episodes) {
+    Csv *rows = stage->plan->keeps_rows ? &batch->rows : NULL;
+    Recorder recorder = {stage->plan, &stage->condition, stage->model, &stage->coordinates,
+                         rows,        batch->tally};
+    if (!recorder_add(&recorder, trial_at(batch, batch->finished), state, error)) {
       return false;
     }
+    if (batch->finished + portion->width < portion->count) {
+      begin_trial(batch, state, batch->finished + portion->width);
+    }
+    batch->finished++;
+  } else if (batch->finished + batch->front < portion->count) {
+    episode_continue(stage->model, state, batch->spare);
   }
-  batch->finished += (int64_t)width;
-  batch->episode = 0;
+  if (++batch->front == portion->width) {
+    batch->front = 0;
+    batch->episode = (batch->episode + 1) % stage->condition.episodes;
+  }
   return true;
 }
 
-// Returns whether the episodes have ended.
-static bool run_episodes(Batch *batch, uint64_t deadline, void *scratch) {
-  const Model *model = batch->stage->model;
-  if (width_of(batch) > 1) {
-    episodes_finish(model, batch->states, width_of(batch), scratch);
-    return true;
-  }
-  State *state = batch->states[0];
-  for (uint64_t now = 0; state->status == EPISODE_RUNNING && (now = uv_hrtime()) < deadline;) {
-    int64_t ticks = episode_ticks_within(model, state, INT32_MAX, (double)(deadline - now));
-    model->spec.world->advance(model, state, 0, ticks ? ticks : 1, scratch, &(Progress){0});
-  }
-  return state->status != EPISODE_RUNNING;
-}
-
-// Unlike the clock, it does not count other programs' turns.
-static uint64_t thread_nanoseconds(void) {
-  struct timespec used;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
-}
-
 bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *error) {
-  if (!batch->states && !(stage_prepare(batch->stage, error) && lay_out(batch, error))) {
+  uint64_t now = uv_hrtime();
+  uint64_t deadline = now + (uint64_t)nanoseconds;
+  if (!batch->ring && !(stage_prepare(batch->stage, error) && lay_out(batch, error))) {
     return false;
   }
-  void *memory = scratch_borrow(scratch, batch->stage->model->scratch_size);
+  const Model *model = batch->stage->model;
+  void *memory = scratch_borrow(scratch, model->scratch_size);
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  uint64_t began = thread_nanoseconds();
-  uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
-  do {
-    if (batch->episode == 0) {
-      begin_episodes(batch);
+  size_t width = (size_t)batch->portion.width;
+  for (; !batch_is_finished(batch) && now < deadline; now = uv_hrtime()) {
+    if (batch->ring[batch->front]->status == EPISODE_RUNNING) {
+      episodes_advance(model, batch->ring + batch->front, width, nanoseconds / 2, memory);
     }
-    if (!run_episodes(batch, deadline, memory)) {
-      break;
+    while (!batch_is_finished(batch) && batch->ring[batch->front]->status != EPISODE_RUNNING) {
+      if (!turn_ring(batch, error)) {
+        return false;
+      }
     }
-    if (batch->episode < batch->stage->condition.episodes) {
-      begin_episodes(batch);
-    } else if (!record_trials(batch, error)) {
-      return false;
-    }
-  } while (!batch_is_finished(batch) && uv_hrtime() < deadline);
-  batch->nanoseconds += thread_nanoseconds() - began;
+  }
   return true;
 }

@@ -16,20 +16,22 @@ void stage_release(Stage *stage); // NULL is fine
 typedef struct {
   size_t condition;
   int64_t first_trial, stride, count;
-  // How many run side by side, in the world's lanes. Only at 1 can a slice end within an episode.
-  int64_t width;
+  int64_t width; // how many are under way at once, to fill the world's lanes; at most `count`
 } Portion;
 
-// Starts as zeros, and keeps its memory from one use to the next.
+// The trials under way stand in a ring, oldest first. As the one at the front ends, the next begins
+// at the back, so rows come in order and the lanes stay full. A batch starts as zeros, and keeps
+// its memory from one use to the next.
 typedef struct {
   Portion portion;
   Stage *stage;
-  int64_t finished;     // trials
-  int64_t episode;      // of those that are under way, from 1; 0 when none is
-  uint64_t nanoseconds; // of processor time that it has taken
-  Scratch memory;
+  int64_t finished; // trials
+  State **ring;     // twice over, so that it is one run from any front
+  int64_t front;
+  int64_t episode; // of the front's trial, from 0
+  State *spare;
   Tally *tally;
-  State **states;
+  Scratch memory;
   Csv rows;
 } Batch;
 

@@ -29,7 +29,6 @@ struct Runner {
   const Error *error; // the first
   size_t outstanding;
 
-  Sizing sizing;
   double slice;
   TrialCost *costs;
   atomic_size_t checked;
@@ -161,7 +160,7 @@ static void count_done(Runner *runner, size_t condition, const Tally *tally) {
   runner->progress.done += tally->trials;
   runner->progress.bytes += tally->bytes;
   runner->progress.fraction +=
-      (double)tally->trials * runner->costs[condition].trial_nanoseconds / runner->nanoseconds;
+      (double)tally->trials * runner->costs[condition].nanoseconds / runner->nanoseconds;
 }
 
 static void begin_running(Runner *runner) {
@@ -170,7 +169,7 @@ static void begin_running(Runner *runner) {
   for (size_t i = 0; i < plan->condition_count; i++) {
     int64_t trials = shard_trials_before(runner->options.shard, plan, i + 1) -
                      shard_trials_before(runner->options.shard, plan, i);
-    runner->nanoseconds += (double)trials * runner->costs[i].trial_nanoseconds;
+    runner->nanoseconds += (double)trials * runner->costs[i].nanoseconds;
   }
   for (size_t i = 0; runner->output.checkpoint.tallies && i < plan->condition_count; i++) {
     count_done(runner, i, tally_at(plan, runner->output.checkpoint.tallies, i));
@@ -195,10 +194,9 @@ static void assign_batch(Runner *runner, Slot *slot) {
     runner->stopping = true;
     return;
   }
-  sizing_choose(&runner->sizing, plan, &runner->costs[portion.condition],
-                shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned,
-                (runner->progress.total - runner->assigned) / (int64_t)runner->options.threads,
-                &portion);
+  portion_size(&portion, &runner->costs[portion.condition],
+               shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned,
+               1 + (runner->progress.total - 1) / (int64_t)runner->options.threads);
   batch_assign(&slot->batch, runner->stage, portion);
   runner->assigned += portion.count;
   runner->newest++;
@@ -208,7 +206,6 @@ static void tend_keeper(Runner *runner) {
   for (; runner->oldest < runner->keeping; runner->oldest++) {
     const Batch *batch = &slot_at(runner, runner->oldest)->batch;
     count_done(runner, batch->portion.condition, batch->tally);
-    sizing_learn(&runner->sizing, runner->plan, &runner->costs[batch->portion.condition], batch);
   }
   while (runner->keeping < runner->newest && !slot_at(runner, runner->keeping)->busy &&
          batch_is_finished(&slot_at(runner, runner->keeping)->batch)) {
@@ -300,8 +297,7 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options)
   runner->plan = plan;
   runner->options = options;
   runner->costs = costs;
-  runner->sizing.among_sessions = options.among_sessions;
-  runner->slice = sizing_slice(&runner->sizing);
+  runner->slice = (options.among_sessions ? 1 : 50) * SLICE_NANOSECONDS;
   runner->progress.total = shard_trials(options.shard, plan);
   runner->slot_count = slot_count;
   tend_checks(runner);

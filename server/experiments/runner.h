@@ -21,7 +21,7 @@ typedef struct {
   Simd simd;
   size_t threads;
   int64_t user;
-  bool among_sessions; // keep each task short, at some cost in speed
+  bool among_sessions; // keep each task short
 
   void *context;
   // The plan is sound, and the folder is the runner's.

@@ -1,7 +1,5 @@
 #include "experiments/sizing.h"
 
-#include "scheduler/scheduler.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,8 +10,11 @@ static bool measure_model(const Plan *plan, const Condition *condition, const Mo
   bool sound = (state && recorder.tally) || FAIL_NO_MEMORY(error);
   if (sound) {
     episode_start(model, state, condition->seed, NULL);
-    double episode = fmax(1, plan->world->cost(model, state, INT32_MAX));
-    *cost = (TrialCost){episode, episode * (double)condition->episodes, model->layout.size};
+    double episode = fmax(1, plan->world->cost(model, state, INT32_MAX)) /
+                     fmax(1, (double)plan->world->speedup_together);
+    size_t fits = BATCH_STATE_BYTES / model->layout.size;
+    size_t width = fits < plan->world->best_together ? fits : plan->world->best_together;
+    *cost = (TrialCost){episode * (double)condition->episodes, width ? width : 1};
     sound = recorder_add(&recorder, 0, state, error);
   }
   free(recorder.tally);
@@ -39,53 +40,17 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   return sound;
 }
 
-// Long enough that handing it to a worker costs nothing.
-static const double BATCH_NANOSECONDS = 50e6;
+// A batch is long enough that handing it over costs nothing, and no longer, since a crash loses all
+// of it. The time is by the world's estimate, which does not count on early ends.
+static const double BATCH_NANOSECONDS = 0.25e9;
+enum { BATCH_TRIALS_MAX = 8192 };
 
-double sizing_slice(const Sizing *sizing) {
-  return sizing->among_sessions ? SLICE_NANOSECONDS : BATCH_NANOSECONDS;
-}
-
-enum {
-  WIDTH_MIN = 4, // below which lanes gain nothing
-  LANES = 16,    // widths come in multiples of it, as the worlds' lanes do
-  WIDTH_MAX = 1024,
-  WIDTH_BYTES_MAX = 4 << 20,
-  SURE_GAIN_MAX = 20, // as the next condition's episodes may not end early
-  BATCH_TRIALS_MAX = 8192,
-};
-
-// Lanes idle while their last episodes end, so trials that run together get several slices.
-static double widest(const Sizing *sizing, const TrialCost *cost) {
-  double nanoseconds = (sizing->among_sessions ? 4 : 10) * sizing_slice(sizing);
-  double width = nanoseconds * fmin(sizing->gain, SURE_GAIN_MAX) / cost->episode_nanoseconds;
-  return fmin(width, fmin(WIDTH_MAX, WIDTH_BYTES_MAX / (double)cost->state_bytes));
-}
-
-void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int64_t left,
-                   int64_t left_each, Portion *portion) {
-  const Variant *variant = plan_variant_of(plan, portion->condition);
-  if (variant != sizing->gain_of) {
-    *sizing = (Sizing){sizing->among_sessions, 1, variant};
-  }
-  // Batches shrink towards the end, so that the threads end together.
-  double share = (double)left_each / 2;
-  int64_t width =
-      plan->world->finish_all ? (int64_t)fmin(widest(sizing, cost), fmax(share, LANES)) : 1;
-  width -= width > LANES ? width % LANES : 0;
+void portion_size(Portion *portion, const TrialCost *cost, int64_t left, int64_t share) {
+  double width = fmin((double)cost->width, (double)share);
+  double enough =
+      fmin(fmin(BATCH_NANOSECONDS / cost->nanoseconds, BATCH_TRIALS_MAX), (double)share);
+  int64_t count = (int64_t)(width * fmax(1, floor(enough / width)));
   // Two even batches fill the lanes better than a full one and a remnant.
-  width = left <= width ? left : left < 2 * width ? (left + 1) / 2 : width;
-  portion->width = width < WIDTH_MIN ? 1 : width;
-  double worth_a_batch = BATCH_NANOSECONDS * sizing->gain / cost->trial_nanoseconds;
-  int64_t count = (int64_t)fmin(fmin(worth_a_batch, share), fmin(BATCH_TRIALS_MAX, (double)left));
-  portion->count = count < portion->width ? portion->width : count - count % portion->width;
-}
-
-void sizing_learn(Sizing *sizing, const Plan *plan, const TrialCost *cost, const Batch *finished) {
-  const Portion *portion = &finished->portion;
-  if (portion->width > 1 && plan_variant_of(plan, portion->condition) == sizing->gain_of) {
-    double gain =
-        (double)portion->count * cost->trial_nanoseconds / fmax(1, (double)finished->nanoseconds);
-    sizing->gain = fmax(1, (sizing->gain + gain) / 2);
-  }
+  portion->count = left <= count ? left : left < 2 * count ? (left + 1) / 2 : count;
+  portion->width = (int64_t)fmin(width, (double)portion->count);
 }

@@ -4,26 +4,16 @@
 #include "experiments/batch.h"
 
 typedef struct {
-  double episode_nanoseconds; // by the world's estimate, for an episode that runs its full time
-  double trial_nanoseconds;
-  size_t state_bytes;
+  double nanoseconds; // by the world's estimate, if it runs its full time
+  size_t width;       // how many are best run together
 } TrialCost;
 
 // This makes the condition's model, and so checks it.
 bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *cost, Error *error);
 
-// Starts with `gain` at zero.
-typedef struct {
-  bool among_sessions;
-  // Lanes and early ends make trials that run together this many times quicker than estimated.
-  double gain;
-  const Variant *gain_of;
-} Sizing;
+// The states under way in a batch stay within a processor's own cache, unless one alone is larger.
+enum { BATCH_STATE_BYTES = 1 << 20 };
 
-// How long a task may keep a worker.
-double sizing_slice(const Sizing *sizing);
-// Sets the portion's `count` and `width`. `left` trials remain of the condition, and each thread
-// has about `left_each` to go in all.
-void sizing_choose(Sizing *sizing, const Plan *plan, const TrialCost *cost, int64_t left,
-                   int64_t left_each, Portion *portion);
-void sizing_learn(Sizing *sizing, const Plan *plan, const TrialCost *cost, const Batch *finished);
+// Sets the portion's `count` and `width`. `left` trials remain of the condition, and `share` is one
+// thread's part of the whole run.
+void portion_size(Portion *portion, const TrialCost *cost, int64_t left, int64_t share);

@@ -6,7 +6,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TOGETHER = 1024 };
+enum { WIDTH_MAX = 1024, WIDTH_BYTES_MAX = 1 << 20 };
+
+// Each state that ends takes the next trial, so the lanes drain only once.
+static void run_trials(const Model *model, const Condition *condition, int64_t trials, State **ring,
+                       int64_t width, void *scratch) {
+  for (int64_t trial = 0, front = 0; trial < trials + width; trial++) {
+    while (trial >= width && ring[front]->status == EPISODE_RUNNING) {
+      episodes_advance(model, ring + front, (size_t)width, HUGE_VAL, scratch);
+    }
+    if (trial < trials) {
+      episode_start(model, ring[front], condition_trial_seed(condition, trial), NULL);
+    }
+    front = front + 1 < width ? front + 1 : 0;
+  }
+}
 
 static bool run_condition(const Plan *plan, size_t index, Scratch *scratch, Error *error) {
   Condition condition;
@@ -15,25 +29,19 @@ static bool run_condition(const Plan *plan, size_t index, Scratch *scratch, Erro
   if (!model) {
     return false;
   }
-  State *states[TOGETHER];
-  int64_t width = plan->trials < TOGETHER ? plan->trials : TOGETHER;
-  void *memory = scratch_borrow(scratch, model->scratch_size);
-  bool ready = memory != NULL;
-  for (int64_t i = 0; i < width; i++) {
-    ready &= (states[i] = state_allocate(&model->layout)) != NULL;
+  size_t size = model->layout.size;
+  size_t width =
+      (size_t)fmin(fmin(WIDTH_MAX, (double)plan->trials), WIDTH_BYTES_MAX / (double)size);
+  char *memory = scratch_borrow(scratch, width * size + model->scratch_size);
+  State *ring[2 * WIDTH_MAX];
+  for (size_t i = 0; memory && i < width; i++) {
+    ring[i] = ring[width + i] = (State *)(memory + i * size);
   }
-  for (int64_t first = 0; ready && first < plan->trials; first += width) {
-    int64_t count = plan->trials - first < width ? plan->trials - first : width;
-    for (int64_t i = 0; i < count; i++) {
-      episode_start(model, states[i], condition_trial_seed(&condition, first + i), NULL);
-    }
-    episodes_finish(model, states, (size_t)count, memory);
-  }
-  for (int64_t i = 0; i < width; i++) {
-    free(states[i]);
+  if (memory) {
+    run_trials(model, &condition, plan->trials, ring, (int64_t)width, memory + width * size);
   }
   plan->world->model_destroy(model);
-  return ready || FAIL_NO_MEMORY(error);
+  return memory || FAIL_NO_MEMORY(error);
 }
 
 int main(int argc, char **argv) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const char *const specs[] = {
-    "{\"world\":\"arena\",\"params\":{\"time_limit\":10},\"episodes\":2,\"seed\":1,\"trials\":40,"
+    "{\"world\":\"arena\",\"params\":{\"time_limit\":10},\"episodes\":2,\"seed\":1,\"trials\":90,"
     "\"averages\":[\"dominance\"]}",
     "{\"world\":\"maze\",\"params\":{\"train_ticks\":850,\"eval_ticks\":99,\"batch_passes\":1},"
     "\"episodes\":2,\"seed\":1,\"trials\":6}",
@@ -26,9 +26,9 @@ static Result run_in_batches(const Plan *plan, Random *random) {
   Scratch scratch = {0};
   for (int64_t first = 0; first < plan->trials; first += batch.portion.count) {
     uint32_t left = (uint32_t)(plan->trials - first);
+    uint32_t count = random ? 1 + random_below(random, left) : left;
     batch_assign(&batch, stage,
-                 (Portion){0, first, 1, random ? 1 + random_below(random, left) : left,
-                           random ? 1 + random_below(random, 5) : 1});
+                 (Portion){0, first, 1, count, random ? 1 + random_below(random, count) : 1});
     while (!batch_is_finished(&batch)) {
       ck_assert(batch_advance(&batch, random ? 2e4 : 1e12, &scratch, &(Error){0}));
     }
