@@ -8,8 +8,9 @@
 typedef struct Subscription {
   struct Feed *feed;
   Client *client;
-  uint64_t interval, due_at; // in the loop's milliseconds
-  uint64_t version;          // of the last frame that it was sent
+  double interval;  // in milliseconds
+  uint64_t due_at;  // in the loop's
+  uint64_t version; // it is sent only frames of a later one
   struct Subscription *prev, *next;
   struct Subscription *client_prev, *client_next;
 } Subscription;
@@ -25,6 +26,7 @@ typedef struct Feed {
   bool all_waiting; // nobody has this version, and what that calls for is arranged
   JsonWriter frame;
   uint64_t frame_version;
+  bool frame_running;
 
   Job job; // a frame is read from the session like anything else
   bool job_queued;
@@ -63,14 +65,14 @@ static void send_frame(Job *job) {
   Feed *feed = CONTAINER_OF(job, Feed, job);
   uint64_t now = uv_now(feed->timer.loop);
   for (Subscription *to = feed->subscriptions; to; to = to->next) {
-    if (wants_frame(to) && to->due_at <= now) {
+    if (wants_frame(to) && to->due_at <= now && to->version < feed->frame_version) {
       if (!feed->frame.failed) {
         rpc_notify(to->client->peer, "session.frame", feed->frame.text, feed->frame.length);
         feed->api->frames_sent++;
       }
-      to->version = feed->version;
+      to->version = feed->frame_version;
       // On a grid, so that all who ask for one rate are due together, and share a frame.
-      to->due_at = (now / to->interval + 1) * to->interval;
+      to->due_at = (uint64_t)ceil((floor((double)now / to->interval + 1e-6) + 1) * to->interval);
       feed->all_waiting = false;
     }
   }
@@ -80,14 +82,14 @@ static void send_frame(Job *job) {
 static Work encode_frame(Job *job, Effort *effort) {
   (void)effort;
   Feed *feed = CONTAINER_OF(job, Feed, job);
-  const Session *session = job->session;
+  const Simulation *simulation = job_simulation(job);
   JsonWriter *frame = &feed->frame;
   json_writer_rewind(frame);
   json_open_object(frame);
-  json_string(json_at(frame, "session"), hex_of((uint64_t)session->row.id).text);
-  json_integer(json_at(frame, "tick"), session->simulation.at.tick);
-  json_boolean(json_at(frame, "running"), session->row.pace.running);
-  fields_write(frame, &feed->fields, &session->simulation);
+  json_string(json_at(frame, "session"), hex_of((uint64_t)job->session->row.id).text);
+  json_integer(json_at(frame, "tick"), simulation->at.tick);
+  json_boolean(json_at(frame, "running"), feed->frame_running);
+  fields_write(frame, &feed->fields, simulation);
   json_close_object(frame);
   return WORK_DONE;
 }
@@ -99,8 +101,9 @@ static void begin_frame(Job *job) {
     return;
   }
   feed->frame_version = feed->version;
+  feed->frame_running = job->session->row.pace.running;
   feed->api->frames_encoded++;
-  job_compute(job, fields_cost(&feed->fields, &job->session->simulation), encode_frame, send_frame);
+  job_read(job, fields_cost(&feed->fields, &job->session->simulation), encode_frame, send_frame);
 }
 
 static void end_frame(Job *job, const Error *error) {
@@ -130,8 +133,12 @@ static void review(Feed *feed) {
   }
   uint64_t now = uv_now(feed->timer.loop);
   if (due_at <= now) {
-    feed->job = (Job){begin_frame, end_frame, .priority = PRIORITY_RUN,
-                      .user = feed->subscriptions->client->caller.user};
+    feed->job = (Job){begin_frame,
+                      end_frame,
+                      .priority = PRIORITY_RUN,
+                      .user = feed->subscriptions->client->caller.user,
+                      .caller = feed,
+                      .effect = JOB_READS};
     feed->job_queued = true;
     session_submit(feed->session, &feed->job);
   } else if (due_at != UINT64_MAX) {
@@ -193,7 +200,7 @@ static bool same_fields(const FieldList *a, const FieldList *b) {
 
 static Feed *feed_of(Api *api, Session *session, const FieldList *fields, Error *error) {
   for (Watcher *watcher = session->watchers; watcher; watcher = watcher->next) {
-    if (watcher->changed == note_change && same_fields(&((Feed *)watcher)->fields, fields)) {
+    if (same_fields(&((Feed *)watcher)->fields, fields)) {
       return (Feed *)watcher;
     }
   }
@@ -209,12 +216,21 @@ static Feed *feed_of(Api *api, Session *session, const FieldList *fields, Error 
   return feed;
 }
 
+// It is in both lists, so the search ends with the shorter.
 static Subscription *subscription_to(const Client *client, const Session *session) {
-  Subscription *subscription = client->subscriptions;
-  while (subscription && subscription->feed->session != session) {
-    subscription = subscription->client_next;
+  Subscription *own = client->subscriptions;
+  for (const Watcher *watcher = session->watchers; watcher; watcher = watcher->next) {
+    for (Subscription *one = ((const Feed *)watcher)->subscriptions; one && own; one = one->next) {
+      if (one->client == client) {
+        return one;
+      }
+      if (own->feed->session == session) {
+        return own;
+      }
+      own = own->client_next;
+    }
   }
-  return subscription;
+  return NULL;
 }
 
 bool feeds_subscribe(Client *client, Session *session, const FieldList *fields, double max_hz,
@@ -233,7 +249,7 @@ bool feeds_subscribe(Client *client, Session *session, const FieldList *fields, 
     free(subscription);
     return false;
   }
-  *subscription = (Subscription){feed, client, .interval = (uint64_t)ceil(1000 / max_hz)};
+  *subscription = (Subscription){feed, client, 1000 / max_hz, .version = feed->version - 1};
   DL_APPEND(feed->subscriptions, subscription);
   DL_APPEND2(client->subscriptions, subscription, client_prev, client_next);
   client->subscription_count++;

@@ -14,10 +14,9 @@ static void send_refusal(Job *job, const Error *error) {
   free(job);
 }
 
-// Only those who have been let into a session's queue may add to it.
-static bool has_call_from(const Session *session, int64_t user) {
+static bool has_call_from(const Session *session, const RpcPeer *peer) {
   const Job *job = session->jobs;
-  while (job && job->user != user) {
+  while (job && job->caller != peer) {
     job = job->next;
   }
   return job != NULL;
@@ -25,19 +24,20 @@ static bool has_call_from(const Session *session, int64_t user) {
 
 void refuse_in_turn(void *api, RpcCall *call) {
   Sessions *sessions = ((Api *)api)->sessions;
-  const Client *client = rpc_peer_data(rpc_call_peer(call));
+  const RpcPeer *peer = rpc_call_peer(call);
+  const Client *client = rpc_peer_data(peer);
   const char *name = cJSON_GetStringValue(json_member(rpc_call_params(call), "session"));
   uint64_t id = 0;
   const Session *session = client && client->account && name && hex_read(name, &id)
                                ? sessions_find(sessions, (int64_t)id)
                                : NULL;
-  Refusal *refusal =
-      session && has_call_from(session, client->caller.user) ? malloc(sizeof *refusal) : NULL;
+  Refusal *refusal = session && has_call_from(session, peer) ? malloc(sizeof *refusal) : NULL;
   if (!refusal) {
     rpc_send_refusal(call);
     return;
   }
-  *refusal =
-      (Refusal){{job_succeed, send_refusal, .user = client->caller.user, .row_only = true}, call};
+  *refusal = (Refusal){{job_succeed, send_refusal, .user = client->caller.user, .caller = peer,
+                        .effect = JOB_READS, .row_only = true},
+                       call};
   sessions_submit(sessions, (int64_t)id, NULL, &refusal->job);
 }

@@ -6,15 +6,29 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+// Says where to resume from.
+static void fail_with_tick(const SessionCall *call, const Error *cause) {
+  int64_t tick = call->job.session->simulation.at.tick;
+  char details[48];
+  snprintf(details, sizeof details, "\"tick\":%" PRId64, tick);
+  Error error = *cause;
+  if (call->cut_short) {
+    error_set(&error, cause->kind, cause->field, "the step stopped at tick %" PRId64 ": %.300s",
+              tick, cause->message);
+  }
+  request_fail(&call->request, &error, details);
+}
+
 static void end_call(Job *job, const Error *error) {
   SessionCall *call = (SessionCall *)job;
   if (call->kind->clear) {
     call->kind->clear(call);
   }
-  if (error && error->kind == ERROR_TICK_MISMATCH) {
-    char details[48];
-    snprintf(details, sizeof details, "\"tick\":%" PRId64, job->session->simulation.at.tick);
-    request_fail(&call->request, error, details);
+  if (call->charged) {
+    budget_refund(&call->request.account->models.budget, call->charged);
+  }
+  if (error && (error->kind == ERROR_TICK_MISMATCH || call->cut_short)) {
+    fail_with_tick(call, error);
   } else {
     request_end(&call->request, error);
   }
@@ -28,25 +42,45 @@ static bool may_begin(Job *job, const SessionRow *row) {
   return request_check(request, &thing, &job->error);
 }
 
-// Whether the session is to be deleted before any fork could keep what this job does.
-static bool is_in_vain(const Job *job) {
+// The deletion that is to come before any fork could keep what this job does; or NULL.
+static const Job *coming_deletion(const Job *job) {
   for (const Job *later = job->next; later; later = later->next) {
     const SessionCallKind *kind = later->end == end_call ? ((SessionCall *)later)->kind : NULL;
-    if (kind && (kind->deletes || kind->forks)) {
-      return kind->deletes;
+    if (kind && (kind->deletes || (kind->forks && job->effect == JOB_CHANGES))) {
+      return kind->deletes ? later : NULL;
     }
   }
-  return false;
+  return NULL;
+}
+
+static bool is_wanted(SessionCall *call) {
+  const SessionCallKind *kind = call->kind;
+  const Job *deletion = coming_deletion(&call->job);
+  bool may_give_up = kind->changes_nothing || (kind->takes_ticks && deletion);
+  if (call->request.account->leaving || (may_give_up && !request_client(&call->request))) {
+    return FAIL(&call->job.error, ERROR_UNAVAILABLE, "", "the caller has gone");
+  }
+  return !kind->changes_nothing || !deletion || deletion->caller == call->job.caller ||
+         FAIL(&call->job.error, ERROR_NOT_FOUND, "session", "the session is being deleted");
+}
+
+static bool charge_reply(SessionCall *call) {
+  size_t bytes = call->kind->reply_bytes ? call->kind->reply_bytes(call) : 0;
+  if (bytes <= call->charged) {
+    return true;
+  }
+  if (!budget_claim(&call->request.account->models.budget, bytes - call->charged,
+                    &call->job.error)) {
+    return false;
+  }
+  call->charged = bytes;
+  return true;
 }
 
 static bool may_go_on(Job *job) {
-  const SessionCall *call = (SessionCall *)job;
-  if (call->request.account->leaving ||
-      (!request_client(&call->request) &&
-       (call->kind->changes_nothing || (call->kind->takes_ticks && is_in_vain(job))))) {
-    return FAIL(&job->error, ERROR_UNAVAILABLE, "", "the caller has gone");
-  }
-  return !call->kind->takes_ticks || session_check_storable(job->session, &job->error);
+  SessionCall *call = (SessionCall *)job;
+  return is_wanted(call) && charge_reply(call) &&
+         (!call->kind->takes_ticks || session_check_storable(job->session, &job->error));
 }
 
 SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind) {
@@ -58,6 +92,8 @@ SessionCall *session_call_prepare(const Request *request, const SessionCallKind 
     call->job.may_go_on = may_go_on;
     call->job.priority = PRIORITY_CALL;
     call->job.user = request->caller.user;
+    call->job.caller = rpc_call_peer(request->call);
+    call->job.effect = kind->deletes ? JOB_EXCLUDES : kind->reads ? JOB_READS : JOB_CHANGES;
     call->job.row_only = kind->row_only;
     call->request = *request;
     call->kind = kind;
@@ -83,16 +119,17 @@ void session_call_start(const Request *request, const SessionCallKind *kind) {
 }
 
 bool session_call_choose_fields(Job *job, const char *const *own) {
-  return session_call_choose_fields_of(job, &job->session->simulation, own);
+  return session_call_choose_fields_in(job, (FieldScope){&job->session->simulation.model->spec},
+                                       own);
 }
 
-bool session_call_choose_fields_of(Job *job, const Simulation *simulation, const char *const *own) {
+bool session_call_choose_fields_in(Job *job, FieldScope scope, const char *const *own) {
   SessionCall *call = (SessionCall *)job;
   if (!(call->fields = malloc(sizeof *call->fields))) {
     return FAIL_NO_MEMORY(&job->error);
   }
-  return fields_choose(call->fields, &simulation->model->spec,
-                       json_member(call->request.params, "fields"), own, &job->error);
+  return fields_choose_in(call->fields, scope, json_member(call->request.params, "fields"), own,
+                          &job->error);
 }
 
 bool action_check_presence(const Simulation *simulation, const cJSON *given, bool optional,

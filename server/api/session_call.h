@@ -10,9 +10,12 @@ typedef struct {
   size_t size; // of a struct that begins with a SessionCall
   JobStage *begin;
   void (*clear)(SessionCall *call); // optional; its members start as zeros
-  bool row_only;                    // as a Job's
-  bool changes_nothing;             // so it may be given up when its caller has gone
-  bool takes_ticks;                 // so it stops once they cannot be stored
+  // Optional: the memory that its reply takes so far, which counts against its caller's quota.
+  size_t (*reply_bytes)(const SessionCall *call);
+  bool reads;           // so it does not wait for the end of another connection's step
+  bool row_only;        // as a Job's
+  bool changes_nothing; // so it may be given up when its caller has gone
+  bool takes_ticks;     // so it stops once they cannot be stored
   bool deletes, forks;
 } SessionCallKind;
 
@@ -21,6 +24,8 @@ struct SessionCall {
   Request request;
   const SessionCallKind *kind;
   FieldList *fields; // NULL unless they were chosen
+  bool cut_short;    // it has taken ticks, which stay if it fails
+  size_t charged;    // for its reply
 };
 
 // The job, not yet submitted. With no memory, it ends the call and returns NULL.
@@ -36,10 +41,14 @@ static inline JsonWriter *result_of(const Job *job) {
   return rpc_result(request_of(job)->call);
 }
 
+// The session's past so far, to be replayed in the caller's memory.
+static inline History history_of(Job *job) {
+  return session_open_history(job->session, &request_of(job)->account->models);
+}
+
 // Reads the parameter "fields", as fields_choose does.
 bool session_call_choose_fields(Job *job, const char *const *own);
-// The same among those of an earlier moment, whose controller may have been another.
-bool session_call_choose_fields_of(Job *job, const Simulation *simulation, const char *const *own);
+bool session_call_choose_fields_in(Job *job, FieldScope scope, const char *const *own);
 // Reads the parameter "action", which is given exactly when the controller takes one, unless it is
 // `optional`.
 bool session_call_read_action(Job *job, bool optional, float *action);

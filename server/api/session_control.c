@@ -14,7 +14,7 @@ static void describe(Job *job) {
   json_open_object(result);
   write_summary(request_of(job), &session->row, &standing, session->temporary);
   settings_write_json(json_at(result, "params"), &session->simulation.model->spec.settings);
-  json_integer(json_at(result, "first_tick"), session_history(session).first_tick);
+  json_integer(json_at(result, "first_tick"), session_first_tick(session));
   json_at(result, "rate");
   pace->rate > 0 ? json_double(result, pace->rate) : json_null(result);
   json_at(result, "until");
@@ -24,7 +24,7 @@ static void describe(Job *job) {
 }
 
 static void get_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(SessionCall), describe};
+  static const SessionCallKind kind = {sizeof(SessionCall), describe, .reads = true};
   session_call_start(request, &kind);
 }
 

@@ -126,32 +126,47 @@ static Work make_fork(Job *job, Effort *effort) {
   return fork_continue(&((Making *)job)->fork, effort, &job->error);
 }
 
-static void save_source(Job *job) {
-  if (fork_shares_past(&((Making *)job)->fork)) {
-    job_save(job, establish);
+static Work make_fork_of_present(Job *job, Effort *effort) {
+  Fork *fork = &((Making *)job)->fork;
+  return simulation_copy(&fork->replay.simulation, job_simulation(job), &job->error)
+             ? make_fork(job, effort)
+             : WORK_FAILED;
+}
+
+static void start_forking(Job *job) {
+  const Fork *fork = &((Making *)job)->fork;
+  if (fork_shares_past(fork) && fork->tick == fork->replay.history.end.tick) {
+    job_read(job, INFINITY, make_fork_of_present, establish);
   } else {
-    establish(job);
+    job_compute_aside(job, make_fork, establish);
   }
 }
 
 static void begin_fork(Job *job) {
   Making *making = (Making *)job;
+  Fork *fork = &making->fork;
   const Request *request = request_of(job);
-  History history = session_history(job->session);
-  int64_t tick = param_integer(request, "tick", history.end.tick);
-  if (!history_check_tick(&history, "tick", tick, &job->error) || !conceive(making)) {
+  fork->replay.history = history_of(job);
+  fork->tick = param_integer(request, "tick", fork->replay.history.end.tick);
+  if (!history_check_tick(&fork->replay.history, "tick", fork->tick, &job->error) ||
+      !conceive(making)) {
     job_fail(job);
     return;
   }
   making->map_name = job->session->row.map_name;
-  making->fork =
-      (Fork){{history}, &job->session->simulation, making->child,
-             tick,      request->params,           job->session->account != making->child->account};
-  job_compute(job, INFINITY, make_fork, save_source);
+  fork->child = making->child;
+  fork->request = request->params;
+  fork->foreign = job->session->account != making->child->account;
+  if (fork_shares_past(fork)) {
+    job_save(job, start_forking);
+  } else {
+    start_forking(job);
+  }
 }
 
 static void fork_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Making), begin_fork, clear_making, .forks = true};
+  static const SessionCallKind kind = {sizeof(Making), begin_fork, clear_making, .reads = true,
+                                       .forks = true};
   session_call_start(request, &kind);
 }
 

@@ -25,7 +25,7 @@ static Work write_observation(Job *job, const Simulation *simulation) {
 
 static Work observe_present(Job *job, Effort *effort) {
   (void)effort;
-  return write_observation(job, &job->session->simulation);
+  return write_observation(job, job_simulation(job));
 }
 
 static Work observe_past(Job *job, Effort *effort) {
@@ -35,24 +35,26 @@ static Work observe_past(Job *job, Effort *effort) {
     return work;
   }
   const Simulation *past = &observe->replay.simulation;
-  return session_call_choose_fields_of(job, past, observation_own) ? write_observation(job, past)
-                                                                   : WORK_FAILED;
+  return session_call_choose_fields_in(job, (FieldScope){&past->model->spec}, observation_own)
+             ? write_observation(job, past)
+             : WORK_FAILED;
 }
 
 static void begin_observe(Job *job) {
   ObserveCall *observe = (ObserveCall *)job;
   const Simulation *present = &job->session->simulation;
-  observe->replay.history = session_history(job->session);
   observe->tick = param_integer(request_of(job), "tick", present->at.tick);
-  bool is_past = observe->tick < present->at.tick;
-  if (!history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error) ||
-      !(is_past || session_call_choose_fields(job, observation_own))) {
-    job_fail(job);
-  } else if (is_past) {
-    job_compute(job, INFINITY, observe_past, job_succeed);
-  } else {
-    job_compute(job, fields_cost(observe->call.fields, present), observe_present, job_succeed);
+  if (observe->tick != present->at.tick) {
+    observe->replay.history = history_of(job);
+    if (history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error)) {
+      job_compute_aside(job, observe_past, job_succeed);
+      return;
+    }
+  } else if (session_call_choose_fields(job, observation_own)) {
+    job_read(job, fields_cost(observe->call.fields, present), observe_present, job_succeed);
+    return;
   }
+  job_fail(job);
 }
 
 static void clear_observe(SessionCall *call) {
@@ -61,7 +63,7 @@ static void clear_observe(SessionCall *call) {
 
 static void observe_session(const Request *request) {
   static const SessionCallKind kind = {sizeof(ObserveCall), begin_observe, clear_observe,
-                                       .changes_nothing = true};
+                                       .reads = true, .changes_nothing = true};
   session_call_start(request, &kind);
 }
 
@@ -98,8 +100,10 @@ static void begin_trace(Job *job) {
   static const char *const own[] = {"tick", "reward", NULL};
   const Request *request = request_of(job);
   Trace *trace = &((TraceCall *)job)->trace;
-  trace->replay.history = session_history(job->session);
-  if (!session_call_choose_fields(job, own) ||
+  trace->replay.history = history_of(job);
+  // Only a change can have put another controller in its past.
+  FieldScope scope = {&job->session->simulation.model->spec, trace->replay.history.end.changes > 0};
+  if (!session_call_choose_fields_in(job, scope, own) ||
       !read_range(job, &trace->replay.history, &trace->from, &trace->to)) {
     job_fail(job);
     return;
@@ -108,16 +112,20 @@ static void begin_trace(Job *job) {
   trace->every = param_integer(request, "every", 1);
   trace->with_reward = names_reward(json_member(request->params, "fields"));
   trace->with_events = param_flag(request, "events");
-  job_compute(job, INFINITY, continue_trace, job_succeed);
+  job_compute_aside(job, continue_trace, job_succeed);
 }
 
 static void clear_trace(SessionCall *call) {
   trace_clear(&((TraceCall *)call)->trace);
 }
 
+static size_t trace_reply_bytes(const SessionCall *call) {
+  return trace_bytes(&((const TraceCall *)call)->trace);
+}
+
 static void trace_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(TraceCall), begin_trace, clear_trace,
-                                       .changes_nothing = true};
+  static const SessionCallKind kind = {sizeof(TraceCall), begin_trace,   clear_trace,
+                                       trace_reply_bytes, .reads = true, .changes_nothing = true};
   session_call_start(request, &kind);
 }
 
@@ -136,23 +144,28 @@ static Work continue_export(Job *job, Effort *effort) {
 
 static void begin_export(Job *job) {
   Export *export = &((ExportCall *)job)->export;
-  export->replay.history = session_history(job->session);
+  export->replay.history = history_of(job);
   if (!read_range(job, &export->replay.history, &export->from, &export->to)) {
     job_fail(job);
     return;
   }
   json_open_object(result_of(job));
   json_at(result_of(job), "recording");
-  job_compute(job, INFINITY, continue_export, job_succeed);
+  job_compute_aside(job, continue_export, job_succeed);
 }
 
 static void clear_export(SessionCall *call) {
   export_clear(&((ExportCall *)call)->export);
 }
 
+static size_t export_reply_bytes(const SessionCall *call) {
+  const Export *export = &((const ExportCall *)call)->export;
+  return export->text.length + export->hashes.length;
+}
+
 static void export_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(ExportCall), begin_export, clear_export,
-                                       .changes_nothing = true};
+  static const SessionCallKind kind = {sizeof(ExportCall), begin_export,  clear_export,
+                                       export_reply_bytes, .reads = true, .changes_nothing = true};
   session_call_start(request, &kind);
 }
 

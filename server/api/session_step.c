@@ -71,6 +71,7 @@ static Work take_step(Job *job, Effort *effort) {
   Work work = session_advance(job->session, move->command.action, move->until, effort,
                               &move->reward, &job->error);
   if (work != WORK_DONE) {
+    move->call.cut_short = job->session->simulation.at.tick > move->until - move->command.ticks;
     return work;
   }
   const Simulation *simulation = &job->session->simulation;

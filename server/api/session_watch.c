@@ -25,7 +25,7 @@ static void begin_subscribe(Job *job) {
 }
 
 static void subscribe(const Request *request) {
-  static const SessionCallKind kind = {sizeof(SessionCall), begin_subscribe};
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_subscribe, .reads = true};
   session_call_start(request, &kind);
 }
 
@@ -38,7 +38,8 @@ static void begin_unsubscribe(Job *job) {
 }
 
 static void unsubscribe(const Request *request) {
-  static const SessionCallKind kind = {sizeof(SessionCall), begin_unsubscribe, .row_only = true};
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_unsubscribe, .reads = true,
+                                       .row_only = true};
   session_call_start(request, &kind);
 }
 

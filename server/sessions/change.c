@@ -8,17 +8,51 @@
 #include <stdio.h>
 #include <string.h>
 
-// Another controller keeps each setting that it has too, and could have been given.
-static void carry_settings(Settings *to, const Settings *from) {
-  for (Setting *setting = to->items; setting < to->items + to->count; setting++) {
-    const Param *param = setting->param;
-    const Setting *old = settings_find(from, param->name);
-    if (old &&
-        (old->param == param || (old->param->type == param->type && param->type != PARAM_CHOICE &&
-                                 old->value >= param->low && old->value <= param->high))) {
+static bool is_of_world(const World *world, const Param *param) {
+  for (ParamTables table = world->params; *table; table++) {
+    for (const Param *own = *table; own->name; own++) {
+      if (own == param) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static bool fits(const Setting *old, const Param *param) {
+  return old->param == param || (old->param->type == param->type && param->type != PARAM_CHOICE &&
+                                 old->value >= param->low && old->value <= param->high);
+}
+
+// The world stays as it was. Another controller takes only what was set away from `defaults`, the
+// old one's, and that it could have been given.
+static void carry_settings(Spec *to, const Settings *from, const Settings *defaults) {
+  for (size_t i = 0; i < from->count; i++) {
+    const Setting *old = &from->items[i];
+    bool carries = old->value != defaults->items[i].value || is_of_world(to->world, old->param);
+    Setting *setting = carries ? settings_find(&to->settings, old->param->name) : NULL;
+    if (setting && fits(old, setting->param)) {
       setting->value = old->value;
     }
   }
+}
+
+static bool switch_controller(Spec *spec, const Simulation *simulation, const char *name,
+                              Error *error) {
+  const Spec *before = &simulation->model->spec;
+  Map *map = simulation->shared->map;
+  const Controller *controller = controller_named(before->world, name, error);
+  Recipe old = {0};
+  Recipe new = {0};
+  bool switched = controller && recipe_start(&old, before->world, before->controller, map, error) &&
+                  recipe_start(&new, before->world, controller, map, error);
+  if (switched) {
+    *spec = new.spec;
+    carry_settings(spec, &before->settings, &old.spec.settings);
+  }
+  recipe_clear(&old);
+  recipe_clear(&new);
+  return switched;
 }
 
 static bool check_live(const Settings *settings, const Settings *before, Error *error) {
@@ -46,21 +80,13 @@ static bool resolve_spec(JsonWriter *writer, const Simulation *simulation, const
                          bool live_only, Error *error) {
   const Spec *before = &simulation->model->spec;
   const char *name = cJSON_GetStringValue(json_member(request, "controller"));
-  const Controller *controller =
-      name ? controller_named(before->world, name, error) : before->controller;
-  Recipe recipe = {0};
-  if (!controller ||
-      !recipe_start(&recipe, before->world, controller, simulation->shared->map, error)) {
-    return false;
+  Spec spec = *before;
+  bool resolved = (!name || switch_controller(&spec, simulation, name, error)) &&
+                  settings_read_json(&spec.settings, json_member(request, "params"), error) &&
+                  (!live_only || check_live(&spec.settings, &before->settings, error));
+  if (resolved && !same_spec(&spec, before)) {
+    recipe_write_members(writer, &spec);
   }
-  Settings *settings = &recipe.spec.settings;
-  carry_settings(settings, &before->settings);
-  bool resolved = settings_read_json(settings, json_member(request, "params"), error) &&
-                  (!live_only || check_live(settings, &before->settings, error));
-  if (resolved && !same_spec(&recipe.spec, before)) {
-    recipe_write_members(writer, &recipe.spec);
-  }
-  recipe_clear(&recipe);
   return resolved;
 }
 

@@ -136,17 +136,37 @@ static bool is_covered(const FieldList *list, const char *const *own, const char
   return false;
 }
 
-static bool choose_named(FieldList *list, const Spec *spec, const char *name,
+static bool find_field(const Spec *spec, const char *name, ObservedField *field) {
+  for (size_t i = 0; field_at(spec, i, field); i++) {
+    if (strcmp(field->name, name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool find_in_world(const World *world, const char *name, ObservedField *field) {
+  Spec spec = {world};
+  for (const Controller *const *controller = world->controllers; *controller; controller++) {
+    spec.controller = *controller;
+    if (find_field(&spec, name, field)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool choose_named(FieldList *list, FieldScope scope, const char *name,
                          const char *const *own, Error *error) {
+  const Spec *spec = scope.spec;
+  ObservedField field;
   if (is_covered(list, own, name)) {
     return true;
   }
-  ObservedField field;
-  for (size_t i = 0; field_at(spec, i, &field); i++) {
-    if (strcmp(field.name, name) == 0) {
-      list->items[list->count++] = field;
-      return true;
-    }
+  if (find_field(spec, name, &field) ||
+      (scope.any_controller && find_in_world(spec->world, name, &field))) {
+    list->items[list->count++] = field;
+    return true;
   }
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; field_at(spec, i, &field); i++) {
@@ -156,21 +176,22 @@ static bool choose_named(FieldList *list, const Spec *spec, const char *name,
               suggestion_text(&suggestion));
 }
 
-bool fields_choose(FieldList *list, const Spec *spec, const cJSON *names, const char *const *own,
-                   Error *error) {
+bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, const char *const *own,
+                      Error *error) {
   list->count = 0;
   if (cJSON_IsString(names)) {
-    return choose_named(list, spec, names->valuestring, own, error);
+    return choose_named(list, scope, names->valuestring, own, error);
   }
   ObservedField field;
-  for (size_t i = 0; !names && list->count < FIELD_LIST_MAX && field_at(spec, i, &field); i++) {
+  for (size_t i = 0; !names && list->count < FIELD_LIST_MAX && field_at(scope.spec, i, &field);
+       i++) {
     if (!(field.flags & READOUT_ON_REQUEST) && !is_covered(list, own, field.name)) {
       list->items[list->count++] = field;
     }
   }
   const cJSON *name = NULL;
   cJSON_ArrayForEach (name, names) { // the protocol allows fewer than the list holds
-    if (!choose_named(list, spec, name->valuestring, own, error)) {
+    if (!choose_named(list, scope, name->valuestring, own, error)) {
       return false;
     }
   }

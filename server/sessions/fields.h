@@ -26,11 +26,22 @@ typedef struct {
   ObservedField items[FIELD_LIST_MAX];
 } FieldList;
 
+typedef struct {
+  const Spec *spec;
+  bool any_controller; // a field that is named may be of another of the world's controllers
+} FieldScope;
+
 // `names` is a list of names or one name; NULL stands for every field that is not on request.
 // Repeats are left out, and so are the names in `own`, which ends with NULL: those that the caller
 // writes itself.
-bool fields_choose(FieldList *list, const Spec *spec, const cJSON *names, const char *const *own,
-                   Error *error);
+bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, const char *const *own,
+                      Error *error);
+
+static inline bool fields_choose(FieldList *list, const Spec *spec, const cJSON *names,
+                                 const char *const *own, Error *error) {
+  return fields_choose_in(list, (FieldScope){spec}, names, own, error);
+}
+
 // About how many nanoseconds writing them takes.
 double fields_cost(const FieldList *list, const Simulation *simulation);
 // As members of the object that is open.

@@ -1,14 +1,8 @@
 #include "sessions/fork.h"
 
-static bool begin_sharing(Fork *fork, Error *error) {
-  return fork->tick < fork->present->at.tick ||
-         simulation_copy(&fork->replay.simulation, fork->present, error);
-}
-
 // A temporary source's whole past is short enough to copy; of a stored one, the last interval is.
 static bool begin_copying(Fork *fork, Error *error) {
   Replay *replay = &fork->replay;
-  replay->history.models = fork->child->models;
   replay->record = &fork->child->journal;
   if (!replay_seek(replay, replay->history.store ? fork->tick : replay->history.first_tick,
                    error)) {
@@ -34,7 +28,7 @@ static bool link_to_source(Fork *fork, Error *error) {
 Work fork_continue(Fork *fork, Effort *effort, Error *error) {
   Replay *replay = &fork->replay;
   bool shares = fork_shares_past(fork);
-  if (!replay->simulation.state && !(shares ? begin_sharing : begin_copying)(fork, error)) {
+  if (!shares && !replay->simulation.state && !begin_copying(fork, error)) {
     return WORK_FAILED;
   }
   Work work = (shares ? replay_reach : replay_run_to)(replay, fork->tick, effort, error);

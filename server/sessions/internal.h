@@ -8,6 +8,13 @@ void session_drive(Session *session);
 // Once its session is in memory.
 void job_begin(Job *job);
 
+// turns.c
+void turns_join(Job *job);
+// The job that may have the session now, if nobody has it; or NULL.
+Job *turns_next(const Session *session);
+void turns_let_go(Job *job, JobTurn turn);
+void turns_leave(Job *job);
+
 // sessions.c
 // Makes room for an empty session in its owner's memory.
 void session_charge_to(Session *session, Account *account);

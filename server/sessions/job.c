@@ -2,10 +2,10 @@
 
 #include "sessions/internal.h"
 
-#include <utlist.h>
-
 // About what handing work to a worker and taking it back costs, in nanoseconds.
 static const double hop_cost = 40000;
+// The largest state that is copied to spare others a wait: that takes about as long as a hop.
+enum { CHEAP_COPY_BYTES = 1 << 20 };
 // How long work under way may go on at shutdown.
 enum { GRACE_MILLISECONDS = 3000 };
 
@@ -22,16 +22,21 @@ void job_begin(Job *job) {
   (job_may_begin(job, &job->session->row) ? job->begin : job_fail)(job);
 }
 
+static JobStage send_to_worker;
+
 void session_drive(Session *session) {
   if (session->driving) {
     return; // a stage has ended inside the loop below, which takes it from here
   }
   session->driving = true;
   session->spent_on_loop = 0;
-  while (session->jobs && !session->job_begun) {
-    session->job_begun = true;
-    JobStage *begin = session->residence == RESIDENCE_ABSENT ? loading_begin : job_begin;
-    (is_past_grace(session->all) ? give_up : begin)(session->jobs);
+  while (!session->holder && (session->holder = turns_next(session))) {
+    Job *job = session->holder;
+    JobStage *stage = job->turn == TURN_LENT                   ? send_to_worker
+                      : session->residence == RESIDENCE_ABSENT ? loading_begin
+                                                               : job_begin;
+    job->turn = TURN_HELD;
+    (is_past_grace(session->all) ? give_up : stage)(job);
   }
   session->driving = false;
   if (session->residence == RESIDENCE_ABSENT && !session->jobs) {
@@ -42,9 +47,10 @@ void session_drive(Session *session) {
 // A call must not wait behind every other session's run for a slice that is queued before it.
 static void lend_priority(Session *session, Priority priority) {
   Scheduler *scheduler = session->all->scheduler;
-  if (priority < session->task.priority && scheduler_recall(scheduler, &session->task)) {
-    session->task.priority = priority;
-    scheduler_submit(scheduler, &session->task);
+  Task *task = session->holder ? &session->holder->task : NULL;
+  if (task && priority < task->priority && scheduler_recall(scheduler, task)) {
+    task->priority = priority;
+    scheduler_submit(scheduler, task);
   }
 }
 
@@ -56,25 +62,29 @@ void session_submit(Session *session, Job *job) {
     job->end(job, &job->error);
     return;
   }
-  DL_APPEND(session->jobs, job);
-  session->job_count++;
+  job->copy.shared = NULL;
+  job->task.priority = PRIORITY_CALL; // nothing is queued, so there is nothing to lend to
+  turns_join(job);
   lend_priority(session, job->priority);
   session_drive(session);
 }
 
 static void finish(Job *job, const Error *error) {
   Session *session = job->session;
-  DL_DELETE(session->jobs, job);
-  session->job_count--;
+  if (job == session->holder) {
+    loading_clear(session);
+  }
+  turns_leave(job);
+  if (job->copy.shared) {
+    simulation_clear(&job->copy);
+  }
   if (job->priority == PRIORITY_CALL) {
     session->used_at = uv_now(session->all->loop);
   }
-  loading_clear(session);
   bool was_driving = session->driving;
   session->driving = true; // whatever `end` sets off must wait, and must not free the session
   job->end(job, error);
   session->driving = was_driving;
-  session->job_begun = false;
   session_drive(session);
 }
 
@@ -87,49 +97,85 @@ void job_fail(Job *job) {
 }
 
 static void work_slice(Task *task, Scratch *scratch) {
-  Session *session = CONTAINER_OF(task, Session, task);
-  session->verdict = session->jobs->work(session->jobs, &(Effort){scratch, SLICE_NANOSECONDS});
-}
-
-static void after_slice(Task *task);
-
-static void send_to_worker(Job *job) {
-  Session *session = job->session;
-  Sessions *all = session->all;
-  if (is_past_grace(all)) {
-    give_up(job);
-    return;
-  }
-  Priority priority =
-      job->next && job->next->priority < job->priority ? job->next->priority : job->priority;
-  session->task = (Task){work_slice, after_slice, priority, job->user};
-  scheduler_submit(all->scheduler, &session->task);
+  Job *job = CONTAINER_OF(task, Job, task);
+  job->verdict = job->work(job, &(Effort){scratch, SLICE_NANOSECONDS});
 }
 
 static void after_slice(Task *task) {
-  Session *session = CONTAINER_OF(task, Session, task);
-  Job *job = session->jobs;
-  task->priority = PRIORITY_CALL; // nothing is queued, so there is nothing to lend to
-  watching_publish(session);
-  if (session->verdict == WORK_DONE) {
+  Job *job = CONTAINER_OF(task, Job, task);
+  Session *session = job->session;
+  task->priority = PRIORITY_CALL;
+  if (job->turn == TURN_HELD) {
+    watching_publish(session);
+  }
+  if (job->verdict == WORK_DONE) {
     job->then(job);
-  } else if (session->verdict == WORK_FAILED || (job->may_go_on && !job->may_go_on(job))) {
+  } else if (job->verdict == WORK_FAILED || (job->may_go_on && !job->may_go_on(job))) {
     job_fail(job);
+  } else if (job->caller && job->effect == JOB_CHANGES && session->residence == RESIDENCE_PRESENT) {
+    turns_let_go(job, TURN_LENT);
+    session_drive(session);
   } else {
     send_to_worker(job);
   }
 }
 
+static void send_to_worker(Job *job) {
+  Sessions *all = job->session->all;
+  if (is_past_grace(all)) {
+    give_up(job);
+    return;
+  }
+  const Job *next = job->turn == TURN_HELD ? job->next : NULL;
+  bool is_urgent = next && next->turn == TURN_AWAITED && next->priority < job->priority;
+  job->task =
+      (Task){work_slice, after_slice, is_urgent ? next->priority : job->priority, job->user};
+  scheduler_submit(all->scheduler, &job->task);
+}
+
+static bool fits_on_loop(const Job *job, double cost) {
+  return (cost <= hop_cost || cost <= job->loop_allowance) &&
+         job->session->spent_on_loop <= SLICE_NANOSECONDS / 4.0;
+}
+
 void job_compute(Job *job, double cost, JobWork *work, JobStage *then) {
-  Session *session = job->session;
   job->work = work;
   job->then = then;
-  if (cost > fmax(hop_cost, job->loop_allowance) ||
-      session->spent_on_loop > SLICE_NANOSECONDS / 4.0) {
+  if (!fits_on_loop(job, cost)) {
     send_to_worker(job);
     return;
   }
-  session->spent_on_loop += cost;
-  work_slice(&session->task, &session->all->scratch);
-  after_slice(&session->task);
+  job->session->spent_on_loop += cost;
+  work_slice(&job->task, &job->session->all->scratch);
+  after_slice(&job->task);
+}
+
+void job_compute_aside(Job *job, JobWork *work, JobStage *then) {
+  Session *session = job->session;
+  if (is_past_grace(session->all)) {
+    give_up(job);
+    return;
+  }
+  turns_let_go(job, TURN_ASIDE);
+  job_compute(job, INFINITY, work, then);
+  session_drive(session);
+}
+
+const Simulation *job_simulation(const Job *job) {
+  return job->copy.shared ? &job->copy : &job->session->simulation;
+}
+
+static bool take_cheap_copy(Job *job) {
+  const Simulation *simulation = &job->session->simulation;
+  return simulation->model->layout.size <= CHEAP_COPY_BYTES &&
+         !budget_is_tight(&job->session->models->budget) &&
+         simulation_copy(&job->copy, simulation, &job->error);
+}
+
+void job_read(Job *job, double cost, JobWork *work, JobStage *then) {
+  if (!fits_on_loop(job, cost) && take_cheap_copy(job)) {
+    job_compute_aside(job, work, then);
+  } else {
+    job_compute(job, cost, work, then);
+  }
 }

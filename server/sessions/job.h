@@ -1,13 +1,12 @@
-// Whatever is done to a session is a job. A session runs its jobs one at a time, in the order that
-// they came, and is the running job's alone: on the loop, or on a worker while it computes.
+// Whatever is done to a session is a job. One job at a time has the session: on the loop, or on a
+// worker while it computes. turns.c says which is next.
 //
-// A job moves in stages. Each is called on the loop, and ends by calling exactly one of
-// job_compute, job_save, job_succeed and job_fail, at once or when something else has happened.
+// A job moves in stages. Each is called on the loop, and ends by calling exactly one of the
+// functions at the end of this file, at once or when something else has happened.
 #pragma once
 
-#include "base/error.h"
 #include "scheduler/scheduler.h"
-#include "sessions/effort.h"
+#include "sessions/simulation.h"
 #include "store/session_rows.h"
 
 typedef struct Session Session;
@@ -20,6 +19,20 @@ typedef Work JobWork(Job *job, Effort *effort);
 // Past this many waiting on one session, a job is refused.
 enum { SESSION_JOBS_MAX = 4096 };
 
+typedef enum {
+  JOB_EXCLUDES, // it waits until all before it have ended, as a deletion must
+  JOB_CHANGES,  // such jobs take effect one after another, in the order that they came
+  JOB_READS,    // it may go between the slices of another caller's change
+} JobEffect;
+
+typedef enum {
+  TURN_BEHIND,  // an earlier job of its caller's has yet to end
+  TURN_AWAITED, // it has not begun
+  TURN_HELD,
+  TURN_LENT,  // it is between two slices, and readers may have the session
+  TURN_ASIDE, // it goes on without the session
+} JobTurn;
+
 struct Job {
   JobStage *begin;
   // Called once, last, with NULL on success. The job's memory is its owner's again.
@@ -30,6 +43,9 @@ struct Job {
   bool (*may_go_on)(Job *job);
   Priority priority;
   int64_t user;
+  // One caller's jobs keep their order. With none, no job passes this one, or comes in between.
+  const void *caller;
+  JobEffect effect;
   bool row_only;         // can begin without the simulation, which may be beyond loading
   double loop_allowance; // optional: work that costs no more than this runs on the loop too
 
@@ -37,8 +53,14 @@ struct Job {
   Error error;
 
   // The session's own.
+  JobTurn turn;
+  uint64_t ticket; // of the jobs that could have the session, the lowest gets it
+  Job *follower;   // its caller's next
+  Simulation copy; // that it took aside
   JobWork *work;
   JobStage *then;
+  Work verdict;
+  Task task;
   Job *prev, *next;
 };
 
@@ -48,9 +70,16 @@ static inline bool job_may_begin(Job *job, const SessionRow *row) {
 
 void session_submit(Session *session, Job *job);
 
+// The simulation as it stands, or as it stood when the job took a copy aside.
+const Simulation *job_simulation(const Job *job);
+
 // Runs `work` right here if `cost` (nanoseconds) is less than a hop to a worker; else in slices on
 // workers. Work that may touch the disk costs INFINITY.
 void job_compute(Job *job, double cost, JobWork *work, JobStage *then);
+// Gives the session up for good, and runs `work` on workers while others have it.
+void job_compute_aside(Job *job, JobWork *work, JobStage *then);
+// For work that needs only job_simulation: on the loop, or else aside if a copy is cheap.
+void job_read(Job *job, double cost, JobWork *work, JobStage *then);
 // Goes on once all of the session so far is on disk; at once for a temporary one.
 void job_save(Job *job, JobStage *then);
 void job_succeed(Job *job);

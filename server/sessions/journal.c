@@ -12,34 +12,42 @@ static double checkpoint_interval(const Simulation *simulation) {
 }
 
 bool journal_start(Journal *journal, Budget *budget, bool temporary, Error *error) {
-  *journal = (Journal){.budget = budget, .temporary = temporary};
+  *journal = (Journal){.budget = budget, .temporary = temporary, .held_bytes_max = SIZE_MAX};
   return uv_mutex_init(&journal->lock) == 0 || FAIL_NO_MEMORY(error);
 }
 
 static void add(Journal *journal, JournalEntry *entry, size_t bytes) {
   DL_APPEND(journal->entries, entry);
+  journal->first = journal->first ? journal->first : entry;
   entry->bytes = sizeof *entry + bytes;
   journal->bytes += entry->bytes;
   budget_charge(journal->budget, entry->bytes);
 }
 
-static void drop_first(Journal *journal) {
-  JournalEntry *entry = journal->entries;
-  DL_DELETE(journal->entries, entry); // NOLINT(clang-analyzer-core.NullDereference): not empty
-  journal->bytes -= entry->bytes;
-  budget_refund(journal->budget, entry->bytes);
-  free(entry->checkpoint);
-  free(entry);
+static void free_forgotten(Journal *journal) {
+  while (journal->entries != journal->first && journal->entries->pins == 0) {
+    JournalEntry *entry = journal->entries;
+    DL_DELETE(journal->entries, entry);
+    budget_refund(journal->budget, entry->bytes);
+    free(entry->checkpoint);
+    free(entry);
+  }
+}
+
+static void forget_first(Journal *journal) {
+  journal->bytes -= journal->first->bytes;
+  journal->first = journal->first->next;
+  free_forgotten(journal);
 }
 
 void journal_empty(Journal *journal) {
-  while (journal->entries) {
-    drop_first(journal);
+  while (journal->first) {
+    forget_first(journal);
   }
   budget_refund(journal->budget, journal->open_capacity);
   free(journal->open.bytes);
   journal->open = (CommandRun){0};
-  journal->open_capacity = 0;
+  journal->open_capacity = journal->room = 0;
 }
 
 void journal_clear(Journal *journal) {
@@ -74,18 +82,18 @@ static void note_standing(Journal *journal, const Simulation *simulation) {
 
 // Keeps the current and previous episodes, as far as the bound allows, from a checkpoint on.
 static void trim(Journal *journal) {
-  for (JournalEntry *entry = journal->entries->next; entry; entry = entry->next) {
+  for (JournalEntry *entry = journal->first->next; entry; entry = entry->next) {
     if (!entry->checkpoint) {
       continue;
     }
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the first entry is a checkpoint
-    bool recent = journal->entries->checkpoint->episode >= journal->standing.episode - 1;
+    bool recent = journal->first->checkpoint->episode >= journal->standing.episode - 1;
     if (recent && journal->bytes <= JOURNAL_TEMPORARY_BYTES_MAX &&
         !budget_is_tight(journal->budget)) {
       return;
     }
-    while (journal->entries != entry) {
-      drop_first(journal);
+    while (journal->first != entry) {
+      forget_first(journal);
     }
   }
 }
@@ -116,21 +124,26 @@ void journal_resume(Journal *journal, Standing standing, double replay_cost) {
   journal->replay_cost = replay_cost;
 }
 
-static bool make_room(Journal *journal, size_t size) {
-  CommandRun *open = &journal->open;
-  uv_mutex_lock(&journal->lock);
-  bool room = open->size + size <= journal->open_capacity;
-  if (!room) {
-    size_t capacity = 2 * open->size + size + 32;
-    uint8_t *bytes = realloc(open->bytes, capacity);
-    if ((room = bytes != NULL)) {
-      budget_charge(journal->budget, capacity - journal->open_capacity);
-      open->bytes = bytes;
-      journal->open_capacity = capacity;
-    }
+static bool grow(Journal *journal, size_t size) {
+  size_t capacity = 2 * journal->open.size + size + 32;
+  uint8_t *bytes = realloc(journal->open.bytes, capacity);
+  if (bytes) {
+    budget_charge(journal->budget, capacity - journal->open_capacity);
+    journal->open.bytes = bytes;
+    journal->open_capacity = capacity;
   }
+  return bytes != NULL;
+}
+
+static bool make_room(Journal *journal, size_t size) {
+  if (size <= journal->room) {
+    return true;
+  }
+  uv_mutex_lock(&journal->lock);
+  bool made = journal->open.size + size <= journal->open_capacity || grow(journal, size);
+  journal->room = journal->open_capacity - journal->open.size;
   uv_mutex_unlock(&journal->lock);
-  return room;
+  return made;
 }
 
 static void append(Journal *journal, const Command *command) {
@@ -147,6 +160,7 @@ static void append(Journal *journal, const Command *command) {
   journal->last_command = open->size;
   command_encode(command, open->bytes + open->size);
   open->size += command_size(command);
+  journal->room = journal->open_capacity - open->size;
 }
 
 bool journal_apply(Journal *journal, Simulation *simulation, const Command *command, Effort *effort,
@@ -160,13 +174,15 @@ bool journal_apply(Journal *journal, Simulation *simulation, const Command *comm
   uv_mutex_lock(&journal->lock);
   append(journal, &applied->command);
   note_standing(journal, simulation);
+  size_t bytes = journal->bytes;
   uv_mutex_unlock(&journal->lock);
 
   journal->replay_cost += applied->cost;
   // Nothing else bounds what a held step gathers, so it may have to make do with one at its end.
-  bool goes_without =
-      journal->held && !journal->temporary && applied->command.ticks < command->ticks &&
-      simulation->state->status == EPISODE_RUNNING && budget_is_tight(journal->budget);
+  bool goes_without = journal->held && !journal->temporary &&
+                      applied->command.ticks < command->ticks &&
+                      simulation->state->status == EPISODE_RUNNING &&
+                      (bytes >= journal->held_bytes_max || budget_is_tight(journal->budget));
   if ((journal->replay_cost >= checkpoint_interval(simulation) && !goes_without) ||
       (journal->temporary && command->kind == COMMAND_RESET)) {
     Error ignored; // without this checkpoint, replay is only longer
@@ -191,9 +207,24 @@ Standing journal_standing(Journal *journal) {
 
 int64_t journal_first_tick(Journal *journal) {
   uv_mutex_lock(&journal->lock);
-  int64_t tick = journal->entries->checkpoint->at.tick;
+  int64_t tick = journal->first->checkpoint->at.tick;
   uv_mutex_unlock(&journal->lock);
   return tick;
+}
+
+JournalEntry *journal_pin(Journal *journal) {
+  uv_mutex_lock(&journal->lock);
+  JournalEntry *pin = journal->first;
+  pin->pins++;
+  uv_mutex_unlock(&journal->lock);
+  return pin;
+}
+
+void journal_unpin(Journal *journal, JournalEntry *pin) {
+  uv_mutex_lock(&journal->lock);
+  pin->pins--;
+  free_forgotten(journal);
+  uv_mutex_unlock(&journal->lock);
 }
 
 bool journal_seal(Journal *journal, JournalSpan *span, Standing *standing, Error *error) {
@@ -221,8 +252,8 @@ bool journal_store(JournalSpan span, Store *store, int64_t session, Error *error
 
 void journal_forget(Journal *journal, JournalSpan span) {
   uv_mutex_lock(&journal->lock);
-  for (size_t i = 0; i < span.count && journal->entries; i++) {
-    drop_first(journal);
+  for (size_t i = 0; i < span.count && journal->first; i++) {
+    forget_first(journal);
   }
   uv_mutex_unlock(&journal->lock);
 }

@@ -14,6 +14,7 @@ typedef struct JournalEntry {
   Checkpoint *checkpoint;
   CommandRun run;
   size_t bytes;
+  size_t pins; // readers that may want it, and all after it
   struct JournalEntry *prev, *next;
 } JournalEntry;
 
@@ -22,12 +23,15 @@ typedef struct {
   Budget *budget;
   bool temporary;
   bool held; // it cannot be stored before the step under way ends
+  size_t held_bytes_max;
   JournalEntry *entries;
-  CommandRun open; // what follows the entries, and is still added to
+  JournalEntry *first; // those before it are forgotten, but pinned
+  CommandRun open;     // what follows the entries, and is still added to
   size_t open_capacity;
+  size_t room;         // in `open`, at least; for the writer alone, who so needs no lock to read it
   size_t last_command; // where in `open` the last command starts
-  size_t bytes;
-  double replay_cost; // nanoseconds, from the last checkpoint to the end
+  size_t bytes;        // from `first` on
+  double replay_cost;  // nanoseconds, from the last checkpoint to the end
   Standing standing;
 } Journal;
 
@@ -50,6 +54,9 @@ void journal_note_call(Journal *journal, uint64_t fingerprint, double reward);
 Standing journal_standing(Journal *journal);
 // Of a temporary session.
 int64_t journal_first_tick(Journal *journal);
+// Keeps all that it has now readable, until it is unpinned.
+JournalEntry *journal_pin(Journal *journal);
+void journal_unpin(Journal *journal, JournalEntry *pin);
 
 // Entries that no longer change, to be stored and then forgotten.
 typedef struct {

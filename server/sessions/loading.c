@@ -76,7 +76,6 @@ void loading_clear(Session *session) {
   if (loading) {
     session_row_clear(&loading->row);
     replay_clear(&loading->replay);
-    map_release(loading->replay.history.map);
     free(loading);
     session->loading = NULL;
   }

@@ -138,6 +138,12 @@ Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error) {
 
 void replay_clear(Replay *replay) {
   drop_run(replay);
-  lineage_clear(&replay->history.lineage);
   simulation_clear(&replay->simulation);
+  History *history = &replay->history;
+  lineage_clear(&history->lineage);
+  map_release(history->map);
+  if (history->pin) {
+    journal_unpin(history->journal, history->pin);
+  }
+  *history = (History){0};
 }

@@ -3,10 +3,11 @@
 
 #include "sessions/journal.h"
 
-// A session's whole history, which must stand still while it is read.
+// A session's history up to `end`. More may be added while it is read.
 typedef struct {
   Journal *journal;
-  Store *store; // NULL for a temporary session
+  JournalEntry *pin; // keeps a temporary session's past from being forgotten
+  Store *store;      // NULL for a temporary session
   Lineage lineage;
   int64_t first_tick;
   Moment end;
@@ -41,4 +42,5 @@ bool replay_seek(Replay *replay, int64_t tick, Error *error);
 Work replay_run_to(Replay *replay, int64_t tick, Effort *effort, Error *error);
 // Both: the cheapest way to `tick`.
 Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error);
+// Closes its history too.
 void replay_clear(Replay *replay);

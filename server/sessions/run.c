@@ -82,8 +82,12 @@ static void end_slice(Job *job, const Error *error) {
 
 static void queue_slice(uv_timer_t *timer) {
   Run *run = CONTAINER_OF(timer, Run, timer);
-  run->job =
-      (Job){begin_slice, end_slice, .priority = PRIORITY_RUN, .user = run->session->row.owner};
+  run->job = (Job){begin_slice,
+                   end_slice,
+                   .priority = PRIORITY_RUN,
+                   .user = run->session->row.owner,
+                   .caller = run,
+                   .effect = JOB_CHANGES};
   run->queued = true;
   session_submit(run->session, &run->job);
 }

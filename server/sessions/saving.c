@@ -13,7 +13,7 @@ struct Save {
   Job *job;       // that waits for it, if any
   SessionRow row; // as it stood, with a name of its own
   JournalSpan span;
-  void (*settle)(Session *session, Job *job, const Error *error);
+  void (*settle)(const Save *save, const Error *error);
 };
 
 static void resume(Job *job, const Error *error) {
@@ -32,7 +32,7 @@ static void receive(Write *write, const Error *error) {
   if (!error) {
     journal_forget(&session->journal, save->span);
   }
-  save->settle(session, save->job, error);
+  save->settle(save, error);
   free(save->row.name);
   free(save);
 }
@@ -52,7 +52,7 @@ static void send_to_disk(Save request, bool with_history) {
     free(request.row.name);
     free(save);
     (void)FAIL_NO_MEMORY(&error);
-    request.settle(session, request.job, &error);
+    request.settle(&request, &error);
     return;
   }
   *save = request;
@@ -80,15 +80,16 @@ static void note_fault(Session *session, const Error *error) {
   }
 }
 
-static void settle_progress(Session *session, Job *job, const Error *error) {
-  session->unsaved |= error != NULL;
-  job = session->awaiting_save;
+static void settle_progress(const Save *save, const Error *error) {
+  Session *session = save->session;
+  Job *waiting = session->awaiting_save;
   session->awaiting_save = NULL;
+  session->unsaved |= error != NULL;
   note_fault(session, error);
-  if (job && error) {
-    resume(job, error);
-  } else if (job) {
-    job_save(job, job->then); // this write may have left before the job's own changes
+  if (waiting && error) {
+    resume(waiting, error);
+  } else if (waiting) {
+    job_save(waiting, waiting->then); // this write may have left before the job's own changes
   }
 }
 
@@ -128,11 +129,11 @@ static bool write_birth(Write *write, Store *store, Error *error) {
          journal_store(save->span, store, save->row.id, error);
 }
 
-static void settle_birth(Session *session, Job *job, const Error *error) {
+static void settle_birth(const Save *save, const Error *error) {
   if (!error) {
-    sessions_enter(session->all, session);
+    sessions_enter(save->session->all, save->session);
   }
-  resume(job, error);
+  resume(save->job, error);
 }
 
 void session_establish(Session *session, Job *job, JobStage *then) {
@@ -144,12 +145,13 @@ void session_establish(Session *session, Job *job, JobStage *then) {
   snprintf(row->map_digest, sizeof row->map_digest, "%s", shared->map->digest);
   session->changed = session->unsaved = false;
   job->then = then;
+  Save birth = {{write_birth}, session, job, .settle = settle_birth};
   if (!sessions_add_by_id(session->all, session, &job->error)) {
     job_fail(job);
   } else if (session->temporary) {
-    settle_birth(session, job, NULL);
+    settle_birth(&birth, NULL);
   } else {
-    send_to_disk((Save){{write_birth}, session, job, .settle = settle_birth}, true);
+    send_to_disk(birth, true);
   }
 }
 
@@ -157,20 +159,19 @@ static bool write_deletion(Write *write, Store *store, Error *error) {
   return store_delete_session(store, CONTAINER_OF(write, Save, write)->row.id, error);
 }
 
-static void settle_deletion(Session *session, Job *job, const Error *error) {
+static void settle_deletion(const Save *save, const Error *error) {
   if (!error) {
-    session_discard(session);
+    session_discard(save->session);
   }
-  resume(job, error);
+  resume(save->job, error);
 }
 
 void job_delete_session(Job *job, JobStage *then) {
   job->then = then;
+  Save deletion = {{write_deletion, .deletes = true}, job->session, job, .settle = settle_deletion};
   if (job->session->temporary) {
-    settle_deletion(job->session, job, NULL);
+    settle_deletion(&deletion, NULL);
   } else {
-    send_to_disk(
-        (Save){{write_deletion, .deletes = true}, job->session, job, .settle = settle_deletion},
-        false);
+    send_to_disk(deletion, false);
   }
 }

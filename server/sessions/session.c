@@ -48,17 +48,28 @@ double session_cost(const Session *session, int64_t ticks) {
                                              ticks < INT32_MAX ? ticks : INT32_MAX);
 }
 
-History session_history(Session *session) {
+int64_t session_first_tick(Session *session) {
+  return session->temporary ? journal_first_tick(&session->journal) : session->row.first_tick;
+}
+
+History session_open_history(Session *session, Models *models) {
   return (History){
       .journal = &session->journal,
+      .pin = session->temporary ? journal_pin(&session->journal) : NULL,
       .store = session->temporary ? NULL : session->all->disk.store,
       .lineage = {session->row.id},
-      .first_tick =
-          session->temporary ? journal_first_tick(&session->journal) : session->row.first_tick,
+      .first_tick = session_first_tick(session),
       .end = session->simulation.at,
-      .models = session->models,
-      .map = session->simulation.shared->map,
+      .models = models,
+      .map = map_hold(session->simulation.shared->map),
   };
+}
+
+void session_hold(Session *session, size_t count) {
+  const Account *account = session->account;
+  int64_t room = account->quotas.of[QUOTA_DISK] - account_used(account, QUOTA_DISK);
+  session->journal.held = true;
+  session->journal.held_bytes_max = room > 0 ? (size_t)room / count : 0;
 }
 
 bool session_check_storable(const Session *session, Error *error) {

@@ -1,4 +1,4 @@
-// A session in memory. Only its running job may use more of it than the row and the journal's
+// A session in memory. Only the job that has it may use more of it than the row and the journal's
 // standing, and the row changes only on the loop.
 #pragma once
 
@@ -42,13 +42,12 @@ struct Session {
   uint64_t used_at; // in the loop's milliseconds
   Presence *keeper; // of a temporary session: the connection that it lasts as long as
 
-  // job.c
-  Job *jobs;
+  // job.c, turns.c
+  Job *jobs, *holder;
   size_t job_count;
-  bool job_begun, driving;
+  uint64_t tickets;
+  bool driving;
   double spent_on_loop;
-  Task task;
-  Work verdict;
 
   // watching.c
   Watcher *watchers;
@@ -78,11 +77,16 @@ Work session_advance(Session *session, float action, int64_t until, Effort *effo
 bool session_change(Session *session, const cJSON *request, bool live_only, Effort *effort,
                     Error *error);
 double session_cost(const Session *session, int64_t ticks);
-History session_history(Session *session);
+// Its past so far, which stays readable until it is closed. Replays of it count in `models`.
+History session_open_history(Session *session, Models *models);
+int64_t session_first_tick(Session *session);
 
 // For jobs, on the loop.
 // Refuses while what the session has done so far cannot be stored.
 bool session_check_storable(const Session *session, Error *error);
+// Until journal.held is cleared, nothing of it is stored. It shares its owner's room on the disk
+// with `count` others.
+void session_hold(Session *session, size_t count);
 // After its row has changed.
 void session_mark_changed(Session *session);
 bool session_watch(Session *session, Watcher *watcher, Error *error);

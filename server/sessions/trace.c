@@ -6,7 +6,7 @@ static int64_t next_row_tick(const Trace *trace) {
   return trace->from + (int64_t)trace->rows * trace->every;
 }
 
-static size_t bytes_written(const Trace *trace) {
+size_t trace_bytes(const Trace *trace) {
   size_t bytes = trace->ticks.length + trace->rewards.length + trace->events.length;
   for (size_t i = 0; i < trace->fields->count; i++) {
     bytes += trace->columns[i].length;
@@ -101,9 +101,9 @@ static Work add_row(Trace *trace, Effort *effort, Error *error) {
   if (work != WORK_DONE) {
     return work;
   }
-  size_t before = bytes_written(trace);
+  size_t before = trace_bytes(trace);
   write_row(trace);
-  size_t after = bytes_written(trace);
+  size_t after = trace_bytes(trace);
   effort->left -= cost_per_byte * (double)(after - before);
   trace->is_full = next_row_tick(trace) > trace->to || trace->rows == TRACE_ROWS_MAX ||
                    after >= TRACE_BYTES_MAX || trace->slices >= TRACE_SLICES_MAX;

@@ -132,9 +132,10 @@ def test_a_long_step_stops_when_the_disk_fills(start_daemon, disk):
     with start_daemon(env=disk.env).connect() as client:
         session = client.create(params={"train_ticks": 10**9})
         disk.fail(1, FOREVER)
-        assert client.refusal("session.step", session=session, ticks=10**9).kind == "storage"
-        passed = client.call("session.observe", session=session, fields="hash")
-        assert 0 < passed["tick"] < 10**9
+        refusal = client.refusal("session.step", session=session, ticks=10**9)
+        assert refusal.kind == "storage"
+        assert 0 < refusal.data["tick"] == client.field(session, "tick") < 10**9
+        assert f"stopped at tick {refusal.data['tick']}" in refusal.message
         disk.mend()
 
 

@@ -243,3 +243,23 @@ def test_verify_says_when_it_was_given_a_failed_export():
     reply = {"jsonrpc": "2.0", "id": 1, "error": {"code": 1, "message": "there is no session"}}
     done = hebbd("verify", "-", input=json.dumps(reply), check=False)
     assert done.returncode == 1 and "failed: there is no session" in done.stderr
+
+
+def test_a_trace_names_the_fields_of_an_earlier_controller(client):
+    source = client.create(controller="raahn", seed=1)
+    client.call("session.step", session=source, ticks=2)
+    fork = client.call("session.fork", session=source, controller="client")["session"]
+    then = trace_all(client, source, fields="features")["features"]
+    assert trace_all(client, fork, fields="features")["features"] == [*then[:2], None]
+    never = client.create(controller="client")
+    assert client.refusal("session.trace", session=never, fields="features").field == "fields"
+
+
+@pytest.mark.parametrize(("given", "features"), [({}, 512), ({"features": 9}, 9)])
+def test_another_controller_takes_the_world_and_only_what_was_set(client, given, features):
+    source = client.create(controller="raahn", params=given | {"hebb_rate": 0.5})
+    fork = client.call("session.fork", session=source, controller="raahn_trace")["session"]
+    own = client.field(client.create(controller="raahn_trace"), "params")
+    assert client.field(fork, "params") == own | {"features": features, "hebb_rate": 0.5}
+    fork = client.call("session.fork", session=source, controller="client")["session"]
+    assert client.field(fork, "params")["train_ticks"] == 30000

@@ -182,7 +182,7 @@ def test_a_client_that_vanishes_during_a_long_step_does_no_harm(daemon, client):
     leaver.send("session.trace", session=session, fields=["hash"])
     eventually(lambda: client.call("session.list", limit=1)["sessions"][0]["tick"] > 0)
     leaver.socket.close_socket()
-    assert client.field(session, "tick") == 300000
+    assert client.call("session.pause", session=session)["tick"] == 300000
 
 
 def test_a_temporary_session_lasts_as_long_as_its_connection(start_daemon):

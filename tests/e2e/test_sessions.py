@@ -308,8 +308,8 @@ def test_a_step_is_finished_for_a_fork_though_its_caller_has_gone(daemon, client
     session = client.create(params={"train_ticks": 10**9})
     with daemon.connect() as leaver:
         leaver.send("session.step", session=session, ticks=100000)
+        leaver.send("session.fork", session=session)
         leaver.call("server.info")
-        forking = client.send("session.fork", session=session)
         deleting = client.send("session.delete", session=session)
-    assert client.result(forking)["tick"] == 100000
     client.result(deleting)
+    assert client.call("session.list", limit=1)["sessions"][0]["tick"] == 100000
