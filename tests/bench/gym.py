@@ -8,7 +8,6 @@ figure is a median over the rounds.
 
 import contextlib
 import json
-import os
 import statistics
 import subprocess
 import tempfile
@@ -18,7 +17,7 @@ from pathlib import Path
 import gymnasium
 import hebbd  # noqa: F401 - it registers the environments
 import numpy as np
-from remote_step import HEBBD, PEERS, SOURCES, TOKEN, install_peers, started
+from remote_step import PEERS, SOURCES, TOKEN, daemon, install_peers, share_one_core, started
 
 ROUNDS, ROUND_SECONDS, MEMBERS = 9, 0.2, 256
 RANDOM = np.random.default_rng(0)
@@ -108,12 +107,8 @@ def measure(folder, server):
 
 def main():
     install_peers()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        started(HEBBD, "serve", "--listen", "127.0.0.1:PORT", "--data", Path(folder)) as server,
-    ):
+    share_one_core()
+    with tempfile.TemporaryDirectory() as folder, daemon() as server:
         measure(Path(folder), server)
 
 

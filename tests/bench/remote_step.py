@@ -13,6 +13,7 @@ import contextlib
 import itertools
 import json
 import math
+import operator
 import os
 import socket
 import statistics
@@ -34,6 +35,12 @@ OPENENV = "openenv-core==0.2.3"  # without its dependencies, most of which serve
 TOKEN = "benchmark-token-0123456789"
 ROUNDS, ROUND_SECONDS, CROWD = 9, 0.15, 64
 TURNS = [round(math.sin(i / 7), 4) for i in range(88)]
+UPGRADE = (
+    f"GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {TOKEN}\r\n"
+    "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+    "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n"
+).encode()
+UPGRADED = b"HTTP/1.1 101 Switching Protocols\r\n\r\n"
 
 
 def install_peers() -> None:
@@ -43,22 +50,37 @@ def install_peers() -> None:
         [*pip, *PYTHON_PACKAGES],
         [*pip, "--no-deps", OPENENV],
         ["npm", "install", "--silent", "--prefix", str(PEERS), *NODE_PACKAGES],
-        ["cc", "-O2", "-o", str(PEERS / "bare"), str(SOURCES / "bare.c")],
     ]
-    for command in [] if (PEERS / "bare").exists() else commands:
+    for command in [] if (PEERS / "node_modules").exists() else commands:
         subprocess.run(command, check=True, stdout=sys.stderr)
 
 
-def frame(message: Any) -> bytes:
-    payload = json.dumps(message, separators=(",", ":")).encode()
+def share_one_core() -> None:
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def framed(payload: bytes, mask: bytes = b"") -> bytes:
     size = len(payload)
-    length = bytes([0x80 | size]) if size < 126 else b"\xfe" + size.to_bytes(2, "big")
-    mask = b"\x5a\x21\xc3\x7e"
-    return b"\x81" + length + mask + bytes(byte ^ mask[i % 4] for i, byte in enumerate(payload))
+    code, extra = (size, 0) if size < 126 else (126, 2) if size < 65536 else (127, 8)
+    head = bytes([0x81, bool(mask) << 7 | code]) + size.to_bytes(8, "big")[8 - extra :] + mask
+    return head + bytes(map(operator.xor, payload, itertools.cycle(mask or b"\0")))
+
+
+def text(message: Any) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode()
+
+
+def frame(message: Any) -> bytes:
+    return framed(text(message), b"\x5a\x21\xc3\x7e")
+
+
+def request(method: str, **params: Any) -> dict[str, Any]:
+    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
 
 def call(method: str, **params: Any) -> bytes:
-    return frame({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+    return frame(request(method, **params))
 
 
 def steps(session: str) -> list[bytes]:
@@ -66,14 +88,15 @@ def steps(session: str) -> list[bytes]:
 
 
 def receive(connection: socket.socket) -> bytes:
+    """The one frame that is on its way."""
     data = connection.recv(65536)
-    start, size = (4, int.from_bytes(data[2:4], "big")) if data[1] == 126 else (2, data[1])
-    missing = start + size - len(data)
+    start = {126: 4, 127: 10}.get(data[1], 2)
+    missing = start + (int.from_bytes(data[2:start], "big") or data[1]) - len(data)
     return data[start:] + (connection.recv(missing, socket.MSG_WAITALL) if missing else b"")
 
 
-def ask(connection: socket.socket, request: bytes) -> Any:
-    connection.sendall(request)
+def ask(connection: socket.socket, asking: bytes) -> Any:
+    connection.sendall(asking)
     return json.loads(receive(connection))["result"]
 
 
@@ -84,17 +107,17 @@ class Server:
     path: str
     clients: list[tuple[socket.socket, Iterator[bytes]]] = field(default_factory=list)
 
-    def connect(self) -> socket.socket:
+    def dial(self) -> socket.socket:
         while (connection := socket.socket()).connect_ex(("127.0.0.1", self.port)):
             assert self.process.poll() is None, f"{self.process.args!r} has ended"
             connection.close()
             time.sleep(0.05)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        connection.sendall(
-            f"GET {self.path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {TOKEN}\r\n"
-            "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-            "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n".encode()
-        )
+        return connection
+
+    def connect(self) -> socket.socket:
+        connection = self.dial()
+        connection.sendall(UPGRADE % self.path.encode())
         assert connection.recv(4096).startswith(b"HTTP/1.1 101")
         return connection
 
@@ -132,10 +155,30 @@ def started(*command: object, path: str = "/rpc") -> Iterator[Server]:
             process.kill()
 
 
-def start_hebbd(stack: contextlib.ExitStack, folder: Path) -> Server:
+@contextlib.contextmanager
+def daemon() -> Iterator[Server]:
+    with (
+        tempfile.TemporaryDirectory() as data,
+        started(HEBBD, "serve", "--listen", "127.0.0.1:PORT", "--data", Path(data)) as server,
+    ):
+        yield server
+
+
+@contextlib.contextmanager
+def bare(*turns: tuple[int, bytes], to: str = "sender") -> Iterator[Server]:
+    """Each turn is the length of a request, and the reply. See bare.c."""
+    with tempfile.TemporaryDirectory() as folder:
+        script: list[object] = []
+        for index, (length, reply) in enumerate(turns):
+            (file := Path(folder, str(index))).write_bytes(reply)
+            script += length, file
+        with started(HEBBD.with_name("bench_remote_step"), "PORT", to, *script) as server:
+            yield server
+
+
+def start_hebbd(stack: contextlib.ExitStack) -> Server:
     """Each connection gets a stored session, whose robot slides along any wall that it meets."""
-    command = (HEBBD, "serve", "--listen", "127.0.0.1:PORT", "--data", folder / "data")
-    server = stack.enter_context(started(*command))
+    server = stack.enter_context(daemon())
     params = {"on_contact": "slide", "eval_ticks": 1_000_000}
     for seed in range(CROWD):
         connection = server.connect()
@@ -149,10 +192,10 @@ def start_peers(stack: contextlib.ExitStack, folder: Path, hebbd: Server) -> dic
     connection, requests = hebbd.clients[0]
     results = [ask(connection, next(requests)) for _ in range(2000)][::20]
     (file := folder / "results.json").write_text(json.dumps(results))
-    reply = json.dumps({"jsonrpc": "2.0", "id": 1, "result": results[0]}, separators=(",", ":"))
+    reply = framed(text({"jsonrpc": "2.0", "id": 1, "result": results[0]}))
     python = (PEERS / "bin/python", SOURCES / "python_peers.py")
     peers = {
-        "a bare socket": started(PEERS / "bare", "PORT", reply),
+        "a bare socket": bare((1, UPGRADED), (1, reply)),
         "Node ws": started("node", SOURCES / "node_ws.cjs", "PORT", file),
         "FastAPI with orjson": started(*python, "fastapi", "PORT", file),
         "OpenEnv": started(*python, "openenv", "PORT", file, path="/ws"),
@@ -179,15 +222,17 @@ def measure(servers: dict[str, Server], clients: int) -> dict[str, float]:
 def report(work: str, times: dict[str, float], peer: str, target: str) -> None:
     ours, theirs = times["hebbd"], times[peer]
     ratio = theirs / ours if target.startswith(">") else ours / theirs
-    print(work, f"{ours:.1f} µs", peer, f"{theirs:.1f} µs", f"{ratio:.2f}", target, sep="\t")
+    row = [work, f"{ours:.1f} µs", peer, f"{theirs:.1f} µs", f"{ratio:.2f}", target]
+    if target.startswith(">") and ratio < float(target.split()[1]):
+        row.append(f"a bare socket is itself only {theirs / times['a bare socket']:.1f} times under")
+    print(*row, sep="\t")
 
 
 def main() -> None:
     install_peers()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    share_one_core()
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        hebbd = start_hebbd(stack, Path(folder))
+        hebbd = start_hebbd(stack)
         servers = {"hebbd": hebbd} | start_peers(stack, Path(folder), hebbd)
         alone, crowded = measure(servers, 1), measure(servers, CROWD)
     work = "server CPU for a remote maze step"

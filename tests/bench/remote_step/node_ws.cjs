@@ -6,9 +6,10 @@ const server = new WebSocketServer({ host: "127.0.0.1", port: Number(process.arg
 
 server.on("connection", (socket) => {
   let steps = 0;
+  const answer = ({ id }) => ({ jsonrpc: "2.0", id, result: results[steps++ % results.length] });
   socket.on("error", () => socket.terminate());
   socket.on("message", (data) => {
-    const { id } = JSON.parse(data);
-    socket.send(JSON.stringify({ jsonrpc: "2.0", id, result: results[steps++ % results.length] }));
+    const asked = JSON.parse(data);
+    socket.send(JSON.stringify(Array.isArray(asked) ? asked.map(answer) : answer(asked)));
   });
 });

@@ -1,0 +1,2 @@
+add_custom_target(bench_transport)
+add_dependencies(bench_transport bench_remote_step)
