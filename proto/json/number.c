@@ -3,54 +3,112 @@
 #include "json/shortest.h"
 
 #include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
-size_t number_print_integer(char text[NUMBER_TEXT_MAX], int64_t value) {
-  uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-  size_t length = value < 0 ? 2 : 1;
-  for (uint64_t higher = rest / 10; higher; higher /= 10) {
-    length++;
-  }
-  text[0] = '-';
-  char *digit = text + length;
-  do {
-    *--digit = (char)('0' + rest % 10);
-    rest /= 10;
-  } while (rest);
-  return length;
+#define TEN_PAIRS(tens)                                                                            \
+  tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
+    TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+
+static inline int count_digits(uint64_t value) {
+  static const uint64_t powers[] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+  int guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12; // 1233 / 4096 is about log10(2)
+  return guess + (value >= powers[guess]);
 }
 
-static size_t print_shortest(char *text, double value, bool single) {
-  if (value == 0 && signbit(value)) {
-    // Python reads "-0" as an integer, which has no sign.
-    static const char minus_zero[] = "-0.0";
-    memcpy(text, minus_zero, sizeof minus_zero - 1);
-    return sizeof minus_zero - 1;
+// Writes `count` digits, with zeros in front if need be, and returns their end.
+static inline char *put_digits(char *text, uint64_t value, int count) {
+  int left = count;
+  for (; left >= 2; left -= 2, value /= 100) {
+    memcpy(text + left - 2, pairs + value % 100 * 2, 2);
   }
+  if (left) {
+    text[0] = (char)('0' + value);
+  }
+  return text + count;
+}
+
+size_t number_print_integer(char text[NUMBER_TEXT_MAX], int64_t value) {
+  uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+  text[0] = '-';
+  return (size_t)(put_digits(text + (value < 0), size, count_digits(size)) - text);
+}
+
+// The point comes after `whole` digits, of which there is at least one.
+static inline char *put_with_point(char *text, uint64_t digits, int count, int whole) {
+  char *end = put_digits(text + 1, digits, count);
+  for (int i = 0; i < whole; i++) {
+    text[i] = text[i + 1];
+  }
+  text[whole] = '.';
+  return whole < count ? end : end - 1;
+}
+
+static inline char *put_plain(char *text, Decimal decimal) {
+  for (; decimal.exponent > 0; decimal.exponent--) {
+    decimal.digits *= 10;
+  }
+  int count = count_digits(decimal.digits);
+  int places = -decimal.exponent;
+  count = count > places ? count : places + 1;
+  return put_with_point(text, decimal.digits, count, count - places);
+}
+
+static char *put_scientific(char *text, Decimal decimal) {
+  int count = count_digits(decimal.digits);
+  int exponent = decimal.exponent + count - 1;
+  text = put_with_point(text, decimal.digits, count, 1);
+  text = stpcpy(text, exponent < 0 ? "e-" : "e+");
+  return put_digits(text, (uint64_t)abs(exponent), abs(exponent) < 100 ? 2 : 3);
+}
+
+static inline size_t print_shortest(char *text, double value, bool single) {
+  if (value == 0) {
+    // Python reads "-0" as an integer, which has no sign.
+    return (size_t)(stpcpy(text, signbit(value) ? "-0.0" : "0") - text);
+  }
+  Decimal decimal = single ? shortest_of_float((float)value) : shortest_of_double(value);
+  text[0] = '-';
+  char *digits = text + (value < 0);
   // Plain notation lasts as long as the type holds every whole number.
-  double size = fabs(value);
-  bool plain = size == 0 || (size >= (double)1e-4f && size <= (single ? 0x1p24 : 0x1p53));
-  return (size_t)(shortest_digits(text, text + NUMBER_TEXT_MAX, value, single, plain) - text);
+  bool plain = fabs(value) >= (double)1e-4f && fabs(value) <= (single ? 0x1p24 : 0x1p53);
+  return (size_t)((plain ? put_plain(digits, decimal) : put_scientific(digits, decimal)) - text);
+}
+
+__attribute__((noinline)) static size_t print_any_float(char *text, float value) {
+  // Parsers read a double and then narrow it. For this float alone, rounding its shortest form
+  // twice gives its neighbour.
+  if (fabsf(value) == 7.038531e-26f) {
+    return number_print_double(text, copysign(7.0385307e-26, (double)value));
+  }
+  return print_shortest(text, (double)value, true);
 }
 
 size_t number_print_float(char text[NUMBER_TEXT_MAX], float value) {
   // Most readings are whole hundredths, such as 0, 0.33 and 1, and need no search.
-  if (!signbit(value) && value < 9) {
-    uint32_t hundredths = (uint32_t)(int32_t)(value * 100 + 0.5f); // NOLINT(*-roundings): checked
-    if ((float)hundredths / 100 == value) {
-      text[0] = (char)('0' + hundredths / 100);
-      text[1] = '.';
-      text[2] = (char)('0' + hundredths / 10 % 10);
-      text[3] = (char)('0' + hundredths % 10);
-      return 1 + 2 * (size_t)(hundredths % 100 != 0) + (size_t)(hundredths % 10 != 0);
-    }
+  float size = fabsf(value) < 9 ? fabsf(value) : 0;
+  uint32_t hundredths = (uint32_t)(int32_t)(size * 100 + 0.5f); // NOLINT(*-roundings): checked
+  float rounded = (float)hundredths / 100;
+  if (memcmp(&rounded, &value, sizeof value) != 0) { // NOLINT(*-memory-comparison): -0 must differ
+    return print_any_float(text, value);
   }
-  // Parsers read a double and then narrow it. For this float alone, rounding its shortest form
-  // twice gives its neighbour.
-  if (fabsf(value) == 7.038531e-26f) {
-    return print_shortest(text, copysign(7.0385307e-26, (double)value), false);
+  uint32_t rest = hundredths % 100;
+  text[0] = (char)('0' + hundredths / 100);
+  text[1] = '.';
+  memcpy(text + 2, pairs + (size_t)rest * 2, 2);
+  return 1 + 2 * (size_t)(rest != 0) + (size_t)(text[3] != '0');
+}
+
+size_t number_print_floats(char *text, const float *values, size_t count) {
+  char *end = text;
+  for (size_t i = 0; i < count; i++) {
+    end += number_print_float(end, values[i]);
+    *end++ = ',';
   }
-  return print_shortest(text, (double)value, true);
+  return (size_t)(end - text) - (count > 0);
 }
 
 size_t number_print_double(char text[NUMBER_TEXT_MAX], double value) {

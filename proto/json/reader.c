@@ -134,11 +134,15 @@ const cJSON *json_member(const cJSON *object, const char *key) {
   return NULL;
 }
 
-void *json_read_base64(const cJSON *string, size_t *size) {
-  const char *text = cJSON_GetStringValue(string);
-  if (!text) {
-    return NULL;
+static char *without_line_ends(const char *text) {
+  char *copy = malloc(strlen(text) + 1);
+  for (char *end = copy; end && (*end = *text); text++) {
+    end += *text != '\n' && *text != '\r';
   }
+  return copy;
+}
+
+static void *decode_base64(const char *text, size_t *size) {
   // OpenSSL would take spaces at either end, and padding anywhere.
   size_t digits = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
   size_t padding = strspn(text + digits, "=");
@@ -151,5 +155,16 @@ void *json_read_base64(const cJSON *string, size_t *size) {
     EVP_DecodeBlock(bytes, (const unsigned char *)text, (int)length);
     *size = length / 4 * 3 - padding;
   }
+  return bytes;
+}
+
+void *json_read_base64(const cJSON *string, size_t *size) {
+  const char *text = cJSON_GetStringValue(string);
+  if (!text || !strchr(text, '\n')) {
+    return text ? decode_base64(text, size) : NULL;
+  }
+  char *joined = without_line_ends(text);
+  void *bytes = joined ? decode_base64(joined, size) : NULL;
+  free(joined);
   return bytes;
 }

@@ -34,5 +34,6 @@ JsonSpan json_next_span(JsonSpan container, JsonSpan previous);
 // An object's member, by exact name; NULL if there is none, or `object` is NULL.
 const cJSON *json_member(const cJSON *object, const char *key);
 
-// The bytes of a base64 string, for the caller to free; NULL if it is not base64.
+// The bytes of a base64 string, for the caller to free; NULL if it is not base64. It may be broken
+// into lines, as many encoders do unasked.
 void *json_read_base64(const cJSON *string, size_t *size);

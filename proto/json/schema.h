@@ -22,3 +22,7 @@ const cJSON *json_schema_follow(const cJSON *document, const cJSON *value);
 // and passing maxItems, maxLength or maxProperties is `over_limit`. Safe on any thread.
 bool json_schema_check(const JsonSchema *schema, const cJSON *value, const char *path,
                        JsonFault *fault);
+
+// Reads an object's members as lax writers mean them, where the schema would else refuse their
+// type: an optional one that is null is dropped, and an empty list becomes an empty object.
+void json_schema_forgive(const JsonSchema *schema, cJSON *object);

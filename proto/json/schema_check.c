@@ -31,11 +31,15 @@ static unsigned types_of(const cJSON *value) {
 }
 
 static unsigned types_allowed(const Rule *rule) {
-  unsigned types = rule->any_of.count ? 0 : TYPE_ANY;
+  unsigned types = 0;
   for (size_t i = 0; i < rule->any_of.count; i++) {
     types |= types_allowed(rule->any_of.items[i].rule);
   }
-  return rule->any_of.count && rule->types == TYPE_ANY ? types : rule->types;
+  const cJSON *choice;
+  cJSON_ArrayForEach (choice, rule->choices) {
+    types |= types_of(choice);
+  }
+  return types && rule->types == TYPE_ANY ? types : rule->types;
 }
 
 static bool refuse_type(unsigned allowed, const cJSON *value, const JsonPath *path,
@@ -115,6 +119,9 @@ static bool check_size(size_t size, double low, double high, const char *unit, c
 
 static bool check_string(const Rule *rule, const char *text, const JsonPath *path,
                          JsonFault *fault) {
+  if (rule->min_length <= 0 && isinf(rule->max_length)) {
+    return true; // as for base64, which is long
+  }
   size_t characters = 0;
   for (; *text; text++) {
     characters += (*text & 0xC0) != 0x80;
@@ -137,13 +144,22 @@ static bool check_list(const Rule *rule, const cJSON *list, const JsonPath *path
   return true;
 }
 
+static const Rule *rule_of_property(const Rule *rule, const char *name) {
+  const Rules *known = &rule->properties;
+  for (size_t i = 0; i < known->count; i++) {
+    if (known->items[i].name[0] == name[0] && !strcmp(known->items[i].name, name)) {
+      return known->items[i].rule;
+    }
+  }
+  return NULL;
+}
+
 static bool check_member(const Rule *rule, const cJSON *member, const JsonPath *path,
                          JsonFault *fault) {
   const Rules *known = &rule->properties;
-  for (size_t i = 0; i < known->count; i++) {
-    if (!strcmp(known->items[i].name, member->string)) {
-      return check(known->items[i].rule, member, path, fault);
-    }
+  const Rule *own = rule_of_property(rule, member->string);
+  if (own) {
+    return check(own, member, path, fault);
   }
   if (!rule->other_properties || rule->other_properties->types) {
     return check(rule->other_properties, member, path, fault);
@@ -221,4 +237,30 @@ static bool check(const Rule *rule, const cJSON *value, const JsonPath *path, Js
 bool json_schema_check(const JsonSchema *schema, const cJSON *value, const char *path,
                        JsonFault *fault) {
   return check(schema->root, value, &(JsonPath){.key = path}, fault);
+}
+
+static bool is_required(const Rule *rule, const char *name) {
+  const cJSON *item;
+  cJSON_ArrayForEach (item, rule->required) {
+    if (!strcmp(item->valuestring, name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void json_schema_forgive(const JsonSchema *schema, cJSON *object) {
+  for (cJSON *member = object->child, *next; member; member = next) {
+    next = member->next;
+    unsigned type = member->child ? 0 : types_of(member) & (TYPE_NULL | TYPE_ARRAY);
+    const Rule *rule = type ? rule_of_property(schema->root, member->string) : NULL;
+    if (!rule || types_allowed(rule) & type) {
+      continue;
+    }
+    if (type == TYPE_NULL && !is_required(schema->root, member->string)) {
+      cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    } else if (type == TYPE_ARRAY && types_allowed(rule) & TYPE_OBJECT) {
+      member->type = cJSON_Object;
+    }
+  }
 }

@@ -1,9 +1,16 @@
 #include "json/shortest.h"
 
-#include <charconv>
+#include <dragonbox/dragonbox.h>
 
-char *shortest_digits(char *text, char *end, double value, bool single, bool plain) {
-  const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
-  return single ? std::to_chars(text, end, static_cast<float>(value), format).ptr
-                : std::to_chars(text, end, value, format).ptr;
+template <typename Real> static Decimal shortest_of(Real value) {
+  const auto found = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore);
+  return {found.significand, found.exponent};
+}
+
+Decimal shortest_of_float(float value) {
+  return shortest_of(value);
+}
+
+Decimal shortest_of_double(double value) {
+  return shortest_of(value);
 }

@@ -1,14 +1,21 @@
-// The C++ library's shortest round-trip printing, which C's lacks.
+// Dragonbox, which is C++: the decimal with the fewest digits that rounds to a given number.
 #pragma once
 
-#include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// Returns the end of what it wrote. With `single`, `value` is a float's.
-char *shortest_digits(char *text, char *end, double value, bool single, bool plain);
+// digits × 10^exponent, where digits does not end in 0.
+typedef struct {
+  uint64_t digits;
+  int exponent;
+} Decimal;
+
+// Of a finite value other than 0, whose sign is ignored.
+Decimal shortest_of_float(float value);
+Decimal shortest_of_double(double value);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistr.h>
 
-enum { FIRST_CAPACITY = 512, ESCAPE_MAX = 6 };
+enum { FIRST_CAPACITY = 1000, ESCAPE_MAX = 6, FLOATS_AT_ONCE = 16 };
 
 void json_writer_free(JsonWriter *writer) {
   free(writer->text);
@@ -135,8 +135,12 @@ void json_double(JsonWriter *writer, double value) {
 
 void json_floats(JsonWriter *writer, const float *values, size_t count) {
   json_open_list(writer);
-  for (size_t i = 0; i < count; i++) {
-    json_float(writer, values[i]);
+  for (size_t first = 0; first < count; first += FLOATS_AT_ONCE) {
+    size_t some = count - first < FLOATS_AT_ONCE ? count - first : FLOATS_AT_ONCE;
+    char *at = begin_value(writer, some * NUMBER_TEXT_MAX);
+    if (at) {
+      commit(writer, at + number_print_floats(at, values + first, some));
+    }
   }
   json_close_list(writer);
 }

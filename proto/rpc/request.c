@@ -85,8 +85,11 @@ static bool check_params(const Method *method, const cJSON *params, JsonFault *f
     *fault = (JsonFault){.message = "parameters go by name: params must be an object, not a list"};
     return false;
   }
-  return json_check_values(params, "", fault) &&
-         json_schema_check(method->params, params, "", fault);
+  if (!json_check_values(params, "", fault)) {
+    return false;
+  }
+  json_schema_forgive(method->params, (cJSON *)params); // the tree is the message's own
+  return json_schema_check(method->params, params, "", fault);
 }
 
 Request request_check(const Catalog *catalog, const cJSON *source, JsonWriter *error) {

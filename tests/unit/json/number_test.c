@@ -84,7 +84,7 @@ TEST(random_bits_come_back_the_same) {
     if (isfinite(single) && isfinite(wide)) {
       check_shortest(single);
       char text[NUMBER_TEXT_MAX + 1] = "";
-      number_print_double(text, wide);
+      text[number_print_double(text, wide)] = '\0';
       if (strtod(text, NULL) != wide) {
         ck_abort_msg("%a was printed as %s", wide, text);
       }
@@ -100,8 +100,8 @@ TEST(integers_and_seeds_keep_every_digit) {
     char whole[NUMBER_TEXT_MAX + 1] = "";
     char real[NUMBER_TEXT_MAX + 1] = "";
     snprintf(expected, sizeof expected, "%lld", cases[i]);
-    number_print_integer(whole, cases[i]);
-    number_print_double(real, (double)cases[i]);
+    whole[number_print_integer(whole, cases[i])] = '\0';
+    real[number_print_double(real, (double)cases[i])] = '\0';
     ck_assert_str_eq(whole, expected);
     ck_assert(fabs((double)cases[i]) > 0x1p53 || !strcmp(real, expected));
   }

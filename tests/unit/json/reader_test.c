@@ -110,7 +110,12 @@ TEST(base64_follows_rfc_4648) {
     free(text);
     cJSON_Delete(string);
   }
-  const char *const bad[] = {"Zg", " Zg=", "Z===", "Zg==Zg==", "Zm9-", "Zm9v\n"};
+  size_t joined_size = 0;
+  cJSON lines = {.type = cJSON_String, .valuestring = "Zm9v\r\nYg==\n"};
+  char *joined = json_read_base64(&lines, &joined_size);
+  ck_assert(joined && joined_size == 4 && !memcmp(joined, "foob", 4));
+  free(joined);
+  const char *const bad[] = {"Zg", " Zg=", "Z===", "Zg==Zg==", "Zm9-", "Zm9v\t"};
   for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
     size_t size;
     cJSON string = {.type = cJSON_String, .valuestring = (char *)bad[i]};
