@@ -5,7 +5,6 @@
 #include "api/session_call.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 #include <stdio.h>
 
 #define XXH_INLINE_ALL
@@ -25,6 +24,7 @@ typedef struct {
   GroupCall call;
   bool is_step;
   Autoreset autoreset;
+  int64_t last_step_after; // a step that passes this tick of an episode truncates it
   bool keep_weights;
   Turn *turns;
   float *actions;
@@ -111,6 +111,14 @@ static bool reset_member(const Move *move, size_t index, Effort *effort, Error *
   return session_apply(session, &reset, effort, NULL, &applied, error);
 }
 
+static bool is_out_of_steps(const Move *move, const Simulation *simulation) {
+  return simulation->state->episode_tick > move->last_step_after;
+}
+
+static bool has_ended(const Move *move, const Simulation *simulation) {
+  return simulation->state->status != EPISODE_RUNNING || is_out_of_steps(move, simulation);
+}
+
 static Work move_member(GroupJob *job, size_t index, Effort *effort, Error *error) {
   Move *move = (Move *)job;
   Turn *turn = &move->turns[index];
@@ -125,9 +133,9 @@ static Work move_member(GroupJob *job, size_t index, Effort *effort, Error *erro
     if (work != WORK_DONE) {
       return work;
     }
-    group_table_note_step(&move->table, index, turn->reward, effort);
-    if (move->autoreset == AUTORESET_SAME_STEP &&
-        session->simulation.state->status != EPISODE_RUNNING &&
+    group_table_note_step(&move->table, index, turn->reward,
+                          is_out_of_steps(move, &session->simulation), effort);
+    if (move->autoreset == AUTORESET_SAME_STEP && has_ended(move, &session->simulation) &&
         !reset_member(move, index, effort, error)) {
       return WORK_FAILED;
     }
@@ -198,25 +206,27 @@ static void begin_move(Move *move, bool (*plan)(Move *move)) {
   group_job_compute(job, check_cost, check_size, move_members);
 }
 
-static bool decode_actions(Move *move, const char *text) {
+static bool decode_actions(Move *move, const cJSON *text) {
   GroupJob *job = &move->call.job;
-  size_t size = job->count * sizeof *move->actions;
-  size_t decoded = 0;
-  return (sodium_base642bin((unsigned char *)move->actions, size, text, strlen(text), "\r\n",
-                            &decoded, NULL, sodium_base64_VARIANT_ORIGINAL) == 0 &&
-          decoded == size) ||
-         FAIL(&job->error, ERROR_INVALID, "actions",
-              "actions must be the base64 of %zu little-endian float32 values", job->count);
+  size_t size = 0;
+  float *actions = json_read_base64(text, &size);
+  bool fits = actions && size == job->count * sizeof *actions;
+  if (fits) {
+    memcpy(move->actions, actions, size);
+  }
+  free(actions);
+  return fits || FAIL(&job->error, ERROR_INVALID, "actions",
+                      "actions must be the base64 of %zu little-endian float32 values", job->count);
 }
 
 static bool read_actions(Move *move) {
   GroupJob *job = &move->call.job;
   const Simulation *first = &group_job_member(job, 0)->simulation;
   const cJSON *given = json_member(group_request(job)->params, "actions");
-  const char *encoded = cJSON_GetStringValue(given);
   const cJSON *item = NULL;
   if (!action_check_presence(first, given, false, "actions", &job->error) ||
-      !(encoded ? decode_actions(move, encoded) : group_call_read_list(job, "actions", &item))) {
+      !(cJSON_IsString(given) ? decode_actions(move, given)
+                              : group_call_read_list(job, "actions", &item))) {
     return false;
   }
   for (size_t i = 0; given && i < job->count; i++) {
@@ -249,10 +259,12 @@ static bool plan_step(Move *move) {
                 GROUP_STEP_TICKS_MAX, GROUP_STEP_TICKS_MAX / job->count);
   }
   move->autoreset = read_autoreset(group_request(job));
+  int64_t most_steps = param_integer(group_request(job), "max_episode_steps", 0);
+  move->last_step_after = most_steps ? (most_steps - 1) * ticks : INT64_MAX;
   for (size_t i = 0; i < job->count; i++) {
     const Session *session = group_job_member(job, i);
     const Simulation *simulation = &session->simulation;
-    bool ended = simulation->state->status != EPISODE_RUNNING;
+    bool ended = has_ended(move, simulation);
     if (ended && move->autoreset == AUTORESET_OFF) {
       return FAIL(&job->error, ERROR_EPISODE_ENDED, "",
                   "the episode of member %zu has ended; reset it with group.reset's mask", i);

@@ -132,11 +132,12 @@ static bool has_ended(const GroupTable *table, size_t index) {
   return table->terminated[index] || table->truncated[index];
 }
 
-void group_table_note_step(GroupTable *table, size_t index, double reward, Effort *effort) {
+void group_table_note_step(GroupTable *table, size_t index, double reward, bool is_out_of_steps,
+                           Effort *effort) {
   const Simulation *simulation = simulation_at(table, index);
   table->rewards[index] = (float)reward;
   table->terminated[index] = simulation->state->status == EPISODE_TERMINATED;
-  table->truncated[index] = simulation->state->status == EPISODE_TRUNCATED;
+  table->truncated[index] = simulation->state->status == EPISODE_TRUNCATED || is_out_of_steps;
   if (!has_ended(table, index)) {
     return;
   }

@@ -32,7 +32,8 @@ double group_table_row_cost(const GroupTable *table);
 double group_table_writing_cost(const GroupTable *table);
 
 // Notes the reward and whether the episode has ended, before any reset.
-void group_table_note_step(GroupTable *table, size_t index, double reward, Effort *effort);
+void group_table_note_step(GroupTable *table, size_t index, double reward, bool is_out_of_steps,
+                           Effort *effort);
 void group_table_note_observation(GroupTable *table, size_t index);
 
 // As members of the object that is open.

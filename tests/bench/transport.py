@@ -84,7 +84,9 @@ def calls(message):
 
 
 def batch(count):
-    return calls(lambda hebbd: [request("session.step", **make(hebbd, params=ENDLESS), action=0.1)] * count)
+    return calls(
+        lambda hebbd: [request("session.step", **make(hebbd, params=ENDLESS), action=0.1)] * count
+    )
 
 
 def weights(features):
@@ -174,7 +176,12 @@ def next_frame(connection):
 def watch(viewers):
     def measure(hebbd, _):
         message = step()(hebbd)
-        subscribe = call("session.subscribe", session=message["params"]["session"], max_hz=1000, fields=["pose", "sensors"])
+        subscribe = call(
+            "session.subscribe",
+            session=message["params"]["session"],
+            max_hz=1000,
+            fields=["pose", "sensors"],
+        )
         del message["id"]
         moving = frame(message)
 

@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 from daemon import Daemon, RpcError
 from daemon import hebbd as command
-from hebbd.address import find_address
+from hebbd.address import Address, find_address
+from hebbd.channel import Channel
 from hebbd.errors import error_from
 from openrpc import document
+from websockets.sync.server import serve
 
 
 def test_it_finds_the_local_daemon_and_its_token(tmp_path):
@@ -39,6 +41,7 @@ def test_it_reads_the_environment_and_urls_as_people_write_them(daemon, monkeypa
     hebbd.connect(f"{daemon.url}#token={daemon.token}&start=maze").close()
     behind_proxy = find_address("https://lab.example/sim", "t", None)
     assert behind_proxy.socket == "wss://lab.example/sim/rpc"
+    assert find_address("https://localhost:8443", "t", None).page == "https://localhost:8443/"
 
 
 def test_the_local_token_is_for_the_local_daemon_alone(daemon):
@@ -111,6 +114,57 @@ def test_a_trace_joins_its_pages(client):
     with client.create("maze", "hebb", params={"train_ticks": ticks}, temporary=True) as session:
         session.step(ticks=ticks)
         assert np.array_equal(session.trace("episode_tick")["episode_tick"], np.arange(ticks + 1))
+
+
+def test_the_past_as_tables(client):
+    with client.create("maze", "hebb", seed=1, temporary=True) as session:
+        end = session.finish().fields["tick"]
+        events = session.events()
+        assert events.iloc[[0, -1]].values.tolist() == [[30_000, "release"], [end, "ended"]]
+        assert (events.event == "lap").sum() == session[
+            "laps"
+        ] and events.tick.is_monotonic_increasing
+        assert session.events(0, 29_999).event.tolist().count("release") == 0
+        table = session.table(["pose", "observation", "applied_action", "phase"], end - 9)
+        assert table.index.tolist() == list(range(end - 9, end + 1))
+        assert table.loc[end, "pose.x"] == session["pose"]["x"]
+        assert table.loc[end, "observation.5"] == session["observation"][5]
+        assert table.applied_action.isna().tolist() == [False] * 9 + [True]
+
+
+def test_null_and_an_empty_list_mean_nothing_given(client):
+    made = client.call("session.create", world="maze", params=[], seed=1, map=None, name=None)
+    assert client.session(made["session"])["hash"] == client.create("maze", seed=1)["hash"]
+    group = client.create_group("maze", count=1, temporary=True)
+    assert client.call("group.step", group=group.id, autoreset=None, ticks=None)["step"] == 1
+    with pytest.raises(hebbd.InvalidParams, match="walls"):
+        client.call("session.create", world="maze", map=[])
+
+
+def test_a_subscription_outlasts_other_calls(client):
+    session = client.create("maze", temporary=True)
+    client.call("session.subscribe", session=session.id)
+    assert client._connection.wait(60)
+    client.create("maze", temporary=True)
+    assert client._connection.breaks == 0
+    assert client._connection.notification()["method"] == "session.frame"
+
+
+def test_messages_of_any_length_pings_and_fragments_pass_through_a_stock_server():
+    def echo(socket):
+        for text in socket:
+            pong = socket.ping()
+            socket.send([text[:1], text[1:]])
+            assert pong.wait(60)
+
+    with serve(echo, "127.0.0.1", 0, max_size=None, compression=None) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        channel = Channel(Address(f"http://127.0.0.1:{server.socket.getsockname()[1]}/", "t"))
+        for length in 2, 124, 125, 126, 127, 65532, 65536, 65537, 1 << 20:
+            channel.send(text := b"0123456"[: length % 7] + b"abcdefg" * (length // 7))
+            assert channel.receive().rstrip() == text
+        assert not channel.wait(0.01)
+        channel.close()
 
 
 def test_forks_recordings_and_changes(client):
@@ -218,3 +272,28 @@ def test_an_experiment_gives_the_table_of_the_command_line(client, tmp_path, cap
         assert filecmp.cmp(tmp_path / "a" / name, tmp_path / "b" / name, shallow=False)
     assert experiment.open(3, 7, temporary=True)["hash"] == expected.hash[3 * 210 + 7]
     assert experiment.id in {row["experiment"] for row in client.experiments()}
+
+
+def test_any_row_of_a_sweep_opens_from_the_daemon_or_from_a_folder(client, tmp_path):
+    spec = {
+        "name": "mixed",
+        "world": "maze",
+        "variants": [{"name": "=a", "controller": "rndfeat"}, {"controller": "hebb"}],
+        "params": {"train_ticks": 200, "eval_ticks": 200},
+        "axes": {"features": [3, 4], "hebb_rate": [0.1, 0.3], "episodes": [1, 2]},
+        "trials": 1,
+    }
+    started = client.start(spec)
+    assert client.experiment("mixed").id == client.experiment(started.id).id == started.id
+    with pytest.raises(hebbd.NotFound):
+        client.experiment("other")
+    results = started.wait(progress=False)
+    results.save(tmp_path)
+    loaded = client.load(tmp_path)
+    pd.testing.assert_frame_equal(loaded.rates, results.rates)
+    assert len(loaded.trials) == 12
+    for each in results, loaded:
+        for _, row in each.trials.iterrows():
+            assert each.open(row, temporary=True)["hash"] == row["hash"]
+    with pytest.raises(hebbd.Conflict, match="another hash"):
+        loaded.open(dict(row) | {"seed": 1})

@@ -49,6 +49,25 @@ def test_the_vector_env_matches_a_sync_vector_env(name, mode):
         assert terminations > 0 and truncations > 0
 
 
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_max_episode_steps_truncates_as_gymnasiums_time_limit_does(mode):
+    options = {"max_episode_steps": 5, "ticks": 6}
+    ours = gymnasium.make_vec("hebbd/Maze-v0", 8, autoreset_mode=mode, **options)
+    theirs = gymnasium.make_vec("hebbd/Maze-v0", 8, "sync", {"autoreset_mode": mode}, **options)
+    with closing(ours), closing(theirs):
+        ours.reset(seed=1), theirs.reset(seed=1), ours.action_space.seed(0)
+        endings = set()
+        for _ in range(60):
+            actions = ours.action_space.sample()
+            step = ours.step(actions)
+            assert data_equivalence(step[:4], theirs.step(actions)[:4], exact=True)
+            endings |= set(zip(step[2], step[3], strict=True))
+            if mode == AutoresetMode.DISABLED and (ended := step[2] | step[3]).any():
+                for env in ours, theirs:
+                    env.reset(options={"reset_mask": ended})
+        assert len(endings) == 4
+
+
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
 def test_a_whole_number_in_one_info_does_not_round_the_others(mode):
     options = {"params": {"time_limit": 30, "start_row": 0}, "ticks": 600}

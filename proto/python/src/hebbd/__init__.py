@@ -19,8 +19,9 @@ from .errors import (
     Unavailable,
     VersionMismatch,
 )
-from .experiment import Experiment, Results
+from .experiment import Experiment
 from .group import Group, GroupStep
+from .results import Results
 from .rules import ArenaRule, MazeRule, Trial
 from .session import Session, Step
 

@@ -52,9 +52,10 @@ def _page_of(url: str) -> str:
     parts = urlsplit(url.strip() if "://" in url else f"http://{url.strip()}")
     if parts.scheme not in _PAGE_SCHEMES or not parts.hostname:
         raise ValueError("the daemon's URL must look like http://HOST:PORT/")
-    host = parts.netloc.replace("localhost", "127.0.0.1") if parts.hostname == "localhost" else None
-    path = parts.path.rstrip("/").removesuffix("/rpc")
-    return f"{_PAGE_SCHEMES[parts.scheme]}://{host or parts.netloc}{path}/"
+    scheme, host = _PAGE_SCHEMES[parts.scheme], parts.netloc
+    if (scheme, parts.hostname) == ("http", "localhost"):  # a certificate would need the name
+        host = host.lower().replace("localhost", "127.0.0.1")
+    return f"{scheme}://{host}{parts.path.rstrip('/').removesuffix('/rpc')}/"
 
 
 def find_address(url: str | None, token: str | None, data: Path | str | None) -> Address:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 
 from .address import find_address
 from .connection import Connection
+from .errors import InvalidParams, NotFound
 from .experiment import Experiment
 from .group import Group
+from .results import Results, SavedResults
 from .session import Session
 from .values import Json, given
 
@@ -35,6 +37,13 @@ _READING = (
     "trace",
     "trial",
 )
+
+
+def _named(things: Iterable[Json], name: str, kind: str) -> Json:
+    for thing in things:
+        if thing["name"] == name:
+            return thing
+    raise NotFound(f"there is no {kind} {name!r}")
 
 
 def connect(
@@ -93,6 +102,14 @@ class Client:
     def info(self) -> Json:
         """The version, the limits, and each world's controllers, parameters and fields."""
         return self.call("server.info")
+
+    def world(self, name: str) -> Json:
+        """One world's part of `info`."""
+        return _named(self.info()["worlds"], name, "world")
+
+    def controller(self, world: str, name: str) -> Json:
+        """One controller's part of `info`."""
+        return _named(self.world(world)["controllers"], name, "controller")
 
     def create(
         self,
@@ -157,8 +174,17 @@ class Client:
         found = self.call("group.get", group=id)
         return Group(self._connection, found, found["temporary"])
 
-    def experiment(self, id: str) -> Experiment:
-        return Experiment(self, self.call("experiment.status", experiment=id)["experiment"])
+    def experiment(self, which: str) -> Experiment:
+        """By its id, or else the newest of that name."""
+        try:
+            found = self.call("experiment.status", experiment=which)
+        except (NotFound, InvalidParams):
+            found = _named(self.experiments(), which, "experiment")
+        return Experiment(self, found["experiment"])
+
+    def load(self, folder: Path | str) -> Results:
+        """The results that `hebbd run` or Results.save wrote there."""
+        return SavedResults(self, Path(folder))
 
     def sessions(self) -> Iterator[Json]:
         """A summary of each, the newest first."""

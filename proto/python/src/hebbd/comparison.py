@@ -10,8 +10,9 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from .client import Client, Map, connect
-from .experiment import Experiment, Results
+from .experiment import Experiment
 from .protocols import run_episodes
+from .results import Results
 from .rules import ArenaRule, MazeRule, Trial
 from .values import Floats, Json, given
 
@@ -84,10 +85,9 @@ class Comparison:
             raise ValueError(f"twin must be one of {', '.join(variants)}")
         self._twin = variants[twin]
 
-        worlds = {world["name"]: world for world in self._client.info()["worlds"]}
-        offered = {each["name"]: each for each in worlds[self._spec["world"]]["controllers"]}
-        self._defaults = {param["name"]: param["default"] for param in offered["client"]["params"]}
-        fields = {field["name"] for field in offered["client"]["fields"]}
+        offered = self._client.controller(self._spec["world"], "client")
+        self._defaults = {param["name"]: param["default"] for param in offered["params"]}
+        fields = {field["name"] for field in offered["fields"]}
         self._measures = [name for name in built_in.columns if name in fields]
         self._conditions = list(self._read_conditions(experiment, built_in.summary["conditions"]))
 

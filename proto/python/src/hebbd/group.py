@@ -84,6 +84,7 @@ class Group:
         *,
         autoreset: Autoreset = "next_step",
         keep_weights: bool = False,
+        max_episode_steps: int | None = None,
         fields: Fields | None = None,
         final_fields: Fields | None = None,
     ) -> GroupStep:
@@ -93,6 +94,7 @@ class Group:
             ticks=ticks,
             autoreset=autoreset,
             keep_weights=keep_weights,
+            max_episode_steps=max_episode_steps,
             fields=names(fields),
             final_fields=names(final_fields),
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,12 @@ from .connection import Connection
 from .errors import Forbidden, NotFound
 from .frames import notifications
 from .ledger import Ledger
-from .values import Fields, Floats, Json, arrays, column, given, names
+from .values import Fields, Floats, Json, arrays, column, flat_columns, given, names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EVENT_STRIDE = 10_000  # events come with the rows of a trace, and need few of them
 
 
 class Step(NamedTuple):
@@ -55,7 +60,7 @@ class Session:
         """Advances `ticks`, or to the episode's end. Only a `client` session takes an action."""
         params: Json = {} if ticks == 1 else {"ticks": ticks}
         if action is not None:
-            params["action"] = action if type(action) is float else np.asarray(action).tolist()
+            params["action"] = [action] if type(action) is float else np.ravel(action).tolist()
         if fields is not None:
             params["fields"] = names(fields)
         reply = self._ledger.move("session.step", params)
@@ -93,17 +98,38 @@ class Session:
 
         A row has the state before a move, with that move's action, modulation and reward.
         """
-        params = given(fields=names(fields), to=end, every=every, **{"from": start})
+        cells = self._past(start, end, fields=names(fields), every=every)
+        return {name: column(values) for name, values in cells.items()}
+
+    def table(
+        self, fields: Fields, start: int | None = None, end: int | None = None, *, every: int = 1
+    ) -> pd.DataFrame:
+        """A trace as a DataFrame indexed by tick, with columns such as `pose.x`."""
+        import pandas as pd
+
+        traced = self.trace(fields, start, end, every=every).items()
+        columns = dict(part for name, values in traced for part in flat_columns(name, values))
+        return pd.DataFrame(columns).set_index("tick")
+
+    def events(self, start: int | None = None, end: int | None = None) -> pd.DataFrame:
+        """The `tick` and `event` of all that happened after `start`, up to `end`."""
+        import pandas as pd
+
+        found = self._past(start, end, fields=[], every=_EVENT_STRIDE, events=True)["events"]
+        return pd.DataFrame(found, columns=["tick", "event"])
+
+    def _past(self, start: int | None, end: int | None, **params: Any) -> dict[str, list[Any]]:
+        """All the pages of session.trace, joined."""
+        # Without an end, a running session's pages would have none either.
+        params |= given(to=self["tick"] if end is None else end, **{"from": start})
         cells: dict[str, list[Any]] = {}
-        if end is None:
-            params["to"] = self["tick"]  # or a running session's pages would never end
         while True:
             page = self._ledger.call("session.trace", params)
             params["from"] = page.pop("next")
             for name, values in page.items():
                 cells.setdefault(name, []).extend(values)
             if params["from"] is None:
-                return {name: column(values) for name, values in cells.items()}
+                return cells
 
     def describe(self) -> Json:
         """Its name, world, controller, parameters and pace."""

@@ -48,11 +48,9 @@ class Task:
     def spaces(self, session: Session) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """Of observations, and of actions. It also checks the names in `info`."""
         seen = session.observe(["observation_space", *self.info])["observation_space"]
-        worlds = {world["name"]: world for world in self.client.info()["worlds"]}
-        done = worlds[self.spec["world"]]["action_space"]
-        return _box(seen), spaces.Discrete(int(done["high"]) + 1) if done["discrete"] else _box(
-            done
-        )
+        done = self.client.world(self.spec["world"])["action_space"]
+        actions = spaces.Discrete(int(done["high"]) + 1) if done["discrete"] else _box(done)
+        return _box(seen), actions
 
     def render(self, session: Session) -> Frame:
         self._camera = self._camera or Camera(session)

@@ -1,6 +1,7 @@
 """Between the protocol's JSON and NumPy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,12 +44,13 @@ def arrays(value: Any) -> Any:
         return value
     if not isinstance(value, list):
         return value
-    if value and all(type(item) in (int, float) for item in value):
-        return np.array(value, np.float32)
-    rows = [arrays(item) for item in value]
-    if rows and all(isinstance(row, np.ndarray) and row.shape == rows[0].shape for row in rows):
-        return np.stack(rows)
-    return rows
+    first: Any = value
+    while isinstance(first, list) and first:
+        first = first[0]
+    if type(first) in (int, float):
+        with suppress(ValueError, TypeError):  # rows of unequal length
+            return np.array(value, np.float32)
+    return [arrays(item) for item in value]
 
 
 def as_info(value: Any) -> Any:
@@ -71,8 +73,20 @@ def column(cells: list[Any]) -> Any:
     if isinstance(sample, dict):
         return {name: column([cell and cell.get(name) for cell in cells]) for name in sample}
     if isinstance(sample, list):
-        blank = np.full(np.shape(sample), np.nan)
+        blank = np.full(np.shape(sample), np.nan).tolist()
         return np.array([blank if cell is None else cell for cell in cells], np.float32)
     if isinstance(sample, str):
         return np.array(cells, object)
     return np.array(cells, None if len(present) == len(cells) else float)
+
+
+def flat_columns(name: str, values: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """What `column` gave, with one value a row: as `pose.x`, or `observation.0`."""
+    if isinstance(values, dict):
+        for key, part in values.items():
+            yield from flat_columns(f"{name}.{key}", part)
+    elif values.ndim == 1:
+        yield name, values
+    else:
+        for index, part in enumerate(values.swapaxes(0, 1)):
+            yield from flat_columns(f"{name}.{index}" if values.shape[1] > 1 else name, part)

@@ -33,8 +33,11 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
+        # To Gymnasium, -1 is no limit too.
+        self._max_steps = None if max_episode_steps == -1 else max_episode_steps
         self.metadata = Task.METADATA | {"autoreset_mode": AutoresetMode(autoreset_mode)}
         self._autoreset = _MODES[AutoresetMode(autoreset_mode)]
         self.task = task = Task(world, **options)
@@ -68,9 +71,12 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         """A step, as the group reports it."""
         if self._turns:
             actions = np.asarray(actions, np.float32).clip(-1, 1)
-        task = self.task
         return self.group.step(
-            actions, task.ticks, autoreset=self._autoreset, final_fields=task.info
+            actions,
+            self.task.ticks,
+            autoreset=self._autoreset,
+            max_episode_steps=self._max_steps,
+            final_fields=self.task.info,
         )
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Json]:

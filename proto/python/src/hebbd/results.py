@@ -1,0 +1,134 @@
+"""An experiment's results as tables, and any of its trials as a session."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import Conflict
+from .session import Session
+from .values import Json, given
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .client import Client
+
+PAGE_ROWS = 10000
+
+
+def run_trial(client: Client, create: Json, episodes: int) -> Session:
+    session = client.create(**create)
+    session.finish()
+    for _ in range(1, episodes):
+        session.reset(keep_weights=True)
+        session.finish()
+    return session
+
+
+@dataclass(repr=False)
+class Results:
+    """What `hebbd run` would write: a row for each trial, their summary, and the report."""
+
+    client: Client
+    summary: Json
+    columns: list[str]
+    rows: list[Json]
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """The table of trials.csv."""
+        import pandas as pd  # only when needed, since it takes longer to import than all the rest
+
+        return pd.DataFrame(self.rows, columns=self.columns)
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """A row for each condition, with the share of its trials that had each outcome."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            condition["coordinates"]
+            | {"trials": condition["trials"]}
+            | {name: rate["rate"] for name, rate in condition["outcomes"].items()}
+            for condition in self.summary["conditions"]
+        )
+
+    def open(
+        self, row: pd.Series[Any] | Json, *, name: str | None = None, temporary: bool = False
+    ) -> Session:
+        """A row of `trials` as a session, run to its end, so that any tick can be looked at."""
+        spec, cells = self.summary["spec"], {str(key): cell for key, cell in row.items()}
+        if cells["controller"] == "client":
+            raise ValueError("this trial is of a rule that ran in Python, so it cannot be rerun")
+        params = self._params_of(cells)
+        episodes = int(params.pop("episodes"))
+        create = given(world=spec["world"], controller=cells["controller"], map=spec.get("map"))
+        create |= given(params=params, seed=int(cells["seed"]), name=name, temporary=temporary)
+        session = run_trial(self.client, create, episodes)
+        if session["hash"] != cells["hash"]:
+            session.delete()
+            raise Conflict("the trial ended with another hash: its row or its map has changed")
+        return session
+
+    def _params_of(self, row: Mapping[str, Any]) -> Json:
+        spec = self.summary["spec"]
+        variants = {variant["name"]: variant for variant in spec["variants"]}
+        name = str(row.get("variant", row["controller"]))
+        variant = variants.get(name) or variants[name.removeprefix("'")]  # as trials.csv guards it
+        place = {key: row[key] for key in self.summary["coordinates"]}  # NaN is sent as null
+        controller = self.client.controller(spec["world"], row["controller"])
+        known = {param["name"] for param in controller["params"]} | {"episodes"}
+        params = spec["params"] | variant.get("params", {}) | place
+        return {key: value for key, value in params.items() if key in known}
+
+    def save(self, folder: Path | str) -> None:
+        """Writes trials.csv, summary.json and report.html."""
+        report = partial(self.client.call, "experiment.report", spec=self.summary["spec"])
+        files = report(rows=[], summary=self.summary)
+        header = files["csv"]
+        pages = (self.rows[i : i + PAGE_ROWS] for i in range(0, len(self.rows), PAGE_ROWS))
+        lines = "".join(report(rows=page)["csv"].removeprefix(header) for page in pages)
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, text in (
+            ("trials.csv", header + lines),
+            ("summary.json", json.dumps(self.summary, ensure_ascii=False) + "\n"),
+            ("report.html", files["html"]),
+        ):
+            (Path(folder) / name).write_bytes(text.encode())
+
+    def __repr__(self) -> str:
+        return repr(self.rates)
+
+    def _repr_html_(self) -> str:
+        return self.rates.to_html(index=False, max_rows=60)
+
+
+class SavedResults(Results):
+    """Made by Client.load. Its rows stay in their file until `trials` is asked for."""
+
+    def __init__(self, client: Client, folder: Path) -> None:
+        super().__init__(client, json.loads((folder / "summary.json").read_bytes()), [], [])
+        self._folder = folder
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        import pandas as pd
+
+        if self.summary["spec"]["summaries_only"]:
+            return pd.DataFrame()
+        return pd.read_csv(
+            self._folder / "trials.csv",
+            dtype={"hash": str, "variant": str},
+            keep_default_na=False,
+            na_values=[""],
+        )
+
+    def save(self, folder: Path | str) -> None:
+        if Path(folder).resolve() != self._folder.resolve():
+            shutil.copytree(self._folder, folder, dirs_exist_ok=True)
