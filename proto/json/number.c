@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEN_PAIRS(tens)                                                                            \
-  tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
-    TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low byte is written first");
 
 static inline int count_digits(uint64_t value) {
   static const uint64_t powers[] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
@@ -19,15 +16,25 @@ static inline int count_digits(uint64_t value) {
   return guess + (value >= powers[guess]);
 }
 
+// The digits of a value below 10^8, a byte each. All parts of the word are split at once: into
+// fours, pairs and then digits, with 10486 / 2^20 for 1 / 100 and 103 / 2^10 for 1 / 10.
+static inline uint64_t eight_digits(uint32_t value) {
+  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+  uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
+  uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+  uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000F;
+  return (tens | (pairs - 10 * tens) << 8) + 0x3030303030303030;
+}
+
 // Writes `count` digits, with zeros in front if need be, and returns their end.
 static inline char *put_digits(char *text, uint64_t value, int count) {
-  int left = count;
-  for (; left >= 2; left -= 2, value /= 100) {
-    memcpy(text + left - 2, pairs + value % 100 * 2, 2);
+  if (count > 8) {
+    text = put_digits(text, value / 100000000, count - 8);
+    value %= 100000000;
+    count = 8;
   }
-  if (left) {
-    text[0] = (char)('0' + value);
-  }
+  uint64_t word = eight_digits((uint32_t)value) >> 8 * (8 - count);
+  memcpy(text, &word, sizeof word);
   return text + count;
 }
 
@@ -53,8 +60,11 @@ static inline char *put_plain(char *text, Decimal decimal) {
   }
   int count = count_digits(decimal.digits);
   int places = -decimal.exponent;
-  count = count > places ? count : places + 1;
-  return put_with_point(text, decimal.digits, count, count - places);
+  if (count > places) {
+    return put_with_point(text, decimal.digits, count, count - places);
+  }
+  (void)stpcpy(text, "0.000"); // as many zeros as plain notation can have there
+  return put_digits(text + 2 + places - count, decimal.digits, count);
 }
 
 static char *put_scientific(char *text, Decimal decimal) {
@@ -95,11 +105,11 @@ size_t number_print_float(char text[NUMBER_TEXT_MAX], float value) {
   if (memcmp(&rounded, &value, sizeof value) != 0) { // NOLINT(*-memory-comparison): -0 must differ
     return print_any_float(text, value);
   }
-  uint32_t rest = hundredths % 100;
   text[0] = (char)('0' + hundredths / 100);
   text[1] = '.';
-  memcpy(text + 2, pairs + (size_t)rest * 2, 2);
-  return 1 + 2 * (size_t)(rest != 0) + (size_t)(text[3] != '0');
+  text[2] = (char)('0' + hundredths / 10 % 10);
+  text[3] = (char)('0' + hundredths % 10);
+  return 1 + 2 * (size_t)(hundredths % 100 != 0) + (size_t)(hundredths % 10 != 0);
 }
 
 size_t number_print_floats(char *text, const float *values, size_t count) {

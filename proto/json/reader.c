@@ -134,6 +134,15 @@ const cJSON *json_member(const cJSON *object, const char *key) {
   return NULL;
 }
 
+const char *json_text(const cJSON *object, const char *key) {
+  return cJSON_GetStringValue(json_member(object, key));
+}
+
+double json_number(const cJSON *object, const char *key, double otherwise) {
+  const cJSON *value = json_member(object, key);
+  return cJSON_IsNumber(value) ? value->valuedouble : otherwise;
+}
+
 static char *without_line_ends(const char *text) {
   char *copy = malloc(strlen(text) + 1);
   for (char *end = copy; end && (*end = *text); text++) {

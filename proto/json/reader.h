@@ -33,6 +33,9 @@ JsonSpan json_next_span(JsonSpan container, JsonSpan previous);
 
 // An object's member, by exact name; NULL if there is none, or `object` is NULL.
 const cJSON *json_member(const cJSON *object, const char *key);
+// A member's value: NULL, or `otherwise`, if there is none of that type.
+const char *json_text(const cJSON *object, const char *key);
+double json_number(const cJSON *object, const char *key, double otherwise);
 
 // The bytes of a base64 string, for the caller to free; NULL if it is not base64. It may be broken
 // into lines, as many encoders do unasked.

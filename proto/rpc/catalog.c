@@ -15,7 +15,7 @@ static const cJSON *error_code(const Catalog *catalog, const char *kind) {
 }
 
 static bool add_param(cJSON *properties, cJSON *required, const cJSON *descriptor) {
-  const char *name = cJSON_GetStringValue(json_member(descriptor, "name"));
+  const char *name = json_text(descriptor, "name");
   const cJSON *schema = json_member(descriptor, "schema");
   return name && schema && !json_member(properties, name) &&
          cJSON_AddItemReferenceToObject(properties, name, (cJSON *)schema) &&
@@ -24,7 +24,7 @@ static bool add_param(cJSON *properties, cJSON *required, const cJSON *descripto
 }
 
 static bool load_method(Method *method, const cJSON *document, const cJSON *source) {
-  method->name = cJSON_GetStringValue(json_member(source, "name"));
+  method->name = json_text(source, "name");
   method->params_source = cJSON_CreateObject();
   cJSON *properties = cJSON_AddObjectToObject(method->params_source, "properties");
   cJSON *required = cJSON_AddArrayToObject(method->params_source, "required");

@@ -92,6 +92,7 @@ static bool prepare_members(GroupJob *job, Sessions *all, size_t count) {
     member->job.priority = PRIORITY_CALL;
     member->job.user = job->user;
     member->job.row_only = job->row_only;
+    member->job.effect = job->row_only ? JOB_EXCLUDES : JOB_CHANGES;
   }
   return true;
 }
@@ -200,7 +201,7 @@ void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *th
   job->failed = !job->may_go_on(job, &job->error);
   // Nothing is saved during a move, so the steps before a long one must not wait for its end.
   for (size_t i = 0; cost > long_move && i < job->count; i++) {
-    group_job_member(job, i)->journal.held = true;
+    session_hold(group_job_member(job, i), job->count);
     job_save(await_member(job, i), member_arrives);
   }
   arrive(job);

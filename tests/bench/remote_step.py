@@ -60,11 +60,14 @@ def share_one_core() -> None:
     os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
-def framed(payload: bytes, mask: bytes = b"") -> bytes:
-    size = len(payload)
+def frame_head(size: int, mask: bytes) -> bytes:
     code, extra = (size, 0) if size < 126 else (126, 2) if size < 65536 else (127, 8)
-    head = bytes([0x81, bool(mask) << 7 | code]) + size.to_bytes(8, "big")[8 - extra :] + mask
-    return head + bytes(map(operator.xor, payload, itertools.cycle(mask or b"\0")))
+    return bytes([0x81, bool(mask) << 7 | code]) + size.to_bytes(8, "big")[8 - extra :] + mask
+
+
+def framed(payload: bytes, mask: bytes = b"") -> bytes:
+    masked = map(operator.xor, payload, itertools.cycle(mask or b"\0"))
+    return frame_head(len(payload), mask) + bytes(masked)
 
 
 def text(message: Any) -> bytes:
