@@ -91,7 +91,7 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   model->move_limit = (int32_t)nearest_whole(model->params.time_limit * MOVES_PER_SECOND);
 
   Layout *layout = &model->base.layout;
-  layout_start(layout, controller->state_size);
+  layout_start(layout, controller->state_size, simd);
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
     layout_add(layout, fields[i]);
   }

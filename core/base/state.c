@@ -1,18 +1,21 @@
 #include "base/state.h"
 
 #include "base/random.h"
+#include "base/state_kernels.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fields are saved as they lie in memory");
 
-static size_t aligned(size_t size) {
-  return (size + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT;
+// A state of this many pages begins on one, so that the rest of it can be trimmed.
+enum { PAGE = 4096, PAGES_WORTH_TRIMMING = 4 };
+
+static size_t aligned(size_t size, size_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
 }
 
 static size_t element_size(FieldType type) {
@@ -23,9 +26,8 @@ static size_t row_size(const Field *field) {
   return field_columns(field) * element_size(field->type);
 }
 
-void layout_start(Layout *layout, size_t size) {
-  layout->size = aligned(size);
-  layout->count = 0;
+void layout_start(Layout *layout, size_t size, Simd simd) {
+  *layout = (Layout){.size = aligned(size, STATE_ALIGNMENT), .simd = simd};
   layout_add(layout, (Field){"seed", FIELD_I64, offsetof(State, seed), .high = SEED_MAX});
   layout_add(layout,
              (Field){"episode_tick", FIELD_I64, offsetof(State, episode_tick), .high = 0x1p53});
@@ -35,8 +37,23 @@ void layout_start(Layout *layout, size_t size) {
 
 size_t layout_reserve(Layout *layout, size_t size) {
   size_t offset = layout->size;
-  layout->size += aligned(size);
+  layout->size += aligned(size, STATE_ALIGNMENT);
   return offset;
+}
+
+static void add_run(Layout *layout, const Field *field) {
+  StateRun run = {field->offset, row_size(field), field_rows(field),
+                  field_stride(field) * element_size(field->type)};
+  layout->saved_size += run.rows * run.size;
+  if (run.stride == run.size) {
+    run = (StateRun){run.offset, run.rows * run.size, 1};
+  }
+  StateRun *last = layout->run_count > 0 ? &layout->runs[layout->run_count - 1] : NULL;
+  if (last && last->rows == 1 && run.rows == 1 && last->offset + last->size == run.offset) {
+    last->size += run.size;
+  } else {
+    layout->runs[layout->run_count++] = run;
+  }
 }
 
 void layout_add(Layout *layout, Field field) {
@@ -44,6 +61,14 @@ void layout_add(Layout *layout, Field field) {
     abort(); // the list of fields is fixed by the code, so no input leads here
   }
   layout->fields[layout->count++] = field;
+  add_run(layout, &field);
+}
+
+size_t layout_append(Layout *layout, Field field) {
+  field.offset =
+      layout_reserve(layout, field_rows(&field) * field_stride(&field) * element_size(field.type));
+  layout_add(layout, field);
+  return field.offset;
 }
 
 const Field *layout_find(const Layout *layout, const char *name) {
@@ -56,8 +81,7 @@ const Field *layout_find(const Layout *layout, const char *name) {
 }
 
 void *field_row(const Field *field, const State *state, size_t row) {
-  size_t stride = field->stride ? field->stride : field_columns(field);
-  return (char *)state + field->offset + row * stride * element_size(field->type);
+  return (char *)state + field->offset + row * field_stride(field) * element_size(field->type);
 }
 
 bool field_allows(const Field *field, double value) {
@@ -66,52 +90,53 @@ bool field_allows(const Field *field, double value) {
 }
 
 State *state_allocate(const Layout *layout) {
-  State *state = aligned_alloc(STATE_ALIGNMENT, layout->size);
-  return state ? memset(state, 0, layout->size) : NULL;
+  size_t alignment = layout->size >= PAGES_WORTH_TRIMMING * PAGE ? PAGE : STATE_ALIGNMENT;
+  void *state;
+  return posix_memalign(&state, alignment, layout->size) ? NULL : memset(state, 0, layout->size);
+}
+
+void state_trim(const Layout *layout, State *state) {
+  static const char zeros[PAGE];
+  char *bytes = (char *)state;
+  size_t end = layout->size / PAGE * PAGE;
+  size_t first = end;
+  while (first > PAGE && memcmp(bytes + first - PAGE, zeros, PAGE) == 0) {
+    first -= PAGE;
+  }
+  // Larger pages would reach past the zeros.
+  if (first < end && (uintptr_t)state % PAGE == 0 && sysconf(_SC_PAGESIZE) == PAGE) {
+    madvise(bytes + first, end - first, MADV_DONTNEED);
+  }
 }
 
 size_t state_saved_size(const Layout *layout) {
-  size_t size = 0;
-  for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    size += field_rows(field) * row_size(field);
-  }
-  return size;
+  return layout->saved_size;
 }
 
 void state_save(const Layout *layout, const State *state, uint8_t *bytes) {
-  for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    for (size_t row = 0; row < field_rows(field); row++, bytes += row_size(field)) {
-      memcpy(bytes, field_row(field, state, row), row_size(field));
+  for (const StateRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    for (size_t row = 0; row < run->rows; row++, bytes += run->size) {
+      memcpy(bytes, (const char *)state + run->offset + row * run->stride, run->size);
     }
   }
 }
 
 bool state_load(const Layout *layout, State *state, const uint8_t *bytes, size_t size,
                 Error *error) {
-  if (size != state_saved_size(layout)) {
+  if (size != layout->saved_size) {
     return FAIL(error, ERROR_INVALID, "", "the saved state has %zu bytes, and its spec needs %zu",
-                size, state_saved_size(layout));
+                size, layout->saved_size);
   }
-  for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    for (size_t row = 0; row < field_rows(field); row++, bytes += row_size(field)) {
-      memcpy(field_row(field, state, row), bytes, row_size(field));
+  for (const StateRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    for (size_t row = 0; row < run->rows; row++, bytes += run->size) {
+      memcpy((char *)state + run->offset + row * run->stride, bytes, run->size);
     }
   }
   return state_check(layout, state, error);
 }
 
 uint64_t state_hash(const Layout *layout, const State *state) {
-  XXH3_state_t hasher;
-  XXH3_INITSTATE(&hasher);
-  XXH3_64bits_reset(&hasher);
-  for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    // Rows with no padding between them go in as one, since each update has a cost of its own.
-    size_t joined = field->stride ? 1 : field_rows(field);
-    for (size_t row = 0; row < field_rows(field); row += joined) {
-      XXH3_64bits_update(&hasher, field_row(field, state, row), joined * row_size(field));
-    }
-  }
-  return XXH3_64bits_digest(&hasher);
+  return SIMD_PICK(layout->simd, state_kernels)->hash(layout, state);
 }
 
 void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_layout,
@@ -132,32 +157,14 @@ void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_la
   }
 }
 
-static double element(FieldType type, const void *row, size_t column) {
-  switch (type) {
-  case FIELD_U8:
-    return ((const uint8_t *)row)[column];
-  case FIELD_I32:
-    return ((const int32_t *)row)[column];
-  case FIELD_U32:
-    return ((const uint32_t *)row)[column];
-  case FIELD_I64:
-    return (double)((const int64_t *)row)[column];
-  default:
-    return (double)((const float *)row)[column];
-  }
-}
-
 bool state_check(const Layout *layout, const State *state, Error *error) {
+  const StateKernels *kernels = SIMD_PICK(layout->simd, state_kernels);
   for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    for (size_t row = 0; row < field_rows(field); row++) {
-      const void *values = field_row(field, state, row);
-      for (size_t column = 0; column < field_columns(field); column++) {
-        double value = element(field->type, values, column);
-        if (!field_allows(field, value)) {
-          return FAIL(error, ERROR_INVALID, "", "the state's %s holds %g, which is out of range",
-                      field->name, value);
-        }
-      }
+    Extremes extremes = kernels->extremes(field, state);
+    double value = field_allows(field, extremes.least) ? extremes.most : extremes.least;
+    if (!field_allows(field, value)) {
+      return FAIL(error, ERROR_INVALID, "", "the state's %s holds %g, which is out of range",
+                  field->name, value);
     }
   }
   return true;

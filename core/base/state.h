@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/simd.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -33,17 +34,27 @@ typedef struct {
 
 enum { LAYOUT_FIELDS_MAX = 64, STATE_ALIGNMENT = 64 };
 
+// Fields that lie end to end, or the rows of one that is padded. All in bytes.
 typedef struct {
-  size_t size;
-  size_t count;
+  size_t offset, size, rows, stride;
+} StateRun;
+
+typedef struct {
+  size_t size, saved_size;
+  Simd simd;
+  size_t count, run_count;
   Field fields[LAYOUT_FIELDS_MAX];
+  StateRun runs[LAYOUT_FIELDS_MAX];
 } Layout;
 
 // Starts a layout with a struct of `size` bytes that begins with a State.
-void layout_start(Layout *layout, size_t size);
+void layout_start(Layout *layout, size_t size, Simd simd);
 // Adds room at the end, aligned to STATE_ALIGNMENT, and returns its offset.
 size_t layout_reserve(Layout *layout, size_t size);
+// Adds a field that lies in room already there.
 void layout_add(Layout *layout, Field field);
+// Adds a field in new room of its own, and returns its offset.
+size_t layout_append(Layout *layout, Field field);
 const Field *layout_find(const Layout *layout, const char *name);
 
 static inline size_t field_rows(const Field *field) {
@@ -54,11 +65,18 @@ static inline size_t field_columns(const Field *field) {
   return field->columns ? field->columns : 1;
 }
 
+static inline size_t field_stride(const Field *field) {
+  return field->stride ? field->stride : field_columns(field);
+}
+
 void *field_row(const Field *field, const State *state, size_t row);
 bool field_allows(const Field *field, double value);
 
 // Zeroed and aligned; release it with free.
 State *state_allocate(const Layout *layout);
+// Lets the system take back the pages that hold only zeros, as those of an unfilled history do,
+// until they are next written. The state reads the same.
+void state_trim(const Layout *layout, State *state);
 
 // The saved form is every field in order, little-endian, without padding.
 size_t state_saved_size(const Layout *layout);

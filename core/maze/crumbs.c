@@ -11,7 +11,8 @@ static bool index_points(Crumbs *crumbs, double reach, Error *error) {
     Vector point = crumbs->points[i];
     spots[i] = (Segment){point.x, point.y, point.x, point.y};
   }
-  bool built = grid_build(&crumbs->grid, spots, crumbs->count, reach, reach / 3, error);
+  bool built = grid_build(&crumbs->grid, spots, crumbs->count, reach,
+                          grid_sensing_cell(reach, crumbs->count), error);
   free(spots);
   return built;
 }

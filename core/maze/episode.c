@@ -12,7 +12,7 @@ static inline void sense(const MazeModel *model, MazeState *state, Vector nearby
   const Rays *rays = &model->rays;
   const Crumbs *crumbs = &model->crumbs;
   float *sensed = sensed_now(model, state);
-  rays->cast(rays, grid_near(&rays->grid, nearby), position, facing,
+  rays->cast(rays, grid_near(&rays->sight.grid, nearby), position, facing,
              floats_at(state, model->ranges_at), sensed);
   if (crumbs->count > 0 && crumbs->sensors > 0) {
     crumbs->sense(crumbs, grid_near(&crumbs->grid, nearby), position, facing,
@@ -273,9 +273,9 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   }
   ticks = within(ticks, 0, training + evaluation);
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
-  double tick = 30 + ray_blocks * (5 + 3 * model->rays.grid.crowding) +
-                3 * model->body.grid.crowding + 1.5 * model->crumbs.grid.crowding +
-                5 * model->feeler.grid.crowding;
+  double tick = 30 + ray_blocks * (5 + 2 * model->rays.sight.tests) +
+                3 * model->body.grid.crowding + model->crumbs.grid.crowding +
+                3 * model->feeler.tests;
   double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;
   double own = model->controller->cost ? model->controller->cost(model, state, ticks, training) : 0;
   return (double)ticks * tick + (double)(ticks - training) * judging + own;

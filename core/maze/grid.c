@@ -48,7 +48,8 @@ static Grid grid_shape(const Segment *segments, size_t count, double reach, doub
     cell *= 1.125;
   }
   Segment box = segments_bounds(segments, count);
-  Grid grid = {.cells_per_unit = 1 / cell,
+  Grid grid = {.reach = reach,
+               .cells_per_unit = 1 / cell,
                .columns = side_for(((double)(box.x2 - box.x1) + reach) / cell),
                .rows = side_for(((double)(box.y2 - box.y1) + reach) / cell)};
   double cells_allowed =
@@ -60,38 +61,75 @@ static Grid grid_shape(const Segment *segments, size_t count, double reach, doub
   return grid;
 }
 
-// The share of the way from `from` to `to` at which `level` is met, from 0 to 1.
-static double share_at(double from, double to, double level) {
-  double share = (level - from) / (to - from);
-  return share > 0 ? (share < 1 ? share : 1) : 0;
+static inline double within(double value, double low, double high) {
+  value = value > low ? value : low;
+  return value < high ? value : high;
 }
 
-// Counts the segment in each cell within reach of it, or once there are `items`, lists it there.
-static void spread(Grid *grid, const Segment *segment, uint32_t index, double reach) {
-  bool rising = segment->y1 <= segment->y2;
-  Point low = rising ? segment_from(segment) : segment_to(segment);
-  Point high = rising ? segment_to(segment) : segment_from(segment);
-  double cell = 1 / grid->cells_per_unit;
-  double from_centre = reach + 0.7072 * cell;
-  int64_t last_row = grid_line(grid, high.y + reach);
-  for (int64_t row = grid_line(grid, low.y - reach); row <= last_row; row++) {
-    double y = ((double)row + 0.5) * cell - GRID_SHIFT;
-    double enters = between(low, high, share_at(low.y, high.y, y - from_centre)).x;
-    double leaves = between(high, low, share_at(high.y, low.y, y + from_centre)).x;
-    if (low.y == high.y) {
-      enters = low.x;
-      leaves = high.x;
-    }
-    int64_t column = grid_line(grid, (enters < leaves ? enters : leaves) - reach);
-    int64_t last_column = grid_line(grid, (enters < leaves ? leaves : enters) + reach);
-    for (; column <= last_column; column++) {
-      Point centre = {((double)column + 0.5) * cell - GRID_SHIFT, y};
-      if (gap_squared(low, high, centre) > from_centre * from_centre) {
-        continue;
-      }
-      uint32_t *start = &grid->starts[grid_cell(grid, column, row)];
-      if (grid->items) {
-        grid->items[--*start] = index;
+// A segment from its lower end up, in cells, shifted as grid_line shifts it.
+typedef struct {
+  Point low, high;
+  double slope;  // of x against y, and 0 if it is level
+  double reach;  // to any point of a cell
+  double radius; // to a cell's centre
+  double lean; // how far below a row lies the point of the segment that reaches furthest left on it
+} Outline;
+
+static Outline outline_of(const Grid *grid, const Segment *segment) {
+  bool rising =
+      segment->y1 < segment->y2 || (segment->y1 == segment->y2 && segment->x1 < segment->x2);
+  Point ends[2] = {segment_from(segment), segment_to(segment)};
+  for (int i = 0; i < 2; i++) {
+    ends[i] = (Point){(ends[i].x + GRID_SHIFT) * grid->cells_per_unit,
+                      (ends[i].y + GRID_SHIFT) * grid->cells_per_unit};
+  }
+  Outline it = {ends[!rising], ends[rising], .reach = grid->reach * grid->cells_per_unit};
+  Point span = minus(it.high, it.low);
+  it.radius = it.reach + 0.7072;
+  it.slope = span.y > 0 ? span.x / span.y : 0;
+  it.lean = span.y > 0 ? it.radius * span.x / sqrt(dot(span, span)) : 0;
+  return it;
+}
+
+typedef struct {
+  int64_t first, last;
+} Columns;
+
+// Those of a row's cells whose centres are within the radius, less any wholly beside the reach.
+static inline Columns columns_near(const Outline *it, int64_t row) {
+  double y = (double)row + 0.5;
+  double rise = it->high.y - it->low.y;
+  double up = y - it->low.y;
+  double far = rise > 0 ? it->low.x : it->high.x; // a level segment's right end
+  double to_left = within(up - it->lean, 0, rise);
+  double to_right = within(up + it->lean, 0, rise);
+  double squared = it->radius * it->radius;
+  double left =
+      it->low.x + to_left * it->slope - sqrt(fabs(squared - (up - to_left) * (up - to_left)));
+  double right =
+      far + to_right * it->slope + sqrt(fabs(squared - (up - to_right) * (up - to_right)));
+
+  double enters = it->low.x + within(up - it->radius, 0, rise) * it->slope;
+  double leaves = far + within(up + it->radius, 0, rise) * it->slope;
+  double first = (enters < leaves ? enters : leaves) - it->reach;
+  double last = (enters < leaves ? leaves : enters) + it->reach;
+  return (Columns){(int64_t)(left + 0.5 > first ? left + 0.5 : first),
+                   (int64_t)(right - 0.5 < last ? right - 0.5 : last)};
+}
+
+// Counts the segment in each cell within reach of it, or with `items`, lists it there.
+static inline void spread(const Grid *grid, const Segment *segment, uint32_t *items,
+                          uint32_t index) {
+  Outline outline = outline_of(grid, segment);
+  uint32_t wrap = grid->columns - 1;
+  int64_t last_row = (int64_t)(outline.high.y + outline.reach);
+  for (int64_t row = (int64_t)(outline.low.y - outline.reach); row <= last_row; row++) {
+    Columns columns = columns_near(&outline, row);
+    uint32_t *starts = grid->starts + grid_cell(grid, 0, row);
+    for (int64_t column = columns.first; column <= columns.last; column++) {
+      uint32_t *start = &starts[(uint32_t)column & wrap];
+      if (items) {
+        items[--*start] = index;
       } else {
         ++*start;
       }
@@ -99,35 +137,47 @@ static void spread(Grid *grid, const Segment *segment, uint32_t index, double re
   }
 }
 
-bool grid_build(Grid *grid, const Segment *segments, size_t count, double reach, double cell,
+bool grid_count(Grid *grid, const Segment *segments, size_t count, double reach, double cell,
                 Error *error) {
-  reach *= 1.01; // for rounding in whatever measures against it
-  *grid = grid_shape(segments, count, reach, cell);
+  // A little further, for rounding in whatever measures against it.
+  *grid = grid_shape(segments, count, 1.01 * reach, cell);
   size_t cells = (size_t)grid->columns * grid->rows;
   grid->starts = calloc(cells + 1, sizeof *grid->starts);
   if (!grid->starts) {
     return FAIL_NO_MEMORY(error);
   }
   for (size_t i = 0; i < count; i++) {
-    spread(grid, &segments[i], (uint32_t)i, reach);
+    spread(grid, &segments[i], NULL, 0);
   }
   // Each start begins at the end of its list, and is moved down as the list is filled.
   uint64_t squares = 0;
+  size_t total = 0;
   for (size_t i = 0; i <= cells; i++) {
     squares += (uint64_t)grid->starts[i] * grid->starts[i];
-    grid->item_count += grid->starts[i];
-    grid->starts[i] = (uint32_t)grid->item_count;
+    total += grid->starts[i];
+    grid->starts[i] = (uint32_t)total;
   }
-  grid->crowding = count ? (double)squares / (double)grid->item_count : 0;
-  grid->items = calloc(grid->item_count + 1, sizeof *grid->items);
-  if (!grid->items) {
+  grid->item_count = total;
+  grid->crowding = count ? (double)squares / (double)total : 0;
+  return true;
+}
+
+bool grid_fill(Grid *grid, const Segment *segments, size_t count, Error *error) {
+  uint32_t *items = grid->items = malloc((grid->item_count + 1) * sizeof *grid->items);
+  if (!items) {
     grid_clear(grid);
     return FAIL_NO_MEMORY(error);
   }
   for (size_t i = count; i-- > 0;) {
-    spread(grid, &segments[i], (uint32_t)i, reach);
+    spread(grid, &segments[i], items, (uint32_t)i);
   }
   return true;
+}
+
+bool grid_build(Grid *grid, const Segment *segments, size_t count, double reach, double cell,
+                Error *error) {
+  return grid_count(grid, segments, count, reach, cell, error) &&
+         grid_fill(grid, segments, count, error);
 }
 
 void grid_clear(Grid *grid) {

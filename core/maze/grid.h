@@ -7,7 +7,7 @@
 #include "maze/geometry.h"
 
 typedef struct {
-  double cells_per_unit;
+  double reach, cells_per_unit;
   uint32_t columns, rows; // powers of two
   uint32_t *starts;       // where each cell's list begins in `items`, and where the last ends
   uint32_t *items;        // indices of segments; one that has no length is in a list at most once
@@ -22,8 +22,18 @@ typedef struct {
 // `cell` is the size of cell to use if memory allows, and at least a quarter of `reach`.
 bool grid_build(Grid *grid, const Segment *segments, size_t count, double reach, double cell,
                 Error *error);
+// The two halves of that. After the first, which costs less, `crowding` is known.
+bool grid_count(Grid *grid, const Segment *segments, size_t count, double reach, double cell,
+                Error *error);
+bool grid_fill(Grid *grid, const Segment *segments, size_t count, Error *error);
 void grid_clear(Grid *grid);
 size_t grid_bytes(const Grid *grid);
+
+// The cell for a sensor's grid. Small cells give short lists, but put a segment in about 50 of
+// them, so a large map makes do with larger ones.
+static inline double grid_sensing_cell(double reach, size_t count) {
+  return reach * (count < 16384 ? 1.0 / 3 : 1);
+}
 
 // Moves every coordinate above zero, where a cast rounds down.
 enum { GRID_SHIFT = 8 * MAZE_COORDINATE_MAX };
@@ -37,10 +47,13 @@ static inline uint32_t grid_cell(const Grid *grid, int64_t column, int64_t row) 
          ((uint32_t)column & (grid->columns - 1));
 }
 
-static inline GridList grid_near(const Grid *grid, Vector point) {
-  uint32_t cell =
-      grid_cell(grid, grid_line(grid, (double)point.x), grid_line(grid, (double)point.y));
+static inline GridList grid_list(const Grid *grid, Point point) {
+  uint32_t cell = grid_cell(grid, grid_line(grid, point.x), grid_line(grid, point.y));
   return (GridList){grid->starts[cell], grid->starts[cell + 1]};
+}
+
+static inline GridList grid_near(const Grid *grid, Vector point) {
+  return grid_list(grid, point_of(point));
 }
 
 // The lower left and upper right corners of a box around the segments; zeros if there are none.

@@ -150,7 +150,7 @@ static void lay_out_state(MazeModel *model) {
       FIELD("leg", FIELD_I32, cursor.leg, 0, MAZE_WAYPOINTS_MAX - 1),
   };
   Layout *layout = &model->base.layout;
-  layout_start(layout, sizeof(MazeState));
+  layout_start(layout, sizeof(MazeState), model->base.simd);
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
     layout_add(layout, fields[i]);
   }
@@ -162,7 +162,7 @@ static void lay_out_state(MazeModel *model) {
 }
 
 static size_t model_bytes(const MazeModel *model) {
-  return sizeof *model + grid_bytes(&model->body.grid) + grid_bytes(&model->rays.grid) +
+  return sizeof *model + grid_bytes(&model->body.grid) + grid_bytes(&model->rays.sight.grid) +
          grid_bytes(&model->crumbs.grid) + grid_bytes(&model->feeler.grid) +
          (model->crumbs.count + model->crumbs.grid.item_count) * sizeof(Vector) +
          (model->starts ? sizeof *model->starts : 0);

@@ -21,7 +21,7 @@ typedef struct {
   Body body;
   Rays rays;
   Crumbs crumbs;
-  Feeler feeler; // zero unless the modulation uses it
+  Sight feeler; // zero unless the modulation uses it
   Course course;
   Rules rules;
   Starts *starts; // NULL without random_start

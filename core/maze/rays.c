@@ -8,9 +8,7 @@ float ray_angle(const MazeParams *params, size_t ray) {
 }
 
 bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd simd, Error *error) {
-  *rays = (Rays){.cast = SIMD_PICK(simd, rays_cast),
-                 .walls = map->walls,
-                 .count = (size_t)params->ray_count,
+  *rays = (Rays){.count = (size_t)params->ray_count,
                  .length = params->ray_length,
                  .per_length = 1 / params->ray_length};
   size_t padded = lanes_padded(rays->count);
@@ -24,11 +22,16 @@ bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd s
     rays->ahead[ray] = aim.x;
     rays->left[ray] = aim.y;
   }
-  double reach = (double)rays->length + longest_move(params);
-  return grid_build(&rays->grid, map->walls, map->wall_count, reach, reach / 3, error);
+  if (!sight_build(&rays->sight, map, (double)rays->length, longest_move(params),
+                   rays->count < LANES ? rays->count : LANES, error)) {
+    return false;
+  }
+  rays->cast =
+      rays->sight.step > 0 ? SIMD_PICK(simd, rays_cast_in_steps) : SIMD_PICK(simd, rays_cast);
+  return true;
 }
 
 void rays_clear(Rays *rays) {
   free(rays->ahead);
-  grid_clear(&rays->grid);
+  grid_clear(&rays->sight.grid);
 }

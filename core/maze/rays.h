@@ -3,8 +3,8 @@
 
 #include "base/simd.h"
 #include "learn/lanes.h"
-#include "maze/grid.h"
 #include "maze/params.h"
+#include "maze/sight.h"
 
 typedef struct Rays Rays;
 
@@ -14,14 +14,14 @@ typedef void RayCast(const Rays *rays, GridList near, Vector position, Vector fa
 
 struct Rays {
   RayCast *cast;
-  const Segment *walls;
-  Grid grid;
+  Sight sight;
   size_t count;
   float length, per_length;
   float *ahead, *left; // each ray's direction as the robot sees it; zero past the last
 };
 
 SIMD_DECLARE(RayCast, rays_cast);
+SIMD_DECLARE(RayCast, rays_cast_in_steps);
 
 bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd simd, Error *error);
 void rays_clear(Rays *rays);

@@ -10,7 +10,7 @@ typedef struct {
   float scale;
 } Sighting;
 
-static inline Sighting sight(const Segment *wall, Vector position) {
+static inline Sighting sighting_of(const Segment *wall, Vector position) {
   Vector a = {wall->x1 - position.x, wall->y1 - position.y};
   Vector b = {wall->x2 - position.x, wall->y2 - position.y};
   float area = a.x * b.y - a.y * b.x;
@@ -32,35 +32,91 @@ static inline float nearness(Sighting wall, float x, float y) {
   return first_side * last_side <= 0 ? (last_side - first_side) * wall.scale : 0;
 }
 
-void SIMD_NAME(rays_cast)(const Rays *rays, GridList near, Vector position, Vector facing,
-                          float *ranges, float *activations) {
+// A block of rays, and the reciprocal of the distance to the nearest wall that each has met.
+typedef struct {
+  float x[LANES], y[LANES], nearest[LANES];
+} Fan;
 
+static inline void fan_open(Fan *fan, const Rays *rays, size_t block, Vector facing) {
+  const float *ahead = rays->ahead + block;
+  const float *left = rays->left + block;
+  float none = rays->per_length / 2;
+#pragma omp simd
+  for (int lane = 0; lane < LANES; lane++) {
+    fan->x[lane] = ahead[lane] * facing.x - left[lane] * facing.y;
+    fan->y[lane] = ahead[lane] * facing.y + left[lane] * facing.x;
+    fan->nearest[lane] = none;
+  }
+}
+
+static inline void fan_meet(Fan *fan, const Sight *sight, GridList list, Vector position) {
+  for (uint32_t item = list.first; item < list.end; item++) {
+    Sighting wall = sighting_of(sight_wall(sight, item), position);
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      fan->nearest[lane] = greater(nearness(wall, fan->x[lane], fan->y[lane]), fan->nearest[lane]);
+    }
+  }
+}
+
+static inline void fan_read(const Fan *fan, const Rays *rays, float *ranges, float *activations) {
   float length = rays->length;
   float per_length = rays->per_length;
+#pragma omp simd
+  for (int lane = 0; lane < LANES; lane++) {
+    float range = lesser(1 / fan->nearest[lane], length);
+    ranges[lane] = range;
+    activations[lane] = (length - range) * per_length;
+  }
+}
+
+void SIMD_NAME(rays_cast)(const Rays *rays, GridList near, Vector position, Vector facing,
+                          float *ranges, float *activations) {
   for (size_t block = 0; block < rays->count; block += LANES) {
-    const float *ahead = rays->ahead + block;
-    const float *left = rays->left + block;
-    float x[LANES];
-    float y[LANES];
-    float nearest[LANES];
-#pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) {
-      x[lane] = ahead[lane] * facing.x - left[lane] * facing.y;
-      y[lane] = ahead[lane] * facing.y + left[lane] * facing.x;
-      nearest[lane] = per_length / 2;
+    Fan fan;
+    fan_open(&fan, rays, block, facing);
+    fan_meet(&fan, &rays->sight, near, position);
+    fan_read(&fan, rays, ranges + block, activations + block);
+  }
+}
+
+// Returns whether any ray had yet to meet a wall. Whatever one ray finds is shown to them all, so
+// its neighbour skips the same list.
+static inline bool fan_step(Fan *fan, size_t count, const Sight *sight, Vector position,
+                            double distance) {
+  GridList lists[LANES];
+  size_t found = 0;
+  bool open = false;
+  uint32_t last = UINT32_MAX;
+  float passed = (float)(distance / SIGHT_DOUBT);
+  for (size_t lane = 0; lane < count; lane++) {
+    GridList list = sight_step(sight, position, (Vector){fan->x[lane], fan->y[lane]}, distance);
+    bool looking = fan->nearest[lane] * passed <= 1;
+    bool fresh = looking & (list.first != list.end) & (list.first != last);
+    lists[found] = list;
+    found += fresh;
+    last = fresh ? list.first : last;
+    open |= looking;
+  }
+  for (size_t i = 0; i < found; i++) {
+    fan_meet(fan, sight, lists[i], position);
+  }
+  return open;
+}
+
+void SIMD_NAME(rays_cast_in_steps)(const Rays *rays, GridList near, Vector position, Vector facing,
+                                   float *ranges, float *activations) {
+  (void)near;
+  const Sight *sight = &rays->sight;
+  Stretch stretch = sight_stretch(sight, position);
+  for (size_t block = 0; block < rays->count; block += LANES) {
+    size_t count = rays->count - block < LANES ? rays->count - block : LANES;
+    Fan fan;
+    fan_open(&fan, rays, block, facing);
+    double distance = stretch.from;
+    while (distance <= stretch.to && fan_step(&fan, count, sight, position, distance)) {
+      distance += sight->step;
     }
-    for (uint32_t item = near.first; item < near.end; item++) {
-      Sighting wall = sight(&rays->walls[rays->grid.items[item]], position);
-#pragma omp simd
-      for (int lane = 0; lane < LANES; lane++) {
-        nearest[lane] = greater(nearness(wall, x[lane], y[lane]), nearest[lane]);
-      }
-    }
-#pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) {
-      float range = lesser(1 / nearest[lane], length);
-      ranges[block + lane] = range;
-      activations[block + lane] = (length - range) * per_length;
-    }
+    fan_read(&fan, rays, ranges + block, activations + block);
   }
 }

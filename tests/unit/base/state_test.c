@@ -15,7 +15,7 @@ typedef struct {
 static Sample sample_make(size_t columns, size_t stride) {
   Sample sample;
   Layout *layout = &sample.layout;
-  layout_start(layout, sizeof(State));
+  layout_start(layout, sizeof(State), simd_best());
   size_t weights = layout_reserve(layout, 2 * stride * sizeof(float));
   layout_add(layout, (Field){"weights", FIELD_F32, weights, columns, 2, stride, .learned = true});
   layout_add(layout, (Field){"bytes", FIELD_U8, layout_reserve(layout, 5), 5, .high = 3});
