@@ -18,8 +18,43 @@ typedef struct {
 
 LightSensor light_sensor(const ArenaParams *params);
 
+// The lattice lines on either side of a point, and how far it is from the first to the second.
+typedef struct {
+  int32_t below, above;
+  float past;
+} Between;
+
+KERNEL Between between_lines(float value, float first, float last, size_t count) {
+  float place = clamp((value - first) / (last - first), 0, 1) * (float)((int32_t)count - 1);
+  int32_t below = (int32_t)lesser(place, (float)((int32_t)count - 2));
+  return (Between){below, below + 1, place - (float)below};
+}
+
+KERNEL Between between_headings(float heading, int32_t count) {
+  float turns = wrap_angle(heading) * (0.5f / PI);
+  float place = (turns < 0 ? turns + 1 : turns) * (float)count;
+  int32_t below = (int32_t)lesser(place, (float)(count - 1));
+  return (Between){below, pick(below + 1 == count, 0, below + 1), place - (float)below};
+}
+
+KERNEL float spot_at(const ArenaField *field, int32_t row, int32_t column, Between heading) {
+  int32_t spot = (row * (int32_t)field->columns + column) * (int32_t)field->headings;
+  return (1 - heading.past) * field->values[spot + heading.below] +
+         heading.past * field->values[spot + heading.above];
+}
+
 // Interpolates linearly in x, y and heading.
-ArenaReading map_reading(const ArenaMap *map, Pose pose);
+KERNEL float field_at(const ArenaField *field, float x, float y, float angle) {
+  Between row = between_lines(y, field->bottom, field->top, field->rows);
+  Between column = between_lines(x, field->left, field->right, field->columns);
+  Between heading = between_headings(angle, (int32_t)field->headings);
+  float sum = 0;
+  sum += (1 - row.past) * (1 - column.past) * spot_at(field, row.below, column.below, heading);
+  sum += (1 - row.past) * column.past * spot_at(field, row.below, column.above, heading);
+  sum += row.past * (1 - column.past) * spot_at(field, row.above, column.below, heading);
+  sum += row.past * column.past * spot_at(field, row.above, column.above, heading);
+  return clamp(sum, -READING_MAX, READING_MAX);
+}
 
 KERNEL float distance_to_source(Vector at) {
   return sqrtf(at.x * at.x + at.y * at.y);

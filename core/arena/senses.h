@@ -35,10 +35,13 @@ KERNEL void senses_age(Lanes lanes) {
 KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
   const ArenaMap *map = lanes.model->base.spec.map;
   if (map) {
-    for (size_t lane = 0; lane < lanes.width; lane++) {
-      ArenaReading reading = map_reading(map, (Pose){ROBOT(x), ROBOT(y), ROBOT(heading)});
-      light[lane] = reading.light;
-      sound[lane] = reading.sound * fabsf(reading.sound);
+    const ArenaMap own = *map; // the stores below could otherwise alias it
+    EACH_LANE {
+      light[lane] = field_at(&own.light, ROBOT(x), ROBOT(y), ROBOT(heading));
+    }
+    EACH_LANE {
+      float reading = field_at(&own.sound, ROBOT(x), ROBOT(y), ROBOT(heading));
+      sound[lane] = reading * fabsf(reading);
     }
     return;
   }

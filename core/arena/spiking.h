@@ -20,6 +20,9 @@ enum {
   NEURONS = LIGHT_TAUGHT_LAYER + OUTPUTS,
 };
 
+// A lone state steps whole vectors of neurons and traces. Nothing reads those past the last.
+enum { NEURON_SLOTS = 24, INPUT_SLOTS = 8 };
+
 // A teacher's pulse, which outweighs any recovery that a neuron reaches in use.
 #define FORCING_CURRENT 10000
 
@@ -46,10 +49,10 @@ typedef struct {
 
 typedef struct {
   NetworkState network;
-  float potential[NEURONS], recovery[NEURONS];
-  float input_trace[INPUTS], taught_trace[2 * OUTPUTS];
+  float potential[NEURON_SLOTS], recovery[NEURON_SLOTS];
+  float input_trace[INPUT_SLOTS], taught_trace[2 * OUTPUTS];
   // Bit i of a recent word is a spike i ms ago, and the earlier word carries on from there.
-  uint32_t recent_spikes[NEURONS], earlier_spikes[NEURONS];
+  uint32_t recent_spikes[NEURON_SLOTS], earlier_spikes[NEURON_SLOTS];
   int32_t last_sound_input, last_light_input;
 } SpikingState;
 

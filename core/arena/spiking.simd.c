@@ -12,10 +12,23 @@ typedef struct {
   SpikingParams params;
   Izhikevich neuron;
   Stdp rule;
-  _Alignas(
-      STATE_ALIGNMENT) float steady[NEURONS * LANES_MAX]; // the currents that last a whole move
+  _Alignas(STATE_ALIGNMENT) float steady[NEURONS * LANES_MAX]; // currents that last a whole move
   _Alignas(STATE_ALIGNMENT) float spikes[NEURONS * LANES_MAX]; // of the last millisecond
 } Circuit;
+
+KERNEL size_t neurons_stepped(Lanes lanes) {
+  return lanes.width == 1 ? NEURON_SLOTS : NEURONS;
+}
+
+// In most milliseconds a lone network has no spike, and so no work for its synapses. Among many
+// lanes there is always one.
+KERNEL bool may_have_spiked(Lanes lanes, const Circuit *circuit, size_t first, size_t count) {
+  int32_t any = lanes.width > 1;
+  UNROLLED for (size_t neuron = first; neuron < first + count; neuron++) {
+    any |= bits_of(circuit->spikes[neuron]);
+  }
+  return any != 0;
+}
 
 KERNEL size_t taught_layer(const Circuit *circuit, size_t input) {
   bool apart = circuit->params.layer_per_sense && input >= SOUND_INPUTS;
@@ -24,6 +37,7 @@ KERNEL size_t taught_layer(const Circuit *circuit, size_t input) {
 
 KERNEL void set_steady_currents(Lanes lanes, Circuit *circuit) {
   float *steady = circuit->steady;
+  memset(steady + FROM(NEURONS), 0, FROM(neurons_stepped(lanes) - NEURONS) * sizeof *steady);
   bool taught = lanes.params->teacher && circuit->params.teaching == TEACHING_STEADY;
   float teaching = taught ? circuit->params.teacher_current : 0;
   float together = circuit->params.layer_per_sense ? 0 : teaching;
@@ -56,7 +70,7 @@ KERNEL void sum_currents(Lanes lanes, const Circuit *circuit, float *currents) {
   float gain = circuit->params.synapse_current;
   float together = circuit->params.layer_per_sense ? 0 : gain;
   const float *steady = circuit->steady;
-  memcpy(currents, steady, FROM(INPUTS) * sizeof(float));
+  memcpy(currents, steady, FROM(lanes.width == 1 ? NEURON_SLOTS : INPUTS) * sizeof(float));
   for (size_t output = 0; output < OUTPUTS; output++) {
     EACH_LANE {
       float sound = gain * arriving(lanes, lane, circuit->spikes, 0, SOUND_INPUTS, output);
@@ -103,7 +117,7 @@ KERNEL void fire(Lanes lanes, Circuit *circuit, const float *currents) {
   float *recovery = ACROSS(SpikingState, recovery[0]);
   uint32_t *recent = ACROSS(SpikingState, recent_spikes[0]);
   uint32_t *earlier = ACROSS(SpikingState, earlier_spikes[0]);
-  EACH_OF(NEURONS) {
+  EACH_OF(neurons_stepped(lanes)) {
     int32_t spiked = izhikevich_step(circuit->neuron, potential + i, recovery + i, currents[i]);
     circuit->spikes[i] = (float)spiked;
     earlier[i] = earlier[i] << 1 | recent[i] >> 31;
@@ -111,12 +125,22 @@ KERNEL void fire(Lanes lanes, Circuit *circuit, const float *currents) {
   }
 }
 
-KERNEL void learn(Lanes lanes, const Circuit *circuit) {
+// The weights may have come from outside, so a call's first millisecond always brings them in
+// bounds.
+KERNEL void learn(Lanes lanes, const Circuit *circuit, bool is_first) {
   Stdp rule = circuit->rule;
   const float *spikes = circuit->spikes;
   float *taught_trace = ACROSS(SpikingState, taught_trace[0]);
   EACH_OF(2 * OUTPUTS) {
     taught_trace[i] = stdp_fade(taught_trace[i], rule.post_fade) + spikes[FROM(TAUGHT_LAYER) + i];
+  }
+  if (!is_first && !may_have_spiked(lanes, circuit, 0, INPUTS) &&
+      !may_have_spiked(lanes, circuit, TAUGHT_LAYER, 2 * OUTPUTS)) {
+    float *input_trace = ACROSS(SpikingState, input_trace[0]);
+    EACH_OF(INPUT_SLOTS) {
+      input_trace[i] = stdp_fade(input_trace[i], rule.pre_fade);
+    }
+    return;
   }
   UNROLLED for (size_t input = 0; input < INPUTS; input++) {
     const float *post_spike = spikes + FROM(taught_layer(circuit, input));
@@ -168,18 +192,33 @@ KERNEL void normalise(Lanes lanes, float most) {
   }
 }
 
-KERNEL void run_millisecond(Lanes lanes, Circuit *circuit) {
-  float currents[NEURONS * LANES_MAX];
-  sum_currents(lanes, circuit, currents);
-  if (circuit->params.lateral_inhibition > 0) {
-    inhibit(lanes, circuit, currents);
+KERNEL bool may_force(Lanes lanes, const Circuit *circuit) {
+  uint32_t recent = lanes.width > 1 ? UINT32_MAX : 0;
+  UNROLLED for (size_t input = 0; input < INPUTS; input++) {
+    recent |= ACROSS(SpikingState, recent_spikes[input])[0];
   }
-  if (lanes.params->teacher && circuit->params.teaching == TEACHING_SPIKES) {
-    force_spikes(lanes, circuit, currents);
+  return recent >> (circuit->params.teacher_delay - 1) & 1;
+}
+
+KERNEL void run_millisecond(Lanes lanes, Circuit *circuit, bool is_first) {
+  bool inhibits = circuit->params.lateral_inhibition > 0;
+  bool forces = lanes.params->teacher && circuit->params.teaching == TEACHING_SPIKES &&
+                may_force(lanes, circuit);
+  _Alignas(STATE_ALIGNMENT) float summed[NEURONS * LANES_MAX];
+  const float *currents = circuit->steady;
+  if (inhibits || forces || may_have_spiked(lanes, circuit, 0, INPUTS)) {
+    currents = summed;
+    sum_currents(lanes, circuit, summed);
+  }
+  if (inhibits) {
+    inhibit(lanes, circuit, summed);
+  }
+  if (forces) {
+    force_spikes(lanes, circuit, summed);
   }
   fire(lanes, circuit, currents);
   if (circuit->params.learning) {
-    learn(lanes, circuit);
+    learn(lanes, circuit, is_first);
   }
 }
 
@@ -219,7 +258,7 @@ KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
     reset_traces_on_change(lanes);
   }
   for (int32_t tick = first; tick < last; tick++) {
-    run_millisecond(lanes, &circuit);
+    run_millisecond(lanes, &circuit, tick == first);
   }
   if (last == MILLISECONDS_PER_MOVE) {
     end_move(lanes, &circuit.params, chosen);

@@ -17,6 +17,15 @@ bool simd_parse(const char *word, Simd *simd, Error *error);
 #define SIMD_JOIN(name, level) SIMD_PASTE(name, level)
 #define SIMD_PASTE(name, level) name##_##level
 
+// The floats in a vector, for loops whose results do not depend on how they are cut.
+#if defined(__AVX512F__)
+enum { SIMD_FLOATS = 16 };
+#elif defined(__AVX2__)
+enum { SIMD_FLOATS = 8 };
+#else
+enum { SIMD_FLOATS = 4 };
+#endif
+
 // SIMD_DECLARE declares every copy of a function or table, and SIMD_PICK gives one's address.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #ifdef __x86_64__

@@ -8,15 +8,19 @@ static size_t change_count(size_t inputs, size_t features) {
   return inputs * (features + 1) * LANES;
 }
 
+static size_t error_rows(size_t inputs, size_t features) {
+  return batch_group(features) * (inputs + features);
+}
+
 size_t batch_size(size_t inputs, size_t features, size_t samples) {
   size_t tiles = (samples + BATCH_TILE - 1) / BATCH_TILE;
-  return (inputs + features + tiles * (inputs + 1)) * sizeof(BatchRow) +
+  return (error_rows(inputs, features) + tiles * (inputs + 1)) * sizeof(BatchRow) +
          change_count(inputs, features) * sizeof(float);
 }
 
 Batch batch_start(void *memory, size_t inputs, size_t features) {
   Batch batch = {.inputs = inputs, .errors = memory};
-  batch.changes = (float *)(batch.errors + inputs + features);
+  batch.changes = (float *)(batch.errors + error_rows(inputs, features));
   batch.tiles = (BatchRow *)(batch.changes + change_count(inputs, features));
   return batch;
 }

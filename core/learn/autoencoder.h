@@ -31,9 +31,17 @@ typedef struct {
   size_t count;     // of distinct samples
   size_t total;     // with their repeats
   BatchRow *tiles;  // each is a row for every input, and then a row of repeats
-  BatchRow *errors; // a row for every input, and then one for every feature
+  BatchRow *errors; // for each tile of a group, a row for every input and then every feature
   float *changes;   // a block of partial sums for every weight and decoder bias
 } Batch;
+
+// A network with more features outgrows the first cache, and its changes the second. Its sums go in
+// the same order but by other routes, and each visit to its changes adds a group of tiles.
+enum { WIDE_FEATURES = 8 * LANES, WIDE_GROUP = 4 };
+
+static inline size_t batch_group(size_t features) {
+  return features > WIDE_FEATURES ? WIDE_GROUP : 1;
+}
 
 size_t batch_size(size_t inputs, size_t features, size_t samples);
 // `memory` is aligned, and batch_size bytes long.

@@ -4,8 +4,40 @@
 
 #include <string.h>
 
+// The same sums as encode's, along the rows of weights, where a zero input saves a whole row.
+static void encode_wide(const Autoencoder *coder, const float *inputs, float *features) {
+  enum { STRETCH = 32 * LANES };
+  size_t stride = lanes_padded(coder->features);
+  for (size_t first = 0; first < stride; first += STRETCH) {
+    int count = (int)(stride - first < STRETCH ? stride - first : STRETCH);
+    _Alignas(64) float sums[2][STRETCH];
+    memcpy(sums[0], coder->encoder_biases + first, (size_t)count * sizeof(float));
+    memset(sums[1], 0, (size_t)count * sizeof(float));
+    for (size_t input = 0; input < coder->inputs; input++) {
+      const float *weights = coder->weights + input * stride + first;
+      float *sum = sums[(coder->inputs - input) % 2];
+      float level = inputs[input];
+      if (level != 0) {
+#pragma omp simd
+        for (int i = 0; i < count; i++) {
+          sum[i] += weights[i] * level;
+        }
+      }
+    }
+    int left = (int)(coder->features - first);
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+      features[first + i] = logistic(sums[0][i] + sums[1][i]) * (i < left ? 1.0f : 0.0f);
+    }
+  }
+}
+
 static void encode(const Autoencoder *coder, const float *inputs, float *features) {
   size_t stride = lanes_padded(coder->features);
+  if (coder->features > WIDE_FEATURES) {
+    encode_wide(coder, inputs, features);
+    return;
+  }
   for (size_t block = 0; block < stride; block += LANES) {
     // Two sums halve the chain of additions, whose length is what this takes.
     float even[LANES];
@@ -33,13 +65,20 @@ static void encode(const Autoencoder *coder, const float *inputs, float *feature
   }
 }
 
-// One neuron's summed input, for every sample of a tile.
-static inline void weigh(float sums[BATCH_TILE], float bias, const BatchRow *rows, size_t count,
-                         const float *weights, size_t stride) {
+static inline size_t at_most(size_t count, size_t most) {
+  return count < most ? count : most;
+}
+
+static inline void fill(float sums[BATCH_TILE], float bias) {
 #pragma omp simd
   for (int lane = 0; lane < BATCH_TILE; lane++) {
     sums[lane] = bias;
   }
+}
+
+// Adds to one neuron's summed input, for every sample of a tile.
+static inline void weigh(float *restrict sums, const BatchRow *restrict rows, size_t count,
+                         const float *restrict weights, size_t stride) {
   for (size_t row = 0; row < count; row++) {
     float weight = weights[row * stride];
 #pragma omp simd
@@ -58,45 +97,104 @@ static inline float products_across_tile(const float *a, const float *b) {
          (a[2 * LANES] * b[2 * LANES] + a[3 * LANES] * b[3 * LANES]);
 }
 
-static void reconstruct_tile(const Autoencoder *coder, const BatchRow *tile, BatchRow *features,
-                             BatchRow *errors) {
+static void encode_tile(const Autoencoder *coder, const BatchRow *tile, BatchRow *features) {
   size_t stride = lanes_padded(coder->features);
   for (size_t feature = 0; feature < coder->features; feature++) {
     float sums[BATCH_TILE];
-    weigh(sums, coder->encoder_biases[feature], tile, coder->inputs, coder->weights + feature,
-          stride);
+    fill(sums, coder->encoder_biases[feature]);
+    weigh(sums, tile, coder->inputs, coder->weights + feature, stride);
 #pragma omp simd
     for (int lane = 0; lane < BATCH_TILE; lane++) {
       features[feature].lanes[lane] = logistic(sums[lane]);
     }
   }
-  const float *repeats = tile[coder->inputs].lanes;
+}
+
+static inline void take_errors(float *errors, const float *sums, const float *inputs,
+                               const float *repeats) {
+#pragma omp simd
+  for (int lane = 0; lane < BATCH_TILE; lane++) {
+    errors[lane] = (inputs[lane] - logistic(sums[lane])) * repeats[lane];
+  }
+}
+
+// Each of these needs every register, and is slower if it is inlined.
+#define APART __attribute__((noinline)) static
+
+APART void reconstruct_tile(const Autoencoder *coder, const BatchRow *tile, BatchRow *errors) {
+  BatchRow *features = errors + coder->inputs;
+  encode_tile(coder, tile, features);
+  size_t stride = lanes_padded(coder->features);
   for (size_t input = 0; input < coder->inputs; input++) {
     float sums[BATCH_TILE];
-    weigh(sums, coder->decoder_biases[input], features, coder->features,
-          coder->weights + input * stride, 1);
+    fill(sums, coder->decoder_biases[input]);
+    weigh(sums, features, coder->features, coder->weights + input * stride, 1);
+    take_errors(errors[input].lanes, sums, tile[input].lanes, tile[coder->inputs].lanes);
+  }
+}
+
+// So many rows of features stay in the first cache while every input meets them.
+enum { ROWS_AT_ONCE = 4 * LANES };
+
+APART void reconstruct_wide_tile(const Autoencoder *coder, const BatchRow *tile, BatchRow *errors) {
+  BatchRow *features = errors + coder->inputs;
+  encode_tile(coder, tile, features);
+  size_t stride = lanes_padded(coder->features);
+  for (size_t input = 0; input < coder->inputs; input++) {
+    fill(errors[input].lanes, coder->decoder_biases[input]);
+  }
+  for (size_t first = 0; first < coder->features; first += ROWS_AT_ONCE) {
+    for (size_t input = 0; input < coder->inputs; input++) {
+      weigh(errors[input].lanes, features + first, at_most(coder->features - first, ROWS_AT_ONCE),
+            coder->weights + input * stride + first, 1);
+    }
+  }
+  for (size_t input = 0; input < coder->inputs; input++) {
+    float *sums = errors[input].lanes;
+    take_errors(sums, sums, tile[input].lanes, tile[coder->inputs].lanes);
+  }
+}
+
+static inline void add_products(float *restrict changes, const float *restrict error,
+                                const BatchRow *restrict features, size_t count) {
+  for (size_t feature = 0; feature < count; feature++, changes += LANES) {
 #pragma omp simd
-    for (int lane = 0; lane < BATCH_TILE; lane++) {
-      errors[input].lanes[lane] = (tile[input].lanes[lane] - logistic(sums[lane])) * repeats[lane];
+    for (int lane = 0; lane < LANES; lane++) {
+      changes[lane] += products_across_tile(error + lane, features[feature].lanes + lane);
     }
   }
 }
 
-static void add_changes(const Autoencoder *coder, const BatchRow *restrict features,
-                        const BatchRow *restrict errors, float *restrict changes) {
-  for (size_t input = 0; input < coder->inputs; input++) {
-    const float *error = errors[input].lanes;
-    for (size_t feature = 0; feature < coder->features; feature++, changes += LANES) {
-#pragma omp simd
-      for (int lane = 0; lane < LANES; lane++) {
-        changes[lane] += products_across_tile(error + lane, features[feature].lanes + lane);
-      }
-    }
+// Of the features from `first`, and with the first of them the bias.
+static inline void add_changes(const Autoencoder *coder, const BatchRow *errors, size_t input,
+                               size_t first, size_t count, float *changes) {
+  const float *error = errors[input].lanes;
+  changes += input * (coder->features + 1) * LANES;
+  add_products(changes + first * LANES, error, errors + coder->inputs + first, count);
+  if (first == 0) {
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
-      changes[lane] += across_tile(error + lane);
+      changes[coder->features * LANES + lane] += across_tile(error + lane);
     }
-    changes += LANES;
+  }
+}
+
+APART void add_tile_changes(const Autoencoder *coder, const Batch *batch) {
+  const Autoencoder own = *coder;
+  for (size_t input = 0; input < own.inputs; input++) {
+    add_changes(&own, batch->errors, input, 0, own.features, batch->changes);
+  }
+}
+
+APART void add_group_changes(const Autoencoder *coder, const Batch *batch, size_t tiles) {
+  enum { FEATURES_AT_ONCE = ROWS_AT_ONCE / WIDE_GROUP };
+  for (size_t first = 0; first < coder->features; first += FEATURES_AT_ONCE) {
+    for (size_t input = 0; input < coder->inputs; input++) {
+      for (size_t tile = 0; tile < tiles; tile++) {
+        add_changes(coder, batch->errors + tile * (coder->inputs + coder->features), input, first,
+                    at_most(coder->features - first, FEATURES_AT_ONCE), batch->changes);
+      }
+    }
   }
 }
 
@@ -131,16 +229,23 @@ static void apply_changes(const Autoencoder *coder, const float *changes, Traini
 }
 
 static float train(const Autoencoder *coder, const Batch *batch, Training training) {
-  BatchRow *features = batch->errors + coder->inputs;
+  size_t tiles = (batch->count + BATCH_TILE - 1) / BATCH_TILE;
+  size_t group = batch_group(coder->features);
   float error = 0;
   for (int32_t pass = 1; pass <= training.passes; pass++) {
     memset(batch->changes, 0, (size_t)((char *)batch->tiles - (char *)batch->changes));
-    const BatchRow *tile = batch->tiles;
-    for (size_t done = 0; done < batch->count; done += BATCH_TILE, tile += coder->inputs + 1) {
-      reconstruct_tile(coder, tile, features, batch->errors);
-      add_changes(coder, features, batch->errors, batch->changes);
-      if (pass == training.passes) {
-        error += absolute_error(batch->errors, coder->inputs);
+    for (size_t first = 0; first < tiles; first += group) {
+      size_t count = at_most(tiles - first, group);
+      for (size_t i = 0; i < count; i++) {
+        const BatchRow *tile = batch->tiles + (first + i) * (coder->inputs + 1);
+        BatchRow *errors = batch->errors + i * (coder->inputs + coder->features);
+        (group > 1 ? reconstruct_wide_tile : reconstruct_tile)(coder, tile, errors);
+        error += pass == training.passes ? absolute_error(errors, coder->inputs) : 0;
+      }
+      if (group > 1) {
+        add_group_changes(coder, batch, count);
+      } else {
+        add_tile_changes(coder, batch);
       }
     }
     apply_changes(coder, batch->changes, training);

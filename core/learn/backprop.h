@@ -14,6 +14,7 @@ typedef struct {
 } Backprop;
 
 typedef struct {
+  // Pads `features` with zeros.
   void (*encode)(const Backprop *coder, const float *inputs, float *features);
   void (*decode)(const Backprop *coder, const float *features, float *inputs);
   // One step for each two of `count` rows of samples, with their gradients added. Weights stay

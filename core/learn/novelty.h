@@ -11,11 +11,17 @@
 
 #include <stdint.h>
 
-enum { NOVELTY_TILE = 4 * LANES };
+enum { NOVELTY_TILE = 4 * LANES, NOVELTY_CAPACITY_MAX = 5000 };
 
 // The capacity, padded to whole tiles.
 static inline size_t novelty_places(size_t capacity) {
   return (capacity + NOVELTY_TILE - 1) / NOVELTY_TILE * NOVELTY_TILE;
+}
+
+// By what to multiply a radius that holds `count` samples, for it to hold about `wanted`. The count
+// grows about as the square of the radius.
+static inline float novelty_growth(size_t wanted, size_t count) {
+  return sqrtf(((float)wanted + 1) / ((float)count + 1));
 }
 
 typedef struct {
@@ -27,7 +33,8 @@ typedef struct {
 // sample is from 0 to 1.
 typedef struct {
   size_t inputs, capacity;
-  size_t neighbours; // fewer than the capacity
+  size_t neighbours;   // fewer than the capacity
+  const float *growth; // novelty_growth of each count from 0 to the capacity
   BufferMarks *marks;
   float *samples;   // a row for each input
   float *scores;    // at most each sample's novelty

@@ -36,24 +36,29 @@ static void measure(const NoveltyBuffer *buffer, const float *sample, size_t ste
   buffer->distances[skipped] = far;
 }
 
+// -1 or 0, as a vector's comparison gives it.
+static inline int32_t below(float distance, float radius) {
+  return distance < radius ? -1 : 0;
+}
+
 static int32_t count_within(const NoveltyBuffer *buffer, float radius) {
   const float *distances = buffer->distances;
   size_t width = novelty_places(buffer->capacity);
-  int32_t counts[LANES] = {0};
-  for (size_t tile = 0; tile < width; tile += NOVELTY_TILE) {
+  int32_t count = 0;
+  int32_t counts[SIMD_FLOATS] = {0};
+  for (size_t tile = 0; tile < width; tile += 4 * SIMD_FLOATS) {
 #pragma omp simd
-    for (size_t lane = 0; lane < LANES; lane++) {
+    for (size_t lane = 0; lane < SIMD_FLOATS; lane++) {
       const float *at = distances + tile + lane;
-      counts[lane] += ((at[0] < radius) + (at[LANES] < radius)) +
-                      ((at[2 * LANES] < radius) + (at[3 * LANES] < radius));
+      counts[lane] += (below(at[0], radius) + below(at[SIMD_FLOATS], radius)) +
+                      (below(at[2 * SIMD_FLOATS], radius) + below(at[3 * SIMD_FLOATS], radius));
     }
   }
-  int32_t quarters[4];
-#pragma omp simd
-  for (int i = 0; i < 4; i++) {
-    quarters[i] = (counts[i] + counts[i + 8]) + (counts[i + 4] + counts[i + 12]);
+#pragma GCC unroll 1 // unrolled, it is no longer a loop that gcc can vectorise
+  for (size_t lane = 0; lane < SIMD_FLOATS; lane++) {
+    count -= counts[lane];
   }
-  return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+  return count;
 }
 
 static inline float if_within(float distance, float radius) {
@@ -100,8 +105,7 @@ static Novelty score(const NoveltyBuffer *buffer) {
     high = count >= wanted ? radius : high;
     low = count <= wanted ? radius : low;
     found = count <= wanted ? count : found;
-    // The count grows about as the square of the radius.
-    radius *= sqrtf(((float)wanted + 1) / ((float)count + 1));
+    radius *= buffer->growth[count];
     radius = probe < GUESSES_MAX && radius > low && radius < high ? radius : (low + high) / 2;
   }
   return (Novelty){sum_within(buffer, low) + (float)(wanted - found) * low, high};
@@ -113,7 +117,7 @@ static size_t lowest_bound(const NoveltyBuffer *buffer) {
   for (size_t place = whole; place < buffer->capacity; place++) {
     least = lesser(least, buffer->scores[place]);
   }
-  return lanes_find(buffer->scores, least);
+  return lanes_find(buffer->scores, novelty_places(buffer->capacity), least);
 }
 
 static void find_least_novel(const NoveltyBuffer *buffer) {

@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
   // Fills `gaps` with each prototype's squared distance from `input`, and returns the least.
   float (*compare)(const Prototypes *prototypes, const float *input, float *gaps);
+  // The first prototype with that least gap.
+  size_t (*winner)(const float *gaps, size_t count, float least);
   // Turns gaps into activations that add up to 1. `count` is a multiple of LANES.
   void (*compete)(float *gaps, size_t count, float least, float softness);
 } PrototypeKernels;

@@ -70,4 +70,4 @@ static void compete(float *gaps, size_t count, float least, float softness) {
   }
 }
 
-const PrototypeKernels SIMD_NAME(prototype_kernels) = {compare, compete};
+const PrototypeKernels SIMD_NAME(prototype_kernels) = {compare, lanes_find, compete};

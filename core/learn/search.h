@@ -11,7 +11,16 @@ static inline void lanes_least_by_lane(const float *restrict values, size_t coun
   for (size_t lane = 0; lane < LANES; lane++) {
     least[lane] = INFINITY;
   }
-  for (size_t block = 0; block < count; block += LANES) {
+  size_t block = 0;
+  for (; block + 4 * LANES <= count; block += 4 * LANES) { // a tree, for a shorter chain
+#pragma omp simd
+    for (size_t lane = 0; lane < LANES; lane++) {
+      const float *at = values + block + lane;
+      least[lane] = lesser(lesser(lesser(at[0], at[LANES]), lesser(at[2 * LANES], at[3 * LANES])),
+                           least[lane]);
+    }
+  }
+  for (; block < count; block += LANES) {
 #pragma omp simd
     for (size_t lane = 0; lane < LANES; lane++) {
       least[lane] = lesser(values[block + lane], least[lane]);
@@ -30,18 +39,13 @@ static inline float lanes_least(const float *values, size_t count) {
   return lesser(lesser(quarters[0], quarters[2]), lesser(quarters[1], quarters[3]));
 }
 
-// The first place of a value that is known to be there.
-static inline size_t lanes_find(const float *values, float value) {
-  size_t place = 0;
-  for (int32_t matches = 0; matches == 0; place += LANES) {
-#pragma GCC unroll 1 // unrolled, it is no longer a loop that gcc can vectorise
-    for (size_t lane = 0; lane < LANES; lane++) {
-      matches += values[place + lane] == value;
-    }
+// The first place of a value that is known to be there. Stopping at it would cost more than it
+// saves.
+static inline size_t lanes_find(const float *values, size_t count, float value) {
+  int32_t first = INT32_MAX;
+  for (int32_t place = 0; place < (int32_t)count; place++) {
+    int32_t found = place | (values[place] == value ? 0 : INT32_MAX);
+    first = found < first ? found : first;
   }
-  place -= LANES;
-  while (values[place] != value) {
-    place++;
-  }
-  return place;
+  return (size_t)first;
 }

@@ -5,16 +5,56 @@
 // Crumbs that no sensor sees are tallied past the sensors, a lane to a slot, which spares a branch.
 enum { UNSEEN = CRUMB_SLICES_MAX * CRUMB_RINGS };
 
-// The angle from straight ahead to within 4e-6, in half the work of angle_of. The tangent of half
-// the angle from abeam lies within 1 of zero, where one fitted polynomial gives the arctangent.
-static inline float bearing_of(float ahead, float left, float distance) {
-  float t = ahead / (distance + fabsf(left));
+// Several short loops over this many run faster than one long one, whose chain stalls the
+// processor.
+enum { CHUNK = 4 * LANES };
+
+// Over `count` crumbs, and on to the end of the last vector.
+#define EACH_CRUMB                                                                                 \
+  for (int vector = 0; vector < count; vector += SIMD_FLOATS)                                      \
+  _Pragma("omp simd") for (int i = vector; i < vector + SIMD_FLOATS; i++)
+
+// The tangent of half the angle from abeam, which lies within 1 of zero.
+static inline float half_tangent(float ahead, float left, float distance) {
+  return ahead / (distance + fabsf(left));
+}
+
+// From that, the angle from straight ahead to within 4e-6, by one fitted polynomial.
+static inline float bearing_of(float t, float left) {
   float t2 = t * t;
   float t4 = t2 * t2;
   float low = 1.99995443f - 0.665245563f * t2;
   float middle = 0.387080135f - 0.232851335f * t2;
   float high = 0.105292854f - 0.0234375187f * t2;
   return copysignf(PI / 2 - t * (low + t4 * (middle + t4 * high)), left);
+}
+
+// The sensor that sees each of `count` items from `first`.
+static inline void find_sensors(const Crumbs *crumbs, size_t first, int count, Vector position,
+                                Vector facing, int32_t sensors[CHUNK]) {
+  float squares[CHUNK], lefts[CHUNK], tangents[CHUNK], bearings[CHUNK];
+  const float *xs = crumbs->x + first;
+  const float *ys = crumbs->y + first;
+  EACH_CRUMB {
+    float x = xs[i] - position.x;
+    float y = ys[i] - position.y;
+    squares[i] = x * x + y * y;
+    lefts[i] = y * facing.x - x * facing.y;
+    tangents[i] = half_tangent(x * facing.x + y * facing.y, lefts[i], sqrtf(squares[i]));
+  }
+  EACH_CRUMB {
+    bearings[i] = bearing_of(tangents[i], lefts[i]);
+  }
+  const Crumbs own = *crumbs;             // the stores below could otherwise alias it
+  float widest = own.half_spread + 1e-5f; // so that bearing_of's error hides no crumb on the edge
+  float last_slice = (float)(own.slices - 1);
+  EACH_CRUMB {
+    float slice = lesser((own.half_spread - bearings[i]) * own.slices_per_radian, last_slice);
+    int32_t ring_start = (squares[i] >= own.ring_ends_squared[0] ? own.slices : 0) +
+                         (squares[i] >= own.ring_ends_squared[1] ? own.slices : 0);
+    int32_t seen = (squares[i] <= own.ring_ends_squared[2]) & (fabsf(bearings[i]) <= widest);
+    sensors[i] = seen ? ring_start + (int32_t)slice : UNSEEN + (i & (LANES - 1));
+  }
 }
 
 void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, GridList near, Vector position, Vector facing,
@@ -29,28 +69,12 @@ void SIMD_NAME(crumbs_sense)(const Crumbs *crumbs, GridList near, Vector positio
   }
   memset(tally + UNSEEN, 0, LANES * sizeof *tally);
 
-  float widest = own.half_spread + 1e-5f; // so that bearing_of's error hides no crumb on the edge
-  float last_slice = (float)(own.slices - 1);
-
-  for (size_t block = near.first; block < near.end; block += LANES) {
-    int32_t remaining = (int32_t)(near.end - block);
-    int32_t sensors[LANES];
-#pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) {
-      float x = own.x[block + lane] - position.x;
-      float y = own.y[block + lane] - position.y;
-      float squared = x * x + y * y;
-      float bearing =
-          bearing_of(x * facing.x + y * facing.y, y * facing.x - x * facing.y, sqrtf(squared));
-      float slice = lesser((own.half_spread - bearing) * own.slices_per_radian, last_slice);
-      int32_t ring_start = (squared >= own.ring_ends_squared[0] ? own.slices : 0) +
-                           (squared >= own.ring_ends_squared[1] ? own.slices : 0);
-      int32_t seen =
-          (lane < remaining) & (squared <= own.ring_ends_squared[2]) & (fabsf(bearing) <= widest);
-      sensors[lane] = seen ? ring_start + (int32_t)slice : UNSEEN + lane;
-    }
-    for (int lane = 0; lane < LANES; lane++) {
-      tally[sensors[lane]]++;
+  for (size_t first = near.first; first < near.end; first += CHUNK) {
+    int count = near.end - first < CHUNK ? (int)(near.end - first) : CHUNK;
+    int32_t sensors[CHUNK];
+    find_sensors(crumbs, first, count, position, facing, sensors);
+    for (int i = 0; i < count; i++) {
+      tally[sensors[i]]++;
     }
   }
 

@@ -75,7 +75,7 @@ typedef struct {
   double lean; // how far below a row lies the point of the segment that reaches furthest left on it
 } Outline;
 
-static Outline outline_of(const Grid *grid, const Segment *segment) {
+static inline Outline outline_of(const Grid *grid, const Segment *segment) {
   bool rising =
       segment->y1 < segment->y2 || (segment->y1 == segment->y2 && segment->x1 < segment->x2);
   Point ends[2] = {segment_from(segment), segment_to(segment)};
@@ -118,8 +118,8 @@ static inline Columns columns_near(const Outline *it, int64_t row) {
 }
 
 // Counts the segment in each cell within reach of it, or with `items`, lists it there.
-static inline void spread(const Grid *grid, const Segment *segment, uint32_t *items,
-                          uint32_t index) {
+__attribute__((always_inline)) static inline void spread(const Grid *grid, const Segment *segment,
+                                                         uint32_t *items, uint32_t index) {
   Outline outline = outline_of(grid, segment);
   uint32_t wrap = grid->columns - 1;
   int64_t last_row = (int64_t)(outline.high.y + outline.reach);

@@ -37,7 +37,7 @@ typedef struct {
   float x[LANES], y[LANES], nearest[LANES];
 } Fan;
 
-static inline void fan_open(Fan *fan, const Rays *rays, size_t block, Vector facing) {
+static inline void fan_aim(Fan *fan, const Rays *rays, size_t block, Vector facing) {
   const float *ahead = rays->ahead + block;
   const float *left = rays->left + block;
   float none = rays->per_length / 2;
@@ -74,32 +74,37 @@ void SIMD_NAME(rays_cast)(const Rays *rays, GridList near, Vector position, Vect
                           float *ranges, float *activations) {
   for (size_t block = 0; block < rays->count; block += LANES) {
     Fan fan;
-    fan_open(&fan, rays, block, facing);
+    fan_aim(&fan, rays, block, facing);
     fan_meet(&fan, &rays->sight, near, position);
     fan_read(&fan, rays, ranges + block, activations + block);
   }
 }
 
-// Returns whether any ray had yet to meet a wall. Whatever one ray finds is shown to them all, so
-// its neighbour skips the same list.
-static inline bool fan_step(Fan *fan, size_t count, const Sight *sight, Vector position,
+// Whatever one ray finds is shown to them all, so its neighbour skips the same list.
+static inline void fan_step(Fan *fan, uint32_t looking, const Sight *sight, Vector position,
                             double distance) {
   GridList lists[LANES];
   size_t found = 0;
-  bool open = false;
   uint32_t last = UINT32_MAX;
-  float passed = (float)(distance / SIGHT_DOUBT);
-  for (size_t lane = 0; lane < count; lane++) {
+  for (; looking; looking &= looking - 1) {
+    int lane = __builtin_ctz(looking);
     GridList list = sight_step(sight, position, (Vector){fan->x[lane], fan->y[lane]}, distance);
-    bool looking = fan->nearest[lane] * passed <= 1;
-    bool fresh = looking & (list.first != list.end) & (list.first != last);
+    bool fresh = (list.first != list.end) & (list.first != last);
     lists[found] = list;
     found += fresh;
     last = fresh ? list.first : last;
-    open |= looking;
   }
   for (size_t i = 0; i < found; i++) {
     fan_meet(fan, sight, lists[i], position);
+  }
+}
+
+// A bit for each ray that has met no wall before `distance`.
+static inline uint32_t fan_open_rays(const Fan *fan, double distance) {
+  float passed = (float)(distance / SIGHT_DOUBT);
+  uint32_t open = 0;
+  for (int lane = 0; lane < LANES; lane++) {
+    open |= (uint32_t)(fan->nearest[lane] * passed <= 1) << lane;
   }
   return open;
 }
@@ -110,12 +115,14 @@ void SIMD_NAME(rays_cast_in_steps)(const Rays *rays, GridList near, Vector posit
   const Sight *sight = &rays->sight;
   Stretch stretch = sight_stretch(sight, position);
   for (size_t block = 0; block < rays->count; block += LANES) {
-    size_t count = rays->count - block < LANES ? rays->count - block : LANES;
+    uint32_t looking = (1U << (rays->count - block < LANES ? rays->count - block : LANES)) - 1;
     Fan fan;
-    fan_open(&fan, rays, block, facing);
+    fan_aim(&fan, rays, block, facing);
     double distance = stretch.from;
-    while (distance <= stretch.to && fan_step(&fan, count, sight, position, distance)) {
+    while (looking && distance <= stretch.to) {
+      fan_step(&fan, looking, sight, position, distance);
       distance += sight->step;
+      looking &= fan_open_rays(&fan, distance);
     }
     fan_read(&fan, rays, ranges + block, activations + block);
   }

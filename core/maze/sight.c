@@ -2,17 +2,18 @@
 
 enum { STEPS_MAX = 256, TESTS_FOR_A_LINE_MIN = 12 };
 
-// Steps that are shorter than a line's share of the crowd would mostly find nothing.
+// Longer steps have longer lists, and shorter ones mostly find nothing.
 static bool count_for_steps(Sight *sight, const MazeMap *map, double crowding, size_t lines,
                             Error *error) {
   Segment box = segments_bounds(map->walls, map->wall_count);
   double across = distance_between(segment_from(&box), segment_to(&box));
   // Rounding can show a line a wall that it passes by this much.
-  float margin = (float)(3e-5 * sight->length + 1e-6 * (across + MAZE_COORDINATE_MAX));
-  double steps = fmin(sqrt(crowding) / 2, STEPS_MAX);
-  sight->step = fmax(fmin(sight->length, across) / steps, (double)margin);
-  sight->bounds = (Segment){box.x1 - margin, box.y1 - margin, box.x2 + margin, box.y2 + margin};
-  double reach = sight->step / 2 + (double)margin;
+  double margin = 3e-5 * sight->length + 1e-6 * across;
+  double steps = fmin(sqrt(crowding) / 3, STEPS_MAX);
+  sight->step = fmax(fmin(sight->length, across) / steps, margin);
+  sight->low = minus(segment_from(&box), (Point){margin, margin});
+  sight->high = minus(segment_to(&box), (Point){-margin, -margin});
+  double reach = sight->step / 2 + margin;
   if (!grid_count(&sight->grid, map->walls, map->wall_count, reach, 2 * reach, error)) {
     return false;
   }
@@ -41,8 +42,8 @@ bool sight_build(Sight *sight, const MazeMap *map, double length, double slack, 
 }
 
 Stretch sight_stretch(const Sight *sight, Vector position) {
-  Point low = minus(segment_from(&sight->bounds), point_of(position));
-  Point high = minus(segment_to(&sight->bounds), point_of(position));
+  Point low = minus(sight->low, point_of(position));
+  Point high = minus(sight->high, point_of(position));
   Point nearest = {fmax(fmax(low.x, -high.x), 0), fmax(fmax(low.y, -high.y), 0)};
   Point furthest = {fmax(-low.x, high.x), fmax(-low.y, high.y)};
   return (Stretch){sqrt(dot(nearest, nearest)),

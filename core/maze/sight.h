@@ -9,9 +9,9 @@ typedef struct {
   const Segment *walls;
   Grid grid;
   double length;
-  double step;    // 0 where one list holds all; otherwise a list covers half a step to each side
-  Segment bounds; // of the walls, where there are steps
-  double tests;   // about how many walls a look is tested against, with a step counted as one
+  double step;     // 0 where one list holds all; otherwise a list covers half a step to each side
+  Point low, high; // where there are steps, corners of a box around the walls
+  double tests;    // about how many walls a look is tested against, with a step counted as one
 } Sight;
 
 // A look is made from up to `slack` away from where its list was found, along `lines` lines that

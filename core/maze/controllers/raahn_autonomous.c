@@ -27,6 +27,7 @@ typedef struct {
   const HebbKernels *hebb;
   size_t count; // of the output neuron's inputs
   size_t chance_at, weights_at, encoder_at, marks_at, samples_at, scores_at, radii_at;
+  float growth[NOVELTY_CAPACITY_MAX + 1];
 } Autonomous;
 
 typedef struct {
@@ -49,7 +50,7 @@ static const Param params[] = {
      .meaning = "Neurons between the rangefinders and the output."},
     {ROW(buffer, PARAM_CHOICE), BUFFER_NOVELTY, .choices = buffer_words,
      .meaning = "Whether the buffer keeps the most novel samples, or the latest."},
-    {ROW(buffer_size, PARAM_INTEGER), 500, 2, 5000, .unit = "samples",
+    {ROW(buffer_size, PARAM_INTEGER), 500, 2, NOVELTY_CAPACITY_MAX, .unit = "samples",
      .meaning = "How many samples of the rangefinders the buffer keeps."},
     {ROW(neighbours, PARAM_INTEGER), 20, 1, 1000, .unit = "samples",
      .meaning = "A sample's novelty is the sum of its distances to this many of the nearest."},
@@ -82,6 +83,11 @@ static void prepare_buffer(MazeModel *model) {
   Layout *layout = &model->base.layout;
   size_t size = (size_t)plan->buffer_size;
   size_t width = novelty_places(size);
+  plan->neighbours =
+      plan->neighbours < plan->buffer_size ? plan->neighbours : plan->buffer_size - 1;
+  for (size_t count = 0; count <= size; count++) {
+    plan->growth[count] = novelty_growth((size_t)plan->neighbours, count);
+  }
   plan->marks_at = layout_reserve(layout, sizeof(BufferMarks));
   plan->samples_at = reserve_floats(model, model->rays.count * width);
   plan->scores_at = reserve_floats(model, width);
@@ -181,7 +187,6 @@ static const float *encode(const MazeModel *model, const MazeState *state, const
     return sensed;
   }
   Backprop coder = encoder(model, state);
-  memset(features + lanes_padded(plan->count) - LANES, 0, LANES * sizeof *features);
   plan->coding->encode(&coder, sensed, features);
   return features;
 }
@@ -210,10 +215,10 @@ static void reinforce(const MazeModel *model, MazeState *state, const Move *move
 static void train(const MazeModel *model, MazeState *state, const float *sensed, Random *random,
                   float *scratch) {
   const Autonomous *plan = model->plan;
-  int32_t others = plan->buffer_size - 1;
   NoveltyBuffer buffer = {model->rays.count,
                           (size_t)plan->buffer_size,
-                          (size_t)(plan->neighbours < others ? plan->neighbours : others),
+                          (size_t)plan->neighbours,
+                          plan->growth,
                           (BufferMarks *)bytes_at(state, plan->marks_at),
                           floats_at(state, plan->samples_at),
                           floats_at(state, plan->scores_at),

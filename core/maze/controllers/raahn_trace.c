@@ -2,7 +2,6 @@
 // the views along the way, and eligibility traces tie each to the turns that followed it. On its
 // own the robot glances to both sides, and steers by the view that is most familiar.
 #include "learn/prototypes.h"
-#include "learn/search.h"
 #include "maze/layers/features.h"
 #include "maze/layers/guide.h"
 #include "maze/layers/reconstruction.h"
@@ -191,12 +190,12 @@ static size_t memorise(const MazeModel *model, MazeState *state, const float *vi
   Prototypes coder = prototypes(model, state);
   float least = tracer->kernels->compare(&coder, view, gaps);
   if (tracer->guide.feature_source == FEATURES_RANDOM) {
-    return lanes_find(gaps, least);
+    return tracer->kernels->winner(gaps, tracer->guide.width, least);
   }
   bool is_new = least > tracer->vigilance * tracer->vigilance;
   size_t recruit = is_new ? prototypes_first_free(&coder) : coder.features;
   bool recruited = recruit < coder.features;
-  size_t winner = recruited ? recruit : lanes_find(gaps, least);
+  size_t winner = recruited ? recruit : tracer->kernels->winner(gaps, tracer->guide.width, least);
   prototypes_learn(&coder, winner, view, recruited ? 1 : tracer->autoencoder_rate);
   return winner;
 }
@@ -257,7 +256,8 @@ static void reconstruct(const MazeModel *model, const MazeState *state, Reconstr
   Features gaps;
   look(model, crumbs_now(model, state), 0, result->inputs);
   float least = tracer->kernels->compare(&coder, result->inputs, gaps.values);
-  const float *winner = coder.weights + lanes_find(gaps.values, least);
+  const float *winner =
+      coder.weights + tracer->kernels->winner(gaps.values, tracer->guide.width, least);
   for (; result->count < coder.inputs; result->count++) {
     result->rebuilt[result->count] = winner[result->count * tracer->guide.width];
   }

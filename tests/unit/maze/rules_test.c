@@ -43,14 +43,14 @@ TEST_EACH(the_buffer_gives_up_its_least_novel_sample_for_a_more_novel_one, 4) {
   float samples[INPUTS * PLACES] = {0};
   float arrays[3][PLACES] = {0};
   BufferMarks marks = {0};
-  NoveltyBuffer buffer = {INPUTS,
-                          _i < 2 ? 37 : PLACES,
-                          _i == 3 ? PLACES - 1 : 6,
-                          &marks,
-                          samples,
-                          arrays[0],
-                          arrays[1],
-                          arrays[2]};
+  size_t neighbours = _i == 3 ? PLACES - 1 : 6;
+  float growth[PLACES + 1];
+  for (size_t count = 0; count <= PLACES; count++) {
+    growth[count] = novelty_growth(neighbours, count);
+  }
+  NoveltyBuffer buffer = {
+      INPUTS,   _i < 2 ? 37 : PLACES, neighbours, growth, &marks, samples, arrays[0], arrays[1],
+      arrays[2]};
   int kept = 0;
   int refused = 0;
   for (int offer = 0; offer < 300; offer++) {
@@ -84,7 +84,7 @@ TEST_EACH(the_buffer_gives_up_its_least_novel_sample_for_a_more_novel_one, 4) {
 
 TEST(a_queue_holds_the_latest_samples) {
   float samples[NOVELTY_TILE] = {0};
-  NoveltyBuffer buffer = {1, 3, 1, &(BufferMarks){0}, samples};
+  NoveltyBuffer buffer = {1, 3, 1, NULL, &(BufferMarks){0}, samples};
   for (int i = 1; i <= 7; i++) {
     SIMD_PICK(simd_best(), novelty_kernels)->enqueue(&buffer, &(float){(float)i / 8});
   }
