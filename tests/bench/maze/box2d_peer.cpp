@@ -2,7 +2,7 @@
 
 #include <box2d/box2d.h>
 
-#include <array>
+#include <vector>
 
 namespace {
 
@@ -27,10 +27,10 @@ private:
 
 struct Box2dPeer {
   b2World world{b2Vec2(0, 0)};
-  std::array<b2Vec2, 11> rays;
+  std::vector<b2Vec2> rays;
 };
 
-Box2dPeer *box2d_create(const float *walls, size_t count) {
+Box2dPeer *box2d_create(const float *walls, size_t count, size_t rays) {
   auto *peer = new Box2dPeer;
   b2BodyDef fixed;
   b2Body *body = peer->world.CreateBody(&fixed);
@@ -39,8 +39,9 @@ Box2dPeer *box2d_create(const float *walls, size_t count) {
     edge.SetTwoSided(b2Vec2(wall[0], wall[1]), b2Vec2(wall[2], wall[3]));
     body->CreateFixture(&edge, 0);
   }
-  for (size_t ray = 0; ray < peer->rays.size(); ray++) {
-    peer->rays[ray] = ray_length * b2Rot(b2_pi * (0.5f - static_cast<float>(ray) / 10)).GetXAxis();
+  for (size_t ray = 0; ray < rays; ray++) {
+    float share = static_cast<float>(ray) / static_cast<float>(rays - 1);
+    peer->rays.push_back(ray_length * b2Rot(b2_pi * (0.5f - share)).GetXAxis());
   }
   return peer;
 }

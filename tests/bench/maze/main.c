@@ -1,11 +1,9 @@
 // The maze against Box2D's ray casts, against itself on a large map, and against the oracle.
+#include "bench/measure.h"
 #include "box2d_peer.h"
 #include "oracle/maze_rig.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
   ROUNDS = 5, // each figure is the least of these, taken in turn with its peer's
@@ -17,19 +15,6 @@ enum {
   DRIVE_TICKS = COPIES * RUN_STAGGER + RUN_TICKS,
   TRIALS = 16,
 };
-
-static double cpu_nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
-static void require(bool holds, const char *cause) {
-  if (!holds) {
-    fprintf(stderr, "bench_maze: %s\n", cause);
-    exit(EXIT_FAILURE);
-  }
-}
 
 static Rig start_on(Simd simd, const char *controller, const MazeMap *map, const Given *given) {
   Spec spec = rig_spec(controller, map, given);
@@ -118,7 +103,7 @@ static void compare_ticks(Simd simd) {
   MazeMap large = tiled_track(COPIES);
   Rig on_small = start_on(simd, "client", &small, WITH({"eval_ticks", 1e9}));
   Rig on_large = start_on(simd, "client", &large, WITH({"eval_ticks", 1e9}));
-  struct Box2dPeer *peer = box2d_create(&small.walls->x1, small.wall_count);
+  struct Box2dPeer *peer = box2d_create(&small.walls->x1, small.wall_count, ORACLE_RAYS);
   double ours = HUGE_VAL;
   double ours_large = HUGE_VAL;
   double theirs = HUGE_VAL;
@@ -162,14 +147,9 @@ static double time_oracle(const Rig *rig, const OracleLesson *lesson, uint64_t s
   return strstr(outcome, "fail") ? HUGE_VAL : (cpu_nanoseconds() - start) / 1e6;
 }
 
-static double time_lesson(OracleLesson *lesson) {
-  double start = cpu_nanoseconds();
-  oracle_drive(&two_detours, lesson);
-  return (cpu_nanoseconds() - start) / 1e6;
-}
-
 static void compare_trials(Simd simd) {
   static OracleLesson lesson;
+  oracle_drive(&two_detours, &lesson);
   Rig rig = start_on(simd, "raahn", &two_detours, NULL);
   State *states[TRIALS];
   for (int trial = 0; trial < TRIALS; trial++) {
@@ -178,19 +158,18 @@ static void compare_trials(Simd simd) {
   }
   double together = HUGE_VAL;
   double alone = HUGE_VAL;
-  double sensing = HUGE_VAL;
   double theirs = HUGE_VAL;
   for (int round = 0; round < ROUNDS; round++) {
     together = fmin(together, time_trials(&rig, states, TRIALS));
     alone = fmin(alone, time_trials(&rig, states, 1));
-    sensing = fmin(sensing, time_lesson(&lesson));
     theirs = fmin(theirs, time_oracle(&rig, &lesson, (uint64_t)round));
   }
   printf("RAAHN trial, one of %d that share their training sensors (%s)\t%.2f ms\t"
          "the oracle, training sensors cached\t%.0f ms\t%.1f\t>= 20\n",
          TRIALS, simd_word(simd), together, theirs, theirs / together);
-  printf("RAAHN trial, alone (%s)\t%.2f ms\tthe oracle, nothing cached\t%.0f ms\t%.1f\t>= 20\n",
-         simd_word(simd), alone, theirs + sensing, (theirs + sensing) / alone);
+  printf("RAAHN trial, alone (%s)\t%.2f ms\tthe oracle, training sensors cached\t%.0f ms\t%.1f\t>= "
+         "20\n",
+         simd_word(simd), alone, theirs, theirs / alone);
   for (int trial = 0; trial < TRIALS; trial++) {
     free(states[trial]);
   }
@@ -198,7 +177,6 @@ static void compare_trials(Simd simd) {
 }
 
 int main(void) {
-
   record_drive();
   Simd narrowest = simd_best() == SIMD_BASELINE ? SIMD_BASELINE : SIMD_AVX2;
   for (Simd simd = narrowest; simd <= simd_best(); simd++) {

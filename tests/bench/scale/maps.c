@@ -1,0 +1,176 @@
+// The autopilot's tick, and building the model, on maps made from the default track.
+//
+// Walls are held against Box2D, which casts the same rays from the same poses but moves nothing,
+// and builds its tree of the same walls. Crumbs are held against the usual count's time for each.
+#include "base/random.h"
+#include "bench/maze/box2d_peer.h"
+#include "maze/geometry.h"
+#include "oracle/maze_rig.h"
+#include "scale.h"
+
+enum { LAP = 1700, POSE_EVERY = 10, POSES = LAP / POSE_EVERY, SPACING = 3200 };
+
+static Pose poses[POSES];
+
+static void record_lap(void) {
+  Rig rig = rig_start("client", &two_detours, 0, WITH({"train_ticks", LAP}));
+  for (int i = 0; i < POSES; i++) {
+    rig_step(&rig, 0, POSE_EVERY);
+    poses[i] = rig_pose(&rig);
+  }
+  rig_stop(&rig);
+}
+
+// Each gives wall `i` of a map of `count`. All but the first keep the track's own walls first.
+
+static Segment cut_wall(size_t i, size_t count, Random *random) {
+  (void)random;
+  size_t pieces = count / two_detours.wall_count;
+  const Segment *wall = &two_detours.walls[i / pieces];
+  Point from = between(segment_from(wall), segment_to(wall), (double)(i % pieces) / (double)pieces);
+  Point to =
+      between(segment_from(wall), segment_to(wall), (double)(i % pieces + 1) / (double)pieces);
+  return (Segment){(float)from.x, (float)from.y, (float)to.x, (float)to.y};
+}
+
+static Segment copied_wall(size_t i, size_t count, Random *random) {
+  (void)random;
+  size_t side = (size_t)ceil(sqrt((double)count / (double)two_detours.wall_count));
+  size_t copy = i / two_detours.wall_count;
+  size_t row = copy / side;
+  Vector by = {(float)(copy % side * SPACING), (float)(row * SPACING)};
+  Segment wall = two_detours.walls[i % two_detours.wall_count];
+  return (Segment){wall.x1 + by.x, wall.y1 + by.y, wall.x2 + by.x, wall.y2 + by.y};
+}
+
+static bool is_clear_of_lap(const Segment *wall) {
+  for (int i = 0; i < POSES; i++) {
+    Point at = {(double)poses[i].x, (double)poses[i].y};
+    if (gap_squared(segment_from(wall), segment_to(wall), at) < 40 * 40) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static Segment strewn_wall(size_t i, Random *random, float spread, float length) {
+  while (i >= two_detours.wall_count) {
+    Vector from = {random_between(random, -spread, spread),
+                   random_between(random, -spread, spread) + 1000};
+    Vector way = direction(random_between(random, -PI, PI));
+    Segment wall = {from.x, from.y, from.x + length * way.x, from.y + length * way.y};
+    if (is_clear_of_lap(&wall)) {
+      return wall;
+    }
+  }
+  return two_detours.walls[i];
+}
+
+static Segment short_wall(size_t i, size_t count, Random *random) {
+  (void)count;
+  return strewn_wall(i, random, 2500, 15);
+}
+
+static Segment long_wall(size_t i, size_t count, Random *random) {
+  (void)count;
+  return strewn_wall(i, random, 50000, 20000);
+}
+
+static const struct Walls {
+  const char *name;
+  Segment (*wall)(size_t i, size_t count, Random *random);
+  size_t times, rays;
+} kinds[] = {
+    {"the track", copied_wall, 1, 11},
+    {"the track", copied_wall, 1, 110},
+    {"the track", copied_wall, 1, 360},
+    {"the track", copied_wall, 1, 1024},
+    {"copies of the track", copied_wall, 100, 11},
+    {"copies of the track", copied_wall, 3900, 11},
+    {"the track cut short", cut_wall, 10, 11},
+    {"the track cut short", cut_wall, 100, 11},
+    {"the track cut short", cut_wall, 100, 360},
+    {"the track cut short", cut_wall, 1000, 11},
+    {"a thicket", short_wall, 10, 11},
+    {"a thicket", short_wall, 100, 11},
+    {"a thicket", short_wall, 100, 360},
+    {"a thicket", short_wall, 3900, 11},
+    {"a thicket", short_wall, 3900, 360},
+    {"long crossing walls", long_wall, 10, 11},
+    {"long crossing walls", long_wall, 100, 11},
+    {"long crossing walls", long_wall, 1000, 11},
+};
+
+static void build_model(void *spec) {
+  Error error = {0};
+  Model *model = maze_world.model_create(spec, simd_best(), &error);
+  require(model, error.message);
+  maze_world.model_destroy(model);
+}
+
+static void cast_lap(void *peer) {
+  for (int i = 0; i < POSES; i++) {
+    box2d_cast(peer, poses[i].x, poses[i].y, poses[i].heading);
+  }
+}
+
+static void compare_walls(const struct Walls *kind, const MazeMap *map) {
+  char work[160];
+  Rig rig =
+      rig_start("client", map, 0, WITH({"ray_count", (double)kind->rays}, {"train_ticks", LAP}));
+  double start = cpu_nanoseconds();
+  struct Box2dPeer *peer = box2d_create(&map->walls->x1, map->wall_count, kind->rays);
+  double tree = cpu_nanoseconds() - start;
+  snprintf(work, sizeof work, "maze tick, %zu rays, %zu walls: %s", kind->rays, map->wall_count,
+           kind->name);
+  report_peer(work, tick_time(work, rig.model, rig.state, LAP), "Box2D, rays alone",
+              best_time(cast_lap, peer) / POSES);
+  if (kind->times >= 100 && kind->rays == ORACLE_RAYS) {
+    Spec spec = rig_spec("client", map, NULL);
+    snprintf(work, sizeof work, "building a model, %zu walls: %s", map->wall_count, kind->name);
+    report_peer(work, best_time(build_model, &spec), "Box2D's tree", tree);
+  }
+  box2d_destroy(peer);
+  rig_stop(&rig);
+}
+
+void bench_walls(void) {
+  record_lap();
+  for (const struct Walls *kind = kinds; kind < kinds + sizeof kinds / sizeof *kinds; kind++) {
+    MazeMap map = two_detours;
+    map.crumb_count = 0;
+    map.wall_count *= kind->times;
+    map.walls = calloc(map.wall_count, sizeof *map.walls);
+    require(map.walls, "out of memory");
+    Random random = random_stream(0, "walls");
+    for (size_t i = 0; i < map.wall_count; i++) {
+      map.walls[i] = kind->wall(i, map.wall_count, &random);
+    }
+    compare_walls(kind, &map);
+    free(map.walls);
+  }
+}
+
+void bench_crumbs(void) {
+  static const double counts[] = {260, 2600, 10000, 26000, 100000};
+  double usual_tick = 0;
+  double usual_build = 0;
+  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+    char work[160];
+    Rig rig = rig_start("client", &two_detours, 0,
+                        WITH({"crumb_seed", 1}, {"crumb_count", counts[i]}, {"train_ticks", LAP}));
+    snprintf(work, sizeof work, "maze tick, %.0f crumbs", counts[i]);
+    double tick = tick_time(work, rig.model, rig.state, LAP);
+    double build = best_time(build_model, &rig.model->spec);
+    if (i == 0) {
+      usual_tick = tick;
+      usual_build = build;
+    } else {
+      const char *floor = "260 crumbs, in proportion";
+      report_floor(work, tick, floor, usual_tick * counts[i] / counts[0], NULL);
+      snprintf(work, sizeof work, "building a model, %.0f crumbs", counts[i]);
+      report_floor(work, build, floor, usual_build * counts[i] / counts[0], NULL);
+    }
+    rig_stop(&rig);
+  }
+}
