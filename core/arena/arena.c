@@ -170,6 +170,10 @@ static bool refresh(const Model *base, State *episode, Error *error) {
   return true;
 }
 
+static bool has_time_left(const Model *model, const State *state) {
+  return ((const ArenaState *)state)->moves < ((const ArenaModel *)model)->move_limit;
+}
+
 static Pose pose(const State *episode) {
   const ArenaState *state = (const ArenaState *)episode;
   return (Pose){state->x, state->y, state->heading};
@@ -239,6 +243,7 @@ const World arena_world = {
     .model_destroy = model_destroy,
     .start = start,
     .refresh = refresh,
+    .has_time_left = has_time_left,
     .pose = pose,
     .place = place,
     .advance = advance,

@@ -68,7 +68,7 @@ void spiking_start(const ArenaModel *model, ArenaState *state);
 #define SPIKING_CONTROLLER                                                                         \
   .base.params = (const Param *const[]){spiking_params, NULL}, .base.readouts = spiking_readouts,  \
   .model_size = sizeof(SpikingModel), .state_size = sizeof(SpikingState),                          \
-  .ticks_per_move = MILLISECONDS_PER_MOVE, .tick_nanoseconds = 50, .kernel = arena_spiking_kernel, \
+  .ticks_per_move = MILLISECONDS_PER_MOVE, .tick_nanoseconds = 35, .kernel = arena_spiking_kernel, \
   .prepare = spiking_prepare, .start = spiking_start, .check = network_check
 
 // A steering neuron's spikes in the last 50 ms.

@@ -222,6 +222,14 @@ KERNEL void run_millisecond(Lanes lanes, Circuit *circuit, bool is_first) {
   }
 }
 
+// So that a state's bytes do not depend on how it was stepped.
+KERNEL void clear_spare_neurons(SpikingState *state) {
+  for (size_t slot = NEURONS; slot < NEURON_SLOTS; slot++) {
+    state->potential[slot] = state->recovery[slot] = 0;
+    state->recent_spikes[slot] = state->earlier_spikes[slot] = 0;
+  }
+}
+
 KERNEL void end_move(Lanes lanes, const SpikingParams *params, int32_t *chosen) {
   float outputs[OUTPUTS * LANES_MAX];
   for (size_t lane = 0; lane < lanes.width; lane++) {
@@ -259,6 +267,9 @@ KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
   }
   for (int32_t tick = first; tick < last; tick++) {
     run_millisecond(lanes, &circuit, tick == first);
+  }
+  if (lanes.width == 1) {
+    clear_spare_neurons((SpikingState *)lanes.words);
   }
   if (last == MILLISECONDS_PER_MOVE) {
     end_move(lanes, &circuit.params, chosen);

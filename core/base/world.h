@@ -96,6 +96,8 @@ struct World {
   // state that the model itself reached. Refuses a state that is unsafe to run, though each of its
   // fields is in range.
   bool (*refresh)(const Model *model, State *state, Error *error);
+  // Whether the episode is short of this model's time limit.
+  bool (*has_time_left)(const Model *model, const State *state);
   Pose (*pose)(const State *state);
   // Moves the robot, and senses from there.
   bool (*place)(const Model *model, State *state, Pose pose, Error *error);

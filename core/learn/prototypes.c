@@ -1,5 +1,7 @@
 #include "learn/prototypes.h"
 
+#include <string.h>
+
 // Further than any prototype in use can be.
 static const float free_square = 1e12f;
 
@@ -13,9 +15,19 @@ static void measure(const Prototypes *prototypes, size_t feature) {
   prototypes->squares[feature] = square > 0 ? square : free_square;
 }
 
+// The same sums as measure's, but along the rows.
 void prototypes_refresh(const Prototypes *prototypes) {
-  for (size_t feature = 0; feature < lanes_padded(prototypes->features); feature++) {
-    measure(prototypes, feature);
+  size_t stride = lanes_padded(prototypes->features);
+  float *squares = memset(prototypes->squares, 0, stride * sizeof *squares);
+  for (size_t input = 0; input < prototypes->inputs; input++) {
+    const float *weights = prototypes->weights + input * stride;
+#pragma omp simd
+    for (size_t feature = 0; feature < stride; feature++) {
+      squares[feature] += weights[feature] * weights[feature];
+    }
+  }
+  for (size_t feature = 0; feature < stride; feature++) {
+    squares[feature] = squares[feature] > 0 ? squares[feature] : free_square;
   }
 }
 

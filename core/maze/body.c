@@ -74,3 +74,8 @@ int32_t body_travel(const Body *body, Vector *position, Vector to) {
   }
   return wall;
 }
+
+double body_cost(const Body *body, bool touching) {
+  double test = 3 * body->grid.crowding;
+  return touching ? (CONTACT_HALVINGS + 1 + body->slides) * (10 + test / 4) : test;
+}

@@ -29,6 +29,9 @@ int32_t body_blocker(const Body *body, Vector from, Vector to);
 // Goes as far toward `to` as the walls allow, and returns the wall that was met, or NO_WALL.
 int32_t body_travel(const Body *body, Vector *position, Vector to);
 
+// About the nanoseconds of a move, which is far dearer against a wall.
+double body_cost(const Body *body, bool touching);
+
 static inline Vector position_of(Pose pose) {
   return (Vector){pose.x, pose.y};
 }

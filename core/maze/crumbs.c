@@ -46,6 +46,8 @@ bool crumbs_build(Crumbs *crumbs, const MazeParams *params, Simd simd, Error *er
     crumbs->x[item] = crumbs->points[crumbs->grid.items[item]].x;
     crumbs->y[item] = crumbs->points[crumbs->grid.items[item]].y;
   }
+  free(crumbs->grid.items);
+  crumbs->grid.items = NULL;
   return true;
 }
 

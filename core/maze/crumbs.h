@@ -18,7 +18,7 @@ struct Crumbs {
   Vector *points;
   size_t count;
   Grid grid;
-  float *x, *y; // of each item of the grid, so that a cell's crumbs load as vectors
+  float *x, *y; // in place of the grid's items, so that a cell's crumbs load as vectors
   size_t sensors;
   int32_t slices, cap;
   float half_spread, slices_per_radian, hundredths_per_crumb;

@@ -81,6 +81,10 @@ bool maze_refresh(const Model *base, State *base_state, Error *error) {
   return true;
 }
 
+bool maze_has_time_left(const Model *base, const State *state) {
+  return maze_state(state)->judge.ticks < maze_model(base)->params.eval_ticks;
+}
+
 Pose maze_pose(const State *state) {
   return maze_state(state)->pilot.pose;
 }
@@ -138,9 +142,13 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
   state->applied_action = turn;
   state->base.episode_tick++;
   for (size_t i = 0; i < learners->count; i++) {
-    Move made = {before, turn, last_modulation(state), state->base.episode_tick,
-                 state->phase == PHASE_TRAINING};
-    model->controller->learn(model, (MazeState *)learners->states[i], &made, learners->scratch);
+    Move made = {before,
+                 turn,
+                 last_modulation(state),
+                 state->base.episode_tick,
+                 state->phase == PHASE_TRAINING,
+                 learners->scratch};
+    model->controller->learn(model, (MazeState *)learners->states[i], &made);
   }
   // A robot that stays against a wall has crashed once.
   uint32_t events = touching && !state->touching ? EVENT_CRASH : 0;
@@ -184,7 +192,7 @@ static uint32_t evaluate(const MazeModel *model, MazeState *state, float action,
   if (events & EVENT_GOAL) {
     state->base.status = EPISODE_TERMINATED;
   }
-  if (state->base.status == EPISODE_RUNNING && state->judge.ticks >= model->params.eval_ticks) {
+  if (state->base.status == EPISODE_RUNNING && !maze_has_time_left(&model->base, &state->base)) {
     state->base.status = EPISODE_TRUNCATED;
     events |= EVENT_TIME_LIMIT;
   }
@@ -274,7 +282,7 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   ticks = within(ticks, 0, training + evaluation);
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
   double tick = 30 + ray_blocks * (5 + 2 * model->rays.sight.tests) +
-                3 * model->body.grid.crowding + model->crumbs.grid.crowding +
+                body_cost(&model->body, state->touching) + model->crumbs.grid.crowding +
                 3 * model->feeler.tests;
   double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;
   double own = model->controller->cost ? model->controller->cost(model, state, ticks, training) : 0;

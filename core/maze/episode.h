@@ -9,6 +9,7 @@ enum { TOGETHER_MAX = 16 };
 
 void maze_start(const Model *base, State *base_state);
 bool maze_refresh(const Model *base, State *base_state, Error *error);
+bool maze_has_time_left(const Model *base, const State *state);
 Pose maze_pose(const State *state);
 bool maze_place(const Model *base, State *base_state, Pose pose, Error *error);
 void maze_advance(const Model *base, State *base_state, float action, int64_t ticks, void *scratch,

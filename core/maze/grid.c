@@ -187,5 +187,6 @@ void grid_clear(Grid *grid) {
 }
 
 size_t grid_bytes(const Grid *grid) {
-  return ((size_t)grid->columns * grid->rows + grid->item_count) * sizeof(uint32_t);
+  return ((size_t)grid->columns * grid->rows + (grid->items ? grid->item_count : 0)) *
+         sizeof(uint32_t);
 }

@@ -34,6 +34,7 @@ const World maze_world = {
     .model_destroy = maze_model_destroy,
     .start = maze_start,
     .refresh = maze_refresh,
+    .has_time_left = maze_has_time_left,
     .pose = maze_pose,
     .place = maze_place,
     .advance = maze_advance,

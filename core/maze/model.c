@@ -155,15 +155,16 @@ static void lay_out_state(MazeModel *model) {
     layout_add(layout, fields[i]);
   }
   judge_add_fields(layout, offsetof(MazeState, judge));
-  model->ranges_at = reserve_floats(model, model->rays.count);
+  model->ranges_at = cache_add(model, model->rays.count);
   model->crumbs_in_sensed = lanes_padded(model->rays.count);
   model->sensed_width = model->crumbs_in_sensed + lanes_padded(model->crumbs.sensors);
-  model->sensed_at = reserve_floats(model, model->sensed_width);
+  model->sensed_at = cache_add(model, model->sensed_width);
 }
 
 static size_t model_bytes(const MazeModel *model) {
-  return sizeof *model + grid_bytes(&model->body.grid) + grid_bytes(&model->rays.sight.grid) +
-         grid_bytes(&model->crumbs.grid) + grid_bytes(&model->feeler.grid) +
+  return sizeof *model + model->controller->plan_size + grid_bytes(&model->body.grid) +
+         grid_bytes(&model->rays.sight.grid) + grid_bytes(&model->crumbs.grid) +
+         grid_bytes(&model->feeler.grid) +
          (model->crumbs.count + model->crumbs.grid.item_count) * sizeof(Vector) +
          (model->starts ? sizeof *model->starts : 0);
 }

@@ -83,7 +83,12 @@ static inline float *sensed_now(const MazeModel *model, const MazeState *state) 
   return floats_at(state, model->sensed_at);
 }
 
-// Reserves `count` floats in every state, padded to whole blocks, and returns their offset.
-static inline size_t reserve_floats(MazeModel *model, size_t count) {
+// Gives every state a field that is saved and hashed, and returns its offset.
+static inline size_t field_add(MazeModel *model, Field field) {
+  return layout_append(&model->base.layout, field);
+}
+
+// Gives every state a cache of `count` floats, padded to whole blocks, and returns its offset.
+static inline size_t cache_add(MazeModel *model, size_t count) {
   return layout_reserve(&model->base.layout, lanes_padded(count) * sizeof(float));
 }

@@ -1,5 +1,12 @@
 #include "arena/arena.h"
+#include "arena/map.h"
 #include "golden.h"
+
+// Light from three headings, and sound from none, each on its own lattice.
+static float light[] = {0.1f, 0.3f, 0.05f, 0.2f, 0.05f, 0.1f, 0.4f, 1, 0.1f, 0.9f, 0.2f, 0.3f};
+static float sound[] = {1, 2, 1.5f, 2, 4, 2.5f, 3, 9, 3.5f};
+static const ArenaMap measured = {{-1, -2, 1, 0, 2, 2, 3, light},
+                                  {-0.8f, -1.5f, 0.9f, 0.1f, 3, 3, 1, sound}};
 
 static const Scene scenes[] = {
     {"fnn", 0xad88ee4300a8f4f4, "fnn", NULL, 1, 40000},
@@ -37,6 +44,7 @@ static const Scene scenes[] = {
     {"snn_modular", 0xa030ef86365ea172, "snn_modular", NULL, 7, 100000, {{"sound_noise", 0.5}}},
     {"random", 0xc3cf4e292349485e, "random", NULL, 8, 20000},
     {"client", 0x90751592a904b03d, "client", NULL, 9, 20000},
+    {"measured fields", 0xb4ffdc7d18fda085, "fnn", &measured, 10, 10000},
     {0},
 };
 

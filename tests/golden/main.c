@@ -83,7 +83,6 @@ static uint64_t play(const World *world, const Scene *scene, Simd simd, int64_t 
 }
 
 static bool check(const World *world, const Scene *scene) {
-
   bool same = true;
   for (Simd simd = SIMD_BASELINE; simd <= simd_best(); simd++) {
     int64_t step = simd == SIMD_BASELINE ? 37 : simd == SIMD_AVX2 ? 1 : INT32_MAX;

@@ -1,4 +1,5 @@
 #include "maze/maze.h"
+#include "base/random.h"
 #include "golden.h"
 #include "oracle/maze_track.h"
 
@@ -17,6 +18,22 @@ static const MazeMap with_goal = {room,
                                   .goal_radius = 25};
 static const MazeMap with_center = {room, .wall_count = 7, .start = {50, 150, -1.5f},
                                     .has_lap_center = true, .lap_center = {185, 125}};
+
+// The room's outer walls, and a ring of short ones so thick that rays go through it in steps.
+enum { THICKET_WALLS = 3000 };
+static Segment thicket[THICKET_WALLS];
+static const MazeMap crowded = {thicket, .wall_count = THICKET_WALLS, .start = {200, 150, 1}};
+
+__attribute__((constructor)) static void plant_thicket(void) {
+  Random random = random_stream(0, "thicket");
+  for (size_t i = 0; i < THICKET_WALLS; i++) {
+    Vector way = direction(random_between(&random, -PI, PI));
+    float radius = random_between(&random, 90, 250);
+    Vector at = {200 + radius * way.x, 150 + radius * way.y};
+    Vector span = direction(random_between(&random, -PI, PI));
+    thicket[i] = i < 4 ? room[i] : (Segment){at.x, at.y, at.x + 3 * span.x, at.y + 3 * span.y};
+  }
+}
 
 static const Scene scenes[] = {
     {"raahn", 0x79d016705490b2d8, "raahn", &two_detours, 1, 40000},
@@ -83,6 +100,32 @@ static const Scene scenes[] = {
      11,
      9000,
      {{"on_contact", SLIDE}, {"robot_speed", 30}}},
+    {"a wide autoencoder",
+     0xdf6f83a92abf1e7b,
+     "raahn",
+     &two_detours,
+     12,
+     700,
+     {{"features", 531},
+      {"crumb_slices", 5},
+      {"buffer_size", 600},
+      {"batch_interval", 600},
+      {"batch_passes", 2},
+      {"train_ticks", 650}}},
+    {"many crumbs",
+     0x9089480b4de463bb,
+     "hebb",
+     &two_detours,
+     13,
+     300,
+     {{"crumb_seed", 1}, {"crumb_count", 17000}, {"crumb_cap", 100}}},
+    {"a thicket",
+     0x012958946ca3fe61,
+     "raahn_autonomous",
+     &crowded,
+     14,
+     600,
+     {{"ray_count", 19}, {"buffer_size", 50}}},
     {0},
 };
 

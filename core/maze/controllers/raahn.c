@@ -17,10 +17,10 @@ static void refresh(const MazeModel *model, MazeState *state) {
   decoder_refresh(model, state);
 }
 
-static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+static void learn(const MazeModel *model, MazeState *state, const Move *move) {
   if (move->training) {
-    features_learn(model, state, move, scratch);
-    decoder_learn(model, state, move, scratch);
+    features_learn(model, state, move);
+    decoder_learn(model, state, move);
   }
 }
 

@@ -4,7 +4,7 @@
 #include "learn/backprop.h"
 #include "learn/hebb.h"
 #include "learn/novelty.h"
-#include "maze/layers/guide.h"
+#include "maze/layers/features.h"
 #include "maze/layers/reconstruction.h"
 #include "maze/layers/weights.h"
 
@@ -25,15 +25,11 @@ typedef struct {
   const BackpropKernels *coding;
   const NoveltyKernels *keeping;
   const HebbKernels *hebb;
-  size_t count; // of the output neuron's inputs
-  size_t chance_at, weights_at, encoder_at, marks_at, samples_at, scores_at, radii_at;
+  size_t count;     // of the output neuron's inputs
+  size_t jitter_at; // the next turn's noise, from -1 to 1
+  size_t random_at, weights_at, encoder_at, marks_at, samples_at, scores_at, radii_at;
   float growth[NOVELTY_CAPACITY_MAX + 1];
 } Autonomous;
-
-typedef struct {
-  Random random;
-  float jitter; // the next turn's noise, from -1 to 1
-} Chance;
 
 // Bounds the one tick that scores a whole buffer, in products of two samples and an input.
 static const double scoring_work_max = 1e9;
@@ -89,21 +85,18 @@ static void prepare_buffer(MazeModel *model) {
     plan->growth[count] = novelty_growth((size_t)plan->neighbours, count);
   }
   plan->marks_at = layout_reserve(layout, sizeof(BufferMarks));
-  plan->samples_at = reserve_floats(model, model->rays.count * width);
-  plan->scores_at = reserve_floats(model, width);
-  plan->radii_at = reserve_floats(model, width);
-  const Field fields[] = {
-      {"samples_held", FIELD_I32, plan->marks_at + offsetof(BufferMarks, held),
-       .high = plan->buffer_size},
-      {"next_sample", FIELD_I32, plan->marks_at + offsetof(BufferMarks, next),
-       .high = plan->buffer_size - 1},
-      {"samples", FIELD_F32, plan->samples_at, size, model->rays.count, width, .high = 1},
-      {"novelty_scores", FIELD_F32, plan->scores_at, size, .high = NOVELTY_MAX},
-      {"novelty_radii", FIELD_F32, plan->radii_at, size, .high = NOVELTY_MAX},
-  };
-  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-    layout_add(layout, fields[i]);
-  }
+  layout_add(layout,
+             (Field){"samples_held", FIELD_I32, plan->marks_at + offsetof(BufferMarks, held),
+                     .high = plan->buffer_size});
+  layout_add(layout, (Field){"next_sample", FIELD_I32, plan->marks_at + offsetof(BufferMarks, next),
+                             .high = plan->buffer_size - 1});
+  plan->samples_at =
+      field_add(model, (Field){"samples", FIELD_F32, .columns = size, .rows = model->rays.count,
+                               .stride = width, .high = 1});
+  plan->scores_at = field_add(model, (Field){"novelty_scores", FIELD_F32, .columns = size,
+                                             .stride = width, .high = NOVELTY_MAX});
+  plan->radii_at = field_add(model, (Field){"novelty_radii", FIELD_F32, .columns = size,
+                                            .stride = width, .high = NOVELTY_MAX});
   model->base.scratch_size =
       (width + (size_t)plan->samples_per_tick * lanes_padded(model->rays.count)) * sizeof(float);
 }
@@ -123,18 +116,14 @@ static bool prepare(MazeModel *model, Error *error) {
   plan->hebb = SIMD_PICK(model->base.simd, hebb_kernels);
   plan->count = is_raw(plan) ? model->rays.count : (size_t)plan->features;
 
-  Layout *layout = &model->base.layout;
-  plan->chance_at = layout_reserve(layout, sizeof(Chance));
-  layout_add(layout, (Field){"random", FIELD_U32, plan->chance_at, 4, .high = UINT32_MAX});
-  layout_add(layout, (Field){"jitter", FIELD_F32, plan->chance_at + offsetof(Chance, jitter),
-                             .low = -1, .high = 1});
-  plan->weights_at = reserve_floats(model, plan->count);
-  weights_add(model, is_raw(plan) ? "ray_weights" : "feature_weights", plan->weights_at, 0,
-              plan->count, WEIGHT_CAP_MAX);
+  plan->random_at =
+      field_add(model, (Field){"random", FIELD_U32, .columns = 4, .high = UINT32_MAX});
+  plan->jitter_at = field_add(model, (Field){"jitter", FIELD_F32, .low = -1, .high = 1});
+  plan->weights_at = weights_add(model, is_raw(plan) ? "ray_weights" : "feature_weights", 0,
+                                 plan->count, WEIGHT_CAP_MAX);
   if (!is_raw(plan)) {
-    plan->encoder_at = reserve_floats(model, plan->count * lanes_padded(model->rays.count));
-    weights_add(model, "ray_encoder_weights", plan->encoder_at, plan->count, model->rays.count,
-                WEIGHT_CAP_MAX);
+    plan->encoder_at =
+        weights_add(model, "ray_encoder_weights", plan->count, model->rays.count, WEIGHT_CAP_MAX);
   }
   if (plan->feature_source == FEATURES_LEARNED) {
     prepare_buffer(model);
@@ -142,8 +131,8 @@ static bool prepare(MazeModel *model, Error *error) {
   return true;
 }
 
-static Chance *chance_of(const Autonomous *plan, const MazeState *state) {
-  return (Chance *)bytes_at(state, plan->chance_at);
+static Random *random_of(const Autonomous *plan, MazeState *state) {
+  return (Random *)bytes_at(state, plan->random_at);
 }
 
 static Backprop encoder(const MazeModel *model, const MazeState *state) {
@@ -160,7 +149,7 @@ static float first_weight(size_t inputs, size_t outputs) {
 static void start(const MazeModel *model, MazeState *state) {
   const Autonomous *plan = model->plan;
   uint64_t seed = (uint64_t)state->base.seed;
-  chance_of(plan, state)->random = random_stream(seed, "exploration");
+  *random_of(plan, state) = random_stream(seed, "exploration");
   Random random = random_stream(seed, "output weights");
   weights_draw(floats_at(state, plan->weights_at), plan->count, first_weight(plan->count, 1),
                &random);
@@ -197,7 +186,7 @@ static float steer(const MazeModel *model, const MazeState *state) {
   float turn = plan->hebb->output(floats_at(state, plan->weights_at),
                                   encode(model, state, sensed_now(model, state), features),
                                   lanes_padded(plan->count));
-  return clamp(turn + 2 * plan->output_noise * chance_of(plan, state)->jitter, -1, 1);
+  return clamp(turn + 2 * plan->output_noise * *floats_at(state, plan->jitter_at), -1, 1);
 }
 
 static void reinforce(const MazeModel *model, MazeState *state, const Move *move, Random *random) {
@@ -241,16 +230,16 @@ static void train(const MazeModel *model, MazeState *state, const float *sensed,
   plan->coding->train(&coder, drawn, count, plan->autoencoder_rate, plan->weight_cap);
 }
 
-static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+static void learn(const MazeModel *model, MazeState *state, const Move *move) {
   const Autonomous *plan = model->plan;
-  Chance *chance = chance_of(plan, state);
+  Random *random = random_of(plan, state);
   if (move->modulation != 0) {
-    reinforce(model, state, move, &chance->random);
+    reinforce(model, state, move, random);
   }
   if (plan->feature_source == FEATURES_LEARNED) {
-    train(model, state, move->sensed, &chance->random, scratch);
+    train(model, state, move->sensed, random, move->scratch);
   }
-  chance->jitter = random_between(&chance->random, -1, 1);
+  *floats_at(state, plan->jitter_at) = random_between(random, -1, 1);
 }
 
 static double cost(const MazeModel *model, const MazeState *state, int64_t ticks,
@@ -263,9 +252,9 @@ static double cost(const MazeModel *model, const MazeState *state, int64_t ticks
     return (double)ticks * tick;
   }
   // The tick that fills the buffer scores all of it.
-  double scoring = 0.04 * scoring_work(model);
+  double scoring = 0.05 * scoring_work(model);
   int32_t room = plan->buffer_size - ((BufferMarks *)bytes_at(state, plan->marks_at))->held;
-  tick += plan->samples_per_tick * (30 + row * plan->features) + 2 * scoring;
+  tick += plan->samples_per_tick * (30 + 0.7 * row * plan->features) + 2 * scoring;
   return (double)ticks * tick + (room > 0 && ticks >= room ? plan->buffer_size * scoring : 0);
 }
 

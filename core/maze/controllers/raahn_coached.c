@@ -51,9 +51,8 @@ static bool prepare(MazeModel *model, Error *error) {
   bool raw = uses(model, FEATURES_RAW);
   output_prepare(model, 0, NULL);
   guide_prepare(model, &plan->guide, raw ? model->crumbs.sensors : (size_t)layer->features, true);
-  plan->corrections_at = layout_reserve(&model->base.layout, sizeof(int32_t));
-  layout_add(&model->base.layout,
-             (Field){"corrections", FIELD_I32, plan->corrections_at, .high = CORRECTIONS_MAX});
+  plan->corrections_at =
+      field_add(model, (Field){"corrections", FIELD_I32, .high = CORRECTIONS_MAX});
   if (!raw) {
     encoder_prepare(model);
   }
@@ -168,7 +167,7 @@ static float coach(const MazeModel *model, MazeState *state) {
   return taught;
 }
 
-static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+static void learn(const MazeModel *model, MazeState *state, const Move *move) {
   const Coached *plan = model->plan;
   if (!move->training || move->tick > plan->autopilot_ticks) {
     return;
@@ -176,9 +175,9 @@ static void learn(const MazeModel *model, MazeState *state, const Move *move, vo
   Features features;
   encode(model, state, move->sensed, &features);
   guide_follow_means(&plan->guide, state, features.values);
-  output_learn(model, state, move, scratch);
+  output_learn(model, state, move);
   if (uses(model, FEATURES_LEARNED)) {
-    decoder_learn(model, state, move, scratch);
+    decoder_learn(model, state, move);
   }
 }
 

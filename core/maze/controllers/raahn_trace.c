@@ -64,10 +64,9 @@ static bool prepare(MazeModel *model, Error *error) {
   guide_prepare(model, &tracer->guide, features, is_raw(tracer));
   if (!is_raw(tracer)) {
     tracer->kernels = SIMD_PICK(model->base.simd, prototype_kernels);
-    tracer->weights_at = reserve_floats(model, inputs * lanes_padded(features));
-    tracer->squares_at = reserve_floats(model, features);
-    weights_add(model, "encoder_weights", tracer->weights_at, inputs, features,
-                AUTOENCODER_WEIGHT_MAX);
+    tracer->weights_at =
+        weights_add(model, "encoder_weights", inputs, features, AUTOENCODER_WEIGHT_MAX);
+    tracer->squares_at = cache_add(model, features);
   }
   return true;
 }
@@ -200,13 +199,13 @@ static size_t memorise(const MazeModel *model, MazeState *state, const float *vi
   return winner;
 }
 
-static void learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+static void learn(const MazeModel *model, MazeState *state, const Move *move) {
   const Tracer *tracer = model->plan;
   const Guide *guide = &tracer->guide;
   if (!move->training) {
     return;
   }
-  output_learn(model, state, move, scratch);
+  output_learn(model, state, move);
   _Alignas(STATE_ALIGNMENT) float view[VIEW_MAX] = {0};
   look(model, move->sensed + model->crumbs_in_sensed, 0, view);
   Features features;
@@ -231,7 +230,7 @@ static double cost(const MazeModel *model, const MazeState *state, int64_t ticks
   static const double per_weight[] = {
       [SIMD_BASELINE] = 0.12, [SIMD_AVX2] = 0.06, [SIMD_AVX512] = 0.035};
   double inputs = is_raw(tracer) ? 0 : (double)model->crumbs.sensors;
-  double view = 100 + per_weight[model->base.simd] * (inputs + 8) * (double)tracer->guide.width;
+  double view = 60 + per_weight[model->base.simd] * (inputs / 2 + 8) * (double)tracer->guide.width;
   double views = (double)training + (double)(ticks - training) * (2 * tracer->glances + 1);
   return output_cost(model, state, ticks, training) + views * view;
 }

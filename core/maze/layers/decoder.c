@@ -46,16 +46,13 @@ bool decoder_prepare(MazeModel *model, Error *error) {
   }
   size_t inputs = model->crumbs.sensors;
   size_t samples = (size_t)decoder->buffer_size;
-  Layout *layout = &model->base.layout;
-  decoder->decoder_biases_at = reserve_floats(model, inputs);
-  decoder->buffer_error_at = layout_reserve(layout, sizeof(float));
-  decoder->buffer_at = layout_reserve(layout, samples * inputs);
-  weights_add(model, "decoder_biases", decoder->decoder_biases_at, 0, inputs,
-              AUTOENCODER_WEIGHT_MAX);
-  layout_add(layout, (Field){"buffer_error", FIELD_F32, decoder->buffer_error_at,
-                             .low = (double)not_yet_trained, .high = 1});
-  layout_add(layout,
-             (Field){"buffer", FIELD_U8, decoder->buffer_at, samples * inputs, .high = CODE_MAX});
+  decoder->decoder_biases_at =
+      weights_add(model, "decoder_biases", 0, inputs, AUTOENCODER_WEIGHT_MAX);
+  decoder->buffer_error_at = field_add(
+      model, (Field){"buffer_error", FIELD_F32, .low = (double)not_yet_trained, .high = 1});
+  // Last, so that state_trim can give back the part that is still empty.
+  decoder->buffer_at =
+      field_add(model, (Field){"buffer", FIELD_U8, .columns = samples * inputs, .high = CODE_MAX});
   model->base.scratch_size = batch_size(inputs, (size_t)decoder->layer.features, samples);
   for (int32_t code = 1; code <= CODE_MAX; code++) {
     decoder->levels[code] = (float)(code - 1) / 100;
@@ -125,12 +122,12 @@ static void record(const MazeModel *model, MazeState *state, const float *crumbs
   }
 }
 
-void decoder_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
+void decoder_learn(const MazeModel *model, MazeState *state, const Move *move) {
   const DecoderLayer *decoder = model->plan;
   uint32_t tick = (uint32_t)move->tick; // training is shorter than 2^32 ticks
   record(model, state, move->sensed + model->crumbs_in_sensed, tick);
   if (tick % (uint32_t)decoder->batch_interval == 0) {
-    train(model, state, scratch);
+    train(model, state, move->scratch);
   }
 }
 

@@ -26,7 +26,7 @@ bool decoder_prepare(MazeModel *model, Error *error);
 void decoder_start(const MazeModel *model, MazeState *state);
 void decoder_refresh(const MazeModel *model, MazeState *state);
 // For a move of training.
-void decoder_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch);
+void decoder_learn(const MazeModel *model, MazeState *state, const Move *move);
 double decoder_cost(const MazeModel *model, const MazeState *state, int64_t training);
 
 void decoder_reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result);

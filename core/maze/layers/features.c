@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const char *const feature_source_words[] = {"autoencoder", "random", "raw", NULL};
+
 const Param feature_params[] = {
     {PARAM(FeatureLayer, features, PARAM_INTEGER), 7, 1, FEATURES_MAX,
      .meaning = "Neurons between the crumb sensors and the output."},
@@ -15,11 +17,9 @@ void encoder_prepare(MazeModel *model) {
   size_t features = (size_t)layer->features;
   size_t inputs = model->crumbs.sensors;
   layer->kernels = SIMD_PICK(model->base.simd, autoencoder_kernels);
-  layer->weights_at = reserve_floats(model, inputs * lanes_padded(features));
-  layer->biases_at = reserve_floats(model, features);
-  weights_add(model, "encoder_weights", layer->weights_at, inputs, features,
-              AUTOENCODER_WEIGHT_MAX);
-  weights_add(model, "encoder_biases", layer->biases_at, 0, features, AUTOENCODER_WEIGHT_MAX);
+  layer->weights_at =
+      weights_add(model, "encoder_weights", inputs, features, AUTOENCODER_WEIGHT_MAX);
+  layer->biases_at = weights_add(model, "encoder_biases", 0, features, AUTOENCODER_WEIGHT_MAX);
 }
 
 bool features_prepare(MazeModel *model, Error *error) {
@@ -80,8 +80,7 @@ float features_steer(const MazeModel *model, const MazeState *state) {
   return output_activate(model, state, gather(model, state, sensed_now(model, state), &inputs));
 }
 
-void features_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
-  (void)scratch;
+void features_learn(const MazeModel *model, MazeState *state, const Move *move) {
   if (output_learns_from(move)) {
     Inputs inputs;
     output_adapt(model, state, move, gather(model, state, move->sensed, &inputs));
@@ -91,8 +90,9 @@ void features_learn(const MazeModel *model, MazeState *state, const Move *move, 
 double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
                      int64_t training) {
   const FeatureLayer *layer = model->plan;
-  size_t weights = model->crumbs.sensors * lanes_padded((size_t)layer->features);
-  return output_cost(model, state, ticks, training) + 0.03 * (double)ticks * (double)weights;
+  size_t weights = (model->crumbs.sensors + 8) * lanes_padded((size_t)layer->features);
+  double per_weight = layer->features > WIDE_FEATURES ? 0.015 : 0.03; // a wide one skips zeros
+  return output_cost(model, state, ticks, training) + per_weight * (double)ticks * (double)weights;
 }
 
 void features_write(Sink *sink, const Model *base, const State *state) {

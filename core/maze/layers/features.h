@@ -6,6 +6,10 @@
 
 enum { FEATURES_MAX = 4096 };
 
+// The last two are controls, which show what the autoencoder adds.
+typedef enum { FEATURES_LEARNED, FEATURES_RANDOM, FEATURES_RAW } FeatureSource;
+extern const char *const feature_source_words[];
+
 typedef struct {
   _Alignas(STATE_ALIGNMENT) float values[FEATURES_MAX];
 } Features;
@@ -25,7 +29,7 @@ bool features_prepare(MazeModel *model, Error *error);
 void features_start(const MazeModel *model, MazeState *state);
 void features_refresh(const MazeModel *model, MazeState *state);
 float features_steer(const MazeModel *model, const MazeState *state);
-void features_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch);
+void features_learn(const MazeModel *model, MazeState *state, const Move *move);
 double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
                      int64_t training);
 

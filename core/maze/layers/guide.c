@@ -8,8 +8,6 @@ static const float mean_rate = 1.0f / 2000;
 
 #define ROW(member, type) PARAM(Guide, member, type)
 
-const char *const feature_source_words[] = {"autoencoder", "random", "raw", NULL};
-
 const Param guide_params[] = {
     {ROW(feature_source, PARAM_CHOICE), FEATURES_LEARNED, .choices = feature_source_words,
      .source = SOURCE_ASSUMED,
@@ -26,14 +24,12 @@ void guide_prepare(MazeModel *model, Guide *guide, size_t count, bool centred) {
   guide->kernels = SIMD_PICK(model->base.simd, delta_kernels);
   guide->count = count;
   guide->width = lanes_padded(count);
-  guide->weights_at = reserve_floats(model, count);
-  guide->traces_at = reserve_floats(model, count);
-  weights_add(model, "feature_weights", guide->weights_at, 0, count, DELTA_WEIGHT_MAX);
-  layout_add(&model->base.layout, (Field){"traces", FIELD_F32, guide->traces_at, count,
-                                          .low = -DELTA_TRACE_MAX, .high = DELTA_TRACE_MAX});
+  guide->weights_at = weights_add(model, "feature_weights", 0, count, DELTA_WEIGHT_MAX);
+  guide->traces_at =
+      field_add(model, (Field){"traces", FIELD_F32, .columns = count, .stride = guide->width,
+                               .low = -DELTA_TRACE_MAX, .high = DELTA_TRACE_MAX});
   if (centred) {
-    guide->means_at = reserve_floats(model, count);
-    weights_add(model, "feature_means", guide->means_at, 0, count, DELTA_WEIGHT_MAX);
+    guide->means_at = weights_add(model, "feature_means", 0, count, DELTA_WEIGHT_MAX);
   }
 }
 

@@ -4,11 +4,7 @@
 #pragma once
 
 #include "learn/delta.h"
-#include "maze/layers/output.h"
-
-// The last two are controls, which show what the autoencoder adds.
-typedef enum { FEATURES_LEARNED, FEATURES_RANDOM, FEATURES_RAW } FeatureSource;
-extern const char *const feature_source_words[];
+#include "maze/layers/features.h"
 
 typedef struct {
   FeatureSource feature_source;

@@ -37,13 +37,11 @@ void output_prepare(MazeModel *model, size_t others, const char *others_name) {
   layer->rays = model->rays.count;
   layer->others = others;
   layer->width = lanes_padded(layer->rays) + lanes_padded(others);
-  layer->weights_at = reserve_floats(model, layer->width);
 
   // The fields' range is not the cap, so that a live session can lower that.
-  weights_add(model, "ray_weights", layer->weights_at, 0, layer->rays, WEIGHT_CAP_MAX);
+  layer->weights_at = weights_add(model, "ray_weights", 0, layer->rays, WEIGHT_CAP_MAX);
   if (others > 0) {
-    size_t offset = layer->weights_at + lanes_padded(layer->rays) * sizeof(float);
-    weights_add(model, others_name, offset, 0, others, WEIGHT_CAP_MAX);
+    weights_add(model, others_name, 0, others, WEIGHT_CAP_MAX);
   }
 }
 
@@ -77,8 +75,7 @@ float output_steer(const MazeModel *model, const MazeState *state) {
   return output_activate(model, state, sensed_now(model, state));
 }
 
-void output_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch) {
-  (void)scratch;
+void output_learn(const MazeModel *model, MazeState *state, const Move *move) {
   if (output_learns_from(move)) {
     output_adapt(model, state, move, move->sensed);
   }
@@ -87,7 +84,6 @@ void output_learn(const MazeModel *model, MazeState *state, const Move *move, vo
 double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
                    int64_t training) {
   (void)state;
-
   const OutputLayer *layer = model->plan;
   return (double)ticks * (15 + 0.1 * (double)layer->width) + 40 * (double)(ticks - training);
 }

@@ -40,4 +40,4 @@ void output_adapt(const MazeModel *model, MazeState *state, const Move *move, co
 
 // For a controller whose inputs are the sensors themselves.
 float output_steer(const MazeModel *model, const MazeState *state);
-void output_learn(const MazeModel *model, MazeState *state, const Move *move, void *scratch);
+void output_learn(const MazeModel *model, MazeState *state, const Move *move);

@@ -39,16 +39,20 @@ static void print_sides(const char *work, double ours, const char *other, double
   print_time(theirs);
 }
 
-void report_floor(const char *work, double ours, const char *floor_name, double floor,
-                  const char *reason) {
-  bool explained = reason && ours >= 3 * floor;
-  print_sides(work, ours, floor_name, floor);
-  printf("%.2f\t< 3%s%s\n", ours / floor, explained ? "\t" : "", explained ? reason : "");
+static void print_verdict(double ratio, const char *target, const char *reason) {
+  printf("%.2f\t%s%s%s\n", ratio, target, reason ? "\t" : "", reason ? reason : "");
 }
 
-void report_peer(const char *work, double ours, const char *peer, double theirs) {
+void report_floor(const char *work, double ours, const char *floor_name, double floor,
+                  const char *reason) {
+  print_sides(work, ours, floor_name, floor);
+  print_verdict(ours / floor, "< 3", ours < 3 * floor ? NULL : reason);
+}
+
+void report_peer(const char *work, double ours, const char *peer, double theirs,
+                 const char *reason) {
   print_sides(work, ours, peer, theirs);
-  printf("%.1f\t>= 2\n", theirs / ours);
+  print_verdict(theirs / ours, ">= 2", theirs >= 2 * ours ? NULL : reason);
 }
 
 typedef struct {
@@ -87,8 +91,6 @@ double tick_time(const char *work, const Model *model, State *state, int64_t tic
   struct Estimate now = {.real = best_time(run_ticks, &it) / (double)ticks,
                          .estimated = model->spec.world->cost(model, state, ticks) / (double)ticks};
   snprintf(now.work, sizeof now.work, "%s", work);
-  if (getenv("ESTIMATES"))
-    printf("   estimate/real %.2f (%.0f) %s\n", now.estimated / now.real, now.real, work); // TEMP
   lowest = now.real / now.estimated > lowest.real / lowest.estimated ? now : lowest;
   highest = now.estimated / now.real > highest.estimated / highest.real ? now : highest;
   free(it.copy);
@@ -131,13 +133,10 @@ void report_state(const char *name, const Model *model, State *state) {
   double ours = best_time(save, &it);
   ours += best_time(load, &it);
   ours += best_time(hash, &it);
-  if (getenv("ESTIMATES"))
-    printf("   save %.0f load %.0f hash %.0f\n", best_time(save, &it), best_time(load, &it),
-           best_time(hash, &it)); // TEMP
   char work[160];
   snprintf(work, sizeof work, "saving, loading and hashing %s, %zu bytes", name, it.size);
   report_floor(work, ours, "three memcpy", 3 * floor,
-               "loading checks each field's range, and a field has a few ns of its own");
+               "checking a field's range takes 4 ns, and the fields are short");
   free(it.copy);
   free(it.memory);
 }

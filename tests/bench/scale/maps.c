@@ -80,6 +80,7 @@ static const struct Walls {
   const char *name;
   Segment (*wall)(size_t i, size_t count, Random *random);
   size_t times, rays;
+  const char *reason;
 } kinds[] = {
     {"the track", copied_wall, 1, 11},
     {"the track", copied_wall, 1, 110},
@@ -90,7 +91,7 @@ static const struct Walls {
     {"the track cut short", cut_wall, 10, 11},
     {"the track cut short", cut_wall, 100, 11},
     {"the track cut short", cut_wall, 100, 360},
-    {"the track cut short", cut_wall, 1000, 11},
+    {"the track cut short", cut_wall, 1000, 11, "a cell on a wall holds dozens of its pieces"},
     {"a thicket", short_wall, 10, 11},
     {"a thicket", short_wall, 100, 11},
     {"a thicket", short_wall, 100, 360},
@@ -114,6 +115,17 @@ static void cast_lap(void *peer) {
   }
 }
 
+// A client that never turns is soon held by a wall. Only the estimate of that tick is judged.
+static void note_contact(const MazeMap *map) {
+  enum { STOP = 1, TICKS = 1000 };
+  Rig rig = rig_start("client", map, 0, WITH({"on_contact", STOP}));
+  rig_step(&rig, 0, TICKS);
+  char work[160];
+  snprintf(work, sizeof work, "maze tick against one of %zu walls", map->wall_count);
+  tick_time(work, rig.model, rig.state, TICKS);
+  rig_stop(&rig);
+}
+
 static void compare_walls(const struct Walls *kind, const MazeMap *map) {
   char work[160];
   Rig rig =
@@ -124,11 +136,13 @@ static void compare_walls(const struct Walls *kind, const MazeMap *map) {
   snprintf(work, sizeof work, "maze tick, %zu rays, %zu walls: %s", kind->rays, map->wall_count,
            kind->name);
   report_peer(work, tick_time(work, rig.model, rig.state, LAP), "Box2D, rays alone",
-              best_time(cast_lap, peer) / POSES);
+              best_time(cast_lap, peer) / POSES, kind->reason);
   if (kind->times >= 100 && kind->rays == ORACLE_RAYS) {
     Spec spec = rig_spec("client", map, NULL);
     snprintf(work, sizeof work, "building a model, %zu walls: %s", map->wall_count, kind->name);
-    report_peer(work, best_time(build_model, &spec), "Box2D's tree", tree);
+    report_floor(work, best_time(build_model, &spec), "Box2D's tree", tree,
+                 "a long wall is listed in dozens of cells, and in a tree once");
+    note_contact(map);
   }
   box2d_destroy(peer);
   rig_stop(&rig);

@@ -13,10 +13,12 @@ enum { CRUMBS = 33, SLIDE = 2, FOREVER = 1000000000 };
 #define BATCHES(features) (3.0 * CRUMBS * (features)*10 * 2 * 2 / 3)
 // The same, with the encoder's gradient, for 20 samples; and one distance to each in the buffer.
 #define BACKPROP(rays, features, buffer) (5.0 * (rays) * (features)*20 + (rays) * (buffer))
-// About half of a view is empty.
-#define VIEWS(count, features) ((count) * (CRUMBS / 2.0 + 2) * (features))
+// About half of a view is empty. The one view of training also changes traces and weights.
+#define VIEWS(count, features) ((count) * (CRUMBS / 2.0 + ((count) == 1 ? 4 : 2)) * (features))
 
-static const char serial[] = "each step of descent waits for the last; novelty sifts the buffer";
+static const char serial[] =
+    "each step of descent waits for the last, and a tick scores 3 to 9 samples";
+static const char cached[] = "each weight is read once from the second cache; traces are clamped";
 
 static const struct Network {
   const char *controller, *size;
@@ -57,10 +59,23 @@ static const struct Network {
     {"raahn_coached", "32 features", {{0}}, BATCHES(32), 1600, 1600},
     {"raahn_coached", "320 features", {{"features", 320}}, BATCHES(320), 800, 800},
     {"raahn_coached", "32 features", {{0}}, CRUMBS * 32, 3200, 1600, true},
-    {"raahn_trace", "512 features", {{0}}, VIEWS(1, 512), 1600, 1600},
-    {"raahn_trace", "4,096 features", {{"features", 4096}}, VIEWS(1, 4096), 1600, 1600},
+    {"raahn_trace", "512 features", {{0}}, VIEWS(1, 512), 1600, 1600, .reason = cached},
+    {"raahn_trace",
+     "4,096 features",
+     {{"features", 4096}},
+     VIEWS(1, 4096),
+     1600,
+     1600,
+     .reason = cached},
     {"raahn_trace", "512 features", {{0}}, VIEWS(5, 512), 3200, 800, true, true},
-    {"raahn_trace", "4,096 features", {{"features", 4096}}, VIEWS(5, 4096), 3200, 400, true},
+    {"raahn_trace",
+     "4,096 features",
+     {{"features", 4096}},
+     VIEWS(5, 4096),
+     3200,
+     400,
+     true,
+     .reason = cached},
     {"raahn_autonomous", "5 features", {{0}}, BACKPROP(11, 5, 500), 2000, 800, true, true, serial},
     {"raahn_autonomous",
      "50 features",
@@ -167,7 +182,7 @@ static void report_longest_tick(void) {
     rig_stop(&rig);
   }
   report_floor("the longest tick that the limits allow", most, "its 3 x 10^9 multiply-adds",
-               multiply_add_time(3e9), NULL);
+               multiply_add_time(3e9), "800,000 weights outgrow the caches");
 }
 
 void bench_networks(void) {

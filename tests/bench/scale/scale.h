@@ -19,7 +19,8 @@ double tick_time(const char *work, const Model *model, State *state, int64_t tic
 void report_floor(const char *work, double ours, const char *floor_name, double floor,
                   const char *reason);
 // A row that should be twice as fast as its peer.
-void report_peer(const char *work, double ours, const char *peer, double theirs);
+void report_peer(const char *work, double ours, const char *peer, double theirs,
+                 const char *reason);
 // Rows for saving, loading and hashing the state.
 void report_state(const char *name, const Model *model, State *state);
 

@@ -59,7 +59,7 @@ static const Controller controller = {.params = (const Param *const[]){own_param
 static const Model *counter_model(void) {
   static Model model;
   spec_start(&model.spec, &world, &controller, NULL);
-  layout_start(&model.layout, sizeof(Counter));
+  layout_start(&model.layout, sizeof(Counter), SIMD_BASELINE);
   model.layout.size = sizeof(Counter);
   layout_add(&model.layout,
              (Field){"weight", FIELD_F32, offsetof(Counter, weight), .learned = true});

@@ -161,3 +161,62 @@ TEST(the_radar_shows_the_quarter_that_holds_the_goal) {
   ck_assert_double_eq(rig_number(&rig, "goal_distance"), 500);
   rig_stop(&rig);
 }
+
+// One list of every wall, as if there were no index.
+static Sight unindexed(Sight sight, uint32_t *items, uint32_t starts[2], uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    items[i] = i;
+  }
+  starts[0] = 0;
+  starts[1] = count;
+  sight.grid = (Grid){.columns = 1, .rows = 1, .starts = starts, .items = items};
+  sight.step = 0;
+  return sight;
+}
+
+TEST_EACH(steps_through_a_crowd_meet_just_what_every_wall_would_show, 8) {
+  enum { WALLS = 4000, RAYS = 21, WALL_ANGLE = 1 };
+  static Segment walls[WALLS];
+  static uint32_t items[WALLS];
+  Random random = random_stream((uint64_t)_i, "test");
+  float unit = _i % 2 ? 1 : 0.01f; // the walls lie within 400 units of a corner
+  float corner = _i % 4 == 1 ? 5e5f : 0;
+  Vector at = {0};
+  for (size_t i = 0; i < WALLS; i++) {
+    if (i % 4 == 0) { // chains of four, some with walls of no length
+      at.x = corner + unit * random_between(&random, 0, 400);
+      at.y = unit * random_between(&random, 0, 400);
+    }
+    float length = unit * (float)random_below(&random, 3);
+    Vector way = direction((float)random_below(&random, 8) * PI / 4);
+    walls[i] = (Segment){at.x, at.y, at.x + length * way.x, at.y + length * way.y};
+    at = (Vector){walls[i].x2, walls[i].y2};
+  }
+  double length = (double)unit * (_i < 4 ? 200 : 3000);
+  MazeMap map = {walls, .wall_count = WALLS, .start = {corner - 100, -100}};
+  Rig rig = rig_start("client", &map, 0,
+                      WITH({"ray_count", RAYS}, {"ray_length", length}, {"ray_spread", 360},
+                           {"modulation_source", WALL_ANGLE}, {"modulation_reach", length}));
+  const MazeModel *model = maze_model(rig.model);
+  ck_assert(model->rays.sight.step > 0 && model->feeler.step > 0);
+  uint32_t starts[2];
+  Rays plain = model->rays;
+  plain.sight = unindexed(plain.sight, items, starts, WALLS);
+  Sight plain_feeler = unindexed(model->feeler, items, starts, WALLS);
+  for (int round = 0; round < 100; round++) {
+    Pose pose = {corner + unit * random_between(&random, -300, 700), 0,
+                 (float)(round % 8) * PI / 4};
+    pose.y = round % 2 ? walls[round].y1 : unit * random_between(&random, -300, 700);
+    Vector facing = direction(pose.heading);
+    float ranges[2][2 * LANES];
+    float activations[2 * LANES];
+    model->rays.cast(&model->rays, (GridList){0}, position_of(pose), facing, ranges[0],
+                     activations);
+    SIMD_PICK(simd_best(), rays_cast)
+    (&plain, (GridList){0, WALLS}, position_of(pose), facing, ranges[1], activations);
+    ck_assert_mem_eq(ranges[0], ranges[1], RAYS * sizeof(float));
+    ck_assert(feeler_way_out(&model->feeler, pose, facing) ==
+              feeler_way_out(&plain_feeler, pose, facing));
+  }
+  rig_stop(&rig);
+}
