@@ -98,6 +98,7 @@ bool api_start(Api *api, Error *error) {
 }
 
 void api_clear(Api *api) {
+  json_writer_free(&api->worlds);
   if (api->service) {
     rpc_service_destroy(api->service);
   }

@@ -16,6 +16,7 @@ typedef struct {
   struct Client *clients;   // that are signed in
   struct Removal *removals; // of users; the first is under way
   uv_timer_t experiment_review;
+  JsonWriter worlds; // as server.info gives them
   time_t started_at;
   uint64_t successes, failures[ERROR_KIND_COUNT]; // of calls
   uint64_t frames_encoded, frames_sent;

@@ -4,12 +4,12 @@
 #include "api/things.h"
 #include "codec/identifier.h"
 
-// About what making a member costs, in nanoseconds; most of it is finding its model.
-static const double member_cost = 20000;
+// About what making a member costs, in nanoseconds.
+static const double member_cost = 3000;
 
 typedef struct {
   GroupCall call;
-  Recipe recipe;
+  SharedModel *model;
   const char *map_name;
   uint64_t seed;
   const cJSON **networks; // a member's may be NULL
@@ -19,7 +19,7 @@ typedef struct {
 static void clear_making(GroupCall *call) {
   Making *making = (Making *)call;
   group_table_clear(&making->table);
-  recipe_clear(&making->recipe);
+  model_release(making->model);
   free((void *)making->networks);
 }
 
@@ -54,8 +54,8 @@ static bool give_network(Session *session, const cJSON *network, Effort *effort,
 static bool fill_member(Making *making, size_t index, Effort *effort, Error *error) {
   Session *session = group_job_member(&making->call.job, index);
   const cJSON *network = making->networks[index];
-  if (!simulation_start(&session->simulation, session->models, &making->recipe,
-                        member_seed(making->seed, index), error)) {
+  if (!simulation_start_with(&session->simulation, model_hold(making->model),
+                             member_seed(making->seed, index), error)) {
     return false;
   }
   effort->left -= member_cost + simulation_reset_cost(&session->simulation);
@@ -71,10 +71,13 @@ static Work make_first(GroupJob *job, Effort *effort, Error *error) {
   const Request *request = group_request(job);
   const World *world = world_named(param_text(request, "world"), error);
   Map *map = world ? request_read_map(request, world, &making->map_name, error) : NULL;
-  bool made = map && recipe_read(&making->recipe, request->params, map, error) &&
+  Recipe recipe = {0};
+  bool made = map && recipe_read(&recipe, request->params, map, error) &&
+              (making->model = models_get(group_job_member(job, 0)->models, &recipe, error)) &&
               fill_member(making, 0, effort, error) &&
               group_table_start(&making->table, job, false, error) &&
               group_table_check_size(&making->table, error);
+  recipe_clear(&recipe);
   map_release(map);
   return made ? WORK_DONE : WORK_FAILED;
 }
@@ -119,7 +122,9 @@ static void begin_reply(GroupJob *job) {
 }
 
 static void make_members(GroupJob *job) {
-  group_job_compute_each(job, INFINITY, make_member, begin_reply);
+  double each = member_cost + simulation_reset_cost(&group_job_member(job, 0)->simulation);
+  double cost = ((Making *)job)->networks[0] ? HUGE_VAL : each * (double)job->count;
+  group_job_compute_each(job, cost, make_member, begin_reply);
 }
 
 static void begin_create(GroupJob *job) {

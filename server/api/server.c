@@ -1,5 +1,4 @@
 // rpc.discover, server.info and auth.login.
-#include "api/errand.h"
 #include "api/feed.h"
 #include "api/group_call.h"
 #include "api/methods.h"
@@ -120,41 +119,49 @@ static void write_limits(JsonWriter *result, const SessionLimits *sessions) {
   json_close_object(result);
 }
 
-static bool describe_server(Errand *errand, Error *error) {
-  const Api *api = errand->request.api;
-  JsonWriter *result = rpc_result(errand->request.call);
-  json_open_object(result);
-  json_string(json_at(result, "version"), HEBBD_VERSION);
-  json_integer(json_at(result, "simulation_version"), SIMULATION_VERSION);
-  json_string(json_at(result, "simd"), simd_word(api->sessions->accounts.simd));
-  json_integer(json_at(result, "threads"), (int64_t)api->threads);
-  write_limits(json_at(result, "limits"), &api->sessions->limits);
-  json_open_list(json_at(result, "worlds"));
+// They are described once, since they never change.
+static bool describe_worlds(JsonWriter *text, Error *error) {
   bool described = true;
   for (const World *const *world = worlds; described && *world; world++) {
-    described = describe_world(result, *world, error);
+    described = describe_world(text, *world, error);
   }
-  json_close_list(result);
+  described = described && (!text->failed || FAIL_NO_MEMORY(error));
+  if (!described) {
+    json_writer_free(text);
+  }
   return described;
 }
 
-// These change on the loop, so they are read there.
-static void add_counts(Errand *errand) {
-  const Api *api = errand->request.api;
-  JsonWriter *result = rpc_result(errand->request.call);
-  json_open_object(json_at(result, "counts"));
+static void write_counts(JsonWriter *result, const Api *api) {
+  json_open_object(result);
   json_integer(json_at(result, "stored_sessions"), (int64_t)api->sessions->stored_count);
   json_integer(json_at(result, "temporary_sessions"), (int64_t)api->sessions->temporary_count);
   json_integer(json_at(result, "sessions_in_memory"), HASH_COUNT(api->sessions->by_id));
   json_integer(json_at(result, "frames_encoded"), (int64_t)api->frames_encoded);
   json_integer(json_at(result, "frames_sent"), (int64_t)api->frames_sent);
   json_close_object(result);
-  json_close_object(result);
 }
 
 static void give_info(const Request *request) {
-  static const ErrandKind kind = {sizeof(Errand), describe_server, .reply = add_counts};
-  errand_start(request, &kind);
+  Api *api = request->api;
+  Error error;
+  if (api->worlds.length == 0 && !describe_worlds(&api->worlds, &error)) {
+    request_end(request, &error);
+    return;
+  }
+  JsonWriter *result = rpc_result(request->call);
+  json_open_object(result);
+  json_string(json_at(result, "version"), HEBBD_VERSION);
+  json_integer(json_at(result, "simulation_version"), SIMULATION_VERSION);
+  json_string(json_at(result, "simd"), simd_word(api->sessions->accounts.simd));
+  json_integer(json_at(result, "threads"), (int64_t)api->threads);
+  write_limits(json_at(result, "limits"), &api->sessions->limits);
+  write_counts(json_at(result, "counts"), api);
+  json_open_list(json_at(result, "worlds"));
+  json_raw(result, api->worlds.text, api->worlds.length);
+  json_close_list(result);
+  json_close_object(result);
+  request_end(request, NULL);
 }
 
 static void write_caller(JsonWriter *result, Access *access, Caller caller) {

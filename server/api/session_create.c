@@ -135,7 +135,8 @@ static Work make_fork_of_present(Job *job, Effort *effort) {
 
 static void start_forking(Job *job) {
   const Fork *fork = &((Making *)job)->fork;
-  if (fork_shares_past(fork) && fork->tick == fork->replay.history.end.tick) {
+  // A copy counts in the same memory as its source, so another user's fork is replayed.
+  if (fork->tick == fork->replay.history.end.tick && job->session->models == fork->child->models) {
     job_read(job, INFINITY, make_fork_of_present, establish);
   } else {
     job_compute_aside(job, make_fork, establish);

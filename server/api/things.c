@@ -37,7 +37,8 @@ Map *request_find_map(const Request *request, const char *name, Error *error) {
   if (!name_map(request, ALLOW_SHARED, name, &thing, error)) {
     return NULL;
   }
-  Map *map = map_by_name(request->api->sessions->disk.store, thing.owner, thing.name, error);
+  Map *map = map_by_name(&request->account->models, request->api->sessions->disk.store, thing.owner,
+                         thing.name, error);
   if (!map && error->kind == ERROR_NOT_FOUND && thing.name != name) {
     no_such_thing(THING_MAP, name, error); // with no suggestion from among another's names
   }

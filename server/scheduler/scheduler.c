@@ -2,7 +2,12 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 #include <utlist.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
 
 // Start-time fair queueing, at two levels: the user who has had the least time goes next, with the
 // priority that has had the least. Time not asked for is not saved up.
@@ -15,19 +20,22 @@ typedef struct Share {
   } queues[PRIORITY_COUNT];
   uint64_t queue_clock; // `used` of the queue last served
   size_t waiting;
-  struct Share *next;
+  struct Share *prev, *next; // among those with tasks waiting
+  UT_hash_handle hh;
 } Share;
 
 struct Scheduler {
   uv_mutex_t lock;
   uv_cond_t work_waits;
-  Share *shares;
+  Share *by_user, *waiting;
   Share spare;    // for users whose own share could not be allocated
   uint64_t clock; // `used` of the share last served
   Task *finished;
   bool stopping;
 
-  uv_async_t wakeup;
+  // Not a uv_async_t: in libuv 1.44 the loop spins while a sender that it has preempted is stuck.
+  int bell;
+  uv_poll_t wakeup;
   size_t outstanding;
   size_t thread_count;
   uv_thread_t threads[];
@@ -40,28 +48,38 @@ static uint64_t later(uint64_t a, uint64_t b) {
   return a > b ? a : b;
 }
 
-static Share *share_of(Scheduler *scheduler, int64_t user) {
+static Share *find_share(const Scheduler *scheduler, int64_t user) {
   Share *share = NULL;
-  LL_SEARCH_SCALAR(scheduler->shares, share, user, user);
+  HASH_FIND(hh, scheduler->by_user, &user, sizeof user, share);
+  return share;
+}
+
+static Share *share_of(Scheduler *scheduler, int64_t user) {
+  Share *share = find_share(scheduler, user);
   if (!share && (share = calloc(1, sizeof *share))) {
     share->user = user;
-    LL_PREPEND(scheduler->shares, share);
+    HASH_ADD(hh, scheduler->by_user, user, sizeof user, share);
+    if (!share->hh.tbl) {
+      free(share);
+      share = NULL;
+    }
   }
   return share ? share : &scheduler->spare;
 }
 
-static void dequeue(Task *task) {
-  DL_DELETE(task->waiting_in->queues[task->priority].tasks, task);
-  task->waiting_in->waiting--;
+static void dequeue(Scheduler *scheduler, Task *task) {
+  Share *share = task->waiting_in;
+  DL_DELETE(share->queues[task->priority].tasks, task);
+  if (--share->waiting == 0) {
+    DL_DELETE(scheduler->waiting, share);
+  }
   task->waiting_in = NULL;
 }
 
 static Task *choose_task(Scheduler *scheduler) {
-  Share *share = NULL;
-  for (Share *other = scheduler->shares; other; other = other->next) {
-    if (other->waiting && (!share || other->used < share->used)) {
-      share = other;
-    }
+  Share *share = scheduler->waiting;
+  for (Share *other = share; other; other = other->next) {
+    share = other->used < share->used ? other : share;
   }
   if (!share) {
     return NULL;
@@ -89,7 +107,7 @@ static void work_until_stopped(void *argument) {
       continue;
     }
     Share *share = task->waiting_in;
-    dequeue(task);
+    dequeue(scheduler, task);
     uv_mutex_unlock(&scheduler->lock);
 
     uint64_t began = uv_hrtime();
@@ -100,11 +118,16 @@ static void work_until_stopped(void *argument) {
     share->used += took;
     share->spent += took;
     share->queues[task->priority].used += took << (2 * task->priority);
+    bool is_news = !scheduler->finished;
+    bool has_more = scheduler->waiting != NULL;
     DL_APPEND(scheduler->finished, task);
     uv_mutex_unlock(&scheduler->lock);
-    uv_async_send(&scheduler->wakeup);
-    // The loop thread has just been woken, and with every core busy it would wait out our turn.
-    sched_yield();
+    if (is_news) {
+      eventfd_write(scheduler->bell, 1);
+    }
+    if (has_more) {
+      sched_yield(); // or with every core busy, the loop thread would wait out our turn
+    }
     uv_mutex_lock(&scheduler->lock);
   }
   uv_mutex_unlock(&scheduler->lock);
@@ -117,8 +140,10 @@ static void count_settled(Scheduler *scheduler) {
   }
 }
 
-static void report_finished(uv_async_t *wakeup) {
+static void report_finished(uv_poll_t *wakeup, int status, int events) {
+  (void)status, (void)events;
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
+  eventfd_read(scheduler->bell, &(eventfd_t){0});
   uv_mutex_lock(&scheduler->lock);
   Task *task = scheduler->finished;
   scheduler->finished = NULL;
@@ -137,14 +162,19 @@ size_t scheduler_default_threads(void) {
 
 Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
   Scheduler *scheduler = calloc(1, sizeof *scheduler + threads * sizeof(uv_thread_t));
-  if (!scheduler || uv_mutex_init(&scheduler->lock) || uv_cond_init(&scheduler->work_waits) ||
-      uv_async_init(loop, &scheduler->wakeup, report_finished)) {
+  int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (!scheduler || bell < 0 || uv_mutex_init(&scheduler->lock) ||
+      uv_cond_init(&scheduler->work_waits) || uv_poll_init(loop, &scheduler->wakeup, bell)) {
+    if (bell >= 0) {
+      close(bell);
+    }
     free(scheduler);
     error_set(error, ERROR_LIMIT, "", "cannot start workers: out of memory or descriptors");
     return NULL;
   }
+  scheduler->bell = bell;
+  uv_poll_start(&scheduler->wakeup, UV_READABLE, report_finished);
   uv_unref((uv_handle_t *)&scheduler->wakeup);
-  scheduler->shares = &scheduler->spare;
   for (; scheduler->thread_count < threads; scheduler->thread_count++) {
     int status = uv_thread_create_ex(&scheduler->threads[scheduler->thread_count], &thread_options,
                                      work_until_stopped, scheduler);
@@ -167,7 +197,9 @@ void scheduler_submit(Scheduler *scheduler, Task *task) {
   share->queues[task->priority].used =
       later(share->queues[task->priority].used, share->queue_clock);
   DL_APPEND(share->queues[task->priority].tasks, task);
-  share->waiting++;
+  if (share->waiting++ == 0) {
+    DL_APPEND(scheduler->waiting, share);
+  }
   task->waiting_in = share;
   uv_mutex_unlock(&scheduler->lock);
   uv_cond_signal(&scheduler->work_waits);
@@ -177,7 +209,7 @@ bool scheduler_recall(Scheduler *scheduler, Task *task) {
   uv_mutex_lock(&scheduler->lock);
   bool waiting = task->waiting_in != NULL;
   if (waiting) {
-    dequeue(task);
+    dequeue(scheduler, task);
   }
   uv_mutex_unlock(&scheduler->lock);
   if (waiting) {
@@ -187,9 +219,8 @@ bool scheduler_recall(Scheduler *scheduler, Task *task) {
 }
 
 uint64_t scheduler_spent(Scheduler *scheduler, int64_t user) {
-  const Share *share = NULL;
   uv_mutex_lock(&scheduler->lock);
-  LL_SEARCH_SCALAR(scheduler->shares, share, user, user);
+  const Share *share = find_share(scheduler, user);
   uint64_t spent = share ? share->spent : 0;
   uv_mutex_unlock(&scheduler->lock);
   return spent;
@@ -201,11 +232,14 @@ bool scheduler_is_idle(const Scheduler *scheduler) {
 
 static void free_scheduler(uv_handle_t *wakeup) {
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
-  while (scheduler->shares != &scheduler->spare) {
-    Share *share = scheduler->shares;
-    scheduler->shares = share->next;
+  Share *share = scheduler->by_user;
+  HASH_CLEAR(hh, scheduler->by_user);
+  while (share) {
+    Share *next = share->hh.next;
     free(share);
+    share = next;
   }
+  close(scheduler->bell);
   uv_cond_destroy(&scheduler->work_waits);
   uv_mutex_destroy(&scheduler->lock);
   free(scheduler);

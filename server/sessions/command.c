@@ -55,3 +55,21 @@ bool command_absorb(Command *first, const Command *second) {
   first->ticks += alike ? second->ticks : 0;
   return alike;
 }
+
+Moment commands_cut(CommandRun *run, Moment until) {
+  Moment at = run->at;
+  size_t kept = 0;
+  Command command;
+  while (moment_before(at, until) && kept < run->size &&
+         command_decode(&command, run->bytes + kept, run->size - kept)) {
+    if (command.kind == COMMAND_STEP && command.ticks > until.tick - at.tick) {
+      command.ticks = until.tick - at.tick;
+      command_encode(&command, run->bytes + kept);
+    }
+    at.tick += command.kind == COMMAND_RESET ? 1 : command.ticks;
+    at.changes += command.kind == COMMAND_CHANGE;
+    kept += command_size(&command);
+  }
+  run->size = kept;
+  return at;
+}

@@ -2,9 +2,7 @@
 // function of where it started and these.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "store/history.h"
 
 typedef enum { COMMAND_STEP = 1, COMMAND_RESET = 2, COMMAND_CHANGE = 3 } CommandKind;
 
@@ -24,3 +22,6 @@ size_t command_decode(Command *command, const uint8_t *bytes, size_t size);
 
 // Makes `first` stand for both, if they are steps with the same action.
 bool command_absorb(Command *first, const Command *second);
+
+// Drops the commands from `until` on, and returns where the rest lead.
+Moment commands_cut(CommandRun *run, Moment until);

@@ -1,19 +1,16 @@
 #include "sessions/fork.h"
 
 // A temporary source's whole past is short enough to copy; of a stored one, the last interval is.
-static bool begin_copying(Fork *fork, Error *error) {
-  Replay *replay = &fork->replay;
-  replay->record = &fork->child->journal;
-  if (!replay_seek(replay, replay->history.store ? fork->tick : replay->history.first_tick,
-                   error)) {
-    return false;
-  }
-  fork->child->row.origin = replay->simulation.at;
-  fork->child->row.first_tick = replay->simulation.at.tick;
-  return journal_checkpoint(replay->record, &replay->simulation, error);
+static bool copy_past(Fork *fork, Error *error) {
+  History *history = &fork->replay.history;
+  Session *child = fork->child;
+  bool copied = history_copy(history, history->store ? fork->tick : history->first_tick,
+                             child->simulation.at, &child->journal, &child->row.origin, error);
+  child->row.first_tick = child->row.origin.tick;
+  return copied;
 }
 
-static bool link_to_source(Fork *fork, Error *error) {
+static bool share_past(Fork *fork, Error *error) {
   History *history = &fork->replay.history;
   Session *child = fork->child;
   child->row.origin = child->simulation.at;
@@ -22,21 +19,18 @@ static bool link_to_source(Fork *fork, Error *error) {
     return false;
   }
   child->row.parent = history->lineage.keeper->session;
-  return journal_checkpoint(&child->journal, &child->simulation, error);
+  return true;
 }
 
 Work fork_continue(Fork *fork, Effort *effort, Error *error) {
-  Replay *replay = &fork->replay;
-  bool shares = fork_shares_past(fork);
-  if (!shares && !replay->simulation.state && !begin_copying(fork, error)) {
-    return WORK_FAILED;
-  }
-  Work work = (shares ? replay_reach : replay_run_to)(replay, fork->tick, effort, error);
+  Work work = replay_reach(&fork->replay, fork->tick, effort, error);
   if (work != WORK_DONE) {
     return work;
   }
-  simulation_move(&fork->child->simulation, &replay->simulation);
-  bool made = (!shares || link_to_source(fork, error)) &&
-              session_change(fork->child, fork->request, false, effort, error);
+  Session *child = fork->child;
+  simulation_move(&child->simulation, &fork->replay.simulation);
+  bool made = (fork_shares_past(fork) ? share_past : copy_past)(fork, error) &&
+              journal_checkpoint(&child->journal, &child->simulation, error) &&
+              session_change(child, fork->request, false, effort, error);
   return made ? WORK_DONE : WORK_FAILED;
 }

@@ -5,7 +5,7 @@
 
 // Start with these members, and zeros.
 typedef struct {
-  Replay replay; // of the source; if the past is shared, it may stand at `tick` already
+  Replay replay; // of the source; it may stand at `tick` already
   Session *child;
   int64_t tick;
   const cJSON *request; // its "controller" and "params" are applied at the fork

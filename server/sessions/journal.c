@@ -55,21 +55,40 @@ void journal_clear(Journal *journal) {
   uv_mutex_destroy(&journal->lock);
 }
 
+static bool add_run(Journal *journal, const CommandRun *run) {
+  JournalEntry *entry = malloc(sizeof *entry + run->size);
+  if (entry) {
+    *entry = (JournalEntry){.run = {run->at, memcpy(entry + 1, run->bytes, run->size), run->size}};
+    add(journal, entry, run->size);
+  }
+  return entry != NULL;
+}
+
 // Copies, so that room made for a command that is being applied right now is still there for it.
 static bool close_run(Journal *journal) {
-  CommandRun *open = &journal->open;
-  if (open->size == 0) {
-    return true;
-  }
-  JournalEntry *entry = malloc(sizeof *entry + open->size);
-  if (!entry) {
+  if (journal->open.size > 0 && !add_run(journal, &journal->open)) {
     return false;
   }
-  *entry =
-      (JournalEntry){.run = {open->at, memcpy(entry + 1, open->bytes, open->size), open->size}};
-  add(journal, entry, open->size);
-  open->size = 0;
+  journal->open.size = 0;
   return true;
+}
+
+// Takes it over, even if it fails. NULL fails.
+static bool add_checkpoint(Journal *journal, Checkpoint *checkpoint) {
+  JournalEntry *entry = checkpoint && close_run(journal) ? malloc(sizeof *entry) : NULL;
+  if (!entry) {
+    free(checkpoint);
+    return false;
+  }
+  *entry = (JournalEntry){checkpoint};
+  add(journal, entry, checkpoint->state_size + strlen(checkpoint->spec));
+  return true;
+}
+
+bool journal_inherit(Journal *journal, Checkpoint *checkpoint, const CommandRun *run,
+                     Error *error) {
+  return ((!checkpoint || add_checkpoint(journal, checkpoint)) && add_run(journal, run)) ||
+         FAIL_NO_MEMORY(error);
 }
 
 static void note_standing(Journal *journal, const Simulation *simulation) {
@@ -100,20 +119,14 @@ static void trim(Journal *journal) {
 
 bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *error) {
   Checkpoint *checkpoint = simulation_checkpoint(simulation);
-  JournalEntry *entry = malloc(sizeof *entry);
   uv_mutex_lock(&journal->lock);
-  bool made = checkpoint && entry && close_run(journal);
+  bool made = add_checkpoint(journal, checkpoint);
   if (made) {
-    *entry = (JournalEntry){checkpoint};
-    add(journal, entry, checkpoint->state_size + strlen(checkpoint->spec));
     journal->replay_cost = 0;
     note_standing(journal, simulation);
     if (journal->temporary) {
       trim(journal);
     }
-  } else {
-    free(checkpoint);
-    free(entry);
   }
   uv_mutex_unlock(&journal->lock);
   return made || FAIL_NO_MEMORY(error);
@@ -148,16 +161,14 @@ static bool make_room(Journal *journal, size_t size) {
 
 static void append(Journal *journal, const Command *command) {
   CommandRun *open = &journal->open;
-  uint8_t *last_bytes = open->bytes + journal->last_command;
-  Command last;
+  Command *last = &journal->last_command;
   if (open->size == 0) {
     open->at = journal->standing.at;
-  } else if (command_decode(&last, last_bytes, open->size - journal->last_command) &&
-             command_absorb(&last, command)) {
-    command_encode(&last, last_bytes);
+  } else if (command_absorb(last, command)) {
+    command_encode(last, open->bytes + open->size - command_size(last));
     return;
   }
-  journal->last_command = open->size;
+  *last = *command;
   command_encode(command, open->bytes + open->size);
   open->size += command_size(command);
   journal->room = journal->open_capacity - open->size;

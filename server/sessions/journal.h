@@ -28,10 +28,10 @@ typedef struct {
   JournalEntry *first; // those before it are forgotten, but pinned
   CommandRun open;     // what follows the entries, and is still added to
   size_t open_capacity;
-  size_t room;         // in `open`, at least; for the writer alone, who so needs no lock to read it
-  size_t last_command; // where in `open` the last command starts
-  size_t bytes;        // from `first` on
-  double replay_cost;  // nanoseconds, from the last checkpoint to the end
+  size_t room; // in `open`, at least; for the writer alone, who so needs no lock to read it
+  Command last_command; // of `open`; good only if it is a step
+  size_t bytes;         // from `first` on
+  double replay_cost;   // nanoseconds, from the last checkpoint to the end
   Standing standing;
 } Journal;
 
@@ -42,6 +42,8 @@ void journal_clear(Journal *journal);
 
 // Adds a checkpoint of where the simulation stands, which is how a history begins.
 bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *error);
+// Before that, adds a run of another's past, and takes over the checkpoint at its start, if any.
+bool journal_inherit(Journal *journal, Checkpoint *checkpoint, const CommandRun *run, Error *error);
 // Takes up a stored history.
 void journal_resume(Journal *journal, Standing standing, double replay_cost);
 

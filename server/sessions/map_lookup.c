@@ -42,12 +42,18 @@ static void no_such_map(Store *store, int64_t owner, const char *name, Error *er
 }
 
 // Stored names first, so that a later release's new built-in map takes nobody's name.
-Map *map_by_name(Store *store, int64_t owner, const char *name, Error *error) {
-  char *json = NULL;
-  if (!store_find_named_map(store, owner, name, &json, error)) {
+Map *map_by_name(Models *models, Store *store, int64_t owner, const char *name, Error *error) {
+  MapEntry entry;
+  if (!store_find_map_entry(store, owner, name, &entry, error)) {
     return NULL;
   }
-  Map *map = json ? read_stored(json, error) : map_builtin(name, error);
+  bool is_stored = entry.digest[0] != '\0';
+  Map *map = is_stored ? models_find_map(models, entry.digest) : NULL;
+  char *json = NULL;
+  if (map || (is_stored && !store_find_named_map(store, owner, name, &json, error))) {
+    return map;
+  }
+  map = json ? read_stored(json, error) : map_builtin(name, error);
   if (!map && error->kind == ERROR_NOT_FOUND) {
     no_such_map(store, owner, name, error);
   }

@@ -117,6 +117,18 @@ SharedModel *models_get(Models *models, const Recipe *recipe, Error *error) {
   return shared;
 }
 
+SharedModel *models_find(Models *models, const Map *map, const char *spec) {
+  JsonWriter writer = {0};
+  json_string(&writer, map->digest);
+  json_raw(&writer, spec, strlen(spec));
+  char *key = json_take(&writer);
+  uv_mutex_lock(&models->lock);
+  SharedModel *shared = key ? hold_by_key(models, key) : NULL;
+  uv_mutex_unlock(&models->lock);
+  free(key);
+  return shared;
+}
+
 Map *models_find_map(Models *models, const char *digest) {
   uv_mutex_lock(&models->lock);
   SharedModel *shared = models->by_key;

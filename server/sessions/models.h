@@ -37,6 +37,8 @@ void models_clear(Models *models);
 
 // The caller holds the result.
 SharedModel *models_get(Models *models, const Recipe *recipe, Error *error);
+// The same of a model that is here already, by its `spec`; or NULL.
+SharedModel *models_find(Models *models, const Map *map, const char *spec);
 // Frees the models that nothing holds.
 void models_forget_unused(Models *models);
 // A map that some model has already, for the caller to hold; or NULL.

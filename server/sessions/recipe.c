@@ -12,11 +12,13 @@ const World *world_named(const char *name, Error *error) {
     error_set(error, ERROR_INVALID, "world", "world is required, such as \"%s\"", worlds[0]->name);
     return NULL;
   }
-  Suggestion suggestion = {.typed = name};
   for (const World *const *world = worlds; *world; world++) {
     if (strcmp((*world)->name, name) == 0) {
       return *world;
     }
+  }
+  Suggestion suggestion = {.typed = name};
+  for (const World *const *world = worlds; *world; world++) {
     suggestion_offer(&suggestion, (*world)->name);
   }
   error_set(error, ERROR_INVALID, "world", "there is no world \"%.80s\"%s", name,
@@ -25,11 +27,13 @@ const World *world_named(const char *name, Error *error) {
 }
 
 const Controller *controller_named(const World *world, const char *name, Error *error) {
-  Suggestion suggestion = {.typed = name};
   for (const Controller *const *controller = world->controllers; *controller; controller++) {
     if (!name || strcmp((*controller)->name, name) == 0) {
       return *controller;
     }
+  }
+  Suggestion suggestion = {.typed = name};
+  for (const Controller *const *controller = world->controllers; *controller; controller++) {
     suggestion_offer(&suggestion, (*controller)->name);
   }
   error_set(error, ERROR_INVALID, "controller", "the %s has no controller \"%.80s\"%s", world->name,

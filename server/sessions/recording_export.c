@@ -10,16 +10,17 @@
 static bool write_state_unless_plain(JsonWriter *text, const Simulation *simulation, Error *error) {
   const Model *model = simulation->model;
   State *plain = state_allocate(&model->layout);
-  Checkpoint *checkpoint = simulation_checkpoint(simulation);
-  bool written = (plain && checkpoint) || FAIL_NO_MEMORY(error);
+  size_t size = 0;
+  uint8_t *saved = simulation_save(simulation, &size);
+  bool written = (plain && saved) || FAIL_NO_MEMORY(error);
   if (written) {
     episode_start(model, plain, (uint64_t)simulation->state->seed, NULL);
-    if (state_hash(&model->layout, plain) != checkpoint->hash) {
-      json_base64(json_at(text, "state"), checkpoint->state, checkpoint->state_size);
+    if (state_hash(&model->layout, plain) != simulation_hash(simulation)) {
+      json_base64(json_at(text, "state"), saved, size);
     }
   }
   free(plain);
-  free(checkpoint);
+  free(saved);
   return written;
 }
 

@@ -1,18 +1,10 @@
 #include "sessions/replay.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 // Over a shorter gap, looking for a checkpoint costs more than it could spare.
 enum { SEEK_WORTH_TICKS = 256 };
 static const double lookup_cost = 10000, restore_cost = 100000; // nanoseconds
-
-bool history_check_tick(const History *history, const char *field, int64_t tick, Error *error) {
-  return (tick >= history->first_tick && tick <= history->end.tick) ||
-         FAIL(error, ERROR_INVALID, field,
-              "%s is %" PRId64 ", and the session's past runs from tick %" PRId64 " to %" PRId64,
-              field, tick, history->first_tick, history->end.tick);
-}
 
 static void drop_run(Replay *replay) {
   free(replay->run.bytes);
@@ -21,23 +13,16 @@ static void drop_run(Replay *replay) {
   replay->pending = (Command){0};
 }
 
-static bool incomplete(int64_t tick, Error *error) {
-  return FAIL(error, ERROR_STORAGE, "", "the history cannot be replayed at tick %" PRId64, tick);
-}
-
-// Memory holds the newest part of a history, and gives up a part only once the store has it.
-bool replay_seek(Replay *replay, int64_t tick, Error *error) {
+// Jumps to the last checkpoint at or before `tick`, unless the replay is past it already.
+static bool seek(Replay *replay, int64_t tick, Error *error) {
   History *history = &replay->history;
   int64_t after = replay->simulation.state ? replay->simulation.at.tick : -1;
   Checkpoint *checkpoint = NULL;
-  if (!journal_find_checkpoint(history->journal, after, tick, &checkpoint, error) ||
-      (!checkpoint && history->store &&
-       !store_find_checkpoint(history->store, &history->lineage, after, tick, &checkpoint,
-                              error))) {
+  if (!history_find_checkpoint(history, after, tick, &checkpoint, error)) {
     return false;
   }
   if (!checkpoint) {
-    return after >= 0 || incomplete(tick, error);
+    return true;
   }
   drop_run(replay);
   replay->cost = 0;
@@ -48,19 +33,9 @@ bool replay_seek(Replay *replay, int64_t tick, Error *error) {
 }
 
 static bool fetch_run(Replay *replay, Error *error) {
-  History *history = &replay->history;
   drop_run(replay);
   replay->run.at = replay->simulation.at;
-  replay->run_until = history->end;
-  if (!journal_find_commands(history->journal, &replay->run, error)) {
-    return false;
-  }
-  if (replay->run.bytes) {
-    return true;
-  }
-  return history->store ? store_find_commands(history->store, &history->lineage, &replay->run,
-                                              &replay->run_until, error)
-                        : incomplete(replay->run.at.tick, error);
+  return history_find_commands(&replay->history, &replay->run, &replay->run_until, error);
 }
 
 static bool find_pending(Replay *replay, Effort *effort, Error *error) {
@@ -78,7 +53,7 @@ static bool find_pending(Replay *replay, Effort *effort, Error *error) {
   size_t size = command_decode(&replay->pending, replay->run.bytes + replay->offset,
                                replay->run.size - replay->offset);
   replay->offset += size;
-  return size > 0 || incomplete(replay->simulation.at.tick, error);
+  return size > 0 || history_is_incomplete(replay->simulation.at.tick, error);
 }
 
 static int64_t least(int64_t a, int64_t b) {
@@ -91,9 +66,7 @@ static bool apply_pending(Replay *replay, int64_t tick, Effort *effort, Error *e
   part.ticks = least(part.ticks, least(tick, replay->run_until.tick) - simulation->at.tick);
   double reward = 0;
   Applied applied;
-  if (replay->record
-          ? !journal_apply(replay->record, simulation, &part, effort, &reward, &applied, error)
-          : !simulation_apply(simulation, &part, effort, &reward, &applied, error)) {
+  if (!simulation_apply(simulation, &part, effort, &reward, &applied, error)) {
     return false;
   }
   replay->cost += applied.cost;
@@ -128,7 +101,7 @@ Work replay_run_to(Replay *replay, int64_t tick, Effort *effort, Error *error) {
 Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error) {
   const State *before = replay->simulation.state;
   if (!before || tick - replay->simulation.at.tick > SEEK_WORTH_TICKS) {
-    if (!replay_seek(replay, tick, error)) {
+    if (!seek(replay, tick, error)) {
       return WORK_FAILED;
     }
     effort->left -= replay->simulation.state == before ? lookup_cost : restore_cost;
@@ -139,11 +112,5 @@ Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error) {
 void replay_clear(Replay *replay) {
   drop_run(replay);
   simulation_clear(&replay->simulation);
-  History *history = &replay->history;
-  lineage_clear(&history->lineage);
-  map_release(history->map);
-  if (history->pin) {
-    journal_unpin(history->journal, history->pin);
-  }
-  *history = (History){0};
+  history_close(&replay->history);
 }

@@ -10,9 +10,13 @@ bool sessions_check_open(const Sessions *all, Error *error) {
   return !all->stopping || FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is shutting down");
 }
 
+static unsigned hash_of(int64_t id) {
+  return (unsigned)((uint64_t)id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 static Session *find_by_id(Sessions *all, int64_t id) {
   Session *session = NULL;
-  HASH_FIND(hh, all->by_id, &id, sizeof id, session);
+  HASH_FIND_BYHASHVALUE(hh, all->by_id, &id, sizeof id, hash_of(id), session);
   return session;
 }
 
@@ -48,7 +52,8 @@ void session_charge_to(Session *session, Account *account) {
 }
 
 bool sessions_add_by_id(Sessions *all, Session *session, Error *error) {
-  HASH_ADD(hh, all->by_id, row.id, sizeof session->row.id, session);
+  int64_t id = session->row.id;
+  HASH_ADD_BYHASHVALUE(hh, all->by_id, row.id, sizeof id, hash_of(id), session);
   return session->hh.tbl || FAIL_NO_MEMORY(error);
 }
 

@@ -13,7 +13,6 @@ static const double step_overhead = 30, hash_cost_per_byte = 0.15;
 static const double reset_cost_per_byte = 0.2, reset_overhead = 2000;
 static const double change_cost_per_byte = 30, change_overhead = 20000, new_model_cost = 2e6;
 
-// Takes over the caller's hold on `shared`, which may be NULL after a failure.
 static bool allocate(Simulation *fresh, SharedModel *shared, Error *error) {
   *fresh = (Simulation){0};
   if (!shared || !budget_claim(&shared->models->budget, shared->model->layout.size, error)) {
@@ -28,15 +27,20 @@ static bool allocate(Simulation *fresh, SharedModel *shared, Error *error) {
   return true;
 }
 
-bool simulation_start(Simulation *simulation, Models *models, const Recipe *recipe, uint64_t seed,
-                      Error *error) {
+bool simulation_start_with(Simulation *simulation, SharedModel *shared, uint64_t seed,
+                           Error *error) {
   Simulation fresh;
-  if (!allocate(&fresh, models_get(models, recipe, error), error)) {
+  if (!allocate(&fresh, shared, error)) {
     return false;
   }
   episode_start(fresh.model, fresh.state, seed, NULL);
   simulation_move(simulation, &fresh);
   return true;
+}
+
+bool simulation_start(Simulation *simulation, Models *models, const Recipe *recipe, uint64_t seed,
+                      Error *error) {
+  return simulation_start_with(simulation, models_get(models, recipe, error), seed, error);
 }
 
 bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error) {
@@ -45,17 +49,35 @@ bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, 
          model->spec.world->refresh(model, simulation->state, error);
 }
 
-static bool start_from_spec(Simulation *simulation, Models *models, Map *map, const char *spec,
-                            Error *error) {
+static SharedModel *model_of_spec(Models *models, Map *map, const char *spec, Error *error) {
+  SharedModel *shared = models_find(models, map, spec);
+  if (shared) {
+    return shared;
+  }
   JsonFault fault;
   cJSON *object = json_parse(spec, strlen(spec), &fault);
   Recipe recipe = {0};
-  bool started = object ? recipe_read(&recipe, object, map, error) &&
-                              simulation_start(simulation, models, &recipe, 0, error)
-                        : error_from_fault(error, &fault);
+  if (object ? recipe_read(&recipe, object, map, error) : error_from_fault(error, &fault)) {
+    shared = models_get(models, &recipe, error);
+  }
   recipe_clear(&recipe);
   cJSON_Delete(object);
-  return started;
+  return shared;
+}
+
+static bool load_checkpoint(Simulation *simulation, const Checkpoint *checkpoint, Error *error) {
+  size_t size = state_saved_size(&simulation->model->layout);
+  uint8_t *bytes = calloc(1, size);
+  if (!bytes) {
+    return FAIL_NO_MEMORY(error);
+  }
+  memcpy(bytes, checkpoint->state, checkpoint->state_size < size ? checkpoint->state_size : size);
+  bool loaded = (simulation_load(simulation, bytes, size, error) &&
+                 simulation_hash(simulation) == checkpoint->hash) ||
+                FAIL(error, ERROR_STORAGE, "", "the checkpoint at tick %" PRId64 " is damaged",
+                     checkpoint->at.tick);
+  free(bytes);
+  return loaded;
 }
 
 bool simulation_restore(Simulation *simulation, Models *models, Map *map,
@@ -66,14 +88,11 @@ bool simulation_restore(Simulation *simulation, Models *models, Map *map,
                 checkpoint->simulation_version, SIMULATION_VERSION);
   }
   Simulation fresh = {0};
-  if (!start_from_spec(&fresh, models, map, checkpoint->spec, error)) {
-    return false;
-  }
-  if (!simulation_load(&fresh, checkpoint->state, checkpoint->state_size, error) ||
-      simulation_hash(&fresh) != checkpoint->hash) {
+  if (!simulation_start_with(&fresh, model_of_spec(models, map, checkpoint->spec, error), 0,
+                             error) ||
+      !load_checkpoint(&fresh, checkpoint, error)) {
     simulation_clear(&fresh);
-    return FAIL(error, ERROR_STORAGE, "", "the checkpoint at tick %" PRId64 " is damaged",
-                checkpoint->at.tick);
+    return false;
   }
   fresh.at = checkpoint->at;
   fresh.episode = checkpoint->episode;
@@ -108,16 +127,37 @@ void simulation_clear(Simulation *simulation) {
   *simulation = (Simulation){0};
 }
 
-Checkpoint *simulation_checkpoint(const Simulation *simulation) {
+uint8_t *simulation_save(const Simulation *simulation, size_t *size) {
   const Layout *layout = &simulation->model->layout;
-  Checkpoint *checkpoint = checkpoint_allocate(simulation->shared->spec, state_saved_size(layout));
+  uint8_t *bytes = malloc(*size = state_saved_size(layout));
+  if (bytes) {
+    state_save(layout, simulation->state, bytes);
+  }
+  return bytes;
+}
+
+// A young state is mostly a buffer that has yet to fill.
+static size_t without_last_zeros(const uint8_t *bytes, size_t size) {
+  static const uint8_t zeros[256];
+  while (size > sizeof zeros && memcmp(bytes + size - sizeof zeros, zeros, sizeof zeros) == 0) {
+    size -= sizeof zeros;
+  }
+  return size;
+}
+
+Checkpoint *simulation_checkpoint(const Simulation *simulation) {
+  size_t size = 0;
+  uint8_t *bytes = simulation_save(simulation, &size);
+  Checkpoint *checkpoint =
+      bytes ? checkpoint_allocate(simulation->shared->spec, without_last_zeros(bytes, size)) : NULL;
   if (checkpoint) {
     checkpoint->at = simulation->at;
     checkpoint->episode = simulation->episode;
     checkpoint->simulation_version = SIMULATION_VERSION;
     checkpoint->hash = simulation_hash(simulation);
-    state_save(layout, simulation->state, checkpoint->state);
+    memcpy(checkpoint->state, bytes, checkpoint->state_size);
   }
+  free(bytes);
   return checkpoint;
 }
 

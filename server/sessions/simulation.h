@@ -18,6 +18,9 @@ typedef struct {
 // Each of these replaces what `simulation` held, which may be zeros, unless it fails.
 bool simulation_start(Simulation *simulation, Models *models, const Recipe *recipe, uint64_t seed,
                       Error *error);
+// Takes over the caller's hold on `shared`, which may be NULL after a failure.
+bool simulation_start_with(Simulation *simulation, SharedModel *shared, uint64_t seed,
+                           Error *error);
 bool simulation_restore(Simulation *simulation, Models *models, Map *map,
                         const Checkpoint *checkpoint, Error *error);
 bool simulation_copy(Simulation *simulation, const Simulation *source, Error *error);
@@ -27,7 +30,8 @@ void simulation_clear(Simulation *simulation);
 
 // Replaces the state with a saved one, of the same model. On failure it is fit only to be cleared.
 bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error);
-// NULL when out of memory.
+// Each is for the caller to free, and NULL when out of memory.
+uint8_t *simulation_save(const Simulation *simulation, size_t *size);
 Checkpoint *simulation_checkpoint(const Simulation *simulation);
 uint64_t simulation_hash(const Simulation *simulation);
 // NULL until the episode ends.

@@ -21,13 +21,19 @@ static bool explain(const Database *database, Error *error) {
               from_system ? strerror(cause) : "");
 }
 
+// Its count of the memory in use puts a lock around every allocation.
+__attribute__((constructor)) static void configure_sqlite(void) {
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+// A query takes our lock once, where SQLite's own is taken again for each column.
 bool database_open(Database *database, const char *path, int flags, Error *error) {
-  if (sqlite3_open_v2(path, &database->connection, flags | SQLITE_OPEN_FULLMUTEX, NULL) !=
+  if (sqlite3_open_v2(path, &database->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) !=
       SQLITE_OK) {
     return explain(database, error);
   }
   sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);
-  return true;
+  return (database->turn = sqlite3_mutex_alloc(SQLITE_MUTEX_RECURSIVE)) || FAIL_NO_MEMORY(error);
 }
 
 void database_close(Database *database) {
@@ -38,7 +44,8 @@ void database_close(Database *database) {
     free(prepared);
   }
   sqlite3_close(database->connection);
-  database->connection = NULL;
+  sqlite3_mutex_free(database->turn);
+  *database = (Database){0};
 }
 
 bool database_execute(Database *database, const char *script, Error *error) {
@@ -97,12 +104,11 @@ static bool run_statement(Database *database, sqlite3_stmt *statement, const Arg
 
 bool database_query(Database *database, const char *sql, const Argument *arguments, RowReader *read,
                     void *destination, Error *error) {
-  sqlite3_mutex *turn = sqlite3_db_mutex(database->connection);
-  sqlite3_mutex_enter(turn);
+  sqlite3_mutex_enter(database->turn);
   sqlite3_stmt *statement = prepare(database, sql, error);
   bool ran = statement && run_statement(database, statement, arguments, read, destination, error);
   sqlite3_reset(statement);
-  sqlite3_mutex_leave(turn);
+  sqlite3_mutex_leave(database->turn);
   return ran;
 }
 
@@ -126,4 +132,11 @@ bool column_copy(sqlite3_stmt *row, int column, char **text, Error *error) {
   const char *stored = (const char *)sqlite3_column_text(row, column);
   *text = stored ? strdup(stored) : NULL;
   return *text || FAIL_NO_MEMORY(error);
+}
+
+void column_word(sqlite3_stmt *row, int column, char *word, size_t size) {
+  const char *text = (const char *)sqlite3_column_text(row, column);
+  size_t length = text ? strnlen(text, size - 1) : 0;
+  memcpy(word, text ? text : "", length);
+  word[length] = '\0';
 }

@@ -10,6 +10,7 @@
 
 typedef struct {
   sqlite3 *connection;
+  sqlite3_mutex *turn;
   struct Prepared *prepared;
 } Database;
 
@@ -43,7 +44,7 @@ typedef bool RowReader(sqlite3_stmt *row, void *destination, Error *error);
 bool database_open(Database *database, const char *path, int flags, Error *error);
 void database_close(Database *database);
 
-// Runs a script, such as a migration.
+// Runs a script, such as a migration, on a connection that no other thread uses.
 bool database_execute(Database *database, const char *script, Error *error);
 // `sql` is one statement in static storage, which is prepared once. `arguments` may be NULL.
 bool database_query(Database *database, const char *sql, const Argument *arguments, RowReader *read,
@@ -58,6 +59,8 @@ static inline bool database_run(Database *database, const char *sql, const Argum
 RowReader read_integers;
 // Reads the first column into a char *, for the caller to free.
 RowReader read_text;
+// A short text, or "" for null.
+void column_word(sqlite3_stmt *row, int column, char *word, size_t size);
 // A copy of a column for the caller to free, or NULL for null.
 bool column_copy(sqlite3_stmt *row, int column, char **text, Error *error);
 // The same of a digest, but in place: it lasts as long as the row.

@@ -2,8 +2,6 @@
 
 #include "store/database.h"
 
-#include <stdio.h>
-
 bool store_add_group(Store *store, const GroupRow *row, Error *error) {
   return database_run(
       &store->writer,
@@ -39,8 +37,8 @@ static bool read_group(sqlite3_stmt *statement, void *destination, Error *error)
       .step = sqlite3_column_int64(statement, 3),
       .last_call = (uint64_t)sqlite3_column_int64(statement, 4),
   };
-  snprintf(row.world, sizeof row.world, "%s", sqlite3_column_text(statement, 5));
-  snprintf(row.controller, sizeof row.controller, "%s", sqlite3_column_text(statement, 6));
+  column_word(statement, 5, row.world, sizeof row.world);
+  column_word(statement, 6, row.controller, sizeof row.controller);
   return column_copy(statement, 7, &row.name, error) &&
          reading->take(reading->context, &row, error);
 }

@@ -23,7 +23,7 @@ typedef struct {
   uint64_t hash;
   const char *spec;
   size_t state_size;
-  uint8_t state[];
+  uint8_t state[]; // zeros at its end may be left out
 } Checkpoint;
 
 // Copies `spec`, and leaves the rest to be filled in.

@@ -3,7 +3,6 @@
 #include "store/database.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // In the order of FIXED_ARGUMENTS, CHANGING_ARGUMENTS and read_row.
@@ -85,11 +84,6 @@ bool store_delete_session(Store *store, int64_t id, Error *error) {
   return deleted;
 }
 
-static void read_word(sqlite3_stmt *statement, int column, char *word, size_t size) {
-  const unsigned char *text = sqlite3_column_text(statement, column);
-  snprintf(word, size, "%s", text ? (const char *)text : "");
-}
-
 static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
   SessionPage *page = destination;
   SessionRow *row = &page->rows[page->count++];
@@ -109,10 +103,10 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
       .pace.until = sqlite3_column_int64(statement, 20),
       .pace.action = (float)sqlite3_column_double(statement, 21),
   };
-  read_word(statement, 6, row->world, sizeof row->world);
-  read_word(statement, 7, row->controller, sizeof row->controller);
-  read_word(statement, 8, row->map_digest, sizeof row->map_digest);
-  read_word(statement, 15, row->standing.outcome, sizeof row->standing.outcome);
+  column_word(statement, 6, row->world, sizeof row->world);
+  column_word(statement, 7, row->controller, sizeof row->controller);
+  column_word(statement, 8, row->map_digest, sizeof row->map_digest);
+  column_word(statement, 15, row->standing.outcome, sizeof row->standing.outcome);
   return column_copy(statement, 9, &row->map_name, error) &&
          column_copy(statement, 10, &row->name, error);
 }
@@ -126,22 +120,28 @@ bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error)
 }
 
 #define NEWEST " AND id < ?1 ORDER BY id DESC LIMIT ?2"
-#define SHARES_OF(kind)                                                                            \
-  " shares.kind = '" kind "' AND (member = ?3 OR member ISNULL AND digest ISNULL)"                 \
-  " AND ?4 IN (0, shares.owner)"
+// Each way to see a session yields no more than a page, newest first, from an index.
+#define SHARED(kind, with, members, order)                                                         \
+  " UNION ALL SELECT * FROM (SELECT sessions.id FROM shares CROSS JOIN " members " WHERE " with    \
+  " AND kind = '" kind "' AND thing < ?1 AND ?4 IN (0, shares.owner) AND NOT deleted"              \
+  " AND sessions.id < ?1 ORDER BY " order " LIMIT ?2)"
+#define SESSIONS_SHARED(with)                                                                      \
+  SHARED("session", with, "sessions ON sessions.id = thing", "thing DESC")
+#define GROUPS_SHARED(with)                                                                        \
+  SHARED("group", with,                                                                            \
+         "groups ON groups.id = thing"                                                             \
+         " CROSS JOIN sessions ON sessions.id BETWEEN groups.id + 1 AND groups.id + count",        \
+         "thing DESC, sessions.id DESC")
+#define ALL_SHARED(with) SESSIONS_SHARED(with) GROUPS_SHARED(with)
+#define OWN                                                                                        \
+  "SELECT * FROM (SELECT id FROM sessions WHERE NOT deleted AND owner = ?3 AND ?4 IN (0, "         \
+  "?3)" NEWEST ")"
+#define VISIBLE OWN ALL_SHARED("member = ?3") ALL_SHARED("member ISNULL AND digest ISNULL")
 
 bool store_list_sessions(Store *store, SessionChoice choice, SessionPage *page, Error *error) {
   static const char of_all[] = SELECT_ROWS NEWEST;
   static const char of_owner[] = SELECT_ROWS " AND owner = ?3" NEWEST;
-  static const char of_viewer[] =
-      SELECT_ROWS " AND id IN (SELECT * FROM (SELECT id FROM sessions"
-                  "  WHERE NOT deleted AND owner = ?3 AND ?4 IN (0, ?3)" NEWEST ")"
-                  " UNION ALL SELECT thing FROM shares WHERE" SHARES_OF(
-                      "session") " UNION ALL SELECT sessions.id FROM shares CROSS JOIN groups ON "
-                                 "groups.id = thing"
-                                 "  CROSS JOIN sessions ON sessions.id BETWEEN groups.id + 1 AND "
-                                 "groups.id + count"
-                                 "  WHERE" SHARES_OF("group") ")" NEWEST;
+  static const char of_viewer[] = SELECT_ROWS " AND id IN (" VISIBLE ")" NEWEST;
   Argument below = INTEGER(choice.below);
   Argument limit = INTEGER(page->limit);
   if (choice.viewer != NOBODY) {

@@ -17,13 +17,13 @@ enum { STORE_VERSION = 2 };
 // In order, each with the version that it leads to. A released one is never edited.
 extern const char migration_1_sessions[];
 extern const char migration_1_groups[], migration_1_usage[], migration_1_users[];
-extern const char migration_2_link_makers[];
+extern const char migration_2_link_makers[], migration_2_share_order[];
 static const struct {
   int version;
   const char *script;
 } migrations[] = {
     {1, migration_1_sessions}, {1, migration_1_groups},      {1, migration_1_usage},
-    {1, migration_1_users},    {2, migration_2_link_makers},
+    {1, migration_1_users},    {2, migration_2_link_makers}, {2, migration_2_share_order},
 };
 
 extern const char changes_script[];
@@ -35,6 +35,7 @@ static const char writer_settings[] = "PRAGMA auto_vacuum = FULL;"
                                       "PRAGMA journal_mode = WAL;"
                                       "PRAGMA journal_size_limit = 8388608;"
                                       "PRAGMA synchronous = FULL;"
+                                      "PRAGMA temp_store = MEMORY;"
                                       "PRAGMA recursive_triggers = ON;" // REPLACE too
                                       "PRAGMA foreign_keys = ON;";
 

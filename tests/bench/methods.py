@@ -75,8 +75,7 @@ class Floors:
 
     @contextlib.contextmanager
     def start(self, floor, request, reply):
-        call = {key: int(value) for key, value in vars(floor).items() if key != "spec"}
-        call |= {"spec": floor.spec, "request": request.decode(), "reply": reply.decode()}
+        call = vars(floor) | {"request": request.decode(), "reply": reply.decode()}
         (file := self.folder / "call.json").write_bytes(orjson.dumps(call))
         files = [one.fileno() for one in self.sockets]
         command = [HEBBD.with_name("bench_methods"), file, self.folder / "floor.sqlite", *files]

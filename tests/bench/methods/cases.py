@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from dataclasses import replace
 
 import orjson
 
@@ -13,6 +14,7 @@ WANDERER = CLIENT | {"params": {"on_contact": "slide", "eval_ticks": 10**9}}
 LEARNER = {"world": "maze", "controller": "raahn", "params": {"train_ticks": 10**9}}
 QUICK = {"world": "arena", "params": {"time_limit": 1}}
 TURNS = [round(math.sin(i / 7), 4) for i in range(1000)]
+DRIVEN = {"spec": WANDERER, "turns": TURNS}
 SESSION_BYTES = 900  # of a new `client` session: its spec and its state
 PRINTS, COMMITS = Floor(prints=True), Floor(commit=ROW_BYTES)
 
@@ -51,13 +53,13 @@ def one_session(lab, _):
     yield Case("session.create", "", CLIENT, start)
     yield Case("session.fork", "", session, Floor(prints=True, commit=SESSION_BYTES))
     yield Case("session.delete", "", lambda: lab.make("session", **CLIENT), COMMITS, most=10)
-    tick = Floor(prints=True, spec=WANDERER, ticks=1)
+    tick = Floor(prints=True, ticks=1, **DRIVEN)
     yield Case("session.step", "", in_turn(session, "action", TURNS), tick)
     yield Case("session.observe", "", session, Floor(prints=True, hashes=1))
     yield Case("session.get", "", session, PRINTS)
     yield Case("session.reset", "", session, Floor(prints=True, starts=1))
     poses = [{"heading": turn} for turn in TURNS]
-    yield Case("session.set", "a pose", in_turn(session, "pose", poses), Floor(hashes=1))
+    yield Case("session.set", "a pose", in_turn(session, "pose", poses), Floor(moves=1, hashes=1))
     speeds = [{"robot_speed": 4 + turn} for turn in TURNS]
     new_model = Floor(models=1, hashes=1)
     yield Case("session.set", "a parameter", in_turn(session, "params", speeds), new_model)
@@ -91,21 +93,20 @@ def large_robot(lab, size):
     yield Case("session.step", f"800 ticks, {name}", session | {"ticks": 800}, ticks, most=2)
 
 
-def past(lab, session, spec, name):
+def past(lab, session, name, **work):
     tick = lab.call("session.get", **session)["tick"] * 3 // 4
-    ticks = lab.ticks_from_checkpoint(session, tick)
-    at = session | {"tick": tick}
-    replay = Floor(prints=True, spec=spec, ticks=ticks, hashes=1)
-    yield Case("session.observe", f"the past of {name}", at, replay)
-    replay = Floor(prints=True, spec=spec, ticks=ticks, commit=SESSION_BYTES)
-    yield Case("session.fork", f"the past of {name}", at, replay, most=10)
+    at, ticks = session | {"tick": tick}, lab.ticks_from_checkpoint(session, tick)
+    replay = Floor(prints=True, ticks=ticks, **work)
+    yield Case("session.observe", f"the past of {name}", at, replace(replay, hashes=1))
+    stored = replace(replay, commit=SESSION_BYTES)
+    yield Case("session.fork", f"the past of {name}", at, stored, most=10)
 
 
 @scene(40_000, 4_000_000)
 def long_training(lab, ticks):
     session, name = lab.make("session", **LEARNER, seed=1), f"{ticks:,} ticks"
     lab.call("session.step", **session, ticks=ticks)
-    yield from past(lab, session, LEARNER, name)
+    yield from past(lab, session, name, spec=LEARNER)
     forks = [{"session": made["session"]} for made in lab.call_many("session.fork", [session] * 20)]
     lab.call_many("session.step", [fork | {"ticks": 800} for fork in forks])
     lab.restart()
@@ -117,14 +118,14 @@ def long_training(lab, ticks):
 def many_actions(lab, count):
     session, name = lab.make("session", **WANDERER, seed=1), f"{count:,} actions"
     lab.repeat("session.step", [session | {"action": turn} for turn in TURNS], count // 1000)
-    yield from past(lab, session, WANDERER, name)
+    yield from past(lab, session, name, **DRIVEN)
     rows = count // 100
     last = session | {"from": count - rows, "fields": ["pose", "applied_action", "reward"]}
     replayed = rows + lab.ticks_from_checkpoint(session, count - rows)
-    trace = Floor(prints=True, spec=WANDERER, ticks=replayed)
+    trace = Floor(prints=True, ticks=replayed, **DRIVEN)
     yield Case("session.trace", f"the last {rows:,} of {name}", last, trace)
     part, name = session | {"to": rows * 3}, f"{rows * 3:,} actions"
-    replay = {"spec": WANDERER, "ticks": rows * 3, "hashes": min(rows * 3, 2000)}
+    replay = DRIVEN | {"ticks": rows * 3, "hashes": min(rows * 3, 2000)}
     yield Case("session.export", name, part, Floor(prints=True, **replay))
     recording = lab.call("session.export", **part)
     stored = Floor(parses=True, commit=SESSION_BYTES + 9 * rows * 3, **replay)
@@ -134,11 +135,21 @@ def many_actions(lab, count):
 @scene(100, 10_000)
 def many_changes(lab, count):
     session, name = lab.make("session", **WANDERER, seed=1), f"{count:,} changes"
-    for _ in range(count // 100):
-        lab.repeat("session.set", [session | {"pose": {"heading": t}} for t in TURNS[:100]], 1)
-        lab.call("session.step", **session, action=0, ticks=4)
-    yield from past(lab, session, WANDERER, name)
-    yield Case("session.export", name, session, Floor(prints=True, hashes=count // 25))
+    for turn in TURNS[: count // 25]:
+        lab.repeat("session.set", [session | {"pose": {"heading": t}} for t in TURNS[:25]], 1)
+        lab.call("session.step", **session, action=turn)
+    moves = 25 * (1 + lab.ticks_from_checkpoint(session, count // 25 * 3 // 4))
+    yield from past(lab, session, name, moves=moves, **DRIVEN)
+    replay = Floor(prints=True, moves=count, ticks=count // 25, hashes=count // 25, **DRIVEN)
+    yield Case("session.export", name, session, replay)
+
+
+@scene(4_000, 400_000)
+def temporary_past(lab, ticks):
+    session = lab.make("session", **LEARNER, seed=1, temporary=True)
+    lab.call("session.step", **session, ticks=ticks)
+    name, copy = f"temporary, of {ticks:,} ticks", Floor(prints=True, spec=LEARNER, hashes=1)
+    yield Case("session.fork", name, session | {"temporary": True}, copy, most=5)
 
 
 @scene(100, 10_000)

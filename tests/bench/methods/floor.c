@@ -17,7 +17,9 @@ enum { SOCKETS_MAX = 8, BUFFER_BYTES = 64 << 20 };
 typedef struct {
   const char *request, *reply;
   size_t request_length, reply_length;
-  int parses, prints, models, starts, ticks, hashes, commit;
+  int parses, prints, models, starts, ticks, moves, hashes, commit;
+
+  const cJSON *turns, *next_turn;
 
   cJSON *reply_tree;
   JsonWriter printed;
@@ -66,7 +68,13 @@ static void simulate(Floor *floor) {
     if (floor->state->status != EPISODE_RUNNING) {
       episode_start(floor->model, floor->state, episode_next_seed(floor->state), NULL);
     }
-    world->advance(floor->model, floor->state, 1, floor->ticks - done.ticks, floor->scratch, &done);
+    const cJSON *turn = floor->next_turn ? floor->next_turn : floor->turns->child;
+    floor->next_turn = turn ? turn->next : NULL;
+    world->advance(floor->model, floor->state, turn ? (float)turn->valuedouble : 0,
+                   turn ? 1 : floor->ticks - done.ticks, floor->scratch, &done);
+  }
+  for (int i = 0; i < floor->moves; i++) {
+    world->place(floor->model, floor->state, world->pose(floor->state), &error);
   }
   for (int i = 0; i < floor->hashes; i++) {
     state_hash(&floor->model->layout, floor->state);
@@ -173,10 +181,12 @@ int main(int argc, char **argv) {
                  AMOUNT(models),
                  AMOUNT(starts),
                  AMOUNT(ticks),
+                 AMOUNT(moves),
                  AMOUNT(hashes),
                  AMOUNT(commit)};
   floor.request_length = strlen(floor.request);
   floor.reply_length = strlen(floor.reply);
+  floor.turns = json_member(call, "turns");
   floor.reply_tree = cJSON_Parse(floor.reply);
   prepare_model(&floor, json_member(call, "spec"));
   if (floor.commit) {

@@ -4,7 +4,7 @@ import itertools
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -23,16 +23,18 @@ class Floor:
 
     parses: bool = False  # the request is large enough for that to count
     prints: bool = False  # the reply holds values that the call has just read or made
-    spec: dict = field(default_factory=lambda: CLIENT)  # of the next four
+    spec: dict = field(default_factory=lambda: CLIENT)  # of the next six
     models: int = 0
     starts: int = 0  # of episodes
     ticks: int = 0
+    turns: Sequence[float] = ()  # one for each tick in turn, of a `client`
+    moves: int = 0  # of the robot, by hand
     hashes: int = 0
     commit: int = 0  # bytes that must be on disk before the reply
 
     def __str__(self):
         named = {"parses": "parse", "models": "model", "starts": "start", "ticks": "ticks"}
-        named |= {"hashes": "hash", "commit": "commit", "prints": "print"}
+        named |= {"moves": "moves", "hashes": "hash", "commit": "commit", "prints": "print"}
         return ", ".join(["socket", *(word for key, word in named.items() if getattr(self, key))])
 
 
