@@ -86,6 +86,9 @@ static bool resolve_spec(JsonWriter *writer, const Simulation *simulation, const
                   (!live_only || check_live(&spec.settings, &before->settings, error));
   if (resolved && !same_spec(&spec, before)) {
     recipe_write_members(writer, &spec);
+    if (!live_only && simulation->state->status == EPISODE_TRUNCATED) {
+      json_boolean(json_at(writer, "prolong"), true);
+    }
   }
   return resolved;
 }
@@ -110,6 +113,14 @@ bool change_resolve(const Simulation *simulation, const cJSON *request, bool liv
   return resolved;
 }
 
+// An episode that ran out of time goes on, if its limit is now later.
+static void prolong(Simulation *changed) {
+  if (changed->state->status == EPISODE_TRUNCATED &&
+      changed->model->spec.world->has_time_left(changed->model, changed->state)) {
+    changed->state->status = EPISODE_RUNNING;
+  }
+}
+
 // The same moment under another model. What the new one has and the old one lacks starts fresh.
 static bool remodel(Simulation *changed, const Simulation *simulation, const cJSON *change,
                     Error *error) {
@@ -121,6 +132,9 @@ static bool remodel(Simulation *changed, const Simulation *simulation, const cJS
   if (made) {
     state_copy_fields(&changed->model->layout, changed->state, &simulation->model->layout,
                       simulation->state, false);
+  }
+  if (made && cJSON_IsTrue(json_member(change, "prolong"))) {
+    prolong(changed);
   }
   return made && (state_check(&changed->model->layout, changed->state, error) ||
                   FAIL(error, ERROR_INVALID, "params",

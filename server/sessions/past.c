@@ -19,14 +19,16 @@ bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Chec
                              Error *error) {
   return journal_find_checkpoint(history->journal, after, tick, checkpoint, error) &&
          (*checkpoint || !history->store ||
-          store_find_checkpoint(history->store, &history->lineage, after, tick, checkpoint, error)) &&
+          store_find_checkpoint(history->store, &history->lineage, after, tick, checkpoint,
+                                error)) &&
          (*checkpoint || after >= 0 || history_is_incomplete(tick, error));
 }
 
 bool history_find_commands(History *history, CommandRun *run, Moment *until, Error *error) {
   *until = history->end;
   return journal_find_commands(history->journal, run, error) &&
-         (run->bytes || (history->store ? store_find_commands(history->store, &history->lineage, run, until, error)
+         (run->bytes || (history->store ? store_find_commands(history->store, &history->lineage,
+                                                              run, until, error)
                                         : history_is_incomplete(run->at.tick, error)));
 }
 

@@ -22,11 +22,13 @@ bool history_check_tick(const History *history, const char *field, int64_t tick,
 bool history_is_incomplete(int64_t tick, Error *error);
 
 // As store_find_checkpoint and store_find_commands. There must be a checkpoint if `after` is -1.
-bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Checkpoint **checkpoint, Error *error);
+bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Checkpoint **checkpoint,
+                             Error *error);
 bool history_find_commands(History *history, CommandRun *run, Moment *until, Error *error);
 
 // Copies into an empty journal what lies between the checkpoint at or before `from`, and `until`.
 // `*origin` is where the copy begins.
-bool history_copy(History *history, int64_t from, Moment until, Journal *copy, Moment *origin, Error *error);
+bool history_copy(History *history, int64_t from, Moment until, Journal *copy, Moment *origin,
+                  Error *error);
 
 void history_close(History *history);

@@ -263,3 +263,26 @@ def test_another_controller_takes_the_world_and_only_what_was_set(client, given,
     assert client.field(fork, "params") == own | {"features": features, "hebb_rate": 0.5}
     fork = client.call("session.fork", session=source, controller="client")["session"]
     assert client.field(fork, "params")["train_ticks"] == 30000
+
+
+@pytest.mark.parametrize(
+    ("spec", "limit", "short", "long"),
+    [
+        ({"world": "maze", "controller": "hebb"}, "eval_ticks", 100, 300),
+        ({"world": "arena", "controller": "fnn"}, "time_limit", 1, 2),
+        ({"world": "arena", "controller": "snn"}, "time_limit", 1, 2),
+    ],
+)
+def test_a_fork_with_a_later_limit_goes_on_as_if_it_had_had_it(client, spec, limit, short, long):
+    def finish(session):
+        client.call("session.step", session=session, ticks=10**6)
+        return client.call("session.observe", session=session)
+
+    source, plain = (client.create(**spec, params={limit: n}, seed=1) for n in (short, long))
+    assert finish(source)["truncated"]
+    fork = client.call("session.fork", session=source, params={limit: long})["session"]
+    assert finish(fork) == finish(plain)
+    remade = client.call("session.create", **client.call("session.export", session=fork))
+    assert client.field(remade["session"], "hash") == client.field(plain, "hash")
+    still = client.call("session.fork", session=source, params={"robot_speed": 1})["session"]
+    assert client.refusal("session.step", session=still).kind == "episode_ended"
