@@ -13,6 +13,9 @@ add_compile_options(
   $<$<C_COMPILER_ID:GNU>:-Wdouble-promotion>
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${HEBBD_WERROR}>:-Werror>)
 
+# Newer libraries deprecate calls whose successors the older ones lack.
+add_compile_options(-Wno-error=deprecated-declarations)
+
 # Every machine must give the same bits, so nothing is fused or reordered. The other three flags
 # let loops vectorise and change no result.
 add_compile_options(-ffp-contract=off -fopenmp-simd -fno-math-errno -fno-trapping-math)

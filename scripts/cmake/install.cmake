@@ -23,7 +23,6 @@ install(FILES ${staged}/hebbd.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES scripts/completion.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME hebbd)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES docker/Caddyfile DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
 install(FILES docker/hebbd.service DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES ${staged}/hebbd.ini DESTINATION /etc COMPONENT service EXCLUDE_FROM_ALL)

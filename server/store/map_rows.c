@@ -4,10 +4,15 @@
 
 #include <stdio.h>
 
+// It looks first, since INSERT OR IGNORE would copy the whole text before finding it there.
 bool store_put_map(Store *store, int64_t payer, const char *digest, const char *world,
                    const char *json, Error *error) {
-  return database_run(&store->writer, "INSERT OR IGNORE INTO maps VALUES (?, ?, ?, ?)",
-                      ARGUMENTS(TEXT(digest), INTEGER(payer), TEXT(world), TEXT(json)), error);
+  int64_t found = 0;
+  return database_query(&store->writer, "SELECT 1 FROM maps WHERE digest = ?",
+                        ARGUMENTS(TEXT(digest)), read_integers, &found, error) &&
+         (found ||
+          database_run(&store->writer, "INSERT INTO maps VALUES (?, ?, ?, ?)",
+                       ARGUMENTS(TEXT(digest), INTEGER(payer), TEXT(world), TEXT(json)), error));
 }
 
 bool store_name_map(Store *store, int64_t owner, const char *name, const char *digest,
