@@ -1,4 +1,4 @@
-// bench_sweep SPEC: runs the spec's trials on the world's kernels alone, and records nothing.
+// bench_sweep SPEC...: runs the specs' trials on the world's kernels alone, and records nothing.
 #include "experiments/plan.h"
 #include "experiments/spec.h"
 #include "scheduler/scratch.h"
@@ -44,19 +44,27 @@ static bool run_condition(const Plan *plan, size_t index, Scratch *scratch, Erro
   return memory || FAIL_NO_MEMORY(error);
 }
 
-int main(int argc, char **argv) {
-  Error error = {.message = "give a spec"};
-  cJSON *spec = argc == 2 ? spec_read_file(argv[1], &error) : NULL;
-  Plan *plan = spec ? plan_read(spec, NULL, &error) : NULL;
-  Scratch scratch = {0};
+static bool run_spec(const char *path, Scratch *scratch, Error *error) {
+  cJSON *spec = spec_read_file(path, error);
+  Plan *plan = spec ? plan_read(spec, NULL, error) : NULL;
   bool ran = plan != NULL;
   for (size_t i = 0; ran && i < plan->condition_count; i++) {
-    ran = run_condition(plan, i, &scratch, &error);
+    ran = run_condition(plan, i, scratch, error);
+  }
+  plan_free(plan);
+  return ran;
+}
+
+int main(int argc, char **argv) {
+  Error error = {.message = "give a spec"};
+  Scratch scratch = {0};
+  bool ran = argc > 1;
+  for (int i = 1; ran && i < argc; i++) {
+    ran = run_spec(argv[i], &scratch, &error);
   }
   if (!ran) {
     fprintf(stderr, "%s\n", error.message);
   }
   scratch_free(&scratch);
-  plan_free(plan);
   return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 }

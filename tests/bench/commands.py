@@ -1,0 +1,258 @@
+"""CPU time for every command of `hebbd --help`, beside its floor.
+
+    commands.py [SCENE...]    the scenes below; all by default
+
+A floor is other programs doing only what the command cannot avoid. `true` starts and ends. `cat`
+reads the command's input. `cp` and `sync` put the bytes that it wrote on disk. The bare ticks
+(sweep/bare.c) run the same trials and record nothing.
+
+A figure is the whole process's, with its children, on one worker thread. The command and its floor
+take turns, and each figure is the least of them.
+"""
+
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from daemon import HEBBD, Daemon, hebbd
+
+TARGET, TURNS_MAX, SECONDS_A_CASE = 3, 25, 0.25
+OUT = Path("out")  # what a command writes; emptied before each turn
+
+LOADING = "loading twenty shared libraries"
+SUMMING_UP = "each condition is checked, and its summary worked out and printed"
+
+
+class Floor(NamedTuple):
+    name: str
+    commands: Callable[[], list]  # called once the command has run
+
+
+class Case(NamedTuple):
+    words: list
+    size: str
+    floor: Floor
+    why: str = LOADING  # if it is over the target
+    prepare: Callable = lambda: None
+
+
+def bare_ticks(specs):
+    return [HEBBD.with_name("bench_sweep"), *specs]
+
+
+def copying(folder):
+    files = [Path("copy", path.relative_to(folder)) for path in folder.rglob("*")]
+    return [["cp", "-r", folder, "copy"], ["sync", "copy", *files]]
+
+
+def reading(path):
+    return Floor("cat", lambda: [["cat", path]])
+
+
+START = Floor("true", lambda: [["true"]])
+COPY = Floor("cp and sync", lambda: copying(OUT))
+TICKS_AND_COPY = Floor(
+    "the bare ticks, cp and sync",
+    lambda: [bare_ticks(OUT.rglob("resolved-spec.json")), *copying(OUT)],
+)
+
+
+def save(name, value):
+    Path(name).write_text(value if isinstance(value, str) else json.dumps(value))
+    return name
+
+
+def texts():
+    yield Case(["spec"], "", START)
+    yield Case(["spec", "maze-variants"], "", START)
+    yield Case(["config"], "", START)
+    origins = "".join(f"origin = https://{i}.example.org\n" for i in range(250))
+    file = save("hebbd.conf", origins)
+    yield Case(["config", "--config", file], "250 lines", reading(file))
+
+
+def maps():
+    yield Case(["map", "schema"], "", START)
+    yield Case(["map", "export", "two-detours"], "", START)
+    yield Case(["map", "export", "generated"], "", START, "loading, and laying a track out")
+    track = json.loads(hebbd("map", "export", "two-detours").stdout)
+    draw = random.Random(1).uniform
+    for count in (100, 1000, 10_000):
+        corners = [(draw(2000, 9000), draw(2000, 9000)) for _ in range(count)]
+        walls = [[x, y, x + draw(5, 50), y + draw(5, 50)] for x, y in corners]
+        file = save("map.json", track | {"walls": track["walls"] + walls})
+        why = "it parses the walls, indexes them to check the map, and prints them"
+        yield Case(["map", "convert", file], f"{count:,} more walls", reading(file), why)
+
+
+def stores():
+    for count in (0, 100, 10_000):
+        data = Path(f"data-{count}")
+        daemon = Daemon(data)
+        with daemon.connect() as client:
+            for _ in range(count // 100):
+                calls = [client.send("session.create", world="arena") for _ in range(100)]
+                client.call("experiment.start", spec={"world": "arena"})
+                list(map(client.result, calls))
+        daemon.stop()
+        size = f"{count:,} sessions, {count // 100} experiments"
+        serve = ["serve", "--data", data, "--listen", "127.0.0.1:0"]
+        yield Case(serve, size, START, "loading, opening the store and compiling the schemas")
+        why = "loading; and SQLite copies row by row, so that the daemon can go on writing"
+        yield Case(["backup", "--data", data, "--out", OUT], size, COPY, why)
+    yield Case(["token", "--data", data], "", reading(data / "token"))
+
+
+def users():
+    for count in (30, 300, 3000):
+        data = Path(f"class-{count}")
+        daemon = Daemon(data)
+        names = save("names.csv", "\n".join(f"student {i}" for i in range(count)))
+        hebbd("user", "import", names, "--data", data)
+        size, why = f"{count:,} users", "loading, and parsing the daemon's reply"
+        yield Case(["user", "import", names, "--data", data], size, reading(names), why)
+        yield Case(["user", "list", "--data", data], size, START, why)
+        renew = ["user", "renew", "student 1", "--data", data]
+        yield Case(renew, size, START)
+        daemon.stop()
+        yield Case(renew, f"{size}, no daemon", START, "it starts and stops a daemon")
+
+
+def recordings():
+    daemon = Daemon("data")
+    draw = random.Random(1).uniform
+    for ticks in (3000, 30_000, 300_000):
+        params = {"on_contact": "slide", "train_ticks": 0, "eval_ticks": ticks}
+        spec = {"world": "maze", "controllers": ["hebb"], "params": params, "trials": 1}
+        floor = Floor("the bare ticks", lambda spec=spec: [bare_ticks([save("spec.json", spec)])])
+        with daemon.connect() as client:
+            for controller, name in (("hebb", "ticks"), ("client", "actions")):
+                session = client.create(controller=controller, params=params)
+                given = [[round(draw(-1, 1), 3)] for _ in range(ticks)]
+                for at in range(0, ticks, 3000):
+                    step = {"ticks": 3000} if name == "ticks" else {"actions": given[at:][:3000]}
+                    client.call("session.step", session=session, **step)
+                file = save("recording.json", client.call("session.export", session=session))
+                why = "parsing the recording, and checking its hashes"
+                yield Case(["verify", file], f"{ticks:,} {name}", floor, why)
+    daemon.stop()
+
+
+def sweep(trials, axes=1, values=1):
+    """Trials of two seconds in the arena."""
+    names = ["light_noise", "sound_noise", "motor_noise", "initial_weight"][:axes]
+    swept = {name: [(i + 1) / values / 10 for i in range(values)] for name in names}
+    spec = {"world": "arena", "params": {"time_limit": 2}, "axes": swept, "seed": 1}
+    return save("spec.json", spec | {"trials": trials})
+
+
+def run(spec, *options):
+    return ["run", spec, "--threads", 1, "--out", OUT, *options]
+
+
+def runs():
+    yield Case(run(sweep(1)), "one trial", TICKS_AND_COPY)
+    for trials in (1000, 10_000, 100_000):
+        yield Case(run(sweep(trials)), f"{trials:,} trials", TICKS_AND_COPY)
+    for axes, values in ((1, 500), (1, 5000), (1, 50_000), (4, 14)):
+        size = f"{values**axes:,} conditions of one trial" + f", on {axes} axes" * (axes > 1)
+        yield Case(run(sweep(1, axes, values)), size, TICKS_AND_COPY, SUMMING_UP)
+    variants = [{"name": f"{i}", "params": {"light_noise": i / 256}} for i in range(256)]
+    spec = save("spec.json", {"world": "arena", "variants": variants, "trials": 1})
+    yield Case(run(spec), "256 variants of one trial", TICKS_AND_COPY, SUMMING_UP)
+    tracks = {"map": "generated", "axes": {"track_seed": {"from": 1, "to": 30}}, "trials": 1}
+    spec = save("spec.json", {"world": "maze", "controllers": ["hebb"]} | tracks)
+    yield Case(run(spec), "30 generated tracks of one trial", TICKS_AND_COPY, SUMMING_UP)
+
+
+def resumed_runs():
+    def interrupt():
+        shutil.copytree("whole", OUT)
+        for name in ("summary.json", "report.html"):
+            (OUT / name).unlink()
+
+    written = Floor("cp and sync", lambda: (OUT / "trials.csv").unlink() or copying(OUT))
+    for trials, conditions in ((3000, 1), (300_000, 1), (1, 20_000)):
+        spec = sweep(trials, values=conditions)
+        hebbd("run", spec, "--out", "whole", "--overwrite")
+        size = f"resumed after {trials * conditions:,} trials of {conditions:,} conditions"
+        yield Case(run(spec), size, written, SUMMING_UP if conditions > 1 else LOADING, interrupt)
+
+
+def merges():
+    for count, trials, conditions in ((4, 3000, 1), (4, 300_000, 1), (400, 3000, 1), (40, 4, 500)):
+        spec, shards = sweep(trials, values=conditions), [f"shard-{i}" for i in range(count)]
+        for i, shard in enumerate(shards):
+            hebbd("run", spec, "--shard", f"{i}/{count}", "--out", shard, "--overwrite")
+        names = ("resolved-spec.json", "checkpoint.bin", "trials.csv")
+        cat = ["cat", *(Path(shard, name) for shard in shards for name in names)]
+        floor = Floor("cat, cp and sync", lambda cat=cat: [cat, *copying(OUT)])
+        size = f"{count} shards, {trials * conditions:,} trials of {conditions} conditions"
+        yield Case(["merge", *shards, "--out", OUT], size, floor, "the rows are dealt one by one")
+
+
+def reproductions():
+    reproduce = ["reproduce", "--threads", 1, "--out", OUT]
+    yield Case([*reproduce, "arena-noise", "--trials", 100], "100 trials", TICKS_AND_COPY)
+    yield Case([*reproduce, "arena", "--trials", 1], "one trial", TICKS_AND_COPY, SUMMING_UP)
+    yield Case([*reproduce, "maze-variants", "--trials", 16], "16 trials", TICKS_AND_COPY)
+
+
+SCENES = [texts, maps, stores, users, recordings, runs, resumed_runs, merges, reproductions]
+
+
+def cpu_seconds(command):
+    """A daemon is stopped as soon as it says where it listens."""
+    words, quiet = list(map(str, command)), subprocess.DEVNULL
+    serves = words[1:2] == ["serve"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE if serves else quiet, stderr=quiet) as child:
+        if serves:
+            child.stdout.readline()
+            os.kill(child.pid, signal.SIGTERM)
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    assert child.returncode == 0, words
+    return usage.ru_utime + usage.ru_stime
+
+
+def take_turn(case):
+    for folder in (OUT, "copy"):
+        shutil.rmtree(folder, ignore_errors=True)
+    case.prepare()
+    return cpu_seconds([HEBBD, *case.words]), sum(map(cpu_seconds, case.floor.commands()))
+
+
+def compare(case):
+    end, turns = time.monotonic() + SECONDS_A_CASE, []
+    while len(turns) < 2 or (len(turns) < TURNS_MAX and time.monotonic() < end):
+        turns.append(take_turn(case))
+    ours, floor = map(min, *turns)
+    name = re.match(r"[a-z]+( [a-z][a-z-]*(?= |$))*", " ".join(map(str, case.words)))[0]
+    work = f"`hebbd {name}`" + (f", {case.size}" if case.size else "")
+    row = [work, f"{ours * 1e3:.3g} ms", case.floor.name, f"{floor * 1e3:.3g} ms"]
+    why = [case.why] if ours > TARGET * floor else []
+    print(*row, f"{ours / floor:.1f}", f"< {TARGET}", *why, sep="\t", flush=True)
+
+
+def main(chosen):
+    untimed = set(re.findall(r"^  (\w+) ", hebbd("--help").stdout, re.MULTILINE))
+    for scene in SCENES:
+        if not chosen or scene.__name__ in chosen:
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                for case in scene():
+                    compare(case)
+                    untimed.discard(case.words[0])
+    assert chosen or not untimed, f"no case for {untimed}"
+
+
+main(sys.argv[1:])
