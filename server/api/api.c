@@ -1,6 +1,5 @@
 #include "api/api.h"
 
-#include "api/experiment.h"
 #include "api/feed.h"
 #include "api/methods.h"
 #include "api/refusal.h"
@@ -79,7 +78,6 @@ bool api_start(Api *api, Error *error) {
   api->access->context = api;
   api->sessions->deleted = forget_shares;
   api->sessions->deleted_context = api->access;
-  experiment_usage_start(api);
 #define LIST_METHOD_TABLE(name) name,
   static const Method *const tables[] = {METHOD_TABLES(LIST_METHOD_TABLE) NULL};
   RpcHandlers handlers = {api,         client_open, client_close,  catch_client_up,

@@ -15,8 +15,7 @@ typedef struct {
   RpcService *service;
   struct Client *clients;   // that are signed in
   struct Removal *removals; // of users; the first is under way
-  uv_timer_t experiment_review;
-  JsonWriter worlds; // as server.info gives them
+  JsonWriter worlds;        // as server.info gives them
   time_t started_at;
   uint64_t successes, failures[ERROR_KIND_COUNT]; // of calls
   uint64_t frames_encoded, frames_sent;
@@ -24,7 +23,5 @@ typedef struct {
 
 // Fill in the members up to `catalogue` first.
 bool api_start(Api *api, Error *error);
-// Brings each account's share of the experiments up to date.
-void api_count_experiments(Api *api);
 // Once every peer has closed.
 void api_clear(Api *api);

@@ -20,14 +20,10 @@ static void write_status(const Request *request, const Experiment *experiment) {
 }
 
 Experiment *experiment_named(const Request *request) {
-  const Catalogue *catalogue = request->api->catalogue;
   uint64_t id = 0;
-  Experiment *experiment =
-      hex_read(param_text(request, "experiment"), &id) ? catalogue_next(catalogue, NULL) : NULL;
-  while (experiment && experiment->id != (int64_t)id) {
-    experiment = catalogue_next(catalogue, experiment);
-  }
-  return experiment;
+  return hex_read(param_text(request, "experiment"), &id)
+             ? catalogue_find(request->api->catalogue, (int64_t)id)
+             : NULL;
 }
 
 Experiment *find_entry(const Request *request) {
@@ -75,7 +71,7 @@ static bool apply_params(const Request *request, cJSON *spec, Error *error) {
 
 // Sets `*map` if the spec names a stored one, which the plan then carries whole.
 static bool find_stored_map(const Request *request, const cJSON *spec, Map **map, Error *error) {
-  const char *name = cJSON_GetStringValue(json_member(spec, "map"));
+  const char *name = json_text(spec, "map");
   if (!name) {
     return true;
   }
@@ -143,14 +139,9 @@ static void read_plan(Task *task, Scratch *scratch) {
 
 static void add_plan(Task *task) {
   Wait *wait = CONTAINER_OF(task, Wait, task);
-  const Account *account = wait->request.account;
-  api_count_experiments(wait->request.api);
-  if (wait->plan && account_check(account, QUOTA_EXPERIMENTS, &wait->error) &&
-      account_check(account, QUOTA_DISK, &wait->error)) {
-    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.caller.user,
-                  &wait->waiter);
+  if (wait->plan) {
+    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.account, &wait->waiter);
   } else {
-    plan_free(wait->plan);
     end_wait(&wait->waiter, NULL, &wait->error);
   }
 }
@@ -186,7 +177,6 @@ static void delete_experiment(const Request *request) {
     Thing thing = thing_of_experiment(experiment);
     access_forget(request->api->access, &thing);
     catalogue_delete(experiment, &wait->waiter);
-    api_count_experiments(request->api);
   }
 }
 

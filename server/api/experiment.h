@@ -10,6 +10,3 @@ Experiment *experiment_named(const Request *request);
 
 // The plan of the call's "name" or "spec", as its other parameters change it. For a worker.
 Plan *plan_of_request(const Request *request, Error *error);
-
-// From now on, counts experiments against quotas, and stops those that fill a user's disk.
-void experiment_usage_start(Api *api);

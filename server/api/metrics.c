@@ -84,7 +84,6 @@ static void write_quota(FILE *page, Sessions *sessions, const User **users, Quot
 }
 
 static void write_users(FILE *page, Api *api, const User **users) {
-  api_count_experiments(api);
   for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
     write_quota(page, api->sessions, users, quota);
   }

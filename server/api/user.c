@@ -64,7 +64,6 @@ static void get_user(const Request *request) {
   Error error;
   const User *user = request_find_user(request, "name", &error);
   if (user) {
-    api_count_experiments(request->api);
     write_user(request, user);
   }
   request_end(request, user ? NULL : &error);
@@ -78,7 +77,6 @@ static void list_users(const Request *request) {
     request_end(request, &error);
     return;
   }
-  api_count_experiments(request->api);
   JsonWriter *result = rpc_result(request->call);
   json_open_object(result);
   json_open_list(json_at(result, "users"));

@@ -93,7 +93,6 @@ static void settle_removal(Removal *removal) {
       groups_remove(sessions->groups.items[i]);
     }
   }
-  api_count_experiments(removal->request.api);
   finish(removal);
 }
 

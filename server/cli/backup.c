@@ -9,19 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <uv.h>
-
-static bool copy_token(const char *folder, const char *copy_folder, Error *error) {
-  char from[PATH_MAX];
-  char to[PATH_MAX];
-  snprintf(from, sizeof from, "%s/token", folder);
-  snprintf(to, sizeof to, "%s/token", copy_folder);
-  uv_fs_t request;
-  int status = uv_fs_copyfile(NULL, &request, from, to, 0, NULL);
-  uv_fs_req_cleanup(&request);
-  return status == 0 || status == UV_ENOENT || // there is none if HEBBD_TOKEN was always set
-         FAIL(error, ERROR_STORAGE, "", "cannot copy the token: %s", uv_strerror(status));
-}
 
 static bool publish(const char *draft, const char *out, Error *error) {
   int folder = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -52,7 +39,7 @@ static bool back_up(const char *folder, DataFolder *out, Error *error) {
   if (!mkdtemp(draft)) {
     return FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out->path, strerror(errno));
   }
-  bool made = store_back_up(folder, draft, error) && copy_token(folder, draft, error) &&
+  bool made = store_back_up(folder, draft, error) && file_copy(folder, "token", draft, error) &&
               catalogue_back_up(folder, draft, error) && publish(draft, out->path, error);
   if (!made) {
     nftw(draft, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
@@ -76,7 +63,8 @@ int command_backup(const Invocation *invocation) {
   const DataFolder *folder = &config_read()->folder;
   DataFolder copy;
   Error error;
-  bool made = data_folder_find(&copy, out ? out : operands.words[0], &error) &&
+  bool made = data_folder_check(folder, &error) &&
+              data_folder_find(&copy, out ? out : operands.words[0], &error) &&
               back_up(folder->path, &copy, &error);
   return made ? EXIT_SUCCESS : report_failure(&error);
 }

@@ -1,10 +1,12 @@
 #include "cli/data_folder.h"
 
+#include "experiments/files.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 bool data_folder_find(DataFolder *folder, const char *given, Error *error) {
   const char *state = getenv("XDG_STATE_HOME");
@@ -24,16 +26,19 @@ bool data_folder_find(DataFolder *folder, const char *given, Error *error) {
 }
 
 bool data_folder_make(const DataFolder *folder, Error *error) {
-  DataFolder part = *folder;
-  char *end = part.path;
-  do {
-    end = strchrnul(end + 1, '/');
-    char separator = *end;
-    *end = '\0';
-    if (mkdir(part.path, 0700) != 0 && errno != EEXIST) {
-      return FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", part.path, strerror(errno));
-    }
-    *end = separator;
-  } while (*end);
-  return true;
+  return folder_make(folder->path, 0700, error);
+}
+
+bool data_folder_check(const DataFolder *folder, Error *error) {
+  if (access(folder->path, R_OK | X_OK) == 0) {
+    return true;
+  }
+  return errno == ENOENT
+             ? FAIL(error, ERROR_NOT_FOUND, "",
+                    "there is no hebbd data in %.250s; start hebbd serve first, or name the folder "
+                    "with --data or --config",
+                    folder->path)
+             : FAIL(error, ERROR_STORAGE, "", "cannot read %.250s: %s%s", folder->path,
+                    strerror(errno),
+                    errno == EACCES ? "; run this as its owner, or with sudo" : "");
 }

@@ -10,9 +10,12 @@ typedef struct {
   char path[PATH_MAX - 256];
 } DataFolder;
 
+#define URL_FILE "url" // by which local clients find the daemon
 #define DATA_FOLDER_DEFAULT "$XDG_STATE_HOME/hebbd, or ~/.local/state/hebbd"
 
 // `given` is --data, or NULL for the default.
 bool data_folder_find(DataFolder *folder, const char *given, Error *error);
 // Makes it, and its parents, for this user alone, where they are missing.
 bool data_folder_make(const DataFolder *folder, Error *error);
+// Fails, saying what to do, unless it is there and this user may read it.
+bool data_folder_check(const DataFolder *folder, Error *error);

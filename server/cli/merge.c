@@ -20,7 +20,8 @@ int command_merge(const Invocation *invocation) {
     return EXIT_USAGE;
   }
   Error error;
-  return shards_merge(shards.words, shards.count, out, overwrite, invocation->simd, &error)
-             ? print_results(out)
-             : report_failure(&error);
+  Plan *plan = shards_merge(shards.words, shards.count, out, overwrite, invocation->simd, &error);
+  int status = plan ? print_results(plan, out) : report_failure(&error);
+  plan_free(plan);
+  return status;
 }

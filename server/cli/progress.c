@@ -20,12 +20,14 @@ typedef struct {
   Runner *runner;
   uv_timer_t timer;
   uv_signal_t signals[SIGNAL_COUNT];
+  RunProgress progress;
   uint64_t began;
   double began_at; // the fraction that an earlier run had done
   int status;
 } Watch;
 
-static void draw(const Watch *watch, RunProgress progress) {
+static void draw(const Watch *watch) {
+  RunProgress progress = watch->progress;
   char bar[BAR_WIDTH + 1] = "";
   for (int i = 0; i < BAR_WIDTH; i++) {
     bar[i] = i < (int)(progress.fraction * BAR_WIDTH) ? '#' : '-';
@@ -45,8 +47,7 @@ static void draw(const Watch *watch, RunProgress progress) {
 }
 
 static void on_timer(uv_timer_t *timer) {
-  const Watch *watch = timer->data;
-  draw(watch, runner_progress(watch->runner));
+  draw(timer->data);
 }
 
 // A second signal of the kind ends the process at once.
@@ -56,8 +57,12 @@ static void on_signal(uv_signal_t *handle, int number) {
   runner_stop(watch->runner);
 }
 
-static void on_began(void *context, RunProgress progress) {
+static void on_progress(void *context, RunProgress progress) {
   Watch *watch = context;
+  watch->progress = progress;
+  if (watch->began) {
+    return;
+  }
   watch->began = uv_hrtime();
   watch->began_at = progress.fraction;
   if (progress.done) {
@@ -68,10 +73,10 @@ static void on_began(void *context, RunProgress progress) {
   uv_timer_start(&watch->timer, on_timer, period, period);
 }
 
-static void on_ended(void *context, RunProgress progress, bool finished, const Error *error) {
+static void on_ended(void *context, bool finished, const Error *error) {
   Watch *watch = context;
   if (watch->began) {
-    draw(watch, progress);
+    draw(watch);
     fputs(watch->on_terminal ? "\n" : "", stderr);
   }
   if (error) {
@@ -96,7 +101,7 @@ int progress_run(const Plan *plan, RunOptions options, const char *label) {
   }
   Watch watch = {label, isatty(STDERR_FILENO), scheduler_start(&loop, options.threads, &error)};
   options.context = &watch;
-  options.began = on_began;
+  options.progressed = on_progress;
   options.ended = on_ended;
   if (watch.scheduler) {
     uv_timer_init(&loop, &watch.timer);
@@ -108,7 +113,7 @@ int progress_run(const Plan *plan, RunOptions options, const char *label) {
     }
     watch.runner = runner_start(watch.scheduler, plan, options);
     if (!watch.runner) {
-      on_ended(&watch, (RunProgress){0}, false, &error);
+      on_ended(&watch, false, &error);
     }
   } else {
     watch.status = report_failure(&error);

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/progress.h"
 #include "cli/run_spec.h"
+#include "cli/verdicts.h"
 #include "experiments/claims.h"
 #include "experiments/output.h"
 #include "experiments/report.h"
@@ -13,8 +14,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { EXPERIMENTS_MAX = 32, KEY_MAX = 80 };
+
 static struct {
-  char *out, *trials, *seed, *threads;
+  char *out, *trials, *seed, *threads, *map;
+  const char **settings;
   int full, overwrite;
 } given;
 
@@ -24,13 +28,71 @@ static const struct poptOption options[] = {
     {"full", 0, POPT_ARG_NONE, &given.full, 0, "Use the papers' numbers of trials"},
     {"trials", 0, POPT_ARG_STRING, &given.trials, 0, "Use this many in every condition", "N"},
     {"seed", 0, POPT_ARG_STRING, &given.seed, 0, "The seed of every experiment", "S"},
+    {"set", 0, POPT_ARG_ARGV, &given.settings, 0,
+     "Change a constant, wherever no variant or axis sets it", "KEY=VALUE"},
+    {"map", 0, POPT_ARG_STRING, &given.map, 0, "The map, wherever an experiment names none",
+     "NAME|FILE"},
     {"threads", 0, POPT_ARG_STRING, &given.threads, 0, "Threads; one a processor by default", "N"},
     {"overwrite", 0, POPT_ARG_NONE, &given.overwrite, 0, "Replace the results in the folder"},
     {0},
 };
 
-static const char *text_in(const cJSON *object, const char *key) {
-  return cJSON_GetStringValue(json_member(object, key));
+static const char *key_of(const char *setting, char key[KEY_MAX]) {
+  snprintf(key, KEY_MAX, "%.*s", (int)strcspn(setting, "="), setting);
+  return key;
+}
+
+// Gives the experiment those of the settings that it takes, and marks them in `taken`.
+static Plan *plan_experiment(const cJSON *experiment, RunRequest request, bool *taken,
+                             Error *error) {
+  request.source = json_text(experiment, "name");
+  if (request.trials < 0 && !given.full) {
+    request.trials = json_member(experiment, "quick_trials")->valueint;
+  }
+  Plan *plain = run_request_plan(&request, error);
+  if (!plain) {
+    return NULL;
+  }
+  const char *settings[SETTINGS_MAX + 1] = {0};
+  for (size_t i = 0, count = 0; given.settings && given.settings[i]; i++) {
+    if (plan_takes(plain, key_of(given.settings[i], (char[KEY_MAX]){0}))) {
+      settings[count++] = given.settings[i];
+      taken[i] = true;
+    }
+  }
+  request.settings = settings;
+  request.map = json_member(plain->spec, "map") ? NULL : given.map;
+  if (!*settings && !request.map) {
+    return plain;
+  }
+  plan_free(plain);
+  return run_request_plan(&request, error);
+}
+
+// All are planned before any runs, so that a mistake costs no time. `plans` ends with NULL.
+static bool plan_all(const cJSON *experiments, RunRequest request, Plan **plans, Error *error) {
+  size_t count = 0;
+  for (; given.settings && given.settings[count]; count++) {
+    if (count == SETTINGS_MAX || strpbrk(given.settings[count], ",[")) {
+      return FAIL(error, ERROR_INVALID, "", "--set gives a constant one value; hebbd run sweeps");
+    }
+  }
+  bool taken[SETTINGS_MAX] = {0};
+  for (const cJSON *experiment = experiments->child; experiment; experiment = experiment->next) {
+    if (!(*plans++ = plan_experiment(experiment, request, taken, error))) {
+      return FAIL(error, error->kind, "", "%s: %.350s", json_text(experiment, "name"),
+                  error->message);
+    }
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (!taken[i]) {
+      return FAIL(error, ERROR_INVALID, "",
+                  "--set %.80s would change nothing: these experiments lack that parameter, or set "
+                  "it themselves",
+                  given.settings[i]);
+    }
+  }
+  return true;
 }
 
 // Takes `summary` over.
@@ -43,71 +105,77 @@ static bool keep_summary(cJSON *summaries, const char *name, cJSON *summary, Err
 }
 
 // Each experiment has a folder of its own. Returns an exit status.
-static int run_experiment(const cJSON *experiment, RunOptions run, RunRequest request,
-                          cJSON *summaries) {
-  request.source = text_in(experiment, "name");
-  if (request.trials < 0 && !given.full) {
-    request.trials = json_member(experiment, "quick_trials")->valueint;
-  }
-  Error error;
-  Plan *plan = run_request_plan(&request, &error);
-  if (!plan) {
-    return report_failure(&error);
-  }
-  Path folder = path_in(given.out, request.source);
+static int run_experiment(const Plan *plan, RunOptions run, cJSON *summaries) {
+  const char *name = json_text(plan->spec, "name");
+  Path folder = path_in(given.out, name);
   run.folder = folder.text;
   bool is_done = !run.overwrite && output_is_finished(plan, folder.text, SHARD_WHOLE);
-  int status = is_done ? EXIT_SUCCESS : progress_run(plan, run, request.source);
-  plan_free(plan);
+  int status = is_done ? EXIT_SUCCESS : progress_run(plan, run, name);
   if (status != EXIT_SUCCESS) {
     return status;
   }
+  Error error;
   cJSON *summary = summary_read(folder.text, &error);
-  return summary && keep_summary(summaries, request.source, summary, &error)
-             ? EXIT_SUCCESS
-             : report_failure(&error);
+  return summary && keep_summary(summaries, name, summary, &error) ? EXIT_SUCCESS
+                                                                   : report_failure(&error);
 }
 
-static void print_claims(const cJSON *papers, const cJSON *judged) {
-  for (const cJSON *paper = papers->child; paper; paper = paper->next) {
-    printf("\n%s, \"%s\"\n%s\n\n", text_in(paper, "authors"), text_in(paper, "title"),
-           text_in(paper, "caveat"));
-    for (const cJSON *claim = judged->child; claim; claim = claim->next) {
-      const char *ours = text_in(json_member(claim, "ours"), "text");
-      if (strcmp(text_in(claim, "paper"), text_in(paper, "paper")) == 0) {
-        printf("%-29s%s\n%29stheirs: %s; ours: %s\n", text_in(claim, "verdict"),
-               text_in(claim, "claim"), "", text_in(claim, "theirs"), ours ? ours : "not measured");
-      }
-    }
+static void write_changes(JsonWriter *writer) {
+  json_open_list(writer);
+  for (const char **setting = given.settings; setting && *setting; setting++) {
+    json_string(writer, *setting);
   }
-  printf("\nThe report is %s/" REPORT_FILE ".\n", given.out);
+  if (given.map) {
+    char change[PATH_MAX];
+    snprintf(change, sizeof change, "map=%s", given.map);
+    json_string(writer, change);
+  }
+  json_close_list(writer);
 }
 
-// The report holds all that claims.json does, and the summaries too.
-static bool write_verdicts(const cJSON *claims, cJSON *summaries, Error *error) {
+// Leaves its object open.
+static bool judge(JsonWriter *writer, const cJSON *document, cJSON *summaries, Error *error) {
+  const cJSON *claims = json_member(document, "claims");
+  json_open_object(writer);
+  json_string(json_at(writer, "hebbd"), HEBBD_VERSION);
+  json_integer(json_at(writer, "simulation_version"), SIMULATION_VERSION);
+  write_changes(json_at(writer, "changes"));
+  json_tree(json_at(writer, "papers"), json_member(document, "papers"));
+  return (!claims_find(claims, "in", STDP_PAIRS) ||
+          keep_summary(summaries, STDP_PAIRS, stdp_pairs_summary(), error)) &&
+         claims_judge(json_at(writer, "claims"), claims, summaries, error) &&
+         (!writer->failed || FAIL_NO_MEMORY(error));
+}
+
+// It holds all that claims.json does, and the summaries too.
+static bool write_report(const JsonWriter *verdicts, const cJSON *summaries, Error *error) {
+  JsonWriter rest = {.needs_comma = true};
+  json_tree(json_at(&rest, "summaries"), summaries);
+  json_close_object(&rest);
+  Draft draft;
+  bool opened = (!rest.failed || FAIL_NO_MEMORY(error)) && folder_make(given.out, 0777, error) &&
+                draft_open(&draft, given.out, REPORT_FILE, error);
+  if (opened) {
+    report_begin(draft.stream);
+    report_add(draft.stream, verdicts->text, verdicts->length);
+    report_add(draft.stream, rest.text, rest.length);
+    report_end(draft.stream);
+  }
+  json_writer_free(&rest);
+  return opened && draft_publish(&draft, error);
+}
+
+static bool write_verdicts(const cJSON *document, cJSON *summaries, Error *error) {
   JsonWriter writer = {0};
-  json_open_object(&writer);
-  json_string(json_at(&writer, "hebbd"), HEBBD_VERSION);
-  json_integer(json_at(&writer, "simulation_version"), SIMULATION_VERSION);
-  json_tree(json_at(&writer, "papers"), json_member(claims, "papers"));
   bool written =
-      keep_summary(summaries, STDP_PAIRS, stdp_pairs_summary(), error) &&
-      claims_judge(json_at(&writer, "claims"), json_member(claims, "claims"), summaries, error);
-  size_t verdicts_length = writer.length;
-  json_tree(json_at(&writer, "summaries"), summaries);
+      judge(&writer, document, summaries, error) && write_report(&writer, summaries, error);
   json_close_object(&writer);
-  written = written && (!writer.failed || FAIL_NO_MEMORY(error)) &&
-            report_write(given.out, (Piece){writer.text, writer.length}, error);
-  cJSON *verdicts = NULL;
+  cJSON *verdicts = cJSON_ParseWithLength(writer.text, writer.length);
+  written = written && (verdicts || FAIL_NO_MEMORY(error)) &&
+            file_replace_json(given.out, CLAIMS_FILE, &writer, error);
   if (written) {
-    writer.text[verdicts_length++] = '}';
-    verdicts = cJSON_ParseWithLength(writer.text, verdicts_length);
-    written =
-        (verdicts || FAIL_NO_MEMORY(error)) &&
-        file_replace_json(given.out, CLAIMS_FILE, (Piece){writer.text, verdicts_length}, error);
-  }
-  if (written) {
-    print_claims(json_member(verdicts, "papers"), json_member(verdicts, "claims"));
+    print_verdicts(verdicts);
+    printf("\nThe report is %s/" REPORT_FILE ".\n", given.out);
   }
   cJSON_Delete(verdicts);
   json_writer_free(&writer);
@@ -125,7 +193,8 @@ static bool claim_folder(Error *error) {
 }
 
 int command_reproduce(const Invocation *invocation) {
-  arguments_read(invocation, options, "--out DIR [OPTION...]", 0, 0);
+  Operands names = arguments_read(invocation, options,
+                                  "[PAPER|EXPERIMENT...] --out DIR [OPTION...]", 0, SIZE_MAX);
   if (!given.out || !*given.out) {
     fputs("hebbd reproduce: --out must name a folder for the results\n", stderr);
     return EXIT_USAGE;
@@ -136,16 +205,20 @@ int command_reproduce(const Invocation *invocation) {
                         .seed = argument_integer("--seed", given.seed, 0, SEED_MAX, -1)};
   Error error = {.message = "out of memory"};
   cJSON *summaries = cJSON_CreateObject();
-  cJSON *claims = summaries && claim_folder(&error) ? claims_read(&error) : NULL;
-  int status = claims ? EXIT_SUCCESS : report_failure(&error);
-  const cJSON *experiment = claims ? json_member(claims, "experiments")->child : NULL;
-  for (; experiment && status == EXIT_SUCCESS; experiment = experiment->next) {
-    status = run_experiment(experiment, run, request, summaries);
+  cJSON *document = summaries ? claims_read(&error) : NULL;
+  Plan *plans[EXPERIMENTS_MAX + 1] = {0};
+  bool ready = document && (!names.count || claims_choose(document, names.words, &error)) &&
+               plan_all(json_member(document, "experiments"), request, plans, &error) &&
+               claim_folder(&error);
+  int status = ready ? EXIT_SUCCESS : report_failure(&error);
+  for (Plan **plan = plans; *plan; plan++) {
+    status = status == EXIT_SUCCESS ? run_experiment(*plan, run, summaries) : status;
+    plan_free(*plan);
   }
-  if (status == EXIT_SUCCESS && !write_verdicts(claims, summaries, &error)) {
+  if (status == EXIT_SUCCESS && !write_verdicts(document, summaries, &error)) {
     status = report_failure(&error);
   }
-  cJSON_Delete(claims);
+  cJSON_Delete(document);
   cJSON_Delete(summaries);
   return status;
 }

@@ -54,7 +54,10 @@ static Shard read_shard(char *text) {
 
 int command_run(const Invocation *invocation) {
   Operands operands =
-      arguments_read(invocation, options, "NAME|FILE --out DIR [OPTION...]", 1, SIZE_MAX);
+      arguments_read(invocation, options, "NAME|FILE --out DIR [OPTION...]", 0, SIZE_MAX);
+  if (operands.count == 0) {
+    return refuse("name a world, a spec file, or an experiment that hebbd spec lists");
+  }
   RunRequest *request = &given.request;
   if (!request->out || !*request->out) {
     return refuse("--out must name a folder for the results");
@@ -78,6 +81,7 @@ int command_run(const Invocation *invocation) {
   }
   int status = tasks ? slurm_submit(plan, run, tasks, given.threads, operands.words + 1)
                      : progress_run(plan, run, "Trials");
+  status = status || tasks ? status : print_results(plan, request->out);
   plan_free(plan);
-  return status || tasks ? status : print_results(request->out);
+  return status;
 }

@@ -101,7 +101,7 @@ static bool apply_options(cJSON *spec, const RunRequest *request, Error *error) 
 
 // Sets `*map` if the spec's map is a file. One named in a spec file lies relative to that file.
 static bool read_map_file(const cJSON *spec, const RunRequest *request, Map **map, Error *error) {
-  const char *name = cJSON_GetStringValue(json_member(spec, "map"));
+  const char *name = json_text(spec, "map");
   Map *builtin = name ? map_builtin(name, error) : NULL;
   map_release(builtin);
   if (!name || builtin) {

@@ -1,206 +1,195 @@
 #include "cli/run_table.h"
 
 #include "cli/arguments.h"
+#include "experiments/checkpoint.h"
 #include "experiments/interval.h"
-#include "experiments/plan.h"
-#include "experiments/summary.h"
+#include "experiments/rows.h"
 #include "json/reader.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_MAX = 48, GRIDS_MAX = 8, GRID_SIDE_MAX = 12, LABEL_MAX = 200, CELL_WIDTH = 26 };
+enum { ROWS_MAX = 48, GRIDS_MAX = 8, GRID_SIDE_MAX = 12, CELL_WIDTH = 26 };
 
-// A row of the table: neighbouring conditions that differ only in the axes that are pooled.
+// Neighbouring conditions, which differ only in the axes that are pooled.
 typedef struct {
-  const cJSON *first, *end;
-  char label[LABEL_MAX];
+  const Variant *variant;
+  size_t first;
+  int64_t trials, outcomes[OUTCOMES_MAX];
+  char label[200];
 } Row;
 
 typedef struct {
-  const cJSON *summary;
-  const cJSON *pooled; // the first such axis; NULL for none
+  const Plan *plan;
+  const void *tallies;
+  size_t kept; // the axes after so many are pooled
   Row rows[ROWS_MAX];
   size_t count;
-  bool is_cut;
-  int label_width;
 } Table;
 
-static const cJSON *axes_of(const Table *table) {
-  return json_member(json_member(table->summary, "spec"), "axes");
-}
-
-static void print_value(char *text, size_t size, const cJSON *value) {
-  if (cJSON_IsNumber(value)) {
-    snprintf(text, size, "%.15g", value->valuedouble);
-  } else if (cJSON_IsBool(value)) {
-    snprintf(text, size, "%s", cJSON_IsTrue(value) ? "true" : "false");
-  } else {
-    snprintf(text, size, "%s", cJSON_IsString(value) ? value->valuestring : "-");
+// How many of the variant's conditions make one row.
+static size_t span_of(const Plan *plan, const Variant *variant, size_t kept) {
+  size_t span = 1;
+  for (size_t axis = kept; axis < plan->axis_count; axis++) {
+    span *= variant->sweeps[axis].count ? variant->sweeps[axis].count : 1;
   }
+  return span;
 }
 
-static void write_label(char label[LABEL_MAX], const Table *table, const cJSON *condition) {
-  const cJSON *coordinates = json_member(condition, "coordinates");
-  print_value(label, LABEL_MAX, coordinates->child);
-  for (const cJSON *axis = axes_of(table)->child; axis != table->pooled; axis = axis->next) {
-    char value[40];
-    print_value(value, sizeof value, json_member(coordinates, axis->string));
-    size_t used = strlen(label);
-    snprintf(label + used, LABEL_MAX - used, " %s=%s", axis->string, value);
-  }
-}
-
-static void find_rows(Table *table) {
-  table->count = 0;
-  table->label_width = 0;
-  const cJSON *condition = json_member(table->summary, "conditions")->child;
-  for (; condition; condition = condition->next) {
-    Row row = {condition};
-    write_label(row.label, table, condition);
-    if (!table->count || strcmp(row.label, table->rows[table->count - 1].label) != 0) {
-      if (table->count == ROWS_MAX) {
-        break;
-      }
-      table->rows[table->count++] = row;
-      int width = (int)strlen(row.label);
-      table->label_width = width > table->label_width ? width : table->label_width;
-    }
-    table->rows[table->count - 1].end = condition->next;
-  }
-  table->is_cut = condition != NULL;
-}
-
-// A few two-dimensional grids say more than a long table.
-static bool is_gridded(const Table *table) {
-  const cJSON *down = table->pooled;
-  return down && down->next && !down->next->next && table->count <= GRIDS_MAX &&
-         cJSON_GetArraySize(down) <= GRID_SIDE_MAX &&
-         cJSON_GetArraySize(down->next) <= GRID_SIDE_MAX;
-}
-
-// Pools the last axes until the table is short, or its rows can each be shown as a grid.
-static void choose_rows(Table *table) {
-  find_rows(table);
-  if (!table->is_cut) {
-    return;
-  }
-  int axis_count = cJSON_GetArraySize(axes_of(table));
-  table->pooled = cJSON_GetArrayItem(axes_of(table), axis_count - 2);
-  find_rows(table);
-  if (is_gridded(table)) {
-    return;
-  }
-  for (int kept = axis_count - 1; kept >= 0; kept--) {
-    table->pooled = cJSON_GetArrayItem(axes_of(table), kept);
-    find_rows(table);
-    if (!table->is_cut) {
-      return;
-    }
-  }
-}
-
-static const cJSON *figure_of(const cJSON *condition, const char *outcome, const char *figure) {
-  return json_member(json_member(json_member(condition, "outcomes"), outcome), figure);
-}
-
-// Of trials with that outcome, or of all for NULL.
-static double count_in(const Row *row, const char *outcome) {
-  double count = 0;
-  for (const cJSON *condition = row->first; condition != row->end; condition = condition->next) {
-    const cJSON *number =
-        outcome ? figure_of(condition, outcome, "count") : json_member(condition, "trials");
-    count += number ? number->valuedouble : 0;
+static size_t count_rows(const Plan *plan, size_t kept) {
+  size_t count = 0;
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    count += plan->variants[i].condition_count / span_of(plan, &plan->variants[i], kept);
   }
   return count;
 }
 
-static bool is_shown(const Table *table, const char *outcome) {
+static bool makes_grids(const Plan *plan, size_t kept) {
+  return kept + 2 == plan->axis_count && count_rows(plan, kept) <= GRIDS_MAX &&
+         cJSON_GetArraySize(plan->axes[kept].values) <= GRID_SIDE_MAX &&
+         cJSON_GetArraySize(plan->axes[kept + 1].values) <= GRID_SIDE_MAX;
+}
+
+// Pools the last axes until the table is short. A few two-dimensional grids say more than that.
+static size_t axes_to_keep(const Plan *plan) {
+  size_t kept = plan->axis_count;
+  if (kept >= 2 && count_rows(plan, kept) > ROWS_MAX && makes_grids(plan, kept - 2)) {
+    return kept - 2;
+  }
+  while (kept > 0 && count_rows(plan, kept) > ROWS_MAX) {
+    kept--;
+  }
+  return kept;
+}
+
+typedef struct {
+  char text[40];
+} Value;
+
+static Value value_at(const Plan *plan, size_t index, size_t axis) {
+  Condition condition;
+  plan_condition(plan, index, &condition);
+  Csv cell = {0};
+  rows_add_coordinate(&cell, &condition, plan->axes[axis].name);
+  Value value = {"-"};
+  if (cell.length > 1) {
+    snprintf(value.text, sizeof value.text, "%.*s", (int)cell.length - 1, cell.text);
+  }
+  free(cell.text);
+  return value;
+}
+
+// Returns the condition after the row's last.
+static size_t add_row(Table *table, size_t first) {
+  const Plan *plan = table->plan;
+  Row *row = &table->rows[table->count++];
+  *row = (Row){plan_variant_of(plan, first), first};
+  snprintf(row->label, sizeof row->label, "%s", row->variant->name);
+  for (size_t axis = 0; axis < table->kept; axis++) {
+    size_t used = strlen(row->label);
+    snprintf(row->label + used, sizeof row->label - used, " %s=%s", plan->axes[axis].name,
+             value_at(plan, first, axis).text);
+  }
+  size_t end = first + span_of(plan, row->variant, table->kept);
+  for (size_t i = first; i < end; i++) {
+    const Tally *tally = tally_at(plan, table->tallies, i);
+    row->trials += tally->trials;
+    for (size_t outcome = 0; outcome < plan->outcome_count; outcome++) {
+      row->outcomes[outcome] += tally->outcomes[outcome].count;
+    }
+  }
+  return end;
+}
+
+static const cJSON *paper_rate(const Table *table, const Row *row, size_t outcome) {
+  return json_member(row->variant->paper, table->plan->world->outcomes[outcome]);
+}
+
+static bool is_shown(const Table *table, size_t outcome) {
   for (const Row *row = table->rows; row < table->rows + table->count; row++) {
-    if (count_in(row, outcome) > 0 || figure_of(row->first, outcome, "paper")) {
+    if (row->outcomes[outcome] > 0 || paper_rate(table, row, outcome)) {
       return true;
     }
   }
   return false;
 }
 
-// Returns whether it showed a figure of the paper's.
-static bool print_rate(const Row *row, const char *outcome) {
-  Estimate rate = estimate_rate(count_in(row, outcome), count_in(row, NULL), Z_95);
+static void print_rate(const Table *table, const Row *row, size_t outcome) {
+  Estimate rate = estimate_rate((double)row->outcomes[outcome], (double)row->trials, Z_95);
   int width = printf("  %5.1f [%.1f, %.1f]", 100 * rate.value, 100 * rate.low, 100 * rate.high);
-  const cJSON *paper = figure_of(row->first, outcome, "paper");
+  const cJSON *paper = paper_rate(table, row, outcome);
   width += paper ? printf(" (%.4g)", 100 * paper->valuedouble) : 0;
   printf("%*s", width < CELL_WIDTH + 2 ? CELL_WIDTH + 2 - width : 0, "");
-  return paper != NULL;
 }
 
 static void print_rows(const Table *table) {
-  const char *shown[OUTCOMES_MAX];
-  size_t shown_count = 0;
-  printf("%*s %9s", table->label_width, "", "trials");
-  const cJSON *outcome = NULL;
-  cJSON_ArrayForEach (outcome, json_member(table->summary, "outcomes")) {
-    if (is_shown(table, outcome->valuestring)) {
-      shown[shown_count++] = outcome->valuestring;
-      printf("   %-*s", CELL_WIDTH - 1, outcome->valuestring);
-    }
-  }
+  const Plan *plan = table->plan;
+  const Row *end = table->rows + table->count;
+  int label_width = 0;
   bool has_paper = false;
-  for (const Row *row = table->rows; row < table->rows + table->count; row++) {
-    double trials = count_in(row, NULL);
-    printf("\n%-*s %9.0f", table->label_width, row->label, trials);
-    for (size_t i = 0; trials > 0 && i < shown_count; i++) {
-      has_paper |= print_rate(row, shown[i]);
+  for (const Row *row = table->rows; row < end; row++) {
+    label_width = (int)strlen(row->label) > label_width ? (int)strlen(row->label) : label_width;
+    has_paper |= cJSON_GetArraySize(row->variant->paper) > 0;
+  }
+  printf("%*s %9s", label_width, "", "trials");
+  for (size_t outcome = 0; outcome < plan->outcome_count; outcome++) {
+    if (is_shown(table, outcome)) {
+      printf("   %-*s", CELL_WIDTH - 1, plan->world->outcomes[outcome]);
     }
   }
-  printf("%s\n\nPercent [95%% interval]%s", table->is_cut ? "\n..." : "",
+  for (const Row *row = table->rows; row < end; row++) {
+    printf("\n%-*s %9" PRId64, label_width, row->label, row->trials);
+    for (size_t outcome = 0; row->trials && outcome < plan->outcome_count; outcome++) {
+      if (is_shown(table, outcome)) {
+        print_rate(table, row, outcome);
+      }
+    }
+  }
+  printf("%s\n\nPercent [95%% interval]%s", count_rows(plan, table->kept) > ROWS_MAX ? "\n..." : "",
          has_paper ? " (the paper's)" : "");
-  for (const cJSON *axis = table->pooled; axis; axis = axis->next) {
-    printf("%s%s", axis == table->pooled ? ", pooled over " : " and ", axis->string);
+  for (size_t axis = table->kept; axis < plan->axis_count; axis++) {
+    printf("%s%s", axis == table->kept ? ", pooled over " : " and ", plan->axes[axis].name);
   }
   puts(".");
 }
 
 static void print_grid(const Table *table, const Row *row) {
-  const cJSON *down = table->pooled;
-  const cJSON *across = down->next;
-  const char *outcome = json_member(table->summary, "outcomes")->child->valuestring;
-  printf("\n%s: percent %s, %s down and %s across\n%8s", row->label, outcome, down->string,
-         across->string, "");
-  char text[12];
-  for (const cJSON *value = across->child; value; value = value->next) {
-    print_value(text, sizeof text, value);
-    printf(" %6s", text);
+  const Plan *plan = table->plan;
+  size_t down = table->kept, across = down + 1;
+  size_t columns = span_of(plan, row->variant, across);
+  printf("\n%s: percent %s, %s down and %s across\n%8s", row->label, plan->world->outcomes[0],
+         plan->axes[down].name, plan->axes[across].name, "");
+  for (size_t i = 0; i < columns; i++) {
+    printf(" %6s", value_at(plan, row->first + i, across).text);
   }
-  const cJSON *line = NULL;
-  for (const cJSON *condition = row->first; condition != row->end; condition = condition->next) {
-    const cJSON *value = json_member(json_member(condition, "coordinates"), down->string);
-    if (!cJSON_Compare(line, value, true)) {
-      print_value(text, sizeof text, line = value);
-      printf("\n%8s", text);
+  for (size_t i = 0; i < span_of(plan, row->variant, down); i++) {
+    if (i % columns == 0) {
+      printf("\n%8s", value_at(plan, row->first + i, down).text);
     }
-    const cJSON *rate = figure_of(condition, outcome, "rate");
-    snprintf(text, sizeof text, "%.1f", rate ? 100 * rate->valuedouble : 0);
-    printf(" %6s", rate ? text : "-");
+    const Tally *tally = tally_at(plan, table->tallies, row->first + i);
+    tally->trials ? printf(" %6.1f", 100 * (double)tally->outcomes[0].count / (double)tally->trials)
+                  : printf(" %6s", "-");
   }
   putchar('\n');
 }
 
-int print_results(const char *folder) {
+int print_results(const Plan *plan, const char *folder) {
   Error error;
-  cJSON *summary = summary_read(folder, &error);
-  if (!summary) {
+  Checkpoint checkpoint;
+  if (!checkpoint_read(&checkpoint, plan, folder, &error)) {
     return report_failure(&error);
   }
-  Table table = {summary};
-  choose_rows(&table);
+  Table table = {plan, checkpoint.tallies, axes_to_keep(plan)};
+  for (size_t next = 0; next < plan->condition_count && table.count < ROWS_MAX;) {
+    next = add_row(&table, next);
+  }
   print_rows(&table);
-  for (size_t i = 0; is_gridded(&table) && i < table.count; i++) {
+  for (size_t i = 0; makes_grids(plan, table.kept) && i < table.count; i++) {
     print_grid(&table, &table.rows[i]);
   }
-  printf("\nSeed %.0f. The results are in %s.\n", json_member(summary, "seed")->valuedouble,
-         folder);
-  cJSON_Delete(summary);
+  printf("\nSeed %" PRIu64 ". The results are in %s.\n", plan->seed, folder);
+  free(checkpoint.tallies);
   return EXIT_SUCCESS;
 }

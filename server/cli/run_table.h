@@ -1,4 +1,6 @@
 #pragma once
 
-// Prints the rates of the finished run in a folder, and returns an exit status.
-int print_results(const char *folder);
+#include "experiments/plan.h"
+
+// Prints the rates of the plan's finished run in a folder, and returns an exit status.
+int print_results(const Plan *plan, const char *folder);

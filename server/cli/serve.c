@@ -1,33 +1,191 @@
+// hebbd serve: puts the layers together, serves until it is signalled, and takes them apart.
+#include "api/api.h"
+#include "api/metrics.h"
 #include "cli/config.h"
-#include "cli/daemon.h"
 #include "log/log.h"
+#include "net/net.h"
+#include "page/page.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
+enum { RESOURCES_MAX = 32 };
+enum { STOP_SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
+
+typedef struct {
+  const Config *config;
+  Simd simd;
+  int show_link;
+
+  uv_loop_t loop;
+  uv_signal_t signals[STOP_SIGNAL_COUNT];
+  Access access;
+  Scheduler *scheduler;
+  Sessions sessions;
+  Catalogue catalogue;
+  Api api;
+  NetResource resources[RESOURCES_MAX];
+  Net *net;
+  bool all_saved;
+} Daemon;
+
+static void close_the_rest(void *context, bool all_saved) {
+  Daemon *daemon = context;
+  daemon->all_saved = all_saved;
+  if (daemon->net) {
+    net_close(daemon->net);
+  }
+  scheduler_stop(daemon->scheduler);
+}
+
+static void stop_on_signal(uv_signal_t *handle, int number) {
+  Daemon *daemon = handle->data;
+  if (!daemon->sessions.stopping) {
+    LOG(LOG_INFO, "shutting down", "signal", strsignal(number));
+    net_stop_accepting(daemon->net);
+    catalogue_stop(&daemon->catalogue);
+    sessions_stop(&daemon->sessions, close_the_rest, daemon);
+  }
+}
+
+static void catch_signals(Daemon *daemon) {
+  for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) {
+    uv_signal_t *handle = &daemon->signals[i];
+    struct sigaction inherited;
+    sigaction(stop_signals[i], NULL, &inherited);
+    uv_signal_init(&daemon->loop, handle);
+    handle->data = daemon;
+    if (stop_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN) { // as nohup leaves it
+      uv_signal_start(handle, stop_on_signal, stop_signals[i]);
+    }
+    uv_unref((uv_handle_t *)handle);
+  }
+}
+
+// Unasked, the token is shown only at a terminal, since anything else that reads our output may be
+// a log.
+static void announce(const char *url, const char *url_path, const Token *token, bool show_link) {
+  FILE *file = fopen(url_path, "we");
+  if (file) {
+    fprintf(file, "%s\n", url);
+    fclose(file);
+  }
+  fputs(url, stdout);
+  if (show_link || isatty(STDOUT_FILENO)) {
+    fputs("#token=", stdout);
+    for (const char *letter = token->text; *letter; letter++) {
+      printf(isalnum(*letter) ? "%c" : "%%%02X", *letter);
+    }
+  }
+  puts(show_link ? "&start=maze" : "");
+  fflush(stdout);
+  LOG(LOG_INFO, "serving", "url", url, "version", HEBBD_VERSION);
+}
+
+static char *make_metrics(void *context, RpcPeer *peer, size_t *size) {
+  Daemon *daemon = context;
+  return metrics_write(&daemon->api, peer, net_connection_count(daemon->net), size);
+}
+
+static void list_resources(Daemon *daemon) {
+  daemon->resources[0] = (NetResource){"/metrics", "text/plain; version=0.0.4; charset=utf-8",
+                                       .make = make_metrics, .context = daemon};
+  for (size_t i = 0; i + 2 < RESOURCES_MAX && page_resources[i].path; i++) {
+    daemon->resources[i + 1] = page_resources[i];
+  }
+}
+
+static bool start_serving(Daemon *daemon, const Token *token, Error *error) {
+  const Config *config = daemon->config;
+  size_t threads = (size_t)config->threads;
+  daemon->api = (Api){&daemon->sessions, &daemon->access, threads, &daemon->catalogue};
+  daemon->catalogue =
+      (Catalogue){daemon->scheduler, &daemon->sessions.accounts, threads, daemon->simd};
+  if (!access_start(&daemon->access, &daemon->sessions, token, error) ||
+      !catalogue_start(&daemon->catalogue, config->folder.path, error) ||
+      !api_start(&daemon->api, error)) {
+    return false;
+  }
+  list_resources(daemon);
+  NetOptions net = {config->listen, config->origins, daemon->resources, daemon->api.service};
+  return (daemon->net = net_start(&daemon->loop, &net, error)) != NULL;
+}
+
+static bool serve(Daemon *daemon, Store *store, const Token *token, Error *error) {
+  const Config *config = daemon->config;
+  SessionLimits limits = {(size_t)config->session_memory,
+                          (size_t)config->stored_sessions,
+                          (size_t)config->temporary_sessions,
+                          (uint64_t)config->idle_seconds * 1000,
+                          (uint64_t)config->temporary_seconds * 1000,
+                          config->quotas};
+  if (!(daemon->scheduler = scheduler_start(&daemon->loop, (size_t)config->threads, error)) ||
+      !sessions_start(&daemon->sessions, &daemon->loop, daemon->scheduler, store, daemon->simd,
+                      limits, error)) {
+    return false;
+  }
+  Path url_path = path_in(config->folder.path, URL_FILE);
+  bool started = start_serving(daemon, token, error);
+  if (started) {
+    catch_signals(daemon);
+    announce(net_url(daemon->net), url_path.text, token, daemon->show_link);
+  } else {
+    catalogue_stop(&daemon->catalogue);
+    sessions_stop(&daemon->sessions, close_the_rest, daemon);
+  }
+  uv_run(&daemon->loop, UV_RUN_DEFAULT);
+  unlink(url_path.text);
+  if (daemon->net) {
+    net_destroy(daemon->net);
+  }
+  api_clear(&daemon->api);
+  access_clear(&daemon->access);
+  catalogue_clear(&daemon->catalogue);
+  sessions_clear(&daemon->sessions);
+  return started && (daemon->all_saved || FAIL(error, ERROR_STORAGE, "",
+                                               "some sessions' last steps could not be saved"));
+}
+
+static bool open_and_serve(Daemon *daemon, Error *error) {
+  // Writes to a closed log, or past a limit on file size, then fail like any other.
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+  if (sodium_init() < 0 || uv_loop_init(&daemon->loop) != 0) {
+    return FAIL(error, ERROR_LIMIT, "", "cannot start: out of descriptors, or of randomness");
+  }
+  const DataFolder *folder = &daemon->config->folder;
+  Store *store = data_folder_make(folder, error) ? store_open(folder->path, error) : NULL;
+  if (!store) {
+    return access(folder->path, W_OK) != 0 && errno == EACCES &&
+           FAIL(error, ERROR_STORAGE, "",
+                "%.300s, and all in it, must belong to the user who runs hebbd", folder->path);
+  }
+  Token token;
+  bool served = owner_token(folder->path, &token, error) && serve(daemon, store, &token, error);
+  store_close(store);
+  return served;
+}
 
 int command_serve(const Invocation *invocation) {
-  static int show_link;
+  static Daemon daemon; // its loop and signal handles last as long as the process
   static int quiet;
   const struct poptOption options[] = {
       config_options(FLAGS_OF_DAEMON),
-      {"show-link", 0, POPT_ARG_NONE, &show_link, 0,
+      {"show-link", 0, POPT_ARG_NONE, &daemon.show_link, 0,
        "Print a link that signs in and starts a robot, even if the output is no terminal", NULL},
       {"quiet", 0, POPT_ARG_NONE, &quiet, 0, "Log only warnings and errors", NULL},
       {0},
   };
   arguments_read(invocation, options, "[OPTION...]", 0, 0);
-  const Config *config = config_read();
+  daemon.config = config_read();
+  daemon.simd = invocation->simd;
   log_least_level = quiet ? LOG_WARNING : LOG_INFO;
-  DaemonOptions daemon = {
-      .data = config->folder,
-      .listen = config->listen,
-      .origins = config->origins,
-      .threads = (size_t)config->threads,
-      .show_link = show_link,
-      .simd = invocation->simd,
-      .limits = {(size_t)config->session_memory, (size_t)config->stored_sessions,
-                 (size_t)config->temporary_sessions, (uint64_t)config->idle_seconds * 1000,
-                 (uint64_t)config->temporary_seconds * 1000, config->quotas},
-  };
   Error error;
-  return daemon_run(&daemon, &error) ? EXIT_SUCCESS : report_failure(&error);
+  return open_and_serve(&daemon, &error) ? EXIT_SUCCESS : report_failure(&error);
 }

@@ -14,7 +14,7 @@ static int list_specs(void) {
     if (!spec) {
       return report_failure(&error);
     }
-    const char *description = json_member(spec, "description")->valuestring;
+    const char *description = json_text(spec, "description");
     printf("%-20s%.*s\n", name, (int)strcspn(description, ".:"), description);
     cJSON_Delete(spec);
   }

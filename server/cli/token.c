@@ -7,10 +7,13 @@
 int command_token(const Invocation *invocation) {
   const struct poptOption options[] = {config_options(FLAGS_OF_FOLDER), {0}};
   arguments_read(invocation, options, "[OPTION...]", 0, 0);
-  const DataFolder *folder = &config_read()->folder;
+  const Config *config = config_read();
+  const DataFolder *folder = &config->folder;
   Token token;
   Error error;
-  if (!data_folder_make(folder, &error) || !owner_token(folder->path, &token, &error)) {
+  // A folder that is named may be set up before its first start. Under sudo, the default is root's.
+  if ((config->data && !data_folder_make(folder, &error)) || !data_folder_check(folder, &error) ||
+      !owner_token(folder->path, &token, &error)) {
     return report_failure(&error);
   }
   puts(token.text);

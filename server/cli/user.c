@@ -80,20 +80,16 @@ static void write_options(JsonWriter *params) {
   }
 }
 
-static const char *text_at(const cJSON *object, const char *key) {
-  return cJSON_GetStringValue(json_member(object, key));
-}
-
 static void print_link(const cJSON *user, const char *page) {
-  printf("%s#token=%s\n", page, text_at(user, "token"));
+  printf("%s#token=%s\n", page, json_text(user, "token"));
 }
 
 static void print_class(const cJSON *result, const char *page) {
   puts("name,link");
   const cJSON *user = NULL;
   cJSON_ArrayForEach (user, json_member(result, "users")) {
-    const char *name = text_at(user, "name");
-    if (!text_at(user, "token")) {
+    const char *name = json_text(user, "name");
+    if (!json_text(user, "token")) {
       fprintf(stderr, "hebbd: %s is a user already, and keeps their link\n", name);
       continue;
     }
@@ -118,12 +114,13 @@ static void print_user(const cJSON *user, const char *page) {
     printf("%-12s ", cell);
   }
   bool revoked = cJSON_IsTrue(json_member(user, "revoked"));
-  printf("%-8s %s\n", revoked ? "revoked" : text_at(user, "role"), text_at(user, "name"));
+  printf("%-8s %s\n", revoked ? "revoked" : json_text(user, "role"), json_text(user, "name"));
 }
 
 static void print_users(const cJSON *result, const char *page) {
   for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
-    printf("%-12s ", quota_keys[quota]);
+    printf("%s%-*s ", quota_keys[quota], 12 - (int)strlen(quota_keys[quota]),
+           QUOTA_SHIFT(quota) ? " (MiB)" : "");
   }
   puts("role     name");
   const cJSON *users = json_member(result, "users");
@@ -136,9 +133,10 @@ static const struct Verb {
   const char *name;
   enum { OPERAND_NONE, OPERAND_NAME, OPERAND_FILE } operand;
   void (*print)(const cJSON *result, const char *page);
+  bool sets_up; // a folder that is named, before its first start
 } verbs[] = {
-    {"add", OPERAND_NAME, print_link},
-    {"import", OPERAND_FILE, print_class},
+    {"add", OPERAND_NAME, print_link, true},
+    {"import", OPERAND_FILE, print_class, true},
     {"list", OPERAND_NONE, print_users},
     {"set", OPERAND_NAME, print_users},
     {"renew", OPERAND_NAME, print_link},
@@ -205,8 +203,10 @@ int command_user(const Invocation *invocation) {
 
   char *message = json_take(&call);
   Answer answer = {0};
-  bool answered =
-      written && (message || FAIL_NO_MEMORY(&error)) && user_call(config, message, &answer, &error);
+  bool answered = written && (message || FAIL_NO_MEMORY(&error)) &&
+                  (!verb->sets_up || !config->data || data_folder_make(&config->folder, &error)) &&
+                  data_folder_check(&config->folder, &error) &&
+                  user_call(config, message, &answer, &error);
   if (answered && verb->print) {
     verb->print(answer.result, answer.page);
   }

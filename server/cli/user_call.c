@@ -1,7 +1,7 @@
 #include "cli/user_call.h"
 
 #include "access/token.h"
-#include "maps/text.h"
+#include "experiments/files.h"
 #include "net/post.h"
 #include "store/store.h"
 #include "json/reader.h"
@@ -54,8 +54,7 @@ static bool start_daemon(const Config *config, pid_t *daemon, char *url, Error *
 static bool read_answer(const char *reply, Answer *answer, Error *error) {
   JsonFault fault;
   cJSON *response = json_parse(reply, strlen(reply), &fault);
-  const char *refusal =
-      cJSON_GetStringValue(json_member(json_member(response, "error"), "message"));
+  const char *refusal = json_text(json_member(response, "error"), "message");
   answer->result = cJSON_DetachItemFromObjectCaseSensitive(response, "result");
   bool answered = answer->result || FAIL(error, ERROR_INVALID, "", "%s", refusal ? refusal : reply);
   cJSON_Delete(response);
@@ -64,13 +63,12 @@ static bool read_answer(const char *reply, Answer *answer, Error *error) {
 
 bool user_call(const Config *config, const char *message, Answer *answer, Error *error) {
   char url[URL_MAX];
-  char url_path[PATH_MAX];
-  snprintf(url_path, sizeof url_path, "%s/url", config->folder.path);
+  Path url_path = path_in(config->folder.path, URL_FILE);
   pid_t daemon = 0;
   Token token;
   // After a crash the file is still there, and someone else may have the port.
   bool found = store_is_in_use(config->folder.path)
-                   ? read_url(fopen(url_path, "re"), url) ||
+                   ? read_url(fopen(url_path.text, "re"), url) ||
                          FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is not ready; try again")
                    : start_daemon(config, &daemon, url, error);
   char *reply = found && owner_token(config->folder.path, &token, error)

@@ -1,48 +1,48 @@
-// A batch is some trials of one condition, which workers run a slice at a time. Nothing that comes
-// of it depends on its size or on its slices.
+// A batch is some neighbouring trials, which workers run a slice at a time. Nothing that comes of
+// it depends on its size or on its slices.
 #pragma once
 
-#include "experiments/rows.h"
+#include "experiments/stage.h"
 #include "scheduler/scratch.h"
 
-// A condition and its model, which the first of its batches to run makes for the others.
-typedef struct Stage Stage;
-
-// Holds and releases are for one thread alone.
-Stage *stage_create(const Plan *plan, size_t condition, Simd simd);
-Stage *stage_hold(Stage *stage);
-void stage_release(Stage *stage); // NULL is fine
-
+// Some trials of one condition.
 typedef struct {
   size_t condition;
   int64_t first_trial, stride, count;
   int64_t width; // how many are under way at once, to fill the world's lanes; at most `count`
 } Portion;
 
-// The trials under way stand in a ring, oldest first. As the one at the front ends, the next begins
-// at the back, so rows come in order and the lanes stay full. A batch starts as zeros, and keeps
-// its memory from one use to the next.
+enum { BATCH_PORTIONS_MAX = 64 };
+
+// Starts as zeros, and keeps its memory from one use to the next.
 typedef struct {
-  Portion portion;
-  Stage *stage;
-  int64_t finished; // trials
-  State **ring;     // twice over, so that it is one run from any front
-  int64_t front;
-  int64_t episode; // of the front's trial, from 0
-  State *spare;
-  Tally *tally;
-  Scratch memory;
+  Portion portions[BATCH_PORTIONS_MAX];
+  Stage *stages[BATCH_PORTIONS_MAX]; // each held until its portion is finished
+  size_t count, current;
+  Scratch tallies; // one for each portion
   Csv rows;
+
+  // The trials under way stand in a ring, oldest first. As the one at the front ends, the next
+  // begins at the back, so rows come in order and the lanes stay full.
+  struct Ring {
+    State **states; // twice over, so that they are one run from any front; NULL between portions
+    State *spare;
+    int64_t front;
+    int64_t episode;  // of the front's trial, from 0
+    int64_t finished; // trials
+  } ring;
+  Scratch memory;
 } Batch;
 
-// Takes a hold on the stage.
-void batch_assign(Batch *batch, Stage *stage, Portion portion);
+void batch_empty(Batch *batch);
+// Before it has run. Takes a hold on the stage.
+void batch_include(Batch *batch, Stage *stage, Portion portion);
 // Runs for about `nanoseconds`, or to the batch's end.
 bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *error);
 void batch_free(Batch *batch);
 
 static inline bool batch_is_finished(const Batch *batch) {
-  return batch->finished == batch->portion.count;
+  return batch->current == batch->count;
 }
 
 // Begins the next episode of a chain, as session.reset does with keep_weights.

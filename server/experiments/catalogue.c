@@ -33,7 +33,21 @@ static void experiment_free(Experiment *experiment) {
   free(experiment);
 }
 
-static Experiment *experiment_create(Catalogue *catalogue, int64_t id) {
+// `account` may be NULL.
+static void count_against(Experiment *experiment, Account *account) {
+  if (experiment->account) {
+    experiment->account->used.of[QUOTA_EXPERIMENTS]--;
+    experiment->account->experiment_bytes -= experiment->bytes_counted;
+  }
+  experiment->account = account;
+  experiment->bytes_counted = experiment->bytes_beside_rows + experiment->entry.progress.bytes;
+  if (account) {
+    account->used.of[QUOTA_EXPERIMENTS]++;
+    account->experiment_bytes += experiment->bytes_counted;
+  }
+}
+
+static Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *entry) {
   Experiment *experiment = calloc(1, sizeof *experiment);
   if (!experiment) {
     return NULL;
@@ -43,10 +57,16 @@ static Experiment *experiment_create(Catalogue *catalogue, int64_t id) {
   experiment->catalogue = catalogue;
   experiment->folder = strdup(folder.text);
   experiment->chore = calloc(1, sizeof *experiment->chore);
-  if (!experiment->folder || !experiment->chore) {
+  experiment->entry = *entry;
+  Account *account = accounts_get(catalogue->accounts, entry->owner, &(Error){0});
+  if (experiment->folder && experiment->chore && account) {
+    HASH_ADD(hh, catalogue->by_id, id, sizeof id, experiment);
+  }
+  if (!experiment->hh.tbl) {
     experiment_free(experiment);
     return NULL;
   }
+  count_against(experiment, account);
   return experiment;
 }
 
@@ -84,7 +104,7 @@ static void end_chore(Task *task) {
   Experiment *experiment = chore->experiment;
   chore->busy = false;
   if (chore->removes) {
-    LL_DELETE(experiment->catalogue->experiments, experiment);
+    HASH_DEL(experiment->catalogue->by_id, experiment);
     const Error *of_removal = chore->failed ? &chore->error : NULL;
     wake_all(&experiment->waiters, NULL, experiment->stored ? of_removal : &experiment->error);
     experiment_free(experiment);
@@ -103,6 +123,7 @@ static void end_chore(Task *task) {
 
 // Takes the next step towards what the experiment should be, and wakes its waiters once it is that.
 static void tend(Experiment *experiment) {
+  count_against(experiment, experiment->doomed ? NULL : experiment->account);
   bool should_stop = experiment->doomed || experiment->entry.state != EXPERIMENT_RUNNING;
   if (experiment->runner && should_stop) {
     runner_stop(experiment->runner);
@@ -122,22 +143,27 @@ static void tend(Experiment *experiment) {
   }
 }
 
-static void on_began(void *context, RunProgress progress) {
+static void on_progress(void *context, RunProgress progress) {
   Experiment *experiment = context;
-  experiment->entry.progress = progress;
-  experiment->changed |= !experiment->stored;
+  Entry *entry = &experiment->entry;
+  entry->progress = progress;
+  experiment->changed |= !experiment->stored && !experiment->chore->busy;
+  Error refusal;
+  if (entry->state == EXPERIMENT_RUNNING && experiment->stored && experiment->account &&
+      !account_check(experiment->account, QUOTA_DISK, &refusal)) {
+    note_failure(experiment, &refusal);
+  }
   tend(experiment);
 }
 
 static const Error shutting_down = {ERROR_UNAVAILABLE, "", "the daemon is shutting down"};
 
-static void on_ended(void *context, RunProgress progress, bool finished, const Error *error) {
+static void on_ended(void *context, bool finished, const Error *error) {
   Experiment *experiment = context;
   Entry *entry = &experiment->entry;
   experiment->runner = NULL;
   plan_free(experiment->plan);
   experiment->plan = NULL;
-  entry->progress = progress.done >= entry->progress.done ? progress : entry->progress;
   bool accepted = experiment->stored || experiment->chore->busy;
   if (finished) {
     entry->state = EXPERIMENT_FINISHED;
@@ -156,19 +182,24 @@ static bool start_runner(Experiment *experiment, Error *error) {
                         .threads = catalogue->threads,
                         .user = experiment->entry.owner,
                         .among_sessions = true,
+                        .budget = &experiment->account->models.budget,
                         .context = experiment,
-                        .began = on_began,
+                        .progressed = on_progress,
                         .ended = on_ended};
   experiment->runner = runner_start(catalogue->scheduler, experiment->plan, options);
   return experiment->runner || FAIL_NO_MEMORY(error);
 }
 
-static bool check_room(const Catalogue *catalogue, const Plan *plan, int64_t owner, Error *error) {
-  int count = 0;
+static bool check_room(const Catalogue *catalogue, const Plan *plan, const Account *account,
+                       Error *error) {
+  int count = (int)HASH_COUNT(catalogue->by_id);
   int running = 0;
-  for (const Experiment *other = catalogue->experiments; other; other = other->next) {
-    count++;
-    running += other->entry.owner == owner && other->runner;
+  for (const Experiment *other = catalogue->by_id; other; other = other->hh.next) {
+    running += other->entry.owner == account->user && other->runner;
+  }
+  if (!account_check(account, QUOTA_EXPERIMENTS, error) ||
+      !account_check(account, QUOTA_DISK, error)) {
+    return false;
   }
   if (catalogue->stopping) {
     *error = shutting_down;
@@ -187,23 +218,22 @@ static bool check_room(const Catalogue *catalogue, const Plan *plan, int64_t own
          FAIL(error, ERROR_LIMIT, "", "the daemon holds its limit of %d experiments", count);
 }
 
-void catalogue_add(Catalogue *catalogue, Plan *plan, int64_t owner, Waiter *waiter) {
+void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waiter *waiter) {
+  Entry entry = {owner->user, .seed = plan->seed};
+  const char *name = json_text(plan->spec, "name");
+  snprintf(entry.name, sizeof entry.name, "%s", name ? name : "");
+  snprintf(entry.world, sizeof entry.world, "%s", plan->world->name);
   Error error = {ERROR_LIMIT, "", "out of memory"};
-  Experiment *experiment = check_room(catalogue, plan, owner, &error)
-                               ? experiment_create(catalogue, identifier_next(&catalogue->last_id))
-                               : NULL;
+  Experiment *experiment =
+      check_room(catalogue, plan, owner, &error)
+          ? experiment_create(catalogue, identifier_next(&catalogue->last_id), &entry)
+          : NULL;
   if (!experiment) {
     plan_free(plan);
     waiter->wake(waiter, NULL, &error);
     return;
   }
-  Entry *entry = &experiment->entry;
-  *entry = (Entry){owner, .seed = plan->seed};
-  const char *name = cJSON_GetStringValue(json_member(plan->spec, "name"));
-  snprintf(entry->name, sizeof entry->name, "%s", name ? name : "");
-  snprintf(entry->world, sizeof entry->world, "%s", plan->world->name);
   experiment->plan = plan;
-  LL_PREPEND(catalogue->experiments, experiment);
   LL_APPEND(experiment->waiters, waiter);
   if (!start_runner(experiment, &error)) {
     note_failure(experiment, &error);
@@ -211,10 +241,23 @@ void catalogue_add(Catalogue *catalogue, Plan *plan, int64_t owner, Waiter *wait
   }
 }
 
+static bool is_visible(const Experiment *experiment) {
+  return experiment->stored && !experiment->doomed;
+}
+
+Experiment *catalogue_find(const Catalogue *catalogue, int64_t id) {
+  Experiment *experiment = NULL;
+  HASH_FIND(hh, catalogue->by_id, &id, sizeof id, experiment);
+  return experiment && is_visible(experiment) ? experiment : NULL;
+}
+
 Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experiment) {
-  Experiment *next = experiment ? experiment->next : catalogue->experiments;
-  while (next && (!next->stored || next->doomed)) {
-    next = next->next;
+  const UT_hash_table *table = catalogue->by_id ? catalogue->by_id->hh.tbl : NULL;
+  Experiment *next = experiment ? experiment->hh.prev
+                     : table    ? ELMT_FROM_HH(table, table->tail)
+                                : NULL;
+  while (next && !is_visible(next)) {
+    next = next->hh.prev;
   }
   return next;
 }
@@ -239,13 +282,9 @@ void catalogue_delete(Experiment *experiment, Waiter *waiter) {
   tend_for(experiment, waiter);
 }
 
-void catalogue_fail(Experiment *experiment, const Error *error) {
-  note_failure(experiment, error);
-  tend(experiment);
-}
-
 void catalogue_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter) {
   experiment->entry.owner = heir;
+  count_against(experiment, accounts_get(experiment->catalogue->accounts, heir, &(Error){0}));
   experiment->changed = true;
   tend_for(experiment, waiter);
 }
@@ -271,25 +310,26 @@ static bool load(void *context, const char *name, Error *error) {
   uint64_t id = 0;
   hex_read(name, &id);
   catalogue->last_id = (int64_t)id;
-  Experiment *experiment = experiment_create(catalogue, (int64_t)id);
-  if (!experiment) {
-    return FAIL_NO_MEMORY(error);
-  }
-  bool has_entry = file_exists(experiment->folder, ENTRY_FILE);
+  Path folder = catalogue_folder_of(catalogue, (int64_t)id);
+  bool has_entry = file_exists(folder.text, ENTRY_FILE);
+  Entry entry;
   // With none, a crash came while it was being made or deleted.
-  bool sound = has_entry ? entry_read(&experiment->entry, experiment->folder, error)
-                         : entry_remove(experiment->folder, error);
+  bool sound =
+      has_entry ? entry_read(&entry, folder.text, error) : entry_remove(folder.text, error);
   if (!sound) {
     LOG(LOG_ERROR, "skipping an experiment", "experiment", name, "error", error->message);
   }
   if (!sound || !has_entry) {
-    experiment_free(experiment);
     return true;
   }
+  Experiment *experiment = experiment_create(catalogue, (int64_t)id, &entry);
+  if (!experiment) {
+    return FAIL_NO_MEMORY(error);
+  }
   experiment->stored = true;
-  experiment->bytes_beside_rows = entry_bytes_beside_rows(experiment->folder);
-  LL_PREPEND(catalogue->experiments, experiment);
+  experiment->bytes_beside_rows = entry_bytes_beside_rows(folder.text);
   take_up(experiment);
+  tend(experiment);
   return true;
 }
 
@@ -302,7 +342,7 @@ bool catalogue_start(Catalogue *catalogue, const char *data_folder, Error *error
 
 void catalogue_stop(Catalogue *catalogue) {
   catalogue->stopping = true;
-  for (const Experiment *each = catalogue->experiments; each; each = each->next) {
+  for (const Experiment *each = catalogue->by_id; each; each = each->hh.next) {
     if (each->runner) {
       runner_stop(each->runner);
     }
@@ -310,8 +350,10 @@ void catalogue_stop(Catalogue *catalogue) {
 }
 
 void catalogue_clear(Catalogue *catalogue) {
-  for (Experiment *experiment = NULL; (experiment = catalogue->experiments);) {
-    catalogue->experiments = experiment->next;
+  Experiment *experiment = catalogue->by_id;
+  HASH_CLEAR(hh, catalogue->by_id);
+  for (Experiment *next = NULL; experiment; experiment = next) {
+    next = experiment->hh.next;
     experiment_free(experiment);
   }
   free(catalogue->folder);

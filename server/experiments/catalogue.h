@@ -4,6 +4,7 @@
 
 #include "experiments/files.h"
 #include "experiments/runner.h"
+#include "sessions/account.h"
 
 enum {
   EXPERIMENTS_MAX = 10000,
@@ -28,11 +29,12 @@ typedef struct Waiter {
 
 typedef struct {
   Scheduler *scheduler;
+  Accounts *accounts; // it keeps their experiments' count, bytes on disk and memory up to date
   size_t threads;
   Simd simd;
 
-  char *folder;            // constant once started, so any thread may read it
-  Experiment *experiments; // the newest first
+  char *folder;      // constant once started, so any thread may read it
+  Experiment *by_id; // in the order that they came
   int64_t last_id;
   bool stopping;
 } Catalogue;
@@ -57,11 +59,12 @@ struct Experiment {
   char *folder;
   Plan *plan;
   Runner *runner;
-  int64_t bytes_beside_rows;
+  Account *account; // that it counts against, until it is doomed
+  int64_t bytes_beside_rows, bytes_counted;
   bool stored, changed, doomed;
   struct Chore *chore;
   Waiter *waiters;
-  Experiment *next;
+  UT_hash_handle hh;
 };
 
 // Fill in the members up to `simd` first. It reads the disk, so call it before the loop runs.
@@ -72,18 +75,15 @@ void catalogue_stop(Catalogue *catalogue);
 void catalogue_clear(Catalogue *catalogue);
 
 // Takes `plan` over. The waiter wakes once it is checked and stored, or with why it was refused.
-void catalogue_add(Catalogue *catalogue, Plan *plan, int64_t owner, Waiter *waiter);
+void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waiter *waiter);
+Experiment *catalogue_find(const Catalogue *catalogue, int64_t id); // NULL if there is none
 // The one after `experiment`, or the newest for NULL; NULL past the last.
 Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experiment);
 // `waiter` may be NULL.
 void catalogue_cancel(Experiment *experiment, Waiter *waiter);
 void catalogue_delete(Experiment *experiment, Waiter *waiter);
 void catalogue_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter);
-// Stops it until the daemon next starts.
-void catalogue_fail(Experiment *experiment, const Error *error);
 
-// What it takes on disk, near enough.
-int64_t experiment_bytes(const Experiment *experiment);
 // The members of an ExperimentStatus, but for its owner.
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment);
 

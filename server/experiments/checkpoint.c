@@ -94,9 +94,15 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char
   Header header = {
       0, "", SIMULATION_VERSION, checkpoint->form, checkpoint->shard, checkpoint->done, begun};
   memcpy(header.format, format, sizeof format);
-  Piece pieces[] = {{&header, sizeof header}, {checkpoint->tallies, begun * tally_size(plan)}};
-  header.checksum = checksum_of(&header, pieces[1].bytes, pieces[1].size);
-  return file_replace(folder, CHECKPOINT_FILE, pieces, 2, error);
+  size_t size = begun * tally_size(plan);
+  header.checksum = checksum_of(&header, checkpoint->tallies, size);
+  Draft draft;
+  if (!draft_open(&draft, folder, CHECKPOINT_FILE, error)) {
+    return false;
+  }
+  fwrite(&header, sizeof header, 1, draft.stream);
+  fwrite(checkpoint->tallies, 1, size, draft.stream);
+  return draft_publish(&draft, error);
 }
 
 int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, size_t condition) {
@@ -113,22 +119,24 @@ Plan *plan_read_folder(const char *folder, Error *error) {
   return spec ? plan_read(spec, NULL, error) : NULL;
 }
 
+static char *spec_text(const Plan *plan) {
+  JsonWriter spec = {0};
+  plan_write_spec(&spec, plan);
+  return json_take(&spec);
+}
+
 bool plan_check_folder(const Plan *plan, const char *folder, Error *error) {
   Plan *found = plan_read_folder(folder, error);
   if (!found) {
     return false;
   }
-  JsonWriter ours = {0}, theirs = {0};
-  plan_write_spec(&ours, plan);
-  plan_write_spec(&theirs, found);
-  bool equal =
-      ours.failed || theirs.failed
-          ? FAIL_NO_MEMORY(error)
-          : (ours.length == theirs.length && memcmp(ours.text, theirs.text, ours.length) == 0) ||
+  char *ours = spec_text(plan), *theirs = spec_text(found);
+  bool equal = ((ours && theirs) || FAIL_NO_MEMORY(error)) &&
+               (strcmp(ours, theirs) == 0 ||
                 FAIL(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
-                     folder);
-  json_writer_free(&ours);
-  json_writer_free(&theirs);
+                     folder));
+  free(ours);
+  free(theirs);
   plan_free(found);
   return equal;
 }
@@ -136,9 +144,5 @@ bool plan_check_folder(const Plan *plan, const char *folder, Error *error) {
 bool plan_write_folder(const Plan *plan, const char *folder, Error *error) {
   JsonWriter spec = {0};
   plan_write_spec(&spec, plan);
-  bool written = spec.failed
-                     ? FAIL_NO_MEMORY(error)
-                     : file_replace_json(folder, SPEC_FILE, (Piece){spec.text, spec.length}, error);
-  json_writer_free(&spec);
-  return written;
+  return file_replace_json(folder, SPEC_FILE, &spec, error);
 }

@@ -3,6 +3,7 @@
 #include "codec/fault.h"
 #include "experiments/statistic.h"
 #include "json/reader.h"
+#include "json/suggestion.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,19 +20,73 @@ cJSON *claims_read(Error *error) {
   return claims;
 }
 
-static double bound_of(const cJSON *claim, const char *key, double otherwise) {
-  const cJSON *bound = json_member(claim, key);
-  return bound ? bound->valuedouble : otherwise;
+static bool has_text(const cJSON *object, const char *key, const char *text) {
+  return json_text(object, key) && strcmp(json_text(object, key), text) == 0;
+}
+
+const cJSON *claims_find(const cJSON *claims, const char *key, const char *name) {
+  const cJSON *claim = claims->child;
+  while (claim && !has_text(claim, key, name)) {
+    claim = claim->next;
+  }
+  return claim;
+}
+
+static bool check_name(const cJSON *claims, const char *name, Error *error) {
+  if (claims_find(claims, "paper", name) || claims_find(claims, "in", name)) {
+    return true;
+  }
+  Suggestion suggestion = {.typed = name};
+  for (const cJSON *claim = claims->child; claim; claim = claim->next) {
+    suggestion_offer(&suggestion, json_text(claim, "paper"));
+    suggestion_offer(&suggestion, json_text(claim, json_member(claim, "in") ? "in" : "paper"));
+  }
+  return FAIL(error, ERROR_NOT_FOUND, "", "no claim is of a paper or experiment \"%.80s\"%s", name,
+              suggestion_text(&suggestion));
+}
+
+// Drops each item of `list` whose `own_key` no claim has as its `key`.
+static void drop_unclaimed(cJSON *list, const char *own_key, const cJSON *claims, const char *key) {
+  for (cJSON *item = list->child, *next = NULL; item; item = next) {
+    next = item->next;
+    if (!claims_find(claims, key, json_text(item, own_key))) {
+      cJSON_Delete(cJSON_DetachItemViaPointer(list, item));
+    }
+  }
+}
+
+bool claims_choose(cJSON *document, const char *const *names, Error *error) {
+  cJSON *claims = cJSON_GetObjectItem(document, "claims");
+  for (const char *const *name = names; *name; name++) {
+    if (!check_name(claims, *name, error)) {
+      return false;
+    }
+  }
+  for (cJSON *claim = claims->child, *next = NULL; claim; claim = next) {
+    next = claim->next;
+    const char *const *name = names;
+    while (*name && !has_text(claim, "paper", *name) && !has_text(claim, "in", *name)) {
+      name++;
+    }
+    if (!*name) {
+      cJSON_Delete(cJSON_DetachItemViaPointer(claims, claim));
+    }
+  }
+  drop_unclaimed(cJSON_GetObjectItem(document, "papers"), "paper", claims, "paper");
+  drop_unclaimed(cJSON_GetObjectItem(document, "experiments"), "name", claims, "in");
+  return true;
 }
 
 // A claim holds if the whole interval is within its bounds, and fails if none of it is.
 static const char *verdict_on(const cJSON *claim, Estimate ours) {
-  double above = bound_of(claim, "above", -HUGE_VAL);
-  double below = bound_of(claim, "below", HUGE_VAL);
+  enum { HOLDS, FITTED, FAILS, UNTOLD };
+  static const char *const verdicts[] = {VERDICTS};
+  double above = json_number(claim, "above", -HUGE_VAL);
+  double below = json_number(claim, "below", HUGE_VAL);
   if (ours.low > above && ours.high < below) {
-    return json_member(claim, "fitted") ? "holds because it was fitted" : "holds";
+    return verdicts[json_member(claim, "fitted") ? FITTED : HOLDS];
   }
-  return ours.high <= above || ours.low >= below ? "doesn't hold" : "can't tell";
+  return verdicts[ours.high <= above || ours.low >= below ? FAILS : UNTOLD];
 }
 
 typedef struct {
@@ -39,7 +94,7 @@ typedef struct {
 } Figure;
 
 static bool has_unit(const cJSON *claim, const char *unit) {
-  return strcmp(json_member(claim, "unit")->valuestring, unit) == 0;
+  return has_text(claim, "unit", unit);
 }
 
 static Figure figure_of(const cJSON *claim, double value) {
@@ -100,20 +155,53 @@ static void write_test(JsonWriter *writer, const cJSON *claim) {
   json_string(writer, text);
 }
 
+// `value` is NULL for one that differs between the experiment's conditions.
+static void write_constant(JsonWriter *writer, const char *name, const cJSON *value,
+                           const char *source) {
+  json_open_object(writer);
+  json_string(json_at(writer, "name"), name);
+  json_tree(json_at(writer, "value"), value);
+  json_string(json_at(writer, "source"), source);
+  json_close_object(writer);
+}
+
+// Those of the experiment that are not the paper's, the most doubtful first.
+static void write_constants(JsonWriter *writer, const cJSON *summary) {
+  const cJSON *spec = json_member(summary, "spec");
+  json_open_list(writer);
+  if (has_text(spec, "map", "two-detours")) { // it was picked to show the paper's result
+    write_constant(writer, "map", json_member(spec, "map"), "fitted");
+  }
+  for (const char *const *source = (const char *const[]){CONSTANT_SOURCES, NULL}; *source;
+       source++) {
+    const cJSON *constant = NULL;
+    cJSON_ArrayForEach (constant, json_member(summary, "constants")) {
+      const char *name = json_text(constant, "name");
+      if (has_text(constant, "source", *source)) {
+        write_constant(writer, name, json_member(json_member(spec, "params"), name), *source);
+      }
+    }
+  }
+  json_close_list(writer);
+}
+
 static bool write_figures(JsonWriter *writer, const cJSON *claim, const cJSON *summaries,
                           Estimate *ours, Error *error) {
-  const char *experiment = json_member(claim, "in")->valuestring;
+  const char *experiment = json_text(claim, "in");
   const cJSON *of_chance = json_member(claim, "chance");
+  const char *chance_in = json_text(of_chance, "in");
+  of_chance = !chance_in || json_member(summaries, chance_in) ? of_chance : NULL;
   Estimate chance;
   if (!statistic_estimate(summaries, experiment, json_member(claim, "ours"), ours, error) ||
       (of_chance && !statistic_estimate(summaries, experiment, of_chance, &chance, error))) {
-    return FAIL(error, error->kind, "", "in the claim \"%s\": %s",
-                json_member(claim, "claim")->valuestring, error->message);
+    return FAIL(error, error->kind, "", "in the claim \"%s\": %s", json_text(claim, "claim"),
+                error->message);
   }
   write_estimate(json_at(writer, "ours"), claim, *ours);
   write_test(json_at(writer, "test"), claim);
+  write_constants(json_at(writer, "constants"), json_member(summaries, experiment));
   // With no effect at all, a difference would be 0.
-  if (of_chance || has_unit(claim, "points")) {
+  if (json_member(claim, "chance") ? of_chance != NULL : has_unit(claim, "points")) {
     write_estimate(json_at(writer, "chance"), claim, of_chance ? chance : (Estimate){0});
   }
   return true;

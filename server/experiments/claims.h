@@ -9,6 +9,15 @@
 // {"papers", "experiments", "claims"}. Release it with cJSON_Delete.
 cJSON *claims_read(Error *error);
 
-// Writes `claims` as a list, with our figure, chance and a verdict on each. `summaries` holds the
-// experiments' by name.
+// Keeps of those three only what concerns the papers and experiments in `names`, which ends with
+// NULL.
+bool claims_choose(cJSON *document, const char *const *names, Error *error);
+// The first of `claims` whose `key` is `name`, or NULL.
+const cJSON *claims_find(const cJSON *claims, const char *key, const char *name);
+
+#define VERDICTS "holds", "holds because it was fitted", "doesn't hold", "can't tell"
+#define CONSTANT_SOURCES "fitted", "changed", "assumed"
+
+// Writes `claims` as a list, each with our figure, chance, its constants and a verdict. `summaries`
+// holds the experiments' by name.
 bool claims_judge(JsonWriter *writer, const cJSON *claims, const cJSON *summaries, Error *error);

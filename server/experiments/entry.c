@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,25 +16,14 @@
 
 static const char *const state_words[] = {"running", "finished", "cancelled", "failed"};
 
-static void write_members(JsonWriter *writer, const Entry *entry, RunProgress progress) {
+static void write_members(JsonWriter *writer, const Entry *entry) {
   json_string(json_at(writer, "name"), *entry->name ? entry->name : NULL);
   json_string(json_at(writer, "world"), entry->world);
   json_integer(json_at(writer, "seed"), (int64_t)entry->seed);
   json_string(json_at(writer, "state"), state_words[entry->state]);
-  json_integer(json_at(writer, "done"), progress.done);
-  json_integer(json_at(writer, "total"), progress.total);
-  json_float(json_at(writer, "progress"), (float)progress.fraction);
-}
-
-// A runner has counted nothing until it has read its checkpoint.
-static RunProgress progress_of(const Experiment *experiment) {
-  RunProgress known = experiment->entry.progress;
-  RunProgress now = experiment->runner ? runner_progress(experiment->runner) : known;
-  return now.done >= known.done ? now : known;
-}
-
-int64_t experiment_bytes(const Experiment *experiment) {
-  return experiment->bytes_beside_rows + progress_of(experiment).bytes;
+  json_integer(json_at(writer, "done"), entry->progress.done);
+  json_integer(json_at(writer, "total"), entry->progress.total);
+  json_float(json_at(writer, "progress"), (float)entry->progress.fraction);
 }
 
 static int64_t file_size(const char *folder, const char *name) {
@@ -50,7 +40,7 @@ int64_t entry_bytes_beside_rows(const char *folder) {
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment) {
   const Entry *entry = &experiment->entry;
   json_string(json_at(writer, "experiment"), hex_of((uint64_t)experiment->id).text);
-  write_members(writer, entry, progress_of(experiment));
+  write_members(writer, entry);
   json_string(json_at(writer, "error"),
               entry->state == EXPERIMENT_FAILED ? experiment->error.message : NULL);
 }
@@ -61,23 +51,31 @@ bool entry_write(const Entry *entry, const char *folder, Error *error) {
   JsonWriter writer = {0};
   json_open_object(&writer);
   json_string(json_at(&writer, "owner"), hex_of((uint64_t)entry->owner).text);
-  write_members(&writer, &kept, kept.progress);
+  write_members(&writer, &kept);
   json_close_object(&writer);
-  bool written = writer.failed ? FAIL_NO_MEMORY(error)
-                               : file_replace_json(folder, ENTRY_FILE,
-                                                   (Piece){writer.text, writer.length}, error);
-  json_writer_free(&writer);
-  return written;
+  return file_replace_json(folder, ENTRY_FILE, &writer, error);
 }
 
-static const char *text_in(const cJSON *object, const char *key) {
-  const char *text = cJSON_GetStringValue(json_member(object, key));
-  return text ? text : "";
+static int64_t read_count(const cJSON *object, const char *key) {
+  return (int64_t)fmin(fmax(json_number(object, key, 0), 0), 0x1p53);
 }
 
-static double number_in(const cJSON *object, const char *key) {
-  double number = cJSON_GetNumberValue(json_member(object, key));
-  return number >= 0 && number < 0x1p53 ? number : 0;
+static bool read_members(Entry *entry, const cJSON *object) {
+  const char *owner = json_text(object, "owner"), *name = json_text(object, "name");
+  const char *world = json_text(object, "world"), *state = json_text(object, "state");
+  uint64_t id = 0;
+  if (!owner || !world || !state || !hex_read(owner, &id)) {
+    return false;
+  }
+  *entry = (Entry){(int64_t)id, .seed = (uint64_t)read_count(object, "seed"),
+                   .progress = {read_count(object, "done"), read_count(object, "total"),
+                                fmin(fmax(json_number(object, "progress", 0), 0), 1)}};
+  snprintf(entry->name, sizeof entry->name, "%s", name ? name : "");
+  snprintf(entry->world, sizeof entry->world, "%s", world);
+  for (ExperimentState each = 0; each < EXPERIMENT_FAILED; each++) {
+    entry->state = strcmp(state, state_words[each]) == 0 ? each : entry->state;
+  }
+  return true;
 }
 
 bool entry_read(Entry *entry, const char *folder, Error *error) {
@@ -87,21 +85,11 @@ bool entry_read(Entry *entry, const char *folder, Error *error) {
   if (!text) {
     return false;
   }
-  JsonFault fault;
-  cJSON *object = json_parse(text, length, &fault);
-  free(text);
-  uint64_t owner = 0;
-  bool sound = hex_read(text_in(object, "owner"), &owner);
-  *entry =
-      (Entry){(int64_t)owner, .seed = (uint64_t)number_in(object, "seed"),
-              .progress = {(int64_t)number_in(object, "done"), (int64_t)number_in(object, "total"),
-                           number_in(object, "progress"), file_size(folder, ROWS_FILE)}};
-  snprintf(entry->name, sizeof entry->name, "%s", text_in(object, "name"));
-  snprintf(entry->world, sizeof entry->world, "%s", text_in(object, "world"));
-  for (ExperimentState state = 0; state < EXPERIMENT_FAILED; state++) {
-    entry->state = strcmp(text_in(object, "state"), state_words[state]) == 0 ? state : entry->state;
-  }
+  cJSON *object = json_parse(text, length, &(JsonFault){0});
+  bool sound = read_members(entry, object);
+  entry->progress.bytes = file_size(folder, ROWS_FILE);
   cJSON_Delete(object);
+  free(text);
   return sound || FAIL(error, ERROR_STORAGE, "", "%s is damaged", path.text);
 }
 
@@ -137,17 +125,12 @@ static bool copy_experiment(void *context, const char *name, Error *error) {
   const Path *catalogues = context;
   Path from = path_in(catalogues[0].text, name);
   Path to = path_in(catalogues[1].text, name);
-  if (!folder_make(to.text, error)) {
+  if (!folder_make(to.text, 0777, error)) {
     return false;
   }
   for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-    Path source = path_in(from.text, files[i]);
-    Path copy = path_in(to.text, files[i]);
-    uv_fs_t request;
-    int status = uv_fs_copyfile(NULL, &request, source.text, copy.text, 0, NULL);
-    uv_fs_req_cleanup(&request);
-    if (status != 0 && status != UV_ENOENT) {
-      return FAIL(error, ERROR_STORAGE, "", "cannot copy %s: %s", source.text, uv_strerror(status));
+    if (!file_copy(from.text, files[i], to.text, error)) {
+      return false;
     }
   }
   bool deleted_meanwhile = !file_exists(from.text, ENTRY_FILE);

@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 Path path_in(const char *folder, const char *name) {
   Path path;
@@ -27,25 +27,14 @@ bool fail_on_file(Error *error, const char *verb, const char *path) {
   return FAIL(error, ERROR_STORAGE, "", "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-bool folder_make(const char *path, Error *error) {
+bool folder_make(const char *path, mode_t mode, Error *error) {
   Path part = path_in(path, "");
   for (char *slash = part.text; (slash = strchr(slash + 1, '/'));) {
     *slash = '\0';
-    if (mkdir(part.text, 0777) != 0 && errno != EEXIST) {
+    if (mkdir(part.text, mode) != 0 && errno != EEXIST) {
       return fail_on_file(error, "make", part.text);
     }
     *slash = '/';
-  }
-  return true;
-}
-
-bool file_write_all(int descriptor, Piece piece) {
-  for (size_t done = 0; done < piece.size;) {
-    ssize_t wrote = write(descriptor, (const char *)piece.bytes + done, piece.size - done);
-    if (wrote < 0 && errno != EINTR) {
-      return false;
-    }
-    done += wrote < 0 ? 0 : (size_t)wrote;
   }
   return true;
 }
@@ -65,37 +54,64 @@ static void sync_folder(const char *folder) {
   }
 }
 
-bool file_replace(const char *folder, const char *name, const Piece *pieces, size_t count,
-                  Error *error) {
-  Path path = path_in(folder, name);
-  Path draft = draft_of(folder, name);
-  bool is_new = !file_exists(folder, name);
-  int descriptor = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) {
-    return fail_on_file(error, "write", path.text);
-  }
-  bool written = true;
-  for (size_t i = 0; written && i < count; i++) {
-    written = file_write_all(descriptor, pieces[i]);
-  }
-  if (!written || fdatasync(descriptor) != 0 || rename(draft.text, path.text) != 0) {
-    written = fail_on_file(error, "write", path.text);
-    unlink(draft.text);
-  }
-  close(descriptor);
-  if (written && is_new) {
-    sync_folder(folder);
-  }
-  return written;
+bool draft_open(Draft *draft, const char *folder, const char *name, Error *error) {
+  Path path = draft_of(folder, name);
+  *draft = (Draft){fopen(path.text, "we"), folder, name};
+  return draft->stream || fail_on_file(error, "write", path_in(folder, name).text);
 }
 
-bool file_replace_json(const char *folder, const char *name, Piece json, Error *error) {
-  size_t size = 0;
-  char *text = json_indent(json.bytes, json.size, &size);
-  bool written =
-      text ? file_replace(folder, name, &(Piece){text, size}, 1, error) : FAIL_NO_MEMORY(error);
-  free(text);
-  return written;
+void draft_discard(Draft *draft) {
+  if (draft->stream) {
+    fclose(draft->stream);
+    draft->stream = NULL;
+    unlink(draft_of(draft->folder, draft->name).text);
+  }
+}
+
+bool draft_publish(Draft *draft, Error *error) {
+  Path path = path_in(draft->folder, draft->name);
+  FILE *stream = draft->stream;
+  if (fflush(stream) != 0 || ferror(stream) || fdatasync(fileno(stream)) != 0) {
+    fail_on_file(error, "write", path.text);
+    draft_discard(draft);
+    return false;
+  }
+  bool is_new = access(path.text, F_OK) != 0;
+  bool published = rename(draft_of(draft->folder, draft->name).text, path.text) == 0 ||
+                   fail_on_file(error, "write", path.text);
+  if (published && is_new) {
+    sync_folder(draft->folder);
+  }
+  draft_discard(draft);
+  return published;
+}
+
+bool file_replace(const char *folder, const char *name, Piece text, Error *error) {
+  Draft draft;
+  if (!draft_open(&draft, folder, name, error)) {
+    return false;
+  }
+  fwrite(text.bytes, 1, text.size, draft.stream);
+  return draft_publish(&draft, error);
+}
+
+bool file_replace_json(const char *folder, const char *name, JsonWriter *json, Error *error) {
+  Draft draft;
+  bool opened = json->failed ? FAIL_NO_MEMORY(error) : draft_open(&draft, folder, name, error);
+  if (opened) {
+    indent_json(&(Indenter){draft.stream}, json->text, json->length);
+  }
+  json_writer_free(json);
+  return opened && draft_publish(&draft, error);
+}
+
+bool file_copy(const char *folder, const char *name, const char *to_folder, Error *error) {
+  Path path = path_in(folder, name);
+  uv_fs_t request;
+  int status = uv_fs_copyfile(NULL, &request, path.text, path_in(to_folder, name).text, 0, NULL);
+  uv_fs_req_cleanup(&request);
+  return status == 0 || status == UV_ENOENT ||
+         FAIL(error, ERROR_STORAGE, "", "cannot copy %s: %s", path.text, uv_strerror(status));
 }
 
 bool file_remove(const char *folder, const char *name, Error *error) {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/error.h"
+#include "json/writer.h"
 
 #include <limits.h>
-#include <stddef.h>
+#include <stdio.h>
+#include <sys/types.h>
 
 #define SPEC_FILE "resolved-spec.json"
 #define CHECKPOINT_FILE "checkpoint.bin"
@@ -26,13 +28,25 @@ bool file_exists(const char *folder, const char *name);
 
 // Blames `path` for errno. Returns false.
 bool fail_on_file(Error *error, const char *verb, const char *path);
-// Makes the folders above it too.
-bool folder_make(const char *path, Error *error);
-bool file_write_all(int descriptor, Piece piece);
-// Puts the pieces on disk under that name: wholly, or not at all.
-bool file_replace(const char *folder, const char *name, const Piece *pieces, size_t count,
-                  Error *error);
-// Compact JSON, laid out for people to read.
-bool file_replace_json(const char *folder, const char *name, Piece json, Error *error);
+// Makes the folders above it too, where they are missing.
+bool folder_make(const char *path, mode_t mode, Error *error);
+
+// A file that takes its name once it is on disk: wholly, or not at all.
+typedef struct {
+  FILE *stream;
+  const char *folder, *name;
+} Draft;
+
+bool draft_open(Draft *draft, const char *folder, const char *name, Error *error);
+// Ends it, and fails if any write to the stream did.
+bool draft_publish(Draft *draft, Error *error);
+void draft_discard(Draft *draft); // one that has ended, or is zeros, is fine
+
+// A draft from beginning to end.
+bool file_replace(const char *folder, const char *name, Piece text, Error *error);
+// The same with the writer's JSON, laid out for people to read. Frees the writer.
+bool file_replace_json(const char *folder, const char *name, JsonWriter *json, Error *error);
+// To the same name in another folder. A file that is not there counts as copied.
+bool file_copy(const char *folder, const char *name, const char *to_folder, Error *error);
 // A file that is not there counts as removed.
 bool file_remove(const char *folder, const char *name, Error *error);

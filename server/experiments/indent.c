@@ -1,8 +1,6 @@
 #include "experiments/indent.h"
 
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { SHORT_LENGTH = 120 };
 
@@ -14,47 +12,51 @@ static const char *past_string(const char *at) {
 }
 
 // The end of the list or object at `start` if it belongs on one line; else NULL.
-static const char *end_of_line(const char *start) {
+static const char *end_of_line(const char *start, const char *limit) {
   bool has_text = false;
   int depth = 0;
-  const char *at = start;
-  do {
+  for (const char *at = start; at < limit;) {
     depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
     has_text = has_text || *at == '"';
     at = *at == '"' ? past_string(at) : at + 1;
     if (has_text && at - start > SHORT_LENGTH) {
       return NULL;
     }
-  } while (depth > 0);
-  return at;
+    if (depth == 0) {
+      return at;
+    }
+  }
+  return NULL;
 }
 
-char *json_indent(const char *json, size_t length, size_t *size) {
-  char *text = NULL;
-  FILE *stream = open_memstream(&text, size);
-  if (!stream) {
-    return NULL;
+static void break_line(const Indenter *indenter) {
+  putc_unlocked('\n', indenter->stream);
+  for (int i = 0; i < 2 * indenter->depth; i++) {
+    putc_unlocked(' ', indenter->stream);
   }
-  int depth = 0;
+}
+
+void indent_json(Indenter *indenter, const char *json, size_t length) {
+  FILE *stream = indenter->stream;
   for (const char *at = json, *end = NULL; at < json + length; at = end) {
     bool opens = *at == '{' || *at == '[';
-    const char *whole = opens ? end_of_line(at) : *at == '"' ? past_string(at) : NULL;
+    const char *whole = opens        ? end_of_line(at, json + length)
+                        : *at == '"' ? past_string(at)
+                                     : NULL;
     end = whole ? whole : at + 1;
     if (*at == '}' || *at == ']') {
-      fprintf(stream, "\n%*s", 2 * --depth, "");
+      indenter->depth--;
+      break_line(indenter);
     }
-    fwrite(at, 1, (size_t)(end - at), stream);
+    fwrite_unlocked(at, 1, (size_t)(end - at), stream);
     if (*at == ',' || (opens && !whole)) {
-      depth += opens;
-      fprintf(stream, "\n%*s", 2 * depth, "");
+      indenter->depth += opens;
+      break_line(indenter);
     } else if (*at == ':') {
-      fputc(' ', stream);
+      putc_unlocked(' ', stream);
     }
   }
-  bool failed = fputc('\n', stream) == EOF || ferror(stream);
-  if (fclose(stream) != 0 || failed) {
-    free(text);
-    return NULL;
+  if (indenter->depth == 0) {
+    putc_unlocked('\n', stream);
   }
-  return text;
 }

@@ -1,7 +1,13 @@
+// Lays compact JSON out for people: what is short, or a list of numbers, stays on one line. cJSON's
+// printer would change numbers.
 #pragma once
 
-#include <stddef.h>
+#include <stdio.h>
 
-// Lays compact JSON out for people: what is short, or a list of numbers, stays on one line. Returns
-// text for the caller to free, or NULL when out of memory. cJSON's printer would change numbers.
-char *json_indent(const char *json, size_t length, size_t *size);
+typedef struct {
+  FILE *stream;
+  int depth; // starts at zero
+} Indenter;
+
+// A text may come in parts, which are cut between values.
+void indent_json(Indenter *indenter, const char *json, size_t length);

@@ -1,6 +1,7 @@
 #include "experiments/merge.h"
 
 #include "experiments/output.h"
+#include "maps/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
   Plan *plan;
   const char *first; // the folder that the others must agree with
+  char *spec;        // its text
   Checkpoint sum;
   Part *parts; // by shard
   int64_t count;
@@ -67,9 +69,22 @@ static bool place_shard(Merge *merge, const char *folder, const Checkpoint *chec
   return !merge->plan->keeps_rows || open_rows(merge, part, checkpoint, error);
 }
 
+static char *read_spec_text(const char *folder, Error *error) {
+  return file_read_whole(path_in(folder, SPEC_FILE).text, INT32_MAX, NULL, error);
+}
+
+// Another version may spell the same plan otherwise.
+static bool check_spec(const Merge *merge, const char *folder, Error *error) {
+  char *spec = read_spec_text(folder, error);
+  bool equal =
+      spec && (strcmp(spec, merge->spec) == 0 || plan_check_folder(merge->plan, folder, error));
+  free(spec);
+  return equal;
+}
+
 static bool add_shard(Merge *merge, const char *folder, Error *error) {
   Checkpoint checkpoint;
-  if (!plan_check_folder(merge->plan, folder, error) ||
+  if (!check_spec(merge, folder, error) ||
       !checkpoint_read(&checkpoint, merge->plan, folder, error)) {
     return error->kind == ERROR_CONFLICT &&
            FAIL(error, ERROR_CONFLICT, "",
@@ -111,7 +126,8 @@ static bool gather(Merge *merge, const char *const *folders, size_t count, Error
     if (!merge->plan) {
       merge->first = folders[i];
       merge->plan = plan_read_folder(folders[i], error);
-      if (!merge->plan || !checkpoint_start(&merge->sum, merge->plan, SHARD_WHOLE, error)) {
+      if (!merge->plan || !(merge->spec = read_spec_text(folders[i], error)) ||
+          !checkpoint_start(&merge->sum, merge->plan, SHARD_WHOLE, error)) {
         return false;
       }
     }
@@ -126,27 +142,19 @@ static bool gather(Merge *merge, const char *const *folders, size_t count, Error
 
 // Shards took the trials in turn, so their rows are dealt back in turn.
 static bool deal_rows(const Merge *merge, Output *output, Error *error) {
-  char buffer[1 << 16];
-  size_t used = 0;
   char *line = NULL;
   size_t capacity = 0;
   bool sound = true;
-  for (int64_t row = 0; sound && row < shard_trials(SHARD_WHOLE, merge->plan); row++) {
+  int64_t rows = shard_trials(SHARD_WHOLE, merge->plan);
+  for (int64_t row = 0; sound && row < rows; row++) {
     const Part *part = &merge->parts[row % merge->count];
     ssize_t length = getline(&line, &capacity, part->rows);
-    if (length <= 0 || (size_t)length > sizeof buffer) {
-      sound = FAIL(error, ERROR_STORAGE, "", "%s/" ROWS_FILE " is damaged", part->folder);
-      break;
-    }
-    if (used + (size_t)length > sizeof buffer) {
-      sound = output_add_rows(output, (Piece){buffer, used}, error);
-      used = 0;
-    }
-    memcpy(buffer + used, line, (size_t)length);
-    used += (size_t)length;
+    sound = length > 0
+                ? output_add_rows(output, (Piece){line, (size_t)length}, error)
+                : FAIL(error, ERROR_STORAGE, "", "%s/" ROWS_FILE " is damaged", part->folder);
   }
   free(line);
-  return sound && output_add_rows(output, (Piece){buffer, used}, error);
+  return sound;
 }
 
 static bool write_joined(const Merge *merge, Output *output, Simd simd, Error *error) {
@@ -182,12 +190,12 @@ static void allow_many_files(void) {
   }
 }
 
-bool shards_merge(const char *const *folders, size_t count, const char *out, bool overwrite,
-                  Simd simd, Error *error) {
+Plan *shards_merge(const char *const *folders, size_t count, const char *out, bool overwrite,
+                   Simd simd, Error *error) {
   for (size_t i = 0; i < count; i++) {
     if (is_same_file(folders[i], out)) {
-      return FAIL(error, ERROR_INVALID, "", "%s is a shard, so the result needs another folder",
-                  out);
+      error_set(error, ERROR_INVALID, "", "%s is a shard, so the result needs another folder", out);
+      return NULL;
     }
   }
   allow_many_files();
@@ -203,7 +211,8 @@ bool shards_merge(const char *const *folders, size_t count, const char *out, boo
     }
   }
   free(merge.parts);
+  free(merge.spec);
   free(merge.sum.tallies);
-  plan_free(merge.plan);
-  return merged;
+  plan_free(merged ? NULL : merge.plan);
+  return merged ? merge.plan : NULL;
 }

@@ -1,6 +1,5 @@
 #include "experiments/output.h"
 
-#include "experiments/report.h"
 #include "experiments/rows.h"
 #include "experiments/summary.h"
 
@@ -8,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -42,7 +42,7 @@ bool output_is_finished(const Plan *plan, const char *folder, Shard shard) {
 
 // Some network file systems cannot lock a folder, which is no reason not to run.
 static bool lock_folder(Output *output, Error *error) {
-  if (!folder_make(output->folder, error)) {
+  if (!folder_make(output->folder, 0777, error)) {
     return false;
   }
   output->lock = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -82,12 +82,12 @@ static bool open_rows(Output *output, Error *error) {
   off_t length =
       fresh ? 0 : checkpoint_rows_offset(&output->checkpoint, plan, plan->condition_count);
   Path path = path_in(output->folder, ROWS_FILE);
-  output->rows = open(path.text, O_WRONLY | O_APPEND | O_CLOEXEC | (fresh ? O_CREAT : 0), 0666);
-  if (output->rows >= 0 && lseek(output->rows, 0, SEEK_END) < length) {
+  struct stat status;
+  if (!fresh && (stat(path.text, &status) != 0 || status.st_size < length)) {
     return FAIL(error, ERROR_STORAGE, "", "%s has lost rows since the run stopped" OVERWRITE_HINT,
                 path.text);
   }
-  if (output->rows < 0 || ftruncate(output->rows, length) != 0) {
+  if (!(output->rows = fopen(path.text, "ae")) || ftruncate(fileno(output->rows), length) != 0) {
     return fail_on_file(error, "write", path.text);
   }
   if (!fresh) {
@@ -106,7 +106,7 @@ static const uint64_t SECOND = 1000000000;
 
 bool output_open(Output *output, const Plan *plan, const char *folder, Shard shard, bool overwrite,
                  Error *error) {
-  *output = (Output){plan, folder, -1, -1, .next_save = uv_hrtime() + SECOND / 4};
+  *output = (Output){plan, folder, -1, .next_save = uv_hrtime() + SECOND / 4};
   if (!lock_folder(output, error) || (overwrite && !output_remove(folder, error))) {
     return false;
   }
@@ -123,7 +123,8 @@ static bool fail_on_rows(const Output *output, Error *error) {
 }
 
 bool output_add_rows(Output *output, Piece rows, Error *error) {
-  return file_write_all(output->rows, rows) || fail_on_rows(output, error);
+  return !rows.size || fwrite_unlocked(rows.bytes, rows.size, 1, output->rows) == 1 ||
+         fail_on_rows(output, error);
 }
 
 void output_add_tally(Output *output, size_t condition, const Tally *tally) {
@@ -133,7 +134,7 @@ void output_add_tally(Output *output, size_t condition, const Tally *tally) {
 
 bool output_save(Output *output, Error *error) {
   uint64_t began = uv_hrtime();
-  if (output->rows >= 0 && fdatasync(output->rows) != 0) {
+  if (output->rows && (fflush(output->rows) != 0 || fdatasync(fileno(output->rows)) != 0)) {
     return fail_on_rows(output, error);
   }
   bool saved = checkpoint_write(&output->checkpoint, output->plan, output->folder, error);
@@ -147,21 +148,14 @@ bool output_save_if_due(Output *output, Error *error) {
 }
 
 bool output_finish(Output *output, const Paths *paths, Error *error) {
-  JsonWriter writer = {0};
-  summary_write(&writer, output->plan, &output->checkpoint, paths);
-  Piece summary = {writer.text, writer.length};
-  bool written = writer.failed
-                     ? FAIL_NO_MEMORY(error)
-                     : output_save(output, error) && report_write(output->folder, summary, error) &&
-                           file_replace_json(output->folder, SUMMARY_FILE, summary, error);
-  json_writer_free(&writer);
-  return written;
+  return output_save(output, error) &&
+         summary_publish(output->folder, output->plan, &output->checkpoint, paths, error);
 }
 
 void output_close(Output *output) {
   if (output->folder) {
-    if (output->rows >= 0) {
-      close(output->rows);
+    if (output->rows) {
+      fclose(output->rows);
     }
     if (output->lock >= 0) {
       close(output->lock);

@@ -8,7 +8,8 @@
 typedef struct {
   const Plan *plan;
   const char *folder; // NULL until it is open
-  int lock, rows;     // descriptors
+  int lock;           // a descriptor
+  FILE *rows;
   Checkpoint checkpoint;
   uint64_t next_save; // on uv_hrtime's clock
 } Output;

@@ -2,6 +2,7 @@
 
 #include "codec/json_sink.h"
 #include "experiments/batch.h"
+#include "json/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { CONDITIONS_DRAWN = 8, POINTS_MAX = 1024 };
+enum { CONDITIONS_A_FIGURE = 8, CONDITIONS_DRAWN = 32, POINTS_MAX = 1024 };
 
 struct Paths {
   const Plan *plan;
@@ -18,7 +19,8 @@ struct Paths {
   Simd simd;
   JsonWriter scenes, paths, spare_text;
   uint64_t scene_hashes[CONDITIONS_DRAWN];
-  size_t scene_count;
+  size_t chosen[CONDITIONS_DRAWN];
+  size_t scene_count, chosen_count;
 
   // The condition under way.
   size_t drawn, index, scene;
@@ -35,22 +37,53 @@ struct Paths {
   float points[POINTS_MAX][2];
 };
 
+static void choose_condition(Paths *paths, size_t condition) {
+  for (size_t i = 0; i < paths->chosen_count; i++) {
+    if (paths->chosen[i] == condition) {
+      return;
+    }
+  }
+  if (paths->chosen_count < CONDITIONS_DRAWN) {
+    paths->chosen[paths->chosen_count++] = condition;
+  }
+}
+
+// Evenly spaced among those that `where` keeps.
+static void choose_conditions(Paths *paths, const cJSON *where) {
+  const Plan *plan = paths->plan;
+  size_t kept = 0;
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    kept += plan_where_keeps(plan, where, i);
+  }
+  size_t wanted = kept < CONDITIONS_A_FIGURE ? kept : CONDITIONS_A_FIGURE;
+  for (size_t i = 0, place = 0, taken = 0; taken < wanted; i++) {
+    if (plan_where_keeps(plan, where, i) && place++ == (2 * taken + 1) * kept / (2 * wanted)) {
+      choose_condition(paths, i);
+      taken++;
+    }
+  }
+}
+
 Paths *paths_create(const Plan *plan, const void *tallies, Simd simd) {
-  Paths *paths = calloc(1, sizeof *paths);
-  if (paths) {
-    paths->plan = plan;
-    paths->tallies = tallies;
-    paths->simd = simd;
+  Paths *paths = malloc(sizeof *paths);
+  if (!paths) {
+    return NULL;
+  }
+  *paths = (Paths){plan, tallies, simd};
+  const cJSON *figure = NULL;
+  cJSON_ArrayForEach (figure, json_member(plan->spec, "figures")) {
+    if (strcmp(json_text(figure, "kind"), "paths") == 0) {
+      choose_conditions(paths, json_member(figure, "where"));
+    }
+  }
+  if (paths->chosen_count == 0) {
+    choose_conditions(paths, NULL);
   }
   return paths;
 }
 
-static size_t conditions_to_draw(const Plan *plan) {
-  return plan->condition_count < CONDITIONS_DRAWN ? plan->condition_count : CONDITIONS_DRAWN;
-}
-
 bool paths_are_finished(const Paths *paths) {
-  return paths->drawn == conditions_to_draw(paths->plan);
+  return paths->drawn == paths->chosen_count;
 }
 
 // Leaves the field's JSON in `spare_text`, and returns its hash; 0 if there is no such field.
@@ -69,7 +102,7 @@ static uint64_t read_field(Paths *paths, const char *name) {
 
 static bool begin_condition(Paths *paths, Error *error) {
   const Plan *plan = paths->plan;
-  paths->index = (2 * paths->drawn + 1) * plan->condition_count / (2 * conditions_to_draw(plan));
+  paths->index = paths->chosen[paths->drawn];
   paths->outcome = 0;
   plan_condition(plan, paths->index, &paths->condition);
   paths->model = condition_model(plan, &paths->condition, paths->simd, error);

@@ -27,28 +27,36 @@ bool error_within(Error *error, const char *place) {
   return false;
 }
 
-const cJSON *plan_variant_params(const Plan *plan, const Variant *variant) {
-  const cJSON *variants = json_member(plan->spec, "variants");
-  return json_member(cJSON_GetArrayItem(variants, (int)(variant - plan->variants)), "params");
+Setting *plan_shared_setting(const Variant *variant, const char *name) {
+  return json_member(variant->params, name) ? NULL
+                                            : settings_find(&variant->recipe.spec.settings, name);
 }
 
-Setting *plan_shared_setting(const Plan *plan, const Variant *variant, const char *name) {
-  return json_member(plan_variant_params(plan, variant), name)
-             ? NULL
-             : settings_find(&variant->recipe.spec.settings, name);
+static bool is_shared(const Plan *plan, const char *name) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    if (plan_shared_setting(&plan->variants[i], name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool plan_takes(const Plan *plan, const char *name) {
+  return is_shared(plan, name) && plan_find_axis(plan, name) == plan->axis_count;
+}
+
+void plan_offer_parameters(const Plan *plan, Suggestion *suggestion) {
+  for (size_t i = 0; i < plan->parameter_count; i++) {
+    suggestion_offer(suggestion, plan->parameters[i]->param->name);
+  }
 }
 
 bool plan_check_taken(const Plan *plan, const char *part, const char *name, Error *error) {
-  Suggestion suggestion = {.typed = name};
-  for (size_t i = 0; i < plan->variant_count; i++) {
-    if (plan_shared_setting(plan, &plan->variants[i], name)) {
-      return true;
-    }
-    const Settings *settings = &plan->variants[i].recipe.spec.settings;
-    for (size_t j = 0; j < settings->count; j++) {
-      suggestion_offer(&suggestion, settings->items[j].param->name);
-    }
+  if (is_shared(plan, name)) {
+    return true;
   }
+  Suggestion suggestion = {.typed = name};
+  plan_offer_parameters(plan, &suggestion);
   char field[sizeof error->field];
   snprintf(field, sizeof field, "%s.%s", part, name);
   if (suggestion_is_exact(&suggestion)) {
@@ -111,13 +119,33 @@ static bool read_variant(Plan *plan, Variant *variant, const cJSON *item, Error 
   if (!controller || !recipe_start(&variant->recipe, plan->world, controller, plan->map, error)) {
     return false;
   }
-  const char *name = cJSON_GetStringValue(json_member(object, "name"));
+  const char *name = json_text(object, "name");
   variant->name = name ? name : controller->name;
   variant->paper = json_member(object, "paper");
+  variant->params = json_member(object, "params");
   Settings *settings = &variant->recipe.spec.settings;
   settings_add(settings, (const Param *const[]){chain_params, NULL});
   return check_name(plan, variant, error) && check_paper(plan->world, variant->paper, error) &&
-         settings_read_json(settings, json_member(object, "params"), error);
+         settings_read_json(settings, variant->params, error);
+}
+
+static void list_parameters(Plan *plan, const Variant *variant) {
+  for (const Variant *other = plan->variants; other < variant; other++) {
+    if (other->recipe.spec.controller == variant->recipe.spec.controller) {
+      return;
+    }
+  }
+  const Settings *settings = &variant->recipe.spec.settings;
+  for (const Setting *item = settings->items; item < settings->items + settings->count; item++) {
+    size_t i = 0;
+    while (i < plan->parameter_count &&
+           strcmp(plan->parameters[i]->param->name, item->param->name) != 0) {
+      i++;
+    }
+    if (i == plan->parameter_count && i < PARAMETERS_MAX) {
+      plan->parameters[plan->parameter_count++] = item;
+    }
+  }
 }
 
 static bool read_variants(Plan *plan, Error *error) {
@@ -140,6 +168,7 @@ static bool read_variants(Plan *plan, Error *error) {
       snprintf(place, sizeof place, "%s[%zu]", controllers ? "controllers" : "variants", i);
       return list && strncmp(error->field, "map", 3) != 0 && error_within(error, place);
     }
+    list_parameters(plan, &plan->variants[i]);
   }
   return true;
 }
@@ -151,7 +180,7 @@ static bool read_shared(Plan *plan, const cJSON *value, Error *error) {
     return FAIL(error, ERROR_INVALID, "axes", "%.80s is both set and swept; keep one", name);
   }
   for (size_t i = 0; i < plan->variant_count; i++) {
-    Setting *setting = plan_shared_setting(plan, &plan->variants[i], name);
+    Setting *setting = plan_shared_setting(&plan->variants[i], name);
     if (setting && !setting_read_json(setting, value, error)) {
       return false;
     }
@@ -183,7 +212,7 @@ static bool read_all(Plan *plan, Map *map, Error *error) {
   plan->seed = seed ? (uint64_t)seed->valuedouble : seed_draw();
   plan->trials = trials ? (int64_t)trials->valuedouble : DEFAULT_TRIALS;
   plan->keeps_rows = !cJSON_IsTrue(json_member(plan->spec, "summaries_only"));
-  plan->world = world_named(json_member(plan->spec, "world")->valuestring, error);
+  plan->world = world_named(json_text(plan->spec, "world"), error);
   return plan->world && read_map(plan, map, error) && read_variants(plan, error) &&
          read_shared_params(plan, error) && plan_read_axes(plan, error) &&
          plan_find_columns(plan, error) && plan_check_figures(plan, error);

@@ -8,6 +8,7 @@
 enum {
   AXES_MAX = 8,
   CONDITIONS_MAX = 50000,
+  PARAMETERS_MAX = 2 * SETTINGS_MAX, // of all a world's controllers
   MEASURES_MAX = 48,
   OUTCOMES_MAX = 8,
   AVERAGED_VALUES_MAX = 1000000, // over all conditions
@@ -28,7 +29,7 @@ typedef struct {
 typedef struct {
   const char *name;
   Recipe recipe; // its last setting is "episodes", which is the experiment's and no world's
-  const cJSON *paper;
+  const cJSON *params, *paper; // as the spec gives them, or NULL
   Sweep sweeps[AXES_MAX];
   size_t first_condition, condition_count;
   const Readout *outcome;
@@ -53,10 +54,11 @@ typedef struct {
 
   Variant *variants;
   Axis axes[AXES_MAX];
-  size_t variant_count, axis_count, condition_count;
+  const Setting *parameters[PARAMETERS_MAX]; // each once, as the first variant that has it sets it
+  size_t variant_count, axis_count, parameter_count, condition_count;
 
   // "variant" if any has a name of its own, "controller", and the parameters that vary.
-  const char *coordinates[2 + 2 * SETTINGS_MAX];
+  const char *coordinates[2 + PARAMETERS_MAX];
   Measure measures[MEASURES_MAX];
   size_t coordinate_count, measure_count, value_count, outcome_count;
 } Plan;
@@ -82,11 +84,11 @@ void plan_free(Plan *plan); // NULL is fine
 
 // The spec with nothing left to a default, from which plan_read makes an equal plan.
 void plan_write_spec(JsonWriter *writer, const Plan *plan);
-// Visits each parameter once, as the first variant that has it sets it.
-void plan_each_parameter(const Plan *plan,
-                         void (*visit)(JsonWriter *writer, const Plan *plan,
-                                       const Setting *setting),
-                         JsonWriter *writer);
+
+// Whether a shared value of this parameter would reach some variant, and replace no axis.
+bool plan_takes(const Plan *plan, const char *name);
+// Whether a figure's "where", which may be NULL, keeps the condition.
+bool plan_where_keeps(const Plan *plan, const cJSON *where, size_t condition);
 
 const Variant *plan_variant_of(const Plan *plan, size_t condition);
 void plan_condition(const Plan *plan, size_t index, Condition *condition);

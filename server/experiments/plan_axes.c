@@ -78,7 +78,7 @@ static bool count_conditions(Plan *plan, Variant *variant, Error *error) {
   variant->first_condition = plan->condition_count;
   variant->condition_count = 1;
   for (size_t i = 0; i < plan->axis_count; i++) {
-    const Setting *setting = plan_shared_setting(plan, variant, plan->axes[i].name);
+    const Setting *setting = plan_shared_setting(variant, plan->axes[i].name);
     Sweep *sweep = &variant->sweeps[i];
     if (setting) {
       sweep->setting = (size_t)(setting - variant->recipe.spec.settings.items);

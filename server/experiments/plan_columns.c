@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool plan_variants_differ(const Plan *plan, const char *name) {
+static bool variants_differ(const Plan *plan, const char *name) {
   const Setting *first = NULL;
   for (size_t i = 0; i < plan->variant_count; i++) {
     const Setting *setting = settings_find(&plan->variants[i].recipe.spec.settings, name);
@@ -20,43 +20,33 @@ bool plan_variants_differ(const Plan *plan, const char *name) {
   return false;
 }
 
-static bool is_listed(const char *const *names, size_t count, const char *name) {
-  for (size_t i = 0; i < count; i++) {
-    if (strcmp(names[i], name) == 0) {
+bool plan_varies(const Plan *plan, const char *name) {
+  for (size_t i = 0; i < plan->coordinate_count; i++) {
+    if (strcmp(plan->coordinates[i], name) == 0) {
       return true;
     }
   }
   return false;
 }
 
-static void add_coordinate(Plan *plan, const char *name) {
-  if (!is_listed(plan->coordinates, plan->coordinate_count, name) &&
-      plan->coordinate_count < sizeof plan->coordinates / sizeof *plan->coordinates) {
-    plan->coordinates[plan->coordinate_count++] = name;
-  }
-}
-
 static void find_coordinates(Plan *plan) {
-  const Variant *end = plan->variants + plan->variant_count;
-  for (const Variant *variant = plan->variants; variant < end; variant++) {
-    if (strcmp(variant->name, variant->recipe.spec.controller->name) != 0) {
-      add_coordinate(plan, "variant");
-    }
+  bool any_named = false;
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    const Variant *variant = &plan->variants[i];
+    any_named |= strcmp(variant->name, variant->recipe.spec.controller->name) != 0;
   }
-  add_coordinate(plan, "controller");
-  for (const Variant *variant = plan->variants; variant < end; variant++) {
-    const Settings *settings = &variant->recipe.spec.settings;
-    for (size_t i = 0; i < settings->count; i++) {
-      const char *name = settings->items[i].param->name;
-      if (plan_find_axis(plan, name) == plan->axis_count &&
-          !is_listed(plan->coordinates, plan->coordinate_count, name) &&
-          plan_variants_differ(plan, name)) {
-        add_coordinate(plan, name);
-      }
+  if (any_named) {
+    plan->coordinates[plan->coordinate_count++] = "variant";
+  }
+  plan->coordinates[plan->coordinate_count++] = "controller";
+  for (size_t i = 0; i < plan->parameter_count; i++) {
+    const char *name = plan->parameters[i]->param->name;
+    if (plan_find_axis(plan, name) == plan->axis_count && variants_differ(plan, name)) {
+      plan->coordinates[plan->coordinate_count++] = name;
     }
   }
   for (size_t i = 0; i < plan->axis_count; i++) {
-    add_coordinate(plan, plan->axes[i].name);
+    plan->coordinates[plan->coordinate_count++] = plan->axes[i].name;
   }
 }
 
@@ -109,8 +99,7 @@ static bool add_columns(Plan *plan, const char *name, Error *error) {
       }
       suggestion_offer(&suggestion, readout->name);
       bool wanted = (!name || strcmp(readout->name, name) == 0) &&
-                    !has_measure(plan, readout->name) &&
-                    !is_listed(plan->coordinates, plan->coordinate_count, readout->name);
+                    !has_measure(plan, readout->name) && !plan_varies(plan, readout->name);
       if (wanted && !add_measure(plan, readout, NULL, error)) {
         return false;
       }

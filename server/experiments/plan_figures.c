@@ -1,5 +1,6 @@
 #include "experiments/plan_parts.h"
 
+#include "codec/settings.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
@@ -17,12 +18,7 @@ static bool check_coordinate(const Plan *plan, const char *name, Error *error) {
   Suggestion suggestion = {.typed = name};
   suggestion_offer(&suggestion, "variant");
   suggestion_offer(&suggestion, "controller");
-  for (size_t i = 0; i < plan->variant_count; i++) {
-    const Settings *settings = &plan->variants[i].recipe.spec.settings;
-    for (size_t j = 0; j < settings->count; j++) {
-      suggestion_offer(&suggestion, settings->items[j].param->name);
-    }
-  }
+  plan_offer_parameters(plan, &suggestion);
   return check_offered(&suggestion, "coordinate", error);
 }
 
@@ -55,7 +51,7 @@ static bool check_figure(const Plan *plan, const cJSON *figure, Error *error) {
   }
   // A matrix's x and y are only labels.
   static const char *const keys[] = {"by", "x", "y"};
-  size_t count = strcmp(json_member(figure, "kind")->valuestring, "matrix") == 0 ? 1 : 3;
+  size_t count = strcmp(json_text(figure, "kind"), "matrix") == 0 ? 1 : 3;
   for (size_t i = 0; i < count; i++) {
     const cJSON *name = json_member(figure, keys[i]);
     if (name && !check_coordinate(plan, name->valuestring, error)) {
@@ -76,6 +72,36 @@ bool plan_check_figures(const Plan *plan, Error *error) {
       return error_within(error, place);
     }
     index++;
+  }
+  return true;
+}
+
+static bool is_at(const Condition *condition, const char *name, const cJSON *value) {
+  const Setting *setting = settings_find(&condition->spec.settings, name);
+  if (setting) {
+    Setting wanted = *setting;
+    return setting_read_json(&wanted, value, &(Error){0}) && wanted.value == setting->value;
+  }
+  const char *word = strcmp(name, "variant") == 0      ? condition->variant->name
+                     : strcmp(name, "controller") == 0 ? condition->spec.controller->name
+                                                       : NULL;
+  return word ? cJSON_IsString(value) && strcmp(word, value->valuestring) == 0
+              : cJSON_IsNull(value);
+}
+
+// As the report does, it ignores what does not vary.
+bool plan_where_keeps(const Plan *plan, const cJSON *where, size_t condition) {
+  Condition laid_out;
+  const cJSON *values = NULL;
+  cJSON_ArrayForEach (values, where) {
+    plan_condition(plan, condition, &laid_out);
+    const cJSON *value = first_listed(values);
+    while (value && !is_at(&laid_out, values->string, value)) {
+      value = next_listed(values, value);
+    }
+    if (!value && plan_varies(plan, values->string)) {
+      return false;
+    }
   }
   return true;
 }

@@ -13,14 +13,13 @@ bool plan_find_columns(Plan *plan, Error *error);
 // Checks the names in the spec's figures.
 bool plan_check_figures(const Plan *plan, Error *error);
 
-// The variant's own "params" in the spec, or NULL.
-const cJSON *plan_variant_params(const Plan *plan, const Variant *variant);
-// Whether the variants that have this parameter, and do not sweep it, differ in it.
-bool plan_variants_differ(const Plan *plan, const char *name);
+// Whether it is a coordinate.
+bool plan_varies(const Plan *plan, const char *name);
 // The index of the axis of that name, or `axis_count`.
 size_t plan_find_axis(const Plan *plan, const char *name);
 // The variant's setting of that name, unless it sets that itself; NULL otherwise.
-Setting *plan_shared_setting(const Plan *plan, const Variant *variant, const char *name);
+Setting *plan_shared_setting(const Variant *variant, const char *name);
+void plan_offer_parameters(const Plan *plan, Suggestion *suggestion);
 // Refuses a shared parameter or an axis that no variant would take. `part` is where it stands.
 bool plan_check_taken(const Plan *plan, const char *part, const char *name, Error *error);
 

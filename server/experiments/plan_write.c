@@ -21,7 +21,7 @@ static void write_map(JsonWriter *writer, const Plan *plan) {
 // Whether the setting stands in the variant's params, and not in the shared ones or on an axis.
 static bool is_own(const Plan *plan, const Variant *variant, const char *name) {
   size_t axis = plan_find_axis(plan, name);
-  return axis < plan->axis_count ? !variant->sweeps[axis].count : plan_variants_differ(plan, name);
+  return axis < plan->axis_count ? !variant->sweeps[axis].count : plan_varies(plan, name);
 }
 
 static void write_variant(JsonWriter *writer, const Plan *plan, const Variant *variant) {
@@ -43,29 +43,15 @@ static void write_variant(JsonWriter *writer, const Plan *plan, const Variant *v
   json_close_object(writer);
 }
 
-void plan_each_parameter(const Plan *plan,
-                         void (*visit)(JsonWriter *writer, const Plan *plan,
-                                       const Setting *setting),
-                         JsonWriter *writer) {
-  for (size_t i = 0; i < plan->variant_count; i++) {
-    const Settings *settings = &plan->variants[i].recipe.spec.settings;
-    for (const Setting *item = settings->items; item < settings->items + settings->count; item++) {
-      size_t first = 0;
-      while (!settings_find(&plan->variants[first].recipe.spec.settings, item->param->name)) {
-        first++;
-      }
-      if (first == i) {
-        visit(writer, plan, item);
-      }
+static void write_shared(JsonWriter *writer, const Plan *plan) {
+  json_open_object(writer);
+  for (size_t i = 0; i < plan->parameter_count; i++) {
+    const char *name = plan->parameters[i]->param->name;
+    if (!plan_varies(plan, name)) {
+      setting_write_json(json_at(writer, name), plan->parameters[i]);
     }
   }
-}
-
-static void write_if_shared(JsonWriter *writer, const Plan *plan, const Setting *setting) {
-  const char *name = setting->param->name;
-  if (plan_find_axis(plan, name) == plan->axis_count && !plan_variants_differ(plan, name)) {
-    setting_write_json(json_at(writer, name), setting);
-  }
+  json_close_object(writer);
 }
 
 static void write_axis(JsonWriter *writer, const Plan *plan, size_t axis) {
@@ -100,9 +86,7 @@ void plan_write_spec(JsonWriter *writer, const Plan *plan) {
     write_axis(writer, plan, i);
   }
   json_close_object(writer);
-  json_open_object(json_at(writer, "params"));
-  plan_each_parameter(plan, write_if_shared, writer);
-  json_close_object(writer);
+  write_shared(json_at(writer, "params"), plan);
   json_open_list(json_at(writer, "measures"));
   for (size_t i = 0; i < plan->measure_count && !plan->measures[i].shape; i++) {
     json_string(writer, plan->measures[i].name);

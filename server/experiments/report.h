@@ -1,8 +1,9 @@
+// One offline page that draws some JSON, which is a summary or a reproduction.
 #pragma once
 
-#include "experiments/files.h"
+#include <stdio.h>
 
-// One offline page that draws `json`, which is a summary or a reproduction; for the caller to free.
-char *report_make(Piece json);
-// Writes it as report.html.
-bool report_write(const char *folder, Piece json, Error *error);
+void report_begin(FILE *page);
+// The JSON, in any number of parts.
+void report_add(FILE *page, const char *json, size_t length);
+void report_end(FILE *page);

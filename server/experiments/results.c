@@ -100,7 +100,7 @@ static bool write_page(JsonWriter *writer, const Plan *plan, const char *folder,
 static bool write_summary(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint,
                           const char *folder, Error *error) {
   if (checkpoint->done < shard_trials(SHARD_WHOLE, plan) || !file_exists(folder, SUMMARY_FILE)) {
-    summary_write(writer, plan, checkpoint, NULL);
+    summary_write(writer, plan, checkpoint);
     return true;
   }
   Path path = path_in(folder, SUMMARY_FILE);
@@ -179,15 +179,32 @@ static bool add_given(const Plan *plan, const cJSON *rows, Checkpoint *checkpoin
   return added || error_within(error, place);
 }
 
+static char *make_report(const JsonWriter *summary) {
+  char *html = NULL;
+  FILE *page = open_memstream(&html, &(size_t){0});
+  if (!page) {
+    return NULL;
+  }
+  report_begin(page);
+  report_add(page, summary->text, summary->length);
+  report_end(page);
+  bool failed = ferror(page);
+  if (fclose(page) != 0 || failed) {
+    free(html);
+    return NULL;
+  }
+  return html;
+}
+
 static bool write_files(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint,
                         Csv *csv, const cJSON *given_summary) {
   JsonWriter summary = {0};
   if (given_summary) {
     json_tree(&summary, given_summary);
   } else {
-    summary_write(&summary, plan, checkpoint, NULL);
+    summary_write(&summary, plan, checkpoint);
   }
-  char *html = summary.failed ? NULL : report_make((Piece){summary.text, summary.length});
+  char *html = summary.failed ? NULL : make_report(&summary);
   csv_add_plain(csv, "", 1); // its NUL
   bool made = html && !csv->failed;
   if (made) {

@@ -115,10 +115,14 @@ void rows_write_columns(JsonWriter *writer, const Plan *plan) {
   json_close_list(writer);
 }
 
-void rows_add_coordinates(Csv *rows, const Plan *plan, const Condition *condition) {
+void rows_add_coordinate(Csv *rows, const Condition *condition, const char *name) {
   CellSink cells = cell_sink(rows);
+  condition_write_coordinate(&cells.sink, condition, name);
+}
+
+void rows_add_coordinates(Csv *rows, const Plan *plan, const Condition *condition) {
   for (size_t i = 0; i < plan->coordinate_count; i++) {
-    condition_write_coordinate(&cells.sink, condition, plan->coordinates[i]);
+    rows_add_coordinate(rows, condition, plan->coordinates[i]);
   }
 }
 
@@ -212,7 +216,7 @@ static bool add_trial(const Recorder *recorder, const Trial *trial, Error *error
     Hex hash = hex_of(state_hash(&recorder->model->layout, trial->state));
     csv_add_plain(rows, hash.text, sizeof hash.text - 1);
   } else {
-    csv_add_word(rows, json_member(trial->row, "hash")->valuestring);
+    csv_add_word(rows, json_text(trial->row, "hash"));
   }
   csv_end_line(rows);
   recorder->tally->bytes += (int64_t)(rows->length - began);

@@ -5,6 +5,8 @@
 #include "experiments/tally.h"
 
 void rows_add_header(Csv *rows, const Plan *plan);
+// The condition's value of one coordinate, as a cell.
+void rows_add_coordinate(Csv *rows, const Condition *condition, const char *name);
 // The cells that every row of the condition begins with.
 void rows_add_coordinates(Csv *rows, const Plan *plan, const Condition *condition);
 

@@ -3,6 +3,7 @@
 #include "experiments/output.h"
 #include "experiments/sizing.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -28,6 +29,7 @@ struct Runner {
   atomic_bool stopping;
   const Error *error; // the first
   size_t outstanding;
+  size_t claimed; // bytes of the budget
 
   double slice;
   TrialCost *costs;
@@ -36,8 +38,7 @@ struct Runner {
   double nanoseconds; // expected of all its trials
 
   int64_t assigned; // trials
-  Stage *stage;
-  size_t stage_condition;
+  Stage *stage;     // of the last of them
 
   Slot keeper; // does all the work on disk
   Output output;
@@ -96,7 +97,10 @@ static void keep_batches(Task *task, Scratch *scratch) {
       runner->keeper.failed = true;
       return;
     }
-    output_add_tally(&runner->output, batch->portion.condition, batch->tally);
+    for (size_t i = 0; i < batch->count; i++) {
+      output_add_tally(&runner->output, batch->portions[i].condition,
+                       tally_at(runner->plan, batch->tallies.memory, i));
+    }
   }
   runner->keeper.failed = !output_save_if_due(&runner->output, error);
 }
@@ -133,14 +137,18 @@ static void close_folder(Task *task, Scratch *scratch) {
 
 static void proceed(Runner *runner);
 
+static void fail_with(Runner *runner, const Error *error) {
+  runner->error = runner->error ? runner->error : error;
+  runner->stopping = true;
+}
+
 static void settle(Task *task) {
   Slot *slot = slot_of(task);
   Runner *runner = slot->runner;
   slot->busy = false;
   runner->outstanding--;
-  if (slot->failed && !runner->error) {
-    runner->error = &slot->error;
-    runner->stopping = true;
+  if (slot->failed) {
+    fail_with(runner, &slot->error);
   }
   proceed(runner);
 }
@@ -163,6 +171,31 @@ static void count_done(Runner *runner, size_t condition, const Tally *tally) {
       (double)tally->trials * runner->costs[condition].nanoseconds / runner->nanoseconds;
 }
 
+static void tell_progress(Runner *runner) {
+  RunProgress *progress = &runner->progress;
+  progress->fraction = progress->done == progress->total ? 1 : progress->fraction;
+  runner->options.progressed(runner->options.context, *progress);
+}
+
+// It makes do with fewer batches at a time, to leave most of the budget for others.
+static bool claim_memory(Runner *runner, Error *error) {
+  const Plan *plan = runner->plan;
+  Budget *budget = runner->options.budget;
+  if (!budget) {
+    return true;
+  }
+  size_t each = BATCH_BYTES;
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    each = runner->costs[i].batch_bytes > each ? runner->costs[i].batch_bytes : each;
+  }
+  double fits = ((double)budget->limit - (double)budget->used) / 4 / (double)each;
+  runner->slot_count = (size_t)fmax(1, fmin((double)runner->slot_count, fits));
+  size_t bytes =
+      runner->slot_count * each + plan->condition_count * (tally_size(plan) + sizeof(TrialCost));
+  runner->claimed = budget_claim(budget, bytes, error) ? bytes : 0;
+  return runner->claimed > 0;
+}
+
 static void begin_running(Runner *runner) {
   const Plan *plan = runner->plan;
   runner->nanoseconds = 1;
@@ -175,37 +208,47 @@ static void begin_running(Runner *runner) {
     count_done(runner, i, tally_at(plan, runner->output.checkpoint.tallies, i));
   }
   runner->assigned = runner->progress.done;
-  runner->options.began(runner->options.context, runner->progress);
+  tell_progress(runner);
 }
 
-static void assign_batch(Runner *runner, Slot *slot) {
+static void fill_batch(Runner *runner, Slot *slot) {
   const Plan *plan = runner->plan;
   Shard shard = runner->options.shard;
-  int64_t row = runner->assigned * shard.count + shard.index;
-  Portion portion = {(size_t)(row / plan->trials), row % plan->trials, shard.count};
-  if (!runner->stage || runner->stage_condition != portion.condition) {
-    stage_release(runner->stage);
-    runner->stage = stage_create(plan, portion.condition, runner->options.simd);
-    runner->stage_condition = portion.condition;
+  Room room = room_of_batch(1 + (runner->progress.total - 1) / (int64_t)runner->options.threads);
+  batch_empty(&slot->batch);
+  while (runner->assigned < runner->progress.total && slot->batch.count < BATCH_PORTIONS_MAX) {
+    int64_t row = runner->assigned * shard.count + shard.index;
+    Portion portion = {(size_t)(row / plan->trials), row % plan->trials, shard.count};
+    int64_t left = shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned;
+    if (!room_take(&room, &runner->costs[portion.condition], left, &portion)) {
+      break;
+    }
+    if (!runner->stage || runner->stage->index != portion.condition) {
+      stage_release(runner->stage);
+      runner->stage = stage_create(plan, portion.condition, runner->options.simd);
+    }
+    if (!runner->stage) {
+      slot->failed = !FAIL_NO_MEMORY(&slot->error);
+      fail_with(runner, &slot->error);
+      return;
+    }
+    batch_include(&slot->batch, runner->stage, portion);
+    runner->assigned += portion.count;
   }
-  if (!runner->stage) {
-    slot->failed = !FAIL_NO_MEMORY(&slot->error);
-    runner->error = &slot->error;
-    runner->stopping = true;
-    return;
-  }
-  portion_size(&portion, &runner->costs[portion.condition],
-               shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned,
-               1 + (runner->progress.total - 1) / (int64_t)runner->options.threads);
-  batch_assign(&slot->batch, runner->stage, portion);
-  runner->assigned += portion.count;
   runner->newest++;
 }
 
 static void tend_keeper(Runner *runner) {
+  int64_t done = runner->progress.done;
   for (; runner->oldest < runner->keeping; runner->oldest++) {
     const Batch *batch = &slot_at(runner, runner->oldest)->batch;
-    count_done(runner, batch->portion.condition, batch->tally);
+    for (size_t i = 0; i < batch->count; i++) {
+      count_done(runner, batch->portions[i].condition,
+                 tally_at(runner->plan, batch->tallies.memory, i));
+    }
+  }
+  if (runner->progress.done > done) {
+    tell_progress(runner);
   }
   while (runner->keeping < runner->newest && !slot_at(runner, runner->keeping)->busy &&
          batch_is_finished(&slot_at(runner, runner->keeping)->batch)) {
@@ -222,7 +265,7 @@ static void tend_batches(Runner *runner) {
   }
   while (!runner->stopping && runner->assigned < runner->progress.total &&
          runner->newest - runner->oldest < runner->slot_count) {
-    assign_batch(runner, slot_at(runner, runner->newest));
+    fill_batch(runner, slot_at(runner, runner->newest));
   }
   for (size_t place = runner->keeping; !runner->stopping && place < runner->newest; place++) {
     Slot *slot = slot_at(runner, place);
@@ -243,7 +286,6 @@ static void tend_checks(Runner *runner) {
 
 static void end(Runner *runner) {
   RunOptions options = runner->options;
-  RunProgress progress = runner_progress(runner);
   bool failed = runner->error != NULL;
   bool finished = options.folder ? runner->finished : !runner->stopping;
   Error error = failed ? *runner->error : (Error){0};
@@ -252,15 +294,19 @@ static void end(Runner *runner) {
   }
   stage_release(runner->stage);
   paths_free(runner->paths);
+  budget_refund(options.budget, runner->claimed);
   free(runner->costs);
   free(runner);
-  options.ended(options.context, progress, finished, failed ? &error : NULL);
+  options.ended(options.context, finished, failed ? &error : NULL);
 }
 
 // Submits what the phase needs. A phase is over when it leaves nothing outstanding.
 static void proceed(Runner *runner) {
   if (runner->phase == CHECKING) {
     tend_checks(runner);
+    if (!runner->outstanding && !runner->stopping && !claim_memory(runner, &runner->keeper.error)) {
+      fail_with(runner, &runner->keeper.error);
+    }
     if (!runner->outstanding && (runner->stopping || !runner->options.folder)) {
       runner->phase = ENDED;
     } else if (!runner->outstanding) {
@@ -306,10 +352,4 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options)
 
 void runner_stop(Runner *runner) {
   runner->stopping = true;
-}
-
-RunProgress runner_progress(const Runner *runner) {
-  RunProgress progress = runner->progress;
-  progress.fraction = progress.done == progress.total ? 1 : progress.fraction;
-  return progress;
 }

@@ -5,6 +5,7 @@
 
 #include "experiments/plan.h"
 #include "scheduler/scheduler.h"
+#include "sessions/budget.h"
 
 typedef struct Runner Runner;
 
@@ -22,16 +23,16 @@ typedef struct {
   size_t threads;
   int64_t user;
   bool among_sessions; // keep each task short
+  Budget *budget;      // that its memory comes out of, or NULL
 
   void *context;
-  // The plan is sound, and the folder is the runner's.
-  void (*began)(void *context, RunProgress progress);
+  // First once the plan is found sound and the folder is the runner's, and then as trials are kept.
+  void (*progressed)(void *context, RunProgress progress);
   // `error` is NULL if it finished or was stopped. The runner is gone by now.
-  void (*ended)(void *context, RunProgress progress, bool finished, const Error *error);
+  void (*ended)(void *context, bool finished, const Error *error);
 } RunOptions;
 
 // The plan and the folder's name must outlive the runner. NULL when out of memory.
 Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options);
 // Ends it soon, so that another runner can take it up.
 void runner_stop(Runner *runner);
-RunProgress runner_progress(const Runner *runner);

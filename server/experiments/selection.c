@@ -25,10 +25,6 @@ static bool is_among(const cJSON *value, const cJSON *list) {
   return false;
 }
 
-static double number_in(const cJSON *object, const char *key) {
-  return cJSON_GetNumberValue(json_member(object, key));
-}
-
 static bool is_chosen(const Selection *selection, const cJSON *coordinates) {
   for (const Binding *binding = selection->bindings; binding; binding = binding->outer) {
     if (*binding->name != '$' && binding_of(selection, binding->name) == binding &&
@@ -41,10 +37,10 @@ static bool is_chosen(const Selection *selection, const cJSON *coordinates) {
     return true;
   }
   const cJSON *first = json_member(gap, "of")->child;
-  double apart =
-      number_in(coordinates, first->valuestring) - number_in(coordinates, first->next->valuestring);
+  double apart = json_number(coordinates, first->valuestring, (double)NAN) -
+                 json_number(coordinates, first->next->valuestring, (double)NAN);
   apart = cJSON_IsTrue(json_member(gap, "either_way")) ? fabs(apart) : apart;
-  return apart >= number_in(gap, "from") && apart <= number_in(gap, "to");
+  return apart >= json_number(gap, "from", 0) && apart <= json_number(gap, "to", 0);
 }
 
 static const cJSON *follow_path(const Selection *selection, const cJSON *part, const char *path) {
@@ -74,21 +70,21 @@ static void add_condition(Pool *pool, const Selection *selection, const cJSON *c
   const cJSON *outcomes = json_member(condition, "outcomes");
   const cJSON *measure = follow_path(selection, json_member(condition, "measures"), name);
   if (json_member(outcomes, name)) {
-    pool->count += number_in(condition, "trials");
+    pool->count += json_number(condition, "trials", 0);
     for (const cJSON *each = first_listed(names); each; each = next_listed(names, each)) {
-      pool->sum += number_in(json_member(outcomes, each->valuestring), "count");
+      pool->sum += json_number(json_member(outcomes, each->valuestring), "count", 0);
     }
     pool->is_rate = true;
   } else if (json_member(measure, "count")) {
-    double count = number_in(measure, "count");
-    double mean = number_in(measure, "mean");
-    double deviation = number_in(measure, "sd");
+    double count = json_number(measure, "count", 0);
+    double mean = json_number(measure, "mean", 0);
+    double deviation = json_number(measure, "sd", 0);
     pool->is_rate = json_member(measure, "is_rate") != NULL;
     pool->count += count;
     pool->sum += pool->is_rate ? round(count * mean) : count * mean;
     pool->squares += (count - 1) * deviation * deviation + count * mean * mean;
-    pool->min = fmin(pool->min, number_in(measure, "min"));
-    pool->max = fmax(pool->max, number_in(measure, "max"));
+    pool->min = fmin(pool->min, json_number(measure, "min", (double)NAN));
+    pool->max = fmax(pool->max, json_number(measure, "max", (double)NAN));
   }
 }
 

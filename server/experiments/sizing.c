@@ -3,6 +3,32 @@
 #include <math.h>
 #include <stdlib.h>
 
+// A batch is long enough that handing it over costs nothing, and no longer, since a crash loses all
+// of it. The time is by the world's estimate, which does not count on early ends.
+static const double BATCH_NANOSECONDS = 0.25e9;
+
+enum {
+  BATCH_TRIALS_MAX = 8192,
+  STATES_BYTES_MAX = 1 << 20, // so that they stay in a processor's own cache
+  CELL_BYTES = 16,            // roughly
+};
+
+static TrialCost cost_of(const Plan *plan, const Condition *condition, const Model *model,
+                         const State *state) {
+  const World *world = plan->world;
+  double episode = world->cost(model, state, INT32_MAX) / fmax(1, (double)world->speedup_together);
+  double trials = fmin((double)plan->trials, BATCH_TRIALS_MAX);
+  double size = (double)model->layout.size;
+  size_t width =
+      (size_t)fmax(1, fmin(fmin((double)world->best_together, STATES_BYTES_MAX / size), trials));
+  size_t cells =
+      plan->keeps_rows ? (size_t)trials * (plan->coordinate_count + plan->measure_count) : 0;
+  return (TrialCost){fmax(1, episode) * (double)condition->episodes, width,
+                     model->bytes + (width + 1) * model->layout.size + tally_size(plan) +
+                         cells * CELL_BYTES};
+}
+
+// Recording a trial shows whether its fields have the shapes that the plan expects.
 static bool measure_model(const Plan *plan, const Condition *condition, const Model *model,
                           TrialCost *cost, Error *error) {
   State *state = state_allocate(&model->layout);
@@ -10,11 +36,7 @@ static bool measure_model(const Plan *plan, const Condition *condition, const Mo
   bool sound = (state && recorder.tally) || FAIL_NO_MEMORY(error);
   if (sound) {
     episode_start(model, state, condition->seed, NULL);
-    double episode = fmax(1, plan->world->cost(model, state, INT32_MAX)) /
-                     fmax(1, (double)plan->world->speedup_together);
-    size_t fits = BATCH_STATE_BYTES / model->layout.size;
-    size_t width = fits < plan->world->best_together ? fits : plan->world->best_together;
-    *cost = (TrialCost){episode * (double)condition->episodes, width ? width : 1};
+    *cost = cost_of(plan, condition, model, state);
     sound = recorder_add(&recorder, 0, state, error);
   }
   free(recorder.tally);
@@ -40,17 +62,23 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   return sound;
 }
 
-// A batch is long enough that handing it over costs nothing, and no longer, since a crash loses all
-// of it. The time is by the world's estimate, which does not count on early ends.
-static const double BATCH_NANOSECONDS = 0.25e9;
-enum { BATCH_TRIALS_MAX = 8192 };
+Room room_of_batch(int64_t share) {
+  return (Room){fmin((double)share, BATCH_TRIALS_MAX), BATCH_NANOSECONDS, BATCH_BYTES, true};
+}
 
-void portion_size(Portion *portion, const TrialCost *cost, int64_t left, int64_t share) {
-  double width = fmin((double)cost->width, (double)share);
-  double enough =
-      fmin(fmin(BATCH_NANOSECONDS / cost->nanoseconds, BATCH_TRIALS_MAX), (double)share);
-  int64_t count = (int64_t)(width * fmax(1, floor(enough / width)));
+bool room_take(Room *room, const TrialCost *cost, int64_t left, Portion *portion) {
+  double fits = fmin(room->nanoseconds / cost->nanoseconds, room->trials);
+  if (!room->is_empty && (fits < (double)left || room->bytes < (double)cost->batch_bytes)) {
+    return false;
+  }
+  double width = fmin((double)cost->width, room->trials);
+  int64_t most = room->is_empty ? (int64_t)(width * fmax(1, floor(fits / width))) : left;
   // Two even batches fill the lanes better than a full one and a remnant.
-  portion->count = left <= count ? left : left < 2 * count ? (left + 1) / 2 : count;
+  portion->count = left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
   portion->width = (int64_t)fmin(width, (double)portion->count);
+  room->trials -= (double)portion->count;
+  room->nanoseconds -= (double)portion->count * cost->nanoseconds;
+  room->bytes -= (double)cost->batch_bytes;
+  room->is_empty = false;
+  return true;
 }

@@ -6,14 +6,23 @@
 typedef struct {
   double nanoseconds; // by the world's estimate, if it runs its full time
   size_t width;       // how many are best run together
+  size_t batch_bytes; // the most that a batch holds, with its model and its rows
 } TrialCost;
 
 // This makes the condition's model, and so checks it.
 bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *cost, Error *error);
 
-// The states under way in a batch stay within a processor's own cache, unless one alone is larger.
-enum { BATCH_STATE_BYTES = 1 << 20 };
+// Small conditions share a batch, as far as they fit in this.
+enum { BATCH_BYTES = 1 << 20 };
 
-// Sets the portion's `count` and `width`. `left` trials remain of the condition, and `share` is one
-// thread's part of the whole run.
-void portion_size(Portion *portion, const TrialCost *cost, int64_t left, int64_t share);
+// What a batch can still take.
+typedef struct {
+  double trials, nanoseconds, bytes;
+  bool is_empty;
+} Room;
+
+// `share` is one thread's part of the whole run.
+Room room_of_batch(int64_t share);
+// Sets the portion's `count` and `width`, where `left` trials remain of its condition. Returns
+// false if they are better left to the next batch.
+bool room_take(Room *room, const TrialCost *cost, int64_t left, Portion *portion);

@@ -4,12 +4,15 @@
 #include "codec/fault.h"
 #include "maps/maps.h"
 #include "maps/text.h"
+#include "sessions/recipe.h"
 #include "json/reader.h"
 #include "json/schema.h"
 #include "json/suggestion.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 extern const char experiments_openrpc[];
 
@@ -25,11 +28,13 @@ const char *spec_builtin_name(size_t index) {
 }
 
 const char *spec_builtin_text(const char *name, Error *error) {
-  Suggestion suggestion = {.typed = name};
   for (size_t i = 0; spec_builtin_name(i); i++) {
     if (strcmp(builtins[i].name, name) == 0) {
       return builtins[i].text;
     }
+  }
+  Suggestion suggestion = {.typed = name};
+  for (size_t i = 0; spec_builtin_name(i); i++) {
     suggestion_offer(&suggestion, builtins[i].name);
   }
   error_set(error, ERROR_NOT_FOUND, "name", "there is no experiment \"%.200s\"%s", name,
@@ -38,7 +43,13 @@ const char *spec_builtin_text(const char *name, Error *error) {
 }
 
 cJSON *spec_builtin(const char *name, Error *error) {
-  const char *text = spec_builtin_text(name, error);
+  char plain[128];
+  const char *text = plain;
+  if (world_named(name, error)) {
+    snprintf(plain, sizeof plain, "{\"name\":\"%s\",\"world\":\"%s\"}", name, name);
+  } else {
+    text = spec_builtin_text(name, error);
+  }
   return text ? spec_parse(text, strlen(text), error) : NULL;
 }
 
@@ -96,16 +107,20 @@ cJSON *spec_read_file(const char *path, Error *error) {
   return spec;
 }
 
-bool spec_check(const cJSON *spec, Error *error) {
-  JsonFault fault = {true, "", "out of memory"};
-  cJSON *document = json_parse(experiments_openrpc, strlen(experiments_openrpc), &fault);
+static const cJSON *document; // these two last as long as the process
+static const JsonSchema *schema;
+
+static void compile_schema(void) {
+  document = cJSON_Parse(experiments_openrpc);
   const cJSON *schemas = json_member(json_member(document, "components"), "schemas");
-  JsonSchema *schema =
-      schemas ? json_schema_compile(document, json_member(schemas, "ExperimentSpec")) : NULL;
-  bool sound = schema && json_schema_check(schema, spec, "", &fault);
-  json_schema_free(schema);
-  cJSON_Delete(document);
-  return sound || error_from_fault(error, &fault);
+  schema = schemas ? json_schema_compile(document, json_member(schemas, "ExperimentSpec")) : NULL;
+}
+
+bool spec_check(const cJSON *spec, Error *error) {
+  static uv_once_t once = UV_ONCE_INIT;
+  uv_once(&once, compile_schema);
+  JsonFault fault = {true, "", "out of memory"};
+  return (schema && json_schema_check(schema, spec, "", &fault)) || error_from_fault(error, &fault);
 }
 
 bool spec_replace(cJSON *spec, const char *key, cJSON *value, Error *error) {

@@ -10,6 +10,7 @@
 const char *spec_builtin_name(size_t index);
 // NULL, with ERROR_NOT_FOUND, if none has that name.
 const char *spec_builtin_text(const char *name, Error *error);
+// A world's name is an experiment too, with everything at its default.
 cJSON *spec_builtin(const char *name, Error *error);
 
 // Reads a spec, or a summary for the spec in it.

@@ -176,7 +176,7 @@ static bool evaluate_within(Scope scope, const cJSON *statistic, const cJSON *wh
     }
   }
 
-  const char *take = cJSON_GetStringValue(json_member(statistic, "take"));
+  const char *take = json_text(statistic, "take");
   return selection_pool(&scope.selection, json_member(statistic, "of"), take, scope.z, estimate,
                         scope.error);
 }

@@ -3,7 +3,9 @@
 #include "codec/json_sink.h"
 #include "codec/settings.h"
 #include "experiments/files.h"
+#include "experiments/indent.h"
 #include "experiments/interval.h"
+#include "experiments/report.h"
 #include "maps/text.h"
 #include "json/reader.h"
 
@@ -97,13 +99,6 @@ static void write_condition(JsonWriter *writer, const Plan *plan, size_t index,
   json_close_object(writer);
 }
 
-static void write_if_reconstructed(JsonWriter *writer, const Plan *plan, const Setting *setting) {
-  (void)plan;
-  if (setting->param->source != SOURCE_PAPER) {
-    setting_describe(writer, &(Setting){setting->param, setting->param->fallback});
-  }
-}
-
 static void write_words(JsonWriter *writer, const char *const *words, size_t count) {
   json_open_list(writer);
   for (size_t i = 0; i < count; i++) {
@@ -121,12 +116,16 @@ static void write_legend(JsonWriter *writer, const Plan *plan) {
   }
   json_close_object(writer);
   json_open_list(json_at(writer, "constants"));
-  plan_each_parameter(plan, write_if_reconstructed, writer);
+  for (size_t i = 0; i < plan->parameter_count; i++) {
+    const Param *param = plan->parameters[i]->param;
+    if (param->source != SOURCE_PAPER) {
+      setting_describe(writer, &(Setting){param, param->fallback});
+    }
+  }
   json_close_list(writer);
 }
 
-void summary_write(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint,
-                   const Paths *paths) {
+static void write_head(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint) {
   json_open_object(writer);
   json_string(json_at(writer, "hebbd"), HEBBD_VERSION);
   json_integer(json_at(writer, "simulation_version"), SIMULATION_VERSION);
@@ -142,14 +141,59 @@ void summary_write(JsonWriter *writer, const Plan *plan, const Checkpoint *check
   plan_write_spec(json_at(writer, "spec"), plan);
   write_legend(writer, plan);
   json_open_list(json_at(writer, "conditions"));
-  for (size_t i = 0; i < plan->condition_count; i++) {
-    write_condition(writer, plan, i, tally_at(plan, checkpoint->tallies, i));
-  }
+}
+
+static void write_tail(JsonWriter *writer, const Paths *paths) {
   json_close_list(writer);
   if (paths) {
     paths_write_members(writer, paths);
   }
   json_close_object(writer);
+}
+
+void summary_write(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint) {
+  write_head(writer, plan, checkpoint);
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    write_condition(writer, plan, i, tally_at(plan, checkpoint->tallies, i));
+  }
+  write_tail(writer, NULL);
+}
+
+static void pour(JsonWriter *writer, FILE *report, Indenter *summary) {
+  if (!writer->failed) {
+    report_add(report, writer->text, writer->length);
+    indent_json(summary, writer->text, writer->length);
+  }
+  writer->length = 0;
+}
+
+bool summary_publish(const char *folder, const Plan *plan, const Checkpoint *checkpoint,
+                     const Paths *paths, Error *error) {
+  enum { PART_BYTES = 1 << 16 };
+  Draft report = {0}, summary = {0};
+  bool written = draft_open(&report, folder, REPORT_FILE, error) &&
+                 draft_open(&summary, folder, SUMMARY_FILE, error);
+  if (written) {
+    JsonWriter writer = {0};
+    Indenter indenter = {summary.stream};
+    report_begin(report.stream);
+    write_head(&writer, plan, checkpoint);
+    for (size_t i = 0; i < plan->condition_count; i++) {
+      write_condition(&writer, plan, i, tally_at(plan, checkpoint->tallies, i));
+      if (writer.length > PART_BYTES) {
+        pour(&writer, report.stream, &indenter);
+      }
+    }
+    write_tail(&writer, paths);
+    pour(&writer, report.stream, &indenter);
+    report_end(report.stream);
+    written = (!writer.failed || FAIL_NO_MEMORY(error)) && draft_publish(&report, error) &&
+              draft_publish(&summary, error);
+    json_writer_free(&writer);
+  }
+  draft_discard(&report);
+  draft_discard(&summary);
+  return written;
 }
 
 cJSON *summary_read(const char *folder, Error *error) {

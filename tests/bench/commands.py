@@ -72,10 +72,19 @@ def save(name, value):
     return name
 
 
+def call_together(client, method, all_params):
+    calls = [{"jsonrpc": "2.0", "id": 0, "method": method, "params": each} for each in all_params]
+    client.socket.send(json.dumps(calls))
+    assert '"error"' not in (reply := client.socket.recv()), reply[:300]
+
+
 def texts():
+    libraries = re.findall(r"=> (\S+)", subprocess.check_output(["ldd", HEBBD], text=True))
+    loader = ["env", f"LD_PRELOAD={' '.join(libraries)}", "true"]
     yield Case(["spec"], "", START)
     yield Case(["spec", "maze-variants"], "", START)
     yield Case(["config"], "", START)
+    yield Case(["config"], "", Floor("true, with the same libraries", lambda: [loader]))
     origins = "".join(f"origin = https://{i}.example.org\n" for i in range(250))
     file = save("hebbd.conf", origins)
     yield Case(["config", "--config", file], "250 lines", reading(file))
@@ -101,9 +110,8 @@ def stores():
         daemon = Daemon(data)
         with daemon.connect() as client:
             for _ in range(count // 100):
-                calls = [client.send("session.create", world="arena") for _ in range(100)]
+                call_together(client, "session.create", [{"world": "arena"}] * 100)
                 client.call("experiment.start", spec={"world": "arena"})
-                list(map(client.result, calls))
         daemon.stop()
         size = f"{count:,} sessions, {count // 100} experiments"
         serve = ["serve", "--data", data, "--listen", "127.0.0.1:0"]
@@ -114,7 +122,7 @@ def stores():
 
 
 def users():
-    for count in (30, 300, 3000):
+    for count in (20, 200, 2000):
         data = Path(f"class-{count}")
         daemon = Daemon(data)
         names = save("names.csv", "\n".join(f"student {i}" for i in range(count)))
@@ -138,10 +146,11 @@ def recordings():
         with daemon.connect() as client:
             for controller, name in (("hebb", "ticks"), ("client", "actions")):
                 session = client.create(controller=controller, params=params)
-                given = [[round(draw(-1, 1), 3)] for _ in range(ticks)]
-                for at in range(0, ticks, 3000):
-                    step = {"ticks": 3000} if name == "ticks" else {"actions": given[at:][:3000]}
-                    client.call("session.step", session=session, **step)
+                if name == "ticks":
+                    client.call("session.step", session=session, ticks=ticks)
+                for _ in range(ticks // 1000 * (name == "actions")):
+                    steps = [{"session": session, "action": draw(-1, 1)} for _ in range(1000)]
+                    call_together(client, "session.step", steps)
                 file = save("recording.json", client.call("session.export", session=session))
                 why = "parsing the recording, and checking its hashes"
                 yield Case(["verify", file], f"{ticks:,} {name}", floor, why)
@@ -215,7 +224,9 @@ def cpu_seconds(command):
     """A daemon is stopped as soon as it says where it listens."""
     words, quiet = list(map(str, command)), subprocess.DEVNULL
     serves = words[1:2] == ["serve"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE if serves else quiet, stderr=quiet) as child:
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE if serves else quiet, stderr=quiet
+    ) as child:
         if serves:
             child.stdout.readline()
             os.kill(child.pid, signal.SIGTERM)

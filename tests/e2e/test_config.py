@@ -104,3 +104,11 @@ def test_the_manual_has_every_setting_and_limit(client):
     names = re.findall(r"^#?([a-z-]+) = ", hebbd("config").stdout, re.MULTILINE)
     names += client.call("server.info")["limits"]
     assert len(names) > 50 and [name for name in names if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("words", ["token", "user add ann", "user list", "backup --out copy"])
+def test_a_missing_default_folder_is_named_and_not_made(tmp_path, words):
+    home = {"HOME": str(tmp_path), "XDG_STATE_HOME": ""}
+    done = hebbd(*words.split(), env=home, cwd=tmp_path, check=False)
+    assert f"there is no hebbd data in {tmp_path}/.local/state/hebbd" in done.stderr
+    assert not list(tmp_path.iterdir())

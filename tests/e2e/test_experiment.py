@@ -202,3 +202,16 @@ def test_the_list_comes_in_pages_and_running_has_a_limit(start_daemon):
         second = client.call("experiment.list", after=first["next"])
         listed = [row["experiment"] for row in first["experiments"] + second["experiments"]]
         assert (listed, second["next"]) == (started[::-1], None)
+
+
+def test_a_running_experiment_s_memory_counts_against_the_quota(daemon, client):
+    token = client.call("user.add", name="ann")["token"]
+    client.call("user.set", name="ann", quotas={"memory_bytes": 8 << 20})
+    wide = {"world": "arena", "axes": {"light_noise": {"from": 0, "to": 2, "step": 1e-4}}}
+    with daemon.connect(token) as ann:
+        assert "MiB of memory" in ann.refusal("experiment.start", spec=wide).message
+        started = ann.call("experiment.start", spec=LONG, trials=100_000)
+        assert 0 < ann.call("user.get")["usage"]["memory_bytes"] <= 8 << 20
+        ann.call("experiment.cancel", experiment=started["experiment"])
+        usage = ann.call("user.get")["usage"]
+        assert (usage["memory_bytes"], usage["experiments"]) == (0, 1)

@@ -79,3 +79,36 @@ def test_every_claim_is_judged_from_the_data_and_a_stopped_run_resumes(tmp_path)
     assert "arena-noise" in resumed
     assert "maze-layouts" not in resumed
     assert (tmp_path / "claims.json").read_bytes() == verdicts
+
+
+def test_a_part_is_judged_with_a_constant_changed(tmp_path):
+    options = ["--trials", 2, "--set", "modulation_gain=1", "--set", "features=9"]
+    printed = hebbd("reproduce", "maze-variants", "stdp-pairs", *options, "--out", tmp_path).stdout
+    verdicts = json.loads((tmp_path / "claims.json").read_text())
+    assert verdicts["changes"] == ["modulation_gain=1", "features=9"]
+    assert {claim["in"] for claim in verdicts["claims"]} == {"maze-variants", "stdp-pairs"}
+    assert "Run with modulation_gain=1." in printed
+    assert "fitted: map, modulation_gain" in printed
+
+    first = verdicts["claims"][0]
+    assert "chance" not in first  # that is another experiment's
+    assert first["constants"][:2] == [
+        {"name": "map", "value": "two-detours", "source": "fitted"},
+        {"name": "modulation_gain", "value": 1, "source": "fitted"},
+    ]
+    conditions = summary_of(tmp_path / "maze-variants")["conditions"]
+    assert [each["coordinates"]["features"] for each in conditions[:4]] == [9, 7, 30, 100]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["maze-variant"], 'did you mean "maze-variants"'),
+        (["arena", "--set", "modulation_gain=1"], "would change nothing"),
+        (["maze", "--set", "modulation_gain=1,2"], "one value"),
+        (["--set", "light_half_angle=999"], "arena-fields"),
+    ],
+)
+def test_a_mistake_is_named_before_any_experiment_runs(tmp_path, words, cause):
+    assert cause in hebbd("reproduce", *words, "--out", tmp_path, check=False).stderr
+    assert not list(tmp_path.iterdir())

@@ -282,3 +282,27 @@ def test_merge_names_the_shard_at_fault(tmp_path):
 def test_shards_need_a_seed_to_share(tmp_path):
     done = run(tmp_path / "out", {"world": "arena"}, "--shard", "0/2", check=False)
     assert "--seed" in done.stderr
+
+
+def test_a_world_s_name_is_an_experiment_whose_table_pools_into_grids(tmp_path):
+    axes = ["start_column=0,1,2,3,4,5,6", "start_row=0,1,2,3,4,5,6", "time_limit=20"]
+    options = [word for axis in axes for word in ("--set", axis)]
+    printed = hebbd("run", "arena", *options, "--trials", 4, "--seed", 1, "--out", tmp_path).stdout
+    conditions = summary_of(tmp_path)["conditions"]
+    rates = [100 * each["outcomes"]["success"]["rate"] for each in conditions]
+    lines = [line.split() for line in printed.splitlines()]
+    assert lines[1][:3] == ["fnn", "196", f"{statistics.mean(rates):.1f}"]
+    assert [float(cell) for line in lines[-9:-2] for cell in line[1:]] == rates
+    assert len(set(rates)) > 2
+
+
+def test_a_paths_figure_gets_the_conditions_that_it_keeps(tmp_path):
+    where = {"senses": "sound", "sound_noise": [0.01, 0.03], "time_limit": 99}
+    axes = {"senses": ["light", "sound"], "sound_noise": {"from": 0, "to": 0.5, "step": 0.01}}
+    run(tmp_path / "out", QUICK | {"axes": axes, "figures": [{"kind": "paths", "where": where}]})
+    summary = summary_of(tmp_path / "out")
+    drawn = [summary["conditions"][path["condition"]]["coordinates"] for path in summary["paths"]]
+    assert {(at["senses"], at["sound_noise"]) for at in drawn} == {("sound", 0.01), ("sound", 0.03)}
+    # This summary is written in several parts.
+    page = (tmp_path / "out/report.html").read_text()
+    assert json.loads(page.split('id="data">')[1].split("</script>")[0]) == summary

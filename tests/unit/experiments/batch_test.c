@@ -24,17 +24,23 @@ static Result run_in_batches(const Plan *plan, Random *random) {
   Stage *stage = stage_create(plan, 0, simd_best());
   Batch batch = {0};
   Scratch scratch = {0};
-  for (int64_t first = 0; first < plan->trials; first += batch.portion.count) {
-    uint32_t left = (uint32_t)(plan->trials - first);
-    uint32_t count = random ? 1 + random_below(random, left) : left;
-    batch_assign(&batch, stage,
-                 (Portion){0, first, 1, count, random ? 1 + random_below(random, count) : 1});
+  for (int64_t first = 0; first < plan->trials;) {
+    batch_empty(&batch);
+    do {
+      uint32_t left = (uint32_t)(plan->trials - first);
+      uint32_t count = random ? 1 + random_below(random, left) : left;
+      batch_include(&batch, stage,
+                    (Portion){0, first, 1, count, random ? 1 + random_below(random, count) : 1});
+      first += count;
+    } while (first < plan->trials && random_below(random, 2));
     while (!batch_is_finished(&batch)) {
       ck_assert(batch_advance(&batch, random ? 2e4 : 1e12, &scratch, &(Error){0}));
     }
     csv_add_plain(&result.rows, batch.rows.text, batch.rows.length - 1);
     csv_end_line(&result.rows);
-    tally_add(plan, result.tally, batch.tally);
+    for (size_t i = 0; i < batch.count; i++) {
+      tally_add(plan, result.tally, tally_at(plan, batch.tallies.memory, i));
+    }
   }
   batch_free(&batch);
   stage_release(stage);
