@@ -30,9 +30,11 @@ static inline char peek(const Scanner *scanner) {
 }
 
 static inline bool take(Scanner *scanner, char byte) {
-  bool found = peek(scanner) == byte;
-  scanner->at += found;
-  return found;
+  if (peek(scanner) != byte) {
+    return false;
+  }
+  scanner->at++;
+  return true;
 }
 
 static bool take_word(Scanner *scanner, const char *word) {
@@ -49,11 +51,13 @@ static inline void skip_space(Scanner *scanner) {
 }
 
 static inline bool take_digits(Scanner *scanner) {
-  const char *start = scanner->at;
-  while (peek(scanner) >= '0' && peek(scanner) <= '9') {
-    scanner->at++;
+  const char *at = scanner->at;
+  while (at < scanner->end && *at >= '0' && *at <= '9') {
+    at++;
   }
-  return scanner->at > start;
+  bool found = at > scanner->at;
+  scanner->at = at;
+  return found;
 }
 
 // Says what is wrong where a value should begin, in the words of the usual mistakes.

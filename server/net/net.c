@@ -6,6 +6,7 @@
 #include "net/websocket.h"
 #include "rpc/limits.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -54,12 +55,20 @@ static NetOptions with_defaults(NetOptions options) {
   return options;
 }
 
+// glibc would hand a large call's buffers back to the kernel, and fault them in again for the next,
+// which is half the time of a step of 4,096 sessions.
+static void keep_large_buffers(void) {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 Net *net_start(uv_loop_t *loop, const NetOptions *options, Error *error) {
   Net *net = calloc(1, sizeof *net);
   if (!net) {
     (void)FAIL_NO_MEMORY(error);
     return NULL;
   }
+  keep_large_buffers();
   net->loop = loop;
   net->options = with_defaults(*options);
   net->listener = -1;
@@ -68,6 +77,7 @@ Net *net_start(uv_loop_t *loop, const NetOptions *options, Error *error) {
     net_destroy(net);
     return NULL;
   }
+  patience_prepare(net);
   uv_poll_init_socket(loop, &net->listening, net->listener);
   uv_idle_init(loop, &net->turns);
   uv_timer_init(loop, &net->rounds);

@@ -8,9 +8,9 @@ static void set_option(int socket, int level, int option, unsigned value) {
   setsockopt(socket, level, option, &(int){value ? (int)value : 1}, sizeof(int));
 }
 
-void patience_start(Connection *connection) {
-  const NetPatience *patience = &connection->net->options.patience;
-  int socket = connection->socket;
+void patience_prepare(Net *net) {
+  const NetPatience *patience = &net->options.patience;
+  int socket = net->listener;
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   // Else the kernel would queue megabytes of stale frames for a slow viewer.
   set_option(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
@@ -18,6 +18,10 @@ void patience_start(Connection *connection) {
   set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, patience->silence / 2);
   set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, patience->silence / 2 / KEEP_ALIVE_PROBES);
   set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
+}
+
+void patience_start(Connection *connection) {
+  const NetPatience *patience = &connection->net->options.patience;
   connection->login_by = net_seconds_from_now(connection->net, patience->login);
   connection->probe_at = net_seconds_from_now(connection->net, patience->silence);
 }
