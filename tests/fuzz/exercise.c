@@ -19,6 +19,16 @@ Effort fuzz_effort(double nanoseconds) {
   return (Effort){&scratch, nanoseconds};
 }
 
+void ignore_peer(void *context, RpcPeer *peer) {
+  (void)context, (void)peer;
+}
+
+bool stay_inline(void *context, RpcPeer *peer, void (*work)(void *), void (*done)(void *),
+                 void *argument) {
+  (void)context, (void)peer, (void)work, (void)done, (void)argument;
+  return false;
+}
+
 void require_json(const char *text, size_t length) {
   JsonFault fault;
   cJSON *value = json_parse_syntax(text, length, &fault);

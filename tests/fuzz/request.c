@@ -41,16 +41,6 @@ static bool open_peer(void *context, RpcPeer *peer, const char *token) {
   return true;
 }
 
-static void ignore_peer(void *context, RpcPeer *peer) {
-  (void)context, (void)peer;
-}
-
-static bool stay_inline(void *context, RpcPeer *peer, void (*work)(void *), void (*done)(void *),
-                        void *argument) {
-  (void)context, (void)peer, (void)work, (void)done, (void)argument;
-  return false;
-}
-
 static bool create(const cJSON *params, Error *error) {
   const World *world = world_named(cJSON_GetStringValue(json_member(params, "world")), error);
   const cJSON *given = json_member(params, "map");

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from daemon import Daemon, hebbd
+from wire import BEARER, CLOSE, CONTINUATION, PING, UPGRADE, call, encode, frame, head, post
 
 ROOM = {
     "walls": [[0, 0, 400, 0], [400, 0, 400, 400], [400, 400, 0, 400], [0, 400, 0, 0]],
@@ -63,9 +64,6 @@ def recordings(client):
 
 
 def requests(client):
-    def call(method, **params):
-        return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-
     for method in client.call("rpc.discover")["methods"]:
         yield call(method["name"], **{p["name"]: "1" for p in method["params"] if "required" in p})
     yield call("session.create", world="maze", controller="client", map=ROOM)
@@ -83,6 +81,22 @@ def requests(client):
         ]
 
 
+def connections(client):
+    asking = call("server.info")
+    chunk = encode(asking)
+    browser = {"Origin": "https://lab.example", "Accept-Encoding": "gzip;q=1", "If-None-Match": "*"}
+    streamed = BEARER | {"Transfer-Encoding": "chunked", "Expect": "100-continue"}
+    fragments = frame(b"[", final=False) + frame(b"hi", PING) + frame(b"1]", CONTINUATION)
+    return [
+        head("GET", "/", browser) + head("HEAD", "http://h/healthz?a", {"Connection": "close"}),
+        head("GET", "/metrics", BEARER | {"Origin": "http://h:80", "X-Forwarded-Host": "a, b"}),
+        head("OPTIONS", "/rpc", browser) + post(asking) + post([asking], {}),
+        head("POST", "/rpc", streamed) + b"%x\r\n%s\r\n0\r\n\r\n" % (len(chunk), chunk),
+        head("GET", "/rpc", UPGRADE) + frame(asking) + frame(b"\x03\xe8", CLOSE),
+        head("GET", "/rpc", UPGRADE | BEARER) + fragments + frame(chunk.ljust(9000)),
+    ]
+
+
 def states(client):
     return [bytes([index, 0, 0, 0, 0, 0, 0]) for index, _ in enumerate(controllers(client))]
 
@@ -96,6 +110,7 @@ def class_lists(client):
 
 
 SEEDS = {
+    "http": connections,
     "request": requests,
     "map": maps,
     "spec": specs,
