@@ -142,10 +142,14 @@ bool request_keep_long_ids(cJSON *root, const char *text, size_t length) {
   if (!cJSON_IsArray(root)) {
     return keep_long_id(root, whole);
   }
+  // The text is scanned again only as far as the last such id.
   JsonSpan span = {0};
+  const cJSON *unscanned = root->child;
   const cJSON *source;
   cJSON_ArrayForEach (source, root) {
-    span = json_next_span(whole, span);
+    for (; long_id(source) && unscanned != source->next; unscanned = unscanned->next) {
+      span = json_next_span(whole, span);
+    }
     if (!keep_long_id(source, span)) {
       return false;
     }

@@ -74,11 +74,13 @@ def openenv(results):
             yield peer_rate
 
 
-def compare(work, ours, peer, theirs, target):
+def compare(work, ours, peer, theirs, target, reason=""):
     rounds = [(ours(), theirs()) for _ in range(1 + ROUNDS)][1:]
     our_rate, their_rate = map(statistics.median, zip(*rounds, strict=True))
     figures = f"{our_rate:,.0f} steps/s", peer, f"{their_rate:,.0f} steps/s"
-    print(work, *figures, f"{our_rate / their_rate:.2f}", target, sep="\t", flush=True)
+    ratio = our_rate / their_rate
+    why = [reason] if ratio < target else []
+    print(work, *figures, f"{ratio:.2f}", f">= {target}", *why, sep="\t", flush=True)
 
 
 def measure(folder, server):
@@ -93,14 +95,15 @@ def measure(folder, server):
     (folder / "results.json").write_text(text)
     with openenv(folder / "results.json") as peer_rate:
         peer = "OpenEnv's client and server"
-        compare("one Gymnasium environment", lambda: rate(env, server), peer, peer_rate, ">= 4")
+        compare("one Gymnasium environment", lambda: rate(env, server), peer, peer_rate, 4)
 
     envs = gymnasium.make_vec("hebbd/Maze-v0", MEMBERS, **where)
     idle = gymnasium.vector.SyncVectorEnv([lambda: Idle(env)] * MEMBERS)
     envs.reset(seed=0)
     idle.reset()
     work, peer = f"a VectorEnv of {MEMBERS}", "an in-process SyncVectorEnv that does nothing"
-    compare(work, lambda: rate(envs, server), peer, lambda: rate(idle), ">= 2")
+    reason = "the ticks and the sockets alone take four fifths of what the target allows"
+    compare(work, lambda: rate(envs, server), peer, lambda: rate(idle), 2, reason)
     envs.close()
     env.close()
 

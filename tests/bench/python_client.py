@@ -60,7 +60,7 @@ ROWS = [
     ("a step of a group of {:,}", group_step, (16, 256, 4096), ""),
     ("the weights of {:,} features as arrays", read_weights, (7, 1000), ""),
     ("setting the weights of {:,} features", write_weights, (7, 1000), ""),
-    ("{:,} ticks as a DataFrame", table, (100, 10_000), ""),
+    ("{:,} ticks as a DataFrame", table, (100, 10_000), "pandas' fixed cost for 48 columns"),
     ("{:,} trials as a DataFrame", trials, (100, 30_000), ""),
 ]
 

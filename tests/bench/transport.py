@@ -4,6 +4,8 @@ The floor is a bare socket that takes as many bytes and sends hebbd's own reply,
 printing nothing. Where the work is mostly numbers in JSON, no server can come near that, so hebbd
 is held against Node `ws` instead: it parses the same request and prints the same reply, and
 simulates nothing. Client and servers share a core and take turns, as in remote_step.py.
+
+Any arguments are words that choose rows.
 """
 
 import contextlib
@@ -24,6 +26,7 @@ from remote_step import TOKEN, UPGRADE, UPGRADED, ask, call, frame, framed, rece
 ROUNDS, ROUND_SECONDS = 5, 0.06
 RANDOM = np.random.default_rng(0)
 ENDLESS = {"on_contact": "slide", "eval_ticks": 1_000_000}
+BY_CJSON = "cJSON takes a malloc and a strtod for each number"
 FLOOR, NODE = "a bare socket", "Node ws"
 
 
@@ -98,7 +101,7 @@ def weights(features):
 
 
 def upload(walls):
-    """The map is read and checked, and goes no further: a notification of its refusal is free."""
+    """As many numbers as a map has, for a session that does not exist: so they are only read."""
     lines = RANDOM.uniform(0, 4000, (walls, 4)).round(2).tolist()
     unanswered = request("session.set", session="0" * 16, network={"weights": lines})
     del unanswered["id"]
@@ -212,8 +215,8 @@ ROWS = [
     ("a batch of 1,000 steps", batch(1000), NODE, ""),
     ("sending the weights of 100 features", weights(100), NODE, ""),
     ("sending the weights of 1,000 features", weights(1000), NODE, ""),
-    ("reading a message of 1,000 walls", upload(1000), NODE, ""),
-    ("reading a message of 100,000 walls", upload(100_000), NODE, ""),
+    ("reading a message of 1,000 walls", upload(1000), NODE, BY_CJSON),
+    ("reading a message of 100,000 walls", upload(100_000), NODE, BY_CJSON),
     ("a step of a group of 256, in JSON", group_step(256, "json"), NODE, ""),
     ("a step of a group of 4,096, in JSON", group_step(4096, "json"), NODE, ""),
     ("a step of a group of 256, in base64", group_step(256, "base64"), NODE, ""),

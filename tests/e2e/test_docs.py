@@ -59,7 +59,7 @@ def shortened(text):
     return re.sub(r"\btrial=\d+", "trial=1", re.sub(r"\btrials=\d+", "trials=2", text))
 
 
-UNMENDED = {"groups.md", "storage.md", "transport.md", "typescript.md"}
+UNMENDED = {"storage.md", "typescript.md"}
 
 
 def runs():

@@ -91,8 +91,8 @@ IMPLIED = [
     (call("echo", id='"\n🤖', value=1), ('"\n🤖', 1)),
     (call("echo", id=2**63 - 1, value=1), (2**63 - 1, 1)),
     (
-        [call("echo", id=id, value=[id % 2]) for id in (1, -(2**53) - 1)],
-        [(1, [1]), (-(2**53) - 1, [1])],
+        [call("echo", id=id, value=[id % 2]) for id in (1, -(2**53) - 1, 2, 2**60 + 1)],
+        [(1, [1]), (-(2**53) - 1, [1]), (2, [0]), (2**60 + 1, [1])],
     ),
     (call("echo", id=True, value=1), (None, REQUEST)),
     (call("echo", id=[1], value=1), (None, REQUEST)),

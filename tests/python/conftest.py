@@ -1,6 +1,5 @@
 import hebbd
 import pytest
-from daemon import Daemon
 
 
 @pytest.fixture(autouse=True)
@@ -8,13 +7,6 @@ def no_daemon_of_the_developers(monkeypatch, tmp_path):
     for name in "HEBBD_URL", "HEBBD_TOKEN", "HEBBD_DATA":
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-
-
-@pytest.fixture(scope="module")
-def daemon(tmp_path_factory):
-    daemon = Daemon(tmp_path_factory.mktemp("data"))
-    yield daemon
-    daemon.stop()
 
 
 @pytest.fixture

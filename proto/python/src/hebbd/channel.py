@@ -99,10 +99,10 @@ class Channel:
         try:
             self._socket.settimeout(seconds)
             self._unread = self._unread or self._socket.recv(_READ_BYTES)
-        except (TimeoutError, BlockingIOError, ssl.SSLWantReadError):
+        except (BlockingIOError, ssl.SSLWantReadError):
             return False
-        except OSError:
-            pass  # the next read fails too
+        except OSError as fault:
+            return fault.errno is not None  # only our own timeout has no number
         finally:
             self._socket.settimeout(None)
         return True

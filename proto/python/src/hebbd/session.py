@@ -107,9 +107,10 @@ class Session:
         """A trace as a DataFrame indexed by tick, with columns such as `pose.x`."""
         import pandas as pd
 
-        traced = self.trace(fields, start, end, every=every).items()
-        columns = dict(part for name, values in traced for part in flat_columns(name, values))
-        return pd.DataFrame(columns).set_index("tick")
+        traced = self.trace(fields, start, end, every=every)
+        ticks = pd.Index(traced.pop("tick"), name="tick")
+        columns = (part for name in traced for part in flat_columns(name, traced[name]))
+        return pd.DataFrame(dict(columns), ticks)
 
     def events(self, start: int | None = None, end: int | None = None) -> pd.DataFrame:
         """The `tick` and `event` of all that happened after `start`, up to `end`."""
