@@ -29,11 +29,9 @@ static void get_group(const Request *request) {
 
 static void list_groups(const Request *request) {
   const Groups *groups = &request->api->sessions->groups;
-  const char *after = param_text(request, "after");
-  uint64_t below = INT64_MAX;
-  if (after && !hex_read(after, &below)) {
-    Error error;
-    error_set(&error, ERROR_INVALID, "after", "after must be the \"next\" of the page before");
+  int64_t below = 0;
+  Error error;
+  if (!param_page_start(request, &below, &error)) {
     request_end(request, &error);
     return;
   }
@@ -42,7 +40,7 @@ static void list_groups(const Request *request) {
   json_open_list(json_at(result, "groups"));
   int64_t room = param_integer(request, "limit", 100);
   Hex last = {0};
-  for (size_t i = groups_rank(groups, (int64_t)below); i > 0 && room >= 0; i--) {
+  for (size_t i = groups_rank(groups, below); i > 0 && room >= 0; i--) {
     const Group *group = groups->items[i - 1];
     Thing thing = thing_of_group(group);
     if (group->listed && access_can_see(request->api->access, request->caller, &thing) &&

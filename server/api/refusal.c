@@ -26,7 +26,7 @@ void refuse_in_turn(void *api, RpcCall *call) {
   Sessions *sessions = ((Api *)api)->sessions;
   const RpcPeer *peer = rpc_call_peer(call);
   const Client *client = rpc_peer_data(peer);
-  const char *name = cJSON_GetStringValue(json_member(rpc_call_params(call), "session"));
+  const char *name = json_text(rpc_call_params(call), "session");
   uint64_t id = 0;
   const Session *session = client && client->account && name && hex_read(name, &id)
                                ? sessions_find(sessions, (int64_t)id)

@@ -1,6 +1,16 @@
 #include "api/request.h"
 
 #include "api/user.h"
+#include "codec/identifier.h"
+
+bool param_page_start(const Request *request, int64_t *below, Error *error) {
+  const char *after = param_text(request, "after");
+  uint64_t id = INT64_MAX;
+  bool is_id = !after || hex_read(after, &id);
+  *below = (int64_t)id;
+  return is_id ||
+         FAIL(error, ERROR_INVALID, "after", "after must be the \"next\" of the page before");
+}
 
 static void count_ended(const Request *request) {
   Account *account = request->account;

@@ -31,7 +31,7 @@ static inline bool request_check(const Request *request, const Thing *thing, Err
 }
 
 static inline const char *param_text(const Request *request, const char *name) {
-  return cJSON_GetStringValue(json_member(request->params, name));
+  return json_text(request->params, name);
 }
 
 static inline bool param_flag(const Request *request, const char *name) {
@@ -39,14 +39,16 @@ static inline bool param_flag(const Request *request, const char *name) {
 }
 
 static inline double param_number(const Request *request, const char *name, double otherwise) {
-  const cJSON *value = json_member(request->params, name);
-  return value ? value->valuedouble : otherwise;
+  return json_number(request->params, name, otherwise);
 }
 
 static inline int64_t param_integer(const Request *request, const char *name, int64_t otherwise) {
   const cJSON *value = json_member(request->params, name);
   return value ? (int64_t)value->valuedouble : otherwise;
 }
+
+// The id that a page of a list lies below, from the parameter "after".
+bool param_page_start(const Request *request, int64_t *below, Error *error);
 
 // Ends the call: with `error`, or if that is NULL with what was written, or {} if nothing was.
 void request_end(const Request *request, const Error *error);

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum { WHOLE_STEP_MILLISECONDS = 1000 };
+
 // Says where to resume from.
 static void fail_with_tick(const SessionCall *call, const Error *cause) {
   int64_t tick = call->job.session->simulation.at.tick;
@@ -77,10 +79,17 @@ static bool charge_reply(SessionCall *call) {
   return true;
 }
 
+// A short step is finished whatever becomes of the disk, so that it is all or nothing.
+static bool can_keep_ticks(SessionCall *call) {
+  uint64_t now = uv_now(call->request.api->sessions->loop);
+  call->whole_until = call->whole_until ? call->whole_until : now + WHOLE_STEP_MILLISECONDS;
+  return now < call->whole_until || session_check_storable(call->job.session, &call->job.error);
+}
+
 static bool may_go_on(Job *job) {
   SessionCall *call = (SessionCall *)job;
   return is_wanted(call) && charge_reply(call) &&
-         (!call->kind->takes_ticks || session_check_storable(job->session, &job->error));
+         (!call->kind->takes_ticks || can_keep_ticks(call));
 }
 
 SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind) {

@@ -23,9 +23,10 @@ struct SessionCall {
   Job job;
   Request request;
   const SessionCallKind *kind;
-  FieldList *fields; // NULL unless they were chosen
-  bool cut_short;    // it has taken ticks, which stay if it fails
-  size_t charged;    // for its reply
+  FieldList *fields;    // NULL unless they were chosen
+  bool cut_short;       // it has taken ticks, which stay if it fails
+  uint64_t whole_until; // in the loop's milliseconds
+  size_t charged;       // for its reply
 };
 
 // The job, not yet submitted. With no memory, it ends the call and returns NULL.

@@ -13,16 +13,14 @@ typedef struct {
 
 static bool read_stored(Errand *errand, Error *error) {
   Listing *listing = (Listing *)errand;
-  const char *after = param_text(&errand->request, "after");
-  uint64_t below = INT64_MAX;
-  if (after && !hex_read(after, &below)) {
-    return FAIL(error, ERROR_INVALID, "after", "after must be the \"next\" of the page before");
-  }
   const Request *request = &errand->request;
   const char *owner = param_text(request, "owner");
-  listing->choice = (SessionChoice){
-      (int64_t)below, owner ? access_user_named(request->api->access, owner) : NOBODY,
-      request->caller.role == ROLE_ADMIN ? NOBODY : request->caller.user};
+  listing->choice =
+      (SessionChoice){.owner = owner ? access_user_named(request->api->access, owner) : NOBODY,
+                      .viewer = request->caller.role == ROLE_ADMIN ? NOBODY : request->caller.user};
+  if (!param_page_start(request, &listing->choice.below, error)) {
+    return false;
+  }
   if (owner && listing->choice.owner == NOBODY) {
     return FAIL(error, ERROR_NOT_FOUND, "owner", "there is no user \"%s\"", owner);
   }

@@ -79,7 +79,7 @@ static bool same_spec(const Spec *a, const Spec *b) {
 static bool resolve_spec(JsonWriter *writer, const Simulation *simulation, const cJSON *request,
                          bool live_only, Error *error) {
   const Spec *before = &simulation->model->spec;
-  const char *name = cJSON_GetStringValue(json_member(request, "controller"));
+  const char *name = json_text(request, "controller");
   Spec spec = *before;
   bool resolved = (!name || switch_controller(&spec, simulation, name, error)) &&
                   settings_read_json(&spec.settings, json_member(request, "params"), error) &&

@@ -80,8 +80,8 @@ bool recipe_start(Recipe *recipe, const World *world, const Controller *controll
 }
 
 bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error) {
-  const World *world = world_named(cJSON_GetStringValue(json_member(object, "world")), error);
-  const char *name = cJSON_GetStringValue(json_member(object, "controller"));
+  const World *world = world_named(json_text(object, "world"), error);
+  const char *name = json_text(object, "controller");
   const Controller *controller = world ? controller_named(world, name, error) : NULL;
   if (!controller || !recipe_start(recipe, world, controller, map, error)) {
     return false;

@@ -21,9 +21,11 @@ static bool explain(const Database *database, Error *error) {
               from_system ? strerror(cause) : "");
 }
 
-// Its count of the memory in use puts a lock around every allocation.
+// Its count of the memory in use puts a lock around every allocation, and each table that a query
+// makes for itself would begin by allocating twenty pages.
 __attribute__((constructor)) static void configure_sqlite(void) {
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
 }
 
 // A query takes our lock once, where SQLite's own is taken again for each column.

@@ -39,8 +39,9 @@ from methods.clients import (
     start_node,
 )
 from methods.lab import Floor, Lab
+from methods.reasons import WHY
 
-ROUNDS, ROUND_SECONDS, TARGET = 3, 0.003, 3
+ROUNDS, ROUND_SECONDS, TARGET = 5, 0.002, 3
 
 
 def cpu_seconds(process):
@@ -128,7 +129,7 @@ def report(case, pairs):
     ratio = max(ours / floor for ours, floor in filter(None, pairs))
     work = f"`{case.method}`" + (f", {case.size}" if case.size else "")
     row = [work, figures(0), case.floor, figures(1), f"{ratio:.1f}", f"< {TARGET}"]
-    print(*row, *([case.why] if ratio > TARGET else []), sep="\t", flush=True)
+    print(*row, *([WHY.get(case.method, "")] if ratio > TARGET else []), sep="\t", flush=True)
 
 
 def warm_up(lab, node, floors):

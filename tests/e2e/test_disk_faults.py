@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import struct
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
@@ -132,7 +133,9 @@ def test_a_long_step_stops_when_the_disk_fills(start_daemon, disk):
     with start_daemon(env=disk.env).connect() as client:
         session = client.create(params={"train_ticks": 10**9})
         disk.fail(1, FOREVER)
+        began = time.monotonic()
         refusal = client.refusal("session.step", session=session, ticks=10**9)
+        assert time.monotonic() - began > 0.99  # a shorter step is finished
         assert refusal.kind == "storage"
         assert 0 < refusal.data["tick"] == client.field(session, "tick") < 10**9
         assert f"stopped at tick {refusal.data['tick']}" in refusal.message

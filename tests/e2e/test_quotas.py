@@ -131,6 +131,15 @@ def test_a_long_step_of_a_stored_group_keeps_to_the_memory_quota(member):
     assert client.field(made["sessions"][0], "hash", tick=1_400_000) == alone.field(twin, "hash")
 
 
+@pytest.mark.optimised_only
+def test_a_long_step_of_a_stored_group_keeps_to_the_disk_quota(member):
+    client = member(disk_bytes=100_000)
+    made = client.call("group.create", world="maze", count=2, params={"train_ticks": 10**9}, seed=1)
+    client.call("group.step", group=made["group"], ticks=600_000)
+    client.call("session.save", session=made["sessions"][0])
+    assert used(client, "disk_bytes") < 100_000
+
+
 def test_a_group_can_be_deleted_when_the_daemons_memory_is_full(start_daemon):
     with start_daemon("--session-memory", 8).connect() as client:
         small = {"world": "arena", "controller": "random", "temporary": True}

@@ -102,16 +102,24 @@ def past(lab, session, name, **work):
     yield Case("session.fork", f"the past of {name}", at, stored, most=10)
 
 
-@scene(40_000, 4_000_000)
+@scene(40_000, 400_000, 4_000_000)
 def long_training(lab, ticks):
     session, name = lab.make("session", **LEARNER, seed=1), f"{ticks:,} ticks"
     lab.call("session.step", **session, ticks=ticks)
     yield from past(lab, session, name, spec=LEARNER)
-    forks = [{"session": made["session"]} for made in lab.call_many("session.fork", [session] * 20)]
+    start = ticks - 2000
+    last, ticks = session | {"from": start}, 2000 + lab.ticks_from_checkpoint(session, start)
+    replay, part = Floor(prints=True, spec=LEARNER, ticks=ticks), f"the last 2,000 of {name}"
+    yield Case("session.trace", part, last | {"fields": ["pose", "features"]}, replay)
+    yield Case("session.export", part, last, replace(replay, hashes=2000))
+    forks = [{"session": made["session"]} for made in lab.call_many("session.fork", [session] * 21)]
     lab.call_many("session.step", [fork | {"ticks": 800} for fork in forks])
     lab.restart()
     revival = Floor(prints=True, spec=LEARNER, ticks=800, hashes=1)
     yield Case("session.observe", f"{name}, from disk", iter(forks).__next__, revival, most=1)
+    yield Case(
+        "session.reset", f"after {name}", session, Floor(prints=True, spec=LEARNER, starts=1)
+    )
 
 
 @scene(10_000, 100_000, 1_000_000)
@@ -132,7 +140,7 @@ def many_actions(lab, count):
     yield Case("session.create", f"a recording of {name}", recording, stored, most=5)
 
 
-@scene(100, 10_000)
+@scene(100, 1000, 10_000)
 def many_changes(lab, count):
     session, name = lab.make("session", **WANDERER, seed=1), f"{count:,} changes"
     for turn in TURNS[: count // 25]:
@@ -144,7 +152,7 @@ def many_changes(lab, count):
     yield Case("session.export", name, session, replay)
 
 
-@scene(4_000, 400_000)
+@scene(4000, 40_000, 400_000)
 def temporary_past(lab, ticks):
     session = lab.make("session", **LEARNER, seed=1, temporary=True)
     lab.call("session.step", **session, ticks=ticks)
@@ -152,11 +160,14 @@ def temporary_past(lab, ticks):
     yield Case("session.fork", name, session | {"temporary": True}, copy, most=5)
 
 
-@scene(100, 10_000)
+@scene(100, 1000, 10_000)
 def many_sessions(lab, count):
     sessions = lab.call_many("session.create", [CLIENT] * count)
     limit = min(count, 1000)
     yield Case("session.list", f"{limit:,} of {count:,}", {"limit": limit}, PRINTS)
+    start, name = Floor(prints=True, starts=1, commit=SESSION_BYTES), f"among {count:,}"
+    yield Case("session.create", name, CLIENT, start, most=5)
+    yield Case("session.delete", name, lambda: lab.make("session", **CLIENT), COMMITS, most=5)
     token = lab.call("user.add", name="ada")["token"]
     given = [{"session": made["session"], "users": ["ada"]} for made in sessions[::10]]
     lab.call_many("share.set", given)
@@ -164,7 +175,7 @@ def many_sessions(lab, count):
     yield Case("session.list", f"10 of {count // 10:,} shared", {"limit": 10}, PRINTS)
 
 
-@scene(16, 1600)
+@scene(16, 160, 1600)
 def group(lab, count):
     spec, name = WANDERER | {"count": count, "encoding": "base64"}, f"{count:,} members"
     stored = Floor(prints=True, starts=count, commit=count * SESSION_BYTES)
@@ -179,7 +190,7 @@ def group(lab, count):
     yield Case("group.get", name, named, PRINTS)
 
 
-@scene(10, 1000)
+@scene(10, 100, 1000)
 def many_groups(lab, count):
     lab.call_many("group.create", [CLIENT | {"count": 1}] * count)
     yield Case("group.list", f"{count:,}", {"limit": count}, PRINTS)
@@ -193,7 +204,7 @@ def scattered(walls):
     return {"walls": lines, "start": {"x": 0, "y": 0, "heading": 0}}
 
 
-@scene(100, 10_000)
+@scene(100, 1000, 10_000)
 def large_map(lab, walls):
     drawn, name = scattered(walls), f"{walls:,} walls"
     spec, size = CLIENT | {"map": drawn}, len(orjson.dumps(drawn))
@@ -215,7 +226,7 @@ def large_map(lab, walls):
     yield Case("session.create", f"a stored map of {name}", CLIENT | {"map": kept["name"]}, start)
 
 
-@scene(10, 1000)
+@scene(10, 100, 1000)
 def many_maps(lab, count):
     lab.call_many("map.put", [{"name": next(lab.names), "map": scattered(4)} for _ in range(count)])
     yield Case("map.list", f"{count:,}", {}, PRINTS)
@@ -237,7 +248,7 @@ def one_experiment(lab, _):
     yield Case("experiment.cancel", "", running, COMMITS, most=1)
 
 
-@scene(100, 10_000)
+@scene(100, 1000, 10_000)
 def results(lab, rows):
     spec, name = QUICK | {"trials": rows}, f"{rows:,} rows"
     page = lab.finish(**spec) | {"limit": rows}
@@ -246,14 +257,14 @@ def results(lab, rows):
     yield Case("experiment.report", name, report, Floor(parses=True, prints=True))
 
 
-@scene(10, 300)
+@scene(5, 50, 500)
 def many_experiments(lab, count):
     for _ in range(count):
         lab.finish(**QUICK, trials=1)
     yield Case("experiment.list", f"{count:,}", {"limit": count}, PRINTS)
 
 
-@scene(30, 3000)
+@scene(30, 300, 3000)
 def many_users(lab, count):
     def class_list(count):
         return {"list": "\n".join(itertools.islice(lab.names, count))}
@@ -279,7 +290,7 @@ def many_users(lab, count):
     yield Case("user.import", f"{each:,} more", lambda: class_list(each), imported, most=1)
 
 
-@scene(30, 3000)
+@scene(30, 300, 3000)
 def many_shares(lab, count):
     """Of ten sessions, each shared with a tenth of `count` members and by as many links."""
     names = list(itertools.islice(lab.names, count // 10))

@@ -44,7 +44,6 @@ class Case:
     size: str
     params: dict | Callable[[], dict]  # a function may first make what the call uses up
     floor: Floor = field(default_factory=Floor)
-    why: str = ""  # it is over three times its floor
     most: int = 200  # calls in a row
     by_post: bool = True
 
