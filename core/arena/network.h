@@ -65,7 +65,7 @@ KERNEL float active_weight(Lanes lanes, size_t lane, int32_t first, int32_t coun
                            size_t output) {
   int32_t found = 0;
   UNROLLED for (int32_t i = 0; i < count; i++) {
-    found = pick(active == i, bits_of(NETWORK(weights[first + i][output])), found);
+    found |= pick(active == i, bits_of(NETWORK(weights[first + i][output])), 0);
   }
   return float_of(found);
 }
@@ -124,18 +124,20 @@ KERNEL int32_t deciding_sense(Lanes lanes, size_t lane, const Votes *votes, int3
 
 // The winner takes all. `outputs` holds four levels across the lanes.
 KERNEL void network_choose(Lanes lanes, const Votes *votes, const float *outputs, int32_t *chosen) {
-  int32_t cell[LANES_MAX];
+  int32_t counter[LANES_MAX]; // its place in a Tally
   EACH_LANE {
     chosen[lane] = strongest_output(lanes, lane, outputs);
-    cell[lane] = robot_cell(lanes, lane);
+    counter[lane] = robot_cell(lanes, lane);
   }
   EACH_LANE {
     NETWORK(decider) = deciding_sense(lanes, lane, votes, chosen[lane]);
+    counter[lane] = counter[lane] * DECIDERS + NETWORK(decider);
   }
   size_t offset = lanes.model->tally_offset; // read once: the counts might alias it
+#pragma GCC unroll 8
   for (size_t lane = 0; lane < lanes.width; lane++) {
     if (lanes.homes[lane]) {
-      (*(Tally *)((char *)lanes.homes[lane] + offset))[cell[lane]][NETWORK(decider)]++;
+      ((int32_t *)((char *)lanes.homes[lane] + offset))[counter[lane]]++;
     }
   }
 }

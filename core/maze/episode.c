@@ -281,7 +281,7 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   }
   ticks = within(ticks, 0, training + evaluation);
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
-  double tick = 30 + ray_blocks * (5 + 2 * model->rays.sight.tests) +
+  double tick = 30 + 5 * ray_blocks + (ray_blocks + 1) * model->rays.sight.tests +
                 body_cost(&model->body, state->touching) + model->crumbs.grid.crowding +
                 3 * model->feeler.tests;
   double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;

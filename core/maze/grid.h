@@ -19,7 +19,7 @@ typedef struct {
   uint32_t first, end;
 } GridList;
 
-// `cell` is the size of cell to use if memory allows, and at least a quarter of `reach`.
+// `cell` is the size of cell to use if memory allows, and at least a sixth of `reach`.
 bool grid_build(Grid *grid, const Segment *segments, size_t count, double reach, double cell,
                 Error *error);
 // The two halves of that. After the first, which costs less, `crowding` is known.
@@ -29,10 +29,10 @@ bool grid_fill(Grid *grid, const Segment *segments, size_t count, Error *error);
 void grid_clear(Grid *grid);
 size_t grid_bytes(const Grid *grid);
 
-// The cell for a sensor's grid. Small cells give short lists, but put a segment in about 50 of
-// them, so a large map makes do with larger ones.
+// The cell for a sensor's grid. Small cells give short lists, but put a segment in up to 170 of them,
+// so a large map makes do with larger ones.
 static inline double grid_sensing_cell(double reach, size_t count) {
-  return reach * (count < 16384 ? 1.0 / 3 : 1);
+  return reach / (count <= 200 ? 6 : count < 16384 ? 3 : 1);
 }
 
 // Moves every coordinate above zero, where a cast rounds down.

@@ -49,13 +49,16 @@ static inline void fan_aim(Fan *fan, const Rays *rays, size_t block, Vector faci
   }
 }
 
-static inline void fan_meet(Fan *fan, const Sight *sight, GridList list, Vector position) {
-  for (uint32_t item = list.first; item < list.end; item++) {
-    Sighting wall = sighting_of(sight_wall(sight, item), position);
+static inline void fan_meet(Fan *fan, Sighting wall) {
 #pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) {
-      fan->nearest[lane] = greater(nearness(wall, fan->x[lane], fan->y[lane]), fan->nearest[lane]);
-    }
+  for (int lane = 0; lane < LANES; lane++) {
+    fan->nearest[lane] = greater(nearness(wall, fan->x[lane], fan->y[lane]), fan->nearest[lane]);
+  }
+}
+
+static inline void fan_meet_list(Fan *fan, const Sight *sight, GridList list, Vector position) {
+  for (uint32_t item = list.first; item < list.end; item++) {
+    fan_meet(fan, sighting_of(sight_wall(sight, item), position));
   }
 }
 
@@ -70,14 +73,36 @@ static inline void fan_read(const Fan *fan, const Rays *rays, float *ranges, flo
   }
 }
 
-void SIMD_NAME(rays_cast)(const Rays *rays, GridList near, Vector position, Vector facing,
-                          float *ranges, float *activations) {
+// Several blocks share the sightings of as many walls as fit.
+__attribute__((noinline)) static void cast_blocks(const Rays *rays, GridList near, Vector position, Vector facing,
+                        float *ranges, float *activations) {
+  enum { SHARED_MAX = 1024 };
+  Sighting walls[SHARED_MAX];
+  size_t shared = 0;
+  while (shared < SHARED_MAX && near.first < near.end) {
+    walls[shared++] = sighting_of(sight_wall(&rays->sight, near.first++), position);
+  }
   for (size_t block = 0; block < rays->count; block += LANES) {
     Fan fan;
     fan_aim(&fan, rays, block, facing);
-    fan_meet(&fan, &rays->sight, near, position);
+    for (size_t i = 0; i < shared; i++) {
+      fan_meet(&fan, walls[i]);
+    }
+    fan_meet_list(&fan, &rays->sight, near, position);
     fan_read(&fan, rays, ranges + block, activations + block);
   }
+}
+
+void SIMD_NAME(rays_cast)(const Rays *rays, GridList near, Vector position, Vector facing,
+                          float *ranges, float *activations) {
+  if (rays->count > LANES) {
+    cast_blocks(rays, near, position, facing, ranges, activations);
+    return;
+  }
+  Fan fan;
+  fan_aim(&fan, rays, 0, facing);
+  fan_meet_list(&fan, &rays->sight, near, position);
+  fan_read(&fan, rays, ranges, activations);
 }
 
 // Whatever one ray finds is shown to them all, so its neighbour skips the same list.
@@ -95,7 +120,7 @@ static inline void fan_step(Fan *fan, uint32_t looking, const Sight *sight, Vect
     last = fresh ? list.first : last;
   }
   for (size_t i = 0; i < found; i++) {
-    fan_meet(fan, sight, lists[i], position);
+    fan_meet_list(fan, sight, lists[i], position);
   }
 }
 
