@@ -14,7 +14,7 @@ bool body_build(Body *body, const MazeMap *map, const MazeParams *params, float 
   return grid_build(&body->grid, map->walls, map->wall_count, reach, 2 * reach, error);
 }
 
-static bool blocks(const Segment *wall, Point from, Point to, double radius_squared) {
+static inline bool blocks(const Segment *wall, Point from, Point to, double radius_squared) {
   Point first = segment_from(wall);
   Point last = segment_to(wall);
   double gap = gap_squared(first, last, to);
@@ -26,9 +26,8 @@ static bool blocks(const Segment *wall, Point from, Point to, double radius_squa
          gap_squared(from, to, last) < radius_squared;
 }
 
-int32_t body_blocker(const Body *body, Vector from, Vector to) {
+static inline int32_t first_blocker(const Body *body, GridList near, Vector from, Vector to) {
   double radius_squared = (double)body->radius * (double)body->radius;
-  GridList near = grid_near(&body->grid, from);
   for (uint32_t item = near.first; item < near.end; item++) {
     uint32_t wall = body->grid.items[item];
     if (blocks(&body->walls[wall], point_of(from), point_of(to), radius_squared)) {
@@ -38,21 +37,32 @@ int32_t body_blocker(const Body *body, Vector from, Vector to) {
   return NO_WALL;
 }
 
+int32_t body_blocker(const Body *body, Vector from, Vector to) {
+  return first_blocker(body, grid_near(&body->grid, from), from, to);
+}
+
 // Finds the contact by halving, so the one test that guards every move also vouches for the place
 // where this one stops.
 static int32_t approach(const Body *body, Vector *position, Vector to) {
   Vector from = *position;
-  int32_t met = body_blocker(body, from, to);
+  GridList near = grid_near(&body->grid, from);
+  int32_t met = first_blocker(body, near, from, to);
   if (met == NO_WALL) {
     *position = to;
     return NO_WALL;
   }
+  Vector clear = from;
   for (int i = 0; i < CONTACT_HALVINGS; i++) {
-    Vector middle = {(position->x + to.x) / 2, (position->y + to.y) / 2};
-    int32_t wall = body_blocker(body, from, middle);
-    *(wall == NO_WALL ? position : &to) = middle;
-    met = wall == NO_WALL ? met : wall;
+    Vector middle = {(clear.x + to.x) / 2, (clear.y + to.y) / 2};
+    int32_t wall = first_blocker(body, near, from, middle);
+    if (wall == NO_WALL) {
+      clear = middle;
+    } else {
+      to = middle;
+      met = wall;
+    }
   }
+  *position = clear;
   return met;
 }
 

@@ -1,30 +1,24 @@
 // A sweep's ticks beside the plain oracle, Enki and Brian2, in CPU time. Ours include starting the
 // trials and the lanes that idle at the end. Each figure is the best of a few rounds.
+#include "bench/measure.h"
 #include "oracle/arena.h"
 #include "oracle/arena_trials.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
-#include <time.h>
 
 enum { ROUNDS = 3, RATE_TRIALS = 4096, SPIKING_TRIALS = 512, ENKI_TICKS = 2000000 };
 
 void enki_drive(long ticks);
 
-static double nanoseconds_since(clock_t start) {
-  return 1e9 * (double)(clock() - start) / CLOCKS_PER_SEC;
-}
-
 static double sweep_tick(const char *controller, Simd simd, size_t count, uint64_t seed) {
   Spec spec = arena_spec(controller, NULL);
   Trials trials = trials_start(arena_model(&spec, simd), count, 0);
-  clock_t start = clock();
+  double start = cpu_nanoseconds();
   for (size_t i = 0; i < count; i++) {
     episode_start(trials.model, trials.states[i], seed + i, NULL);
   }
   trials_finish(&trials);
-  double spent = nanoseconds_since(start);
+  double spent = cpu_nanoseconds() - start;
   int64_t ticks = 0;
   for (size_t i = 0; i < count; i++) {
     ticks += trials.states[i]->episode_tick;
@@ -33,21 +27,22 @@ static double sweep_tick(const char *controller, Simd simd, size_t count, uint64
   return spent / (double)ticks;
 }
 
-static double live_tick(const char *controller, uint64_t seed) {
-  Trials trials = trials_of(controller, NULL, 16, seed);
-  clock_t start = clock();
+static double live_tick(const char *controller, Simd simd, uint64_t seed) {
+  Spec spec = arena_spec(controller, NULL);
+  Trials trials = trials_start(arena_model(&spec, simd), 16, seed);
+  double start = cpu_nanoseconds();
   int64_t ticks = 0;
   for (size_t i = 0; i < trials.count; i++) {
     ticks += trials_advance(&trials, i, 0, INT64_MAX).ticks;
   }
-  double spent = nanoseconds_since(start);
+  double spent = cpu_nanoseconds() - start;
   trials_free(&trials);
   return spent / (double)ticks;
 }
 
 static double oracle_tick(uint64_t seed) {
   Spec spec = arena_spec("fnn", NULL);
-  clock_t start = clock();
+  double start = cpu_nanoseconds();
   int64_t ticks = 0;
   for (size_t i = 0; i < RATE_TRIALS / 4; i++) {
     OracleTrial trial;
@@ -56,13 +51,13 @@ static double oracle_tick(uint64_t seed) {
     }
     ticks += trial.moves;
   }
-  return nanoseconds_since(start) / (double)ticks;
+  return (cpu_nanoseconds() - start) / (double)ticks;
 }
 
 static double enki_tick(void) {
-  clock_t start = clock();
+  double start = cpu_nanoseconds();
   enki_drive(ENKI_TICKS);
-  return nanoseconds_since(start) / ENKI_TICKS;
+  return (cpu_nanoseconds() - start) / ENKI_TICKS;
 }
 
 static double children_nanoseconds(void) {
@@ -74,10 +69,7 @@ static double children_nanoseconds(void) {
 
 static double brian2_tick(void) {
   double before = children_nanoseconds();
-  if (system("cd '" BRIAN2_FOLDER "' && ./main >/dev/null") != 0) {
-    fprintf(stderr, "Brian2's program in %s failed\n", BRIAN2_FOLDER);
-    exit(EXIT_FAILURE);
-  }
+  require(system("cd '" BRIAN2_FOLDER "' && ./main >/dev/null") == 0, "Brian2's program failed");
   return (children_nanoseconds() - before) / (1000.0 * BRIAN2_SECONDS);
 }
 
@@ -94,7 +86,8 @@ static void report(const char *work, Simd simd, double ours, const char *peer, d
 int main(void) {
   Simd best = simd_best();
   Simd least = best == SIMD_AVX512 ? SIMD_AVX2 : best;
-  double oracle = 0, enki = 0, brian2 = 0, live = 0;
+  double oracle = 0, enki = 0, brian2 = 0;
+  double live[SIMD_AVX512 + 1] = {0};
   double rate[SIMD_AVX512 + 1] = {0};
   double spiking[SIMD_AVX512 + 1] = {0};
   for (uint64_t round = 0; round < ROUNDS; round++) {
@@ -102,17 +95,17 @@ int main(void) {
     keep_best(&oracle, oracle_tick(seed));
     keep_best(&enki, enki_tick());
     keep_best(&brian2, brian2_tick());
-    keep_best(&live, live_tick("snn", seed));
     for (Simd simd = least; simd <= best; simd++) {
       keep_best(&rate[simd], sweep_tick("fnn", simd, RATE_TRIALS, seed));
       keep_best(&spiking[simd], sweep_tick("snn", simd, SPIKING_TRIALS, seed));
+      keep_best(&live[simd], live_tick("snn", simd, seed));
     }
   }
   for (Simd simd = least; simd <= best; simd++) {
     report("arena sweep, a rate network's tick", simd, rate[simd], "plain scalar C", oracle, 4);
     report("arena sweep, a rate network's tick", simd, rate[simd], "Enki, no sensors", enki, 6);
     report("arena sweep, a spiking tick", simd, spiking[simd], "Brian2 standalone", brian2, 20);
+    report("arena session, a spiking tick", simd, live[simd], "Brian2 standalone", brian2, 20);
   }
-  report("arena session, a spiking tick", best, live, "Brian2 standalone", brian2, 2);
   return EXIT_SUCCESS;
 }
