@@ -4,7 +4,6 @@ import base64
 import json
 import math
 import random
-import resource
 import subprocess
 import tempfile
 import time
@@ -14,6 +13,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 from daemon import HEBBD
+from measure import children_seconds, report
 
 Walls = list[list[float]]
 
@@ -43,11 +43,6 @@ def as_xml(walls: Walls) -> str:
     return f"<Map><Robot><X>0</X><Y>0</Y></Robot>\n{entities}</Map>"
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def least_seconds(work: Callable[[], object], clock: Callable[[], float]) -> float:
     def once() -> float:
         before = clock()
@@ -63,10 +58,6 @@ def convert_seconds(path: Path, text: str) -> float:
     return least_seconds(
         lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), children_seconds
     )
-
-
-def report(work: str, ours: str, peer: str, theirs: str, ratio: float, target: str) -> None:
-    print(work, ours, peer, theirs, f"{ratio:.2f}", target, sep="\t")
 
 
 def measure_growth(path: Path) -> None:
