@@ -88,8 +88,8 @@ test("sort for the oddest trial, and fork it just before it goes wrong", async (
     every: 1000,
     events: true,
   });
-  const mishap = events.find(({ event }) => event === "detour" || event === "crash");
-  await button(page, `Just before the ${mishap?.event}`).click();
+  const mishap = events.find(({ event }) => event === "crash");
+  await button(page, "Just before the crash").click();
   const before = (mishap?.tick ?? 0) - 120;
   await eventually(() => shownTick(page)).toBe(before);
   await button(page, "Fork from here").click();

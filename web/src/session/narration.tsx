@@ -45,12 +45,12 @@ function Skip({ clock }: { clock: Clock }) {
   );
 }
 
-/** The first thing that went wrong in the episode on show, once it is over. */
+/** The first of the worst things that went wrong in the episode on show, once it is over. */
 function mishapOf({ world, reading, traces }: Playback) {
   const { tick, episode_tick = tick, outcome } = reading.value;
   if (!outcome || !traces.covered.value) return undefined;
   const marks = between(traces.marks, tick - episode_tick, tick);
-  return marks.find(({ event }) => world.mishaps.includes(event));
+  return world.mishaps.flatMap((name) => marks.find(({ event }) => event === name) ?? [])[0];
 }
 
 function BeforeMishap({ clock }: { clock: Clock }) {

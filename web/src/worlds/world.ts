@@ -41,7 +41,7 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   /** A field whose value colours the timeline. */
   band: { field: string; label: string; values: Record<string, { label: string; colour: Colour }> };
   marks: Record<string, MarkStyle>;
-  /** The events that mean that something went wrong. */
+  /** The events that mean that something went wrong, the worst first. */
   mishaps: string[];
   traces: Trace[];
   /** Fields that `guided` reads. */

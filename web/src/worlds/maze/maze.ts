@@ -37,7 +37,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     crash: { shape: "cross", colour: "vermilion" },
     goal: { shape: "diamond", colour: "green" },
   },
-  mishaps: ["detour", "crash"],
+  mishaps: ["crash", "detour"],
   traces: [
     { label: "Modulation", field: "modulation", colour: "blue", range: [-1, 1] },
     { label: "Reconstruction error", field: "reconstruction_error", colour: "orange" },
