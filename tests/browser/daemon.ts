@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import type { Method, ParamsOf, ResultOf } from "hebbd";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const HEBBD = resolve(process.env.HEBBD ?? join(ROOT, "build/hebbd"));
+export const HEBBD = resolve(process.env.HEBBD ?? join(ROOT, "build/hebbd"));
 
 type Counts = Record<"frames_encoded" | "frames_sent", number>;
 

@@ -38,10 +38,7 @@ test("build a sweep, download its table, and open a trial from a figure", async 
     ...rows.map((row) => columns.map((name) => row[name] ?? "").join()),
   ]);
 
-  await page
-    .locator(".figures figure svg rect[style*=pointer], .figures figure svg [cursor=pointer] > *")
-    .last()
-    .click({ force: true });
+  await page.locator(".figures [cursor=pointer] > rect").last().click({ force: true });
   const dialog = page.getByRole("dialog");
   await expect(dialog.getByRole("button", { name: "Open trial 9" })).toBeVisible();
   await dialog.getByRole("button", { name: "Next" }).click();

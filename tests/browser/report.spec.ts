@@ -1,19 +1,17 @@
 // report.html, opened from disk.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, type Page, test } from "@playwright/test";
-import { ROOT } from "./daemon";
-
-const hebbd = resolve(process.env.HEBBD ?? join(ROOT, "build/hebbd"));
+import { HEBBD } from "./daemon";
 
 /** Runs the spec, opens its report, and returns its summary. */
 async function openReport(page: Page, spec: object) {
   const out = test.info().outputPath("out");
   mkdirSync(out, { recursive: true });
   writeFileSync(join(out, "spec.json"), JSON.stringify(spec));
-  execFileSync(hebbd, ["run", join(out, "spec.json"), "--out", out, "--overwrite"], {
+  execFileSync(HEBBD, ["run", join(out, "spec.json"), "--out", out, "--overwrite"], {
     stdio: "pipe",
   });
   const faults: string[] = [];

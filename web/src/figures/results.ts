@@ -41,15 +41,17 @@ export function groupBy(
   conditions: ExperimentCondition[],
   ...names: (string | undefined)[]
 ): Group[] {
+  const given = names.filter((name) => name !== undefined);
   const groups = new Map<string, Group>();
   for (const condition of conditions) {
-    const at = Object.fromEntries(
-      names.flatMap((name) => (name ? [[name, coordinatesOf(condition)[name] ?? null]] : [])),
-    );
-    const key = JSON.stringify(at);
-    const group = groups.get(key) ?? { at, conditions: [] };
-    group.conditions.push(condition);
-    groups.set(key, group);
+    const values = given.map((name) => coordinatesOf(condition)[name] ?? null);
+    const key = JSON.stringify(values);
+    const group = groups.get(key);
+    if (group) group.conditions.push(condition);
+    else {
+      const at = Object.fromEntries(given.map((name, index) => [name, values[index] ?? null]));
+      groups.set(key, { at, conditions: [condition] });
+    }
   }
   return [...groups.values()];
 }

@@ -7,7 +7,16 @@ import { words } from "../ui/format";
 import type { ArenaScene } from "../worlds/arena/fields";
 import { gridLines } from "../worlds/arena/grid";
 import { coordinatesOf, variantKey } from "./results";
-import { colourRamp, outcomeColour, panel, picking, SHEET_WIDTH, sheet, swatches } from "./sheet";
+import {
+  colourRamp,
+  create,
+  outcomeColour,
+  panel,
+  picking,
+  SHEET_WIDTH,
+  sheet,
+  swatches,
+} from "./sheet";
 import type { View } from "./view";
 import { CENTRED, placeName } from "./wording";
 
@@ -36,17 +45,26 @@ function goalRing({ goal, source, goal_radius }: Scene): Position[] {
   ]);
 }
 
-/** One element, however many lines there are. Each is x1, y1, x2 and y2, or a dot at x and y. */
-function strokes(lines: number[][], style: Plot.LineOptions) {
-  const points = lines.flatMap(([x1, y1, x2 = x1, y2 = y1]) => [[x1, y1], [x2, y2], [Number.NaN]]);
-  return Plot.line(points, { x: "0", y: "1", z: null, strokeLinecap: "round", ...style });
+/** A mark of one element, however many lines it has. Each is x1, y1, x2 and y2, or a dot at x and y. */
+function strokes(
+  lines: number[][],
+  stroke: string,
+  width: number,
+  opacity = 1,
+): Plot.RenderFunction {
+  return (_, { x, y }) => {
+    const at = (a = 0, b = 0) => `${Math.round(10 * x?.(a)) / 10},${Math.round(10 * y?.(b)) / 10}`;
+    const d = lines.map(([x1, y1, x2 = x1, y2 = y1]) => `M${at(x1, y1)}L${at(x2, y2)}`).join("");
+    const style = { "stroke-width": width, "stroke-opacity": opacity, "stroke-linecap": "round" };
+    return create("path", { d, fill: "none", stroke, ...style });
+  };
 }
 
 function scenery(scene: Scene, stroke = "currentColor") {
   return [
-    strokes(scene.grid ? gridLines(scene.grid) : [], { stroke, strokeOpacity: 0.25 }),
-    strokes(scene.crumbs ?? [], { stroke, strokeWidth: 2.2, strokeOpacity: 0.45 }),
-    strokes(scene.walls ?? [], { stroke, strokeWidth: 1.2 }),
+    strokes(scene.grid ? gridLines(scene.grid) : [], stroke, 1, 0.25),
+    strokes(scene.crumbs ?? [], stroke, 2.2, 0.45),
+    strokes(scene.walls ?? [], stroke, 1.2),
     Plot.line(goalRing(scene), { stroke, strokeWidth: 1.2 }),
   ];
 }

@@ -44,7 +44,7 @@ export interface Panel {
 
 export type Pick = (conditions: ExperimentCondition[], trial?: number) => void;
 
-function create(name: string, attributes: Record<string, string | number> = {}): SVGElement {
+export function create(name: string, attributes: Record<string, string | number> = {}): SVGElement {
   const element = document.createElementNS(SVG, name);
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
   return element;
@@ -127,11 +127,13 @@ export function sheet(rows: Panel[][]): SVGElement | undefined {
 export function picking(data: (Group & { trial?: number })[], pick?: Pick): Plot.RenderFunction {
   return (index, scales, values, dimensions, context, next) => {
     const mark = next?.(index, scales, values, dimensions, context) ?? null;
-    for (const [place, shape] of [...(pick ? (mark?.children ?? []) : [])].entries()) {
+    if (!mark || !pick) return mark;
+    mark.setAttribute("cursor", "pointer");
+    mark.addEventListener("click", ({ target }) => {
+      const place = [...mark.children].findIndex((shape) => shape.contains(target as Node));
       const datum = data[index[place] ?? 0];
-      (shape as SVGElement).style.cursor = "pointer";
-      shape.addEventListener("click", () => datum && pick?.(datum.conditions, datum.trial));
-    }
+      if (datum) pick(datum.conditions, datum.trial);
+    });
     return mark;
   };
 }

@@ -6,6 +6,7 @@ import { type Colour, translucent } from "../canvas/palette";
 import { circles, polyline } from "../canvas/pen";
 import { count } from "../ui/format";
 import type { Playback } from "./playback";
+import type { Moment } from "./rows";
 import { phasesAhead, type Ruler, roundStep } from "./ruler";
 
 export interface MarkStyle {
@@ -57,7 +58,13 @@ export function drawAxis(surface: Surface, ruler: Ruler): void {
   }
 }
 
-export function drawLane(surface: Surface, ruler: Ruler, playback: Playback, scale: number): void {
+export function drawLane(
+  surface: Surface,
+  ruler: Ruler,
+  playback: Playback,
+  newest: Moment,
+  scale: number,
+): void {
   const { context, colours, width, height } = surface;
   const { band } = playback.world;
   const xOf = (tick: number) => ruler.share(tick / scale) * width;
@@ -70,8 +77,8 @@ export function drawLane(surface: Surface, ruler: Ruler, playback: Playback, sca
       height - 8,
     );
   };
-  const present = playback.present.value.tick;
-  const phases = playback.ended.value ? [] : phasesAhead(playback);
+  const present = newest.tick;
+  const phases = playback.ended.value ? [] : phasesAhead(playback, newest);
   for (const { name, from, to } of phases) {
     bar(
       Math.max(from, present),

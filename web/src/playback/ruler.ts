@@ -108,8 +108,11 @@ export class Ruler {
 }
 
 /** The phases of the present episode, by the session's ticks. */
-export function phasesAhead({ world, setting, present }: Playback): (Span & { name: string })[] {
-  let from = present.value.tick - (present.value.episode_tick ?? 0);
+export function phasesAhead(
+  { world, setting, present }: Playback,
+  { tick, episode_tick = 0 } = present.value,
+): (Span & { name: string })[] {
+  let from = tick - episode_tick;
   return world.phases(setting.value).map(({ name, ticks }) => {
     from += ticks;
     return { name, from: from - ticks, to: from };

@@ -10,7 +10,7 @@ import type { Layers } from "../worlds/world";
 /** A guide goes the same way every lap, so only this many points of its trail are worth drawing. */
 const GUIDED_POINTS = 450;
 const TAIL_POINTS = 90;
-const TAIL_COATS = 6;
+const TAIL_PIECES = 6;
 
 function trailUpTo({ trail }: Playback, moment: Moment, ticks: number): Moment[] {
   const from = moment.tick - Math.min(ticks, moment.episode_tick ?? Infinity);
@@ -40,16 +40,15 @@ export function drawRobot(pen: Pen, playback: Playback, layers: Layers, colour: 
   const { radius, stride } = world.robot(setting.value);
   if (layers.has("trail")) {
     const tail = [...trailUpTo(playback, moment, TAIL_POINTS * grain), moment];
-    const ink = translucent(pen.colours[world.guided(moment) ? "muted" : colour], 0.25);
-    // Each coat is shorter than the last, so the tail fades.
-    for (let coat = 0; coat < TAIL_COATS; coat++) {
-      const share = coat / TAIL_COATS;
-      pen.stroke(
-        trailPath(tail.slice(Math.floor(share * tail.length)), stride),
-        ink,
-        1.5 + 1.5 * share,
-      );
+    const ink = pen.colours[world.guided(moment) ? "muted" : colour];
+    pen.context.lineCap = "butt";
+    // Each piece is bolder than the last, so the tail fades.
+    for (let piece = 0; piece < TAIL_PIECES; piece++) {
+      const [from, to] = [piece / TAIL_PIECES, (piece + 1) / TAIL_PIECES];
+      const rows = tail.slice(Math.floor(from * tail.length), Math.floor(to * tail.length) + 1);
+      pen.stroke(trailPath(rows, stride), translucent(ink, 0.15 + 0.7 * to), 1.25 + 1.5 * to);
     }
+    pen.context.lineCap = "round";
   }
   world.drawSensors(pen, setting.value, moment, layers);
   pen.robot(moment.pose, radius, pen.colours[colour]);

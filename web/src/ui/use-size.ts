@@ -7,12 +7,13 @@ export interface Size {
   height: number;
 }
 
-/** An element's size in CSS pixels, which is zero until it is laid out. */
+/** An element's size in whole CSS pixels, which is zero until it is laid out. */
 export function useSize(element: RefObject<HTMLElement | null>): ReadonlySignal<Size> {
   const size = useSignal({ width: 0, height: 0 });
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([entry]) => {
-      if (entry) size.value = { width: entry.contentRect.width, height: entry.contentRect.height };
+      const { width = 0, height = 0 } = entry?.contentRect ?? {};
+      size.value = { width: Math.round(width), height: Math.round(height) };
     });
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();

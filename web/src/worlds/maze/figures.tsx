@@ -18,7 +18,7 @@ import { drawSteering, drawWeights } from "./weights";
 /** The paper's number, and as many as fit in a row. */
 const FEATURES_A_PAGE = 7;
 /** About a lap and a half of the default track. */
-const LATELY = { fields: ["pose", "features"], rows: 160, every: 15, restMs: 1000 };
+const LATELY = { fields: ["pose", "features"], rows: 160, every: 15 };
 
 interface Props {
   playback: Playback;
@@ -92,7 +92,10 @@ function Senses({ playback }: Props) {
 
 function Features({ playback }: Props) {
   const total = useComputed(() => fieldsOf(playback).features?.length ?? 0).value;
-  const recent = useRecent<{ features: number[] }>(playback, LATELY);
+  const recent = useRecent<{ features: number[] }>(playback, {
+    ...LATELY,
+    restMs: 1000 + 4 * total,
+  });
   const { shown, pager } = usePages([...Array(total).keys()], FEATURES_A_PAGE);
   const walls = useMemo(() => new Backdrop(), []);
   return (

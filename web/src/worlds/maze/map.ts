@@ -5,7 +5,7 @@ import { type Bounds, boundsOf, clamp, type Point } from "../../canvas/geometry"
 import { type Colour, translucent } from "../../canvas/palette";
 import { ahead, circles, MANY, type Pen, polyline, segments } from "../../canvas/pen";
 import { words } from "../../ui/format";
-import { memoised } from "../memoised";
+import { lastMemoised, memoised } from "../memoised";
 import { pointOf } from "../trail";
 import type { Layers } from "../world";
 
@@ -46,7 +46,7 @@ export const mapBounds = memoised(({ walls, start, goal, crumbs = [] }: MazeMap)
 });
 
 /** Walls that meet end to end and close into loops, which bound the floor. */
-const loopsOf = memoised((walls: Segment[]) => {
+const loopsOf = lastMemoised((walls: Segment[]) => {
   // Wall w has the ends 2w and 2w + 1, and a corner is the list of the ends that lie at it.
   const corners = new Map<number, Map<number, number[]>>();
   const cornerOf: number[][] = [];
@@ -78,7 +78,7 @@ const loopsOf = memoised((walls: Segment[]) => {
   return loops;
 });
 
-const linesOf = memoised((walls: Segment[]) => segments(walls));
+const linesOf = lastMemoised(segments);
 
 /** Lines no wider than a pixel of the screen cost a twentieth as much. */
 export function drawWalls(pen: Pen, walls: Segment[], colour: string, width: number): void {

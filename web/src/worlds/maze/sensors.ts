@@ -7,6 +7,9 @@ import { translucent } from "../../canvas/palette";
 import { ahead, circles, Pen, polyline } from "../../canvas/pen";
 import type { MazeParams } from "./fields";
 
+/** The dots at the ends of any more would run together. */
+const DOTTED_RAYS = 64;
+
 const radians = (degrees: number) => (degrees * Math.PI) / 180;
 
 /** From the leftmost ray to the rightmost. */
@@ -21,8 +24,8 @@ export function drawRays(pen: Pen, pose: Pose, ranges: number[], params: MazePar
     if (range < params.ray_length) hits.push(end);
   }
   pen.stroke(clear, translucent(pen.colours.blue, 0.35));
-  pen.stroke(blocked, translucent(pen.colours.blue, 0.85), 1.1);
-  pen.fill(circles(hits, 2.2 * pen.pixel), pen.colours.blue);
+  pen.stroke(blocked, translucent(pen.colours.blue, 0.85));
+  if (ranges.length <= DOTTED_RAYS) pen.fill(circles(hits, 2.2 * pen.pixel), pen.colours.blue);
 }
 
 /** A crumb sensor's patch of floor. They run from the near ring out, and from left to right. */

@@ -1,5 +1,4 @@
 import { type Surface, write } from "../../canvas/canvas";
-import { translucent } from "../../canvas/palette";
 import { circles } from "../../canvas/pen";
 import { figure } from "../../ui/format";
 import type { MazeFields } from "./fields";
@@ -40,14 +39,12 @@ export function drawWeights(
   for (const [index, { name, weights, inputs }] of groups.entries()) {
     const span = room * (shares[index] ?? 0);
     const pitch = span / weights.length;
-    for (const [at, weight] of weights.entries()) {
-      const colour = weight < 0 ? colours.blue : colours.orange;
-      for (const [share, opacity] of [
-        [1, 0.33],
-        [inputs?.[at] ?? 0, 1],
-      ] as const) {
-        context.fillStyle = translucent(colour, opacity);
-        context.fillRect(left + (at + 0.12) * pitch, zero, 0.76 * pitch, -weight * share * unit);
+    for (const pulling of [false, true]) {
+      context.globalAlpha = pulling ? 1 : 0.33;
+      for (const [at, weight] of weights.entries()) {
+        const rise = weight * (pulling ? (inputs?.[at] ?? 0) : 1) * unit;
+        context.fillStyle = weight < 0 ? colours.blue : colours.orange;
+        context.fillRect(left + (at + 0.12) * pitch, zero, 0.76 * pitch, -rise);
       }
     }
     write(surface, name, [left + span / 2, height - 7], colours.muted);
