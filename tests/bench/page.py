@@ -1,4 +1,4 @@
-"""The page's frame rate, memory and size in Chromium. PAGE_SECONDS=600 is the long memory check."""
+"""The page's CPU, frame rate and memory in Chromium. PAGE_SECONDS=600 is the long memory check."""
 
 import os
 import subprocess

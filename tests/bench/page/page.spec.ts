@@ -1,155 +1,233 @@
-// Chromium draws in software here, so these figures are a floor for any machine with a GPU.
-import { appendFileSync } from "node:fs";
+// Each row is Chromium's whole CPU, beside the floor of measure.ts. It draws in software here, so a
+// machine with a GPU does better.
 import { setTimeout } from "node:timers/promises";
-import type { Browser } from "@playwright/test";
 import type { Daemon } from "../../browser/daemon";
 import { eventually, test } from "../../browser/fixtures";
-import { Tab } from "./tab";
+import { cpuDuring, floorOf, openPage, report, show } from "./measure";
+import type { Tab } from "./tab";
 
-const SECONDS = Number(process.env.PAGE_SECONDS ?? 4);
-const WARM_UP_MS = 2000;
-const COUNTING_MS = 3000;
+const MEMORY_SECONDS = Number(process.env.PAGE_SECONDS ?? 2);
+const WARM_UP_MS = 1200;
+const COUNTING_MS = 2000;
+const FLOOR = { unit: "ms", against: "a bare page that gets the same replies", target: "< 3" };
 /** An episode that outlasts the measurement. */
-const ENDLESS = { params: { train_ticks: 100_000_000 } };
+const ENDLESS = { train_ticks: 100_000_000 };
 
-function report(
-  work: string,
-  ours: number,
-  unit: string,
-  against: string,
-  theirs: number,
-  target: string,
-): void {
-  const columns = [
-    work,
-    `${ours.toFixed(1)} ${unit}`,
-    against,
-    `${theirs.toFixed(1)} ${unit}`,
-    (ours / theirs).toFixed(2),
-    target,
-  ];
-  appendFileSync(process.env.PAGE_RESULTS ?? "/dev/stdout", `${columns.join("\t")}\n`);
+/** The default track, beside a town of square blocks. */
+async function townOf(daemon: Daemon, walls: number) {
+  const track = (await daemon.call("map.get", { name: "two-detours" })).map as {
+    walls: number[][];
+  };
+  const side = Math.ceil(Math.sqrt(walls / 4));
+  const blocks = Array.from({ length: walls / 4 }, (_, at) => {
+    const [x, y] = [4200 + 25 * (at % side), 25 * Math.floor(at / side)];
+    const [right, top] = [x + 12, y + 12];
+    return [
+      [x, y, right, y],
+      [right, y, right, top],
+      [right, top, x, top],
+      [x, top, x, y],
+    ];
+  });
+  return { ...track, walls: [...track.walls, ...blocks.flat()] };
 }
 
-const counted = (tab: Tab, selector: string) =>
-  eventually(() =>
-    tab
-      .evaluate((elements) => document.querySelectorAll(elements).length, selector)
-      .catch(() => "still loading"),
-  );
-
-async function watchOne(browser: Browser, daemon: Daemon): Promise<Tab> {
-  // Far enough on that the trail and the traces have reached their bounds.
-  const session = await daemon.create(ENDLESS, 900_000);
-  await daemon.call("session.run", { session, rate: 240 });
-  const tab = await Tab.open(browser, `${daemon.url}#token=${daemon.token}&session=${session}`);
-  await counted(tab, ".viewport").toBe(1);
-  return tab;
+async function running(daemon: Daemon, ticks: number, params = {}, spec = {}): Promise<string> {
+  const session = await daemon.create({ ...spec, params: { ...ENDLESS, ...params } }, ticks);
+  await daemon.call("session.run", { session, rate: 120 });
+  return `session=${session}`;
 }
 
-async function watchHundred(browser: Browser, daemon: Daemon): Promise<Tab> {
-  for (const { session } of (await daemon.call("session.list", {})).sessions)
-    await daemon.call("session.delete", { session });
-  for (let seed = 0; seed < 100; seed++) {
-    const session = await daemon.create({ ...ENDLESS, seed, controller: "hebb" }, 3000 + 17 * seed);
-    await daemon.call("session.run", { session, rate: 120 });
-  }
-  const tab = await Tab.open(browser, `${daemon.url}#token=${daemon.token}&sessions`);
-  const denser = "[aria-label='Small thumbnails']";
-  await counted(tab, denser).toBe(1);
-  await tab.evaluate((button) => document.querySelector<HTMLElement>(button)?.click(), denser);
-  await counted(tab, ".card").toBe(100);
-  return tab;
+async function hundredRunning(daemon: Daemon): Promise<string> {
+  for (let seed = 0; seed < 100; seed++)
+    await running(daemon, 3000 + 17 * seed, {}, { seed, controller: "hebb" });
+  return "sessions";
 }
 
-/** In how many animation frames a second each element changed, on average. */
-function frameRate(tab: Tab, selector: string): Promise<number> {
-  return tab.evaluate(
-    async ([elements, ms]) => {
-      const watched = new Set(document.querySelectorAll(elements));
-      const changed = new Set<Node>();
-      const moves = new MutationObserver((records) => {
-        for (const { target } of records) changed.add(target);
-      });
-      for (const element of watched) moves.observe(element, { attributeFilter: ["style"] });
-      const { prototype } = CanvasRenderingContext2D;
-      const { clearRect } = prototype;
-      prototype.clearRect = function (...area) {
-        if (watched.has(this.canvas)) changed.add(this.canvas);
-        clearRect.apply(this, area);
-      };
-      let changes = 0;
-      const start = performance.now();
-      while ((await new Promise(requestAnimationFrame)) < start + ms) {
-        changes += changed.size;
-        changed.clear();
-      }
-      prototype.clearRect = clearRect;
-      moves.disconnect();
-      return (1000 * changes) / watched.size / ms;
+async function swept(daemon: Daemon, trials: number, axes = {}): Promise<string> {
+  const spec = { world: "arena", controllers: ["fnn"], params: { time_limit: 1 }, trials, axes };
+  const { experiment } = await daemon.call("experiment.start", { spec });
+  await eventually(() => daemon.call("experiment.status", { experiment })).toMatchObject({
+    state: "finished",
+  });
+  return `experiment=${experiment}`;
+}
+
+const click = (tab: Tab, selector: string) =>
+  tab.evaluate((button) => document.querySelector<HTMLElement>(button)?.click(), selector);
+
+const ONE = {
+  robots: ".viewport [role=img]",
+  hz: 60,
+  why: "it also draws rays, a trail, figures and a timeline",
+};
+
+/** Each gives the fragment that shows it. Those that are `usual` report their rate and memory too. */
+const WATCHED = [
+  {
+    ...ONE,
+    name: "a session of 3,000,000 ticks",
+    usual: true,
+    make: (daemon: Daemon) => running(daemon, 3_000_000),
+  },
+  {
+    ...ONE,
+    name: "360 rays, 1,000 features and 10,000 crumbs",
+    make: (daemon: Daemon) =>
+      running(daemon, 3000, { ray_count: 360, features: 1000, crumb_seed: 1, crumb_count: 10_000 }),
+  },
+  {
+    ...ONE,
+    name: "100,000 walls",
+    make: async (daemon: Daemon) =>
+      running(daemon, 3000, {}, { map: await townOf(daemon, 100_000) }),
+  },
+  {
+    name: "100 thumbnails",
+    usual: true,
+    robots: ".card .robot",
+    hz: 30,
+    make: hundredRunning,
+    why: "it moves 100 robots and draws their trails",
+  },
+];
+
+const HUNDRED_VALUES = { from: 0.01, to: 1, step: 0.01 };
+
+/** `sign` is on the page once it is shown. */
+const OPENED = [
+  {
+    name: "opening a map of 100,000 walls in the editor",
+    sign: "[aria-label='Delete the stored map']",
+    why: "it also joins, draws and keeps the walls",
+    async make(daemon: Daemon) {
+      await daemon.call("map.put", { name: "town", map: await townOf(daemon, 100_000) });
+      return "editor=town";
     },
-    [selector, COUNTING_MS] as const,
-  );
-}
+  },
+  {
+    name: "listing 20,000 sessions",
+    sign: ".card",
+    why: "it also lays out a screen of cards",
+    async make(daemon: Daemon) {
+      for (const _ of Array(5))
+        await daemon.call("group.create", {
+          world: "maze",
+          controller: "client",
+          count: 4000,
+          temporary: true,
+        });
+      return "sessions";
+    },
+  },
+  {
+    name: "drawing 10,000 conditions",
+    sign: ".trials tbody tr",
+    why: "each is an SVG element, so that the figure can be saved",
+    make: (daemon: Daemon) =>
+      swept(daemon, 1, { sound_noise: HUNDRED_VALUES, light_noise: HUNDRED_VALUES }),
+  },
+  {
+    name: "sorting 100,000 trials",
+    sign: ".trials tbody tr",
+    andThen: { click: ".trials th:last-child button", sign: ".trials:has([aria-sort]) tbody tr" },
+    make: (daemon: Daemon) => swept(daemon, 100_000),
+  },
+];
 
-/** Of all of Chromium's processes. */
-async function cpuSeconds(browser: Browser): Promise<number> {
-  const devtools = await browser.newBrowserCDPSession();
-  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
-  return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+/** How many frames a second each robot was sent, and in how many it was drawn, on average. */
+async function countFrames([selector, ms]: readonly [string, number]) {
+  const robots = new Set(document.querySelectorAll(selector));
+  const changed = new Set<Node>();
+  const moves = new MutationObserver((records) => {
+    for (const { target } of records) changed.add(target);
+  });
+  for (const robot of robots) moves.observe(robot, { attributeFilter: ["style"] });
+  const { prototype } = CanvasRenderingContext2D;
+  const { clearRect } = prototype;
+  prototype.clearRect = function (...area) {
+    if (robots.has(this.canvas)) changed.add(this.canvas);
+    clearRect.apply(this, area);
+  };
+  const start = await new Promise(requestAnimationFrame);
+  let [now, drawn] = [start, 0];
+  changed.clear();
+  traffic.frames = 0;
+  while (now < start + ms) {
+    now = await new Promise(requestAnimationFrame);
+    drawn += changed.size;
+    changed.clear();
+  }
+  prototype.clearRect = clearRect;
+  moves.disconnect();
+  const rateOf = (frames: number) => (1000 * frames) / robots.size / (now - start);
+  return { received: rateOf(traffic.frames), drawn: rateOf(drawn) };
 }
 
 /** Scripts' objects and the browser's own, such as nodes and paths, after a collection. */
 async function megabytes(tab: Tab): Promise<number> {
+  await tab.evaluate(() => traffic.sent.splice(0).length, null);
   await tab.send("HeapProfiler.collectGarbage");
   const { totalSize: _, ...used } = await tab.send<Record<string, number>>("Runtime.getHeapUsage");
   return Object.values(used).reduce((sum, bytes) => sum + bytes) / 1e6;
 }
 
-async function timeFrames(
-  browser: Browser,
-  name: string,
-  tab: Tab,
-  robots: string,
-  rate: number,
-): Promise<void> {
-  await setTimeout(WARM_UP_MS);
-  const [before, started] = [await cpuSeconds(browser), performance.now()];
-  const frames = await frameRate(tab, robots);
-  const drawn = (frames * (performance.now() - started)) / 1000;
-  const cost = (1000 * ((await cpuSeconds(browser)) - before)) / drawn;
-  report(`the page: ${name}, frames`, frames, "a second", "the rate asked for", rate, ">= 0.95");
-  report(
-    `the page: ${name}, Chromium's CPU a frame`,
-    cost,
-    "ms",
-    "a frame's time",
-    1000 / rate,
-    "< 1",
-  );
+async function reportMemory(page: Tab, name: string): Promise<void> {
+  await setTimeout(50 * MEMORY_SECONDS); // for trails to reach their full length
+  const theirs = await megabytes(page);
+  await setTimeout(1000 * MEMORY_SECONDS);
+  const work = `${name}, heap after ${MEMORY_SECONDS} s`;
+  report({
+    work,
+    unit: "MB",
+    ours: await megabytes(page),
+    against: "before",
+    theirs,
+    target: "< 1.2",
+  });
 }
 
-test("frames, and then memory", async ({ daemon, browser }) => {
-  const alone = await watchOne(browser, daemon);
-  await timeFrames(browser, "one session", alone, ".viewport [role=img]", 60);
-  await alone.close();
-  const hundred = await watchHundred(browser, daemon);
-  await timeFrames(browser, "100 thumbnails", hundred, ".card .robot", 30);
+for (const { name, make, robots, hz, why, ...scene } of WATCHED) {
+  test(name, async ({ daemon, browser }) => {
+    const page = await openPage(browser, daemon);
+    await show(page, await make(daemon), robots);
+    await click(page, "[aria-label='Small thumbnails']");
+    await setTimeout(WARM_UP_MS);
+    const msAFrame = async () =>
+      (await cpuDuring(browser, () => setTimeout(COUNTING_MS))) / ((hz * COUNTING_MS) / 1000);
+    const ours = await msAFrame();
+    if ("usual" in scene) {
+      const rates = await page.evaluate(countFrames, [robots, COUNTING_MS] as const);
+      const asked = {
+        unit: "a second",
+        against: "the rate asked for",
+        theirs: hz,
+        target: ">= 0.98",
+      };
+      for (const [how, rate] of Object.entries(rates))
+        report({ ...asked, work: `${name}, frames ${how}`, ours: rate });
+      await reportMemory(page, name);
+    }
+    const floor = await floorOf(page, browser, daemon);
+    await floor.start();
+    await setTimeout(WARM_UP_MS / 4);
+    report({ ...FLOOR, work: `${name}, a frame`, ours, theirs: await msAFrame(), why });
+    await floor.tab.close();
+  });
+}
 
-  const tabs = { "one session": await watchOne(browser, daemon), "100 thumbnails": hundred };
-  await setTimeout(WARM_UP_MS + 50 * SECONDS);
-  await Promise.all(
-    Object.entries(tabs).map(async ([name, tab]) => {
-      const before = await megabytes(tab);
-      await setTimeout(1000 * SECONDS);
-      report(
-        `the page: ${name}, heap after ${SECONDS} s`,
-        await megabytes(tab),
-        "MB",
-        "before",
-        before,
-        "< 1.2",
-      );
-    }),
-  );
-});
+for (const { name, make, sign, andThen, why } of OPENED) {
+  test(name, async ({ daemon, browser }) => {
+    const fragment = await make(daemon);
+    const page = await openPage(browser, daemon);
+    const ours = await cpuDuring(browser, async () => {
+      await show(page, fragment, sign);
+      if (!andThen) return;
+      await click(page, andThen.click);
+      await page.waitFor(andThen.sign);
+    });
+    const floor = await floorOf(page, browser, daemon);
+    report({ ...FLOOR, work: name, ours, theirs: await cpuDuring(browser, floor.start), why });
+    await floor.tab.close();
+  });
+}

@@ -1,6 +1,7 @@
 // A tab driven over the bare DevTools protocol. Playwright has Chromium report every WebSocket
 // message to it, which at 3,000 a second costs more than the page does.
 import type { Browser, CDPSession } from "@playwright/test";
+import { eventually } from "../../browser/fixtures";
 
 export class Tab {
   private nextId = 0;
@@ -45,6 +46,17 @@ export class Tab {
         .send("Target.sendMessageToTarget", { sessionId: this.sessionId, message })
         .catch(reject);
     });
+  }
+
+  /** Waits until something that matches `selector` has been on the screen for a frame. */
+  async waitFor(selector: string): Promise<void> {
+    const wait = async (wanted: string) => {
+      while (!document.querySelector(wanted)) await new Promise((wake) => setTimeout(wake, 20));
+      for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+      return true;
+    };
+    // It fails if the document is replaced meanwhile, as a new tab's blank one is.
+    await eventually(() => this.evaluate(wait, selector).catch(String)).toBe(true);
   }
 
   async evaluate<Input, Output>(

@@ -1,0 +1,115 @@
+// What is measured in a tab, and the floor: a bare page that sends the daemon the same calls as the
+// page did, parses every message, and on each frame clears a canvas as large and draws one dot.
+import { appendFileSync } from "node:fs";
+import type { Browser } from "@playwright/test";
+import type { Daemon } from "../../browser/daemon";
+import { Tab } from "./tab";
+
+declare global {
+  /** What the tab has sent, and how many frames it has been sent. */
+  var traffic: { sent: string[]; frames: number };
+}
+
+interface Row {
+  work: string;
+  unit: string;
+  ours: number;
+  against: string;
+  theirs: number;
+  target: string;
+  /** Printed if it misses its target. */
+  why?: string;
+}
+
+export function report({ work, unit, ours, against, theirs, target, why }: Row): void {
+  const [ratio, bound] = [ours / theirs, Number(target.split(" ")[1])];
+  const missed = target.startsWith("<") ? ratio >= bound : ratio < bound;
+  const figures = [`${ours.toFixed(1)} ${unit}`, against, `${theirs.toFixed(1)} ${unit}`];
+  const line = [
+    `the page: ${work}`,
+    ...figures,
+    ratio.toFixed(2),
+    target,
+    ...(missed && why ? [why] : []),
+  ];
+  appendFileSync(process.env.PAGE_RESULTS ?? "/dev/stdout", `${line.join("\t")}\n`);
+}
+
+/** The milliseconds of CPU that all of Chromium's processes spend during `work`. */
+export async function cpuDuring(browser: Browser, work: () => Promise<unknown>): Promise<number> {
+  const devtools = await browser.newBrowserCDPSession();
+  const spent = async () => {
+    const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+    return new Map(processInfo.map(({ id, cpuTime }) => [id, 1000 * cpuTime]));
+  };
+  const before = await spent();
+  await work();
+  return [...(await spent())].reduce((sum, [id, ms]) => sum + ms - (before.get(id) ?? 0), 0);
+}
+
+/** The page, signed in and at rest on a view that shows nothing. */
+export async function openPage(browser: Browser, daemon: Daemon): Promise<Tab> {
+  const tab = await Tab.open(browser, `${daemon.url}#token=${daemon.token}&compare`);
+  await tab.waitFor(".state h2");
+  await tab.evaluate(() => {
+    globalThis.traffic = { sent: [], frames: 0 };
+    const { send } = WebSocket.prototype;
+    const count = ({ data }: MessageEvent<string>) => {
+      if (data.lastIndexOf("session.frame", 40) >= 0) traffic.frames++;
+    };
+    WebSocket.prototype.send = function (text: string) {
+      traffic.sent.push(text);
+      this.addEventListener("message", count);
+      send.call(this, text);
+    };
+  }, null);
+  return tab;
+}
+
+export async function show(tab: Tab, fragment: string, sign: string): Promise<void> {
+  await tab.evaluate((hash) => location.assign(hash), `#${fragment}`);
+  await tab.waitFor(sign);
+}
+
+/** Closes the page, and opens its floor, which `start` sets going. */
+export async function floorOf(page: Tab, browser: Browser, daemon: Daemon) {
+  const { sent, area } = await page.evaluate(() => {
+    const { width, height } = (
+      document.querySelector(".viewport, .cards") ?? document.body
+    ).getBoundingClientRect();
+    return { sent: traffic.sent, area: { width, height: Math.min(height, innerHeight) } };
+  }, null);
+  await page.close();
+  const tab = await Tab.open(browser, `${daemon.url}licences.txt`);
+  await tab.waitFor("pre");
+  const login = { jsonrpc: "2.0", id: 0, method: "auth.login", params: { token: daemon.token } };
+  const start = () => tab.evaluate(barePage, { calls: [JSON.stringify(login), ...sent], area });
+  return { tab, start };
+}
+
+async function barePage({ calls, area }: { calls: string[]; area: object }): Promise<void> {
+  const canvas = Object.assign(document.createElement("canvas"), area);
+  document.body.replaceChildren(canvas);
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  let [drawing, x] = [false, 0];
+  const draw = () => {
+    drawing = false;
+    context.clearRect(0, 0, canvas.width, canvas.height);
+    context.fillRect(x++ % canvas.width, 10, 4, 4);
+  };
+  const socket = new WebSocket(`ws://${location.host}/rpc`);
+  let answered = (_: unknown) => {};
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (!message.method) answered(message);
+    else if (!drawing) requestAnimationFrame(draw);
+    drawing ||= Boolean(message.method);
+  };
+  await new Promise((resolve) => socket.addEventListener("open", resolve));
+  for (const call of calls) {
+    await new Promise((resolve) => {
+      answered = resolve;
+      socket.send(call);
+    });
+  }
+}
