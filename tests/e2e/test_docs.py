@@ -59,7 +59,7 @@ def shortened(text):
     return re.sub(r"\btrial=\d+", "trial=1", re.sub(r"\btrials=\d+", "trials=2", text))
 
 
-UNMENDED = {"typescript.md"}
+UNMENDED = set()
 
 
 def runs():

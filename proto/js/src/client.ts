@@ -7,9 +7,10 @@ import { Subscriptions, type Watcher } from "./subscriptions.js";
 export type Status = "connecting" | "open" | "reconnecting" | "closed";
 
 export interface ClientOptions {
-  /** The page's URL, as `hebbd serve` prints it. */
+  /** The page's URL, as `hebbd serve` prints it. By default, `HEBBD_URL` or the usual address. */
   url?: string;
-  token: string;
+  /** By default, `HEBBD_TOKEN`. */
+  token?: string;
   /** How long calls wait for a lost connection to come back, in milliseconds; 30,000 by default. */
   patience?: number;
   /** `error` says why the connection was lost, or why it is closed for good. */
@@ -29,6 +30,10 @@ type Arguments<M extends Method> = object extends ParamsOf<M> ? [ParamsOf<M>?] :
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
 const MESSAGE_TOO_BIG = 1009;
+
+/** A browser has none. */
+const environment =
+  (globalThis as { process?: { env: Record<string, string | undefined> } }).process?.env ?? {};
 
 const disconnected = (message: string) => new HebbdError(message, { kind: "disconnected" });
 
@@ -50,8 +55,8 @@ export class Client {
   private patienceTimer?: ReturnType<typeof setTimeout>;
   private closedBy?: HebbdError;
 
-  constructor(private readonly options: ClientOptions) {
-    this.endpoint = new URL(options.url ?? "http://127.0.0.1:4322/");
+  constructor(private readonly options: ClientOptions = {}) {
+    this.endpoint = new URL(options.url ?? (environment.HEBBD_URL || "http://127.0.0.1:4322/"));
     this.endpoint.protocol = this.endpoint.protocol.replace("http", "ws");
     this.endpoint.pathname = this.endpoint.pathname.replace(/(\/rpc)?\/?$/, "/rpc");
     this.endpoint.hash = "";
@@ -111,8 +116,9 @@ export class Client {
   }
 
   private async signIn(): Promise<void> {
+    const token = this.options.token ?? environment.HEBBD_TOKEN ?? "";
     try {
-      this.identity = await this.request("auth.login", { token: this.options.token }, true);
+      this.identity = await this.request("auth.login", { token }, true);
     } catch (error) {
       if (isError(error, "disconnected", "unavailable")) this.socket?.close();
       else this.close(error as HebbdError);
@@ -187,7 +193,7 @@ export class Client {
 }
 
 /** Connects and signs in, or fails at once. After that, a lost connection is made again. */
-export function connect(options: ClientOptions): Promise<Client> {
+export function connect(options: ClientOptions = {}): Promise<Client> {
   return new Promise((resolve, reject) => {
     let connected = false;
     const client = new Client({
