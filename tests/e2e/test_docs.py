@@ -30,11 +30,11 @@ NOT_RUN = {
 }
 # Those that only the heavy run of a page includes.
 HEAVY = {
-    r"hebbd reproduce ": "takes seconds even with two trials",
+    r"hebbd reproduce ": "takes seconds even with three trials",
     r"hebbd run maze-trace ": "has 400 tracks",
     r"(octave|yaml)$": "needs a large install",
 }
-# Other pages' experiments are cut to two trials.
+# Other pages' experiments are cut to three trials.
 FULL_SIZE = {"recipes.md"}
 # The files that a page expects its reader to have.
 GIVEN = {
@@ -55,8 +55,8 @@ def parts(page):
 
 
 def shortened(text):
-    text = re.sub(r"(hebbd (run|reproduce) .*)--out", r"\1--trials 2 --out", text)
-    return re.sub(r"\btrial=\d+", "trial=1", re.sub(r"\btrials=\d+", "trials=2", text))
+    text = re.sub(r"(hebbd (run|reproduce) .*)--out", r"\1--trials 3 --out", text)
+    return re.sub(r"\btrials=\d+", "trials=3", text)
 
 
 UNMENDED = set()
