@@ -4,7 +4,6 @@ A block's language says how it is run: see `Reader`. A `text` block after it is 
 where "…" stands for anything.
 """
 
-import json
 import os
 import re
 import sys
@@ -30,7 +29,7 @@ NOT_RUN = {
 }
 # Those that only the heavy run of a page includes.
 HEAVY = {
-    r"hebbd reproduce ": "takes seconds even with three trials",
+    r"hebbd reproduce --out ": "runs every experiment of both papers",
     r"hebbd run maze-trace ": "has 400 tracks",
     r"(octave|yaml)$": "needs a large install",
 }
@@ -40,7 +39,6 @@ FULL_SIZE = {"recipes.md"}
 GIVEN = {
     "class.csv": "name\nbob\nteacher\n",
     "hard_maze.txt": "1\n30 22\n0\n270 100\n5 5 295 5\n",
-    "big.json": json.dumps({"world": "arena", "seed": 1}),
 }
 
 
