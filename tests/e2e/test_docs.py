@@ -46,10 +46,15 @@ def matches(patterns, text):
     return any(re.match(pattern, text) for pattern in patterns)
 
 
-def parts(page):
-    """What the patterns above are matched against."""
-    for block in blocks(page):
-        yield from block.text.splitlines() if block.language == "sh" else [block.language]
+def parts(block):
+    """What the patterns above are matched against, each with the text that it stands for."""
+    if block.language != "sh":
+        return [(block.language, block.text)]
+    return [(line, line) for line in block.text.replace("\\\n", " ").splitlines(keepends=True)]
+
+
+def has(page, patterns):
+    return any(matches(patterns, part) for block in blocks(page) for part, _ in parts(block))
 
 
 def shortened(text):
@@ -64,7 +69,7 @@ def runs():
     for page in filter(blocks, PAGES):
         marks = pytest.mark.xfail(page in UNMENDED, reason="an example is not self-contained")
         yield pytest.param(page, NOT_RUN | HEAVY, id=page, marks=marks)
-        if any(matches(HEAVY, part) for part in parts(page)):
+        if has(page, HEAVY):
             yield pytest.param(page, NOT_RUN, id=f"all of {page}", marks=pytest.mark.heavy)
 
 
@@ -96,15 +101,11 @@ def reader(start_daemon, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("page", "left_out"), list(runs()))
 def test_the_examples_run_and_print_what_is_shown(reader, page, left_out):
     for block in blocks(page):
-        if matches(left_out, block.language):
+        kept = [text for part, text in parts(block) if not matches(left_out, part)]
+        if not kept:
             continue
-        text = block.text if page in FULL_SIZE else shortened(block.text)
-        if block.language == "sh":
-            lines = text.replace("\\\n", " ").splitlines(keepends=True)
-            text = "".join(line for line in lines if not matches(left_out, line))
-        if not text.strip():
-            continue
-        printed = reader.follow(block.language, text)
+        text = "".join(kept)
+        printed = reader.follow(block.language, text if page in FULL_SIZE else shortened(text))
         if block.shown:
             pieces = " ".join(reader.redirected(block.shown).split()).split("…")
             assert re.fullmatch(".*".join(map(re.escape, pieces)), " ".join(printed.split())), (
@@ -113,8 +114,7 @@ def test_the_examples_run_and_print_what_is_shown(reader, page, left_out):
 
 
 def test_nothing_is_listed_that_the_manual_no_longer_has():
-    everything = [part for page in PAGES for part in parts(page)]
-    assert [p for p in NOT_RUN | HEAVY if not any(re.match(p, part) for part in everything)] == []
+    assert [p for p in NOT_RUN | HEAVY if not any(has(page, [p]) for page in PAGES)] == []
     manual = "".join(path.read_text() for path in PAGES.values())
     assert [name for name in GIVEN if name not in manual] == []
 
