@@ -246,7 +246,7 @@ static double cost(const MazeModel *model, const MazeState *state, int64_t ticks
                    int64_t training) {
   (void)training;
   const Autonomous *plan = model->plan;
-  double row = 10 + 0.2 * (double)lanes_padded(model->rays.count);
+  double row = 2 + 0.2 * (double)lanes_padded(model->rays.count);
   double tick = 50 + (is_raw(plan) ? row : 2 * row * plan->features);
   if (plan->feature_source != FEATURES_LEARNED) {
     return (double)ticks * tick;
@@ -254,7 +254,7 @@ static double cost(const MazeModel *model, const MazeState *state, int64_t ticks
   // The tick that fills the buffer scores all of it.
   double scoring = 0.05 * scoring_work(model);
   int32_t room = plan->buffer_size - ((BufferMarks *)bytes_at(state, plan->marks_at))->held;
-  tick += plan->samples_per_tick * (30 + 0.7 * row * plan->features) + 2 * scoring;
+  tick += plan->samples_per_tick * (30 + 0.75 * row * plan->features) + 2 * scoring;
   return (double)ticks * tick + (room > 0 && ticks >= room ? plan->buffer_size * scoring : 0);
 }
 

@@ -137,7 +137,8 @@ double decoder_cost(const MazeModel *model, const MazeState *state, int64_t trai
       (state->base.episode_tick % decoder->batch_interval + training) / decoder->batch_interval;
   static const double per_work[] = {
       [SIMD_BASELINE] = 0.1, [SIMD_AVX2] = 0.05, [SIMD_AVX512] = 0.03};
-  double batch = per_work[model->base.simd] * batch_work(model) +
+  bool outgrows_caches = model->crumbs.sensors * (size_t)decoder->layer.features > 100000;
+  double batch = (outgrows_caches ? 2 : 1) * per_work[model->base.simd] * batch_work(model) +
                  0.5 * decoder->buffer_size * (double)model->crumbs.sensors;
   return (double)batches * batch;
 }

@@ -1,5 +1,5 @@
 // A tick of each of the arena's controllers, in a session and in a sweep, on measured fields of
-// three sizes. The floor is the same tick on the arena's own model of light and sound, which reads
+// two sizes. The floor is the same tick on the arena's own model of light and sound, which reads
 // no memory. tests/bench/arena holds that against its peers.
 #include "arena/map.h"
 #include "oracle/arena_trials.h"
@@ -56,7 +56,7 @@ static Ticks time_ticks(const char *controller, const ArenaMap *map) {
   episode_start(trials.model, trials.states[0], 0, NULL);
   Ticks times = {tick_time(controller, trials.model, trials.states[0], ticks),
                  swept / (double)ticks};
-  if (!map) {
+  if (!map && layout_find(&trials.model->layout, "weights")) {
     report_state(controller, trials.model, trials.states[0]);
   }
   trials_free(&trials);
@@ -64,8 +64,8 @@ static Ticks time_ticks(const char *controller, const ArenaMap *map) {
 }
 
 void bench_arena(void) {
-  enum { MAPS = 3 };
-  const ArenaMap maps[MAPS] = {survey(50), survey(158), survey(500)};
+  enum { MAPS = 2 };
+  const ArenaMap maps[MAPS] = {survey(50), survey(500)};
   for (const Controller *const *controller = arena_world.controllers; *controller; controller++) {
     const char *name = (*controller)->name;
     Ticks floor = time_ticks(name, NULL);

@@ -83,7 +83,6 @@ static const struct Walls {
   const char *reason;
 } kinds[] = {
     {"the track", copied_wall, 1, 11},
-    {"the track", copied_wall, 1, 110},
     {"the track", copied_wall, 1, 360},
     {"the track", copied_wall, 1, 1024},
     {"copies of the track", copied_wall, 100, 11},
@@ -92,14 +91,11 @@ static const struct Walls {
     {"the track cut short", cut_wall, 100, 11},
     {"the track cut short", cut_wall, 100, 360},
     {"the track cut short", cut_wall, 1000, 11, "a cell on a wall holds dozens of its pieces"},
-    {"a thicket", short_wall, 10, 11},
     {"a thicket", short_wall, 100, 11},
-    {"a thicket", short_wall, 100, 360},
     {"a thicket", short_wall, 3900, 11},
     {"a thicket", short_wall, 3900, 360},
-    {"long crossing walls", long_wall, 10, 11},
     {"long crossing walls", long_wall, 100, 11},
-    {"long crossing walls", long_wall, 1000, 11},
+    {"long crossing walls", long_wall, 3900, 11},
 };
 
 static void build_model(void *spec) {
@@ -107,6 +103,11 @@ static void build_model(void *spec) {
   Model *model = maze_world.model_create(spec, simd_best(), &error);
   require(model, error.message);
   maze_world.model_destroy(model);
+}
+
+static void build_tree(void *argument) {
+  const MazeMap *map = argument;
+  box2d_destroy(box2d_create(&map->walls->x1, map->wall_count, ORACLE_RAYS));
 }
 
 static void cast_lap(void *peer) {
@@ -130,9 +131,7 @@ static void compare_walls(const struct Walls *kind, const MazeMap *map) {
   char work[160];
   Rig rig =
       rig_start("client", map, 0, WITH({"ray_count", (double)kind->rays}, {"train_ticks", LAP}));
-  double start = cpu_nanoseconds();
   struct Box2dPeer *peer = box2d_create(&map->walls->x1, map->wall_count, kind->rays);
-  double tree = cpu_nanoseconds() - start;
   snprintf(work, sizeof work, "maze tick, %zu rays, %zu walls: %s", kind->rays, map->wall_count,
            kind->name);
   report_peer(work, tick_time(work, rig.model, rig.state, LAP), "Box2D, rays alone",
@@ -140,7 +139,8 @@ static void compare_walls(const struct Walls *kind, const MazeMap *map) {
   if (kind->times >= 100 && kind->rays == ORACLE_RAYS) {
     Spec spec = rig_spec("client", map, NULL);
     snprintf(work, sizeof work, "building a model, %zu walls: %s", map->wall_count, kind->name);
-    report_floor(work, best_time(build_model, &spec), "Box2D's tree", tree,
+    report_floor(work, best_time(build_model, &spec), "Box2D's tree",
+                 best_time(build_tree, (void *)map),
                  "a long wall is listed in dozens of cells, and in a tree once");
     note_contact(map);
   }
@@ -166,7 +166,7 @@ void bench_walls(void) {
 }
 
 void bench_crumbs(void) {
-  static const double counts[] = {260, 2600, 10000, 26000, 100000};
+  static const double counts[] = {260, 2600, 10000, 100000};
   double usual_tick = 0;
   double usual_build = 0;
   for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
