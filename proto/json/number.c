@@ -10,8 +10,10 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low byte is written first");
 
 static inline int count_digits(uint64_t value) {
+  // NOLINTBEGIN(*-narrowing-conversions): each is exact
   static const uint64_t powers[] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
                                     1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+  // NOLINTEND(*-narrowing-conversions)
   int guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12; // 1233 / 4096 is about log10(2)
   return guess + (value >= powers[guess]);
 }

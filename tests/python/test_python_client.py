@@ -297,3 +297,7 @@ def test_any_row_of_a_sweep_opens_from_the_daemon_or_from_a_folder(client, tmp_p
             assert each.open(row, temporary=True)["hash"] == row["hash"]
     with pytest.raises(hebbd.Conflict, match="another hash"):
         loaded.open(dict(row) | {"seed": 1})
+    csv = tmp_path / "trials.csv"
+    csv.write_text(csv.read_text().replace(",", ";"))
+    with pytest.raises(ValueError, match="not as hebbd wrote it"):
+        client.load(tmp_path).trials.head()

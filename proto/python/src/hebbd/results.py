@@ -122,12 +122,16 @@ class SavedResults(Results):
 
         if self.summary["spec"]["summaries_only"]:
             return pd.DataFrame()
-        return pd.read_csv(
-            self._folder / "trials.csv",
-            dtype={"hash": str, "variant": str},
-            keep_default_na=False,
-            na_values=[""],
-        )
+        path = self._folder / "trials.csv"
+        types = {"variant": "str", "trial": "int64", "seed": "int64", "hash": "str"}
+        try:
+            table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+            for name in *self.summary["coordinates"], "trial", "seed", "outcome", "hash":
+                if name not in table:
+                    raise ValueError(f"its first line has no {name!r} between commas")
+        except ValueError as fault:
+            raise ValueError(f"{path} is not as hebbd wrote it: {fault}") from None
+        return table
 
     def save(self, folder: Path | str) -> None:
         if Path(folder).resolve() != self._folder.resolve():
