@@ -61,7 +61,7 @@ ROWS = [
     ("the weights of {:,} features as arrays", read_weights, (7, 1000), ""),
     ("setting the weights of {:,} features", write_weights, (7, 1000), ""),
     ("{:,} ticks as a DataFrame", table, (100, 10_000), "pandas' fixed cost for 48 columns"),
-    ("{:,} trials as a DataFrame", trials, (100, 30_000), ""),
+    ("{:,} trials as a DataFrame", trials, (100, 30_000), "pandas must turn rows into columns"),
 ]
 
 

@@ -227,9 +227,8 @@ def report(work: str, times: dict[str, float], peer: str, target: str) -> None:
     ratio = theirs / ours if target.startswith(">") else ours / theirs
     row = [work, f"{ours:.1f} µs", peer, f"{theirs:.1f} µs", f"{ratio:.2f}", target]
     if target.startswith(">") and ratio < float(target.split()[1]):
-        row.append(
-            f"a bare socket is itself only {theirs / times['a bare socket']:.1f} times under"
-        )
+        floor = times["a bare socket"]
+        row.append(f"{floor / ours:.0%} is the socket, whose own ratio is {theirs / floor:.1f}")
     print(*row, sep="\t")
 
 

@@ -23,7 +23,7 @@ import pybase64
 import remote_step as wire
 from remote_step import TOKEN, UPGRADE, UPGRADED, ask, call, frame, framed, receive, request, text
 
-ROUNDS, ROUND_SECONDS = 5, 0.06
+ROUNDS, ROUND_SECONDS, WARMING_SECONDS = 5, 0.06, 0.25
 RANDOM = np.random.default_rng(0)
 ENDLESS = {"on_contact": "slide", "eval_ticks": 1_000_000}
 BY_CJSON = "cJSON takes a malloc and a strtod for each number"
@@ -42,7 +42,11 @@ def compare(drive, hebbd, peer):
     """`drive(server)` gives a function that does the work once."""
     with peer as other:
         sides = [(server, drive(server)) for server in (hebbd, other)]
-        rounds = [[microseconds(*side) for side in sides] for _ in range(2 + ROUNDS)][2:]
+        for server, once in sides:  # by its own clock, so that Node's JIT is done on a busy machine
+            end = server.cpu_seconds() + WARMING_SECONDS
+            while server.cpu_seconds() < end:
+                once()
+        rounds = [[microseconds(*side) for side in sides] for _ in range(ROUNDS)]
     return map(statistics.median, zip(*rounds, strict=True))
 
 
