@@ -17,6 +17,7 @@ from pathlib import Path
 import gymnasium
 import hebbd  # noqa: F401 - it registers the environments
 import numpy as np
+from measure import cpu_seconds, report
 from remote_step import PEERS, SOURCES, TOKEN, daemon, install_peers, share_one_core, started
 
 ROUNDS, ROUND_SECONDS, MEMBERS = 9, 0.2, 256
@@ -38,19 +39,19 @@ class Idle(gymnasium.Env):
 def rate(env, server=None):
     """Steps for a round. A vector environment resets its members itself."""
 
-    def cpu_seconds():
-        return time.process_time() + (server.cpu_seconds() if server else 0)
+    def both_seconds():
+        return time.process_time() + (cpu_seconds(server.process) if server else 0)
 
     actions = RANDOM.uniform(-1, 1, (200, *env.action_space.shape)).astype(np.float32)
     members = getattr(env, "num_envs", 1)
-    count, start, end = 0, cpu_seconds(), time.monotonic() + ROUND_SECONDS
+    count, start, end = 0, both_seconds(), time.monotonic() + ROUND_SECONDS
     while time.monotonic() < end:
         for action in actions:
             _, _, terminated, truncated, _ = env.step(action)
             if members == 1 and (terminated or truncated):
                 env.reset()
         count += members * len(actions)
-    return count / (cpu_seconds() - start)
+    return count / (both_seconds() - start)
 
 
 @contextlib.contextmanager
@@ -66,10 +67,10 @@ def openenv(results):
         with subprocess.Popen(command, **pipes) as client:
 
             def peer_rate():
-                start = server.cpu_seconds()
+                start = cpu_seconds(server.process)
                 print(ROUND_SECONDS, file=client.stdin, flush=True)
                 count, seconds = map(float, client.stdout.readline().split())
-                return count / (seconds + server.cpu_seconds() - start)
+                return count / (seconds + cpu_seconds(server.process) - start)
 
             yield peer_rate
 
@@ -78,9 +79,7 @@ def compare(work, ours, peer, theirs, target, reason=""):
     rounds = [(ours(), theirs()) for _ in range(1 + ROUNDS)][1:]
     our_rate, their_rate = map(statistics.median, zip(*rounds, strict=True))
     figures = f"{our_rate:,.0f} steps/s", peer, f"{their_rate:,.0f} steps/s"
-    ratio = our_rate / their_rate
-    why = [reason] if ratio < target else []
-    print(work, *figures, f"{ratio:.2f}", f">= {target}", *why, sep="\t", flush=True)
+    report(work, *figures, our_rate / their_rate, target, reason)
 
 
 def measure(folder, server):
@@ -95,7 +94,7 @@ def measure(folder, server):
     (folder / "results.json").write_text(text)
     with openenv(folder / "results.json") as peer_rate:
         peer = "OpenEnv's client and server"
-        compare("one Gymnasium environment", lambda: rate(env, server), peer, peer_rate, 4)
+        compare("one Gymnasium environment", lambda: rate(env, server), peer, peer_rate, ">= 4")
 
     envs = gymnasium.make_vec("hebbd/Maze-v0", MEMBERS, **where)
     idle = gymnasium.vector.SyncVectorEnv([lambda: Idle(env)] * MEMBERS)
@@ -103,7 +102,7 @@ def measure(folder, server):
     idle.reset()
     work, peer = f"a VectorEnv of {MEMBERS}", "an in-process SyncVectorEnv that does nothing"
     reason = "the ticks and the sockets alone take four fifths of what the target allows"
-    compare(work, lambda: rate(envs, server), peer, lambda: rate(idle), 2, reason)
+    compare(work, lambda: rate(envs, server), peer, lambda: rate(idle), ">= 2", reason)
     envs.close()
     env.close()
 

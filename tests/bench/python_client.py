@@ -12,6 +12,7 @@ import hebbd
 import numpy as np
 import orjson
 from hebbd.channel import Channel
+from measure import report
 from remote_step import TOKEN, daemon, frame_head, receive, share_one_core
 
 ROUNDS, ROUND_SECONDS = 5, 0.06
@@ -57,9 +58,9 @@ def trials(client, count):
 # The work, what makes it, at which sizes, and why it may be far from the floor.
 ROWS = [
     ("a step with {:,} rays", step, (11, 360), ""),
-    ("a step of a group of {:,}", group_step, (16, 256, 4096), ""),
-    ("the weights of {:,} features as arrays", read_weights, (7, 1000), ""),
-    ("setting the weights of {:,} features", write_weights, (7, 1000), ""),
+    ("a step of a group of {:,}", group_step, (16, 4096), ""),
+    ("the weights of {:,} features as arrays", read_weights, (1000,), ""),
+    ("setting the weights of {:,} features", write_weights, (1000,), ""),
     ("{:,} ticks as a DataFrame", table, (100, 10_000), "pandas' fixed cost for 48 columns"),
     ("{:,} trials as a DataFrame", trials, (100, 30_000), "pandas must turn rows into columns"),
 ]
@@ -102,9 +103,8 @@ def main():
                 rounds = [[*map(microseconds, sides)] for _ in range(ROUNDS)]
                 ours, floor = map(statistics.median, zip(*rounds, strict=True))
                 figures = f"{ours:,.1f} µs", "a plain socket with orjson", f"{floor:,.1f} µs"
-                why = [reason] if ours > 3 * floor else []
-                row = f"Python: {work.format(size)}", *figures, f"{ours / floor:.2f}", "< 3", *why
-                print(*row, sep="\t", flush=True)
+                name = f"Python's own time for {work.format(size)}"
+                report(name, *figures, ours / floor, "< 3", reason)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from measure import cpu_seconds, report
+
 HEBBD = Path(os.environ.get("HEBBD", "build/hebbd")).resolve()
 SOURCES = Path(__file__).resolve().with_suffix("")
 PEERS = HEBBD.parent / "remote_step_peers"
@@ -124,12 +126,9 @@ class Server:
         assert connection.recv(4096).startswith(b"HTTP/1.1 101")
         return connection
 
-    def cpu_seconds(self) -> float:
-        return time.clock_gettime(~self.process.pid << 3 | 2)  # as clock_getcpuclockid makes it
-
     def microseconds_a_step(self, clients: int, seconds: float) -> float:
         busy = self.clients[:clients]
-        count, start, end = 0, self.cpu_seconds(), time.monotonic() + seconds
+        count, start, end = 0, cpu_seconds(self.process), time.monotonic() + seconds
         while time.monotonic() < end:
             for connection, requests in busy:
                 connection.sendall(next(requests))
@@ -137,7 +136,7 @@ class Server:
                 reply = receive(connection)
                 assert b'"observation"' in reply, reply
             count += clients
-        return (self.cpu_seconds() - start) / count * 1e6
+        return (cpu_seconds(self.process) - start) / count * 1e6
 
 
 @contextlib.contextmanager
@@ -222,14 +221,13 @@ def measure(servers: dict[str, Server], clients: int) -> dict[str, float]:
     return {name: statistics.median(each[name] for each in rounds) for name in able}
 
 
-def report(work: str, times: dict[str, float], peer: str, target: str) -> None:
+def compare(work: str, times: dict[str, float], peer: str, target: str) -> None:
     ours, theirs = times["hebbd"], times[peer]
     ratio = theirs / ours if target.startswith(">") else ours / theirs
-    row = [work, f"{ours:.1f} µs", peer, f"{theirs:.1f} µs", f"{ratio:.2f}", target]
-    if target.startswith(">") and ratio < float(target.split()[1]):
-        floor = times["a bare socket"]
-        row.append(f"{floor / ours:.0%} is the socket, whose own ratio is {theirs / floor:.1f}")
-    print(*row, sep="\t")
+    floor = times["a bare socket"]
+    why = f"the socket alone takes {floor:.1f} µs, which gives {theirs / floor:.1f}"
+    why = why if target.startswith(">") else "the rest is JSON, the libraries and the tick"
+    report(work, f"{ours:.1f} µs", peer, f"{theirs:.1f} µs", ratio, target, why)
 
 
 def main() -> None:
@@ -240,12 +238,12 @@ def main() -> None:
         servers = {"hebbd": hebbd} | start_peers(stack, Path(folder), hebbd)
         alone, crowded = measure(servers, 1), measure(servers, CROWD)
     work = "server CPU for a remote maze step"
-    report(f"{work}, one in flight", alone, "Node ws", ">= 2.5")
-    report(f"{work}, one in flight", alone, "OpenEnv", ">= 10")
-    report(f"{work}, one in flight", alone, "a bare socket", "< 1.6")
+    compare(f"{work}, one in flight", alone, "Node ws", ">= 2.5")
+    compare(f"{work}, one in flight", alone, "OpenEnv", ">= 10")
+    compare(f"{work}, one in flight", alone, "a bare socket", "< 1.6")
     best = min("Node ws", "FastAPI with orjson", key=crowded.__getitem__)
-    report(f"{work}, {CROWD} clients", crowded, best, ">= 2")
-    report(f"{work}, {CROWD} clients", crowded, "a bare socket", "")
+    compare(f"{work}, {CROWD} clients", crowded, best, ">= 2")
+    compare(f"{work}, {CROWD} clients", crowded, "a bare socket", "< 3")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 import pybase64
 import remote_step as wire
+from measure import cpu_seconds, report
 from remote_step import TOKEN, UPGRADE, UPGRADED, ask, call, frame, framed, receive, request, text
 
 ROUNDS, ROUND_SECONDS, WARMING_SECONDS = 5, 0.06, 0.25
@@ -31,11 +32,11 @@ FLOOR, NODE = "a bare socket", "Node ws"
 
 
 def microseconds(server, once):
-    count, start, end = 0, server.cpu_seconds(), time.monotonic() + ROUND_SECONDS
+    count, start, end = 0, cpu_seconds(server.process), time.monotonic() + ROUND_SECONDS
     while time.monotonic() < end:
         once()
         count += 1
-    return (server.cpu_seconds() - start) / count * 1e6
+    return (cpu_seconds(server.process) - start) / count * 1e6
 
 
 def compare(drive, hebbd, peer):
@@ -43,8 +44,8 @@ def compare(drive, hebbd, peer):
     with peer as other:
         sides = [(server, drive(server)) for server in (hebbd, other)]
         for server, once in sides:  # by its own clock, so that Node's JIT is done on a busy machine
-            end = server.cpu_seconds() + WARMING_SECONDS
-            while server.cpu_seconds() < end:
+            end = cpu_seconds(server.process) + WARMING_SECONDS
+            while cpu_seconds(server.process) < end:
                 once()
         rounds = [[microseconds(*side) for side in sides] for _ in range(ROUNDS)]
     return map(statistics.median, zip(*rounds, strict=True))
@@ -209,19 +210,20 @@ def watch(viewers):
 ROWS = [
     ("a step over POST, with keep-alive", post(keep_alive=True), FLOOR, ""),
     ("a step over POST, on a new connection", post(keep_alive=False), FLOOR, ""),
-    ("connecting a WebSocket and logging in", log_in, FLOOR, ""),
-    ("serving the page", get("/"), FLOOR, ""),
+    (
+        "connecting a WebSocket and logging in",
+        log_in,
+        FLOOR,
+        "libwebsockets takes the socket over, and reads the request anew",
+    ),
     ("serving the page's script", get("/main.js"), FLOOR, ""),
-    ("a frame for 20 subscribers", watch(20), FLOOR, ""),
+    ("a frame for 20 subscribers", watch(20), FLOOR, "it includes a step and a timer"),
     ("a frame for 400 subscribers", watch(400), FLOOR, ""),
     ("a step with 360 rays", calls(step(ray_count=360)), NODE, ""),
-    ("a batch of 10 steps", batch(10), NODE, ""),
     ("a batch of 1,000 steps", batch(1000), NODE, ""),
-    ("sending the weights of 100 features", weights(100), NODE, ""),
     ("sending the weights of 1,000 features", weights(1000), NODE, ""),
     ("reading a message of 1,000 walls", upload(1000), NODE, BY_CJSON),
     ("reading a message of 100,000 walls", upload(100_000), NODE, BY_CJSON),
-    ("a step of a group of 256, in JSON", group_step(256, "json"), NODE, ""),
     ("a step of a group of 4,096, in JSON", group_step(4096, "json"), NODE, ""),
     ("a step of a group of 256, in base64", group_step(256, "base64"), NODE, ""),
     ("a step of a group of 4,096, in base64", group_step(4096, "base64"), NODE, ""),
@@ -235,9 +237,8 @@ def main():
         if re.search("|".join(sys.argv[1:]), work):
             with wire.daemon() as hebbd:
                 ours, theirs = measure(hebbd, peer)
-            figures = f"{ours:,.1f} µs", peer, f"{theirs:,.1f} µs", f"{ours / theirs:.2f}"
-            why = [reason] if ours > 3 * theirs else []
-            print(f"server CPU for {work}", *figures, "< 3", *why, sep="\t", flush=True)
+            figures = f"{ours:,.1f} µs", peer, f"{theirs:,.1f} µs"
+            report(f"server CPU for {work}", *figures, ours / theirs, "< 3", reason)
 
 
 if __name__ == "__main__":

@@ -295,6 +295,9 @@ def test_any_row_of_a_sweep_opens_from_the_daemon_or_from_a_folder(client, tmp_p
     for each in results, loaded:
         for _, row in each.trials.iterrows():
             assert each.open(row, temporary=True)["hash"] == row["hash"]
+    assert loaded.open(loaded.trials.index.to_numpy()[3])["hash"] == loaded.trials.hash[3]
+    with pytest.raises(TypeError, match="not DataFrame"):
+        loaded.open(loaded.trials.head(1))
     with pytest.raises(hebbd.Conflict, match="another hash"):
         loaded.open(dict(row) | {"seed": 1})
     csv = tmp_path / "trials.csv"

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,10 +61,10 @@ class Results:
         )
 
     def open(
-        self, row: pd.Series[Any] | Json, *, name: str | None = None, temporary: bool = False
+        self, row: int | pd.Series[Any] | Json, *, name: str | None = None, temporary: bool = False
     ) -> Session:
-        """A row of `trials` as a session, run to its end, so that any tick can be looked at."""
-        spec, cells = self.summary["spec"], {str(key): cell for key, cell in row.items()}
+        """A row of `trials`, or its index, as a session that has been run to its end."""
+        spec, cells = self.summary["spec"], self._cells_of(row)
         if cells["controller"] == "client":
             raise ValueError("this trial is of a rule that ran in Python, so it cannot be rerun")
         params = self._params_of(cells)
@@ -75,6 +76,15 @@ class Results:
             session.delete()
             raise Conflict("the trial ended with another hash: its row or its map has changed")
         return session
+
+    def _cells_of(self, row: Any) -> Json:
+        import pandas as pd
+
+        if isinstance(row, Integral):
+            row = self.trials.loc[int(row)]
+        if not isinstance(row, pd.Series | Mapping):
+            raise TypeError(f"open takes one row of trials or its index, not {type(row).__name__}")
+        return {str(key): cell for key, cell in row.items()}
 
     def _params_of(self, row: Mapping[str, Any]) -> Json:
         spec = self.summary["spec"]
