@@ -136,7 +136,7 @@ static void review(Feed *feed) {
     feed->job = (Job){begin_frame,
                       end_frame,
                       .priority = PRIORITY_RUN,
-                      .user = feed->subscriptions->client->caller.user,
+                      .user = feed->subscriptions->client->account->user,
                       .caller = feed,
                       .effect = JOB_READS};
     feed->job_queued = true;

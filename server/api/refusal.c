@@ -36,7 +36,7 @@ void refuse_in_turn(void *api, RpcCall *call) {
     rpc_send_refusal(call);
     return;
   }
-  *refusal = (Refusal){{job_succeed, send_refusal, .user = client->caller.user, .caller = peer,
+  *refusal = (Refusal){{job_succeed, send_refusal, .user = client->account->user, .caller = peer,
                         .effect = JOB_READS, .row_only = true},
                        call};
   sessions_submit(sessions, (int64_t)id, NULL, &refusal->job);

@@ -100,7 +100,7 @@ SessionCall *session_call_prepare(const Request *request, const SessionCallKind 
     call->job.may_begin = may_begin;
     call->job.may_go_on = may_go_on;
     call->job.priority = PRIORITY_CALL;
-    call->job.user = request->caller.user;
+    call->job.user = request->account->user; // so guests take none of their host's share of time
     call->job.caller = rpc_call_peer(request->call);
     call->job.effect = kind->deletes ? JOB_EXCLUDES : kind->reads ? JOB_READS : JOB_CHANGES;
     call->job.row_only = kind->row_only;

@@ -269,13 +269,13 @@ void journal_forget(Journal *journal, JournalSpan span) {
   uv_mutex_unlock(&journal->lock);
 }
 
-bool journal_find_checkpoint(Journal *journal, int64_t after, int64_t tick, Checkpoint **checkpoint,
+bool journal_find_checkpoint(Journal *journal, int64_t after, Moment last, Checkpoint **checkpoint,
                              Error *error) {
   uv_mutex_lock(&journal->lock);
   const Checkpoint *found = NULL;
   for (const JournalEntry *entry = journal->entries; entry; entry = entry->next) {
     const Checkpoint *candidate = entry->checkpoint;
-    if (candidate && candidate->at.tick > after && candidate->at.tick <= tick) {
+    if (candidate && candidate->at.tick > after && !moment_before(last, candidate->at)) {
       found = candidate;
     }
   }

@@ -71,6 +71,6 @@ bool journal_store(JournalSpan span, Store *store, int64_t session, Error *error
 void journal_forget(Journal *journal, JournalSpan span);
 
 // As store_find_checkpoint and store_find_commands, but what is not here is left NULL.
-bool journal_find_checkpoint(Journal *journal, int64_t after, int64_t tick, Checkpoint **checkpoint,
+bool journal_find_checkpoint(Journal *journal, int64_t after, Moment last, Checkpoint **checkpoint,
                              Error *error);
 bool journal_find_commands(Journal *journal, CommandRun *run, Error *error);

@@ -17,9 +17,10 @@ bool history_is_incomplete(int64_t tick, Error *error) {
 // Memory is asked first, since it gives up a part only once the store has it.
 bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Checkpoint **checkpoint,
                              Error *error) {
-  return journal_find_checkpoint(history->journal, after, tick, checkpoint, error) &&
+  Moment last = {tick, history->end.changes};
+  return journal_find_checkpoint(history->journal, after, last, checkpoint, error) &&
          (*checkpoint || !history->store ||
-          store_find_checkpoint(history->store, &history->lineage, after, tick, checkpoint,
+          store_find_checkpoint(history->store, &history->lineage, after, last, checkpoint,
                                 error)) &&
          (*checkpoint || after >= 0 || history_is_incomplete(tick, error));
 }

@@ -123,16 +123,18 @@ static bool read_checkpoint(sqlite3_stmt *row, void *destination, Error *error) 
   return true;
 }
 
-bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, int64_t tick,
+bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment last,
                            Checkpoint **checkpoint, Error *error) {
-  // A fork has a checkpoint at its origin, so the keeper of the tick has the one that is wanted.
+  // A fork has a checkpoint at its origin, so the keeper of the moment has the one that is wanted.
   *checkpoint = NULL;
-  return store_find_keeper(store, lineage, (Moment){tick, INT64_MAX}, error) &&
+  return store_find_keeper(store, lineage, last, error) &&
          database_query(&store->reader,
                         "SELECT tick, changes, episode, simulation_version, hash, spec, state"
                         " FROM checkpoints WHERE session = ? AND tick > ? AND tick <= ?"
+                        " AND changes <= ?"
                         " ORDER BY tick DESC, changes DESC LIMIT 1",
-                        ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(after), INTEGER(tick)),
+                        ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(after),
+                                  INTEGER(last.tick), INTEGER(last.changes)),
                         read_checkpoint, checkpoint, error);
 }
 

@@ -57,8 +57,8 @@ typedef struct {
 void lineage_clear(Lineage *lineage);
 // Leaves it in lineage->keeper.
 bool store_find_keeper(Store *store, Lineage *lineage, Moment moment, Error *error);
-// The last checkpoint at or before `tick`, if it is later than tick `after`; else NULL.
-bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, int64_t tick,
+// The last checkpoint at or before `last`, if it is later than tick `after`; else NULL.
+bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment last,
                            Checkpoint **checkpoint, Error *error);
 // Fills in the run that starts at run->at, with bytes for the caller to free. Only its commands
 // before `until` belong to this session's past.

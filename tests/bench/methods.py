@@ -1,6 +1,7 @@
 """CPU time for every method, through WebSocket, POST, Python and TypeScript, beside its floor.
 
-    methods.py [SCENE...]    the scenes of methods/cases.py; all by default
+    methods.py             every scene of methods/cases.py, at its usual size and a hundred times it
+    methods.py SCENE...    these scenes, or `all`, at ten times it too
 
 Each row gives the four figures in that order, and the worst of their ratios. The first two are the
 daemon's, on all its threads; the last two add the client's own.
@@ -27,6 +28,7 @@ from statistics import median
 
 import orjson
 from daemon import HEBBD
+from measure import cpu_seconds, report
 from methods.cases import SCENES
 from methods.clients import (
     BarePython,
@@ -42,10 +44,6 @@ from methods.lab import Floor, Lab
 from methods.reasons import WHY
 
 ROUNDS, ROUND_SECONDS, TARGET = 5, 0.002, 3
-
-
-def cpu_seconds(process):
-    return time.clock_gettime(~process.pid << 3 | 2)  # as clock_getcpuclockid makes it
 
 
 def seconds_a_call(server, client, calls):
@@ -116,7 +114,7 @@ def measure(case, lab, clients, floors):
         ]
 
 
-def report(case, pairs):
+def report_case(case, pairs):
     scale, unit = (1e3, "ms") if pairs[0][0] >= 1e-3 else (1e6, "µs")
 
     def figures(side):
@@ -128,8 +126,8 @@ def report(case, pairs):
 
     ratio = max(ours / floor for ours, floor in filter(None, pairs))
     work = f"`{case.method}`" + (f", {case.size}" if case.size else "")
-    row = [work, figures(0), case.floor, figures(1), f"{ratio:.1f}", f"< {TARGET}"]
-    print(*row, *([WHY.get(case.method, "")] if ratio > TARGET else []), sep="\t", flush=True)
+    why = WHY.get(case.method, "")
+    report(work, figures(0), case.floor, figures(1), ratio, f"< {TARGET}", why)
 
 
 def warm_up(lab, node, floors):
@@ -140,6 +138,18 @@ def warm_up(lab, node, floors):
             client.run([call] * 3000)
 
 
+def is_between(size, sizes):
+    return isinstance(size, int) and min(sizes) < size < max(sizes)
+
+
+def choose_scenes(names):
+    for scene, sizes in SCENES.items():
+        if not names:
+            yield from ((scene, size) for size in sizes if not is_between(size, sizes))
+        elif {"all", scene.__name__} & set(names):
+            yield from ((scene, size) for size in sizes)
+
+
 def main(chosen):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
@@ -148,12 +158,10 @@ def main(chosen):
         with Lab(Path(name)) as lab:
             untimed = {method["name"] for method in lab.call("rpc.discover")["methods"]}
             warm_up(lab, node, floors)
-        for scene, size in SCENES:
-            if chosen and scene.__name__ not in chosen:
-                continue
+        for scene, size in choose_scenes(chosen):
             with Lab(Path(name)) as lab:
                 for case in scene(lab, size):
-                    report(case, measure(case, lab, connect_four(lab, node), floors))
+                    report_case(case, measure(case, lab, connect_four(lab, node), floors))
                     untimed.discard(case.method)
     assert chosen or not untimed, f"no case for {sorted(untimed)}"
 

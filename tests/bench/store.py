@@ -9,17 +9,9 @@ from pathlib import Path
 from statistics import median
 
 from daemon import Daemon
+from measure import cpu_seconds, report
 
 WANDERER = {"controller": "client", "params": {"on_contact": "slide", "eval_ticks": 10**9}}
-
-
-def report(work, ours, against, theirs, ratio, target):
-    print(work, ours, against, theirs, f"{ratio:.2f}", target, sep="\t", flush=True)
-
-
-def cpu_seconds(daemon):
-    tasks = Path(f"/proc/{daemon.process.pid}/task").iterdir()
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
 def resident_bytes(daemon):
@@ -28,9 +20,9 @@ def resident_bytes(daemon):
 
 
 def cpu_of(daemon, action):
-    before = cpu_seconds(daemon)
+    before = cpu_seconds(daemon.process)
     action()
-    return cpu_seconds(daemon) - before
+    return cpu_seconds(daemon.process) - before
 
 
 def call_many(client, method, all_params, batch=100):
@@ -97,7 +89,7 @@ def measure_large_store(folder):
     starts, lists = {100: [], 100000: []}, {100: [], 100000: []}
     for count in (100, 100000) * 7:
         daemon = Daemon(folder / str(count))
-        starts[count].append(cpu_seconds(daemon) * 1e3)
+        starts[count].append(cpu_seconds(daemon.process) * 1e3)
         with daemon.connect() as client:
             pages = cpu_of(daemon, lambda c=client: [c.call("session.list") for _ in range(20)])
         lists[count].append(pages / 20 * 1e3)

@@ -1,5 +1,7 @@
 """Several connections on one session: readers and the one who steps do not wait for each other."""
 
+import random
+
 import pytest
 from daemon import eventually
 from lab import enrol
@@ -84,3 +86,27 @@ def test_a_reply_in_the_making_counts_against_its_callers_memory(daemon, client)
         refusal = reader.refusal("session.trace", session=session, fields="observation")
         assert "quota is 2 MiB of memory" in refusal.message
         assert reader.call("session.trace", session=session, fields="observation", to=100)
+
+
+@pytest.mark.parametrize("temporary", [False, True])
+def test_whatever_a_reader_sees_among_changes_is_a_state_that_was_passed(daemon, client, temporary):
+    dice = random.Random(temporary)
+    session = client.create(**ENDLESS, temporary=temporary)
+    client.call("share.set", session=session, all=True)
+    passed = {client.field(session, "hash")}
+    with daemon.connect(enrol(daemon, f"reader {temporary}")) as other, daemon.connect() as same:
+        for _ in range(40):
+            reader = dice.choice([other, same])
+            fork = reader.send("session.fork", session=session, temporary=dice.random() < 0.5)
+            changes = [
+                client.send("session.set", session=session, params={"robot_speed": speed})
+                for speed in (dice.uniform(4, 5) for _ in range(dice.randrange(4)))
+            ]
+            changes.append(client.send("session.step", session=session, fields="hash"))
+            export = reader.send("session.export", session=session)
+            passed |= {client.result(change)["hash"] for change in changes}
+            forked = reader.result(fork)["session"]
+            assert reader.field(forked, "hash") in passed
+            assert reader.result(export)["recording"]["hashes"][-1]["hash"] in passed
+            last = reader.call("session.export", session=forked)["recording"]["hashes"][-1]
+            assert last["hash"] == reader.field(forked, "hash")

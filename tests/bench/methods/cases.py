@@ -9,7 +9,7 @@ import orjson
 
 from .lab import CLIENT, ROW_BYTES, Case, Floor
 
-SCENES = []
+SCENES = {}
 WANDERER = CLIENT | {"params": {"on_contact": "slide", "eval_ticks": 10**9}}
 LEARNER = {"world": "maze", "controller": "raahn", "params": {"train_ticks": 10**9}}
 QUICK = {"world": "arena", "params": {"time_limit": 1}}
@@ -21,7 +21,7 @@ PRINTS, COMMITS = Floor(prints=True), Floor(commit=ROW_BYTES)
 
 def scene(*sizes):
     def add(make):
-        SCENES.extend((make, size) for size in sizes or [None])
+        SCENES[make] = sizes or [None]
 
     return add
 
