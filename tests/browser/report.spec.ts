@@ -100,6 +100,20 @@ test("a mean over several conditions has Student's interval", async ({ page }) =
   }
 });
 
+test("a reproduction names what was changed, and what each claim rests on", async ({ page }) => {
+  const out = test.info().outputPath("out");
+  const words = ["reproduce", "arena-fields", "--set", "robot_speed=0.125", "--out", out];
+  execFileSync(HEBBD, words, { stdio: "pipe" });
+  await page.goto(pathToFileURL(join(out, "report.html")).href);
+  await expect(page.getByText("Run with robot_speed=0.125")).toBeVisible();
+  const { claims } = JSON.parse(readFileSync(join(out, "claims.json"), "utf8"));
+  const { name, value } = claims.flatMap(
+    (claim: { constants?: object[] }) => claim.constants ?? [],
+  )[0];
+  await page.getByText("Rests on").first().click();
+  await expect(page.locator("details[open]")).toContainText(`${name} = ${value}`);
+});
+
 test("seven series have seven colours", async ({ page }) => {
   await openReport(page, {
     world: "arena",

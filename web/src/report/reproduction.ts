@@ -1,6 +1,6 @@
 // The report of `hebbd reproduce`: the papers' claims, and then the experiments behind them.
 import type { ExperimentSummary } from "hebbd";
-import { element, note, table } from "./elements";
+import { element, folded, note, table } from "./elements";
 import { constantsTable, experimentParts } from "./experiment";
 
 const VERDICTS = {
@@ -22,10 +22,13 @@ interface Claim {
   test?: string;
   ours?: { text: string };
   chance?: { text: string };
+  constants?: { name: string; value: unknown; source: string }[];
 }
 
 export interface Reproduction {
   papers: { paper: string; title: string; authors: string; caveat: string }[];
+  /** What was set or swapped for this run. */
+  changes: string[];
   claims: Claim[];
   summaries: Record<string, ExperimentSummary>;
 }
@@ -41,13 +44,24 @@ function badge(verdict: Claim["verdict"], prefix = ""): HTMLElement {
   return element("span", { className: `verdict ${VERDICTS[verdict]}` }, prefix + verdict);
 }
 
+/** The constants of a claim's experiment that are not the paper's. */
+function restsOn({ constants = [] }: Claim): HTMLElement | false {
+  const sources = [...new Set(constants.map(({ source }) => source))];
+  const from = (source: string) => constants.filter((each) => each.source === source);
+  const named = (source: string) =>
+    from(source).map(({ name, value }) => (value === null ? name : `${name} = ${value}`));
+  const title = `Rests on ${sources.map((source) => `${from(source).length} ${source}`).join(", ")}`;
+  const lines = () => sources.map((source) => note(`${source}: ${named(source).join(", ")}`));
+  return sources.length > 0 && folded(title, () => element("div", {}, ...lines()));
+}
+
 function claimRow(claim: Claim) {
   const link = element("a", { href: `#${claim.in}` }, claim.in);
   const measured = claim.why ?? `Ours: ${claim.figure}. `;
   const detail = element("span", { className: "note" }, measured, claim.in && link);
   const figure = element("span", { className: "figure" }, claim.ours?.text);
   return [
-    element("span", {}, claim.claim, detail),
+    element("div", {}, claim.claim, detail, restsOn(claim)),
     claim.theirs,
     element("span", {}, figure, claim.test && note(`test: ${claim.test}`)),
     element("span", { className: "figure" }, claim.chance?.text),
@@ -80,9 +94,12 @@ function constantsSection(world: string, summaries: ExperimentSummary[]): HTMLEl
   );
 }
 
-export function reproductionReport({ papers, claims, summaries }: Reproduction): Node[] {
+export function reproductionReport({ papers, changes, claims, summaries }: Reproduction): Node[] {
   const claimsOf = (paper: string) => claims.filter((claim) => claim.paper === paper);
   return [
+    ...(changes.length > 0
+      ? [element("p", { className: "verdict fails" }, `Run with ${changes.join(", ")}`)]
+      : []),
     element("p", {}, METHOD),
     ...papers.map((paper) => claimsSection(paper, claimsOf(paper.paper))),
     ...Object.entries(summaries).map(([id, summary]) =>
