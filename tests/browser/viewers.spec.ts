@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { connect } from "../../proto/js/src/index";
-import { button, eventually, expect, readout, shownTick, tab, test } from "./fixtures";
+import { button, eventually, expect, inked, readout, shownTick, tab, test } from "./fixtures";
 
 const hide = (page: Page, hidden: boolean) =>
   page.evaluate((value) => {
@@ -132,4 +132,27 @@ test("a temporary session can be watched and rewound while it forgets its past",
   const { first_tick } = await daemon.get(session);
   await eventually(() => page.keyboard.press("Home").then(() => shownTick(page))).toBe(first_tick);
   await expect(page.locator(".notice")).toHaveCount(0);
+});
+
+test("a large network stays out of the frames, and is still kept up to date", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const frames: string[] = [];
+  page.on("websocket", (socket) =>
+    socket.on("framereceived", ({ payload }) => {
+      if (payload.includes("session.frame")) frames.push(String(payload));
+    }),
+  );
+  const session = await daemon.create({ params: { features: 100 } });
+  await open(`session=${session}`);
+  const weights = page.getByRole("img", { name: "Feature 1's weights" });
+  const drawn = () => weights.evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  await eventually(() => inked(page, "Feature 1's weights")).toBeGreaterThan(100);
+  const untrained = await drawn();
+  await daemon.call("session.step", { session, ticks: 900 });
+  await eventually(drawn).not.toBe(untrained);
+  expect(frames).not.toEqual([]);
+  expect(frames.filter((frame) => frame.includes("encoder_weights"))).toEqual([]);
 });

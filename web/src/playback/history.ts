@@ -6,6 +6,9 @@ import { between, type Mark, type Moment, readTrace } from "./rows";
 /** Frames that are this many rows apart, or nearer, stand in for a trace. */
 const WIDEST_GAP = 4;
 const REST_MS = 80;
+/** A connection's calls on a session wait their turn, so a trace is read in slices this long. */
+const SLICE_MS = 250;
+const LEAST_SLICE_TICKS = 8192;
 
 interface Wish {
   from: number;
@@ -26,6 +29,7 @@ export class History {
   marks: Mark[] = [];
 
   private wish: Wish | null = null;
+  private sliceTicks = LEAST_SLICE_TICKS;
 
   constructor(
     private readonly session: Session,
@@ -64,27 +68,33 @@ export class History {
     this.wish = null;
   }
 
-  private readonly fetch = coalesced(async () => {
+  private readonly fetch: () => Promise<void> = coalesced(async () => {
     const [wish, covered] = [this.wish, this.covered.peek()];
     if (!wish) return;
     const extending = covered !== null && extendsTo(covered, wish);
     if (extending && wish.to <= covered.to) return;
     const from = extending ? Math.min(covered.to, this.rows.at(-1)?.tick ?? covered.to) : wish.from;
+    const slice = { ...wish, to: Math.min(wish.to, from + Math.max(this.sliceTicks, wish.every)) };
     try {
-      const { rows, marks } = await readTrace(this.session, {
-        ...wish,
-        from,
-        fields: this.fields,
-        events: true,
-      });
+      const { rows, marks } = await this.read({ ...slice, from });
       if (extending && !this.covered.peek()) return;
       const heardMeanwhile = between(this.marks, wish.to + 1, Infinity);
       if (!extending) this.clear();
-      this.add(wish, rows, [...marks, ...heardMeanwhile]);
+      this.add(slice, rows, [...marks, ...heardMeanwhile]);
+      if (slice.to < wish.to) void this.fetch();
     } catch (error) {
       this.onError(error);
     }
   }, REST_MS);
+
+  private async read(slice: Wish) {
+    const began = performance.now();
+    const trace = await readTrace(this.session, { ...slice, fields: this.fields, events: true });
+    const ticks = slice.to - slice.from;
+    const fitting = Math.round((ticks * SLICE_MS) / (performance.now() - began + 1));
+    if (ticks >= LEAST_SLICE_TICKS) this.sliceTicks = Math.max(fitting, LEAST_SLICE_TICKS);
+    return trace;
+  }
 
   private add(wish: Wish, rows: Moment[], marks: Mark[]): void {
     const covered = this.covered.peek() ?? wish;

@@ -48,7 +48,8 @@ function Skip({ clock }: { clock: Clock }) {
 /** The first of the worst things that went wrong in the episode on show, once it is over. */
 function mishapOf({ world, reading, traces }: Playback) {
   const { tick, episode_tick = tick, outcome } = reading.value;
-  if (!outcome || !traces.covered.value) return undefined;
+  const covered = traces.covered.value;
+  if (!outcome || !covered || covered.to + covered.every < tick) return undefined;
   const marks = between(traces.marks, tick - episode_tick, tick);
   return world.mishaps.flatMap((name) => marks.find(({ event }) => event === name) ?? [])[0];
 }
