@@ -39,6 +39,14 @@ bool folder_make(const char *path, mode_t mode, Error *error) {
   return true;
 }
 
+FILE *file_open(const char *path, const char *mode, StreamBuffer *buffer) {
+  FILE *stream = fopen(path, mode);
+  if (stream) {
+    setbuffer(stream, buffer->bytes, sizeof buffer->bytes);
+  }
+  return stream;
+}
+
 static Path draft_of(const char *folder, const char *name) {
   char draft[NAME_MAX];
   snprintf(draft, sizeof draft, ".%s.new", name);
@@ -56,7 +64,9 @@ static void sync_folder(const char *folder) {
 
 bool draft_open(Draft *draft, const char *folder, const char *name, Error *error) {
   Path path = draft_of(folder, name);
-  *draft = (Draft){fopen(path.text, "we"), folder, name};
+  draft->stream = file_open(path.text, "we", &draft->buffer);
+  draft->folder = folder;
+  draft->name = name;
   return draft->stream || fail_on_file(error, "write", path_in(folder, name).text);
 }
 

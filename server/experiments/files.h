@@ -31,10 +31,19 @@ bool fail_on_file(Error *error, const char *verb, const char *path);
 // Makes the folders above it too, where they are missing.
 bool folder_make(const char *path, mode_t mode, Error *error);
 
+// The C library's own buffer is a page, and a system call for each would show.
+typedef struct {
+  char bytes[1 << 16];
+} StreamBuffer;
+
+// As fopen, but with that buffer, which must outlive the stream.
+FILE *file_open(const char *path, const char *mode, StreamBuffer *buffer);
+
 // A file that takes its name once it is on disk: wholly, or not at all.
 typedef struct {
   FILE *stream;
   const char *folder, *name;
+  StreamBuffer buffer;
 } Draft;
 
 bool draft_open(Draft *draft, const char *folder, const char *name, Error *error);

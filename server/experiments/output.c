@@ -87,7 +87,8 @@ static bool open_rows(Output *output, Error *error) {
     return FAIL(error, ERROR_STORAGE, "", "%s has lost rows since the run stopped" OVERWRITE_HINT,
                 path.text);
   }
-  if (!(output->rows = fopen(path.text, "ae")) || ftruncate(fileno(output->rows), length) != 0) {
+  if (!(output->rows = file_open(path.text, "ae", &output->rows_buffer)) ||
+      ftruncate(fileno(output->rows), length) != 0) {
     return fail_on_file(error, "write", path.text);
   }
   if (!fresh) {

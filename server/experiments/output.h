@@ -12,6 +12,7 @@ typedef struct {
   FILE *rows;
   Checkpoint checkpoint;
   uint64_t next_save; // on uv_hrtime's clock
+  StreamBuffer rows_buffer;
 } Output;
 
 // Takes up an unfinished run of the same plan and shard, or begins one. Anything else in the way is

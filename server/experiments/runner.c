@@ -214,9 +214,10 @@ static void begin_running(Runner *runner) {
 static void fill_batch(Runner *runner, Slot *slot) {
   const Plan *plan = runner->plan;
   Shard shard = runner->options.shard;
-  Room room = room_of_batch(1 + (runner->progress.total - 1) / (int64_t)runner->options.threads);
+  int64_t total = runner->progress.total;
+  Room room = room_of_batch(total, total - runner->assigned, runner->options.threads);
   batch_empty(&slot->batch);
-  while (runner->assigned < runner->progress.total && slot->batch.count < BATCH_PORTIONS_MAX) {
+  while (runner->assigned < total && slot->batch.count < BATCH_PORTIONS_MAX) {
     int64_t row = runner->assigned * shard.count + shard.index;
     Portion portion = {(size_t)(row / plan->trials), row % plan->trials, shard.count};
     int64_t left = shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned;

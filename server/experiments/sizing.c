@@ -5,10 +5,10 @@
 
 // A batch is long enough that handing it over costs nothing, and no longer, since a crash loses all
 // of it. The time is by the world's estimate, which does not count on early ends.
-static const double BATCH_NANOSECONDS = 0.25e9;
+static const double BATCH_NANOSECONDS = 0.5e9;
 
 enum {
-  BATCH_TRIALS_MAX = 8192,
+  BATCH_TRIALS_MAX = 16384,
   STATES_BYTES_MAX = 1 << 20, // so that they stay in a processor's own cache
   CELL_BYTES = 16,            // roughly
 };
@@ -62,8 +62,11 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   return sound;
 }
 
-Room room_of_batch(int64_t share) {
-  return (Room){fmin((double)share, BATCH_TRIALS_MAX), BATCH_NANOSECONDS, BATCH_BYTES, true};
+// Batches shrink towards the end, so that the threads end together, but not so far that lanes idle.
+Room room_of_batch(int64_t total, int64_t left, size_t threads) {
+  double trials = fmin((double)left / (double)(threads > 1 ? 2 * threads : 1), BATCH_TRIALS_MAX);
+  return (Room){ceil((double)total / (double)threads), trials, BATCH_NANOSECONDS, BATCH_BYTES,
+                true};
 }
 
 bool room_take(Room *room, const TrialCost *cost, int64_t left, Portion *portion) {
@@ -71,7 +74,7 @@ bool room_take(Room *room, const TrialCost *cost, int64_t left, Portion *portion
   if (!room->is_empty && (fits < (double)left || room->bytes < (double)cost->batch_bytes)) {
     return false;
   }
-  double width = fmin((double)cost->width, room->trials);
+  double width = fmin((double)cost->width, room->width);
   int64_t most = room->is_empty ? (int64_t)(width * fmax(1, floor(fits / width))) : left;
   // Two even batches fill the lanes better than a full one and a remnant.
   portion->count = left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;

@@ -17,12 +17,12 @@ enum { BATCH_BYTES = 1 << 20 };
 
 // What a batch can still take.
 typedef struct {
-  double trials, nanoseconds, bytes;
+  double width, trials, nanoseconds, bytes;
   bool is_empty;
 } Room;
 
-// `share` is one thread's part of the whole run.
-Room room_of_batch(int64_t share);
+// `left` of a run's `total` trials are in no batch yet.
+Room room_of_batch(int64_t total, int64_t left, size_t threads);
 // Sets the portion's `count` and `width`, where `left` trials remain of its condition. Returns
 // false if they are better left to the next batch.
 bool room_take(Room *room, const TrialCost *cost, int64_t left, Portion *portion);

@@ -1,30 +1,48 @@
-"""hebbd run against the bare kernels, against itself on one thread, and on ten times the trials."""
+"""Sweeps: `hebbd run` against the bare kernels, the daemon against it, and how it scales.
+
+The bare kernels (sweep/bare.c) run the same trials with their lanes always full, and record
+nothing. Figures are a whole process's CPU time on one worker thread, start-up included, and the
+least of a few turns.
+"""
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-HEBBD = Path(os.environ["HEBBD"])
-Spec = dict[str, object]
+from daemon import HEBBD, Daemon
 
-MAZE: Spec = {"world": "maze", "controllers": ["raahn", "rndfeat", "hebb"], "trials": 192}
-ARENA: Spec = {"world": "arena", "axes": {"senses": ["light", "sound", "both"]}, "trials": 12_000}
+TURNS = 3
+MAZE = {"world": "maze", "controllers": ["raahn", "rndfeat", "hebb"], "trials": 96}
+ARENA = {"world": "arena", "axes": {"senses": ["light", "sound", "both"]}, "trials": 24_000}
 # The nearest start that is not in the goal already, and the quickest sense.
 NEAR = {"start_column": 3, "start_row": 1, "senses": "light"}
-SHORTEST: Spec = {"world": "arena", "params": NEAR, "trials": 200_000}
+SHORTEST = {"world": "arena", "params": NEAR, "trials": 400_000}
+
+AGAINST_KERNELS = [
+    ("a maze sweep", MAZE, ""),
+    ("an arena sweep", ARENA, "a row's hash, measures and text"),
+    ("a sweep of the arena's shortest trials", SHORTEST, "a row's hash, measures and text"),
+    ("the same, with summaries only", SHORTEST | {"summaries_only": True}, "summing the measures"),
+]
+ON_THE_DAEMON = [
+    {"world": "maze", "controllers": ["raahn"], "trials": 64},
+    {"world": "arena", "controllers": ["fnn"], "trials": 40_000},
+    {"world": "arena", "controllers": ["snn"], "trials": 600},
+]
 
 
 class Use(NamedTuple):
     cpu: float
-    wall: float
-    megabytes: float
+    wall: float = 0
+    megabytes: float = 0
 
 
-def use_of(*command: object) -> Use:
+def use_of(*command):
     began = time.perf_counter()
     quiet = subprocess.DEVNULL
     child = subprocess.Popen([str(word) for word in command], stdout=quiet, stderr=quiet)
@@ -39,41 +57,64 @@ def use_of(*command: object) -> Use:
     return Use(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, kilobytes / 1024)
 
 
-def measure(spec: Spec, threads: int | None) -> Use:
-    """With no threads, the bare kernels run it."""
+def bare(path):
+    return use_of(HEBBD.with_name("bench_sweep"), path)
+
+
+def run(path, threads=1):
+    return use_of(HEBBD, "run", path, "--threads", threads, "--out", path.with_name("out"))
+
+
+def run_on_two(path):
+    return run(path, 2)
+
+
+def serve(path):
+    daemon = Daemon(path.with_name("data"), "--threads", 1)
+    with daemon.connect() as client:
+        status = client.call("experiment.start", spec=json.loads(path.read_text()))
+        while status["state"] == "running":
+            time.sleep(0.1)
+            status = client.call("experiment.status", experiment=status["experiment"])
+    assert status["state"] == "finished"
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    daemon.stop()
+    return Use(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
+
+
+def measure(way, spec):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "spec.json")
         path.write_text(json.dumps(spec | {"seed": 1}))
-        if threads is None:
-            return use_of(HEBBD.with_name("bench_sweep"), path)
-        return use_of(HEBBD, "run", path, "--threads", threads, "--out", Path(folder, "out"))
+        return way(path)
 
 
-def best_of_turns(*runs: tuple[Spec, int | None]) -> list[Use]:
-    turns = [[measure(*run) for run in runs] for _ in range(2)]
+def in_turns(spec, *ways):
+    turns = [[measure(way, spec) for way in ways] for _ in range(TURNS)]
     return [Use(*map(min, *uses)) for uses in zip(*turns, strict=True)]
 
 
-def report(work: str, ours: float, peer: str, theirs: float, unit: str, target: str) -> None:
-    ratio = theirs / ours if target.startswith(">") else ours / theirs
+def report(work, ours, peer, theirs, unit, target, why=""):
+    sign, bound = target.split()
+    ratio = theirs / ours if sign == ">=" else ours / theirs
     row = [work, f"{ours:.3g} {unit}", peer, f"{theirs:.3g} {unit}", f"{ratio:.2f}", target]
-    print("\t".join(row), flush=True)
+    print(*row, *([why] if why and ratio > float(bound) else []), sep="\t", flush=True)
 
 
-def main() -> None:
-    for work, spec in [
-        ("a maze sweep", MAZE),
-        ("an arena sweep", ARENA),
-        ("a sweep of the arena's shortest trials", SHORTEST),
-        ("the same, with summaries only", SHORTEST | {"summaries_only": True}),
-    ]:
-        ours, bare = best_of_turns((spec, 1), (spec, None))
-        report(work, ours.cpu, "the bare kernels", bare.cpu, "s", "<= 1.1")
+def main():
+    for work, spec, why in AGAINST_KERNELS:
+        ours, kernels = in_turns(spec, run, bare)
+        report(work, ours.cpu, "the bare kernels", kernels.cpu, "s", "<= 1.1", why)
 
-    two, one = best_of_turns((MAZE, 2), (MAZE, 1))
-    report("hebbd run on two threads, by the clock", two.wall, "one", one.wall, "s", ">= 1.8")
+    for spec in ON_THE_DAEMON:
+        ours, alone = in_turns(spec, serve, run)
+        work = f"a sweep of `{spec['controllers'][0]}` on the daemon"
+        report(work, ours.cpu, "`hebbd run`", alone.cpu, "s", "<= 1.1")
 
-    few, many = (measure(SHORTEST | {"trials": trials}, 2) for trials in [150_000, 1_500_000])
+    two, one = in_turns(MAZE | {"trials": 192}, run_on_two, run)
+    report("`hebbd run` on two threads, by the clock", two.wall, "one", one.wall, "s", ">= 1.8")
+
+    few, many = (measure(run_on_two, SHORTEST | {"trials": n}) for n in (150_000, 1_500_000))
     report("ten times the trials", many.cpu, "a tenth of them", few.cpu, "s", "<= 11")
     report("their memory", many.megabytes, "a tenth of them", few.megabytes, "MB", "<= 1.1")
 
