@@ -35,21 +35,25 @@ Operands arguments_read(const Invocation *invocation, const struct poptOption *o
   return operands;
 }
 
-int64_t argument_integer(const char *option, const char *text, int64_t low, int64_t high,
-                         int64_t fallback) {
-  if (!text) {
-    return fallback;
-  }
+bool integer_read(const char *label, const char *unit, const char *text, int64_t low, int64_t high,
+                  int64_t *value, Error *error) {
   char *end = NULL;
   errno = 0;
-  int64_t value = strtoll(text, &end, 10);
-  if (errno || end == text || *end || value < low || value > high) {
-    fprintf(stderr,
-            "hebbd: %s must be a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"\n",
-            option, low, high, text);
+  *value = strtoll(text, &end, 10);
+  return (!errno && end != text && !*end && *value >= low && *value <= high) ||
+         FAIL(error, ERROR_INVALID, "",
+              "%s must be a whole number%s from %" PRId64 " to %" PRId64 ", not \"%.60s\"", label,
+              unit, low, high, text);
+}
+
+int64_t argument_integer(const char *option, const char *text, int64_t low, int64_t high,
+                         int64_t fallback) {
+  Error error;
+  if (text && !integer_read(option, "", text, low, high, &fallback, &error)) {
+    report_failure(&error);
     exit(EXIT_USAGE);
   }
-  return value;
+  return fallback;
 }
 
 int report_failure(const Error *error) {

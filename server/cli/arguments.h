@@ -21,6 +21,9 @@ typedef struct {
 Operands arguments_read(const Invocation *invocation, const struct poptOption *options,
                         const char *usage, size_t least, size_t most);
 
+// Reads a whole number within its bounds. An error names `label`, and `unit`, as in " of MiB".
+bool integer_read(const char *label, const char *unit, const char *text, int64_t low, int64_t high,
+                  int64_t *value, Error *error);
 // `text` as a whole number, or `fallback` if it is NULL. Exits with EXIT_USAGE, naming `option`.
 int64_t argument_integer(const char *option, const char *text, int64_t low, int64_t high,
                          int64_t fallback);

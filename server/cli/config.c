@@ -6,7 +6,6 @@
 #include "json/suggestion.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,12 +86,10 @@ struct poptOption config_options(ConfigFlags wanted) {
 }
 
 static bool read_number(const Option *option, const char *label, const char *text, Error *error) {
-  char *end = NULL;
-  int64_t value = strtoll(text, &end, 10);
-  if (end == text || *end || value < option->low || value > option->high) {
-    return FAIL(error, ERROR_INVALID, "",
-                "%s must be a whole number%s from %" PRId64 " to %" PRId64 ", not \"%.60s\"", label,
-                option->shift ? " of MiB" : "", option->low, option->high, text);
+  int64_t value = 0;
+  if (!integer_read(label, option->shift ? " of MiB" : "", text, option->low, option->high, &value,
+                    error)) {
+    return false;
   }
   *option->number = value << option->shift;
   return true;

@@ -14,7 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXPERIMENTS_MAX = 32, KEY_MAX = 80 };
+enum { PLANS_MAX = 32, KEY_MAX = 80 };
+enum { MAP_TAKEN = SETTINGS_MAX }; // among the marks of which settings some experiment took
 
 static struct {
   char *out, *trials, *seed, *threads, *map;
@@ -62,6 +63,7 @@ static Plan *plan_experiment(const cJSON *experiment, RunRequest request, bool *
   }
   request.settings = settings;
   request.map = json_member(plain->spec, "map") ? NULL : given.map;
+  taken[MAP_TAKEN] |= request.map != NULL;
   if (!*settings && !request.map) {
     return plain;
   }
@@ -77,12 +79,16 @@ static bool plan_all(const cJSON *experiments, RunRequest request, Plan **plans,
       return FAIL(error, ERROR_INVALID, "", "--set gives a constant one value; hebbd run sweeps");
     }
   }
-  bool taken[SETTINGS_MAX] = {0};
+  bool taken[MAP_TAKEN + 1] = {0};
   for (const cJSON *experiment = experiments->child; experiment; experiment = experiment->next) {
     if (!(*plans++ = plan_experiment(experiment, request, taken, error))) {
       return FAIL(error, error->kind, "", "%s: %.350s", json_text(experiment, "name"),
                   error->message);
     }
+  }
+  if (given.map && !taken[MAP_TAKEN]) {
+    return FAIL(error, ERROR_INVALID, "",
+                "--map would change nothing: these experiments name theirs");
   }
   for (size_t i = 0; i < count; i++) {
     if (!taken[i]) {
@@ -206,7 +212,7 @@ int command_reproduce(const Invocation *invocation) {
   Error error = {.message = "out of memory"};
   cJSON *summaries = cJSON_CreateObject();
   cJSON *document = summaries ? claims_read(&error) : NULL;
-  Plan *plans[EXPERIMENTS_MAX + 1] = {0};
+  Plan *plans[PLANS_MAX + 1] = {0};
   bool ready = document && (!names.count || claims_choose(document, names.words, &error)) &&
                plan_all(json_member(document, "experiments"), request, plans, &error) &&
                claim_folder(&error);

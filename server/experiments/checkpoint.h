@@ -21,10 +21,3 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char
 
 // Where a condition's rows begin in trials.csv; at `condition_count`, the file's length.
 int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, size_t condition);
-
-// The plan of the run in a folder.
-Plan *plan_read_folder(const char *folder, Error *error);
-// Fails with ERROR_CONFLICT unless that is equal to `plan`. Both are read by this version, so a
-// parameter that is newer than the folder makes no difference.
-bool plan_check_folder(const Plan *plan, const char *folder, Error *error);
-bool plan_write_folder(const Plan *plan, const char *folder, Error *error);

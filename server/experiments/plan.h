@@ -85,6 +85,13 @@ void plan_free(Plan *plan); // NULL is fine
 // The spec with nothing left to a default, from which plan_read makes an equal plan.
 void plan_write_spec(JsonWriter *writer, const Plan *plan);
 
+// The plan of the run in a folder.
+Plan *plan_read_folder(const char *folder, Error *error);
+// Fails with ERROR_CONFLICT unless that is equal to `plan`. Both are read by this version, so a
+// parameter that is newer than the folder makes no difference.
+bool plan_check_folder(const Plan *plan, const char *folder, Error *error);
+bool plan_write_folder(const Plan *plan, const char *folder, Error *error);
+
 // Whether a shared value of this parameter would reach some variant, and replace no axis.
 bool plan_takes(const Plan *plan, const char *name);
 // Whether a figure's "where", which may be NULL, keeps the condition.

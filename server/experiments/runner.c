@@ -1,7 +1,7 @@
 #include "experiments/runner.h"
 
+#include "experiments/cutter.h"
 #include "experiments/output.h"
-#include "experiments/sizing.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -32,13 +32,10 @@ struct Runner {
   size_t claimed; // bytes of the budget
 
   double slice;
-  TrialCost *costs;
+  Cutter cutter;
   atomic_size_t checked;
   RunProgress progress;
   double nanoseconds; // expected of all its trials
-
-  int64_t assigned; // trials
-  Stage *stage;     // of the last of them
 
   Slot keeper; // does all the work on disk
   Output output;
@@ -67,8 +64,8 @@ static void check_conditions(Task *task, Scratch *scratch) {
   size_t i = 0;
   while (!slot->failed && uv_hrtime() < deadline &&
          (i = runner->checked++) < runner->plan->condition_count) {
-    slot->failed =
-        !trial_cost_find(runner->plan, i, runner->options.simd, &runner->costs[i], &slot->error);
+    slot->failed = !trial_cost_find(runner->plan, i, runner->options.simd, &runner->cutter.costs[i],
+                                    &slot->error);
   }
 }
 
@@ -168,7 +165,7 @@ static void count_done(Runner *runner, size_t condition, const Tally *tally) {
   runner->progress.done += tally->trials;
   runner->progress.bytes += tally->bytes;
   runner->progress.fraction +=
-      (double)tally->trials * runner->costs[condition].nanoseconds / runner->nanoseconds;
+      (double)tally->trials * runner->cutter.costs[condition].nanoseconds / runner->nanoseconds;
 }
 
 static void tell_progress(Runner *runner) {
@@ -184,10 +181,7 @@ static bool claim_memory(Runner *runner, Error *error) {
   if (!budget) {
     return true;
   }
-  size_t each = BATCH_BYTES;
-  for (size_t i = 0; i < plan->condition_count; i++) {
-    each = runner->costs[i].batch_bytes > each ? runner->costs[i].batch_bytes : each;
-  }
+  size_t each = cutter_batch_bytes(&runner->cutter);
   double fits = ((double)budget->limit - (double)budget->used) / 4 / (double)each;
   runner->slot_count = (size_t)fmax(1, fmin((double)runner->slot_count, fits));
   size_t bytes =
@@ -202,41 +196,13 @@ static void begin_running(Runner *runner) {
   for (size_t i = 0; i < plan->condition_count; i++) {
     int64_t trials = shard_trials_before(runner->options.shard, plan, i + 1) -
                      shard_trials_before(runner->options.shard, plan, i);
-    runner->nanoseconds += (double)trials * runner->costs[i].nanoseconds;
+    runner->nanoseconds += (double)trials * runner->cutter.costs[i].nanoseconds;
   }
   for (size_t i = 0; runner->output.checkpoint.tallies && i < plan->condition_count; i++) {
     count_done(runner, i, tally_at(plan, runner->output.checkpoint.tallies, i));
   }
-  runner->assigned = runner->progress.done;
+  runner->cutter.done = runner->progress.done;
   tell_progress(runner);
-}
-
-static void fill_batch(Runner *runner, Slot *slot) {
-  const Plan *plan = runner->plan;
-  Shard shard = runner->options.shard;
-  int64_t total = runner->progress.total;
-  Room room = room_of_batch(total, total - runner->assigned, runner->options.threads);
-  batch_empty(&slot->batch);
-  while (runner->assigned < total && slot->batch.count < BATCH_PORTIONS_MAX) {
-    int64_t row = runner->assigned * shard.count + shard.index;
-    Portion portion = {(size_t)(row / plan->trials), row % plan->trials, shard.count};
-    int64_t left = shard_trials_before(shard, plan, portion.condition + 1) - runner->assigned;
-    if (!room_take(&room, &runner->costs[portion.condition], left, &portion)) {
-      break;
-    }
-    if (!runner->stage || runner->stage->index != portion.condition) {
-      stage_release(runner->stage);
-      runner->stage = stage_create(plan, portion.condition, runner->options.simd);
-    }
-    if (!runner->stage) {
-      slot->failed = !FAIL_NO_MEMORY(&slot->error);
-      fail_with(runner, &slot->error);
-      return;
-    }
-    batch_include(&slot->batch, runner->stage, portion);
-    runner->assigned += portion.count;
-  }
-  runner->newest++;
 }
 
 static void tend_keeper(Runner *runner) {
@@ -264,9 +230,14 @@ static void tend_batches(Runner *runner) {
   if (!runner->keeper.busy && !runner->keeper.failed) {
     tend_keeper(runner);
   }
-  while (!runner->stopping && runner->assigned < runner->progress.total &&
+  while (!runner->stopping && runner->cutter.done < runner->progress.total &&
          runner->newest - runner->oldest < runner->slot_count) {
-    fill_batch(runner, slot_at(runner, runner->newest));
+    Slot *slot = slot_at(runner, runner->newest);
+    if (cutter_fill(&runner->cutter, &slot->batch, &slot->error)) {
+      runner->newest++;
+    } else {
+      fail_with(runner, &slot->error);
+    }
   }
   for (size_t place = runner->keeping; !runner->stopping && place < runner->newest; place++) {
     Slot *slot = slot_at(runner, place);
@@ -293,10 +264,10 @@ static void end(Runner *runner) {
   for (size_t i = 0; i < runner->slot_count; i++) {
     batch_free(&runner->slots[i].batch);
   }
-  stage_release(runner->stage);
+  stage_release(runner->cutter.stage);
   paths_free(runner->paths);
   budget_refund(options.budget, runner->claimed);
-  free(runner->costs);
+  free(runner->cutter.costs);
   free(runner);
   options.ended(options.context, finished, failed ? &error : NULL);
 }
@@ -343,7 +314,7 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options)
   runner->scheduler = scheduler;
   runner->plan = plan;
   runner->options = options;
-  runner->costs = costs;
+  runner->cutter = (Cutter){plan, options.shard, options.simd, options.threads, costs};
   runner->slice = (options.among_sessions ? 1 : 50) * SLICE_NANOSECONDS;
   runner->progress.total = shard_trials(options.shard, plan);
   runner->slot_count = slot_count;

@@ -1,15 +1,13 @@
 // Works out a figure with its interval from experiments' summaries. A statistic is JSON:
 //
 //   0.05                                a constant
-//   {"of": NAME}                        an outcome's rate or a measure's mean, pooled over
-//   conditions.
+//   {"of": NAME}                        an outcome's rate or a measure's mean, over the conditions;
 //                                       NAME may lead into an averaged field: "dominance.light.0.3"
 //   {"of": [OUTCOME, ...]}              the rate of any of them
 //   {"of": NAME, "take": "min"|"max"}   the extreme over those conditions' trials
 //   {"minus"|"over": [A, B]}            a difference or ratio of independent figures
 //   {"least"|"most"|"mean"|"deviation": [A, ...]}
-//   {"sample": [A]}                     the mean, where the figures are a random sample, as of
-//   layouts
+//   {"sample": [A]}                     the mean of a random sample of figures, as of layouts
 //   {"correlation": [A, B]}
 //
 // These members choose conditions for a statistic and all within it; the innermost wins.

@@ -8,12 +8,12 @@
 enum { TAUGHT_DELAY = 4, GAP_STEP = 5, GAP_MAX = 100 }; // ms
 
 static const char heading[] =
-    "\"spec\":{\"name\":\"" STDP_PAIRS "\",\"description\":\"The paper's STDP rule on two synapses "
-    "of one input, outside the arena. The taught output fires 4 ms after the input, and a wrong "
-    "one "
-    "some time after that. Nothing here is random.\",\"figures\":[{\"kind\":\"lines\",\"title\":"
-    "\"The wrong synapse's gain, as a share of the taught one's\",\"of\":\"wrong_gain\","
-    "\"x\":\"gap_ms\"}]},\"coordinates\":[\"gap_ms\"],\"outcomes\":[],\"constants\":[],"
+    "\"spec\":{\"name\":\"" STDP_PAIRS "\",\"description\":"
+    "\"The paper's STDP rule on two synapses of one input, outside the arena. The taught output "
+    "fires 4 ms after the input, and a wrong one some time after that. Nothing here is random.\","
+    "\"figures\":[{\"kind\":\"lines\",\"of\":\"wrong_gain\",\"x\":\"gap_ms\","
+    "\"title\":\"The wrong synapse's gain, as a share of the taught one's\"}]},"
+    "\"coordinates\":[\"gap_ms\"],\"outcomes\":[],\"constants\":[],"
     "\"measures\":{\"wrong_gain\":\"The wrong synapse's gain over the taught one's.\"}";
 
 static double gain_when_output_fires_at(int delay) {

@@ -106,6 +106,7 @@ def test_a_part_is_judged_with_a_constant_changed(tmp_path):
         (["maze-variant"], 'did you mean "maze-variants"'),
         (["arena", "--set", "modulation_gain=1"], "would change nothing"),
         (["maze", "--set", "modulation_gain=1,2"], "one value"),
+        (["maze-tracks", "--map", "two-detours"], "would change nothing"),
         (["--set", "light_half_angle=999"], "arena-fields"),
     ],
 )

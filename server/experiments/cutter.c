@@ -1,4 +1,4 @@
-#include "experiments/sizing.h"
+#include "experiments/cutter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +9,7 @@ static const double BATCH_NANOSECONDS = 0.5e9;
 
 enum {
   BATCH_TRIALS_MAX = 16384,
+  BATCH_BYTES = 1 << 20,      // in which small conditions share a batch
   STATES_BYTES_MAX = 1 << 20, // so that they stay in a processor's own cache
   CELL_BYTES = 16,            // roughly
 };
@@ -62,26 +63,67 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   return sound;
 }
 
-// Batches shrink towards the end, so that the threads end together, but not so far that lanes idle.
-Room room_of_batch(int64_t total, int64_t left, size_t threads) {
-  double trials = fmin((double)left / (double)(threads > 1 ? 2 * threads : 1), BATCH_TRIALS_MAX);
-  return (Room){ceil((double)total / (double)threads), trials, BATCH_NANOSECONDS, BATCH_BYTES,
-                true};
+size_t cutter_batch_bytes(const Cutter *cutter) {
+  size_t most = BATCH_BYTES;
+  for (size_t i = 0; i < cutter->plan->condition_count; i++) {
+    most = cutter->costs[i].batch_bytes > most ? cutter->costs[i].batch_bytes : most;
+  }
+  return most;
 }
 
-bool room_take(Room *room, const TrialCost *cost, int64_t left, Portion *portion) {
+// What a batch can still take.
+typedef struct {
+  double width, trials, nanoseconds, bytes;
+} Room;
+
+// Batches shrink towards the end, so that the threads end together, but not so far that lanes idle.
+static Room room_of_batch(const Cutter *cutter, int64_t total) {
+  double threads = (double)cutter->threads;
+  double trials = (double)(total - cutter->done) / (threads > 1 ? 2 * threads : 1);
+  return (Room){ceil((double)total / threads), fmin(trials, BATCH_TRIALS_MAX), BATCH_NANOSECONDS,
+                BATCH_BYTES};
+}
+
+// How many of the `left` trials of a condition to take. Only a batch's first portion may be a part.
+static int64_t count_within(const Room *room, const TrialCost *cost, int64_t left, bool is_first) {
   double fits = fmin(room->nanoseconds / cost->nanoseconds, room->trials);
-  if (!room->is_empty && (fits < (double)left || room->bytes < (double)cost->batch_bytes)) {
-    return false;
+  if (!is_first) {
+    return (double)left <= fits && (double)cost->batch_bytes <= room->bytes ? left : 0;
   }
   double width = fmin((double)cost->width, room->width);
-  int64_t most = room->is_empty ? (int64_t)(width * fmax(1, floor(fits / width))) : left;
+  int64_t most = (int64_t)(width * fmax(1, floor(fits / width)));
   // Two even batches fill the lanes better than a full one and a remnant.
-  portion->count = left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
-  portion->width = (int64_t)fmin(width, (double)portion->count);
-  room->trials -= (double)portion->count;
-  room->nanoseconds -= (double)portion->count * cost->nanoseconds;
-  room->bytes -= (double)cost->batch_bytes;
-  room->is_empty = false;
+  return left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
+}
+
+bool cutter_fill(Cutter *cutter, Batch *batch, Error *error) {
+  const Plan *plan = cutter->plan;
+  Shard shard = cutter->shard;
+  int64_t total = shard_trials(shard, plan);
+  Room room = room_of_batch(cutter, total);
+  batch_empty(batch);
+  while (cutter->done < total && batch->count < BATCH_PORTIONS_MAX) {
+    int64_t row = cutter->done * shard.count + shard.index;
+    size_t condition = (size_t)(row / plan->trials);
+    const TrialCost *cost = &cutter->costs[condition];
+    int64_t left = shard_trials_before(shard, plan, condition + 1) - cutter->done;
+    int64_t count = count_within(&room, cost, left, batch->count == 0);
+    if (count == 0) {
+      break;
+    }
+    if (!cutter->stage || cutter->stage->index != condition) {
+      stage_release(cutter->stage);
+      if (!(cutter->stage = stage_create(plan, condition, cutter->simd))) {
+        return FAIL_NO_MEMORY(error);
+      }
+    }
+    int64_t width = count < (int64_t)cost->width ? count : (int64_t)cost->width;
+    batch_include(batch, cutter->stage,
+                  (Portion){condition, row % plan->trials, shard.count, count, width});
+    cutter->done += count;
+    room.trials -= (double)count;
+    room.nanoseconds -= (double)count * cost->nanoseconds;
+    room.bytes -= (double)cost->batch_bytes;
+  }
   return true;
 }

@@ -1,0 +1,41 @@
+#include "experiments/plan.h"
+
+#include "experiments/files.h"
+#include "experiments/spec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Plan *plan_read_folder(const char *folder, Error *error) {
+  Path path = path_in(folder, SPEC_FILE);
+  cJSON *spec = spec_read_file(path.text, error);
+  return spec ? plan_read(spec, NULL, error) : NULL;
+}
+
+static char *spec_text(const Plan *plan) {
+  JsonWriter spec = {0};
+  plan_write_spec(&spec, plan);
+  return json_take(&spec);
+}
+
+bool plan_check_folder(const Plan *plan, const char *folder, Error *error) {
+  Plan *found = plan_read_folder(folder, error);
+  if (!found) {
+    return false;
+  }
+  char *ours = spec_text(plan), *theirs = spec_text(found);
+  bool equal = ((ours && theirs) || FAIL_NO_MEMORY(error)) &&
+               (strcmp(ours, theirs) == 0 ||
+                FAIL(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
+                     folder));
+  free(ours);
+  free(theirs);
+  plan_free(found);
+  return equal;
+}
+
+bool plan_write_folder(const Plan *plan, const char *folder, Error *error) {
+  JsonWriter spec = {0};
+  plan_write_spec(&spec, plan);
+  return file_replace_json(folder, SPEC_FILE, &spec, error);
+}
