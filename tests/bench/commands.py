@@ -4,7 +4,7 @@
 
 A floor is other programs doing only what the command cannot avoid. `true` starts and ends. `cat`
 reads the command's input. `cp` and `sync` put the bytes that it wrote on disk. The bare ticks
-(sweep/bare.c) run the same trials and record nothing.
+(sweep/bare.c) load their libraries, read the same spec, run its trials and record nothing.
 
 A figure is the whole process's, with its children, on one worker thread. The command and its floor
 take turns, and each figure is the least of them.
@@ -25,11 +25,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daemon import HEBBD, Daemon, hebbd
+from measure import report
 
 TARGET, TURNS_MAX, SECONDS_A_CASE = 3, 25, 0.25
 OUT = Path("out")  # what a command writes; emptied before each turn
 
-LOADING = "loading twenty shared libraries"
+LOADING = "loading its shared libraries"
 SUMMING_UP = "each condition is checked, and its summary worked out and printed"
 
 
@@ -80,9 +81,8 @@ def call_together(client, method, all_params):
 
 def texts():
     libraries = re.findall(r"=> (\S+)", subprocess.check_output(["ldd", HEBBD], text=True))
-    loader = ["env", f"LD_PRELOAD={' '.join(libraries)}", "true"]
+    loader = ["ld.so", "--preload", " ".join(libraries), shutil.which("true")]
     yield Case(["spec"], "", START)
-    yield Case(["spec", "maze-variants"], "", START)
     yield Case(["config"], "", START)
     yield Case(["config"], "", Floor("true, with the same libraries", lambda: [loader]))
     origins = "".join(f"origin = https://{i}.example.org\n" for i in range(250))
@@ -91,9 +91,13 @@ def texts():
 
 
 def maps():
-    yield Case(["map", "schema"], "", START)
-    yield Case(["map", "export", "two-detours"], "", START)
-    yield Case(["map", "export", "generated"], "", START, "loading, and laying a track out")
+    yield Case(["map", "export", "two-detours"], "the default track", START)
+    yield Case(
+        ["map", "export", "generated"],
+        "a generated track",
+        START,
+        "loading, and laying a track out",
+    )
     track = json.loads(hebbd("map", "export", "two-detours").stdout)
     draw = random.Random(1).uniform
     for count in (100, 1000, 10_000):
@@ -113,7 +117,7 @@ def stores():
                 call_together(client, "session.create", [{"world": "arena"}] * 100)
                 client.call("experiment.start", spec={"world": "arena"})
         daemon.stop()
-        size = f"{count:,} sessions, {count // 100} experiments"
+        size = f"{count:,} sessions" + f" and {count // 100} experiments" * (count > 100)
         serve = ["serve", "--data", data, "--listen", "127.0.0.1:0"]
         yield Case(serve, size, START, "loading, opening the store and compiling the schemas")
         why = "loading; and SQLite copies row by row, so that the daemon can go on writing"
@@ -128,12 +132,11 @@ def users():
         names = save("names.csv", "\n".join(f"student {i}" for i in range(count)))
         hebbd("user", "import", names, "--data", data)
         size, why = f"{count:,} users", "loading, and parsing the daemon's reply"
-        yield Case(["user", "import", names, "--data", data], size, reading(names), why)
         yield Case(["user", "list", "--data", data], size, START, why)
-        renew = ["user", "renew", "student 1", "--data", data]
-        yield Case(renew, size, START)
+        yield Case(["user", "import", names, "--data", data], size, reading(names), why)
         daemon.stop()
-        yield Case(renew, f"{size}, no daemon", START, "it starts and stops a daemon")
+    renew = ["user", "renew", "student 1", "--data", data]
+    yield Case(renew, f"{size}, no daemon running", START, "it starts and stops a daemon")
 
 
 def recordings():
@@ -165,6 +168,10 @@ def sweep(trials, axes=1, values=1):
     return save("spec.json", spec | {"trials": trials})
 
 
+def size_of(trials, conditions):
+    return f"{trials * conditions:,} trials" + f" in {conditions:,} conditions" * (conditions > 1)
+
+
 def run(spec, *options):
     return ["run", spec, "--threads", 1, "--out", OUT, *options]
 
@@ -172,7 +179,8 @@ def run(spec, *options):
 def runs():
     yield Case(run(sweep(1)), "one trial", TICKS_AND_COPY)
     for trials in (1000, 10_000, 100_000):
-        yield Case(run(sweep(trials)), f"{trials:,} trials", TICKS_AND_COPY)
+        why = "a row costs about what a trial of a few moves does"
+        yield Case(run(sweep(trials)), f"{trials:,} trials", TICKS_AND_COPY, why)
     for axes, values in ((1, 500), (1, 5000), (1, 50_000), (4, 14)):
         size = f"{values**axes:,} conditions of one trial" + f", on {axes} axes" * (axes > 1)
         yield Case(run(sweep(1, axes, values)), size, TICKS_AND_COPY, SUMMING_UP)
@@ -194,7 +202,7 @@ def resumed_runs():
     for trials, conditions in ((3000, 1), (300_000, 1), (1, 20_000)):
         spec = sweep(trials, values=conditions)
         hebbd("run", spec, "--out", "whole", "--overwrite")
-        size = f"resumed after {trials * conditions:,} trials of {conditions:,} conditions"
+        size = f"resumed after {size_of(trials, conditions)}"
         yield Case(run(spec), size, written, SUMMING_UP if conditions > 1 else LOADING, interrupt)
 
 
@@ -206,15 +214,15 @@ def merges():
         names = ("resolved-spec.json", "checkpoint.bin", "trials.csv")
         cat = ["cat", *(Path(shard, name) for shard in shards for name in names)]
         floor = Floor("cat, cp and sync", lambda cat=cat: [cat, *copying(OUT)])
-        size = f"{count} shards, {trials * conditions:,} trials of {conditions} conditions"
+        size = f"{count} shards of {size_of(trials, conditions)} in all"
         yield Case(["merge", *shards, "--out", OUT], size, floor, "the rows are dealt one by one")
 
 
 def reproductions():
     reproduce = ["reproduce", "--threads", 1, "--out", OUT]
-    yield Case([*reproduce, "arena-noise", "--trials", 100], "100 trials", TICKS_AND_COPY)
-    yield Case([*reproduce, "arena", "--trials", 1], "one trial", TICKS_AND_COPY, SUMMING_UP)
-    yield Case([*reproduce, "maze-variants", "--trials", 16], "16 trials", TICKS_AND_COPY)
+    for name, trials in (("arena", 1), ("arena-noise", 100), ("maze-variants", 16)):
+        size = f"`{name} --trials {trials}`"
+        yield Case([*reproduce, name, "--trials", trials], size, TICKS_AND_COPY, SUMMING_UP)
 
 
 SCENES = [texts, maps, stores, users, recordings, runs, resumed_runs, merges, reproductions]
@@ -247,11 +255,10 @@ def compare(case):
     while len(turns) < 2 or (len(turns) < TURNS_MAX and time.monotonic() < end):
         turns.append(take_turn(case))
     ours, floor = map(min, *turns)
-    name = re.match(r"[a-z]+( [a-z][a-z-]*(?= |$))*", " ".join(map(str, case.words)))[0]
+    name = " ".join(case.words[: 2 if case.words[0] in ("map", "user") else 1])
     work = f"`hebbd {name}`" + (f", {case.size}" if case.size else "")
-    row = [work, f"{ours * 1e3:.3g} ms", case.floor.name, f"{floor * 1e3:.3g} ms"]
-    why = [case.why] if ours > TARGET * floor else []
-    print(*row, f"{ours / floor:.1f}", f"< {TARGET}", *why, sep="\t", flush=True)
+    figures = [f"{each * 1e3:,.{1 if each < 0.01 else 0}f} ms" for each in (ours, floor)]
+    report(work, figures[0], case.floor.name, figures[1], ours / floor, f"< {TARGET}", case.why)
 
 
 def main(chosen):

@@ -7,7 +7,6 @@ least of a few turns.
 
 import json
 import os
-import resource
 import subprocess
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daemon import HEBBD, Daemon
+from measure import children_seconds, report
 
 TURNS = 3
 MAZE = {"world": "maze", "controllers": ["raahn", "rndfeat", "hebb"], "trials": 96}
@@ -24,7 +24,7 @@ NEAR = {"start_column": 3, "start_row": 1, "senses": "light"}
 SHORTEST = {"world": "arena", "params": NEAR, "trials": 400_000}
 
 AGAINST_KERNELS = [
-    ("a maze sweep", MAZE, ""),
+    ("a maze sweep", MAZE, "some trials are run again, for the report's paths"),
     ("an arena sweep", ARENA, "a row's hash, measures and text"),
     ("a sweep of the arena's shortest trials", SHORTEST, "a row's hash, measures and text"),
     ("the same, with summaries only", SHORTEST | {"summaries_only": True}, "summing the measures"),
@@ -77,9 +77,9 @@ def serve(path):
             time.sleep(0.1)
             status = client.call("experiment.status", experiment=status["experiment"])
     assert status["state"] == "finished"
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = children_seconds()
     daemon.stop()
-    return Use(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
+    return Use(children_seconds() - before)
 
 
 def measure(way, spec):
@@ -94,29 +94,37 @@ def in_turns(spec, *ways):
     return [Use(*map(min, *uses)) for uses in zip(*turns, strict=True)]
 
 
-def report(work, ours, peer, theirs, unit, target, why=""):
-    sign, bound = target.split()
-    ratio = theirs / ours if sign == ">=" else ours / theirs
-    row = [work, f"{ours:.3g} {unit}", peer, f"{theirs:.3g} {unit}", f"{ratio:.2f}", target]
-    print(*row, *([why] if why and ratio > float(bound) else []), sep="\t", flush=True)
+def compare(work, ours, peer, theirs, unit, target, why):
+    ratio = theirs / ours if target.startswith(">") else ours / theirs
+    report(work, f"{ours:.3g} {unit}", peer, f"{theirs:.3g} {unit}", ratio, target, why)
 
 
 def main():
     for work, spec, why in AGAINST_KERNELS:
         ours, kernels = in_turns(spec, run, bare)
-        report(work, ours.cpu, "the bare kernels", kernels.cpu, "s", "<= 1.1", why)
+        compare(work, ours.cpu, "the bare kernels", kernels.cpu, "s", "<= 1.1", why)
 
     for spec in ON_THE_DAEMON:
         ours, alone = in_turns(spec, serve, run)
         work = f"a sweep of `{spec['controllers'][0]}` on the daemon"
-        report(work, ours.cpu, "`hebbd run`", alone.cpu, "s", "<= 1.1")
+        compare(
+            work, ours.cpu, "`hebbd run`", alone.cpu, "s", "<= 1.1", "it pauses every millisecond"
+        )
 
     two, one = in_turns(MAZE | {"trials": 192}, run_on_two, run)
-    report("`hebbd run` on two threads, by the clock", two.wall, "one", one.wall, "s", ">= 1.8")
+    compare(
+        "`hebbd run` on two threads, by the clock",
+        two.wall,
+        "one",
+        one.wall,
+        "s",
+        ">= 1.8",
+        "one thread starts and ends a run",
+    )
 
     few, many = (measure(run_on_two, SHORTEST | {"trials": n}) for n in (150_000, 1_500_000))
-    report("ten times the trials", many.cpu, "a tenth of them", few.cpu, "s", "<= 11")
-    report("their memory", many.megabytes, "a tenth of them", few.megabytes, "MB", "<= 1.1")
+    compare("ten times the trials", many.cpu, "a tenth of them", few.cpu, "s", "<= 11", "")
+    compare("their memory", many.megabytes, "a tenth of them", few.megabytes, "MB", "<= 1.1", "")
 
 
 main()
