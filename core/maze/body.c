@@ -87,5 +87,5 @@ int32_t body_travel(const Body *body, Vector *position, Vector to) {
 
 double body_cost(const Body *body, bool touching) {
   double test = 3 * body->grid.crowding;
-  return touching ? (CONTACT_HALVINGS + 1 + body->slides) * (10 + test / 4) : test;
+  return touching ? (CONTACT_HALVINGS + 1 + body->slides) * (10 + test / 8) : test;
 }

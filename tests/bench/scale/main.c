@@ -103,7 +103,8 @@ static void report_estimates(void) {
   snprintf(work, sizeof work, "the tick that most exceeds its estimate: %s", lowest.work);
   report_floor(work, lowest.real, "the estimate", lowest.estimated, NULL);
   snprintf(work, sizeof work, "the estimate that most exceeds its tick: %s", highest.work);
-  report_floor(work, highest.estimated, "the tick", highest.real, NULL);
+  report_floor(work, highest.estimated, "the tick", highest.real,
+               "it is a mean over the map, and the track is clearer than the rest");
 }
 
 static void copy(void *argument) {

@@ -155,7 +155,7 @@ TEST(trimming_gives_back_an_empty_history_and_keeps_every_byte) {
     uint64_t before = state_hash(&layout, state);
     state_trim(&layout, state);
     if (sysconf(_SC_PAGESIZE) == PAGE) {
-      ck_assert_uint_eq(resident_pages(state, HISTORY), (history + filled + PAGE - 1) / PAGE);
+      ck_assert_uint_eq(resident_pages(state, layout.size), (history + filled + PAGE - 1) / PAGE);
     }
     ck_assert_uint_eq(state_hash(&layout, state), before);
     free(state);
