@@ -24,5 +24,6 @@ bool json_schema_check(const JsonSchema *schema, const cJSON *value, const char 
                        JsonFault *fault);
 
 // Reads an object's members as lax writers mean them, where the schema would else refuse their
-// type: an optional one that is null is dropped, and an empty list becomes an empty object.
+// type: an optional one that is null is dropped, and an empty list becomes an empty object. A
+// null in place of a number stays, to be refused, since it may have been NaN.
 void json_schema_forgive(const JsonSchema *schema, cJSON *object);

@@ -257,7 +257,8 @@ void json_schema_forgive(const JsonSchema *schema, cJSON *object) {
     if (!rule || types_allowed(rule) & type) {
       continue;
     }
-    if (type == TYPE_NULL && !is_required(schema->root, member->string)) {
+    bool takes_number = types_allowed(rule) & (TYPE_NUMBER | TYPE_INTEGER);
+    if (type == TYPE_NULL && !takes_number && !is_required(schema->root, member->string)) {
       cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
     } else if (type == TYPE_ARRAY && types_allowed(rule) & TYPE_OBJECT) {
       member->type = cJSON_Object;

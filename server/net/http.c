@@ -16,7 +16,6 @@ typedef struct {
   int events;
   Connection *connection;
   Exchange *exchange; // NULL between requests
-  uint64_t parsed;    // of all its requests
   size_t sent;        // of the outbox and then the exchange's constant body
   char *early;        // what came after the request that is being answered
   size_t early_length;
@@ -78,7 +77,6 @@ static void take_bytes(Http *http, const char *bytes, size_t size) {
     return;
   }
   size_t used = wants_bytes(http) ? exchange_parse(http->exchange, bytes, size) : 0;
-  http->parsed += used;
   if (http->exchange->is_vouched) {
     connection->login_by = 0;
   }
@@ -216,8 +214,8 @@ static void upgrade(Http *http) {
     connection_lose(connection);
     return;
   }
-  websocket_start(connection, head_get(&http->exchange->head, HEAD_WEBSOCKET_KEY), http->parsed,
-                  http->early, http->early_length);
+  websocket_start(connection, head_get(&http->exchange->head, HEAD_WEBSOCKET_KEY), http->early,
+                  http->early_length);
 }
 
 static void watch(Http *http, bool to_write) {

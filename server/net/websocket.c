@@ -1,7 +1,5 @@
 #include "net/websocket.h"
 
-#include "net/masking.h"
-
 #include <libwebsockets.h>
 #include <stdlib.h>
 
@@ -17,7 +15,6 @@ enum {
 typedef struct {
   Connection *connection;
   struct lws *socket;
-  Masking masking;
   bool wants_more;    // the last read ended inside a frame
   size_t handed_over; // by the last write, if libwebsockets still holds some of it
   int close_code;     // 0 until we mean to close
@@ -28,7 +25,7 @@ typedef struct {
 // Frames are made here, and not by lws_write, so that any number of them leave in one write.
 static char *frame_room(void *link, size_t length) {
   enum { FINAL_TEXT = 0x81, TWO_BYTES = 126, EIGHT_BYTES = 127 };
-  size_t extra = frame_length_bytes(length);
+  size_t extra = length < TWO_BYTES ? 0 : length <= UINT16_MAX ? 2 : 8;
   unsigned char *frame = (unsigned char *)connection_reserve(link, 2 + extra + length);
   if (!frame) {
     return NULL;
@@ -154,30 +151,19 @@ static void take_turn(Connection *connection) {
   }
 }
 
-// Returns what a callback must, for libwebsockets to close the connection.
-static int refuse_frame(WebSocket *websocket, const char *reason) {
-  lws_close_reason(websocket->socket, LWS_CLOSE_STATUS_PROTOCOL_ERR, (unsigned char *)reason,
-                   strlen(reason));
-  return -1;
-}
-
-static int receive(WebSocket *websocket, const char *bytes, size_t size) {
+static void receive(WebSocket *websocket, const char *bytes, size_t size) {
   Connection *connection = websocket->connection;
   if (!connection->peer || connection->is_doomed || websocket->has_heard_goodbye) {
-    return 0;
+    return;
   }
   size_t to_come = lws_remaining_packet_payload(websocket->socket);
   bool last = lws_is_final_fragment(websocket->socket);
-  if (!masking_check(&websocket->masking, connection->socket, size, !to_come, last)) {
-    return refuse_frame(websocket, "a client must mask its frames");
-  }
   websocket->wants_more = to_come;
   if (last || !connection->message_by) {
     Net *net = connection->net;
     connection->message_by = last ? 0 : net_seconds_from_now(net, net->options.patience.message);
   }
   rpc_peer_receive(connection->peer, bytes, size, to_come, last);
-  return 0;
 }
 
 static void let_go(WebSocket *websocket) {
@@ -205,7 +191,11 @@ static int establish(struct lws *socket) {
 static int hear_goodbye(WebSocket *websocket, size_t size) {
   websocket->has_heard_goodbye = true;
   connection_start_grace(websocket->connection);
-  return size == 1 ? refuse_frame(websocket, "a close code has two bytes") : 0;
+  if (size == 1) {
+    lws_close_reason(websocket->socket, LWS_CLOSE_STATUS_PROTOCOL_ERR, NULL, 0);
+    return -1;
+  }
+  return 0;
 }
 
 // After a breach of the protocol, libwebsockets sends a close frame and waits for an answer that
@@ -227,7 +217,8 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
   }
   switch (event) {
   case LWS_CALLBACK_RECEIVE:
-    return receive(websocket, bytes, size);
+    receive(websocket, bytes, size);
+    return 0;
   case LWS_CALLBACK_SERVER_WRITEABLE:
     connection_wake(websocket->connection);
     return 0;
@@ -244,8 +235,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
   }
 }
 
-void websocket_start(Connection *connection, const char *key, uint64_t parsed, const char *early,
-                     size_t length) {
+void websocket_start(Connection *connection, const char *key, const char *early, size_t length) {
   static const Protocol protocol = {take_turn, turn_away, cut};
   Net *net = connection->net;
   WebSocket *websocket = calloc(1, sizeof *websocket);
@@ -254,7 +244,7 @@ void websocket_start(Connection *connection, const char *key, uint64_t parsed, c
     connection_lose(connection);
     return;
   }
-  *websocket = (WebSocket){connection, .masking.handshake = parsed};
+  *websocket = (WebSocket){connection};
   connection->protocol = &protocol;
   connection->state = websocket;
   // The request is restated in its plainest form, so no client's headers reach libwebsockets.

@@ -10,7 +10,6 @@ bool websockets_start(Net *net, Error *error);
 // Call it once to close its handles, and again after the loop has run out of work.
 void websockets_stop(Net *net);
 
-// Takes over a connection that has its peer, and whose socket nothing else polls. `parsed` bytes
-// have come as HTTP, and `early` is what came after them.
-void websocket_start(Connection *connection, const char *key, uint64_t parsed, const char *early,
-                     size_t length);
+// Takes over a connection that has its peer, and whose socket nothing else polls. `early` is what
+// came after the request.
+void websocket_start(Connection *connection, const char *key, const char *early, size_t length);

@@ -82,6 +82,12 @@ def test_a_reset_keeps_weights_only_when_asked(client, world):
     assert client.field(session, "network") != learned
 
 
+def test_null_is_an_option_left_out_unless_it_may_have_been_nan(client):
+    session = client.create("maze", controller=None, name=None)
+    assert client.call("session.get", session=session)["controller"] == "raahn"
+    assert client.refusal("session.fork", session=session, tick=None).field == "tick"
+
+
 def test_a_seed_is_drawn_reported_and_repeatable(client):
     first, second = (client.call("session.create", world="maze") for _ in range(2))
     assert first["seed"] != second["seed"]

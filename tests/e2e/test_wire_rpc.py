@@ -114,11 +114,11 @@ def test_no_parameters_may_be_written_in_any_way(ask):
         assert "result" in ask(V2 | {"method": "census", "id": 1} | params)
 
 
-def test_null_stands_for_an_optional_parameter_left_out(ask):
-    assert "result" in ask(call("spin", microseconds=None))
+def test_null_is_refused_where_it_may_be_a_mistake(ask):
     assert gist(ask(call("echo", value=None))) == (1, None)
     for message, words in [
         (call("sleep", milliseconds=None), "milliseconds must be a whole number, not null"),
+        (call("spin", microseconds=None), "microseconds must be a whole number, not null"),
         (call("spin", microsecond=None), "not a known name"),
         (call("spin", microseconds=[]), "not a list"),
     ]:
@@ -232,20 +232,6 @@ def test_a_message_may_come_in_fragments_or_as_binary(wire):
         assert gist(raw.message()) == (None, PARSE)
         raw.send(frame(b'"\xff"'))
         assert raw.goodbye()[0] == 1007
-
-
-@pytest.mark.parametrize("size", [60, 125, 126, 70_000])
-@pytest.mark.parametrize("count", [1, 3])
-def test_a_client_that_does_not_mask_is_told_so(wire, size, count):
-    message = encode(call("census")).ljust(size)
-    with wire.websocket() as raw:
-        raw.send(frame(message) * count)
-        assert all("result" in raw.message() for _ in range(count))
-    with wire.websocket() as raw:
-        raw.send(frame(message, masked=False) * count)
-        while (answer := raw.frame())[0] != CLOSE:
-            assert count > 1
-        assert answer[1] == (1002).to_bytes(2, "big") + b"a client must mask its frames"
 
 
 def test_replies_of_every_frame_size_arrive_whole(wire):

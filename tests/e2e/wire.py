@@ -44,13 +44,12 @@ def post(message, headers=BEARER):
     return head("POST", "/rpc", headers | {"Content-Length": len(body)}) + body
 
 
-def frame(message, opcode=TEXT, final=True, length=None, masked=True):
+def frame(message, opcode=TEXT, final=True, length=None):
     """Its mask is zeros, so the payload stands as it is."""
     payload = encode(message)
     length = len(payload) if length is None else length
-    code, extra = (length, 0) if length < 126 else (126, 2) if length < 65536 else (127, 8)
-    size = bytes([masked << 7 | code]) + length.to_bytes(8, "big")[8 - extra :]
-    return bytes([final << 7 | opcode]) + size + bytes(4 * masked) + payload
+    size = bytes([0x80 | length]) if length < 126 else struct.pack("!BQ", 0xFF, length)
+    return bytes([final << 7 | opcode]) + size + bytes(4) + payload
 
 
 class Raw:

@@ -136,7 +136,7 @@ def test_null_and_an_empty_list_mean_nothing_given(client):
     made = client.call("session.create", world="maze", params=[], seed=1, map=None, name=None)
     assert client.session(made["session"])["hash"] == client.create("maze", seed=1)["hash"]
     group = client.create_group("maze", count=1, temporary=True)
-    assert client.call("group.step", group=group.id, autoreset=None, ticks=None)["step"] == 1
+    assert client.call("group.step", group=group.id, autoreset=None)["step"] == 1
     with pytest.raises(hebbd.InvalidParams, match="walls"):
         client.call("session.create", world="maze", map=[])
 
