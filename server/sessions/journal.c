@@ -25,7 +25,7 @@ static void add(Journal *journal, JournalEntry *entry, size_t bytes) {
 }
 
 static void free_forgotten(Journal *journal) {
-  while (journal->entries != journal->first && journal->entries->pins == 0) {
+  while (journal->entries && journal->entries != journal->first && journal->entries->pins == 0) {
     JournalEntry *entry = journal->entries;
     DL_DELETE(journal->entries, entry);
     budget_refund(journal->budget, entry->bytes);
