@@ -12,7 +12,8 @@ making a model, starting episodes, ticks, hashes, one flushed SQLite commit of o
 the reply's values. A tick of the past counts the ticks since the checkpoint before it. Its clients
 are orjson on a socket, and `ws`.
 
-All share one core, as in remote_step.py. The two take turns, and each figure is a median of rounds.
+All share one core, as in remote_step.py. The two take turns, and each figure is a median of
+rounds; for TypeScript the least, since Node compiles anew for each shape of reply.
 """
 
 import contextlib
@@ -102,16 +103,18 @@ def measure(case, lab, clients, floors):
     assert b'"result"' in reply[:40], (case.method, reply)
 
     def compare(ours, bare):
-        calls = case.calls(count)
-        return seconds_a_call(daemon, ours, calls), seconds_a_call(floor, bare, calls)
+        if isinstance(ours, Post) and not case.by_post:
+            return None
+        own, least = [], []
+        for _ in range(ROUNDS):
+            calls = case.calls(count)
+            own.append(seconds_a_call(daemon, ours, calls))
+            least.append(seconds_a_call(floor, bare, calls))
+        typical = min if isinstance(ours, TypeScript) else median
+        return typical(own), typical(least)
 
     with floors.start(case.floor, request, reply) as floor:
-        return [
-            tuple(map(median, zip(*(compare(ours, bare) for _ in range(ROUNDS)), strict=True)))
-            if case.by_post or not isinstance(ours, Post)
-            else None
-            for ours, bare in zip(clients, floors.clients, strict=True)
-        ]
+        return list(map(compare, clients, floors.clients))
 
 
 def report_case(case, pairs):
