@@ -6,13 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fields are saved as they lie in memory");
-
-// A state of this many pages has whole ones to itself, so that they can be trimmed.
-enum { PAGE = 4096, PAGES_WORTH_TRIMMING = 4 };
 
 static size_t aligned(size_t size, size_t alignment) {
   return (size + alignment - 1) / alignment * alignment;
@@ -89,32 +84,10 @@ bool field_allows(const Field *field, double value) {
   return unbounded ? isfinite(value) : value >= field->low && value <= field->high;
 }
 
-static bool is_trimmable(const Layout *layout) {
-  return layout->size >= (size_t)PAGES_WORTH_TRIMMING * PAGE;
-}
-
 State *state_allocate(const Layout *layout) {
-  size_t alignment = is_trimmable(layout) ? PAGE : STATE_ALIGNMENT;
-  size_t size = aligned(layout->size, alignment);
-  State *state = aligned_alloc(alignment, size);
+  size_t size = aligned(layout->size, STATE_ALIGNMENT);
+  State *state = aligned_alloc(STATE_ALIGNMENT, size);
   return state ? memset(state, 0, size) : NULL;
-}
-
-void state_trim(const Layout *layout, State *state) {
-  // Larger pages would reach past the zeros.
-  if (!is_trimmable(layout) || sysconf(_SC_PAGESIZE) != PAGE) {
-    return;
-  }
-  static const char zeros[PAGE];
-  char *bytes = (char *)state;
-  size_t end = aligned(layout->size, PAGE);
-  size_t first = end;
-  while (first > PAGE && memcmp(bytes + first - PAGE, zeros, PAGE) == 0) {
-    first -= PAGE;
-  }
-  if (first < end) {
-    madvise(bytes + first, end - first, MADV_DONTNEED);
-  }
 }
 
 size_t state_saved_size(const Layout *layout) {

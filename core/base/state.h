@@ -74,9 +74,6 @@ bool field_allows(const Field *field, double value);
 
 // Zeroed and aligned; release it with free.
 State *state_allocate(const Layout *layout);
-// Lets the system take back the pages that hold only zeros, as those of an unfilled history do,
-// until they are next written. The state, which is state_allocate's, reads the same.
-void state_trim(const Layout *layout, State *state);
 
 // The saved form is every field in order, little-endian, without padding.
 size_t state_saved_size(const Layout *layout);

@@ -30,7 +30,6 @@ static void move_in(Job *job) {
   Session *session = job->session;
   Replay *replay = &session->loading->replay;
   simulation_move(&session->simulation, &replay->simulation);
-  state_trim(&session->simulation.model->layout, session->simulation.state);
   journal_resume(&session->journal, session->row.standing, replay->cost);
   session->residence = RESIDENCE_PRESENT;
   run_review(session);

@@ -15,10 +15,7 @@ bool session_apply(Session *session, const Command *command, Effort *effort, dou
 }
 
 bool session_begin_history(Session *session, Error *error) {
-  Simulation *simulation = &session->simulation;
-  bool begun = journal_checkpoint(&session->journal, simulation, error);
-  state_trim(&simulation->model->layout, simulation->state);
-  return begun;
+  return journal_checkpoint(&session->journal, &session->simulation, error);
 }
 
 Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,

@@ -50,7 +50,6 @@ bool decoder_prepare(MazeModel *model, Error *error) {
       weights_add(model, "decoder_biases", 0, inputs, AUTOENCODER_WEIGHT_MAX);
   decoder->buffer_error_at = field_add(
       model, (Field){"buffer_error", FIELD_F32, .low = (double)not_yet_trained, .high = 1});
-  // Last, so that state_trim can give back the part that is still empty.
   decoder->buffer_at =
       field_add(model, (Field){"buffer", FIELD_U8, .columns = samples * inputs, .high = CODE_MAX});
   model->base.scratch_size = batch_size(inputs, (size_t)decoder->layer.features, samples);

@@ -3,8 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { SAVED_SIZE = 8 + 8 + 4 + 2 * 3 * 4 + 5, WEIGHTS_IN_SAVED = 20 };
 
@@ -132,32 +130,4 @@ TEST_EACH(one_bad_value_is_found_anywhere_in_a_long_field, SIMD_AVX512 + 1) {
     *value = 0;
   }
   free(state);
-}
-
-static size_t resident_pages(State *state, size_t size) {
-  unsigned char pages[64] = {0};
-  ck_assert_int_eq(mincore(state, size, pages), 0);
-  size_t count = 0;
-  for (size_t i = 0; i < sizeof pages; i++) {
-    count += pages[i] & 1;
-  }
-  return count;
-}
-
-TEST(trimming_gives_back_an_empty_history_and_keeps_every_byte) {
-  enum { PAGE = 4096, HISTORY = 12 * PAGE };
-  Layout layout;
-  layout_start(&layout, sizeof(State), simd_best());
-  size_t history = layout_append(&layout, (Field){"history", FIELD_U8, .columns = HISTORY});
-  for (size_t filled = 1; filled < HISTORY - history; filled += 1777) {
-    State *state = state_allocate(&layout);
-    memset((char *)state + history, 7, filled);
-    uint64_t before = state_hash(&layout, state);
-    state_trim(&layout, state);
-    if (sysconf(_SC_PAGESIZE) == PAGE) {
-      ck_assert_uint_eq(resident_pages(state, layout.size), (history + filled + PAGE - 1) / PAGE);
-    }
-    ck_assert_uint_eq(state_hash(&layout, state), before);
-    free(state);
-  }
 }
