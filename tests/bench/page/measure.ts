@@ -17,21 +17,19 @@ interface Row {
   against: string;
   theirs: number;
   target: string;
-  /** Printed if it misses its target. */
+  /** The reason, should it miss its target. */
   why?: string;
 }
 
 export function report({ work, unit, ours, against, theirs, target, why }: Row): void {
-  const [ratio, bound] = [ours / theirs, Number(target.split(" ")[1])];
-  const missed = target.startsWith("<") ? ratio >= bound : ratio < bound;
   const figures = [`${ours.toFixed(1)} ${unit}`, against, `${theirs.toFixed(1)} ${unit}`];
   const line = [
     `the page: ${work}`,
     ...figures,
-    ratio.toFixed(2),
+    (ours / theirs).toFixed(2),
     target,
-    ...(missed && why ? [why] : []),
-  ];
+    why ?? [],
+  ].flat();
   appendFileSync(process.env.PAGE_RESULTS ?? "/dev/stdout", `${line.join("\t")}\n`);
 }
 

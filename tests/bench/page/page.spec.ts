@@ -66,24 +66,24 @@ const ONE = {
 const WATCHED = [
   {
     ...ONE,
-    name: "a session of 3,000,000 ticks",
+    name: "watching a session of 3,000,000 ticks",
     usual: true,
     make: (daemon: Daemon) => running(daemon, 3_000_000),
   },
   {
     ...ONE,
-    name: "360 rays, 1,000 features and 10,000 crumbs",
+    name: "watching 360 rays, 1,000 features and 10,000 crumbs",
     make: (daemon: Daemon) =>
       running(daemon, 3000, { ray_count: 360, features: 1000, crumb_seed: 1, crumb_count: 10_000 }),
   },
   {
     ...ONE,
-    name: "100,000 walls",
+    name: "watching 100,000 walls",
     make: async (daemon: Daemon) =>
       running(daemon, 3000, {}, { map: await townOf(daemon, 100_000) }),
   },
   {
-    name: "100 thumbnails",
+    name: "watching 100 thumbnails",
     usual: true,
     robots: ".card .robot",
     hz: 30,
@@ -129,6 +129,7 @@ const OPENED = [
   },
   {
     name: "sorting 100,000 trials",
+    why: "it also draws the figures",
     sign: ".trials tbody tr",
     andThen: { click: ".trials th:last-child button", sign: ".trials:has([aria-sort]) tbody tr" },
     make: (daemon: Daemon) => swept(daemon, 100_000),
@@ -203,6 +204,7 @@ for (const { name, make, robots, hz, why, ...scene } of WATCHED) {
         against: "the rate asked for",
         theirs: hz,
         target: ">= 0.98",
+        why: "on a busy machine, two frames can arrive for one refresh of the screen",
       };
       for (const [how, rate] of Object.entries(rates))
         report({ ...asked, work: `${name}, frames ${how}`, ours: rate });

@@ -137,12 +137,12 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
       </div>
       {waiting && (
         <FormDialog
-          title={`Open ${waiting.sheet.name || "an empty room"}?`}
+          title="Open it in place of your drawing?"
           verb="Open"
           onSubmit={() => show(waiting)}
           onClose={() => setWaiting(undefined)}
         >
-          <p>It takes the place of your drawing, which is not saved.</p>
+          <p>Your drawing is not saved. Undo can bring it back, until you leave the editor.</p>
         </FormDialog>
       )}
     </section>

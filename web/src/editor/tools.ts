@@ -74,6 +74,21 @@ function dragging(
   };
 }
 
+/** A press puts the map's one start or goal there, and the drag then shapes it. */
+function placing<Kind extends "start" | "goal">(
+  kind: Kind,
+  shaped: (centre: Point, touch: Touch, map: MazeMap) => MazeMap[Kind],
+): Tool["grab"] {
+  return (desk, first) => {
+    desk.selected.value = { kind, index: 0 };
+    return dragging(
+      desk,
+      (touch, map) => ({ ...map, [kind]: shaped(rounded(first), touch, map) }),
+      first,
+    );
+  };
+}
+
 const select: Tool = {
   name: "Select",
   icon: MousePointer2,
@@ -135,18 +150,11 @@ const start: Tool = {
   icon: Navigation,
   key: "s",
   hint: "Press where the robot starts, and drag the way that it faces.",
-  grab(desk, first) {
-    const [x, y] = rounded(first);
-    desk.selected.value = { kind: "start", index: 0 };
-    const aim = ({ at, reach }: Touch, map: MazeMap) => {
-      const aimed = distance(at, [x, y]) > reach;
-      const heading = aimed
-        ? Number(Math.atan2(at[1] - y, at[0] - x).toFixed(3))
-        : map.start.heading;
-      return { ...map, start: { x, y, heading } };
-    };
-    return dragging(desk, aim, first);
-  },
+  grab: placing("start", ([x, y], { at, reach }, { start: before }) => {
+    const aimed = distance(at, [x, y]) > reach;
+    const heading = aimed ? Number(Math.atan2(at[1] - y, at[0] - x).toFixed(3)) : before.heading;
+    return { x, y, heading };
+  }),
 };
 
 const goal: Tool = {
@@ -154,15 +162,10 @@ const goal: Tool = {
   icon: Target,
   key: "g",
   hint: "Press at the goal's centre, and drag out its radius.",
-  grab(desk, first) {
-    const [x, y] = rounded(first);
-    desk.selected.value = { kind: "goal", index: 0 };
-    const size = ({ at, pixel }: Touch, map: MazeMap) => {
-      const radius = Number(Math.max(distance(at, [x, y]), GOAL_PIXELS * pixel).toPrecision(3));
-      return { ...map, goal: { x, y, radius } };
-    };
-    return dragging(desk, size, first);
-  },
+  grab: placing("goal", ([x, y], { at, pixel }) => {
+    const radius = Number(Math.max(distance(at, [x, y]), GOAL_PIXELS * pixel).toPrecision(3));
+    return { x, y, radius };
+  }),
 };
 
 const gate: Tool = {

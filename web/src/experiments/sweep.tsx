@@ -3,13 +3,13 @@ import { X } from "lucide";
 import { useState } from "preact/hooks";
 import { client, controllerInfo, controllersOf, worlds } from "../app/connection";
 import { go } from "../app/route";
-import { MapField, mapParams, useMaps } from "../session/map-choice";
+import { MapField, mapParams, useMaps, WorldField } from "../session/map-choice";
 import { useNameAndSeed } from "../session/name-and-seed";
 import { shortened } from "../session/names";
 import { keptBy, ParamForm } from "../session/param-form";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { Check, Field, Select, TextField, toggled } from "../ui/form";
+import { Check, Select, TextField, toggled } from "../ui/form";
 import { useAsync } from "../ui/use-async";
 import { readAxis, suggestedValues } from "./axis";
 
@@ -77,13 +77,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       onClose={onClose}
     >
       <div class="fields">
-        <Field label="World">
-          <Select
-            value={world}
-            options={worlds().map((each) => each.name)}
-            onChange={(value) => setSweep(sweepOf(value))}
-          />
-        </Field>
+        <WorldField world={world} onChange={(value) => setSweep(sweepOf(value))} />
         <MapField maps={maps} map={map} onChange={(value) => change({ map: value })} />
       </div>
       <fieldset class="row wrapping">

@@ -5,7 +5,7 @@ import { useEffect } from "preact/hooks";
 /** Text and charts are read, not watched, so they change less often than the world. */
 export const READING_MS = 100;
 
-export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Never resolves while the tab is hidden. */
 export const nextFrame = () => new Promise<number>(requestAnimationFrame);

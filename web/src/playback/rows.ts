@@ -28,7 +28,7 @@ export async function readTrace(
 }
 
 /** How many of these, in order of tick, are at or before `tick`. */
-export function countUpTo(rows: readonly { tick: number }[], tick: number): number {
+function countUpTo(rows: readonly { tick: number }[], tick: number): number {
   let [low, high] = [0, rows.length];
   while (low < high) {
     const middle = (low + high) >> 1;

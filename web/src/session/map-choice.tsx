@@ -1,7 +1,15 @@
 import type { MapSummary, Params } from "hebbd";
-import { client } from "../app/connection";
+import { client, worlds } from "../app/connection";
 import { Field, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
+
+export function WorldField({ world, onChange }: { world: string; onChange(world: string): void }) {
+  return (
+    <Field label="World">
+      <Select value={world} options={worlds().map(({ name }) => name)} onChange={onChange} />
+    </Field>
+  );
+}
 
 export function useMaps(world: string): MapSummary[] {
   const all = useAsync(() => client.call("map.list"), []).value?.maps ?? [];

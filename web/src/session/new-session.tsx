@@ -5,7 +5,7 @@ import { go } from "../app/route";
 import { FormDialog } from "../ui/dialog";
 import { Field, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
-import { MapField, mapParams, useMaps } from "./map-choice";
+import { MapField, mapParams, useMaps, WorldField } from "./map-choice";
 import { useNameAndSeed } from "./name-and-seed";
 import { keptBy, ParamForm } from "./param-form";
 import { launch } from "./start";
@@ -41,13 +41,7 @@ export function NewSession({ onClose }: { onClose(): void }) {
       onClose={onClose}
     >
       <div class="fields">
-        <Field label="World">
-          <Select
-            value={choice.world}
-            options={worlds().map((each) => each.name)}
-            onChange={chooseWorld}
-          />
-        </Field>
+        <WorldField world={choice.world} onChange={chooseWorld} />
         <Field label="Controller">
           <Select
             value={controller.name}

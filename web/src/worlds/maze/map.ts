@@ -87,7 +87,7 @@ export function drawWalls(pen: Pen, walls: Segment[], colour: string, width: num
 
 export function drawMap(pen: Pen, map: MazeMap, layers: Layers): void {
   const { colours, small } = pen;
-  pen.fill(loopsOf(map.walls), colours.floor, "evenodd");
+  if (!small || map.walls.length < MANY) pen.fill(loopsOf(map.walls), colours.floor, "evenodd");
   if (layers.has("autopilot") && map.autopilot) drawRoute(pen, map.autopilot);
   if (layers.has("gates") && !small) for (const gate of map.gates ?? []) drawGate(pen, gate);
   if (layers.has("crumbs") && map.crumbs)
@@ -108,7 +108,7 @@ function drawGoal(pen: Pen, centre: Point, radius: number): void {
 }
 
 /** The middle of a gate, facing the way that it is crossed forwards. */
-export function gatePose([x1, y1, x2, y2]: Segment): Pose {
+function gatePose([x1, y1, x2, y2]: Segment): Pose {
   return { x: (x1 + x2) / 2, y: (y1 + y2) / 2, heading: Math.atan2(x1 - x2, y2 - y1) };
 }
 
