@@ -99,11 +99,17 @@ export class Client {
       if (this.closedBy) throw this.closedBy;
       const id = this.nextId++;
       const text = JSON.stringify({ jsonrpc: "2.0", id, method, params });
-      const repeatable = isRepeatable(method, params);
-      this.calls.set(id, { text, repeatable, sent: now, resolve, reject });
-      if (now) this.socket?.send(text);
+      const call = { text, repeatable: isRepeatable(method, params), sent: false, resolve, reject };
+      this.calls.set(id, call);
+      if (now) this.send(call);
       else this.waitPatiently();
     });
+  }
+
+  /** A socket that is closing takes nothing, so the call waits for the next. */
+  private send(call: Call): void {
+    call.sent = this.socket?.readyState === WebSocket.OPEN;
+    if (call.sent) this.socket?.send(call.text);
   }
 
   private dial(): void {
@@ -127,10 +133,7 @@ export class Client {
     clearTimeout(this.patienceTimer);
     this.patienceTimer = undefined;
     this.retryMs = FIRST_RETRY_MS;
-    for (const call of this.calls.values()) {
-      call.sent = true;
-      this.socket?.send(call.text);
-    }
+    for (const call of this.calls.values()) this.send(call);
     this.status = "open";
     this.subscriptions.renewAll();
     this.become("open");
