@@ -164,13 +164,15 @@ static void print_grid(const Table *table, const Row *row) {
   for (size_t i = 0; i < columns; i++) {
     printf(" %6s", value_at(plan, row->first + i, across).text);
   }
-  for (size_t i = 0; i < span_of(plan, row->variant, down); i++) {
-    if (i % columns == 0) {
-      printf("\n%8s", value_at(plan, row->first + i, down).text);
+  size_t end = row->first + span_of(plan, row->variant, down);
+  for (size_t line = row->first; line < end; line += columns) {
+    printf("\n%8s", value_at(plan, line, down).text);
+    for (size_t i = line; i < line + columns; i++) {
+      const Tally *tally = tally_at(plan, table->tallies, i);
+      tally->trials
+          ? printf(" %6.1f", 100 * (double)tally->outcomes[0].count / (double)tally->trials)
+          : printf(" %6s", "-");
     }
-    const Tally *tally = tally_at(plan, table->tallies, row->first + i);
-    tally->trials ? printf(" %6.1f", 100 * (double)tally->outcomes[0].count / (double)tally->trials)
-                  : printf(" %6s", "-");
   }
   putchar('\n');
 }

@@ -76,10 +76,11 @@ typedef struct {
   double width, trials, nanoseconds, bytes;
 } Room;
 
-// Batches shrink towards the end, so that the threads end together, but not so far that lanes idle.
+// Batches start small, so that results come soon, and end small, so that the threads end together.
 static Room room_of_batch(const Cutter *cutter, int64_t total) {
   double threads = (double)cutter->threads;
-  double trials = (double)(total - cutter->done) / (threads > 1 ? 2 * threads : 1);
+  double ending = (double)(total - cutter->done) / (threads > 1 ? 2 * threads : 1);
+  double trials = fmin(BATCH_PORTIONS_MAX + (double)cutter->done / threads, ending);
   return (Room){ceil((double)total / threads), fmin(trials, BATCH_TRIALS_MAX), BATCH_NANOSECONDS,
                 BATCH_BYTES};
 }

@@ -239,11 +239,16 @@ static void tend_batches(Runner *runner) {
       fail_with(runner, &slot->error);
     }
   }
-  for (size_t place = runner->keeping; !runner->stopping && place < runner->newest; place++) {
+  // Only the oldest run, as theirs are the rows awaited; one to spare keeps the workers from
+  // idling.
+  size_t room = runner->options.threads + 1;
+  for (size_t place = runner->keeping; room && !runner->stopping && place < runner->newest;
+       place++) {
     Slot *slot = slot_at(runner, place);
     if (!slot->busy && !batch_is_finished(&slot->batch)) {
       submit(runner, slot, run_batch);
     }
+    room -= slot->busy;
   }
 }
 
