@@ -69,7 +69,7 @@ void response_send(Exchange *exchange, Response response, const char *body) {
   }
 }
 
-static const char *kind_of(enum http_status status) {
+static const char *kind_of(const Net *net, enum http_status status) {
   switch (status) {
   case HTTP_STATUS_UNAUTHORIZED:
   case HTTP_STATUS_FORBIDDEN:
@@ -77,8 +77,9 @@ static const char *kind_of(enum http_status status) {
   case HTTP_STATUS_REQUEST_TIMEOUT:
   case HTTP_STATUS_PAYLOAD_TOO_LARGE:
   case HTTP_STATUS_REQUEST_HEADER_FIELDS_TOO_LARGE:
-  case HTTP_STATUS_SERVICE_UNAVAILABLE:
     return "limit";
+  case HTTP_STATUS_SERVICE_UNAVAILABLE:
+    return net->is_closing ? "unavailable" : "limit";
   default:
     return "invalid_request";
   }
@@ -86,8 +87,9 @@ static const char *kind_of(enum http_status status) {
 
 void response_refuse(Exchange *exchange, enum http_status status, const char *headers,
                      const char *message) {
+  const Net *net = exchange->connection->net;
   JsonWriter body = {0};
-  rpc_write_refusal(exchange->connection->net->options.service, &body, kind_of(status), message);
+  rpc_write_refusal(net->options.service, &body, kind_of(net, status), message);
   response_send(exchange,
                 (Response){status, "application/json", body.failed ? 0 : body.length, headers},
                 body.failed ? "" : body.text);

@@ -195,7 +195,8 @@ def test_shutdown_lets_replies_out_and_then_says_goodbye():
             wire.raw()
         wire.stop()
         assert busy.goodbye() == (1001, "the server is shutting down")
-        assert late.response()[0] == 503
+        status, _, body = late.response()
+        assert status == 503 and b'"kind":"unavailable"' in body
         wire.process.wait(60)
         stuck.close()
 
