@@ -7,6 +7,7 @@ import re
 import socket
 import ssl
 import subprocess
+import sys
 from functools import partial
 from types import SimpleNamespace
 
@@ -111,6 +112,13 @@ def test_the_page_its_assets_and_calls_pass_through(daemon, site):
         assert json.loads(websocket.recv(PATIENCE))["result"]["user"] == "owner"
     statuses = [http(site.url + "metrics", t, None, site.context)[0] for t in (None, daemon.token)]
     assert statuses == [401, 200]
+
+
+def test_python_connects_by_a_sign_in_link(daemon, site):
+    script = "import hebbd, sys; print(hebbd.connect(sys.argv[1]).create('maze').url)"
+    command = [sys.executable, "-c", script, f"{site.url}#token={daemon.token}"]
+    env = environment({"SSL_CERT_FILE": str(site.authority), "no_proxy": "*"})
+    assert subprocess.check_output(command, env=env, text=True).startswith(f"{site.url}#session=")
 
 
 def test_another_sites_page_is_refused(site):

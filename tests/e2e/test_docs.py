@@ -24,15 +24,12 @@ NOT_RUN = {
     r"(export .*COMPOSE_FILE|docker )": "needs an engine; test_package.py runs the image",
     r"pip install ": "test_python_install.py installs from a checkout and from git",
     r"npm (pack|install) ": "tests/browser/client.spec.ts packs and installs the client",
+    r"hebbd reproduce --out ": "takes minutes; test_reproduce.py runs it with fewer trials",
     r"hebbd run .* --slurm ": "needs a cluster, which test_slurm.py starts",
     r"(caddy|nginx)$": "test_deploy.py puts the daemon behind this very block",
 }
 # Those that only the heavy run of a page includes.
-HEAVY = {
-    r"hebbd reproduce --out ": "runs every experiment of both papers",
-    r"hebbd run maze-trace ": "has 400 tracks",
-    r"(octave|yaml)$": "needs a large install",
-}
+HEAVY = {r"(octave|yaml)$": "needs a large install"}
 # Other pages' experiments are cut to three trials.
 FULL_SIZE = {"recipes.md"}
 # The files that a page expects its reader to have.
@@ -58,17 +55,14 @@ def has(page, patterns):
 
 
 def shortened(text):
+    text = text.replace("run maze-trace", "run maze-trace --set track_seed=1000")  # of 400
     text = re.sub(r"(hebbd (run|reproduce) .*)--out", r"\1--trials 3 --out", text)
     return re.sub(r"\btrials=\d+", "trials=3", text)
 
 
-UNMENDED = set()
-
-
 def runs():
     for page in filter(blocks, PAGES):
-        marks = pytest.mark.xfail(page in UNMENDED, reason="an example is not self-contained")
-        yield pytest.param(page, NOT_RUN | HEAVY, id=page, marks=marks)
+        yield pytest.param(page, NOT_RUN | HEAVY, id=page)
         if has(page, HEAVY):
             yield pytest.param(page, NOT_RUN, id=f"all of {page}", marks=pytest.mark.heavy)
 
