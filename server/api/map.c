@@ -128,15 +128,15 @@ static bool write_named(Errand *errand, const char *name, Error *error) {
       !store_find_map(errand_store(errand), entry.digest, &json, error)) {
     return false;
   }
-  Map *builtin = json ? NULL : request_find_map(request, name, error);
-  if (json) {
-    write_map(request, thing.owner, thing.name, entry.world, json);
-  } else if (builtin) {
-    write_map(request, NOBODY, thing.name, builtin->world->name, builtin->json);
+  // Or else it is built in, or has just been replaced.
+  Map *map = json ? NULL : request_find_map(request, name, error);
+  bool found = json || map;
+  if (found) {
+    write_map(request, is_builtin(thing.name) ? NOBODY : thing.owner, thing.name,
+              map ? map->world->name : entry.world, map ? map->json : json);
   }
-  bool found = json || builtin;
   free(json);
-  map_release(builtin);
+  map_release(map);
   return found;
 }
 

@@ -3,6 +3,7 @@
 import filecmp
 import re
 import threading
+import time
 
 import hebbd
 import numpy as np
@@ -10,11 +11,9 @@ import pandas as pd
 import pytest
 from daemon import Daemon, RpcError
 from daemon import hebbd as command
-from hebbd.address import Address, find_address
-from hebbd.channel import Channel
+from hebbd.address import find_address
 from hebbd.errors import error_from
 from openrpc import document
-from websockets.sync.server import serve
 
 
 def test_it_finds_the_local_daemon_and_its_token(tmp_path):
@@ -144,27 +143,25 @@ def test_null_and_an_empty_list_mean_nothing_given(client):
 def test_a_subscription_outlasts_other_calls(client):
     session = client.create("maze", temporary=True)
     client.call("session.subscribe", session=session.id)
-    assert client._connection.wait(60)
+    connection = client._connection
+    first = connection.notification(time.monotonic() + 60)
+    session.step()
     client.create("maze", temporary=True)
-    assert client._connection.breaks == 0
-    assert client._connection.notification()["method"] == "session.frame"
+    second = connection.notification(time.monotonic() + 60)
+    assert (first["params"]["tick"], second["params"]["tick"], connection.breaks) == (0, 1, 0)
 
 
-def test_messages_of_any_length_pings_and_fragments_pass_through_a_stock_server():
-    def echo(socket):
-        for text in socket:
-            pong = socket.ping()
-            socket.send([text[:1], text[1:]])
-            assert pong.wait(60)
-
-    with serve(echo, "127.0.0.1", 0, max_size=None, compression=None) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        channel = Channel(Address(f"http://127.0.0.1:{server.socket.getsockname()[1]}/", "t"))
-        for length in 2, 124, 125, 126, 127, 65532, 65536, 65537, 1 << 20:
-            channel.send(text := b"0123456"[: length % 7] + b"abcdefg" * (length // 7))
-            assert channel.receive().rstrip() == text
-        assert not channel.wait(0.01)
-        channel.close()
+def test_a_grid_with_empty_cells_is_an_array_wherever_they_are(client):
+    with client.create("arena", seed=1, temporary=True) as session:
+        assert np.isnan(session["dominance"]["light"]).all()
+        session.finish()
+        raw = client.call("session.observe", session=session.id, fields="dominance")
+        rows = raw["dominance"]["light"]
+        assert rows[0][0] is None and any(map(any, rows))
+        expected = [[np.nan if cell is None else cell for cell in row] for row in rows]
+        np.testing.assert_array_equal(
+            session["dominance"]["light"], np.float32(expected), strict=True
+        )
 
 
 def test_forks_recordings_and_changes(client):

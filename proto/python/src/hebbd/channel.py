@@ -8,6 +8,7 @@ import os
 import socket
 import ssl
 import struct
+import time
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -62,6 +63,7 @@ class Channel:
         self._socket: socket.socket = opened
         self._socket.settimeout(None)  # a step may take any time
         self._unread = b""
+        self._fragments: list[bytes] = []
 
     def close(self) -> None:
         self._socket.close()
@@ -79,53 +81,60 @@ class Channel:
         masked = np.frombuffer(text, np.uint32) ^ np.frombuffer(key, np.uint32)
         self._socket.sendall(head + key + masked.data)
 
-    def receive(self) -> bytes:
-        message = b""
-        while True:
-            first, payload = self._frame()
+    def receive(self, deadline: float | None = None) -> bytes | None:
+        """None if the message is not whole by that `time.monotonic()`. What has come is kept."""
+        while frame := self._frame(deadline):
+            first, payload = frame
             opcode = first & 15
             if opcode <= ABNF.OPCODE_BINARY:
-                message += payload
+                self._fragments.append(payload)
                 if first & _FINAL:
-                    return message
+                    whole, self._fragments = self._fragments, []
+                    return b"".join(whole)
             elif opcode == ABNF.OPCODE_PING:
                 self._socket.sendall(ABNF.create_frame(payload, ABNF.OPCODE_PONG).format())
             elif opcode == ABNF.OPCODE_CLOSE:
                 reason = payload[2:].decode(errors="replace")
                 raise Limit(reason) if payload[:2] == _TOO_LARGE else ConnectionError(reason)
+        return None
 
-    def wait(self, seconds: float | None) -> bool:
-        """Whether anything, if only the connection's end, comes in that time."""
-        try:
-            self._socket.settimeout(seconds)
-            self._unread = self._unread or self._socket.recv(_READ_BYTES)
-        except (BlockingIOError, ssl.SSLWantReadError):
-            return False
-        except OSError as fault:
-            return fault.errno is not None  # only our own timeout has no number
-        finally:
-            self._socket.settimeout(None)
-        return True
-
-    def _frame(self) -> tuple[int, bytes]:
+    def _frame(self, deadline: float | None) -> tuple[int, bytes] | None:
         """Its first byte, and its payload."""
-        data = self._unread if len(self._unread) >= 2 else self._read_to(2)
-        start, size = 2, data[1]
-        if size >= 126:
-            start = 4 if size == 126 else 10
-            data = data if len(data) >= start else self._read_to(start)
-            size = int.from_bytes(data[2:start], "big")
-        end = start + size
-        data = data if len(data) >= end else self._read_to(end)
-        self._unread = data[end:]
-        return data[0], data[start:end]
+        end = 2
+        while len(self._unread) >= end or self._read_to(end, deadline):
+            data = self._unread
+            start, size = 2, data[1]
+            if size >= 126:
+                start = 4 if size == 126 else 10
+                size = int.from_bytes(data[2:start], "big") if len(data) >= start else 0
+            end = start + size
+            if len(data) >= end:
+                self._unread = data[end:]
+                return data[0], data[start:end]
+        return None
 
-    def _read_to(self, size: int) -> bytes:
+    def _read_to(self, size: int, deadline: float | None) -> bool:
         parts, missing = [self._unread] if self._unread else [], size - len(self._unread)
         while missing > 0:
-            parts.append(part := self._socket.recv(_READ_BYTES))
+            part = self._socket.recv(_READ_BYTES) if deadline is None else self._read_by(deadline)
+            if part is None:
+                break
             if not part:
                 raise ConnectionError("the daemon hung up")
+            parts.append(part)
             missing -= len(part)
         self._unread = b"".join(parts)
-        return self._unread
+        return missing <= 0
+
+    def _read_by(self, deadline: float) -> bytes | None:
+        self._socket.settimeout(max(deadline - time.monotonic(), 0))
+        try:
+            return self._socket.recv(_READ_BYTES)
+        except (BlockingIOError, ssl.SSLWantReadError):
+            return None
+        except TimeoutError as fault:
+            if fault.errno is None:  # our own, and not the kernel's
+                return None
+            raise
+        finally:
+            self._socket.settimeout(None)

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 import orjson
 
@@ -67,37 +67,39 @@ class Connection:
             except Unauthorized:  # a data folder's token is found only while its daemon runs
                 raise Unavailable(f"the daemon of {self.address.page} has stopped") from None
             self._channel = Channel(self.address)
-        reply = parse(self._receive(request))
-        while "id" not in reply:
-            self.notifications.append(reply)
-            reply = parse(self._receive())
+        try:
+            self._channel.send(request)
+            while "id" not in (reply := parse(self._channel.receive() or b"")):
+                self.notifications.append(reply)
+        except BaseException as fault:
+            self._break(fault)
         if "error" in reply:
             raise error_from(reply["error"])
         result: Json = reply["result"]
         return result
 
-    def notification(self) -> Json:
-        return self.notifications.popleft() if self.notifications else orjson.loads(self._receive())
-
-    def wait(self, seconds: float | None) -> bool:
-        """Whether a notification, or the connection's end, comes in that time."""
-        return bool(self.notifications) or not self._channel or self._channel.wait(seconds)
+    def notification(self, deadline: float | None) -> Json | None:
+        """The next one, if it comes by that `time.monotonic()`."""
+        return self.notifications.popleft() if self.notifications else self._listen(deadline)
 
     def _notice_break(self) -> None:
         """The daemon may have hung up while we were idle, and then no call is in doubt."""
+        now = time.monotonic()
         with suppress(ConnectionLost):
-            while self._channel and self._channel.wait(0):
-                self.notifications.append(orjson.loads(self._receive()))
+            while self._channel and (notification := self._listen(now)):
+                self.notifications.append(notification)
 
-    def _receive(self, request: bytes | None = None) -> bytes:
+    def _listen(self, deadline: float | None) -> Json | None:
         try:
             if not self._channel:
                 raise ConnectionError("it is closed")
-            if request:
-                self._channel.send(request)
-            return self._channel.receive()
+            message = self._channel.receive(deadline)
         except BaseException as fault:
-            self.close()  # also after Ctrl-C, or the reply would be taken for the next call's
-            if isinstance(fault, OSError):
-                raise ConnectionLost(f"lost {self.address.page}: {fault}") from None
-            raise
+            self._break(fault)
+        return None if message is None else orjson.loads(message)
+
+    def _break(self, fault: BaseException) -> NoReturn:
+        self.close()  # also after Ctrl-C, or the reply would be taken for the next call's
+        if isinstance(fault, OSError):
+            raise ConnectionLost(f"lost {self.address.page}: {fault}") from None
+        raise fault

@@ -20,10 +20,10 @@ def notifications(
         if subscribed_at != connection.breaks:
             connection.exchange("session.subscribe", subscription)
             subscribed_at = connection.breaks
-        left = None if deadline is None else deadline - time.monotonic()
-        if (left is not None and left <= 0) or not connection.wait(left):
-            raise TimeoutError(f"the session was still being watched after {timeout} s")
-        return connection.notification()
+        in_time = deadline is None or time.monotonic() < deadline
+        if in_time and (message := connection.notification(deadline)):
+            return message
+        raise TimeoutError(f"the session was still being watched after {timeout} s")
 
     try:
         while True:

@@ -35,8 +35,19 @@ def plain(value: object) -> object:
     raise TypeError
 
 
+def _leaves(items: list[Any]) -> Iterator[Any]:
+    for item in items:
+        if isinstance(item, list):
+            yield from _leaves(item)
+        elif item is not None:
+            yield item
+
+
 def arrays(value: Any) -> Any:
-    """Makes each list of numbers, or of equal rows of them, a float32 array; in place if it can."""
+    """Makes each list of numbers, or of equal rows of them, a float32 array; in place if it can.
+
+    A null among them becomes NaN.
+    """
     if isinstance(value, dict):
         for name, item in value.items():
             if type(item) in (dict, list):
@@ -44,10 +55,7 @@ def arrays(value: Any) -> Any:
         return value
     if not isinstance(value, list):
         return value
-    first: Any = value
-    while isinstance(first, list) and first:
-        first = first[0]
-    if type(first) in (int, float):
+    if value and type(next(_leaves(value), np.nan)) in (int, float):
         with suppress(ValueError, TypeError):  # rows of unequal length
             return np.array(value, np.float32)
     return [arrays(item) for item in value]
