@@ -65,7 +65,7 @@ static inline char *put_plain(char *text, Decimal decimal) {
   if (count > places) {
     return put_with_point(text, decimal.digits, count, count - places);
   }
-  (void)stpcpy(text, "0.000"); // as many zeros as plain notation can have there
+  (void)stpcpy(text, "0.0000"); // plain notation begins just below 0.0001
   return put_digits(text + 2 + places - count, decimal.digits, count);
 }
 
@@ -81,6 +81,9 @@ static inline size_t print_shortest(char *text, double value, bool single) {
   if (value == 0) {
     // Python reads "-0" as an integer, which has no sign.
     return (size_t)(stpcpy(text, signbit(value) ? "-0.0" : "0") - text);
+  }
+  if (!isfinite(value)) { // which Dragonbox would take for a large number
+    return (size_t)(stpcpy(text, "null") - text);
   }
   Decimal decimal = single ? shortest_of_float((float)value) : shortest_of_double(value);
   text[0] = '-';

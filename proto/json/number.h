@@ -7,6 +7,7 @@
 enum { NUMBER_TEXT_MAX = 32 };
 
 // Each returns the length of its text, which has no NUL. The rest of the room may be written over.
+// What is not finite is "null".
 size_t number_print_float(char text[NUMBER_TEXT_MAX], float value);
 size_t number_print_double(char text[NUMBER_TEXT_MAX], double value);
 size_t number_print_integer(char text[NUMBER_TEXT_MAX], int64_t value);

@@ -30,7 +30,7 @@ JsonWriter *json_at(JsonWriter *writer, const char *key);
 void json_null(JsonWriter *writer);
 void json_boolean(JsonWriter *writer, bool value);
 void json_integer(JsonWriter *writer, int64_t value);
-// The fewest digits that give the same bits back. Callers keep their values finite.
+// The fewest digits that give the same bits back. What is not finite is null.
 void json_float(JsonWriter *writer, float value);
 void json_double(JsonWriter *writer, double value);
 void json_floats(JsonWriter *writer, const float *values, size_t count); // a whole list

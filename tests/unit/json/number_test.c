@@ -73,6 +73,33 @@ TEST(the_float_that_double_rounding_would_change_comes_back_the_same) {
   check_shortest(-7.038531e-26f);
 }
 
+static void check_double(double value) {
+  char text[NUMBER_TEXT_MAX + 1] = "";
+  text[number_print_double(text, value)] = '\0';
+  if (strtod(text, NULL) != value) {
+    ck_abort_msg("%a was printed as %s", value, text);
+  }
+}
+
+TEST(numbers_where_the_notation_or_the_length_changes_come_back_the_same) {
+  for (int power = -20; power <= 30; power++) {
+    const double edges[] = {pow(10, power), (double)(float)pow(10, power), ldexp(1, power + 23)};
+    for (const double *edge = edges; edge < edges + sizeof edges / sizeof *edges; edge++) {
+      check_double(*edge);
+      check_double(nextafter(*edge, 0));
+      check_double(-nextafter(*edge, HUGE_VAL));
+      check_shortest((float)*edge);
+      check_shortest(nextafterf((float)*edge, 0));
+      check_shortest(-nextafterf((float)*edge, INFINITY));
+    }
+  }
+}
+
+TEST(what_is_not_finite_is_null) {
+  ck_assert_str_eq(printed(-INFINITY), "null");
+  ck_assert_str_eq(printed(NAN), "null");
+}
+
 TEST(random_bits_come_back_the_same) {
   Random random = random_stream(1, "numbers");
   for (int i = 0; i < 50000; i++) {
@@ -83,11 +110,7 @@ TEST(random_bits_come_back_the_same) {
     memcpy(&wide, bits, sizeof wide);
     if (isfinite(single) && isfinite(wide)) {
       check_shortest(single);
-      char text[NUMBER_TEXT_MAX + 1] = "";
-      text[number_print_double(text, wide)] = '\0';
-      if (strtod(text, NULL) != wide) {
-        ck_abort_msg("%a was printed as %s", wide, text);
-      }
+      check_double(wide);
     }
   }
 }
