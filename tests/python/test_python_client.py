@@ -288,7 +288,7 @@ def test_any_row_of_a_sweep_opens_from_the_daemon_or_from_a_folder(client, tmp_p
     results.save(tmp_path)
     loaded = client.load(tmp_path)
     pd.testing.assert_frame_equal(loaded.rates, results.rates)
-    assert len(loaded.trials) == 12
+    assert loaded.trials.variant.tolist() == ["=a"] * 8 + ["hebb"] * 4
     for each in results, loaded:
         for _, row in each.trials.iterrows():
             assert each.open(row, temporary=True)["hash"] == row["hash"]
@@ -298,6 +298,14 @@ def test_any_row_of_a_sweep_opens_from_the_daemon_or_from_a_folder(client, tmp_p
     with pytest.raises(hebbd.Conflict, match="another hash"):
         loaded.open(dict(row) | {"seed": 1})
     csv = tmp_path / "trials.csv"
-    csv.write_text(csv.read_text().replace(",", ";"))
-    with pytest.raises(ValueError, match="not as hebbd wrote it"):
-        client.load(tmp_path).trials.head()
+    text, seed = csv.read_text(), loaded.trials.seed[0]
+    for edited, cause in (
+        (text.replace(",", ";"), "no 'variant' between commas"),
+        (text + "Total,,28,2.4,6,1923\n", "row 14 has no trial's hash"),
+        ("".join(text.splitlines(keepends=True)[:-1]), "11 trials, and the summary 12"),
+        (text.replace(str(seed), f"{seed:.5E}"), "seeds are not written as whole numbers"),
+        (text.replace(",0.3,", ",#DIV/0!,", 1), "hebb_rate has a cell that is not a number"),
+    ):
+        csv.write_text(edited)
+        with pytest.raises(ValueError, match=f"not as hebbd wrote it: .*{cause}"):
+            client.load(tmp_path).trials.head()

@@ -67,6 +67,7 @@ def test_a_rule_joins_the_papers_experiment_with_its_table_and_report(client, tm
     results = hebbd.compare(Cautious, trials=3, params=params, twin="Rangefinders")
     assert list(results.rates.variant)[::3] == ["RAAHN", "RNDFEAT 100", "Cautious"]
     results.save(tmp_path)
+    assert client.load(tmp_path).trials.hash.tolist() == results.trials.hash.tolist()
     table = pd.read_csv(tmp_path / "trials.csv", dtype={"hash": str})
     twin, ours = (table[table.variant == name] for name in ("Rangefinders", "Cautious"))
     assert list(ours.seed) == list(twin.seed) and list(ours.outcome) == list(twin.outcome)

@@ -133,15 +133,35 @@ class SavedResults(Results):
         if self.summary["spec"]["summaries_only"]:
             return pd.DataFrame()
         path = self._folder / "trials.csv"
-        types = {"variant": "str", "trial": "int64", "seed": "int64", "hash": "str"}
+        words = dict.fromkeys(("variant", "hash"), "str")
         try:
-            table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
-            for name in *self.summary["coordinates"], "trial", "seed", "outcome", "hash":
-                if name not in table:
-                    raise ValueError(f"its first line has no {name!r} between commas")
+            table = pd.read_csv(path, dtype=words, keep_default_na=False, na_values=[""])
+            self._check(table)
         except ValueError as fault:
             raise ValueError(f"{path} is not as hebbd wrote it: {fault}") from None
+        if "variant" in table:  # the file guards a name that a spreadsheet would take for a formula
+            names = [variant["name"] for variant in self.summary["spec"]["variants"]]
+            table["variant"] = table.variant.replace({f"'{name}": name for name in names})
         return table
+
+    def _check(self, table: pd.DataFrame) -> None:
+        """A spreadsheet may have added a total, dropped rows, or rounded seeds and hashes."""
+        for name in *self.summary["coordinates"], "trial", "seed", "outcome", "hash":
+            if name not in table:
+                raise ValueError(f"its first line has no {name!r} between commas")
+        strays = table.index[~table.hash.str.fullmatch("[0-9a-f]{16}", na=False)]
+        if len(strays):
+            raise ValueError(f"row {strays[0] + 2} has no trial's hash")
+        done = self.summary["done"]
+        if done == self.summary["total"] != len(table):  # while it runs, rows outpace the summary
+            raise ValueError(f"it has {len(table)} trials, and the summary {done}")
+        if table.empty:
+            return
+        if table.seed.dtype.kind != "i":
+            raise ValueError("its seeds are not written as whole numbers")
+        for name in self.rates.select_dtypes("number").columns.intersection(table.columns):
+            if table[name].dtype.kind == "O":
+                raise ValueError(f"{name} has a cell that is not a number")
 
     def save(self, folder: Path | str) -> None:
         if Path(folder).resolve() != self._folder.resolve():
