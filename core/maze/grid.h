@@ -29,8 +29,8 @@ bool grid_fill(Grid *grid, const Segment *segments, size_t count, Error *error);
 void grid_clear(Grid *grid);
 size_t grid_bytes(const Grid *grid);
 
-// The cell for a sensor's grid. Small cells give short lists, but put a segment in up to 170 of them,
-// so a large map makes do with larger ones.
+// The cell for a sensor's grid. Small cells give short lists, but put a segment in up to 170 of
+// them, so a large map makes do with larger ones.
 static inline double grid_sensing_cell(double reach, size_t count) {
   return reach / (count <= 200 ? 6 : count < 16384 ? 3 : 1);
 }

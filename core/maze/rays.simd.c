@@ -74,8 +74,9 @@ static inline void fan_read(const Fan *fan, const Rays *rays, float *ranges, flo
 }
 
 // Several blocks share the sightings of as many walls as fit.
-__attribute__((noinline)) static void cast_blocks(const Rays *rays, GridList near, Vector position, Vector facing,
-                        float *ranges, float *activations) {
+__attribute__((noinline)) static void cast_blocks(const Rays *rays, GridList near, Vector position,
+                                                  Vector facing, float *ranges,
+                                                  float *activations) {
   enum { SHARED_MAX = 1024 };
   Sighting walls[SHARED_MAX];
   size_t shared = 0;

@@ -149,6 +149,44 @@ def test_users_and_shares_in_memory_are_those_that_a_restart_reads(start_daemon)
     assert len(set(followed[2])) > 1
 
 
+@pytest.mark.threads
+def test_the_maps_listed_are_those_that_may_be_read_as_users_come_and_go(start_daemon):
+    """Lists come from the store, and rights from memory. Heirs take maps, shares and usage."""
+    daemon, draw = start_daemon(), random.Random(5)
+    tokens = {name: enrol(daemon, name) for name in "abcd"}
+    borrowed = 0
+    with daemon.connect() as owner:
+        for turn in range(80):
+            name, heir, *others = draw.sample(sorted(tokens), 4)
+            own, shares = {"name": draw.choice("xy")}, {"users": others, "all": turn % 5 == 0}
+            method, params = draw.choice(
+                [("map.put", own | {"map": ROOM | {"crumbs": [[turn, 9]]}, "replace": True})] * 2
+                + [("share.set", {"map": own["name"]} | shares)] * 2
+                + [("share.link", {"map": own["name"]}), ("map.delete", own)]
+            )
+            post(daemon, tokens[name], method, **params)
+            if turn % 10 == 9:
+                owner.call("user.remove", name=name, work="transfer", to=heir)
+                tokens[name] = enrol(daemon, name)
+            with daemon.connect(tokens[others[0]]) as reader:
+                readable = {}
+                for path, holder in listed(owner, "map").items():
+                    with suppress(RpcError):
+                        reader.call("map.get", name=path)
+                        readable[path] = holder
+                assert listed(reader, "map") == readable
+                borrowed += sum(holder != others[0] for holder in readable.values())
+    assert borrowed > 20
+
+    def usage(daemon):
+        with daemon.connect() as owner:
+            return [row["usage"]["disk_bytes"] for row in owner.call("user.list")["users"]]
+
+    followed = usage(daemon)
+    daemon.stop()
+    assert followed == usage(start_daemon())
+
+
 def test_the_owner_stays(client):
     for method, more in [("set", {"role": "member"}), ("revoke", {}), ("renew", {})]:
         assert client.refusal(f"user.{method}", name="owner", **more).kind == "conflict"
