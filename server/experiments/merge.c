@@ -170,13 +170,10 @@ static bool write_joined(const Merge *merge, Output *output, Simd simd, Error *e
     output_add_tally(output, i, tally_at(plan, merge->sum.tallies, i));
   }
   Scratch scratch = {0};
-  Paths *paths = paths_create(plan, merge->sum.tallies, simd);
-  bool written = paths || FAIL_NO_MEMORY(error);
-  while (written && !paths_are_finished(paths)) {
-    written = paths_advance(paths, 1e9, &scratch, error);
+  bool written = true;
+  while (written && !output->finished) {
+    written = output_finish(output, simd, 1e9, &scratch, error);
   }
-  written = written && output_finish(output, paths, error);
-  paths_free(paths);
   scratch_free(&scratch);
   return written;
 }

@@ -148,9 +148,20 @@ bool output_save_if_due(Output *output, Error *error) {
   return uv_hrtime() < output->next_save || output_save(output, error);
 }
 
-bool output_finish(Output *output, const Paths *paths, Error *error) {
-  return output_save(output, error) &&
-         summary_publish(output->folder, output->plan, &output->checkpoint, paths, error);
+bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scratch, Error *error) {
+  const Checkpoint *checkpoint = &output->checkpoint;
+  // A shard may lack the trials that are drawn.
+  if (checkpoint->shard.count == 1 && !output->paths &&
+      !(output->paths = paths_create(output->plan, checkpoint->tallies, simd))) {
+    return FAIL_NO_MEMORY(error);
+  }
+  if (output->paths && !paths_are_finished(output->paths)) {
+    return paths_advance(output->paths, nanoseconds, scratch, error);
+  }
+  output->finished =
+      output_save(output, error) &&
+      summary_publish(output->folder, output->plan, checkpoint, output->paths, error);
+  return output->finished;
 }
 
 void output_close(Output *output) {
@@ -161,7 +172,8 @@ void output_close(Output *output) {
     if (output->lock >= 0) {
       close(output->lock);
     }
+    paths_free(output->paths);
     free(output->checkpoint.tallies);
-    *output = (Output){0};
+    *output = (Output){.finished = output->finished};
   }
 }

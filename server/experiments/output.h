@@ -12,6 +12,8 @@ typedef struct {
   FILE *rows;
   Checkpoint checkpoint;
   uint64_t next_save; // on uv_hrtime's clock
+  Paths *paths;
+  bool finished; // still so once it is closed
   StreamBuffer rows_buffer;
 } Output;
 
@@ -26,8 +28,9 @@ void output_add_tally(Output *output, size_t condition, const Tally *tally);
 bool output_save(Output *output, Error *error);
 // About once a second, or more seldom where that would slow the run.
 bool output_save_if_due(Output *output, Error *error);
-// Writes the report and the summary. `paths` may be NULL.
-bool output_finish(Output *output, const Paths *paths, Error *error);
+// Goes on for about `nanoseconds` with the report's paths. Once it has them all, it writes the
+// report and the summary, and sets `finished`.
+bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scratch, Error *error);
 void output_close(Output *output);
 
 // Removes a run's files, and leaves any others.

@@ -39,8 +39,6 @@ struct Runner {
 
   Slot keeper; // does all the work on disk
   Output output;
-  Paths *paths;
-  bool finished;
 
   // The slots are a ring of batches in the plan's order. Those from `oldest` to `keeping` are the
   // keeper's, and those from there to `newest` the workers'.
@@ -102,22 +100,6 @@ static void keep_batches(Task *task, Scratch *scratch) {
   runner->keeper.failed = !output_save_if_due(&runner->output, error);
 }
 
-static bool write_results(Runner *runner, Scratch *scratch, Error *error) {
-  if (runner->options.shard.count == 1) {
-    if (!runner->paths) {
-      runner->paths =
-          paths_create(runner->plan, runner->output.checkpoint.tallies, runner->options.simd);
-    }
-    if (!runner->paths) {
-      return FAIL_NO_MEMORY(error);
-    }
-    if (!paths_are_finished(runner->paths)) {
-      return paths_advance(runner->paths, runner->slice, scratch, error);
-    }
-  }
-  return runner->finished = output_finish(&runner->output, runner->paths, error);
-}
-
 // Runs until the folder is closed.
 static void close_folder(Task *task, Scratch *scratch) {
   Slot *keeper = slot_of(task);
@@ -125,9 +107,10 @@ static void close_folder(Task *task, Scratch *scratch) {
   bool stopping = runner->stopping;
   if (!keeper->failed) {
     keeper->failed = stopping ? !output_save(&runner->output, &keeper->error)
-                              : !write_results(runner, scratch, &keeper->error);
+                              : !output_finish(&runner->output, runner->options.simd, runner->slice,
+                                               scratch, &keeper->error);
   }
-  if (stopping || keeper->failed || runner->finished) {
+  if (stopping || keeper->failed || runner->output.finished) {
     output_close(&runner->output);
   }
 }
@@ -264,13 +247,12 @@ static void tend_checks(Runner *runner) {
 static void end(Runner *runner) {
   RunOptions options = runner->options;
   bool failed = runner->error != NULL;
-  bool finished = options.folder ? runner->finished : !runner->stopping;
+  bool finished = options.folder ? runner->output.finished : !runner->stopping;
   Error error = failed ? *runner->error : (Error){0};
   for (size_t i = 0; i < runner->slot_count; i++) {
     batch_free(&runner->slots[i].batch);
   }
   stage_release(runner->cutter.stage);
-  paths_free(runner->paths);
   budget_refund(options.budget, runner->claimed);
   free(runner->cutter.costs);
   free(runner);

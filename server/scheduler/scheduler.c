@@ -255,33 +255,3 @@ void scheduler_stop(Scheduler *scheduler) {
   }
   uv_close((uv_handle_t *)&scheduler->wakeup, free_scheduler);
 }
-
-typedef struct {
-  void (*work)(void *argument, Scratch *scratch);
-  void *argument;
-} Parallel;
-
-static void work_once(void *argument) {
-  const Parallel *parallel = argument;
-  Scratch scratch = {0};
-  parallel->work(parallel->argument, &scratch);
-  scratch_free(&scratch);
-}
-
-bool scheduler_run_parallel(size_t threads, void (*work)(void *argument, Scratch *scratch),
-                            void *argument, Error *error) {
-  Parallel parallel = {work, argument};
-  uv_thread_t *running = calloc(threads, sizeof *running);
-  int status = running ? 0 : UV_ENOMEM;
-  size_t started = 0;
-  while (status == 0 && started < threads) {
-    status = uv_thread_create_ex(&running[started], &thread_options, work_once, &parallel);
-    started += status == 0;
-  }
-  for (size_t i = 0; i < started; i++) {
-    uv_thread_join(&running[i]);
-  }
-  free(running);
-  return status == 0 ||
-         FAIL(error, ERROR_LIMIT, "", "cannot start a thread: %s", uv_strerror(status));
-}

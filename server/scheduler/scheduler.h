@@ -49,7 +49,3 @@ uint64_t scheduler_spent(Scheduler *scheduler, int64_t user);
 bool scheduler_is_idle(const Scheduler *scheduler);
 // When idle: joins the workers, and frees the scheduler when the loop next runs.
 void scheduler_stop(Scheduler *scheduler);
-
-// For callers with no loop: runs `work` on `threads` threads at once, and waits for them all.
-bool scheduler_run_parallel(size_t threads, void (*work)(void *argument, Scratch *scratch),
-                            void *argument, Error *error);
