@@ -19,7 +19,7 @@ import { defaultLayers, worldNamed } from "../worlds/worlds";
 const SETTLE_MS = 120;
 const FRAME_HZ = 30;
 const TRAIL_ROWS = 80;
-const TRAIL_MS = 200;
+const TRAIL_MS = 500;
 /** The trail is coarser than a session view's by this much. */
 const COARSENESS = 5;
 const FIELDS = ["pose", "episode", "episode_tick", "outcome"];

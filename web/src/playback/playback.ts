@@ -22,7 +22,8 @@ export type Details = ResultOf<"session.get">;
 
 /** Enough for the whole of a maze trial. */
 const TRAIL_ROWS = 7000;
-const FRAME_HZ = 60;
+/** A little over a screen's 60, so that a frame that is slightly late leaves no refresh empty. */
+const FRAME_HZ = 66;
 /** Very large frames come less often. */
 const BYTES_A_SECOND = 3e6;
 /** A network of more than this many bytes is left out of frames, and read apart from them. */
