@@ -1,13 +1,15 @@
 // What is measured in a tab, and the floor: a bare page that sends the daemon the same calls as the
 // page did, parses every message, and on each frame clears a canvas as large and draws one dot.
 import { appendFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import type { Browser } from "@playwright/test";
 import type { Daemon } from "../../browser/daemon";
+import { eventually } from "../../browser/fixtures";
 import { Tab } from "./tab";
 
 declare global {
-  /** What the tab has sent, and how many frames it has been sent. */
-  var traffic: { sent: string[]; frames: number };
+  /** The calls that the tab has made. */
+  var sent: string[];
 }
 
 interface Row {
@@ -45,19 +47,19 @@ export async function cpuDuring(browser: Browser, work: () => Promise<unknown>):
   return [...(await spent())].reduce((sum, [id, ms]) => sum + ms - (before.get(id) ?? 0), 0);
 }
 
+/** Waits until Chromium has finished opening and closing tabs, which is nobody's work. */
+export const atRest = (browser: Browser) =>
+  eventually(() => cpuDuring(browser, () => setTimeout(200))).toBeLessThan(15);
+
 /** The page, signed in and at rest on a view that shows nothing. */
 export async function openPage(browser: Browser, daemon: Daemon): Promise<Tab> {
   const tab = await Tab.open(browser, `${daemon.url}#token=${daemon.token}&compare`);
   await tab.waitFor(".state h2");
   await tab.evaluate(() => {
-    globalThis.traffic = { sent: [], frames: 0 };
+    globalThis.sent = [];
     const { send } = WebSocket.prototype;
-    const count = ({ data }: MessageEvent<string>) => {
-      if (data.lastIndexOf("session.frame", 40) >= 0) traffic.frames++;
-    };
     WebSocket.prototype.send = function (text: string) {
-      traffic.sent.push(text);
-      this.addEventListener("message", count);
+      sent.push(text);
       send.call(this, text);
     };
   }, null);
@@ -71,17 +73,17 @@ export async function show(tab: Tab, fragment: string, sign: string): Promise<vo
 
 /** Closes the page, and opens its floor, which `start` sets going. */
 export async function floorOf(page: Tab, browser: Browser, daemon: Daemon) {
-  const { sent, area } = await page.evaluate(() => {
+  const { calls, area } = await page.evaluate(() => {
     const { width, height } = (
       document.querySelector(".viewport, .cards") ?? document.body
     ).getBoundingClientRect();
-    return { sent: traffic.sent, area: { width, height: Math.min(height, innerHeight) } };
+    return { calls: sent, area: { width, height: Math.min(height, innerHeight) } };
   }, null);
   await page.close();
   const tab = await Tab.open(browser, `${daemon.url}licences.txt`);
   await tab.waitFor("pre");
   const login = { jsonrpc: "2.0", id: 0, method: "auth.login", params: { token: daemon.token } };
-  const start = () => tab.evaluate(barePage, { calls: [JSON.stringify(login), ...sent], area });
+  const start = () => tab.evaluate(barePage, { calls: [JSON.stringify(login), ...calls], area });
   return { tab, start };
 }
 

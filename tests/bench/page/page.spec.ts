@@ -3,11 +3,11 @@
 import { setTimeout } from "node:timers/promises";
 import type { Daemon } from "../../browser/daemon";
 import { eventually, test } from "../../browser/fixtures";
-import { cpuDuring, floorOf, openPage, report, show } from "./measure";
+import { atRest, cpuDuring, floorOf, openPage, report, show } from "./measure";
 import type { Tab } from "./tab";
 
 const MEMORY_SECONDS = Number(process.env.PAGE_SECONDS ?? 2);
-const WARM_UP_MS = 1200;
+const WARM_UP_MS = 1000;
 const COUNTING_MS = 2000;
 const FLOOR = { unit: "ms", against: "a bare page that gets the same replies", target: "< 3" };
 /** An episode that outlasts the measurement. */
@@ -72,15 +72,11 @@ const WATCHED = [
   },
   {
     ...ONE,
-    name: "watching 360 rays, 1,000 features and 10,000 crumbs",
-    make: (daemon: Daemon) =>
-      running(daemon, 3000, { ray_count: 360, features: 1000, crumb_seed: 1, crumb_count: 10_000 }),
-  },
-  {
-    ...ONE,
-    name: "watching 100,000 walls",
-    make: async (daemon: Daemon) =>
-      running(daemon, 3000, {}, { map: await townOf(daemon, 100_000) }),
+    name: "watching 360 rays, 1,000 features, 10,000 crumbs and 100,000 walls",
+    async make(daemon: Daemon) {
+      const params = { ray_count: 360, features: 1000, crumb_seed: 1, crumb_count: 10_000 };
+      return running(daemon, 3000, params, { map: await townOf(daemon, 100_000) });
+    },
   },
   {
     name: "watching 100 thumbnails",
@@ -99,7 +95,7 @@ const OPENED = [
   {
     name: "opening a map of 100,000 walls in the editor",
     sign: "[aria-label='Delete the stored map']",
-    why: "it also joins, draws and keeps the walls",
+    why: "the floor draws nothing; the page joins, draws and stores the walls",
     async make(daemon: Daemon) {
       await daemon.call("map.put", { name: "town", map: await townOf(daemon, 100_000) });
       return "editor=town";
@@ -108,7 +104,7 @@ const OPENED = [
   {
     name: "listing 20,000 sessions",
     sign: ".card",
-    why: "it also lays out a screen of cards",
+    why: "the floor draws nothing; the page lays out a screen of cards",
     async make(daemon: Daemon) {
       for (const _ of Array(5))
         await daemon.call("group.create", {
@@ -136,7 +132,7 @@ const OPENED = [
   },
 ];
 
-/** How many frames a second each robot was sent, and in how many it was drawn, on average. */
+/** In how many frames a second each robot was drawn, on average. */
 async function countFrames([selector, ms]: readonly [string, number]) {
   const robots = new Set(document.querySelectorAll(selector));
   const changed = new Set<Node>();
@@ -153,7 +149,6 @@ async function countFrames([selector, ms]: readonly [string, number]) {
   const start = await new Promise(requestAnimationFrame);
   let [now, drawn] = [start, 0];
   changed.clear();
-  traffic.frames = 0;
   while (now < start + ms) {
     now = await new Promise(requestAnimationFrame);
     drawn += changed.size;
@@ -161,13 +156,11 @@ async function countFrames([selector, ms]: readonly [string, number]) {
   }
   prototype.clearRect = clearRect;
   moves.disconnect();
-  const rateOf = (frames: number) => (1000 * frames) / robots.size / (now - start);
-  return { received: rateOf(traffic.frames), drawn: rateOf(drawn) };
+  return (1000 * drawn) / robots.size / (now - start);
 }
 
 /** Scripts' objects and the browser's own, such as nodes and paths, after a collection. */
 async function megabytes(tab: Tab): Promise<number> {
-  await tab.evaluate(() => traffic.sent.splice(0).length, null);
   await tab.send("HeapProfiler.collectGarbage");
   const { totalSize: _, ...used } = await tab.send<Record<string, number>>("Runtime.getHeapUsage");
   return Object.values(used).reduce((sum, bytes) => sum + bytes) / 1e6;
@@ -198,21 +191,21 @@ for (const { name, make, robots, hz, why, ...scene } of WATCHED) {
       (await cpuDuring(browser, () => setTimeout(COUNTING_MS))) / ((hz * COUNTING_MS) / 1000);
     const ours = await msAFrame();
     if ("usual" in scene) {
-      const rates = await page.evaluate(countFrames, [robots, COUNTING_MS] as const);
-      const asked = {
+      report({
+        work: `${name}, frames drawn`,
         unit: "a second",
-        against: "the rate asked for",
+        ours: await page.evaluate(countFrames, [robots, COUNTING_MS] as const),
+        against: "the rate meant",
         theirs: hz,
         target: ">= 0.98",
-        why: "on a busy machine, two frames can arrive for one refresh of the screen",
-      };
-      for (const [how, rate] of Object.entries(rates))
-        report({ ...asked, work: `${name}, frames ${how}`, ours: rate });
+        why: "Chromium draws in software here, and shares two cores with the daemon",
+      });
       await reportMemory(page, name);
     }
     const floor = await floorOf(page, browser, daemon);
+    await atRest(browser);
     await floor.start();
-    await setTimeout(WARM_UP_MS / 4);
+    await setTimeout(WARM_UP_MS);
     report({ ...FLOOR, work: `${name}, a frame`, ours, theirs: await msAFrame(), why });
     await floor.tab.close();
   });
@@ -222,6 +215,7 @@ for (const { name, make, sign, andThen, why } of OPENED) {
   test(name, async ({ daemon, browser }) => {
     const fragment = await make(daemon);
     const page = await openPage(browser, daemon);
+    await atRest(browser);
     const ours = await cpuDuring(browser, async () => {
       await show(page, fragment, sign);
       if (!andThen) return;
@@ -229,6 +223,7 @@ for (const { name, make, sign, andThen, why } of OPENED) {
       await page.waitFor(andThen.sign);
     });
     const floor = await floorOf(page, browser, daemon);
+    await atRest(browser);
     report({ ...FLOOR, work: name, ours, theirs: await cpuDuring(browser, floor.start), why });
     await floor.tab.close();
   });
