@@ -166,7 +166,7 @@ static void cancel_experiment(const Request *request) {
   Experiment *experiment = find_entry(request);
   Wait *wait = experiment ? begin_wait(request, true) : NULL;
   if (wait) {
-    catalogue_cancel(experiment, &wait->waiter);
+    experiment_cancel(experiment, &wait->waiter);
   }
 }
 
@@ -176,7 +176,7 @@ static void delete_experiment(const Request *request) {
   if (wait) {
     Thing thing = thing_of_experiment(experiment);
     access_forget(request->api->access, &thing);
-    catalogue_delete(experiment, &wait->waiter);
+    experiment_delete(experiment, &wait->waiter);
   }
 }
 

@@ -159,9 +159,9 @@ static void settle_work(Removal *removal) {
   expect(removal, settle_work);
   removal->experiments = (Waiter){experiment_arrives};
   if (experiment && removal->heir) {
-    catalogue_hand_over(experiment, removal->heir->user, &removal->experiments);
+    experiment_hand_over(experiment, removal->heir->user, &removal->experiments);
   } else if (experiment) {
-    catalogue_delete(experiment, &removal->experiments);
+    experiment_delete(experiment, &removal->experiments);
   } else if (removal->heir) {
     use_store(removal, write_removal, settle_removal);
   } else {

@@ -2,9 +2,8 @@
 // after a restart. For the loop thread, except where it says otherwise.
 #pragma once
 
+#include "experiments/experiment.h"
 #include "experiments/files.h"
-#include "experiments/runner.h"
-#include "sessions/account.h"
 
 enum {
   EXPERIMENTS_MAX = 10000,
@@ -12,22 +11,7 @@ enum {
   EXPERIMENT_ROWS_MAX = 10000000, // past which it must keep summaries only
 };
 
-typedef enum {
-  EXPERIMENT_RUNNING,
-  EXPERIMENT_FINISHED,
-  EXPERIMENT_CANCELLED,
-  EXPERIMENT_FAILED, // never stored, so a restart tries again
-} ExperimentState;
-
-typedef struct Experiment Experiment;
-
-// Waits for a change to be on disk. `experiment` is NULL if it is gone.
-typedef struct Waiter {
-  void (*wake)(struct Waiter *waiter, const Experiment *experiment, const Error *error);
-  struct Waiter *next;
-} Waiter;
-
-typedef struct {
+struct Catalogue {
   Scheduler *scheduler;
   Accounts *accounts; // it keeps their experiments' count, bytes on disk and memory up to date
   size_t threads;
@@ -37,34 +21,6 @@ typedef struct {
   Experiment *by_id; // in the order that they came
   int64_t last_id;
   bool stopping;
-} Catalogue;
-
-// What is kept of an experiment beside its results.
-typedef struct {
-  int64_t owner;
-  char name[4 * 200 + 1];
-  char world[32];
-  uint64_t seed;
-  ExperimentState state;
-  RunProgress progress;
-} Entry;
-
-struct Experiment {
-  int64_t id;
-  Entry entry;
-  Error error; // why it failed
-
-  // The catalogue's own.
-  Catalogue *catalogue;
-  char *folder;
-  Plan *plan;
-  Runner *runner;
-  Account *account; // that it counts against, until it is doomed
-  int64_t bytes_beside_rows, bytes_counted;
-  bool stored, changed, doomed;
-  struct Chore *chore;
-  Waiter *waiters;
-  UT_hash_handle hh;
 };
 
 // Fill in the members up to `simd` first. It reads the disk, so call it before the loop runs.
@@ -79,13 +35,6 @@ void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waite
 Experiment *catalogue_find(const Catalogue *catalogue, int64_t id); // NULL if there is none
 // The one after `experiment`, or the newest for NULL; NULL past the last.
 Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experiment);
-// `waiter` may be NULL.
-void catalogue_cancel(Experiment *experiment, Waiter *waiter);
-void catalogue_delete(Experiment *experiment, Waiter *waiter);
-void catalogue_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter);
-
-// The members of an ExperimentStatus, but for its owner.
-void experiment_write_status(JsonWriter *writer, const Experiment *experiment);
 
 // These are for any thread. A copy taken while experiments run goes on as they would after a crash.
 Path catalogue_folder_of(const Catalogue *catalogue, int64_t id);

@@ -1,6 +1,7 @@
 #include "experiments/entry.h"
 
 #include "codec/identifier.h"
+#include "experiments/catalogue.h"
 #include "experiments/output.h"
 #include "maps/text.h"
 #include "json/reader.h"

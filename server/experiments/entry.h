@@ -2,7 +2,7 @@
 // files are there, and removed before them.
 #pragma once
 
-#include "experiments/catalogue.h"
+#include "experiments/experiment.h"
 
 #define CATALOGUE_FOLDER "experiments"
 #define ENTRY_FILE "entry.json"

@@ -1,0 +1,238 @@
+#include "experiments/experiment.h"
+
+#include "codec/identifier.h"
+#include "experiments/catalogue.h"
+#include "experiments/entry.h"
+#include "log/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+// Stores an entry as it was, or removes the experiment. Each has one, so that neither can fail for
+// want of memory.
+typedef struct Chore {
+  Task task;
+  Experiment *experiment;
+  Entry entry;
+  bool busy, removes, failed;
+  Error error;
+  int64_t bytes_beside_rows;
+} Chore;
+
+void experiment_free(Experiment *experiment) {
+  plan_free(experiment->plan);
+  free(experiment->chore);
+  free(experiment->folder);
+  free(experiment);
+}
+
+// `account` may be NULL.
+static void count_against(Experiment *experiment, Account *account) {
+  if (experiment->account) {
+    experiment->account->used.of[QUOTA_EXPERIMENTS]--;
+    experiment->account->experiment_bytes -= experiment->bytes_counted;
+  }
+  experiment->account = account;
+  experiment->bytes_counted = experiment->bytes_beside_rows + experiment->entry.progress.bytes;
+  if (account) {
+    account->used.of[QUOTA_EXPERIMENTS]++;
+    account->experiment_bytes += experiment->bytes_counted;
+  }
+}
+
+Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *entry) {
+  Experiment *experiment = calloc(1, sizeof *experiment);
+  if (!experiment) {
+    return NULL;
+  }
+  Path folder = catalogue_folder_of(catalogue, id);
+  experiment->id = id;
+  experiment->catalogue = catalogue;
+  experiment->folder = strdup(folder.text);
+  experiment->chore = calloc(1, sizeof *experiment->chore);
+  experiment->entry = *entry;
+  Account *account = accounts_get(catalogue->accounts, entry->owner, &(Error){0});
+  if (experiment->folder && experiment->chore && account) {
+    HASH_ADD(hh, catalogue->by_id, id, sizeof id, experiment);
+  }
+  if (!experiment->hh.tbl) {
+    experiment_free(experiment);
+    return NULL;
+  }
+  count_against(experiment, account);
+  return experiment;
+}
+
+static void wake_all(Waiter **waiters, const Experiment *experiment, const Error *error) {
+  for (Waiter *waiter = NULL; (waiter = *waiters);) {
+    *waiters = waiter->next;
+    waiter->wake(waiter, experiment, error);
+  }
+}
+
+static void note_failure(Experiment *experiment, const Error *error) {
+  experiment->entry.state = EXPERIMENT_FAILED;
+  experiment->error = *error;
+  // One that was never stored has been refused, and leaves nothing behind.
+  experiment->doomed |= !experiment->stored;
+  if (experiment->stored) {
+    LOG(LOG_ERROR, "an experiment failed", "experiment", hex_of((uint64_t)experiment->id).text,
+        "error", error->message);
+  }
+}
+
+static void do_chore(Task *task, Scratch *scratch) {
+  (void)scratch;
+  Chore *chore = CONTAINER_OF(task, Chore, task);
+  const char *folder = chore->experiment->folder;
+  chore->failed = chore->removes ? !entry_remove(folder, &chore->error)
+                                 : !entry_write(&chore->entry, folder, &chore->error);
+  chore->bytes_beside_rows = entry_bytes_beside_rows(folder);
+}
+
+static void tend(Experiment *experiment);
+
+static void end_chore(Task *task) {
+  Chore *chore = CONTAINER_OF(task, Chore, task);
+  Experiment *experiment = chore->experiment;
+  chore->busy = false;
+  if (chore->removes) {
+    HASH_DEL(experiment->catalogue->by_id, experiment);
+    const Error *of_removal = chore->failed ? &chore->error : NULL;
+    wake_all(&experiment->waiters, NULL, experiment->stored ? of_removal : &experiment->error);
+    experiment_free(experiment);
+    return;
+  }
+  experiment->bytes_beside_rows = chore->bytes_beside_rows;
+  if (!chore->failed) {
+    experiment->stored = true;
+  } else if (!experiment->stored) {
+    note_failure(experiment, &chore->error);
+  } else if (!experiment->doomed) {
+    wake_all(&experiment->waiters, experiment, &chore->error);
+  }
+  tend(experiment);
+}
+
+// Takes the next step towards what the experiment should be, and wakes its waiters once it is that.
+static void tend(Experiment *experiment) {
+  count_against(experiment, experiment->doomed ? NULL : experiment->account);
+  bool should_stop = experiment->doomed || experiment->entry.state != EXPERIMENT_RUNNING;
+  if (experiment->runner && should_stop) {
+    runner_stop(experiment->runner);
+    return;
+  }
+  Chore *chore = experiment->chore;
+  if (chore->busy) {
+    return;
+  }
+  if (experiment->doomed || experiment->changed) {
+    Task task = {do_chore, end_chore, PRIORITY_CALL, experiment->entry.owner};
+    *chore = (Chore){task, experiment, experiment->entry, true, experiment->doomed};
+    experiment->changed = false;
+    scheduler_submit(experiment->catalogue->scheduler, &chore->task);
+  } else if (experiment->stored) {
+    wake_all(&experiment->waiters, experiment, NULL);
+  }
+}
+
+static void on_progress(void *context, RunProgress progress) {
+  Experiment *experiment = context;
+  Entry *entry = &experiment->entry;
+  entry->progress = progress;
+  experiment->changed |= !experiment->stored && !experiment->chore->busy;
+  Error refusal;
+  if (entry->state == EXPERIMENT_RUNNING && experiment->stored && experiment->account &&
+      !account_check(experiment->account, QUOTA_DISK, &refusal)) {
+    note_failure(experiment, &refusal);
+  }
+  tend(experiment);
+}
+
+static void on_ended(void *context, bool finished, const Error *error) {
+  Experiment *experiment = context;
+  Entry *entry = &experiment->entry;
+  experiment->runner = NULL;
+  plan_free(experiment->plan);
+  experiment->plan = NULL;
+  bool accepted = experiment->stored || experiment->chore->busy;
+  if (finished) {
+    entry->state = EXPERIMENT_FINISHED;
+  } else if (entry->state == EXPERIMENT_RUNNING && (error || !accepted)) {
+    note_failure(experiment,
+                 error ? error : &(Error){ERROR_UNAVAILABLE, "", "the daemon is shutting down"});
+  }
+  experiment->changed = true;
+  tend(experiment);
+}
+
+static bool start_runner(Experiment *experiment, Error *error) {
+  const Catalogue *catalogue = experiment->catalogue;
+  RunOptions options = {.folder = experiment->folder,
+                        .shard = SHARD_WHOLE,
+                        .simd = catalogue->simd,
+                        .threads = catalogue->threads,
+                        .user = experiment->entry.owner,
+                        .among_sessions = true,
+                        .budget = &experiment->account->models.budget,
+                        .context = experiment,
+                        .progressed = on_progress,
+                        .ended = on_ended};
+  experiment->runner = runner_start(catalogue->scheduler, experiment->plan, options);
+  return experiment->runner || FAIL_NO_MEMORY(error);
+}
+
+static void tend_for(Experiment *experiment, Waiter *waiter) {
+  if (waiter) {
+    LL_APPEND(experiment->waiters, waiter);
+  }
+  tend(experiment);
+}
+
+void experiment_begin(Experiment *experiment, Plan *plan, Waiter *waiter) {
+  experiment->plan = plan;
+  Error error;
+  if (!start_runner(experiment, &error)) {
+    note_failure(experiment, &error);
+  }
+  tend_for(experiment, waiter);
+}
+
+void experiment_cancel(Experiment *experiment, Waiter *waiter) {
+  if (experiment->entry.state != EXPERIMENT_FINISHED) {
+    experiment->entry.state = EXPERIMENT_CANCELLED;
+    experiment->changed = true;
+  }
+  tend_for(experiment, waiter);
+}
+
+void experiment_delete(Experiment *experiment, Waiter *waiter) {
+  experiment->doomed = true;
+  tend_for(experiment, waiter);
+}
+
+void experiment_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter) {
+  experiment->entry.owner = heir;
+  count_against(experiment, accounts_get(experiment->catalogue->accounts, heir, &(Error){0}));
+  experiment->changed = true;
+  tend_for(experiment, waiter);
+}
+
+void experiment_take_up(Experiment *experiment) {
+  experiment->stored = true;
+  experiment->bytes_beside_rows = entry_bytes_beside_rows(experiment->folder);
+  Entry *entry = &experiment->entry;
+  Error error;
+  if (entry->state == EXPERIMENT_RUNNING && file_exists(experiment->folder, SUMMARY_FILE)) {
+    entry->state = EXPERIMENT_FINISHED;
+    entry->progress.done = entry->progress.total;
+    entry->progress.fraction = 1;
+  }
+  if (entry->state == EXPERIMENT_RUNNING &&
+      !((experiment->plan = plan_read_folder(experiment->folder, &error)) &&
+        start_runner(experiment, &error))) {
+    note_failure(experiment, &error);
+  }
+  tend(experiment);
+}
