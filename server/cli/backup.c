@@ -63,7 +63,7 @@ int command_backup(const Invocation *invocation) {
   const DataFolder *folder = &config_read()->folder;
   DataFolder copy;
   Error error;
-  bool made = data_folder_check(folder, &error) &&
+  bool made = data_folder_check(folder, false, &error) &&
               data_folder_find(&copy, out ? out : operands.words[0], &error) &&
               back_up(folder->path, &copy, &error);
   return made ? EXIT_SUCCESS : report_failure(&error);

@@ -1,6 +1,7 @@
 #include "cli/data_folder.h"
 
 #include "experiments/files.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -29,16 +30,17 @@ bool data_folder_make(const DataFolder *folder, Error *error) {
   return folder_make(folder->path, 0700, error);
 }
 
-bool data_folder_check(const DataFolder *folder, Error *error) {
-  if (access(folder->path, R_OK | X_OK) == 0) {
-    return true;
+bool data_folder_check(const DataFolder *folder, bool sets_up, Error *error) {
+  if (sets_up && !data_folder_make(folder, error)) {
+    return false;
   }
-  return errno == ENOENT
-             ? FAIL(error, ERROR_NOT_FOUND, "",
-                    "there is no hebbd data in %.250s; start hebbd serve first, or name the folder "
-                    "with --data or --config",
-                    folder->path)
-             : FAIL(error, ERROR_STORAGE, "", "cannot read %.250s: %s%s", folder->path,
-                    strerror(errno),
-                    errno == EACCES ? "; run this as its owner, or with sudo" : "");
+  if (access(folder->path, R_OK | X_OK) != 0 && errno != ENOENT) {
+    return FAIL(error, ERROR_STORAGE, "", "cannot read %.250s: %s%s", folder->path, strerror(errno),
+                errno == EACCES ? "; run this as its owner, or with sudo" : "");
+  }
+  return sets_up || store_exists(folder->path) ||
+         FAIL(error, ERROR_NOT_FOUND, "",
+              "there is no hebbd data in %.250s; start hebbd serve first, or name the folder with "
+              "--data or --config",
+              folder->path);
 }

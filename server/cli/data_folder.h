@@ -17,5 +17,6 @@ typedef struct {
 bool data_folder_find(DataFolder *folder, const char *given, Error *error);
 // Makes it, and its parents, for this user alone, where they are missing.
 bool data_folder_make(const DataFolder *folder, Error *error);
-// Fails, saying what to do, unless it is there and this user may read it.
-bool data_folder_check(const DataFolder *folder, Error *error);
+// Fails, saying what to do, unless this user may read it and it holds a store. `sets_up` is for a
+// command that may come before the first start, and makes the folder in place of wanting a store.
+bool data_folder_check(const DataFolder *folder, bool sets_up, Error *error);

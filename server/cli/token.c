@@ -12,7 +12,7 @@ int command_token(const Invocation *invocation) {
   Token token;
   Error error;
   // A folder that is named may be set up before its first start. Under sudo, the default is root's.
-  if ((config->data && !data_folder_make(folder, &error)) || !data_folder_check(folder, &error) ||
+  if (!data_folder_check(folder, config->data != NULL, &error) ||
       !owner_token(folder->path, &token, &error)) {
     return report_failure(&error);
   }

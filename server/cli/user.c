@@ -204,8 +204,7 @@ int command_user(const Invocation *invocation) {
   char *message = json_take(&call);
   Answer answer = {0};
   bool answered = written && (message || FAIL_NO_MEMORY(&error)) &&
-                  (!verb->sets_up || !config->data || data_folder_make(&config->folder, &error)) &&
-                  data_folder_check(&config->folder, &error) &&
+                  data_folder_check(&config->folder, verb->sets_up && config->data, &error) &&
                   user_call(config, message, &answer, &error);
   if (answered && verb->print) {
     verb->print(answer.result, answer.page);

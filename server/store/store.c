@@ -160,6 +160,10 @@ void store_close(Store *store) {
   free(store);
 }
 
+bool store_exists(const char *folder) {
+  return access(store_path(folder).text, F_OK) == 0;
+}
+
 bool store_is_in_use(const char *folder) {
   int file = open(path_in(folder, "lock").text, O_RDONLY | O_CLOEXEC);
   bool in_use = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0;

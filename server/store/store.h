@@ -10,6 +10,7 @@ typedef struct Store Store;
 // Makes or migrates the store, and holds the folder against other daemons until store_close.
 Store *store_open(const char *folder, Error *error);
 void store_close(Store *store);
+bool store_exists(const char *folder);
 // Whether a daemon holds the folder.
 bool store_is_in_use(const char *folder);
 

@@ -112,3 +112,10 @@ def test_a_missing_default_folder_is_named_and_not_made(tmp_path, words):
     done = hebbd(*words.split(), env=home, cwd=tmp_path, check=False)
     assert f"there is no hebbd data in {tmp_path}/.local/state/hebbd" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("words", ["user list", "user renew ann", "backup --out copy"])
+def test_a_folder_of_other_things_is_left_as_it_is(tmp_path, words):
+    done = hebbd(*words.split(), "--data", tmp_path, cwd=tmp_path, check=False)
+    assert f"there is no hebbd data in {tmp_path};" in done.stderr
+    assert not list(tmp_path.iterdir())
