@@ -2,18 +2,33 @@
 #include "api/errand.h"
 #include "api/experiment.h"
 #include "api/methods.h"
-#include "codec/identifier.h"
+#include "experiments/given_rows.h"
 #include "experiments/results.h"
 
 typedef struct {
   Errand errand;
-  ResultsQuery query;
-} ResultsErrand;
+  Reader *reader;
+  bool is_running;
+} Reading;
 
-static Path folder_of(const Request *request) {
-  uint64_t id = 0;
-  hex_read(param_text(request, "experiment"), &id);
-  return catalogue_folder_of(request->api->catalogue, (int64_t)id);
+static void return_reader(Errand *errand) {
+  readers_take_back(&errand->request.api->catalogue->readers, ((Reading *)errand)->reader);
+}
+
+static void start_reading(const Request *request, const ErrandKind *kind) {
+  const Experiment *experiment = find_entry(request);
+  Reading *reading = experiment ? (Reading *)errand_prepare(request, kind) : NULL;
+  if (!reading) {
+    return;
+  }
+  reading->is_running = experiment->runner != NULL;
+  reading->reader = readers_lend(&request->api->catalogue->readers, experiment->folder);
+  if (reading->reader) {
+    errand_submit(&reading->errand);
+  } else {
+    free(reading);
+    request_end(request, &(Error){ERROR_LIMIT, "", "out of memory"});
+  }
 }
 
 // No index is near the cap, which keeps the largest number a client can send within an integer.
@@ -23,60 +38,38 @@ static int64_t param_index(const Request *request, const char *name) {
 
 static bool read_results(Errand *errand, Error *error) {
   const Request *request = &errand->request;
-  ResultsQuery *query = &((ResultsErrand *)errand)->query;
-  *query = (ResultsQuery){param_text(request, "after"), param_index(request, "condition"),
-                          param_integer(request, "limit", 100)};
-  query->with_summary = json_member(request->params, "summary")
-                            ? param_flag(request, "summary")
-                            : !query->after && !json_member(request->params, "condition");
-  Path folder = folder_of(request);
-  json_open_object(rpc_result(request->call));
-  return results_write_members(rpc_result(request->call), folder.text, query, error);
-}
-
-// The run may have gone on, or ended, since its folder was read.
-static void add_next(Errand *errand) {
-  const ResultsQuery *query = &((ResultsErrand *)errand)->query;
-  const Experiment *experiment = experiment_named(&errand->request);
-  int64_t rows = query->rows_on_disk;
-  if (experiment && experiment->entry.state != EXPERIMENT_FAILED) {
-    rows = experiment->runner ? query->rows_in_all : experiment->entry.progress.done;
-  }
-  CursorText next = cursor_text(query->next);
-  bool has_more = query->next.row < rows && query->next.row < query->rows_in_all;
-  JsonWriter *result = rpc_result(errand->request.call);
-  json_string(json_at(result, "next"), has_more ? next.text : NULL);
-  json_close_object(result);
+  const Reading *reading = (Reading *)errand;
+  ResultsQuery query = {param_text(request, "after"), param_index(request, "condition"),
+                        param_integer(request, "limit", 100), .is_running = reading->is_running};
+  query.with_summary = json_member(request->params, "summary")
+                           ? param_flag(request, "summary")
+                           : !query.after && !json_member(request->params, "condition");
+  return results_write(rpc_result(request->call), reading->reader, &query, error);
 }
 
 static void give_results(const Request *request) {
-  static const ErrandKind kind = {sizeof(ResultsErrand), read_results, .reply = add_next};
-  if (find_entry(request)) {
-    errand_start(request, &kind);
-  }
+  static const ErrandKind kind = {sizeof(Reading), read_results, .clear = return_reader};
+  start_reading(request, &kind);
 }
 
 static bool describe_trial(Errand *errand, Error *error) {
   const Request *request = &errand->request;
-  Path folder = folder_of(request);
-  return results_write_trial(rpc_result(request->call), folder.text,
+  return results_write_trial(rpc_result(request->call), ((Reading *)errand)->reader,
                              param_index(request, "condition"), param_index(request, "trial"),
                              error);
 }
 
 static void give_trial(const Request *request) {
-  static const ErrandKind kind = {sizeof(Errand), describe_trial};
-  if (find_entry(request)) {
-    errand_start(request, &kind);
-  }
+  static const ErrandKind kind = {sizeof(Reading), describe_trial, .clear = return_reader};
+  start_reading(request, &kind);
 }
 
 static bool make_report(Errand *errand, Error *error) {
   const Request *request = &errand->request;
   Plan *plan = plan_of_request(request, error);
-  bool made = plan && results_write_files(rpc_result(request->call), plan,
-                                          json_member(request->params, "rows"),
-                                          json_member(request->params, "summary"), error);
+  bool made = plan && given_rows_write_files(rpc_result(request->call), plan,
+                                             json_member(request->params, "rows"),
+                                             json_member(request->params, "summary"), error);
   plan_free(plan);
   return made;
 }

@@ -159,7 +159,7 @@ static void settle_work(Removal *removal) {
   expect(removal, settle_work);
   removal->experiments = (Waiter){experiment_arrives};
   if (experiment && removal->heir) {
-    experiment_hand_over(experiment, removal->heir->user, &removal->experiments);
+    experiment_hand_over(experiment, removal->heir, &removal->experiments);
   } else if (experiment) {
     experiment_delete(experiment, &removal->experiments);
   } else if (removal->heir) {

@@ -111,7 +111,7 @@ int progress_run(const Plan *plan, RunOptions options, const char *label) {
       watch.signals[i].data = &watch;
       uv_signal_start_oneshot(&watch.signals[i], on_signal, stop_signals[i]);
     }
-    watch.runner = runner_start(watch.scheduler, plan, options);
+    watch.runner = runner_start(watch.scheduler, plan, options, &error);
     if (!watch.runner) {
       on_ended(&watch, false, &error);
     }

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-Path catalogue_folder_of(const Catalogue *catalogue, int64_t id) {
-  return path_in(catalogue->folder, hex_of((uint64_t)id).text);
-}
-
 static bool check_room(const Catalogue *catalogue, const Plan *plan, const Account *account,
                        Error *error) {
   int count = (int)HASH_COUNT(catalogue->by_id);
@@ -85,7 +81,7 @@ static bool load(void *context, const char *name, Error *error) {
   uint64_t id = 0;
   hex_read(name, &id);
   catalogue->last_id = (int64_t)id;
-  Path folder = catalogue_folder_of(catalogue, (int64_t)id);
+  Path folder = path_in(catalogue->folder, name);
   bool has_entry = file_exists(folder.text, ENTRY_FILE);
   Entry entry;
   // With none, a crash came while it was being made or deleted.
@@ -128,5 +124,6 @@ void catalogue_clear(Catalogue *catalogue) {
     next = experiment->hh.next;
     experiment_free(experiment);
   }
+  readers_clear(&catalogue->readers);
   free(catalogue->folder);
 }

@@ -4,6 +4,7 @@
 
 #include "experiments/experiment.h"
 #include "experiments/files.h"
+#include "experiments/reader.h"
 
 enum {
   EXPERIMENTS_MAX = 10000,
@@ -17,8 +18,9 @@ struct Catalogue {
   size_t threads;
   Simd simd;
 
-  char *folder;      // constant once started, so any thread may read it
+  char *folder;
   Experiment *by_id; // in the order that they came
+  Readers readers;
   int64_t last_id;
   bool stopping;
 };
@@ -36,6 +38,5 @@ Experiment *catalogue_find(const Catalogue *catalogue, int64_t id); // NULL if t
 // The one after `experiment`, or the newest for NULL; NULL past the last.
 Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experiment);
 
-// These are for any thread. A copy taken while experiments run goes on as they would after a crash.
-Path catalogue_folder_of(const Catalogue *catalogue, int64_t id);
+// For any thread. A copy taken while experiments run goes on as they would after a crash.
 bool catalogue_back_up(const char *data_folder, const char *copy_folder, Error *error);

@@ -84,6 +84,17 @@ bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folde
   return read;
 }
 
+int64_t checkpoint_peek(const char *folder) {
+  FILE *stream = fopen(path_in(folder, CHECKPOINT_FILE).text, "rbe");
+  if (!stream) {
+    return -1;
+  }
+  Header header;
+  bool whole = fread(&header, sizeof header, 1, stream) == 1;
+  fclose(stream);
+  return whole ? header.done : -1;
+}
+
 bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
                       Error *error) {
   size_t begun = 0;
@@ -104,10 +115,10 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char
   return draft_publish(&draft, error);
 }
 
-int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, size_t condition) {
-  int64_t offset = checkpoint->header_bytes;
-  for (size_t i = 0; i < condition; i++) {
-    offset += tally_at(plan, checkpoint->tallies, i)->bytes;
+int64_t checkpoint_rows_length(const Checkpoint *checkpoint, const Plan *plan) {
+  int64_t length = checkpoint->header_bytes;
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    length += tally_at(plan, checkpoint->tallies, i)->bytes;
   }
-  return offset;
+  return length;
 }

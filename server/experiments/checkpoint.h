@@ -16,8 +16,10 @@ typedef struct {
 bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error);
 // `plan` is the folder's, or equal to it.
 bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folder, Error *error);
+// The `done` of the folder's checkpoint, quickly and unchecked; -1 if it cannot be read.
+int64_t checkpoint_peek(const char *folder);
 bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
                       Error *error);
 
-// Where a condition's rows begin in trials.csv; at `condition_count`, the file's length.
-int64_t checkpoint_rows_offset(const Checkpoint *checkpoint, const Plan *plan, size_t condition);
+// The length of trials.csv.
+int64_t checkpoint_rows_length(const Checkpoint *checkpoint, const Plan *plan);

@@ -43,6 +43,12 @@ static uint64_t seed_of_value(uint64_t seed, const Setting *setting) {
   return seed_derive(seed, digits);
 }
 
+bool plan_check_condition(const Plan *plan, int64_t condition, Error *error) {
+  return (condition >= 0 && condition < (int64_t)plan->condition_count) ||
+         FAIL(error, ERROR_NOT_FOUND, "condition", "the experiment's conditions are 0 to %zu",
+              plan->condition_count - 1);
+}
+
 const Variant *plan_variant_of(const Plan *plan, size_t condition) {
   const Variant *variant = plan->variants;
   while (condition >= variant->first_condition + variant->condition_count) {

@@ -15,6 +15,7 @@ typedef struct Chore {
   Task task;
   Experiment *experiment;
   Entry entry;
+  Account *owner;
   bool busy, removes, failed;
   Error error;
   int64_t bytes_beside_rows;
@@ -41,12 +42,20 @@ static void count_against(Experiment *experiment, Account *account) {
   }
 }
 
+static void set_owner(Experiment *experiment, Account *owner) {
+  experiment->entry.owner = owner->user;
+  count_against(experiment, owner);
+  if (experiment->runner) {
+    runner_hand_over(experiment->runner, owner->user, &owner->models.budget);
+  }
+}
+
 Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *entry) {
   Experiment *experiment = calloc(1, sizeof *experiment);
   if (!experiment) {
     return NULL;
   }
-  Path folder = catalogue_folder_of(catalogue, id);
+  Path folder = path_in(catalogue->folder, hex_of((uint64_t)id).text);
   experiment->id = id;
   experiment->catalogue = catalogue;
   experiment->folder = strdup(folder.text);
@@ -60,6 +69,7 @@ Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *ent
     experiment_free(experiment);
     return NULL;
   }
+  experiment->owner_on_disk = account;
   count_against(experiment, account);
   return experiment;
 }
@@ -107,9 +117,11 @@ static void end_chore(Task *task) {
   experiment->bytes_beside_rows = chore->bytes_beside_rows;
   if (!chore->failed) {
     experiment->stored = true;
+    experiment->owner_on_disk = chore->owner;
   } else if (!experiment->stored) {
     note_failure(experiment, &chore->error);
   } else if (!experiment->doomed) {
+    set_owner(experiment, experiment->owner_on_disk); // so that a hand-over can be asked for again
     wake_all(&experiment->waiters, experiment, &chore->error);
   }
   tend(experiment);
@@ -129,7 +141,8 @@ static void tend(Experiment *experiment) {
   }
   if (experiment->doomed || experiment->changed) {
     Task task = {do_chore, end_chore, PRIORITY_CALL, experiment->entry.owner};
-    *chore = (Chore){task, experiment, experiment->entry, true, experiment->doomed};
+    *chore =
+        (Chore){task, experiment, experiment->entry, experiment->account, true, experiment->doomed};
     experiment->changed = false;
     scheduler_submit(experiment->catalogue->scheduler, &chore->task);
   } else if (experiment->stored) {
@@ -150,12 +163,16 @@ static void on_progress(void *context, RunProgress progress) {
   tend(experiment);
 }
 
+static void drop_plan(Experiment *experiment) {
+  plan_free(experiment->plan);
+  experiment->plan = NULL;
+}
+
 static void on_ended(void *context, bool finished, const Error *error) {
   Experiment *experiment = context;
   Entry *entry = &experiment->entry;
   experiment->runner = NULL;
-  plan_free(experiment->plan);
-  experiment->plan = NULL;
+  drop_plan(experiment);
   bool accepted = experiment->stored || experiment->chore->busy;
   if (finished) {
     entry->state = EXPERIMENT_FINISHED;
@@ -179,8 +196,11 @@ static bool start_runner(Experiment *experiment, Error *error) {
                         .context = experiment,
                         .progressed = on_progress,
                         .ended = on_ended};
-  experiment->runner = runner_start(catalogue->scheduler, experiment->plan, options);
-  return experiment->runner || FAIL_NO_MEMORY(error);
+  experiment->runner = runner_start(catalogue->scheduler, experiment->plan, options, error);
+  if (!experiment->runner) {
+    drop_plan(experiment);
+  }
+  return experiment->runner != NULL;
 }
 
 static void tend_for(Experiment *experiment, Waiter *waiter) {
@@ -212,9 +232,8 @@ void experiment_delete(Experiment *experiment, Waiter *waiter) {
   tend_for(experiment, waiter);
 }
 
-void experiment_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter) {
-  experiment->entry.owner = heir;
-  count_against(experiment, accounts_get(experiment->catalogue->accounts, heir, &(Error){0}));
+void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter) {
+  set_owner(experiment, heir);
   experiment->changed = true;
   tend_for(experiment, waiter);
 }

@@ -41,6 +41,7 @@ struct Experiment {
   Plan *plan;
   Runner *runner;
   Account *account; // that it counts against, until it is doomed
+  Account *owner_on_disk;
   int64_t bytes_beside_rows, bytes_counted;
   bool stored, changed, doomed;
   struct Chore *chore;
@@ -59,7 +60,7 @@ void experiment_free(Experiment *experiment);
 // `waiter` may be NULL.
 void experiment_cancel(Experiment *experiment, Waiter *waiter);
 void experiment_delete(Experiment *experiment, Waiter *waiter);
-void experiment_hand_over(Experiment *experiment, int64_t heir, Waiter *waiter);
+void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter);
 
 // The members of an ExperimentStatus, but for its owner.
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment);

@@ -37,8 +37,7 @@ static bool open_rows(const Merge *merge, Part *part, const Checkpoint *checkpoi
       fseek(part->rows, checkpoint->header_bytes, SEEK_SET) != 0) {
     return fail_on_file(error, "read", path.text);
   }
-  return status.st_size ==
-             checkpoint_rows_offset(checkpoint, merge->plan, merge->plan->condition_count) ||
+  return status.st_size == checkpoint_rows_length(checkpoint, merge->plan) ||
          FAIL(error, ERROR_STORAGE, "", "%s has been changed or cut short", path.text);
 }
 

@@ -79,8 +79,7 @@ static bool begin(Output *output, Shard shard, Error *error) {
 static bool open_rows(Output *output, Error *error) {
   const Plan *plan = output->plan;
   bool fresh = output->checkpoint.done == 0;
-  off_t length =
-      fresh ? 0 : checkpoint_rows_offset(&output->checkpoint, plan, plan->condition_count);
+  off_t length = fresh ? 0 : checkpoint_rows_length(&output->checkpoint, plan);
   Path path = path_in(output->folder, ROWS_FILE);
   struct stat status;
   if (!fresh && (stat(path.text, &status) != 0 || status.st_size < length)) {

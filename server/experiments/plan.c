@@ -78,6 +78,9 @@ static bool read_map(Plan *plan, Map *given, Error *error) {
     plan->map_name = map ? map->valuestring : map_builtin_name(plan->world, 0);
     plan->map = map_builtin(plan->map_name, error);
   }
+  if (cJSON_IsObject(map)) { // its tree is many times the size of the map
+    cJSON_DeleteItemFromObjectCaseSensitive(plan->spec, "map");
+  }
   return plan->map != NULL;
 }
 
@@ -218,6 +221,30 @@ static bool read_all(Plan *plan, Map *map, Error *error) {
          plan_find_columns(plan, error) && plan_check_figures(plan, error);
 }
 
+static size_t tree_bytes(const cJSON *tree) {
+  size_t bytes = 0;
+  for (const cJSON *item = tree; item; item = item->next) {
+    bytes += sizeof *item + (item->string ? strlen(item->string) : 0) +
+             (item->valuestring ? strlen(item->valuestring) : 0) + tree_bytes(item->child);
+  }
+  return bytes;
+}
+
+static size_t count_bytes(const Plan *plan) {
+  size_t bytes = sizeof *plan + tree_bytes(plan->spec) + plan->map->bytes +
+                 plan->variant_count * sizeof(Variant);
+  for (size_t axis = 0; axis < plan->axis_count; axis++) {
+    bytes += tree_bytes(plan->axes[axis].values);
+    for (size_t i = 0; i < plan->variant_count; i++) {
+      bytes += plan->variants[i].sweeps[axis].count * sizeof(double);
+    }
+  }
+  for (size_t i = 0; i < plan->measure_count; i++) {
+    bytes += tree_bytes(plan->measures[i].shape);
+  }
+  return bytes;
+}
+
 Plan *plan_read(cJSON *spec, Map *map, Error *error) {
   Plan *plan = calloc(1, sizeof *plan);
   if (!plan) {
@@ -230,6 +257,7 @@ Plan *plan_read(cJSON *spec, Map *map, Error *error) {
     plan_free(plan);
     return NULL;
   }
+  plan->bytes = count_bytes(plan);
   return plan;
 }
 

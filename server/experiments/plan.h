@@ -61,6 +61,8 @@ typedef struct {
   const char *coordinates[2 + PARAMETERS_MAX];
   Measure measures[MEASURES_MAX];
   size_t coordinate_count, measure_count, value_count, outcome_count;
+
+  size_t bytes; // the memory that it holds with its spec and its map, roughly
 } Plan;
 
 typedef struct {
@@ -97,6 +99,8 @@ bool plan_takes(const Plan *plan, const char *name);
 // Whether a figure's "where", which may be NULL, keeps the condition.
 bool plan_where_keeps(const Plan *plan, const cJSON *where, size_t condition);
 
+// Of an index that a client gave.
+bool plan_check_condition(const Plan *plan, int64_t condition, Error *error);
 const Variant *plan_variant_of(const Plan *plan, size_t condition);
 void plan_condition(const Plan *plan, size_t index, Condition *condition);
 // A failure names the condition.

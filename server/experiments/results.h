@@ -1,38 +1,17 @@
-// Reads a run's results from its folder, finished or not, while the run may be writing there.
+// Gives a run's results in pages, finished or not.
 #pragma once
 
-#include "experiments/plan.h"
-
-// Where a page of rows begins.
-typedef struct {
-  int64_t row, byte;
-} Cursor;
+#include "experiments/reader.h"
 
 typedef struct {
-  char text[48];
-} CursorText;
-
-typedef struct {
-  const char *after; // a cursor's text; if NULL, the page begins with `condition`
+  const char *after; // the "next" of a page; if NULL, the page begins with `condition`
   int64_t condition;
   int64_t limit;
   bool with_summary;
-
-  // What results_write_members found.
-  Cursor next;
-  int64_t rows_on_disk, rows_in_all;
+  bool is_running; // as it was before the folder is read, so that no late row is missed
 } ResultsQuery;
 
-// The members "summary", "columns" and "rows".
-bool results_write_members(JsonWriter *writer, const char *folder, ResultsQuery *query,
-                           Error *error);
-CursorText cursor_text(Cursor cursor);
-
-// The result of experiment.trial.
-bool results_write_trial(JsonWriter *writer, const char *folder, int64_t condition, int64_t trial,
+// The results of experiment.results and experiment.trial.
+bool results_write(JsonWriter *writer, Reader *reader, const ResultsQuery *query, Error *error);
+bool results_write_trial(JsonWriter *writer, Reader *reader, int64_t condition, int64_t trial,
                          Error *error);
-
-// The result of experiment.report: the three files of a run, from rows that were run elsewhere.
-// `summary` is NULL, or stands in place of theirs.
-bool results_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows,
-                         const cJSON *summary, Error *error);

@@ -157,20 +157,19 @@ static void tell_progress(Runner *runner) {
   runner->options.progressed(runner->options.context, *progress);
 }
 
-// It makes do with fewer batches at a time, to leave most of the budget for others.
-static bool claim_memory(Runner *runner, Error *error) {
-  const Plan *plan = runner->plan;
-  Budget *budget = runner->options.budget;
-  if (!budget) {
-    return true;
-  }
+// It makes do with fewer batches at a time, to leave most of the user's budget for their other
+// work, and nearly all of the daemon's for other users.
+static bool claim_batches(Runner *runner, Error *error) {
   size_t each = cutter_batch_bytes(&runner->cutter);
-  double fits = ((double)budget->limit - (double)budget->used) / 4 / (double)each;
-  runner->slot_count = (size_t)fmax(1, fmin((double)runner->slot_count, fits));
-  size_t bytes =
-      runner->slot_count * each + plan->condition_count * (tally_size(plan) + sizeof(TrialCost));
-  runner->claimed = budget_claim(budget, bytes, error) ? bytes : 0;
-  return runner->claimed > 0;
+  double share = 1.0 / 4;
+  for (const Budget *budget = runner->options.budget; budget; budget = budget->whole) {
+    double fits = share * ((double)budget->limit - (double)budget->used) / (double)each;
+    runner->slot_count = (size_t)fmax(1, fmin((double)runner->slot_count, fits));
+    share /= 8;
+  }
+  bool claimed = budget_claim(runner->options.budget, runner->slot_count * each, error);
+  runner->claimed += claimed ? runner->slot_count * each : 0;
+  return claimed;
 }
 
 static void begin_running(Runner *runner) {
@@ -263,7 +262,8 @@ static void end(Runner *runner) {
 static void proceed(Runner *runner) {
   if (runner->phase == CHECKING) {
     tend_checks(runner);
-    if (!runner->outstanding && !runner->stopping && !claim_memory(runner, &runner->keeper.error)) {
+    if (!runner->outstanding && !runner->stopping &&
+        !claim_batches(runner, &runner->keeper.error)) {
       fail_with(runner, &runner->keeper.error);
     }
     if (!runner->outstanding && (runner->stopping || !runner->options.folder)) {
@@ -289,18 +289,25 @@ static void proceed(Runner *runner) {
   }
 }
 
-Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options) {
+Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options, Error *error) {
+  size_t bytes = plan->bytes + plan->condition_count * (tally_size(plan) + sizeof(TrialCost));
+  if (!budget_claim(options.budget, bytes, error)) {
+    return NULL;
+  }
   size_t slot_count = SLOTS_PER_THREAD * options.threads;
   Runner *runner = calloc(1, sizeof *runner + slot_count * sizeof(Slot));
   TrialCost *costs = calloc(plan->condition_count, sizeof *costs);
   if (!runner || !costs) {
     free(runner);
     free(costs);
+    budget_refund(options.budget, bytes);
+    (void)FAIL_NO_MEMORY(error);
     return NULL;
   }
   runner->scheduler = scheduler;
   runner->plan = plan;
   runner->options = options;
+  runner->claimed = bytes;
   runner->cutter = (Cutter){plan, options.shard, options.simd, options.threads, costs};
   runner->slice = (options.among_sessions ? 1 : 50) * SLICE_NANOSECONDS;
   runner->progress.total = shard_trials(options.shard, plan);
@@ -311,4 +318,11 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options)
 
 void runner_stop(Runner *runner) {
   runner->stopping = true;
+}
+
+void runner_hand_over(Runner *runner, int64_t user, Budget *budget) {
+  budget_refund(runner->options.budget, runner->claimed);
+  budget_charge(budget, runner->claimed);
+  runner->options.user = user;
+  runner->options.budget = budget;
 }

@@ -23,7 +23,7 @@ typedef struct {
   size_t threads;
   int64_t user;
   bool among_sessions; // keep each task short
-  Budget *budget;      // that its memory comes out of, or NULL
+  Budget *budget;      // that its memory and its plan's come out of, or NULL
 
   void *context;
   // First once the plan is found sound and the folder is the runner's, and then as trials are kept.
@@ -32,7 +32,9 @@ typedef struct {
   void (*ended)(void *context, bool finished, const Error *error);
 } RunOptions;
 
-// The plan and the folder's name must outlive the runner. NULL when out of memory.
-Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options);
+// The plan and the folder's name must outlive the runner.
+Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options, Error *error);
 // Ends it soon, so that another runner can take it up.
 void runner_stop(Runner *runner);
+// Its time and memory are another user's from now on, even past their quota.
+void runner_hand_over(Runner *runner, int64_t user, Budget *budget);

@@ -1,10 +1,12 @@
 """The experiment methods of the daemon."""
 
 import json
+import random
 
 import pytest
 from daemon import ROOT, eventually, hebbd
-from experiments import LONG, QUICK, SHORT_MAZE, files_of, run, summary_of
+from experiments import LONG, QUICK, SHORT_MAZE, files_of, rows_of, run, summary_of
+from lab import ROOM, enrol
 
 ENDLESS = LONG | {"trials": 10**9, "summaries_only": True}
 
@@ -92,6 +94,34 @@ def test_a_page_can_begin_at_a_condition(client):
     assert results(client, experiment, condition=5, limit=40)["rows"] == rows[150:190]
     for wrong in [{"after": "31-5"}, {"after": "x"}, {"after": "-1-0"}, {"condition": 8}]:
         assert client.refusal("experiment.results", experiment=experiment, **wrong).field in wrong
+
+
+@pytest.mark.threads
+def test_pages_of_several_runs_follow_them_as_they_go(daemon, client):
+    started = [start(client, LONG, seed=seed, trials=LONG["trials"] // 4) for seed in (1, 2)]
+    dice, places, hashes = random.Random(1), {each: {} for each in started}, {}
+    while places:
+        experiment = dice.choice(sorted(places))
+        asked = {"limit": dice.randint(1, 2000), "summary": False, **places.pop(experiment)}
+        twins = [client.send("experiment.results", experiment=experiment, **asked) for _ in "ab"]
+        page = dice.choice([client.result(twin) for twin in twins])
+        hashes.setdefault(experiment, []).extend(row["hash"] for row in page["rows"])
+        if page["next"]:
+            places[experiment] = {"after": page["next"]}
+    for each in started:
+        assert hashes[each] == [row["hash"] for row in rows_of(folder_of(daemon, each))]
+
+
+def test_pages_end_when_a_failed_experiment_is_cancelled(daemon, client):
+    experiment = start(client, LONG, trials=100_000)
+    obstacle = folder_of(daemon, experiment) / ".checkpoint.bin.new"
+    obstacle.mkdir()
+    assert "checkpoint.bin" in eventually(lambda: status(client, experiment)["error"])
+    client.call("experiment.cancel", experiment=experiment)
+    page = results(client, experiment, limit=10_000)
+    while page["next"]:
+        assert page["rows"]
+        page = results(client, experiment, limit=10_000, after=page["next"])
 
 
 def test_an_experiment_keeps_the_stored_map_that_it_began_on(client):
@@ -215,3 +245,49 @@ def test_a_running_experiment_s_memory_counts_against_the_quota(daemon, client):
         ann.call("experiment.cancel", experiment=started["experiment"])
         usage = ann.call("user.get")["usage"]
         assert (usage["memory_bytes"], usage["experiments"]) == (0, 1)
+
+
+def memory_of(client):
+    return client.call("user.get")["usage"]["memory_bytes"]
+
+
+@pytest.mark.parametrize("large", ["spec", "map"])
+def test_an_experiment_s_spec_and_map_count_too(start_daemon, large):
+    daemon = start_daemon("--threads", 1)
+    plain = {"world": "maze", "controllers": ["raahn_autonomous"], "map": ROOM, "trials": 1}
+    more = {
+        "spec": {"figures": [{"kind": "paths", "where": {"hebb_rate": list(range(20_000))}}]},
+        "map": {"map": ROOM | {"crumbs": [[1 + i / 70, 1 + i / 90] for i in range(50_000)]}},
+    }
+    with daemon.connect(enrol(daemon, "ann", memory_bytes=2 << 20)) as ann:
+        refusal = ann.refusal("experiment.start", spec=plain | more[large])
+        assert "2 MiB of memory" in refusal.message and memory_of(ann) == 0
+        start(ann, plain)
+
+
+def test_experiments_on_many_threads_leave_the_daemon_s_memory_to_others(start_daemon):
+    with start_daemon("--threads", 16, "--session-memory", 64).connect() as client:
+        for _ in range(4):
+            start(client, ENDLESS)
+        assert memory_of(client) <= 8 << 20
+
+
+@pytest.mark.threads
+def test_a_running_experiment_passes_to_an_heir_with_its_memory(start_daemon):
+    daemon = start_daemon()
+    with daemon.connect(enrol(daemon, "ann")) as ann:
+        experiment, held = start(ann, ENDLESS), memory_of(ann)
+    obstacle = folder_of(daemon, experiment) / ".entry.json.new"
+    obstacle.mkdir()
+    with daemon.connect() as owner:
+        removal = {"name": "ann", "work": "transfer"}
+        assert "entry.json" in owner.refusal("user.remove", **removal).message
+        assert (status(owner, experiment)["owner"], memory_of(owner)) == ("ann", 0)
+        obstacle.rmdir()
+        owner.call("user.remove", **removal)
+        assert memory_of(owner) == held > 0
+    daemon.kill()
+    with start_daemon().connect() as owner:
+        assert status(owner, experiment)["owner"] == owner.call("user.get")["name"]
+        owner.call("experiment.cancel", experiment=experiment)
+        assert memory_of(owner) == 0

@@ -1,0 +1,82 @@
+#include "experiments/reader.h"
+
+#include "experiments/checkpoint.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The newest is kept whatever its size.
+enum { IDLE_MAX = 64, IDLE_BYTES_MAX = 64 << 20 };
+
+bool reader_open(Reader *reader, Error *error) {
+  return reader->plan || (reader->plan = plan_read_folder(reader->folder, error));
+}
+
+bool reader_catch_up(Reader *reader, Error *error) {
+  if (reader->offsets && (reader->done == shard_trials(SHARD_WHOLE, reader->plan) ||
+                          reader->done == checkpoint_peek(reader->folder))) {
+    return true;
+  }
+  Checkpoint checkpoint;
+  if (!reader_open(reader, error) ||
+      !checkpoint_read(&checkpoint, reader->plan, reader->folder, error)) {
+    return false;
+  }
+  const Plan *plan = reader->plan;
+  free(reader->offsets);
+  int64_t *offsets = reader->offsets = malloc((plan->condition_count + 1) * sizeof *offsets);
+  if (offsets) {
+    reader->done = checkpoint.done;
+    offsets[0] = checkpoint.header_bytes;
+    for (size_t i = 0; i < plan->condition_count; i++) {
+      offsets[i + 1] = offsets[i] + tally_at(plan, checkpoint.tallies, i)->bytes;
+    }
+  }
+  free(checkpoint.tallies);
+  return offsets || FAIL_NO_MEMORY(error);
+}
+
+static size_t bytes_of(const Reader *reader) {
+  const Plan *plan = reader->plan;
+  return plan ? plan->bytes + plan->condition_count * sizeof *reader->offsets : 0;
+}
+
+static void free_from(Reader **link) {
+  for (Reader *reader = NULL; (reader = *link);) {
+    *link = reader->next;
+    plan_free(reader->plan);
+    free(reader->offsets);
+    free(reader);
+  }
+}
+
+Reader *readers_lend(Readers *readers, const char *folder) {
+  for (Reader **link = &readers->idle; *link; link = &(*link)->next) {
+    Reader *reader = *link;
+    if (strcmp(reader->folder, folder) == 0) {
+      *link = reader->next;
+      return reader;
+    }
+  }
+  size_t size = strlen(folder) + 1;
+  Reader *reader = calloc(1, sizeof *reader + size);
+  if (reader) {
+    memcpy(reader->folder, folder, size);
+  }
+  return reader;
+}
+
+void readers_take_back(Readers *readers, Reader *reader) {
+  reader->next = readers->idle;
+  readers->idle = reader;
+  size_t count = 1, bytes = bytes_of(reader);
+  while (reader->next && ++count <= IDLE_MAX &&
+         (bytes += bytes_of(reader->next)) <= IDLE_BYTES_MAX) {
+    reader = reader->next;
+  }
+  free_from(&reader->next);
+}
+
+void readers_clear(Readers *readers) {
+  free_from(&readers->idle);
+}
