@@ -23,7 +23,7 @@ static inline float row_dot(const float *a, const float *b, size_t width) {
 }
 
 static inline void weigh(const Backprop *coder, size_t width, const float *inputs, float *sums) {
-  memset(sums + (coder->features - 1) / LANES * LANES, 0, LANES * sizeof *sums);
+  memset(sums, 0, lanes_padded(coder->features) * sizeof *sums);
   for (size_t feature = 0; feature < coder->features; feature++) {
     sums[feature] = row_dot(coder->weights + feature * width, inputs, width);
   }
