@@ -2,12 +2,13 @@
 #include "cli/arguments.h"
 #include "cli/progress.h"
 #include "cli/run_spec.h"
+#include "cli/summaries.h"
+#include "cli/vary.h"
 #include "cli/verdicts.h"
 #include "experiments/claims.h"
-#include "experiments/output.h"
+#include "experiments/files.h"
 #include "experiments/report.h"
 #include "experiments/stdp_pairs.h"
-#include "experiments/summary.h"
 #include "json/reader.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ enum { PLANS_MAX = 32, KEY_MAX = 80 };
 enum { MAP_TAKEN = SETTINGS_MAX }; // among the marks of which settings some experiment took
 
 static struct {
-  char *out, *trials, *seed, *threads, *map;
+  char *out, *trials, *seed, *threads, *map, *vary;
   const char **settings;
   int full, overwrite;
 } given;
@@ -33,6 +34,8 @@ static const struct poptOption options[] = {
      "Change a constant, wherever no variant or axis sets it", "KEY=VALUE"},
     {"map", 0, POPT_ARG_STRING, &given.map, 0, "The map, wherever an experiment names none",
      "NAME|FILE"},
+    {"vary", 0, POPT_ARG_STRING, &given.vary, 0,
+     "Find what each claim rests on, by moving each constant down and up by this much", "PERCENT"},
     {"threads", 0, POPT_ARG_STRING, &given.threads, 0, "Threads; one a processor by default", "N"},
     {"overwrite", 0, POPT_ARG_NONE, &given.overwrite, 0, "Replace the results in the folder"},
     {0},
@@ -101,31 +104,6 @@ static bool plan_all(const cJSON *experiments, RunRequest request, Plan **plans,
   return true;
 }
 
-// Takes `summary` over.
-static bool keep_summary(cJSON *summaries, const char *name, cJSON *summary, Error *error) {
-  if (!cJSON_AddItemToObject(summaries, name, summary)) {
-    cJSON_Delete(summary);
-    return FAIL_NO_MEMORY(error);
-  }
-  return true;
-}
-
-// Each experiment has a folder of its own. Returns an exit status.
-static int run_experiment(const Plan *plan, RunOptions run, cJSON *summaries) {
-  const char *name = json_text(plan->spec, "name");
-  Path folder = path_in(given.out, name);
-  run.folder = folder.text;
-  bool is_done = !run.overwrite && output_is_finished(plan, folder.text, SHARD_WHOLE);
-  int status = is_done ? EXIT_SUCCESS : progress_run(plan, run, name);
-  if (status != EXIT_SUCCESS) {
-    return status;
-  }
-  Error error;
-  cJSON *summary = summary_read(folder.text, &error);
-  return summary && keep_summary(summaries, name, summary, &error) ? EXIT_SUCCESS
-                                                                   : report_failure(&error);
-}
-
 static void write_changes(JsonWriter *writer) {
   json_open_list(writer);
   for (const char **setting = given.settings; setting && *setting; setting++) {
@@ -139,18 +117,22 @@ static void write_changes(JsonWriter *writer) {
   json_close_list(writer);
 }
 
-// Leaves its object open.
-static bool judge(JsonWriter *writer, const cJSON *document, cJSON *summaries, Error *error) {
+static cJSON *judge(const cJSON *document, cJSON *summaries, Error *error) {
   const cJSON *claims = json_member(document, "claims");
+  return !claims_find(claims, "in", STDP_PAIRS) ||
+                 summaries_add(summaries, STDP_PAIRS, stdp_pairs_summary(), error)
+             ? claims_judge(claims, summaries, error)
+             : NULL;
+}
+
+// Leaves its object open.
+static void write_head(JsonWriter *writer, const cJSON *document, const cJSON *verdicts) {
   json_open_object(writer);
   json_string(json_at(writer, "hebbd"), HEBBD_VERSION);
   json_integer(json_at(writer, "simulation_version"), SIMULATION_VERSION);
   write_changes(json_at(writer, "changes"));
   json_tree(json_at(writer, "papers"), json_member(document, "papers"));
-  return (!claims_find(claims, "in", STDP_PAIRS) ||
-          keep_summary(summaries, STDP_PAIRS, stdp_pairs_summary(), error)) &&
-         claims_judge(json_at(writer, "claims"), claims, summaries, error) &&
-         (!writer->failed || FAIL_NO_MEMORY(error));
+  json_tree(json_at(writer, "claims"), verdicts);
 }
 
 // It holds all that claims.json does, and the summaries too.
@@ -171,10 +153,12 @@ static bool write_report(const JsonWriter *verdicts, const cJSON *summaries, Err
   return opened && draft_publish(&draft, error);
 }
 
-static bool write_verdicts(const cJSON *document, cJSON *summaries, Error *error) {
+static bool publish(const cJSON *document, const cJSON *claims, const cJSON *summaries,
+                    Error *error) {
   JsonWriter writer = {0};
+  write_head(&writer, document, claims);
   bool written =
-      judge(&writer, document, summaries, error) && write_report(&writer, summaries, error);
+      (!writer.failed || FAIL_NO_MEMORY(error)) && write_report(&writer, summaries, error);
   json_close_object(&writer);
   cJSON *verdicts = cJSON_ParseWithLength(writer.text, writer.length);
   written = written && (verdicts || FAIL_NO_MEMORY(error)) &&
@@ -198,6 +182,34 @@ static bool claim_folder(Error *error) {
               given.out);
 }
 
+// Each experiment has a folder of its own. Returns an exit status.
+static int reproduce(const cJSON *document, Plan *const *plans, RunOptions run, int percent,
+                     cJSON *summaries) {
+  int status = EXIT_SUCCESS;
+  for (Plan *const *plan = plans; *plan && status == EXIT_SUCCESS; plan++) {
+    const char *name = json_text((*plan)->spec, "name");
+    Path folder = path_in(given.out, name);
+    run.folder = folder.text;
+    status = summaries_add_run(summaries, *plan, run, name);
+  }
+  if (status != EXIT_SUCCESS) {
+    return status;
+  }
+  Error error;
+  cJSON *verdicts = judge(document, summaries, &error);
+  status = verdicts ? EXIT_SUCCESS : report_failure(&error);
+  for (Plan *const *plan = plans; percent && *plan && status == EXIT_SUCCESS; plan++) {
+    Path folder = path_in(given.out, json_text((*plan)->spec, "name"));
+    run.folder = folder.text;
+    status = vary_constants(*plan, run, percent, verdicts);
+  }
+  if (status == EXIT_SUCCESS && !publish(document, verdicts, summaries, &error)) {
+    status = report_failure(&error);
+  }
+  cJSON_Delete(verdicts);
+  return status;
+}
+
 int command_reproduce(const Invocation *invocation) {
   Operands names = arguments_read(invocation, options,
                                   "[PAPER|EXPERIMENT...] --out DIR [OPTION...]", 0, SIZE_MAX);
@@ -209,6 +221,7 @@ int command_reproduce(const Invocation *invocation) {
                     argument_threads(given.threads)};
   RunRequest request = {.trials = argument_integer("--trials", given.trials, 1, 10000000000, -1),
                         .seed = argument_integer("--seed", given.seed, 0, SEED_MAX, -1)};
+  int percent = (int)argument_integer("--vary", given.vary, 1, 100, 0);
   Error error = {.message = "out of memory"};
   cJSON *summaries = cJSON_CreateObject();
   cJSON *document = summaries ? claims_read(&error) : NULL;
@@ -216,13 +229,9 @@ int command_reproduce(const Invocation *invocation) {
   bool ready = document && (!names.count || claims_choose(document, names.words, &error)) &&
                plan_all(json_member(document, "experiments"), request, plans, &error) &&
                claim_folder(&error);
-  int status = ready ? EXIT_SUCCESS : report_failure(&error);
+  int status = ready ? reproduce(document, plans, run, percent, summaries) : report_failure(&error);
   for (Plan **plan = plans; *plan; plan++) {
-    status = status == EXIT_SUCCESS ? run_experiment(*plan, run, summaries) : status;
     plan_free(*plan);
-  }
-  if (status == EXIT_SUCCESS && !write_verdicts(document, summaries, &error)) {
-    status = report_failure(&error);
   }
   cJSON_Delete(document);
   cJSON_Delete(summaries);

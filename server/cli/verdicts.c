@@ -21,11 +21,30 @@ static void print_constants(const cJSON *constants) {
   }
 }
 
+static void print_turns(const cJSON *turns) {
+  for (const char *const *verdict = (const char *const[]){VERDICTS, NULL}; *verdict; verdict++) {
+    int count = 0;
+    for (const cJSON *turn = turns->child; turn; turn = turn->next) {
+      if (strcmp(json_text(turn, "verdict"), *verdict) == 0) {
+        count++ ? fputs(",", stdout) : printf("%29s%s, with", "", *verdict);
+        printf(" %s", json_text(turn, "change"));
+      }
+    }
+    fputs(count ? "\n" : "", stdout);
+  }
+  if (!turns->child) {
+    printf("%29sno change that was tried alters this\n", "");
+  }
+}
+
 static void print_claim(const cJSON *claim) {
   printf("%-29s%s\n%29stheirs: %s; ", json_text(claim, "verdict"), json_text(claim, "claim"), "",
          json_text(claim, "theirs"));
   const char *ours = json_text(json_member(claim, "ours"), "text");
   ours ? printf("ours, as %s: %s\n", json_text(claim, "figure"), ours) : puts("not measured");
+  if (json_member(claim, "turned_by")) {
+    print_turns(json_member(claim, "turned_by"));
+  }
 }
 
 static void print_claims(const cJSON *paper, const cJSON *claims) {

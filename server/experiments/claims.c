@@ -4,6 +4,7 @@
 #include "experiments/statistic.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
+#include "json/writer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -169,7 +170,7 @@ static void write_constant(JsonWriter *writer, const char *name, const cJSON *va
 static void write_constants(JsonWriter *writer, const cJSON *summary) {
   const cJSON *spec = json_member(summary, "spec");
   json_open_list(writer);
-  if (has_text(spec, "map", "two-detours")) { // it was picked to show the paper's result
+  if (has_text(spec, "map", CLAIMS_PICKED_MAP)) {
     write_constant(writer, "map", json_member(spec, "map"), "fitted");
   }
   for (const char *const *source = (const char *const[]){CONSTANT_SOURCES, NULL}; *source;
@@ -207,7 +208,8 @@ static bool write_figures(JsonWriter *writer, const cJSON *claim, const cJSON *s
   return true;
 }
 
-bool claims_judge(JsonWriter *writer, const cJSON *claims, const cJSON *summaries, Error *error) {
+static bool write_judged(JsonWriter *writer, const cJSON *claims, const cJSON *summaries,
+                         Error *error) {
   json_open_list(writer);
   for (const cJSON *claim = claims->child; claim; claim = claim->next) {
     json_open_object(writer);
@@ -225,4 +227,15 @@ bool claims_judge(JsonWriter *writer, const cJSON *claims, const cJSON *summarie
   }
   json_close_list(writer);
   return true;
+}
+
+cJSON *claims_judge(const cJSON *claims, const cJSON *summaries, Error *error) {
+  JsonWriter writer = {0};
+  bool judged = write_judged(&writer, claims, summaries, error);
+  cJSON *verdicts = judged ? cJSON_ParseWithLength(writer.text, writer.length) : NULL;
+  if (judged && !verdicts) {
+    (void)FAIL_NO_MEMORY(error);
+  }
+  json_writer_free(&writer);
+  return verdicts;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "json/writer.h"
+
+#include <cjson/cJSON.h>
 
 #define CLAIMS_FILE "claims.json"
 
@@ -17,7 +18,8 @@ const cJSON *claims_find(const cJSON *claims, const char *key, const char *name)
 
 #define VERDICTS "holds", "holds because it was fitted", "doesn't hold", "can't tell"
 #define CONSTANT_SOURCES "fitted", "changed", "assumed"
+#define CLAIMS_PICKED_MAP "two-detours" // it was picked to show the paper's result
 
-// Writes `claims` as a list, each with our figure, chance, its constants and a verdict. `summaries`
+// A new list of `claims`, each with our figure, chance, its constants and a verdict. `summaries`
 // holds the experiments' by name.
-bool claims_judge(JsonWriter *writer, const cJSON *claims, const cJSON *summaries, Error *error);
+cJSON *claims_judge(const cJSON *claims, const cJSON *summaries, Error *error);

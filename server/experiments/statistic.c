@@ -182,6 +182,13 @@ static bool evaluate_within(Scope scope, const cJSON *statistic, const cJSON *wh
 }
 
 static bool evaluate(Scope scope, const cJSON *statistic, Estimate *estimate) {
+  if (cJSON_IsString(statistic)) {
+    const cJSON *params = json_member(json_member(scope.selection.summary, "spec"), "params");
+    const cJSON *value = json_member(params, statistic->valuestring);
+    return cJSON_IsNumber(value) ? evaluate(scope, value, estimate)
+                                 : FAIL(scope.error, ERROR_NOT_FOUND, "", "%s is no constant",
+                                        statistic->valuestring);
+  }
   if (cJSON_IsNumber(statistic)) {
     *estimate = (Estimate){statistic->valuedouble, statistic->valuedouble, statistic->valuedouble};
     return true;

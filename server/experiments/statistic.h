@@ -1,6 +1,7 @@
 // Works out a figure with its interval from experiments' summaries. A statistic is JSON:
 //
 //   0.05                                a constant
+//   PARAMETER                           its value in the experiment
 //   {"of": NAME}                        an outcome's rate or a measure's mean, over the conditions;
 //                                       NAME may lead into an averaged field: "dominance.light.0.3"
 //   {"of": [OUTCOME, ...]}              the rate of any of them

@@ -103,15 +103,18 @@ test("a mean over several conditions has Student's interval", async ({ page }) =
 test("a reproduction names what was changed, and what each claim rests on", async ({ page }) => {
   const out = test.info().outputPath("out");
   const words = ["reproduce", "arena-fields", "--set", "robot_speed=0.125", "--out", out];
-  execFileSync(HEBBD, words, { stdio: "pipe" });
+  execFileSync(HEBBD, [...words, "--trials", "2", "--vary", "50"], { stdio: "pipe" });
   await page.goto(pathToFileURL(join(out, "report.html")).href);
   await expect(page.getByText("Run with robot_speed=0.125")).toBeVisible();
   const { claims } = JSON.parse(readFileSync(join(out, "claims.json"), "utf8"));
   const { name, value } = claims.flatMap(
     (claim: { constants?: object[] }) => claim.constants ?? [],
   )[0];
-  await page.getByText("Rests on").first().click();
+  await page.getByText("Its constants").first().click();
   await expect(page.locator("details[open]")).toContainText(`${name} = ${value}`);
+  const [turn] = claims.flatMap((claim: { turned_by?: object[] }) => claim.turned_by ?? []);
+  await page.getByText("Rests on").first().click();
+  await expect(page.getByText(`${turn.change}: ${turn.ours}, ${turn.verdict}`)).toBeVisible();
 });
 
 test("seven series have seven colours", async ({ page }) => {

@@ -100,6 +100,23 @@ def test_a_part_is_judged_with_a_constant_changed(tmp_path):
     assert [each["coordinates"]["features"] for each in conditions[:4]] == [9, 7, 30, 100]
 
 
+def test_a_change_that_turns_a_verdict_does_so_when_it_is_set_by_hand(tmp_path):
+    def claims(out, *options):
+        hebbd("reproduce", "arena-fields", "--trials", 2, *options, "--out", tmp_path / out)
+        return json.loads((tmp_path / out / "claims.json").read_text())["claims"]
+
+    varied = claims("all", "--vary", 50)
+    tried = sorted(path.name for path in (tmp_path / "all/arena-fields/varied").iterdir())
+    assert {"ripple_depth=0.0235", "ripple_depth=0.0705", "behaviour_0=keep"} <= set(tried)
+    turning = sorted({turn["change"] for claim in varied for turn in claim["turned_by"]})
+    assert 0 < len(turning) < len(tried)
+    for change in turning[:3] + sorted(set(tried) - set(turning))[:2]:
+        for usual, changed in zip(varied, claims(change, "--set", change), strict=True):
+            turns = {turn["change"]: turn["verdict"] for turn in usual["turned_by"]}
+            assert turns.get(change, usual["verdict"]) == changed["verdict"]
+            assert turns.get(change) != usual["verdict"]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

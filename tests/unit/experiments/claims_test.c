@@ -105,12 +105,9 @@ TEST_EACH(a_verdict_goes_by_the_whole_interval, sizeof verdicts / sizeof *verdic
   snprintf(text, sizeof text, "[{'claim':'c','in':'e','unit':'percent',%s}]", verdicts[_i][0]);
   cJSON *claims = parse(text);
   cJSON *summaries = parse(summaries_text);
-  JsonWriter writer = {0};
-  ck_assert(claims_judge(&writer, claims, summaries, &(Error){0}));
-  cJSON *judged = cJSON_ParseWithLength(writer.text, writer.length);
+  cJSON *judged = claims_judge(claims, summaries, &(Error){0});
   ck_assert_str_eq(json_member(judged->child, "verdict")->valuestring, verdicts[_i][1]);
   cJSON_Delete(judged);
-  json_writer_free(&writer);
   cJSON_Delete(summaries);
   cJSON_Delete(claims);
 }

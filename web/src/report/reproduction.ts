@@ -23,6 +23,8 @@ interface Claim {
   ours?: { text: string };
   chance?: { text: string };
   constants?: { name: string; value: unknown; source: string }[];
+  /** With `--vary`: the changes of one constant that alter the verdict. */
+  turned_by?: { change: string; verdict: Claim["verdict"]; ours: string }[];
 }
 
 export interface Reproduction {
@@ -45,14 +47,21 @@ function badge(verdict: Claim["verdict"], prefix = ""): HTMLElement {
 }
 
 /** The constants of a claim's experiment that are not the paper's. */
-function restsOn({ constants = [] }: Claim): HTMLElement | false {
+function constantsOf({ constants = [] }: Claim): HTMLElement | false {
   const sources = [...new Set(constants.map(({ source }) => source))];
   const from = (source: string) => constants.filter((each) => each.source === source);
   const named = (source: string) =>
     from(source).map(({ name, value }) => (value === null ? name : `${name} = ${value}`));
-  const title = `Rests on ${sources.map((source) => `${from(source).length} ${source}`).join(", ")}`;
+  const title = `Its constants: ${sources.map((source) => `${from(source).length} ${source}`).join(", ")}`;
   const lines = () => sources.map((source) => note(`${source}: ${named(source).join(", ")}`));
   return sources.length > 0 && folded(title, () => element("div", {}, ...lines()));
+}
+
+function turnsOf({ turned_by: turns }: Claim): HTMLElement | false {
+  if (!turns?.length) return turns !== undefined && note("No change that was tried alters this");
+  const names = new Set(turns.map(({ change }) => change.split("=")[0]));
+  const lines = () => turns.map((turn) => note(`${turn.change}: ${turn.ours}, ${turn.verdict}`));
+  return folded(`Rests on ${[...names].join(", ")}`, () => element("div", {}, ...lines()));
 }
 
 function claimRow(claim: Claim) {
@@ -61,7 +70,7 @@ function claimRow(claim: Claim) {
   const detail = element("span", { className: "note" }, measured, claim.in && link);
   const figure = element("span", { className: "figure" }, claim.ours?.text);
   return [
-    element("div", {}, claim.claim, detail, restsOn(claim)),
+    element("div", {}, claim.claim, detail, constantsOf(claim), turnsOf(claim)),
     claim.theirs,
     element("span", {}, figure, claim.test && note(`test: ${claim.test}`)),
     element("span", { className: "figure" }, claim.chance?.text),

@@ -1,0 +1,154 @@
+#include "cli/vary.h"
+
+#include "cli/arguments.h"
+#include "cli/summaries.h"
+#include "experiments/claims.h"
+#include "experiments/files.h"
+#include "experiments/spec.h"
+#include "json/reader.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  const Plan *plan;
+  const char *experiment;
+  RunOptions run;
+  cJSON *verdicts;
+  int status; // nothing more is tried once this is a failure
+} Search;
+
+static bool is_in(const cJSON *claim, const char *experiment) {
+  return json_text(claim, "in") && strcmp(json_text(claim, "in"), experiment) == 0;
+}
+
+static bool can_run(const Plan *plan, Simd simd, Error *error) {
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    Condition condition;
+    plan_condition(plan, i, &condition);
+    Model *model = condition_model(plan, &condition, simd, error);
+    if (!model) {
+      return false;
+    }
+    plan->world->model_destroy(model);
+  }
+  return true;
+}
+
+// Takes `value` over.
+static Plan *plan_changed(const Plan *plan, const char *key, cJSON *value, Error *error) {
+  cJSON *spec = cJSON_Duplicate(plan->spec, true);
+  if (!spec) {
+    cJSON_Delete(value);
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  if (!(strcmp(key, "map") == 0 ? spec_replace : spec_set_parameter)(spec, key, value, error) ||
+      !spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error)) {
+    cJSON_Delete(spec);
+    return NULL;
+  }
+  return plan_read(spec, plan->map_name ? NULL : plan->map, error);
+}
+
+static bool note_turn(cJSON *claim, const cJSON *again, const char *change) {
+  cJSON *turn = cJSON_CreateObject();
+  return cJSON_AddItemToArray(cJSON_GetObjectItem(claim, "turned_by"), turn) &&
+         cJSON_AddStringToObject(turn, "change", change) &&
+         cJSON_AddStringToObject(turn, "verdict", json_text(again, "verdict")) &&
+         cJSON_AddStringToObject(turn, "ours", json_text(json_member(again, "ours"), "text"));
+}
+
+static bool judge_again(const Search *search, const cJSON *summaries, const char *change,
+                        Error *error) {
+  cJSON *document = claims_read(error);
+  cJSON *judged =
+      document && claims_choose(document, (const char *[]){search->experiment, NULL}, error)
+          ? claims_judge(json_member(document, "claims"), summaries, error)
+          : NULL;
+  bool noted = judged != NULL;
+  for (const cJSON *again = judged ? judged->child : NULL; noted && again; again = again->next) {
+    cJSON *claim = (cJSON *)claims_find(search->verdicts, "claim", json_text(again, "claim"));
+    noted = strcmp(json_text(claim, "verdict"), json_text(again, "verdict")) == 0 ||
+            note_turn(claim, again, change) || FAIL_NO_MEMORY(error);
+  }
+  cJSON_Delete(judged);
+  cJSON_Delete(document);
+  return noted;
+}
+
+// Takes `value` over. One that cannot run, as when it crashes the autopilot, is passed over.
+static void try_value(Search *search, const char *key, const char *text, cJSON *value) {
+  char change[160];
+  snprintf(change, sizeof change, "%s=%s", key, text);
+  Error error = {.message = "out of memory"};
+  Plan *plan = plan_changed(search->plan, key, value, &error);
+  if (!plan || !can_run(plan, search->run.simd, &error)) {
+    fprintf(stderr, "Passing over %s: %s\n", change, error.message);
+  } else if (search->status == EXIT_SUCCESS) {
+    Path folder = path_in(path_in(search->run.folder, "varied").text, change);
+    RunOptions run = search->run;
+    run.folder = folder.text;
+    cJSON *summaries = cJSON_CreateObject();
+    search->status = summaries_add_run(summaries, plan, run, change);
+    // Each report would hold another copy of its script, and nobody reads fifty.
+    if (search->status == EXIT_SUCCESS && !(file_remove(folder.text, REPORT_FILE, &error) &&
+                                            judge_again(search, summaries, change, &error))) {
+      search->status = report_failure(&error);
+    }
+    cJSON_Delete(summaries);
+  }
+  plan_free(plan);
+}
+
+static void try_word(Search *search, const char *key, const char *word) {
+  try_value(search, key, word, cJSON_CreateString(word));
+}
+
+static void try_number(Search *search, const Setting *setting, double factor) {
+  double value = fmin(fmax(setting->value * factor, setting->param->low), setting->param->high);
+  value = setting->param->type == PARAM_INTEGER ? round(value) : value;
+  char text[32];
+  snprintf(text, sizeof text, "%g", value);
+  if ((float)value != (float)setting->value) {
+    try_value(search, setting->param->name, text, cJSON_CreateNumber(strtod(text, NULL)));
+  }
+}
+
+static void try_others(Search *search, const Setting *setting, int percent) {
+  const Param *param = setting->param;
+  if (param->type == PARAM_BOOLEAN) {
+    bool other = setting->value == 0;
+    try_value(search, param->name, other ? "true" : "false", cJSON_CreateBool(other));
+  } else if (param->type == PARAM_CHOICE) {
+    for (size_t i = 0; param->choices[i]; i++) {
+      if (i != (size_t)setting->value) {
+        try_word(search, param->name, param->choices[i]);
+      }
+    }
+  } else if (param->type != PARAM_SEED && !(param->optional && setting->value == PARAM_UNSET)) {
+    try_number(search, setting, 1 - percent / 100.0);
+    try_number(search, setting, 1 + percent / 100.0);
+  }
+}
+
+int vary_constants(const Plan *plan, RunOptions run, int percent, cJSON *verdicts) {
+  Search search = {plan, json_text(plan->spec, "name"), run, verdicts, EXIT_SUCCESS};
+  for (cJSON *claim = verdicts->child; claim; claim = claim->next) {
+    if (is_in(claim, search.experiment) && !cJSON_AddArrayToObject(claim, "turned_by")) {
+      return report_failure(&(Error){.message = "out of memory"});
+    }
+  }
+  if (plan->map_name && strcmp(plan->map_name, CLAIMS_PICKED_MAP) == 0) {
+    try_word(&search, "map", "generated");
+  }
+  for (size_t i = 0; i < plan->parameter_count && search.status == EXIT_SUCCESS; i++) {
+    const Setting *setting = plan->parameters[i];
+    if (setting->param->source != SOURCE_PAPER && plan_takes(plan, setting->param->name)) {
+      try_others(&search, setting, percent);
+    }
+  }
+  return search.status;
+}
