@@ -48,6 +48,7 @@ GroupCall *group_call_prepare(const Request *request, const GroupCallKind *kind)
     call->job.end = end_call;
     call->job.may_go_on = may_go_on;
     call->job.user = request->caller.user;
+    call->job.caller = rpc_call_peer(request->call);
     call->job.budget = &request->account->models.budget;
     call->job.row_only = kind->row_only;
     call->request = *request;

@@ -1,6 +1,8 @@
 // group.get, list and delete.
+#include "api/errand.h"
 #include "api/group_call.h"
 #include "api/methods.h"
+#include "api/page.h"
 #include "api/things.h"
 #include "codec/identifier.h"
 
@@ -27,35 +29,80 @@ static void get_group(const Request *request) {
   }
 }
 
-static void list_groups(const Request *request) {
-  const Groups *groups = &request->api->sessions->groups;
-  int64_t below = 0;
-  Error error;
-  if (!param_page_start(request, &below, &error)) {
-    request_end(request, &error);
-    return;
+typedef struct {
+  Errand errand;
+  Page page;
+} Listing;
+
+static bool read_shared(Errand *errand, Error *error) {
+  return page_add_shared(&((Listing *)errand)->page, &errand->request, THING_GROUP, NOBODY, error);
+}
+
+static void add_all(Page *page, const Groups *groups) {
+  for (size_t i = groups_rank(groups, page->below); i > 0 && page->count < page->wanted; i--) {
+    page->ids[page->count++] = groups->items[i - 1]->row.id;
+  }
+}
+
+static void add_own(Page *page, Sessions *sessions, const Account *account) {
+  const Group *group = groups_find(sessions, page->below);
+  group = group && group->account == account ? group : account->groups;
+  for (size_t end = page->count + page->wanted; group && page->count < end; group = group->next) {
+    if (group->row.id < page->below) {
+      page->ids[page->count++] = group->row.id;
+    }
+  }
+}
+
+static void write_page(Errand *errand) {
+  const Request *request = &errand->request;
+  Sessions *sessions = request->api->sessions;
+  Page *page = &((Listing *)errand)->page;
+  if (request->caller.role == ROLE_ADMIN) {
+    add_all(page, &sessions->groups);
+  } else {
+    add_own(page, sessions, request->account);
   }
   JsonWriter *result = rpc_result(request->call);
   json_open_object(result);
   json_open_list(json_at(result, "groups"));
-  int64_t room = param_integer(request, "limit", 100);
-  Hex last = {0};
-  for (size_t i = groups_rank(groups, below); i > 0 && room >= 0; i--) {
-    const Group *group = groups->items[i - 1];
-    Thing thing = thing_of_group(group);
-    if (group->listed && access_can_see(request->api->access, request->caller, &thing) &&
-        room-- > 0) {
-      last = hex_of((uint64_t)group->row.id);
+  for (size_t i = 0, count = page_sort(page); i < count; i++) {
+    const Group *group = groups_find(sessions, page->ids[i]);
+    Thing thing = group ? thing_of_group(group) : (Thing){0};
+    if (group && access_can_see(request->api->access, request->caller, &thing)) {
       json_open_object(result);
-      json_string(json_at(result, "group"), last.text);
+      json_string(json_at(result, "group"), hex_of((uint64_t)group->row.id).text);
       write_facts(request, group);
       json_close_object(result);
     }
   }
   json_close_list(result);
-  json_string(json_at(result, "next"), room < 0 ? last.text : NULL);
+  page_write_next(page, result);
   json_close_object(result);
-  request_end(request, NULL);
+}
+
+static void clear_listing(Errand *errand) {
+  free(((Listing *)errand)->page.ids);
+}
+
+static void list_groups(const Request *request) {
+  static const ErrandKind of_admin = {sizeof(Listing), NULL, NULL, write_page, clear_listing};
+  static const ErrandKind of_member = {sizeof(Listing), read_shared, NULL, write_page,
+                                       clear_listing};
+  Page page;
+  Error error;
+  if (!page_start(&page, request, 2, &error)) {
+    request_end(request, &error);
+    return;
+  }
+  Errand *errand =
+      errand_prepare(request, request->caller.role == ROLE_ADMIN ? &of_admin : &of_member);
+  if (errand) {
+    ((Listing *)errand)->page = page;
+    errand_submit(errand);
+  } else {
+    free(page.ids);
+  }
 }
 
 static void begin_delete(GroupJob *job) {

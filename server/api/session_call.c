@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { WHOLE_STEP_MILLISECONDS = 1000 };
-
 // Says where to resume from.
 static void fail_with_tick(const SessionCall *call, const Error *cause) {
   int64_t tick = call->job.session->simulation.at.tick;
@@ -46,10 +44,14 @@ static bool may_begin(Job *job, const SessionRow *row) {
 
 // The deletion that is to come before any fork could keep what this job does; or NULL.
 static const Job *coming_deletion(const Job *job) {
-  for (const Job *later = job->next; later; later = later->next) {
-    const SessionCallKind *kind = later->end == end_call ? ((SessionCall *)later)->kind : NULL;
-    if (kind && (kind->deletes || (kind->forks && job->effect == JOB_CHANGES))) {
-      return kind->deletes ? later : NULL;
+  for (Job *later = job->next; later; later = later->next) {
+    // One that came before the session's row was read has yet to show its right.
+    if (later->effect == JOB_DELETES && job_may_begin(later, &job->session->row)) {
+      return later;
+    }
+    if (job->effect == JOB_CHANGES && later->end == end_call &&
+        ((SessionCall *)later)->kind->forks) {
+      break;
     }
   }
   return NULL;
@@ -82,14 +84,13 @@ static bool charge_reply(SessionCall *call) {
 // A short step is finished whatever becomes of the disk, so that it is all or nothing.
 static bool can_keep_ticks(SessionCall *call) {
   uint64_t now = uv_now(call->request.api->sessions->loop);
-  call->whole_until = call->whole_until ? call->whole_until : now + WHOLE_STEP_MILLISECONDS;
+  call->whole_until = call->whole_until ? call->whole_until : now + JOB_WHOLE_MILLISECONDS;
   return now < call->whole_until || session_check_storable(call->job.session, &call->job.error);
 }
 
 static bool may_go_on(Job *job) {
   SessionCall *call = (SessionCall *)job;
-  return is_wanted(call) && charge_reply(call) &&
-         (!call->kind->takes_ticks || can_keep_ticks(call));
+  return is_wanted(call) && charge_reply(call) && (!call->cut_short || can_keep_ticks(call));
 }
 
 SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind) {
@@ -102,7 +103,7 @@ SessionCall *session_call_prepare(const Request *request, const SessionCallKind 
     call->job.priority = PRIORITY_CALL;
     call->job.user = request->account->user; // so guests take none of their host's share of time
     call->job.caller = rpc_call_peer(request->call);
-    call->job.effect = kind->deletes ? JOB_EXCLUDES : kind->reads ? JOB_READS : JOB_CHANGES;
+    call->job.effect = kind->deletes ? JOB_DELETES : kind->reads ? JOB_READS : JOB_CHANGES;
     call->job.row_only = kind->row_only;
     call->request = *request;
     call->kind = kind;

@@ -15,7 +15,7 @@ typedef struct {
   bool reads;           // so it does not wait for the end of another connection's step
   bool row_only;        // as a Job's
   bool changes_nothing; // so it may be given up when its caller has gone
-  bool takes_ticks;     // so it stops once they cannot be stored
+  bool takes_ticks;     // so a deletion ends it, once its caller has gone
   bool deletes, forks;
 } SessionCallKind;
 
@@ -43,8 +43,9 @@ static inline JsonWriter *result_of(const Job *job) {
 }
 
 // The session's past so far, to be replayed in the caller's memory.
-static inline History history_of(Job *job) {
-  return session_open_history(job->session, &request_of(job)->account->models);
+static inline bool session_call_open_history(Job *job, History *history) {
+  return session_open_history(job->session, history, &request_of(job)->account->models,
+                              &job->error);
 }
 
 // Reads the parameter "fields", as fields_choose does.

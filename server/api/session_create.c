@@ -128,9 +128,7 @@ static Work make_fork(Job *job, Effort *effort) {
 
 static Work make_fork_of_present(Job *job, Effort *effort) {
   Fork *fork = &((Making *)job)->fork;
-  return simulation_copy(&fork->replay.simulation, job_simulation(job), &job->error)
-             ? make_fork(job, effort)
-             : WORK_FAILED;
+  return job_take_simulation(job, &fork->replay.simulation) ? make_fork(job, effort) : WORK_FAILED;
 }
 
 static void start_forking(Job *job) {
@@ -147,9 +145,9 @@ static void begin_fork(Job *job) {
   Making *making = (Making *)job;
   Fork *fork = &making->fork;
   const Request *request = request_of(job);
-  fork->replay.history = history_of(job);
-  fork->tick = param_integer(request, "tick", fork->replay.history.end.tick);
-  if (!history_check_tick(&fork->replay.history, "tick", fork->tick, &job->error) ||
+  fork->tick = param_integer(request, "tick", job->session->simulation.at.tick);
+  if (!session_call_open_history(job, &fork->replay.history) ||
+      !history_check_tick(&fork->replay.history, "tick", fork->tick, &job->error) ||
       !conceive(making)) {
     job_fail(job);
     return;

@@ -1,111 +1,147 @@
 // session.list: a page from the store, merged with what memory knows better.
 #include "api/errand.h"
 #include "api/methods.h"
+#include "api/page.h"
 #include "api/session_call.h"
 #include "api/things.h"
-#include "codec/identifier.h"
 
 typedef struct {
   Errand errand;
   SessionChoice choice;
-  SessionPage stored; // one row more than the page, to know whether there is a next
+  // Its sources are the stored sessions, one list of temporary ones, and for a member the sessions
+  // and the groups that are shared with them, since those may be temporary too.
+  Page page;
+  SessionPage stored;
+  Page groups;
 } Listing;
+
+static bool read_shared(Listing *listing, Error *error) {
+  const Request *request = &listing->errand.request;
+  if (!page_start(&listing->groups, request, 1, error)) {
+    return false;
+  }
+  listing->groups.below -= listing->groups.below > 0; // a group's members follow it
+  return page_add_shared(&listing->page, request, THING_SESSION, listing->choice.owner, error) &&
+         page_add_shared(&listing->groups, request, THING_GROUP, listing->choice.owner, error);
+}
 
 static bool read_stored(Errand *errand, Error *error) {
   Listing *listing = (Listing *)errand;
   const Request *request = &errand->request;
   const char *owner = param_text(request, "owner");
-  listing->choice =
-      (SessionChoice){.owner = owner ? access_user_named(request->api->access, owner) : NOBODY,
-                      .viewer = request->caller.role == ROLE_ADMIN ? NOBODY : request->caller.user};
-  if (!param_page_start(request, &listing->choice.below, error)) {
+  if (!page_start(&listing->page, request, 4, error)) {
     return false;
   }
+  listing->choice = (SessionChoice){
+      listing->page.below, owner ? access_user_named(request->api->access, owner) : NOBODY,
+      request->caller.role == ROLE_ADMIN ? NOBODY : request->caller.user};
   if (owner && listing->choice.owner == NOBODY) {
     return FAIL(error, ERROR_NOT_FOUND, "owner", "there is no user \"%s\"", owner);
   }
-  listing->stored.limit = (size_t)param_integer(&errand->request, "limit", 100) + 1;
+  listing->stored.limit = listing->page.wanted;
   if (!(listing->stored.rows = calloc(listing->stored.limit, sizeof(SessionRow)))) {
     return FAIL_NO_MEMORY(error);
   }
-  return store_list_sessions(errand_store(errand), listing->choice, &listing->stored, error);
+  return store_list_sessions(errand_store(errand), listing->choice, &listing->stored, error) &&
+         (listing->choice.viewer == NOBODY || read_shared(listing, error));
 }
 
-// The store has left out what cannot be for the caller, but the verdict is the access check's.
+// Of one account, or with none of all.
+static void add_temporaries(Page *page, Sessions *sessions, const Account *account) {
+  const Session *session = sessions_find(sessions, page->below);
+  if (!session || !session->temporary || (account && session->account != account)) {
+    session = account ? account->temporaries : sessions->temporaries;
+  }
+  for (size_t end = page->count + page->wanted; session && page->count < end;
+       session = account ? session->owners_next : session->next) {
+    if (session->row.id < page->below) {
+      page->ids[page->count++] = session->row.id;
+    }
+  }
+}
+
+// Each group adds an id at least, or the page would pass over the groups that were not read.
+static void add_members(Page *page, Sessions *sessions, const Page *groups) {
+  size_t end = page->count + page->wanted;
+  for (size_t i = 0; i < groups->count && page->count < end; i++) {
+    const Group *group = groups_find(sessions, groups->ids[i]);
+    size_t before = page->count;
+    int64_t top = group && group->temporary ? group_member_id(group, group->row.count) : 0;
+    for (int64_t id = (top < page->below ? top : page->below) - 1;
+         id > groups->ids[i] && page->count < end; id--) {
+      if (sessions_find(sessions, id)) {
+        page->ids[page->count++] = id;
+      }
+    }
+    if (page->count == before) {
+      page->ids[page->count++] = groups->ids[i] + 1;
+    }
+  }
+}
+
+static void gather(Listing *listing, Sessions *sessions) {
+  Page *page = &listing->page;
+  for (size_t i = 0; i < listing->stored.count; i++) {
+    page->ids[page->count++] = listing->stored.rows[i].id;
+  }
+  add_members(page, sessions, &listing->groups);
+  SessionChoice choice = listing->choice;
+  int64_t user = choice.viewer == NOBODY ? choice.owner : choice.viewer;
+  const Account *account = accounts_find(&sessions->accounts, user);
+  if (user == NOBODY || (account && (choice.owner == NOBODY || choice.owner == user))) {
+    add_temporaries(page, sessions, account);
+  }
+}
+
+// What cannot be for the caller has been left out, but the verdict is the access check's.
 static bool is_listed(const Listing *listing, const SessionRow *row) {
   const Request *request = &listing->errand.request;
   Thing thing = thing_of_session(request->api->sessions, request->caller, row);
   return (listing->choice.owner == NOBODY || listing->choice.owner == row->owner) &&
-         access_can_see(request->api->access, request->caller, &thing);
+         access_can_see(request->api->access, request->caller, &thing) &&
+         !sessions_is_nascent(request->api->sessions, row->id);
 }
 
-static const Session *first_listed(const Listing *listing, const Session *temporary) {
-  while (temporary && !is_listed(listing, &temporary->row)) {
-    temporary = temporary->next;
+// `stored` may be NULL.
+static void write_entry(const Listing *listing, int64_t id, const SessionRow *stored) {
+  const Request *request = &listing->errand.request;
+  Session *session = sessions_find(request->api->sessions, id);
+  bool is_present = session && session->residence == RESIDENCE_PRESENT;
+  const SessionRow *row = is_present ? &session->row : stored;
+  if (row && is_listed(listing, row)) {
+    Standing standing = is_present ? journal_standing(&session->journal) : row->standing;
+    json_open_object(rpc_result(request->call));
+    write_summary(request, row, &standing, is_present && session->temporary);
+    json_close_object(rpc_result(request->call));
   }
-  return temporary;
-}
-
-static Session *first_temporary_below(Sessions *sessions, int64_t below) {
-  Session *session = sessions_find(sessions, below);
-  session = session && session->temporary ? session : sessions->temporaries;
-  while (session && session->row.id >= below) {
-    session = session->next;
-  }
-  return session;
-}
-
-static void write_entry(const Request *request, const SessionRow *row) {
-  JsonWriter *result = rpc_result(request->call);
-  Session *session = sessions_find(request->api->sessions, row->id);
-  json_open_object(result);
-  if (session && session->residence == RESIDENCE_PRESENT) {
-    Standing standing = journal_standing(&session->journal);
-    write_summary(request, &session->row, &standing, session->temporary);
-  } else {
-    write_summary(request, row, &row->standing, false);
-  }
-  json_close_object(result);
 }
 
 static void write_page(Errand *errand) {
-  const Listing *listing = (Listing *)errand;
-  Sessions *sessions = errand->request.api->sessions;
-  const SessionRow *stored = listing->stored.rows;
-  const SessionRow *stored_end = stored + listing->stored.count;
-  const Session *temporary =
-      first_listed(listing, first_temporary_below(sessions, listing->choice.below));
-
+  Listing *listing = (Listing *)errand;
+  gather(listing, errand->request.api->sessions);
+  size_t count = page_sort(&listing->page);
   JsonWriter *result = rpc_result(errand->request.call);
   json_open_object(result);
   json_open_list(json_at(result, "sessions"));
-  int64_t last = 0;
-  for (size_t count = 1; count < listing->stored.limit && (temporary || stored < stored_end);
-       count++) {
-    const SessionRow *row = NULL;
-    if (temporary && (stored == stored_end || temporary->row.id > stored->id)) {
-      row = &temporary->row;
-      temporary = first_listed(listing, temporary->next);
-    } else {
-      row = stored++;
-    }
-    if (is_listed(listing, row) && !sessions_is_nascent(sessions, row->id)) {
-      write_entry(&errand->request, row);
-    }
-    last = row->id;
+  const SessionPage *stored = &listing->stored;
+  for (size_t i = 0, row = 0; i < count; i++) {
+    int64_t id = listing->page.ids[i];
+    bool is_stored = row < stored->count && stored->rows[row].id == id;
+    write_entry(listing, id, is_stored ? &stored->rows[row++] : NULL);
   }
   json_close_list(result);
-  bool more = temporary || stored < stored_end;
-  json_string(json_at(result, "next"), more ? hex_of((uint64_t)last).text : NULL);
+  page_write_next(&listing->page, result);
   json_close_object(result);
 }
 
 static void clear_listing(Errand *errand) {
-  SessionPage *stored = &((Listing *)errand)->stored;
-  for (size_t i = 0; i < stored->count; i++) {
-    session_row_clear(&stored->rows[i]);
+  Listing *listing = (Listing *)errand;
+  for (size_t i = 0; i < listing->stored.count; i++) {
+    session_row_clear(&listing->stored.rows[i]);
   }
-  free(stored->rows);
+  free(listing->stored.rows);
+  free(listing->page.ids);
+  free(listing->groups.ids);
 }
 
 static void list_sessions(const Request *request) {

@@ -45,8 +45,8 @@ static void begin_observe(Job *job) {
   const Simulation *present = &job->session->simulation;
   observe->tick = param_integer(request_of(job), "tick", present->at.tick);
   if (observe->tick != present->at.tick) {
-    observe->replay.history = history_of(job);
-    if (history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error)) {
+    if (session_call_open_history(job, &observe->replay.history) &&
+        history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error)) {
       job_compute_aside(job, observe_past, job_succeed);
       return;
     }
@@ -68,7 +68,10 @@ static void observe_session(const Request *request) {
 }
 
 // A `to` that the session has not reached stands for the present.
-static bool read_range(Job *job, const History *history, int64_t *from, int64_t *to) {
+static bool open_range(Job *job, History *history, int64_t *from, int64_t *to) {
+  if (!session_call_open_history(job, history)) {
+    return false;
+  }
   *from = param_integer(request_of(job), "from", history->first_tick);
   *to = param_integer(request_of(job), "to", history->end.tick);
   *to = *to < history->end.tick ? *to : history->end.tick;
@@ -80,10 +83,22 @@ static bool read_range(Job *job, const History *history, int64_t *from, int64_t 
 typedef struct {
   SessionCall call;
   Trace trace;
+  const World *world;
+  const Controller *controller; // of the present
 } TraceCall;
 
 static Work continue_trace(Job *job, Effort *effort) {
-  return trace_continue(&((TraceCall *)job)->trace, result_of(job), effort, &job->error);
+  static const char *const own[] = {"tick", "reward", NULL};
+  TraceCall *call = (TraceCall *)job;
+  Trace *trace = &call->trace;
+  if (!trace->fields) {
+    FieldScope scope = {&(Spec){call->world, call->controller}, &trace->replay.history};
+    if (!session_call_choose_fields_in(job, scope, own)) {
+      return WORK_FAILED;
+    }
+    trace->fields = call->call.fields;
+  }
+  return trace_continue(trace, result_of(job), effort, &job->error);
 }
 
 static bool names_reward(const cJSON *names) {
@@ -97,18 +112,15 @@ static bool names_reward(const cJSON *names) {
 }
 
 static void begin_trace(Job *job) {
-  static const char *const own[] = {"tick", "reward", NULL};
   const Request *request = request_of(job);
-  Trace *trace = &((TraceCall *)job)->trace;
-  trace->replay.history = history_of(job);
-  // Only a change can have put another controller in its past.
-  FieldScope scope = {&job->session->simulation.model->spec, trace->replay.history.end.changes > 0};
-  if (!session_call_choose_fields_in(job, scope, own) ||
-      !read_range(job, &trace->replay.history, &trace->from, &trace->to)) {
+  TraceCall *call = (TraceCall *)job;
+  Trace *trace = &call->trace;
+  if (!open_range(job, &trace->replay.history, &trace->from, &trace->to)) {
     job_fail(job);
     return;
   }
-  trace->fields = ((SessionCall *)job)->fields;
+  call->world = job->session->simulation.model->spec.world;
+  call->controller = job->session->simulation.model->spec.controller;
   trace->every = param_integer(request, "every", 1);
   trace->with_reward = names_reward(json_member(request->params, "fields"));
   trace->with_events = param_flag(request, "events");
@@ -120,7 +132,7 @@ static void clear_trace(SessionCall *call) {
 }
 
 static size_t trace_reply_bytes(const SessionCall *call) {
-  return trace_bytes(&((const TraceCall *)call)->trace);
+  return call->fields ? trace_bytes(&((const TraceCall *)call)->trace) : 0;
 }
 
 static void trace_session(const Request *request) {
@@ -144,8 +156,7 @@ static Work continue_export(Job *job, Effort *effort) {
 
 static void begin_export(Job *job) {
   Export *export = &((ExportCall *)job)->export;
-  export->replay.history = history_of(job);
-  if (!read_range(job, &export->replay.history, &export->from, &export->to)) {
+  if (!open_range(job, &export->replay.history, &export->from, &export->to)) {
     job_fail(job);
     return;
   }

@@ -84,14 +84,11 @@ static bool write_removal(Write *write, Store *store, Error *error) {
 }
 
 static void settle_removal(Removal *removal) {
-  Sessions *sessions = removal->request.api->sessions;
   if (removal->heir) {
-    sessions_hand_over(sessions, removal->account, removal->heir);
+    sessions_hand_over(removal->account, removal->heir);
   }
-  for (size_t i = sessions->groups.count; i-- > 0;) {
-    if (sessions->groups.items[i]->account == removal->account) {
-      groups_remove(sessions->groups.items[i]);
-    }
+  while (removal->account->groups) {
+    groups_remove(removal->account->groups);
   }
   finish(removal);
 }
@@ -124,11 +121,9 @@ static void find_sessions(Removal *removal) {
 static void delete_page(Removal *removal) {
   Sessions *sessions = removal->request.api->sessions;
   size_t count = removal->page.count;
-  for (const Session *session = sessions->temporaries; session && count < SESSIONS_AT_ONCE;
-       session = session->next) {
-    if (session->account == removal->account) {
-      removal->rows[count++].id = session->row.id;
-    }
+  for (const Session *session = removal->account->temporaries; session && count < SESSIONS_AT_ONCE;
+       session = session->owners_next) {
+    removal->rows[count++].id = session->row.id;
   }
   if (count == 0) {
     use_store(removal, write_removal, settle_removal);
@@ -136,8 +131,13 @@ static void delete_page(Removal *removal) {
   }
   expect(removal, find_sessions);
   for (size_t i = 0; i < count; i++) {
-    Job job = {begin_deletion, deletion_arrives, .priority = PRIORITY_CALL,
-               .user = removal->request.caller.user, .row_only = true};
+    Job job = {begin_deletion,
+               deletion_arrives,
+               .priority = PRIORITY_CALL,
+               .user = removal->request.caller.user,
+               .caller = rpc_call_peer(removal->request.call),
+               .effect = JOB_DELETES,
+               .row_only = true};
     removal->deletions[i] = (struct Deletion){job, removal};
     removal->awaited++;
     sessions_submit(sessions, removal->rows[i].id, NULL, &removal->deletions[i].job);

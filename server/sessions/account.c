@@ -23,12 +23,17 @@ static Account *add(Accounts *accounts, int64_t user, Error *error) {
   return NULL;
 }
 
-Account *accounts_get(Accounts *accounts, int64_t user, Error *error) {
+Account *accounts_find(Accounts *accounts, int64_t user) {
   Account *account = NULL;
   HASH_FIND(hh, accounts->by_user, &user, sizeof user, account);
   while (account && account->heir) {
     account = account->heir;
   }
+  return account;
+}
+
+Account *accounts_get(Accounts *accounts, int64_t user, Error *error) {
+  Account *account = accounts_find(accounts, user);
   return account ? account : add(accounts, user, error);
 }
 

@@ -13,6 +13,10 @@ typedef struct Account {
   int64_t store_bytes, experiment_bytes; // which make up its disk
   Models models; // a user's own, so that each byte has someone to answer for it
 
+  // Lists of what is in memory. The last two have the newest first.
+  struct Session *stored, *temporaries;
+  struct Group *groups;
+
   bool leaving;         // the user is being removed
   struct Account *heir; // who has taken over their work
   UT_hash_handle hh;
@@ -27,6 +31,8 @@ typedef struct {
 
 // Of a user whose work was taken over, the heir's.
 Account *accounts_get(Accounts *accounts, int64_t user, Error *error);
+// The same, but NULL if it has yet to be wanted.
+Account *accounts_find(Accounts *accounts, int64_t user);
 // Once no session is left.
 void accounts_clear(Accounts *accounts);
 

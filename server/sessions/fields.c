@@ -145,15 +145,18 @@ static bool find_field(const Spec *spec, const char *name, ObservedField *field)
   return false;
 }
 
-static bool find_in_world(const World *world, const char *name, ObservedField *field) {
-  Spec spec = {world};
-  for (const Controller *const *controller = world->controllers; *controller; controller++) {
+static bool find_in_past(FieldScope scope, const char *name, ObservedField *field, bool *found,
+                         Error *error) {
+  Spec spec = {scope.spec->world};
+  for (const Controller *const *controller = spec.world->controllers; *controller && !*found;
+       controller++) {
     spec.controller = *controller;
-    if (find_field(&spec, name, field)) {
-      return true;
+    if (find_field(&spec, name, field) &&
+        !history_had_controller(scope.past, *controller, found, error)) {
+      return false;
     }
   }
-  return false;
+  return true;
 }
 
 static bool choose_named(FieldList *list, FieldScope scope, const char *name,
@@ -163,8 +166,11 @@ static bool choose_named(FieldList *list, FieldScope scope, const char *name,
   if (is_covered(list, own, name)) {
     return true;
   }
-  if (find_field(spec, name, &field) ||
-      (scope.any_controller && find_in_world(spec->world, name, &field))) {
+  bool found = find_field(spec, name, &field);
+  if (!found && scope.past && !find_in_past(scope, name, &field, &found, error)) {
+    return false;
+  }
+  if (found) {
     list->items[list->count++] = field;
     return true;
   }
@@ -198,15 +204,12 @@ bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, con
   return true;
 }
 
-double fields_cost(const FieldList *list, const Simulation *simulation) {
+double fields_least_cost(const FieldList *list, const Simulation *simulation) {
   const double per_field = 300;
   const double per_number = 30;
   const Layout *layout = &simulation->model->layout;
   double cost = 0;
   for (const ObservedField *field = list->items; field < list->items + list->count; field++) {
-    if (field->flags & READOUT_ON_REQUEST) {
-      return INFINITY;
-    }
     cost += per_field;
     if (field->common && field->common->write == write_network) {
       cost += per_number * (double)network_size(layout);
@@ -217,6 +220,15 @@ double fields_cost(const FieldList *list, const Simulation *simulation) {
     }
   }
   return cost;
+}
+
+double fields_cost(const FieldList *list, const Simulation *simulation) {
+  for (const ObservedField *field = list->items; field < list->items + list->count; field++) {
+    if (field->flags & READOUT_ON_REQUEST) {
+      return INFINITY;
+    }
+  }
+  return fields_least_cost(list, simulation);
 }
 
 void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *simulation) {

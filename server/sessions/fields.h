@@ -1,6 +1,7 @@
 // What users can observe of a simulation: the fields that every session has, and its readouts.
 #pragma once
 
+#include "sessions/past.h"
 #include "sessions/simulation.h"
 
 typedef struct CommonField CommonField;
@@ -28,7 +29,7 @@ typedef struct {
 
 typedef struct {
   const Spec *spec;
-  bool any_controller; // a field that is named may be of another of the world's controllers
+  History *past; // optional, off the loop: a field that is named may be of a controller in it
 } FieldScope;
 
 // `names` is a list of names or one name; NULL stands for every field that is not on request.
@@ -42,7 +43,9 @@ static inline bool fields_choose(FieldList *list, const Spec *spec, const cJSON 
   return fields_choose_in(list, (FieldScope){spec}, names, own, error);
 }
 
-// About how many nanoseconds writing them takes.
+// About how many nanoseconds writing them takes. Of a field on request there is no telling: the
+// first counts it as any other, and the second is then INFINITY.
+double fields_least_cost(const FieldList *list, const Simulation *simulation);
 double fields_cost(const FieldList *list, const Simulation *simulation);
 // As members of the object that is open.
 void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *simulation);

@@ -1,11 +1,11 @@
 #include "sessions/fork.h"
 
-// A temporary source's whole past is short enough to copy; of a stored one, the last interval is.
 static bool copy_past(Fork *fork, Error *error) {
-  History *history = &fork->replay.history;
   Session *child = fork->child;
-  bool copied = history_copy(history, history->store ? fork->tick : history->first_tick,
-                             child->simulation.at, &child->journal, &child->row.origin, error);
+  Chunks *chunks = &child->journal.chunks;
+  bool copied = history_copy(&fork->replay.history, child->simulation.at, chunks,
+                             child->journal.budget, error);
+  child->row.origin = chunks->count > 0 ? chunk_start(chunks->items[0]) : child->simulation.at;
   child->row.first_tick = child->row.origin.tick;
   return copied;
 }

@@ -91,8 +91,9 @@ static bool prepare_members(GroupJob *job, Sessions *all, size_t count) {
     member->job.end = member_ends;
     member->job.priority = PRIORITY_CALL;
     member->job.user = job->user;
+    member->job.caller = job->row_only ? job->caller : NULL; // a move is never seen half done
     member->job.row_only = job->row_only;
-    member->job.effect = job->row_only ? JOB_EXCLUDES : JOB_CHANGES;
+    member->job.effect = job->row_only ? JOB_DELETES : JOB_CHANGES;
   }
   return true;
 }
@@ -250,17 +251,6 @@ static void settle_write(Write *write, const Error *error) {
   arrive(job);
 }
 
-// Ends what disk_begin_together began, with the group's own part.
-static void write_with_members(GroupJob *job, Write write) {
-  if (!job->group->temporary) {
-    job->awaited++;
-    job->write = write;
-    disk_write(&job->all->disk, &job->write);
-  }
-  disk_end_together(&job->all->disk);
-  arrive(job);
-}
-
 static bool write_birth(Write *write, Store *store, Error *error) {
   return store_add_group(store, &CONTAINER_OF(write, GroupJob, write)->group->row, error);
 }
@@ -289,28 +279,44 @@ void group_job_establish(GroupJob *job, GroupStage *then) {
     member->row.id = group_member_id(job->group, i);
     session_establish(member, await_member(job, i), member_arrives);
   }
-  write_with_members(job, (Write){write_birth, settle_write});
+  if (!job->group->temporary) {
+    job->awaited++;
+    job->write = (Write){write_birth, settle_write};
+    disk_write(&job->all->disk, &job->write);
+  }
+  disk_end_together(&job->all->disk);
+  arrive(job);
 }
 
 static bool write_deletion(Write *write, Store *store, Error *error) {
-  return store_delete_group(store, CONTAINER_OF(write, GroupJob, write)->group->row.id, error);
+  const Group *group = CONTAINER_OF(write, GroupJob, write)->group;
+  return store_delete_sessions(store, group_member_id(group, 0), group->row.count, error) &&
+         store_delete_group(store, group->row.id, error);
 }
 
-static void unlist_group(GroupJob *job) {
-  job->group->listed = false;
-  job->afterwards(job);
+static void settle_deletion(Write *write, const Error *error) {
+  GroupJob *job = CONTAINER_OF(write, GroupJob, write);
+  job->group->moving = false;
+  for (size_t i = 0; !error && i < job->count; i++) {
+    if (group_job_member(job, i)) {
+      session_discard(group_job_member(job, i));
+    }
+  }
+  if (!error) {
+    job->group->listed = false;
+  }
+  settle_write(write, error);
 }
 
 void group_job_delete(GroupJob *job, GroupStage *then) {
-  job->afterwards = then;
-  expect(job, unlist_group);
-  disk_begin_together(&job->all->disk);
-  for (size_t i = 0; i < job->count; i++) {
-    if (group_job_member(job, i)) {
-      job_delete_session(await_member(job, i), member_arrives);
-    }
+  expect(job, then);
+  job->group->moving = true; // so that no save follows the deletion
+  job->write = (Write){write_deletion, settle_deletion, .deletes = true};
+  if (job->group->temporary) {
+    settle_deletion(&job->write, NULL);
+  } else {
+    disk_write(&job->all->disk, &job->write);
   }
-  write_with_members(job, (Write){write_deletion, settle_write, .deletes = true});
 }
 
 // The caller is answered first, and then the members go on to what waits for them.

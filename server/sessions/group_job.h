@@ -28,6 +28,7 @@ struct GroupJob {
   // Asked before a move, and between its slices.
   bool (*may_go_on)(GroupJob *job, Error *error);
   int64_t user;
+  const void *caller;
   Budget *budget; // the user's
   bool row_only;  // of a deletion: as a Job's, and members that have gone are passed over
 

@@ -3,6 +3,8 @@
 #include "codec/identifier.h"
 #include "sessions/internal.h"
 
+#include <utlist.h>
+
 size_t groups_rank(const Groups *groups, int64_t id) {
   size_t low = 0;
   size_t high = groups->count;
@@ -44,6 +46,7 @@ static Group *append(Sessions *all, const GroupRow *row, Error *error) {
   }
   *group = (Group){all, account, *row, .holders = 1};
   account->used.of[QUOTA_GROUPS]++;
+  DL_PREPEND(account->groups, group);
   groups->items[groups->count++] = group;
   int64_t last_member = group_member_id(group, row->count - 1);
   all->last_id = last_member > all->last_id ? last_member : all->last_id;
@@ -85,12 +88,27 @@ void groups_remove(Group *group) {
     memmove(place, place + 1, (--groups->count - rank) * sizeof(Group *));
     group->listed = false;
     group->account->used.of[QUOTA_GROUPS]--;
+    DL_DELETE(group->account->groups, group);
     Sessions *all = group->all;
     if (all->deleted && !all->stopping) {
       all->deleted(all->deleted_context, &(Thing){THING_GROUP, group->row.owner, group->row.id});
     }
     group_release(group);
   }
+}
+
+static int newest_first(const Group *a, const Group *b) {
+  return a->row.id > b->row.id ? -1 : 1;
+}
+
+void groups_hand_over(Account *account, Account *heir) {
+  for (Group *group = account->groups; group; group = group->next) {
+    group->account = heir;
+    group->row.owner = heir->user;
+  }
+  DL_CONCAT(heir->groups, account->groups);
+  DL_SORT(heir->groups, newest_first);
+  account->groups = NULL;
 }
 
 Group *group_hold(Group *group) {

@@ -14,7 +14,7 @@ typedef struct {
   char text[];
 } GroupReply;
 
-typedef struct {
+typedef struct Group {
   Sessions *all;
   Account *account; // its owner's
   GroupRow row;
@@ -25,9 +25,11 @@ typedef struct {
   GroupReply *reply; // NULL if there is none, or it is only on disk
   uint64_t used_at;  // in the loop's milliseconds
 
-  // While it is moving, its members are between two steps, so none of them is saved.
+  // While it is moving, its members are between two steps or being deleted, so none is saved.
   bool moving;
   bool unsaved, writing, save_due;
+
+  struct Group *prev, *next; // among its account's
 } Group;
 
 typedef struct {
@@ -56,6 +58,7 @@ static inline int64_t group_member_id(const Group *group, size_t index) {
 Group *groups_add(Sessions *all, const GroupRow *row, bool temporary, Error *error);
 // Unless it has been removed already.
 void groups_remove(Group *group);
+void groups_hand_over(Account *account, Account *heir);
 Group *group_hold(Group *group);
 void group_release(Group *group);
 

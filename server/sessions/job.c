@@ -9,8 +9,12 @@ enum { CHEAP_COPY_BYTES = 1 << 20 };
 // How long work under way may go on at shutdown.
 enum { GRACE_MILLISECONDS = 3000 };
 
+static bool has_been_stopping_for(const Sessions *all, uint64_t milliseconds) {
+  return all->stopping && uv_now(all->loop) > all->stopping_since + milliseconds;
+}
+
 static bool is_past_grace(const Sessions *all) {
-  return all->stopping && uv_now(all->loop) > all->stopping_since + GRACE_MILLISECONDS;
+  return has_been_stopping_for(all, GRACE_MILLISECONDS);
 }
 
 static void give_up(Job *job) {
@@ -19,7 +23,11 @@ static void give_up(Job *job) {
 }
 
 void job_begin(Job *job) {
-  (job_may_begin(job, &job->session->row) ? job->begin : job_fail)(job);
+  if (has_been_stopping_for(job->session->all, GRACE_MILLISECONDS - JOB_WHOLE_MILLISECONDS)) {
+    give_up(job);
+  } else {
+    (job_may_begin(job, &job->session->row) ? job->begin : job_fail)(job);
+  }
 }
 
 static JobStage send_to_worker;
@@ -163,6 +171,14 @@ void job_compute_aside(Job *job, JobWork *work, JobStage *then) {
 
 const Simulation *job_simulation(const Job *job) {
   return job->copy.shared ? &job->copy : &job->session->simulation;
+}
+
+bool job_take_simulation(Job *job, Simulation *simulation) {
+  if (!job->copy.shared) {
+    return simulation_copy(simulation, &job->session->simulation, &job->error);
+  }
+  simulation_move(simulation, &job->copy);
+  return true;
 }
 
 static bool take_cheap_copy(Job *job) {

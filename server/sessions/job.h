@@ -18,11 +18,13 @@ typedef Work JobWork(Job *job, Effort *effort);
 
 // Past this many waiting on one session, a job is refused.
 enum { SESSION_JOBS_MAX = 4096 };
+// Neither the disk nor a shutdown cuts off a job that has had less time than this.
+enum { JOB_WHOLE_MILLISECONDS = 1000 };
 
 typedef enum {
-  JOB_EXCLUDES, // it waits until all before it have ended, as a deletion must
-  JOB_CHANGES,  // such jobs take effect one after another, in the order that they came
-  JOB_READS,    // it may go between the slices of another caller's change
+  JOB_DELETES, // it waits until all before it have ended, and nothing passes it
+  JOB_CHANGES, // such jobs take effect one after another, in the order that they came
+  JOB_READS,   // it may go between the slices of another caller's change
 } JobEffect;
 
 typedef enum {
@@ -72,6 +74,8 @@ void session_submit(Session *session, Job *job);
 
 // The simulation as it stands, or as it stood when the job took a copy aside.
 const Simulation *job_simulation(const Job *job);
+// The same to keep, which can be had once.
+bool job_take_simulation(Job *job, Simulation *simulation);
 
 // Runs `work` right here if `cost` (nanoseconds) is less than a hop to a worker; else in slices on
 // workers. Work that may touch the disk costs INFINITY.

@@ -54,8 +54,7 @@ static void take_row(Job *job) {
     job->begin(job);
     return;
   }
-  loading->replay.history = (History){.journal = &session->journal,
-                                      .store = session->all->disk.store,
+  loading->replay.history = (History){.store = session->all->disk.store,
                                       .lineage = {session->row.id},
                                       .end = session->row.standing.at,
                                       .models = session->models};

@@ -1,7 +1,11 @@
 #include "sessions/past.h"
 
+#include "sessions/command.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool history_check_tick(const History *history, const char *field, int64_t tick, Error *error) {
   return (tick >= history->first_tick && tick <= history->end.tick) ||
@@ -14,11 +18,10 @@ bool history_is_incomplete(int64_t tick, Error *error) {
   return FAIL(error, ERROR_STORAGE, "", "the history cannot be replayed at tick %" PRId64, tick);
 }
 
-// Memory is asked first, since it gives up a part only once the store has it.
 bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Checkpoint **checkpoint,
                              Error *error) {
   Moment last = {tick, history->end.changes};
-  return journal_find_checkpoint(history->journal, after, last, checkpoint, error) &&
+  return chunks_find_checkpoint(&history->recent, after, last, checkpoint, error) &&
          (*checkpoint || !history->store ||
           store_find_checkpoint(history->store, &history->lineage, after, last, checkpoint,
                                 error)) &&
@@ -27,56 +30,77 @@ bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Chec
 
 bool history_find_commands(History *history, CommandRun *run, Moment *until, Error *error) {
   *until = history->end;
-  return journal_find_commands(history->journal, run, error) &&
+  return chunks_find_commands(&history->recent, run, error) &&
          (run->bytes || (history->store ? store_find_commands(history->store, &history->lineage,
                                                               run, until, error)
                                         : history_is_incomplete(run->at.tick, error)));
 }
 
-// Takes over `checkpoint`, and moves `*at` to the run's end.
-static bool copy_run(History *history, Checkpoint *checkpoint, Moment *at, Moment until,
-                     Journal *copy, Error *error) {
-  CommandRun run = {*at};
-  Moment run_until;
-  bool found = history_find_commands(history, &run, &run_until, error);
-  if (found) {
-    *at = commands_cut(&run, moment_before(run_until, until) ? run_until : until);
-    found = run.size > 0 || history_is_incomplete(at->tick, error);
+// Only forks and recordings change the controller, and each has a checkpoint of every one.
+bool history_had_controller(History *history, const Controller *controller, bool *had,
+                            Error *error) {
+  char member[64];
+  snprintf(member, sizeof member, "\"controller\":\"%s\"", controller->name);
+  *had = false;
+  for (size_t i = 0; !*had && i < history->recent.count; i++) {
+    const Checkpoint *checkpoint = history->recent.items[i]->checkpoint;
+    *had = checkpoint && strstr(checkpoint->spec, member);
   }
-  if (!found) {
-    free(checkpoint);
+  return *had || !history->store ||
+         store_search_specs(history->store, &history->lineage, history->end.changes, member, had,
+                            error);
+}
+
+static bool copy_commands(History *history, Moment at, Moment until, Chunks *copy, Budget *budget,
+                          Error *error) {
+  bool copied = true;
+  while (copied && moment_before(at, until)) {
+    CommandRun run = {at};
+    Moment run_until;
+    if (!history_find_commands(history, &run, &run_until, error)) {
+      return false;
+    }
+    at = commands_cut(&run, moment_before(run_until, until) ? run_until : until);
+    copied = (run.size > 0 || history_is_incomplete(at.tick, error)) &&
+             (chunks_add_run(copy, &run, budget) || FAIL_NO_MEMORY(error));
+    free(run.bytes);
   }
-  bool copied = found && journal_inherit(copy, checkpoint, &run, error);
-  free(run.bytes);
   return copied;
 }
 
-bool history_copy(History *history, int64_t from, Moment until, Journal *copy, Moment *origin,
-                  Error *error) {
+static bool copy_last_interval(History *history, Moment until, Chunks *copy, Budget *budget,
+                               Error *error) {
   Checkpoint *checkpoint = NULL;
-  if (!history_find_checkpoint(history, -1, from, &checkpoint, error)) {
+  if (!history_find_checkpoint(history, -1, until.tick, &checkpoint, error)) {
     return false;
   }
-  Moment at = *origin = moment_before(checkpoint->at, until) ? checkpoint->at : until;
-  while (moment_before(at, until)) {
-    if (!copy_run(history, checkpoint, &at, until, copy, error) ||
-        !history_find_checkpoint(history, at.tick - 1, at.tick, &checkpoint, error)) {
-      return false;
-    }
-    if (checkpoint && checkpoint->at.changes != at.changes) {
-      free(checkpoint); // it is of this tick, but another run begins with it
-      checkpoint = NULL;
+  Moment at = checkpoint->at;
+  if (!moment_before(at, until)) {
+    free(checkpoint);
+    return true;
+  }
+  return (chunks_add_checkpoint(copy, checkpoint, budget) || FAIL_NO_MEMORY(error)) &&
+         copy_commands(history, at, until, copy, budget, error);
+}
+
+bool history_copy(History *history, Moment until, Chunks *copy, Budget *budget, Error *error) {
+  if (history->store) {
+    return copy_last_interval(history, until, copy, budget, error);
+  }
+  // The last of these is a run of commands, and the only one that may need cutting.
+  size_t count = chunks_rank(&history->recent, until);
+  for (size_t i = 0; i + 1 < count; i++) {
+    if (!chunks_add(copy, history->recent.items[i], budget)) {
+      return FAIL_NO_MEMORY(error);
     }
   }
-  free(checkpoint);
-  return true;
+  return count == 0 || copy_commands(history, chunk_start(history->recent.items[count - 1]), until,
+                                     copy, budget, error);
 }
 
 void history_close(History *history) {
+  chunks_clear(&history->recent);
   lineage_clear(&history->lineage);
   map_release(history->map);
-  if (history->pin) {
-    journal_unpin(history->journal, history->pin);
-  }
   *history = (History){0};
 }

@@ -1,13 +1,13 @@
 // A session's past, wherever it lies: the newest part in its journal, and the rest in the store.
 #pragma once
 
-#include "sessions/journal.h"
+#include "sessions/chunks.h"
+#include "sessions/models.h"
 
-// It runs up to `end`, and more may be added while it is read.
+// It runs up to `end`, whatever the session does while it is read.
 typedef struct {
-  Journal *journal;
-  JournalEntry *pin; // keeps a temporary session's past from being forgotten
-  Store *store;      // NULL for a temporary session
+  Chunks recent; // what the journal had
+  Store *store;  // NULL for a temporary session
   Lineage lineage;
   int64_t first_tick;
   Moment end;
@@ -26,9 +26,12 @@ bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Chec
                              Error *error);
 bool history_find_commands(History *history, CommandRun *run, Moment *until, Error *error);
 
-// Copies into an empty journal what lies between the checkpoint at or before `from`, and `until`.
-// `*origin` is where the copy begins.
-bool history_copy(History *history, int64_t from, Moment until, Journal *copy, Moment *origin,
-                  Error *error);
+// Sets `*had` if a change has put an end to this controller.
+bool history_had_controller(History *history, const Controller *controller, bool *had,
+                            Error *error);
+
+// Gives `copy` what leads up to `until`: all of a temporary session's past, and of a stored one's
+// the part from the last checkpoint on.
+bool history_copy(History *history, Moment until, Chunks *copy, Budget *budget, Error *error);
 
 void history_close(History *history);

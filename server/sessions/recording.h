@@ -2,6 +2,7 @@
 // recording.schema.json gives its shape.
 #pragma once
 
+#include "sessions/journal.h"
 #include "sessions/replay.h"
 
 // A released version is read by every later release.

@@ -99,13 +99,23 @@ static bool check_hash(Playback *playback, Error *error) {
   return true;
 }
 
+// history_had_controller relies on a checkpoint of each controller.
+static bool apply_and_record(Playback *playback, const Command *command, Effort *effort,
+                             Applied *applied, Error *error) {
+  Simulation *simulation = &playback->simulation;
+  Journal *record = playback->record;
+  const Controller *before = simulation->model->spec.controller;
+  return journal_apply(record, simulation, command, effort, NULL, applied, error) &&
+         (simulation->model->spec.controller == before || record->replay_cost == 0 ||
+          journal_checkpoint(record, simulation, error));
+}
+
 static bool apply(Playback *playback, const Command *command, Effort *effort, Applied *applied,
                   Error *error) {
   Simulation *simulation = &playback->simulation;
-  bool done =
-      playback->record
-          ? journal_apply(playback->record, simulation, command, effort, NULL, applied, error)
-          : simulation_apply(simulation, command, effort, NULL, applied, error);
+  bool done = playback->record
+                  ? apply_and_record(playback, command, effort, applied, error)
+                  : simulation_apply(simulation, command, effort, NULL, applied, error);
   return done || (error->kind != ERROR_LIMIT && differs(playback, error->message, error));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sessions/past.h"
+#include "sessions/simulation.h"
 
 typedef struct Replay Replay;
 

@@ -12,7 +12,7 @@ struct Save {
   Session *session;
   Job *job;       // that waits for it, if any
   SessionRow row; // as it stood, with a name of its own
-  JournalSpan span;
+  Chunks chunks;
   void (*settle)(const Save *save, const Error *error);
 };
 
@@ -30,8 +30,9 @@ static void receive(Write *write, const Error *error) {
   Session *session = save->session;
   session->writes--;
   if (!error) {
-    journal_forget(&session->journal, save->span);
+    journal_forget(&session->journal, save->chunks.count);
   }
+  chunks_clear(&save->chunks);
   save->settle(save, error);
   free(save->row.name);
   free(save);
@@ -48,7 +49,7 @@ static void send_to_disk(Save request, bool with_history) {
   request.row.name = session->row.name ? strdup(session->row.name) : NULL;
   if (!save || (session->row.name && !request.row.name) ||
       (with_history &&
-       !journal_seal(&session->journal, &request.span, &request.row.standing, &error))) {
+       !journal_seal(&session->journal, &request.chunks, &request.row.standing, &error))) {
     free(request.row.name);
     free(save);
     (void)FAIL_NO_MEMORY(&error);
@@ -62,7 +63,7 @@ static void send_to_disk(Save request, bool with_history) {
 
 static bool write_progress(Write *write, Store *store, Error *error) {
   const Save *save = CONTAINER_OF(write, Save, write);
-  return journal_store(save->span, store, save->row.id, error) &&
+  return chunks_store(&save->chunks, store, save->row.id, error) &&
          store_update_session(store, &save->row, error);
 }
 
@@ -126,7 +127,7 @@ static bool write_birth(Write *write, Store *store, Error *error) {
   const Map *map = save->session->simulation.shared->map;
   return store_put_map(store, save->row.owner, map->digest, map->world->name, map->json, error) &&
          store_add_session(store, &save->row, error) &&
-         journal_store(save->span, store, save->row.id, error);
+         chunks_store(&save->chunks, store, save->row.id, error);
 }
 
 static void settle_birth(const Save *save, const Error *error) {
@@ -156,7 +157,7 @@ void session_establish(Session *session, Job *job, JobStage *then) {
 }
 
 static bool write_deletion(Write *write, Store *store, Error *error) {
-  return store_delete_session(store, CONTAINER_OF(write, Save, write)->row.id, error);
+  return store_delete_sessions(store, CONTAINER_OF(write, Save, write)->row.id, 1, error);
 }
 
 static void settle_deletion(const Save *save, const Error *error) {

@@ -56,10 +56,8 @@ int64_t session_first_tick(Session *session) {
   return session->temporary ? journal_first_tick(&session->journal) : session->row.first_tick;
 }
 
-History session_open_history(Session *session, Models *models) {
-  return (History){
-      .journal = &session->journal,
-      .pin = session->temporary ? journal_pin(&session->journal) : NULL,
+bool session_open_history(Session *session, History *history, Models *models, Error *error) {
+  *history = (History){
       .store = session->temporary ? NULL : session->all->disk.store,
       .lineage = {session->row.id},
       .first_tick = session_first_tick(session),
@@ -67,6 +65,7 @@ History session_open_history(Session *session, Models *models) {
       .models = models,
       .map = map_hold(session->simulation.shared->map),
   };
+  return journal_read(&session->journal, &history->recent, &models->budget, error);
 }
 
 void session_hold(Session *session, size_t count) {

@@ -4,6 +4,7 @@
 
 #include "sessions/account.h"
 #include "sessions/job.h"
+#include "sessions/journal.h"
 #include "sessions/presence.h"
 #include "sessions/replay.h"
 
@@ -64,7 +65,8 @@ struct Session {
   struct Loading *loading;
   struct Run *run;
   UT_hash_handle hh;
-  Session *prev, *next; // among the temporary ones
+  Session *prev, *next;               // among the temporary ones
+  Session *owners_prev, *owners_next; // in one of its account's lists, unless they are NULL
 };
 
 // For jobs, on either thread: how a session is changed, and read.
@@ -80,7 +82,7 @@ bool session_change(Session *session, const cJSON *request, bool live_only, Effo
                     Error *error);
 double session_cost(const Session *session, int64_t ticks);
 // Its past so far, which stays readable until it is closed. Replays of it count in `models`.
-History session_open_history(Session *session, Models *models);
+bool session_open_history(Session *session, History *history, Models *models, Error *error);
 int64_t session_first_tick(Session *session);
 
 // For jobs, on the loop.

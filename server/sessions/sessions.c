@@ -43,12 +43,33 @@ static Session *allocate(Sessions *all, bool temporary, Error *error) {
   return session;
 }
 
+static Session **owners_list(const Session *session) {
+  return session->temporary ? &session->account->temporaries : &session->account->stored;
+}
+
+static void join_owners_list(Session *session) {
+  Session **list = owners_list(session);
+  DL_PREPEND2(*list, session, owners_prev, owners_next);
+}
+
+static void leave_owners_list(Session *session) {
+  if (session->owners_prev) {
+    Session **list = owners_list(session);
+    DL_DELETE2(*list, session, owners_prev, owners_next);
+    session->owners_prev = session->owners_next = NULL;
+  }
+}
+
 void session_charge_to(Session *session, Account *account) {
   sessions_make_room(session->all, account);
+  leave_owners_list(session);
   session->row.owner = account->user;
   session->account = account;
   session->models = &account->models;
   session->journal.budget = &account->models.budget;
+  if (!session->temporary) { // a temporary one joins when it has its id
+    join_owners_list(session);
+  }
 }
 
 bool sessions_add_by_id(Sessions *all, Session *session, Error *error) {
@@ -61,6 +82,7 @@ void session_free(Session *session) {
   if (session->hh.tbl) {
     HASH_DEL(session->all->by_id, session); // NOLINT(clang-analyzer-*): it is in the table
   }
+  leave_owners_list(session);
   session_row_clear(&session->row);
   journal_clear(&session->journal);
   presence_release(session->keeper);
@@ -144,6 +166,7 @@ Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
 void sessions_enter(Sessions *all, Session *session) {
   if (session->temporary) {
     DL_PREPEND(all->temporaries, session);
+    join_owners_list(session);
   }
   all->nascent_count--;
   session->residence = RESIDENCE_PRESENT;
@@ -173,6 +196,7 @@ void session_discard(Session *session) {
     all->nascent_count--;
   } else if (session->temporary) {
     DL_DELETE(all->temporaries, session);
+    leave_owners_list(session);
   }
   session->temporary = false;
   session_unload(session);
@@ -183,20 +207,24 @@ void session_abandon(Session *session) {
   session_drive(session);
 }
 
-void sessions_hand_over(Sessions *all, Account *account, Account *heir) {
-  for (Session *session = all->by_id; session; session = session->hh.next) {
-    if (session->account == account) {
-      session->account = heir;
-      session->row.owner = heir->user;
-    }
+static int newest_first(const Session *a, const Session *b) {
+  return a->row.id > b->row.id ? -1 : 1;
+}
+
+static void hand_over_list(Session **list, Account *heir, Session **heirs_list) {
+  for (Session *session = *list; session; session = session->owners_next) {
+    session->account = heir;
+    session->row.owner = heir->user;
   }
-  for (size_t i = 0; i < all->groups.count; i++) {
-    Group *group = all->groups.items[i];
-    if (group->account == account) {
-      group->account = heir;
-      group->row.owner = heir->user;
-    }
-  }
+  DL_CONCAT2(*heirs_list, *list, owners_prev, owners_next);
+  *list = NULL;
+}
+
+void sessions_hand_over(Account *account, Account *heir) {
+  hand_over_list(&account->stored, heir, &heir->stored);
+  hand_over_list(&account->temporaries, heir, &heir->temporaries);
+  DL_SORT2(heir->temporaries, newest_first, owners_prev, owners_next);
+  groups_hand_over(account, heir);
   static const Quota counted[] = {QUOTA_SESSIONS, QUOTA_RUNNING, QUOTA_GROUPS};
   for (size_t i = 0; i < sizeof counted / sizeof *counted; i++) {
     heir->used.of[counted[i]] += account->used.of[counted[i]];
@@ -219,7 +247,7 @@ static void wake_running(Sessions *all) {
   while (store_next_running(all->disk.store, &id, &error) && id != 0) {
     Job *job = malloc(sizeof *job);
     if (job) {
-      *job = (Job){job_succeed, end_waking, .priority = PRIORITY_RUN};
+      *job = (Job){job_succeed, end_waking, .priority = PRIORITY_RUN, .effect = JOB_READS};
       sessions_submit(all, id, NULL, job);
     }
   }

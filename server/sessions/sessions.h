@@ -77,7 +77,7 @@ void session_establish(Session *session, Job *job, JobStage *then);
 void session_abandon(Session *session);
 
 // Once the store has given the account's sessions and groups to the heir, does so in memory.
-void sessions_hand_over(Sessions *all, Account *account, Account *heir);
+void sessions_hand_over(Account *account, Account *heir);
 
 // Deletes the job's session, and goes on once that is on disk.
 void job_delete_session(Job *job, JobStage *then);

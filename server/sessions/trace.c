@@ -104,7 +104,12 @@ static Work add_row(Trace *trace, Effort *effort, Error *error) {
   size_t before = trace_bytes(trace);
   write_row(trace);
   size_t after = trace_bytes(trace);
-  effort->left -= cost_per_byte * (double)(after - before);
+  const Simulation *simulation = &trace->replay.simulation;
+  if (trace->costed != simulation->model) {
+    trace->costed = simulation->model;
+    trace->row_cost = fields_least_cost(trace->fields, simulation);
+  }
+  effort->left -= fmax(trace->row_cost, cost_per_byte * (double)(after - before));
   trace->is_full = next_row_tick(trace) > trace->to || trace->rows == TRACE_ROWS_MAX ||
                    after >= TRACE_BYTES_MAX || trace->slices >= TRACE_SLICES_MAX;
   return WORK_DONE;

@@ -16,6 +16,8 @@ typedef struct {
 
   JsonWriter ticks, rewards, events, columns[FIELD_LIST_MAX];
   size_t rows, slices;
+  const Model *costed; // that `row_cost` is for
+  double row_cost;
   bool awaits_move; // the last row still lacks the fields of its move
   bool is_full;
 } Trace;

@@ -48,13 +48,13 @@ Job *turns_next(const Session *session) {
   bool change_ahead = false;
   bool unbegun_ahead = false;
   for (Job *job = session->jobs; job; job = job->next) {
-    bool must_wait = (job->effect == JOB_EXCLUDES && job != session->jobs) ||
+    bool must_wait = (job->effect == JOB_DELETES && job != session->jobs) ||
                      (job->effect == JOB_CHANGES && change_ahead) ||
                      (!job->caller && unbegun_ahead);
     if (job->turn == TURN_AWAITED && !must_wait) {
       return lender && lender->ticket < job->ticket ? lender : job;
     }
-    if (!job->caller || job->effect == JOB_EXCLUDES) {
+    if (!job->caller || job->effect == JOB_DELETES) {
       break;
     }
     lender = job->turn == TURN_LENT ? job : lender;

@@ -18,6 +18,16 @@ Checkpoint *checkpoint_allocate(const char *spec, size_t state_size) {
   return checkpoint;
 }
 
+Checkpoint *checkpoint_copy(const Checkpoint *checkpoint) {
+  Checkpoint *copy = checkpoint_allocate(checkpoint->spec, checkpoint->state_size);
+  if (copy) {
+    const char *spec = copy->spec;
+    memcpy(copy, checkpoint, sizeof *checkpoint + checkpoint->state_size);
+    copy->spec = spec;
+  }
+  return copy;
+}
+
 // These replace, since a commit that reported failure may have reached the disk all the same.
 bool store_put_checkpoint(Store *store, int64_t session, const Checkpoint *checkpoint,
                           Error *error) {
@@ -136,6 +146,23 @@ bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment
                         ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(after),
                                   INTEGER(last.tick), INTEGER(last.changes)),
                         read_checkpoint, checkpoint, error);
+}
+
+bool store_search_specs(Store *store, Lineage *lineage, int64_t changes, const char *text,
+                        bool *found, Error *error) {
+  bool searched = store_find_keeper(store, lineage, (Moment){0}, error);
+  int64_t rows = 0;
+  for (const Keeper *keeper = lineage->keeper; searched && keeper && !rows; keeper = keeper->heir) {
+    searched =
+        database_query(&store->reader,
+                       "SELECT 1 FROM checkpoints WHERE session = ? AND (tick, changes) < (?, ?)"
+                       " AND changes < ? AND instr(spec, ?) LIMIT 1",
+                       ARGUMENTS(INTEGER(keeper->session), INTEGER(keeper->until.tick),
+                                 INTEGER(keeper->until.changes), INTEGER(changes), TEXT(text)),
+                       read_integers, &rows, error);
+  }
+  *found = rows != 0;
+  return searched;
 }
 
 static bool read_commands(sqlite3_stmt *row, void *destination, Error *error) {

@@ -28,6 +28,7 @@ typedef struct {
 
 // Copies `spec`, and leaves the rest to be filled in.
 Checkpoint *checkpoint_allocate(const char *spec, size_t state_size);
+Checkpoint *checkpoint_copy(const Checkpoint *checkpoint);
 
 // Encoded commands that follow the moment `at`.
 typedef struct {
@@ -60,6 +61,9 @@ bool store_find_keeper(Store *store, Lineage *lineage, Moment moment, Error *err
 // The last checkpoint at or before `last`, if it is later than tick `after`; else NULL.
 bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment last,
                            Checkpoint **checkpoint, Error *error);
+// Sets `*found` if this text is in the spec of a checkpoint that has fewer than `changes` changes.
+bool store_search_specs(Store *store, Lineage *lineage, int64_t changes, const char *text,
+                        bool *found, Error *error);
 // Fills in the run that starts at run->at, with bytes for the caller to free. Only its commands
 // before `until` belong to this session's past.
 bool store_find_commands(Store *store, Lineage *lineage, CommandRun *run, Moment *until,

@@ -12,7 +12,7 @@
   "name, tick, changes, episode, seed, outcome, last_call, last_reward, running, rate, until, "    \
   "action"
 #define CHANGING_PLACES "?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?"
-#define SELECT_ROWS "SELECT " FIXED_COLUMNS ", " CHANGING_COLUMNS " FROM sessions WHERE NOT deleted"
+#define SELECT_ROWS "SELECT " FIXED_COLUMNS ", " CHANGING_COLUMNS " FROM sessions WHERE deleted = 0"
 
 #define FIXED_ARGUMENTS(row)                                                                       \
   INTEGER((row)->id), INTEGER((row)->owner), INTEGER((row)->parent), INTEGER((row)->origin.tick),  \
@@ -73,13 +73,31 @@ static bool prune(Database *writer, int64_t *id, Error *error) {
                       from_fork, error);
 }
 
-bool store_delete_session(Store *store, int64_t id, Error *error) {
-  bool deleted = database_run(&store->writer,
-                              "UPDATE sessions SET deleted = 1, running = 0, name = NULL"
-                              " WHERE id = ? AND NOT deleted",
-                              ARGUMENTS(INTEGER(id)), error);
+// Deletes the first session with an id from `*first` to `last`, and moves `*first` past it.
+static bool delete_next(Database *writer, int64_t *first, int64_t last, Error *error) {
+  int64_t id = 0;
+  bool deleted = database_query(
+      writer,
+      "UPDATE sessions SET deleted = 1, running = 0, name = NULL WHERE id ="
+      " (SELECT min(id) FROM sessions WHERE id BETWEEN ? AND ? AND NOT deleted) RETURNING id",
+      ARGUMENTS(INTEGER(*first), INTEGER(last)), read_integers, &id, error);
+  *first = (id ? id : last) + 1;
   while (deleted && id != 0) {
-    deleted = prune(&store->writer, &id, error);
+    deleted = prune(writer, &id, error);
+  }
+  return deleted;
+}
+
+// Those that neither are forks nor have any go in one statement, and the rest one by one.
+bool store_delete_sessions(Store *store, int64_t first, size_t count, Error *error) {
+  int64_t last = first + (int64_t)count - 1;
+  bool deleted =
+      database_run(&store->writer,
+                   "DELETE FROM sessions WHERE id BETWEEN ? AND ? AND parent ISNULL AND NOT EXISTS"
+                   " (SELECT 1 FROM sessions AS fork WHERE fork.parent = sessions.id)",
+                   ARGUMENTS(INTEGER(first), INTEGER(last)), error);
+  while (deleted && first <= last) {
+    deleted = delete_next(&store->writer, &first, last, error);
   }
   return deleted;
 }
@@ -120,6 +138,8 @@ bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error)
 }
 
 #define NEWEST " AND id < ?1 ORDER BY id DESC LIMIT ?2"
+#define WITH_VIEWER "member = ?3 AND digest ISNULL"
+#define WITH_ALL "member ISNULL AND digest ISNULL"
 // Each way to see a session yields no more than a page, newest first, from an index.
 #define SHARED(kind, with, members, order)                                                         \
   " UNION ALL SELECT * FROM (SELECT sessions.id FROM shares CROSS JOIN " members " WHERE " with    \
@@ -134,9 +154,9 @@ bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error)
          "thing DESC, sessions.id DESC")
 #define ALL_SHARED(with) SESSIONS_SHARED(with) GROUPS_SHARED(with)
 #define OWN                                                                                        \
-  "SELECT * FROM (SELECT id FROM sessions WHERE NOT deleted AND owner = ?3 AND ?4 IN (0, "         \
+  "SELECT * FROM (SELECT id FROM sessions WHERE deleted = 0 AND owner = ?3 AND ?4 IN (0, "         \
   "?3)" NEWEST ")"
-#define VISIBLE OWN ALL_SHARED("member = ?3") ALL_SHARED("member ISNULL AND digest ISNULL")
+#define VISIBLE OWN ALL_SHARED(WITH_VIEWER) ALL_SHARED(WITH_ALL)
 
 bool store_list_sessions(Store *store, SessionChoice choice, SessionPage *page, Error *error) {
   static const char of_all[] = SELECT_ROWS NEWEST;
@@ -154,6 +174,24 @@ bool store_list_sessions(Store *store, SessionChoice choice, SessionPage *page, 
                                 : database_query(&store->reader, of_owner,
                                                  ARGUMENTS(below, limit, INTEGER(choice.owner)),
                                                  read_row, page, error);
+}
+
+static bool read_id(sqlite3_stmt *statement, void *destination, Error *error) {
+  IdPage *page = destination;
+  return read_integers(statement, &page->ids[page->count++], error);
+}
+
+#define THINGS(with)                                                                               \
+  "SELECT * FROM (SELECT thing FROM shares WHERE " with " AND kind = ?5 AND thing < ?1"            \
+  " AND ?4 IN (0, owner) ORDER BY thing DESC LIMIT ?2)"
+
+bool store_list_shared(Store *store, const char *kind, SessionChoice choice, IdPage *page,
+                       Error *error) {
+  return database_query(&store->reader,
+                        THINGS(WITH_VIEWER) " UNION " THINGS(WITH_ALL) " ORDER BY 1 DESC LIMIT ?2",
+                        ARGUMENTS(INTEGER(choice.below), INTEGER(page->limit),
+                                  INTEGER(choice.viewer), INTEGER(choice.owner), TEXT(kind)),
+                        read_id, page, error);
 }
 
 bool store_next_running(Store *store, int64_t *id, Error *error) {

@@ -39,8 +39,8 @@ void session_row_clear(SessionRow *row);
 bool store_add_session(Store *store, const SessionRow *row, Error *error);
 // Writes what can change: the name, the standing and the pace.
 bool store_update_session(Store *store, const SessionRow *row, Error *error);
-// Frees all of its history that no fork reads.
-bool store_delete_session(Store *store, int64_t id, Error *error);
+// Those with `count` ids from `first` on. Frees all of their history that no fork reads.
+bool store_delete_sessions(Store *store, int64_t first, size_t count, Error *error);
 
 // Fails with ERROR_NOT_FOUND if there is none.
 bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error);
@@ -58,6 +58,16 @@ typedef struct {
 
 // The newest of them. The caller clears the rows, on failure too.
 bool store_list_sessions(Store *store, SessionChoice choice, SessionPage *page, Error *error);
+
+typedef struct {
+  int64_t *ids; // the caller's, with room for `limit`
+  size_t limit, count;
+} IdPage;
+
+// The newest of the sessions or groups, temporary or not, that the viewer was given.
+bool store_list_shared(Store *store, const char *kind, SessionChoice choice, IdPage *page,
+                       Error *error);
+
 // The first running session with an id above `*id`, or 0.
 bool store_next_running(Store *store, int64_t *id, Error *error);
 bool store_last_session(Store *store, int64_t *id, Error *error);

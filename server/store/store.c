@@ -17,13 +17,15 @@ enum { STORE_VERSION = 2 };
 // In order, each with the version that it leads to. A released one is never edited.
 extern const char migration_1_sessions[];
 extern const char migration_1_groups[], migration_1_usage[], migration_1_users[];
-extern const char migration_2_link_makers[], migration_2_share_order[];
+extern const char migration_2_link_makers[], migration_2_share_order[], migration_2_owner_indexes[];
+extern const char migration_2_plain_deletion[];
 static const struct {
   int version;
   const char *script;
 } migrations[] = {
-    {1, migration_1_sessions}, {1, migration_1_groups},      {1, migration_1_usage},
-    {1, migration_1_users},    {2, migration_2_link_makers}, {2, migration_2_share_order},
+    {1, migration_1_sessions},      {1, migration_1_groups},         {1, migration_1_usage},
+    {1, migration_1_users},         {2, migration_2_link_makers},    {2, migration_2_share_order},
+    {2, migration_2_owner_indexes}, {2, migration_2_plain_deletion},
 };
 
 extern const char changes_script[];

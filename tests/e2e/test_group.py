@@ -361,3 +361,23 @@ def test_a_temporary_group_ends_with_its_members(client):
     for member in made["sessions"]:
         client.call("session.delete", session=member)
     eventually(lambda: made["group"] not in str(client.call("group.list")))
+
+
+def test_deleting_a_group_keeps_just_what_forks_of_its_members_read(start_daemon):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        made = make(client, count=5, controller="raahn", params=ENDLESS, temporary=False)
+        client.call("group.step", group=made["group"], ticks=20)
+        forked = made["sessions"][0:5:2]
+        expected = [client.field(member, "hash", tick=5) for member in forked]
+        forks = [client.call("session.fork", session=one, tick=10)["session"] for one in forked]
+        client.call("session.delete", session=forked[1])
+        client.call("group.delete", group=made["group"])
+    daemon.stop()
+    with start_daemon().connect() as client:
+        assert client.call("user.get")["usage"]["sessions"] == len(forks)
+        assert [client.field(fork, "hash", tick=5) for fork in forks] == expected
+        for fork in forks:
+            client.call("session.delete", session=fork)
+        usage = client.call("user.get")["usage"]
+        assert (usage["sessions"], usage["disk_bytes"]) == (0, 0)

@@ -251,8 +251,27 @@ def test_a_trace_names_the_fields_of_an_earlier_controller(client):
     fork = client.call("session.fork", session=source, controller="client")["session"]
     then = trace_all(client, source, fields="features")["features"]
     assert trace_all(client, fork, fields="features")["features"] == [*then[:2], None]
-    never = client.create(controller="client")
-    assert client.refusal("session.trace", session=never, fields="features").field == "fields"
+
+
+@pytest.mark.parametrize("temporary", [False, True])
+def test_a_trace_refuses_the_fields_of_a_controller_that_the_session_never_had(client, temporary):
+    def fork(session, **params):
+        made = client.call("session.fork", session=session, temporary=temporary, **params)
+        return made["session"]
+
+    first = client.create(controller="hebb", seed=1, temporary=temporary)
+    client.call("session.set", session=first, pose={"heading": 1})
+    client.call("session.step", session=first, ticks=3)
+    middle = fork(first, controller="raahn")
+    client.call("session.step", session=middle, ticks=3)
+    last = fork(middle, controller="hebb")
+    remade = client.call("session.create", **client.call("session.export", session=last))
+    for session in (last, remade["session"]):
+        column = client.call("session.trace", session=session, fields="features")["features"]
+        assert [row is not None for row in column] == [False] * 3 + [True] * 3 + [False]
+    for session in (first, fork(last, tick=2), client.create(controller="client")):
+        refusal = client.refusal("session.trace", session=session, fields=["pose", "features"])
+        assert refusal.field == "fields" and 'no field "features"' in refusal.message
 
 
 @pytest.mark.parametrize(("given", "features"), [({}, 512), ({"features": 9}, 9)])
