@@ -8,9 +8,10 @@ daemon's, on all its threads; the last two add the client's own.
 
 The floor (methods/floor.c) reads the same request from a bare socket, and sends back a reply that
 the daemon gave. Between the two it does only the work that its row names: parsing a large request,
-making a model, starting episodes, ticks, hashes, one flushed SQLite commit of one row, and printing
-the reply's values. A tick of the past counts the ticks since the checkpoint before it. Its clients
-are orjson on a socket, and `ws`.
+making a model, starting episodes, copying a state, ticks, hashes, one flushed SQLite commit, and
+printing the reply's values. The commit adds a row, to a table with no index, for each thing that
+the call adds or deletes. A tick of the past counts the ticks since the checkpoint before it. Its
+clients are orjson on a socket, and `ws`.
 
 All share one core, as in remote_step.py. The two take turns, and each figure is a median of
 rounds; for TypeScript the least, since Node compiles anew for each shape of reply.

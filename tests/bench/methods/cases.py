@@ -48,7 +48,9 @@ def one_session(lab, _):
     session = lab.make("session", **WANDERER)
     start = Floor(prints=True, starts=1)
     yield Case("session.create", "temporary", CLIENT | {"temporary": True}, start)
-    yield Case("session.fork", "temporary", session | {"temporary": True}, PRINTS)
+    yield Case(
+        "session.fork", "temporary", session | {"temporary": True}, replace(PRINTS, copies=1)
+    )
     start = Floor(prints=True, starts=1, commit=SESSION_BYTES)
     yield Case("session.create", "", CLIENT, start)
     yield Case("session.fork", "", session, Floor(prints=True, commit=SESSION_BYTES))
@@ -156,7 +158,7 @@ def many_changes(lab, count):
 def temporary_past(lab, ticks):
     session = lab.make("session", **LEARNER, seed=1, temporary=True)
     lab.call("session.step", **session, ticks=ticks)
-    name, copy = f"temporary, of {ticks:,} ticks", Floor(prints=True, spec=LEARNER, hashes=1)
+    name, copy = f"temporary, of {ticks:,} ticks", Floor(prints=True, spec=LEARNER, copies=1)
     yield Case("session.fork", name, session | {"temporary": True}, copy, most=5)
 
 
@@ -175,12 +177,33 @@ def many_sessions(lab, count):
     yield Case("session.list", f"10 of {count // 10:,} shared", {"limit": 10}, PRINTS)
 
 
+@scene(40, 400, 4000)
+def others_work(lab, count):
+    """A member with ten temporary groups of one, which are older than all the rest."""
+    owner, spec = lab.token, CLIENT | {"count": 1, "temporary": True}
+    lab.act_as(lab.call("user.add", name="ada")["token"])
+    lab.call_many("group.create", [spec] * 10)
+    member = lab.token
+    lab.act_as(owner)
+    lab.call_many("group.create", [spec | {"temporary": odd % 2 == 1} for odd in range(count)])
+
+    def leaver():
+        lab.call("user.add", name=(name := next(lab.names)))
+        return {"name": name, "work": "transfer"}
+
+    yield Case("user.remove", f"a transfer, among {count:,} groups", leaver, COMMITS, most=3)
+    lab.act_as(member)
+    yield Case("session.list", f"10 among {count:,} of others", {}, PRINTS)
+    yield Case("group.list", f"10 among {count:,} of others", {}, PRINTS)
+
+
 @scene(16, 160, 1600)
 def group(lab, count):
     spec, name = WANDERER | {"count": count, "encoding": "base64"}, f"{count:,} members"
-    stored = Floor(prints=True, starts=count, commit=count * SESSION_BYTES)
+    stored = Floor(prints=True, starts=count, commit=SESSION_BYTES, rows=count)
     yield Case("group.create", name, spec, stored, most=2)
-    yield Case("group.delete", name, lambda: lab.make("group", **spec), COMMITS, most=1)
+    deleted = replace(COMMITS, rows=count)
+    yield Case("group.delete", name, lambda: lab.make("group", **spec), deleted, most=1)
     named = lab.make("group", **spec)
     step = named | {"actions": (TURNS * 2)[:count], "encoding": "base64"}
     yield Case("group.step", name, step, Floor(True, True, WANDERER, ticks=count))
@@ -286,7 +309,7 @@ def many_users(lab, count):
     yield Case("user.revoke", name, added, COMMITS, most=2)
     yield Case("user.add", name, lambda: {"name": next(lab.names)}, COMMITS, most=2)
     each = count // 10
-    imported = Floor(prints=True, commit=each * 50)
+    imported = Floor(prints=True, commit=50, rows=each)
     yield Case("user.import", f"{each:,} more", lambda: class_list(each), imported, most=1)
 
 

@@ -17,7 +17,7 @@ enum { SOCKETS_MAX = 8, BUFFER_BYTES = 64 << 20 };
 typedef struct {
   const char *request, *reply;
   size_t request_length, reply_length;
-  int parses, prints, models, starts, ticks, moves, hashes, commit;
+  int parses, prints, models, starts, copies, ticks, moves, hashes, commit, rows;
 
   const cJSON *turns, *next_turn;
 
@@ -25,9 +25,9 @@ typedef struct {
   JsonWriter printed;
   Recipe recipe;
   Model *model;
-  State *state;
+  State *state, *copy;
   void *scratch;
-  sqlite3_stmt *insert;
+  sqlite3_stmt *begin, *insert, *end;
 } Floor;
 
 static char buffer[BUFFER_BYTES];
@@ -64,6 +64,10 @@ static void simulate(Floor *floor) {
   for (int i = 0; i < floor->starts; i++) {
     episode_start(floor->model, floor->state, (uint64_t)i, NULL);
   }
+  for (int i = 0; i < floor->copies; i++) { // each is kept, as a fork's is
+    require((floor->copy = state_allocate(&floor->model->layout)), "copy the state");
+    memcpy(floor->copy, floor->state, floor->model->layout.size);
+  }
   for (Progress done = {0}; done.ticks < floor->ticks;) {
     if (floor->state->status != EPISODE_RUNNING) {
       episode_start(floor->model, floor->state, episode_next_seed(floor->state), NULL);
@@ -81,15 +85,27 @@ static void simulate(Floor *floor) {
   }
 }
 
+static void run(sqlite3_stmt *statement) {
+  require(sqlite3_step(statement) == SQLITE_DONE, "commit");
+  sqlite3_reset(statement);
+}
+
+static void commit(const Floor *floor) {
+  run(floor->begin);
+  for (int i = 0; i < floor->rows; i++) {
+    sqlite3_bind_blob(floor->insert, 1, buffer, floor->commit, SQLITE_STATIC);
+    run(floor->insert);
+  }
+  run(floor->end);
+}
+
 static void work(Floor *floor) {
   if (floor->parses) {
     cJSON_Delete(json_parse_syntax(floor->request, floor->request_length, &(JsonFault){0}));
   }
   simulate(floor);
   if (floor->commit) {
-    sqlite3_bind_blob(floor->insert, 1, buffer, floor->commit, SQLITE_STATIC);
-    require(sqlite3_step(floor->insert) == SQLITE_DONE, "commit");
-    sqlite3_reset(floor->insert);
+    commit(floor);
   }
   if (floor->prints) {
     json_writer_rewind(&floor->printed);
@@ -158,6 +174,8 @@ static void prepare_database(Floor *floor, const char *path) {
                             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                             "CREATE TABLE IF NOT EXISTS rows (bytes BLOB)",
                             NULL, NULL, NULL) &&
+              !sqlite3_prepare_v2(database, "BEGIN", -1, &floor->begin, 0) &&
+              !sqlite3_prepare_v2(database, "COMMIT", -1, &floor->end, 0) &&
               !sqlite3_prepare_v2(database, "INSERT INTO rows VALUES (?)", -1, &floor->insert, 0),
           "open its database");
 }
@@ -180,10 +198,12 @@ int main(int argc, char **argv) {
                  AMOUNT(prints),
                  AMOUNT(models),
                  AMOUNT(starts),
+                 AMOUNT(copies),
                  AMOUNT(ticks),
                  AMOUNT(moves),
                  AMOUNT(hashes),
-                 AMOUNT(commit)};
+                 AMOUNT(commit),
+                 AMOUNT(rows)};
   floor.request_length = strlen(floor.request);
   floor.reply_length = strlen(floor.reply);
   floor.turns = json_member(call, "turns");

@@ -23,18 +23,21 @@ class Floor:
 
     parses: bool = False  # the request is large enough for that to count
     prints: bool = False  # the reply holds values that the call has just read or made
-    spec: dict = field(default_factory=lambda: CLIENT)  # of the next six
+    spec: dict = field(default_factory=lambda: CLIENT)  # of the next seven
     models: int = 0
     starts: int = 0  # of episodes
+    copies: int = 0  # of the state, into new memory
     ticks: int = 0
     turns: Sequence[float] = ()  # one for each tick in turn, of a `client`
     moves: int = 0  # of the robot, by hand
     hashes: int = 0
     commit: int = 0  # bytes that must be on disk before the reply
+    rows: int = 1  # of that many bytes each: one for each thing that the call adds or deletes
 
     def __str__(self):
-        named = {"parses": "parse", "models": "model", "starts": "start", "ticks": "ticks"}
-        named |= {"moves": "moves", "hashes": "hash", "commit": "commit", "prints": "print"}
+        named = {"parses": "parse", "models": "model", "starts": "start", "copies": "copy"}
+        named |= {"ticks": "ticks", "moves": "moves", "hashes": "hash", "commit": "commit"}
+        named |= {"prints": "print"}
         return ", ".join(["socket", *(word for key, word in named.items() if getattr(self, key))])
 
 
