@@ -45,15 +45,13 @@ static size_t nearest_node(const Lattice *lattice, const Reading *reading) {
 
 static bool span_readings(Lattice *lattice, const Reading *readings, size_t count, float high[2],
                           Error *error) {
-  Vector least = {readings->at[AXIS_X], readings->at[AXIS_Y]};
-  Vector most = least;
-  for (const Reading *reading = readings; reading < readings + count; reading++) {
-    least = (Vector){lesser(least.x, reading->at[AXIS_X]), lesser(least.y, reading->at[AXIS_Y])};
-    most = (Vector){greater(most.x, reading->at[AXIS_X]), greater(most.y, reading->at[AXIS_Y])};
-  }
   for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-    float low = lattice->low[axis] = axis == AXIS_X ? least.x : least.y;
-    high[axis] = axis == AXIS_X ? most.x : most.y;
+    float low = high[axis] = readings[0].at[axis];
+    for (size_t i = 1; i < count; i++) {
+      low = lesser(low, readings[i].at[axis]);
+      high[axis] = greater(high[axis], readings[i].at[axis]);
+    }
+    lattice->low[axis] = low;
     lattice->span[axis] = high[axis] - low;
     if (lattice->span[axis] < MAP_ARENA_SIDE_MIN) {
       return FAIL(error, ERROR_INVALID, "", "the readings must cover an area, but %s is %g in all",
@@ -69,17 +67,10 @@ static size_t find_lines(const Lattice *lattice, const Reading *readings, size_t
                          float lines[GRID_LINES_MAX]) {
   const float same = 0.01f / GRID_LINES_MAX;
   size_t found = 0;
-  uint32_t
-      lately[1 << 10]; // the bits of coordinates that were placed, each in the slot of its hash
-  memset(lately, 0xff, sizeof lately);
   for (size_t i = 0; i < count; i++) {
-    uint32_t bits = 0;
-    memcpy(&bits, &readings[i].at[axis], sizeof bits);
-    uint32_t *slot = &lately[bits * 0x9e3779b1U >> 22];
-    if (*slot == bits) {
+    if (i > 0 && readings[i].at[axis] == readings[i - 1].at[axis]) {
       continue;
     }
-    *slot = bits;
     float share = share_along(lattice, &readings[i], axis);
     size_t place = 0;
     for (size_t end = found; place < end;) {
