@@ -137,7 +137,7 @@ void report_state(const char *name, const Model *model, State *state) {
   char work[160];
   snprintf(work, sizeof work, "saving, loading and hashing %s, %zu bytes", name, it.size);
   report_floor(work, ours, "three memcpy", 3 * floor,
-               "checking a field's range takes 4 ns, and the fields are short");
+               "loading also checks every value's range, and each field costs 4 ns to begin");
   free(it.copy);
   free(it.memory);
 }

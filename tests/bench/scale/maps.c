@@ -1,7 +1,8 @@
 // The autopilot's tick, and building the model, on maps made from the default track.
 //
 // Walls are held against Box2D, which casts the same rays from the same poses but moves nothing,
-// and builds its tree of the same walls. Crumbs are held against the usual count's time for each.
+// and builds its tree of the same walls. Crumbs show only growth: the floor is the time with one,
+// plus what each of a few thousand adds to that.
 #include "base/random.h"
 #include "bench/maze/box2d_peer.h"
 #include "maze/geometry.h"
@@ -87,10 +88,10 @@ static const struct Walls {
     {"the track", copied_wall, 1, 1024},
     {"copies of the track", copied_wall, 100, 11},
     {"copies of the track", copied_wall, 3900, 11},
-    {"the track cut short", cut_wall, 10, 11},
-    {"the track cut short", cut_wall, 100, 11},
-    {"the track cut short", cut_wall, 100, 360},
-    {"the track cut short", cut_wall, 1000, 11, "a cell on a wall holds dozens of its pieces"},
+    {"the track in pieces", cut_wall, 10, 11},
+    {"the track in pieces", cut_wall, 100, 11},
+    {"the track in pieces", cut_wall, 100, 360},
+    {"the track in pieces", cut_wall, 1000, 11, "a cell on a wall holds dozens of its pieces"},
     {"a thicket", short_wall, 100, 11},
     {"a thicket", short_wall, 3900, 11},
     {"a thicket", short_wall, 3900, 360},
@@ -165,26 +166,33 @@ void bench_walls(void) {
   }
 }
 
+typedef struct {
+  double tick, build;
+} Times;
+
+static Times time_crumbs(double count) {
+  char work[160];
+  snprintf(work, sizeof work, "maze tick, crumb_count %.0f", count);
+  Rig rig = rig_start("client", &two_detours, 0,
+                      WITH({"crumb_seed", 1}, {"crumb_count", count}, {"train_ticks", LAP}));
+  Times times = {tick_time(work, rig.model, rig.state, LAP),
+                 best_time(build_model, &rig.model->spec)};
+  rig_stop(&rig);
+  return times;
+}
+
 void bench_crumbs(void) {
-  static const double counts[] = {260, 2600, 10000, 100000};
-  double usual_tick = 0;
-  double usual_build = 0;
-  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+  enum { FEW = 2600 };
+  const char *floor = "what each of 2,600 adds, in proportion";
+  Times fixed = time_crumbs(1);
+  Times few = time_crumbs(FEW);
+  for (int count = 10000; count <= MAZE_CRUMBS_MAX; count *= 10) {
+    Times ours = time_crumbs(count);
+    double times = (double)count / FEW;
     char work[160];
-    Rig rig = rig_start("client", &two_detours, 0,
-                        WITH({"crumb_seed", 1}, {"crumb_count", counts[i]}, {"train_ticks", LAP}));
-    snprintf(work, sizeof work, "maze tick, %.0f crumbs", counts[i]);
-    double tick = tick_time(work, rig.model, rig.state, LAP);
-    double build = best_time(build_model, &rig.model->spec);
-    if (i == 0) {
-      usual_tick = tick;
-      usual_build = build;
-    } else {
-      const char *floor = "260 crumbs, in proportion";
-      report_floor(work, tick, floor, usual_tick * counts[i] / counts[0], NULL);
-      snprintf(work, sizeof work, "building a model, %.0f crumbs", counts[i]);
-      report_floor(work, build, floor, usual_build * counts[i] / counts[0], NULL);
-    }
-    rig_stop(&rig);
+    snprintf(work, sizeof work, "maze tick, %d crumbs", count);
+    report_floor(work, ours.tick, floor, fixed.tick + times * (few.tick - fixed.tick), NULL);
+    snprintf(work, sizeof work, "building a model, %d crumbs", count);
+    report_floor(work, ours.build, floor, fixed.build + times * (few.build - fixed.build), NULL);
   }
 }

@@ -16,8 +16,9 @@ enum { CRUMBS = 33, SLIDE = 2, FOREVER = 1000000000 };
 // About half of a view is empty. The one view of training also changes traces and weights.
 #define VIEWS(count, features) ((count) * (CRUMBS / 2.0 + ((count) == 1 ? 4 : 2)) * (features))
 
-static const char serial[] =
-    "each step of descent waits for the last, and a tick scores 3 to 9 samples";
+static const char scored[] =
+    "the floor passes over the buffer once, but a tick finds the neighbours of several samples";
+static const char serial[] = "each step of descent waits for the last, and samples are scored";
 static const char cached[] = "each weight is read once from the second cache; traces are clamped";
 
 static const struct Network {
@@ -76,7 +77,7 @@ static const struct Network {
      400,
      true,
      .reason = cached},
-    {"raahn_autonomous", "5 features", {{0}}, BACKPROP(11, 5, 500), 2000, 800, true, true, serial},
+    {"raahn_autonomous", "5 features", {{0}}, BACKPROP(11, 5, 500), 2000, 800, true, true, scored},
     {"raahn_autonomous",
      "50 features",
      {{"features", 50}},
@@ -100,7 +101,7 @@ static const struct Network {
      6000,
      800,
      true,
-     .reason = serial},
+     .reason = scored},
 };
 
 static Rig start(const Spec *spec, int64_t ticks) {
