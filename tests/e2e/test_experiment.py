@@ -257,7 +257,10 @@ def test_an_experiment_s_spec_and_map_count_too(start_daemon, large):
     plain = {"world": "maze", "controllers": ["raahn_autonomous"], "map": ROOM, "trials": 1}
     more = {
         "spec": {"figures": [{"kind": "paths", "where": {"hebb_rate": list(range(20_000))}}]},
-        "map": {"map": ROOM | {"crumbs": [[1 + i / 70, 1 + i / 90] for i in range(50_000)]}},
+        "map": {
+            "map": ROOM | {"crumbs": [[1 + i / 70, 1 + i / 90] for i in range(50_000)]},
+            "params": {"crumb_seed": 1, "crumb_count": 9},
+        },
     }
     with daemon.connect(enrol(daemon, "ann", memory_bytes=2 << 20)) as ann:
         refusal = ann.refusal("experiment.start", spec=plain | more[large])
