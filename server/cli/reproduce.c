@@ -46,6 +46,17 @@ static const char *key_of(const char *setting, char key[KEY_MAX]) {
   return key;
 }
 
+// It is no list, and no earlier setting has its key.
+static bool gives_one_value(size_t index) {
+  const char *setting = given.settings[index];
+  for (size_t i = 0; i < index; i++) {
+    if (strncmp(given.settings[i], setting, strcspn(setting, "=") + 1) == 0) {
+      return false;
+    }
+  }
+  return !strpbrk(setting, ",[");
+}
+
 // Gives the experiment those of the settings that it takes, and marks them in `taken`.
 static Plan *plan_experiment(const cJSON *experiment, RunRequest request, bool *taken,
                              Error *error) {
@@ -78,7 +89,7 @@ static Plan *plan_experiment(const cJSON *experiment, RunRequest request, bool *
 static bool plan_all(const cJSON *experiments, RunRequest request, Plan **plans, Error *error) {
   size_t count = 0;
   for (; given.settings && given.settings[count]; count++) {
-    if (count == SETTINGS_MAX || strpbrk(given.settings[count], ",[")) {
+    if (count == SETTINGS_MAX || !gives_one_value(count)) {
       return FAIL(error, ERROR_INVALID, "", "--set gives a constant one value; hebbd run sweeps");
     }
   }

@@ -97,7 +97,9 @@ static bool add_columns(Plan *plan, const char *name, Error *error) {
       if (!(readout->flags & READOUT_MEASURE) || readout == variant->outcome) {
         continue;
       }
-      suggestion_offer(&suggestion, readout->name);
+      if (name && !suggestion_is_exact(&suggestion)) {
+        suggestion_offer(&suggestion, readout->name);
+      }
       bool wanted = (!name || strcmp(readout->name, name) == 0) &&
                     !has_measure(plan, readout->name) && !plan_varies(plan, readout->name);
       if (wanted && !add_measure(plan, readout, NULL, error)) {

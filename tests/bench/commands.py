@@ -4,12 +4,14 @@
 
 A floor is other programs doing only what the command cannot avoid. `true` starts and ends. `cat`
 reads the command's input. `cp` and `sync` put the bytes that it wrote on disk. The bare ticks
-(sweep/bare.c) load their libraries, read the same spec, run its trials and record nothing.
+(sweep/bare.c) load their libraries, read the same spec, run its trials and record nothing. `curl`
+makes the same call to the daemon, and prints the reply unread. maps.py times `hebbd map convert`.
 
 A figure is the whole process's, with its children, on one worker thread. The command and its floor
 take turns, and each figure is the least of them.
 """
 
+import itertools
 import json
 import os
 import random
@@ -29,6 +31,7 @@ from measure import report
 
 TARGET, TURNS_MAX, SECONDS_A_CASE = 3, 25, 0.25
 OUT = Path("out")  # what a command writes; emptied before each turn
+numbers = itertools.count()
 
 LOADING = "loading its shared libraries"
 SUMMING_UP = "each condition is checked, and its summary worked out and printed"
@@ -92,20 +95,8 @@ def texts():
 
 def maps():
     yield Case(["map", "export", "two-detours"], "the default track", START)
-    yield Case(
-        ["map", "export", "generated"],
-        "a generated track",
-        START,
-        "loading, and laying a track out",
-    )
-    track = json.loads(hebbd("map", "export", "two-detours").stdout)
-    draw = random.Random(1).uniform
-    for count in (100, 1000, 10_000):
-        corners = [(draw(2000, 9000), draw(2000, 9000)) for _ in range(count)]
-        walls = [[x, y, x + draw(5, 50), y + draw(5, 50)] for x, y in corners]
-        file = save("map.json", track | {"walls": track["walls"] + walls})
-        why = "it parses the walls, indexes them to check the map, and prints them"
-        yield Case(["map", "convert", file], f"{count:,} more walls", reading(file), why)
+    why = "loading, and laying a track out"
+    yield Case(["map", "export", "generated"], "a generated track", START, why)
 
 
 def stores():
@@ -119,23 +110,41 @@ def stores():
         daemon.stop()
         size = f"{count:,} sessions" + f" and {count // 100} experiments" * (count > 100)
         serve = ["serve", "--data", data, "--listen", "127.0.0.1:0"]
-        yield Case(serve, size, START, "loading, opening the store and compiling the schemas")
+        why = "loading; reading the store and the schemas; starting libwebsockets and the threads"
+        yield Case(serve, size, START, why)
         why = "loading; and SQLite copies row by row, so that the daemon can go on writing"
         yield Case(["backup", "--data", data, "--out", OUT], size, COPY, why)
     yield Case(["token", "--data", data], "", reading(data / "token"))
+
+
+def class_list(count):
+    """Of names that no daemon has seen."""
+    return "\n".join(f"student {next(numbers)}" for _ in range(count))
+
+
+def posting(daemon, method, params=dict):
+    def command():
+        call = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params()}
+        body = ["--json", f"@{save('call.json', call)}", "--oauth2-bearer", daemon.token]
+        return [["curl", "-sf", "--noproxy", "*", *body, f"{daemon.url}rpc"]]
+
+    return Floor("curl", command)
 
 
 def users():
     for count in (20, 200, 2000):
         data = Path(f"class-{count}")
         daemon = Daemon(data)
-        names = save("names.csv", "\n".join(f"student {i}" for i in range(count)))
-        hebbd("user", "import", names, "--data", data)
-        size, why = f"{count:,} users", "loading, and parsing the daemon's reply"
-        yield Case(["user", "list", "--data", data], size, START, why)
-        yield Case(["user", "import", names, "--data", data], size, reading(names), why)
+        with daemon.connect() as client:
+            client.call("user.import", list=class_list(count))
+        size, why = f"{count:,} users", "parsing the daemon's reply, and printing a line for each"
+        yield Case(["user", "list", "--data", data], size, posting(daemon, "user.list"), why)
+        if count == 200:
+            floor = posting(daemon, "user.import", lambda: {"list": class_list(100)})
+            words = ["user", "import", "names.csv", "--data", data]
+            yield Case(words, "100 users", floor, why, lambda: save("names.csv", class_list(100)))
         daemon.stop()
-    renew = ["user", "renew", "student 1", "--data", data]
+    renew = ["user", "renew", f"student {next(numbers) - 1}", "--data", data]
     yield Case(renew, f"{size}, no daemon running", START, "it starts and stops a daemon")
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daemon import HEBBD, Daemon
-from measure import children_seconds, report
+from measure import children_seconds, cpu_seconds, report
 
 TURNS = 3
 MAZE = {"world": "maze", "controllers": ["raahn", "rndfeat", "hebb"], "trials": 96}
@@ -69,17 +69,36 @@ def run_on_two(path):
     return run(path, 2)
 
 
+def finish(client, spec):
+    status = client.call("experiment.start", spec=spec)
+    while status["state"] == "running":
+        time.sleep(0.1)
+        status = client.call("experiment.status", experiment=status["experiment"])
+    assert status["state"] == "finished"
+    return status["experiment"]
+
+
 def serve(path):
     daemon = Daemon(path.with_name("data"), "--threads", 1)
     with daemon.connect() as client:
-        status = client.call("experiment.start", spec=json.loads(path.read_text()))
-        while status["state"] == "running":
-            time.sleep(0.1)
-            status = client.call("experiment.status", experiment=status["experiment"])
-    assert status["state"] == "finished"
+        finish(client, json.loads(path.read_text()))
     before = children_seconds()
     daemon.stop()
     return Use(children_seconds() - before)
+
+
+def page_through(path):
+    """The daemon's time for all the rows, a hundred to a page."""
+    daemon = Daemon(path.with_name("data"), "--threads", 1)
+    with daemon.connect() as client:
+        client.check = lambda *_: None
+        asked = {"experiment": finish(client, json.loads(path.read_text())), "summary": False}
+        before = cpu_seconds(daemon.process)
+        while after := client.call("experiment.results", **asked)["next"]:
+            asked["after"] = after
+        use = Use(cpu_seconds(daemon.process) - before)
+    daemon.stop()
+    return use
 
 
 def measure(way, spec):
@@ -121,6 +140,14 @@ def main():
         ">= 1.8",
         "one thread starts and ends a run",
     )
+
+    axes = {"light_noise": {"from": 0, "to": 0.9999, "step": 1e-4}}
+    wide, narrow = (
+        measure(page_through, SHORTEST | more)
+        for more in ({"axes": axes, "trials": 5}, {"trials": 50_000})
+    )
+    work, why = "paging through 50,000 rows of 10,000 conditions", "the first page reads the spec"
+    compare(work, wide.cpu, "of one condition", narrow.cpu, "s", "<= 1.5", why)
 
     few, many = (measure(run_on_two, SHORTEST | {"trials": n}) for n in (150_000, 1_500_000))
     compare("ten times the trials", many.cpu, "a tenth of them", few.cpu, "s", "<= 11", "")

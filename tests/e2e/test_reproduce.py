@@ -123,6 +123,7 @@ def test_a_change_that_turns_a_verdict_does_so_when_it_is_set_by_hand(tmp_path):
         (["maze-variant"], 'did you mean "maze-variants"'),
         (["arena", "--set", "modulation_gain=1"], "would change nothing"),
         (["maze", "--set", "modulation_gain=1,2"], "one value"),
+        (["maze", "--set", "modulation_gain=1", "--set", "modulation_gain=2"], "one value"),
         (["maze-tracks", "--map", "two-detours"], "would change nothing"),
         (["--set", "light_half_angle=999"], "arena-fields"),
     ],
