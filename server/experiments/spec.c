@@ -133,6 +133,9 @@ bool spec_replace(cJSON *spec, const char *key, cJSON *value, Error *error) {
 }
 
 bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *error) {
+  if (strcmp(name, "controller") == 0) {
+    return spec_replace(spec, "controllers", value, error);
+  }
   const char *home = cJSON_IsArray(value) ? "axes" : "params";
   const char *other = cJSON_IsArray(value) ? "params" : "axes";
   cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(spec, other), name);

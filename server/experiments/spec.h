@@ -21,5 +21,6 @@ bool spec_check(const cJSON *spec, Error *error);
 
 // Each takes `value` over; NULL stands for one that could not be allocated.
 bool spec_replace(cJSON *spec, const char *key, cJSON *value, Error *error);
-// A list makes the parameter an axis, and anything else a shared value.
+// A list makes the parameter an axis, and anything else a shared value. "controller" stands for
+// the spec's "controllers".
 bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *error);

@@ -296,6 +296,12 @@ def test_a_world_s_name_is_an_experiment_whose_table_pools_into_grids(tmp_path):
     assert len(set(rates)) > 2
 
 
+@pytest.mark.parametrize("names", ["random", "random,fnn"])
+def test_controllers_can_be_chosen_as_parameters_are(tmp_path, names):
+    hebbd("run", "arena", "--set", f"controller={names}", "--trials", 1, "--out", tmp_path)
+    assert [row["controller"] for row in rows_of(tmp_path)] == names.split(",")
+
+
 def test_a_paths_figure_gets_the_conditions_that_it_keeps(tmp_path):
     where = {"senses": "sound", "sound_noise": [0.01, 0.03], "time_limit": 99}
     axes = {"senses": ["light", "sound"], "sound_noise": {"from": 0, "to": 0.5, "step": 0.01}}
