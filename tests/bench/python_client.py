@@ -1,7 +1,8 @@
 """The Python client's own CPU time, from its arguments to NumPy arrays or a DataFrame.
 
-The floor makes the same calls on the same daemon with the least that Python can do: orjson prints
-each request and parses each reply, on a plain socket, with no mask, no retry and no arrays.
+The floor makes the same calls on the same daemon, plainly: orjson prints each request and parses
+each reply, on a bare socket, with no mask, no retry and no arrays. The client can beat it on a
+large group, whose base64 it does not parse.
 """
 
 import statistics
