@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-float ray_angle(const MazeParams *params, size_t ray) {
+// In radians to the left of the heading.
+static float ray_angle(const MazeParams *params, size_t ray) {
   float gaps = (float)(params->ray_count - 1);
   return params->ray_spread * ((gaps / 2 - (float)ray) / greater(gaps, 1)) * RADIANS_PER_DEGREE;
 }

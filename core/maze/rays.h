@@ -25,8 +25,6 @@ SIMD_DECLARE(RayCast, rays_cast_in_steps);
 
 bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd simd, Error *error);
 void rays_clear(Rays *rays);
-// In radians to the left of the heading.
-float ray_angle(const MazeParams *params, size_t ray);
 
 // With an even count no ray points straight ahead, and the two beside it stand in.
 static inline float rays_front(const Rays *rays, const float *activations) {

@@ -1,7 +1,6 @@
 // The arena's scene, parameters and fields, as far as the page reads them.
 import type { Bounds } from "../../canvas/geometry";
 import type { Moment } from "../../playback/rows";
-import type { Setting } from "../world";
 
 export interface ArenaScene {
   source: { x: number; y: number };
@@ -19,8 +18,6 @@ export interface ArenaParams {
   robot_speed: number;
   teacher: boolean;
 }
-
-export type ArenaSetting = Setting<ArenaScene, ArenaParams>;
 
 export interface ArenaFields extends Moment {
   sensors: { light: number; sound: number; past_light: number; past_sound: number };
