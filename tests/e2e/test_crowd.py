@@ -1,9 +1,11 @@
 """A seeded property: whatever a crowd of connections sees of a session, a plain run went through.
 
 The seed fixes what each connection asks for. How their calls interleave is up to the daemon.
+CROWDS=100 tries that many seeds.
 """
 
 import json
+import os
 import random
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -16,9 +18,15 @@ pytestmark = pytest.mark.threads
 
 # Each with a count of ticks that takes several slices.
 ROBOTS = [
-    ({"controller": "hebb", "params": {"train_ticks": 10**9}}, 30000),
+    ({"controller": "hebb", "params": {"train_ticks": 10**9}}, 15000),
+    (ENDLESS, 15000),
     ({"controller": "raahn", "params": {"train_ticks": 10**9}}, 3000),
-    (ENDLESS, 30000),
+]
+CROWDS = int(os.environ.get("CROWDS", "0"))
+SEEDS = range(CROWDS) or [
+    0,
+    1,
+    *(pytest.param(seed, marks=pytest.mark.optimised_only) for seed in range(2, 6)),
 ]
 
 
@@ -97,7 +105,7 @@ def plain_run(client, spec, calls, ticks):
     return passed
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_every_reply_has_a_hash_of_the_plain_run(start_daemon, seed):
     robot, temporary = ROBOTS[seed % 3], seed % 2 == 1
     spec, dice = robot[0] | {"seed": seed}, [random.Random(f"{seed} {i}") for i in range(6)]
@@ -116,7 +124,7 @@ def test_every_reply_has_a_hash_of_the_plain_run(start_daemon, seed):
     seen = [pair for reader in readers for pair in reader.result()[0]]
     owner.call("session.delete", session=session)
 
-    (daemon.kill if seed < 3 else daemon.stop)()
+    (daemon.kill if seed % 4 > 1 else daemon.stop)()
     for client in [owner, *crowd]:
         client.socket.close()
     with start_daemon().connect() as client:

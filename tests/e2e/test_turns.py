@@ -60,8 +60,8 @@ def test_a_trace_holds_up_neither_a_step_nor_a_deletion(daemon, client):
         assert client.call("session.step", session=session)["tick"] == 20001
         assert not has_reply(guest, trace)
         client.call("session.delete", session=session)
-        eventually(lambda: has_reply(guest, trace))
-        assert guest.replies[trace]["error"]["data"]["kind"] == "not_found"
+        with pytest.raises(RpcError, match="not_found"):
+            guest.result(trace)
 
 
 @pytest.mark.optimised_only
@@ -167,6 +167,7 @@ def test_a_trace_keeps_none_of_what_a_temporary_session_does_meanwhile(daemon):
         assert used[-1] == used[3]
 
 
+@pytest.mark.optimised_only
 def test_forks_of_a_temporary_session_share_its_past_and_others_pay_for_theirs(daemon, client):
     with daemon.connect(enrol(daemon, "forker")) as forker:
         spec = {"params": {"train_ticks": 10**9}, "temporary": True}
