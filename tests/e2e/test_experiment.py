@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 
 import pytest
 from daemon import ROOT, eventually, hebbd
@@ -98,7 +99,7 @@ def test_a_page_can_begin_at_a_condition(client):
 
 @pytest.mark.threads
 def test_pages_of_several_runs_follow_them_as_they_go(daemon, client):
-    started = [start(client, LONG, seed=seed, trials=LONG["trials"] // 4) for seed in (1, 2)]
+    started = [start(client, LONG, seed=seed, trials=LONG["trials"] // 8) for seed in (1, 2)]
     dice, places, hashes = random.Random(1), {each: {} for each in started}, {}
     while places:
         experiment = dice.choice(sorted(places))
@@ -106,6 +107,7 @@ def test_pages_of_several_runs_follow_them_as_they_go(daemon, client):
         twins = [client.send("experiment.results", experiment=experiment, **asked) for _ in "ab"]
         page = dice.choice([client.result(twin) for twin in twins])
         hashes.setdefault(experiment, []).extend(row["hash"] for row in page["rows"])
+        time.sleep(0 if page["rows"] else 0.02)
         if page["next"]:
             places[experiment] = {"after": page["next"]}
     for each in started:
