@@ -15,6 +15,7 @@ enum { SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
 
 typedef struct {
   const char *label;
+  bool has_sequel;
   bool on_terminal; // else a log, which gets a line now and then
   Scheduler *scheduler;
   Runner *runner;
@@ -81,7 +82,7 @@ static void on_ended(void *context, bool finished, const Error *error) {
   }
   if (error) {
     watch->status = report_failure(error);
-  } else if (finished) {
+  } else if (finished && !(watch->status && watch->has_sequel)) {
     watch->status = EXIT_SUCCESS;
   } else {
     fputs("Stopped. To resume, give the same command, without --overwrite.\n", stderr);
@@ -93,13 +94,14 @@ static void on_ended(void *context, bool finished, const Error *error) {
   scheduler_stop(watch->scheduler);
 }
 
-int progress_run(const Plan *plan, RunOptions options, const char *label) {
+int progress_run(const Plan *plan, RunOptions options, const char *label, bool has_sequel) {
   Error error = {.message = "out of memory or descriptors"};
   uv_loop_t loop;
   if (uv_loop_init(&loop) != 0) {
     return report_failure(&error);
   }
-  Watch watch = {label, isatty(STDERR_FILENO), scheduler_start(&loop, options.threads, &error)};
+  Watch watch = {label, has_sequel, isatty(STDERR_FILENO),
+                 scheduler_start(&loop, options.threads, &error)};
   options.context = &watch;
   options.progressed = on_progress;
   options.ended = on_ended;

@@ -80,7 +80,7 @@ int command_run(const Invocation *invocation) {
     return report_failure(&error);
   }
   int status = tasks ? slurm_submit(plan, run, tasks, given.threads, operands.words + 1)
-                     : progress_run(plan, run, "Trials");
+                     : progress_run(plan, run, "Trials", false);
   status = status || tasks ? status : print_results(plan, request->out);
   plan_free(plan);
   return status;

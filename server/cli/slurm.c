@@ -168,7 +168,8 @@ static bool submit_both(Submission *submission, int64_t shards, const char *thre
 
 int slurm_submit(const Plan *plan, RunOptions options, int64_t shards, const char *threads,
                  const char *const *sbatch_options) {
-  int status = progress_run(plan, (RunOptions){NULL, SHARD_WHOLE, .simd = options.simd, 1}, "");
+  int status =
+      progress_run(plan, (RunOptions){NULL, SHARD_WHOLE, .simd = options.simd, 1}, "", true);
   if (status != EXIT_SUCCESS) {
     return status;
   }

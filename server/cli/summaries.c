@@ -18,7 +18,7 @@ bool summaries_add(cJSON *summaries, const char *name, cJSON *summary, Error *er
 
 int summaries_add_run(cJSON *summaries, const Plan *plan, RunOptions run, const char *label) {
   bool is_done = !run.overwrite && output_is_finished(plan, run.folder, SHARD_WHOLE);
-  int status = is_done ? EXIT_SUCCESS : progress_run(plan, run, label);
+  int status = is_done ? EXIT_SUCCESS : progress_run(plan, run, label, true);
   if (status != EXIT_SUCCESS) {
     return status;
   }
