@@ -97,18 +97,17 @@ void groups_remove(Group *group) {
   }
 }
 
-static int newest_first(const Group *a, const Group *b) {
-  return a->row.id > b->row.id ? -1 : 1;
-}
-
 void groups_hand_over(Account *account, Account *heir) {
-  for (Group *group = account->groups; group; group = group->next) {
+  Group *older = heir->groups;
+  for (Group *group = NULL; (group = account->groups);) {
+    DL_DELETE(account->groups, group);
     group->account = heir;
     group->row.owner = heir->user;
+    while (older && older->row.id > group->row.id) {
+      older = older->next;
+    }
+    DL_PREPEND_ELEM(heir->groups, older, group);
   }
-  DL_CONCAT(heir->groups, account->groups);
-  DL_SORT(heir->groups, newest_first);
-  account->groups = NULL;
 }
 
 Group *group_hold(Group *group) {

@@ -207,23 +207,22 @@ void session_abandon(Session *session) {
   session_drive(session);
 }
 
-static int newest_first(const Session *a, const Session *b) {
-  return a->row.id > b->row.id ? -1 : 1;
-}
-
-static void hand_over_list(Session **list, Account *heir, Session **heirs_list) {
-  for (Session *session = *list; session; session = session->owners_next) {
+static void hand_over_list(Session *const *list, Account *heir, Session **heirs_list) {
+  Session *older = *heirs_list;
+  for (Session *session = NULL; (session = *list);) {
+    leave_owners_list(session);
     session->account = heir;
     session->row.owner = heir->user;
+    while (session->temporary && older && older->row.id > session->row.id) {
+      older = older->owners_next;
+    }
+    DL_PREPEND_ELEM2(*heirs_list, older, session, owners_prev, owners_next);
   }
-  DL_CONCAT2(*heirs_list, *list, owners_prev, owners_next);
-  *list = NULL;
 }
 
 void sessions_hand_over(Account *account, Account *heir) {
   hand_over_list(&account->stored, heir, &heir->stored);
   hand_over_list(&account->temporaries, heir, &heir->temporaries);
-  DL_SORT2(heir->temporaries, newest_first, owners_prev, owners_next);
   groups_hand_over(account, heir);
   static const Quota counted[] = {QUOTA_SESSIONS, QUOTA_RUNNING, QUOTA_GROUPS};
   for (size_t i = 0; i < sizeof counted / sizeof *counted; i++) {
