@@ -228,10 +228,10 @@ void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply
   }
 }
 
-// At shutdown, the store keeps the step before. Otherwise it was cut short, and there is no way
-// back; the step counts, so that a retry is refused and does not move some members twice.
+// Once no call can see the members any more, the store keeps the step before. Until then there is
+// no way back; the step counts, so that a retry is refused and does not move some members twice.
 static void settle_broken_move(GroupJob *job) {
-  if (!job->all->stopping) {
+  if (jobs_still_begin(job->all)) {
     group_job_count_step(job, 0, NULL);
     return;
   }

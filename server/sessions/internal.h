@@ -5,6 +5,8 @@
 
 // job.c: begins the jobs that can begin, and frees an absent session that has none left.
 void session_drive(Session *session);
+// Late in a shutdown, none does.
+bool jobs_still_begin(const Sessions *all);
 // Once its session is in memory.
 void job_begin(Job *job);
 

@@ -22,8 +22,12 @@ static void give_up(Job *job) {
   job_fail(job);
 }
 
+bool jobs_still_begin(const Sessions *all) {
+  return !has_been_stopping_for(all, GRACE_MILLISECONDS - JOB_WHOLE_MILLISECONDS);
+}
+
 void job_begin(Job *job) {
-  if (has_been_stopping_for(job->session->all, GRACE_MILLISECONDS - JOB_WHOLE_MILLISECONDS)) {
+  if (!jobs_still_begin(job->session->all)) {
     give_up(job);
   } else {
     (job_may_begin(job, &job->session->row) ? job->begin : job_fail)(job);

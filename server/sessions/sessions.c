@@ -55,6 +55,7 @@ static void join_owners_list(Session *session) {
 static void leave_owners_list(Session *session) {
   if (session->owners_prev) {
     Session **list = owners_list(session);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in this list
     DL_DELETE2(*list, session, owners_prev, owners_next);
     session->owners_prev = session->owners_next = NULL;
   }
@@ -216,6 +217,7 @@ static void hand_over_list(Session *const *list, Account *heir, Session **heirs_
     while (session->temporary && older && older->row.id > session->row.id) {
       older = older->owners_next;
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `older` is in this list
     DL_PREPEND_ELEM2(*heirs_list, older, session, owners_prev, owners_next);
   }
 }

@@ -20,7 +20,7 @@ WHY = {
     "map.delete": "its pages go back to the file system",
     "experiment.start": FOLDER,
     "experiment.cancel": FOLDER,
-    "experiment.trial": "the spec is read from disk and resolved again, on a worker",
+    "experiment.trial": HOP,
     "experiment.delete": FOLDER,
     "user.add": DIRECTORY,
     "user.set": DIRECTORY,
