@@ -169,7 +169,7 @@ static bool is_comment(Text line, char separator) {
 // Logs that were joined end to end repeat their header.
 static bool is_passed_over(const Table *table, Text line) {
   Text content = text_trim(line);
-  Text header = text_trim(table->header.line);
+  Text header = table->header.line;
   return text_length(content) == 0 || is_comment(content, table->header.separator) ||
          (text_length(content) == text_length(header) &&
           memcmp(content.start, header.start, text_length(header)) == 0);
@@ -287,6 +287,7 @@ static bool make_room(Table *table, Error *error) {
 bool draft_from_readings(Draft *draft, Text text, Error *error) {
   Table table = {.header = header_find(text), .error = error};
   table.lines = table.header.below;
+  table.header.line = text_trim(table.header.line);
   if (!columns_check(&table.header.columns, table.lines.number, error)) {
     return false;
   }

@@ -74,7 +74,8 @@ def measure_growth(path: Path) -> None:
 def compare(work: str, path: Path, text: str, peer: str, script: Callable[[], object]) -> None:
     ours = convert_seconds(path, text)
     theirs = least_seconds(script, time.process_time)
-    report(work, f"{ours * 1e3:.0f} ms", peer, f"{theirs * 1e3:.0f} ms", theirs / ours, ">= 2")
+    why = "its time is spread over parsing numbers, new pages, resampling and the digest"
+    report(work, f"{ours * 1e3:.0f} ms", peer, f"{theirs * 1e3:.0f} ms", theirs / ours, ">= 2", why)
 
 
 def xml_to_json(path: Path) -> str:

@@ -36,8 +36,8 @@ int main(void) {
       ours = fmin(ours, time_learning(&rig));
       theirs = fmin(theirs, time_oracle());
     }
-    printf("raahn_autonomous tick, learning from a novelty buffer (%s)\t%.2f us\t"
-           "the oracle's tick, no learning\t%.2f us\t%.2f\t>= 1\n",
+    printf("raahn_autonomous tick, learning from a novelty buffer (%s)\t%.2f µs\t"
+           "the oracle's tick, no learning\t%.2f µs\t%.2f\t>= 1\n",
            simd_word(simd), ours, theirs, theirs / ours);
     rig_stop(&rig);
   }

@@ -25,13 +25,7 @@ interface Row {
 
 export function report({ work, unit, ours, against, theirs, target, why }: Row): void {
   const figures = [`${ours.toFixed(1)} ${unit}`, against, `${theirs.toFixed(1)} ${unit}`];
-  const line = [
-    `the page: ${work}`,
-    ...figures,
-    (ours / theirs).toFixed(2),
-    target,
-    why ?? [],
-  ].flat();
+  const line = [`${work}`, ...figures, (ours / theirs).toFixed(2), target, why ?? []].flat();
   appendFileSync(process.env.PAGE_RESULTS ?? "/dev/stdout", `${line.join("\t")}\n`);
 }
 

@@ -29,7 +29,7 @@ double best_time(void (*work)(void *), void *argument) {
 
 static void print_time(double nanoseconds) {
   int scale = (nanoseconds >= 999.5) + (nanoseconds >= 999500);
-  printf("%.3g %s\t", nanoseconds / pow(1000, scale), (const char *[]){"ns", "us", "ms"}[scale]);
+  printf("%.3g %s\t", nanoseconds / pow(1000, scale), (const char *[]){"ns", "µs", "ms"}[scale]);
 }
 
 static void print_sides(const char *work, double ours, const char *other, double theirs) {

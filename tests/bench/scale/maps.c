@@ -123,7 +123,7 @@ static void note_contact(const MazeMap *map) {
   Rig rig = rig_start("client", map, 0, WITH({"on_contact", STOP}));
   rig_step(&rig, 0, TICKS);
   char work[160];
-  snprintf(work, sizeof work, "maze tick against one of %zu walls", map->wall_count);
+  snprintf(work, sizeof work, "maze tick in contact, %zu walls", map->wall_count);
   tick_time(work, rig.model, rig.state, TICKS);
   rig_stop(&rig);
 }

@@ -1,0 +1,2 @@
+add_custom_target(bench_commands)
+add_dependencies(bench_commands bench_sweep)
