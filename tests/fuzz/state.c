@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   if (original_count == 0) {
     make_originals();
   }
+  assert(original_count > 0);
   Error error;
   Simulation simulation = {0};
   assert(simulation_copy(&simulation, &originals[size ? bytes[0] % original_count : 0], &error));

@@ -33,11 +33,11 @@ static bool run_condition(const Plan *plan, size_t index, Scratch *scratch, Erro
   size_t width =
       (size_t)fmin(fmin(WIDTH_MAX, (double)plan->trials), WIDTH_BYTES_MAX / (double)size);
   char *memory = scratch_borrow(scratch, width * size + model->scratch_size);
-  State *ring[2 * WIDTH_MAX];
+  State *ring[2 * WIDTH_MAX] = {0};
   for (size_t i = 0; memory && i < width; i++) {
     ring[i] = ring[width + i] = (State *)(memory + i * size);
   }
-  if (memory) {
+  if (ring[0]) {
     run_trials(model, &condition, plan->trials, ring, (int64_t)width, memory + width * size);
   }
   plan->world->model_destroy(model);
