@@ -109,7 +109,7 @@ function camerasOf({ playbacks }: Clock): Camera[] {
 function differences(playback: Playback, all: Playback[]): string {
   const factsOf = ({ details, setting }: Playback): Record<string, unknown> => {
     const { controller, map, seed } = details.value;
-    return { controller, map, ...setting.value.params, seed };
+    return { controller, map: map ?? "of its own", ...setting.value.params, seed };
   };
   const others = all.map(factsOf);
   return Object.entries(factsOf(playback))

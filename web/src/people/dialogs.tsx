@@ -10,6 +10,7 @@ import { Dialog, FormDialog } from "../ui/dialog";
 import { download } from "../ui/files";
 import { Field, Select, TextField } from "../ui/form";
 import { usePages } from "../ui/pages";
+import { LocalLinkWarning } from "./local-link";
 import { labelOf, unitOf } from "./quotas";
 
 /** A null token is of someone who had an account already. */
@@ -68,6 +69,7 @@ export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void 
         <p>
           Give each person their own link. The daemon keeps no copy, so these are shown only once.
         </p>
+        <LocalLinkWarning />
         {shown.map(({ name, link }) => (
           <div key={name} class="field">
             <span>{name}</span>

@@ -13,8 +13,9 @@ import { useAsync } from "../ui/use-async";
 
 type Subject = ParamsOf<"share.get">;
 
+import { LocalLinkWarning } from "./local-link";
+
 const NAMES_A_PAGE = 8;
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 export function ShareButton({ subject }: { subject: Subject }) {
   const [sharing, setSharing] = useState(false);
@@ -102,12 +103,7 @@ function Sharing({ subject }: { subject: Subject }) {
             Whoever has a link can watch this and nothing else; with an account, they can fork it
             too. It is shown only once.
           </p>
-          {fresh && LOOPBACK.test(location.hostname) && (
-            <p class="problem">
-              Only this computer can open a link to {location.hostname}. For anyone else, make it
-              from the address that they reach the daemon at.
-            </p>
-          )}
+          {fresh && <LocalLinkWarning />}
           {links.map((link) => (
             <div key={link} class="row">
               {link === fresh?.link ? (
