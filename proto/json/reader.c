@@ -143,6 +143,11 @@ double json_number(const cJSON *object, const char *key, double otherwise) {
   return cJSON_IsNumber(value) ? value->valuedouble : otherwise;
 }
 
+bool json_has_text(const cJSON *object, const char *key, const char *text) {
+  const char *own = json_text(object, key);
+  return own && strcmp(own, text) == 0;
+}
+
 static char *without_line_ends(const char *text) {
   char *copy = malloc(strlen(text) + 1);
   for (char *end = copy; end && (*end = *text); text++) {

@@ -36,6 +36,7 @@ const cJSON *json_member(const cJSON *object, const char *key);
 // A member's value: NULL, or `otherwise`, if there is none of that type.
 const char *json_text(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key, double otherwise);
+bool json_has_text(const cJSON *object, const char *key, const char *text);
 
 // The bytes of a base64 string, for the caller to free; NULL if it is not base64. It may be broken
 // into lines, as many encoders do unasked.

@@ -59,7 +59,7 @@ static bool fill_member(Making *making, size_t index, Effort *effort, Error *err
     return false;
   }
   effort->left -= member_cost + simulation_reset_cost(&session->simulation);
-  return session_begin_history(session, error) &&
+  return journal_checkpoint(&session->journal, &session->simulation, error) &&
          (!network || give_network(session, network, effort, error)) &&
          (!making->map_name || (session->row.map_name = strdup(making->map_name)) ||
           FAIL_NO_MEMORY(error));

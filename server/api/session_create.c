@@ -60,7 +60,7 @@ static Work make_from_spec(Job *job, Effort *effort) {
   Recipe recipe = {0};
   bool made = map && recipe_read(&recipe, request->params, map, error) &&
               simulation_start(&session->simulation, session->models, &recipe, seed, error) &&
-              session_begin_history(session, error) &&
+              journal_checkpoint(&session->journal, &session->simulation, error) &&
               (!json_member(request->params, "network") ||
                session_change(session, request->params, false, effort, error));
   recipe_clear(&recipe);

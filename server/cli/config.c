@@ -194,7 +194,8 @@ const Config *config_read(void) {
   return &config;
 }
 
-void config_print(FILE *stream) {
+// As a config file, with each setting explained, and those at their defaults commented out.
+static void config_print(FILE *stream) {
   fputs("# hebbd's settings. A flag such as --listen, or a variable such as HEBBD_LISTEN, wins.\n",
         stream);
   for (size_t i = 0; i < OPTION_COUNT; i++) {

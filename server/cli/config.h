@@ -27,5 +27,3 @@ typedef enum { FLAGS_OF_DAEMON, FLAGS_OF_LINKS, FLAGS_OF_FOLDER } ConfigFlags;
 struct poptOption config_options(ConfigFlags wanted);
 // After arguments_read. Exits with EXIT_USAGE on a mistake. The result lasts as the process does.
 const Config *config_read(void);
-// As a config file, with each setting explained, and those at their defaults commented out.
-void config_print(FILE *stream);

@@ -14,15 +14,11 @@
 
 typedef struct {
   const Plan *plan;
-  const char *experiment;
+  const cJSON *claims; // the experiment's, unjudged
   RunOptions run;
   cJSON *verdicts;
   int status; // nothing more is tried once this is a failure
 } Search;
-
-static bool is_in(const cJSON *claim, const char *experiment) {
-  return json_text(claim, "in") && strcmp(json_text(claim, "in"), experiment) == 0;
-}
 
 static bool can_run(const Plan *plan, Simd simd, Error *error) {
   for (size_t i = 0; i < plan->condition_count; i++) {
@@ -63,11 +59,7 @@ static bool note_turn(cJSON *claim, const cJSON *again, const char *change) {
 
 static bool judge_again(const Search *search, const cJSON *summaries, const char *change,
                         Error *error) {
-  cJSON *document = claims_read(error);
-  cJSON *judged =
-      document && claims_choose(document, (const char *[]){search->experiment, NULL}, error)
-          ? claims_judge(json_member(document, "claims"), summaries, error)
-          : NULL;
+  cJSON *judged = claims_judge(search->claims, summaries, error);
   bool noted = judged != NULL;
   for (const cJSON *again = judged ? judged->child : NULL; noted && again; again = again->next) {
     cJSON *claim = (cJSON *)claims_find(search->verdicts, "claim", json_text(again, "claim"));
@@ -75,7 +67,6 @@ static bool judge_again(const Search *search, const cJSON *summaries, const char
             note_turn(claim, again, change) || FAIL_NO_MEMORY(error);
   }
   cJSON_Delete(judged);
-  cJSON_Delete(document);
   return noted;
 }
 
@@ -135,12 +126,19 @@ static void try_others(Search *search, const Setting *setting, int percent) {
 }
 
 int vary_constants(const Plan *plan, RunOptions run, int percent, cJSON *verdicts) {
-  Search search = {plan, json_text(plan->spec, "name"), run, verdicts, EXIT_SUCCESS};
+  const char *experiment = json_text(plan->spec, "name");
   for (cJSON *claim = verdicts->child; claim; claim = claim->next) {
-    if (is_in(claim, search.experiment) && !cJSON_AddArrayToObject(claim, "turned_by")) {
+    if (json_has_text(claim, "in", experiment) && !cJSON_AddArrayToObject(claim, "turned_by")) {
       return report_failure(&(Error){.message = "out of memory"});
     }
   }
+  Error error;
+  cJSON *document = claims_read(&error);
+  if (!document || !claims_choose(document, (const char *[]){experiment, NULL}, &error)) {
+    cJSON_Delete(document);
+    return report_failure(&error);
+  }
+  Search search = {plan, json_member(document, "claims"), run, verdicts, EXIT_SUCCESS};
   if (plan->map_name && strcmp(plan->map_name, CLAIMS_PICKED_MAP) == 0) {
     try_word(&search, "map", "generated");
   }
@@ -150,5 +148,6 @@ int vary_constants(const Plan *plan, RunOptions run, int percent, cJSON *verdict
       try_others(&search, setting, percent);
     }
   }
+  cJSON_Delete(document);
   return search.status;
 }

@@ -6,31 +6,33 @@
 #include <stdio.h>
 #include <string.h>
 
+// One line, if there are any: `heading`, and the `shown` of each item whose `key` is `value`.
+static void print_matching(const char *heading, const cJSON *items, const char *key,
+                           const char *value, const char *shown) {
+  int count = 0;
+  const cJSON *item = NULL;
+  cJSON_ArrayForEach (item, items) {
+    if (json_has_text(item, key, value)) {
+      printf("%s %s", count++ ? "," : heading, json_text(item, shown));
+    }
+  }
+  fputs(count ? "\n" : "", stdout);
+}
+
 static void print_constants(const cJSON *constants) {
   for (const char *const *source = (const char *const[]){CONSTANT_SOURCES, NULL}; *source;
        source++) {
-    int count = 0;
-    const cJSON *constant = NULL;
-    cJSON_ArrayForEach (constant, constants) {
-      if (strcmp(json_text(constant, "source"), *source) == 0) {
-        count++ ? fputs(",", stdout) : printf("  %s:", *source);
-        printf(" %s", json_text(constant, "name"));
-      }
-    }
-    fputs(count ? "\n" : "", stdout);
+    char heading[80];
+    snprintf(heading, sizeof heading, "  %s:", *source);
+    print_matching(heading, constants, "source", *source, "name");
   }
 }
 
 static void print_turns(const cJSON *turns) {
   for (const char *const *verdict = (const char *const[]){VERDICTS, NULL}; *verdict; verdict++) {
-    int count = 0;
-    for (const cJSON *turn = turns->child; turn; turn = turn->next) {
-      if (strcmp(json_text(turn, "verdict"), *verdict) == 0) {
-        count++ ? fputs(",", stdout) : printf("%29s%s, with", "", *verdict);
-        printf(" %s", json_text(turn, "change"));
-      }
-    }
-    fputs(count ? "\n" : "", stdout);
+    char heading[80];
+    snprintf(heading, sizeof heading, "%29s%s, with", "", *verdict);
+    print_matching(heading, turns, "verdict", *verdict, "change");
   }
   if (!turns->child) {
     printf("%29sno change that was tried alters this\n", "");

@@ -21,13 +21,9 @@ cJSON *claims_read(Error *error) {
   return claims;
 }
 
-static bool has_text(const cJSON *object, const char *key, const char *text) {
-  return json_text(object, key) && strcmp(json_text(object, key), text) == 0;
-}
-
 const cJSON *claims_find(const cJSON *claims, const char *key, const char *name) {
   const cJSON *claim = claims->child;
-  while (claim && !has_text(claim, key, name)) {
+  while (claim && !json_has_text(claim, key, name)) {
     claim = claim->next;
   }
   return claim;
@@ -66,7 +62,7 @@ bool claims_choose(cJSON *document, const char *const *names, Error *error) {
   for (cJSON *claim = claims->child, *next = NULL; claim; claim = next) {
     next = claim->next;
     const char *const *name = names;
-    while (*name && !has_text(claim, "paper", *name) && !has_text(claim, "in", *name)) {
+    while (*name && !json_has_text(claim, "paper", *name) && !json_has_text(claim, "in", *name)) {
       name++;
     }
     if (!*name) {
@@ -95,7 +91,7 @@ typedef struct {
 } Figure;
 
 static bool has_unit(const cJSON *claim, const char *unit) {
-  return has_text(claim, "unit", unit);
+  return json_has_text(claim, "unit", unit);
 }
 
 static Figure figure_of(const cJSON *claim, double value) {
@@ -170,7 +166,7 @@ static void write_constant(JsonWriter *writer, const char *name, const cJSON *va
 static void write_constants(JsonWriter *writer, const cJSON *summary) {
   const cJSON *spec = json_member(summary, "spec");
   json_open_list(writer);
-  if (has_text(spec, "map", CLAIMS_PICKED_MAP)) {
+  if (json_has_text(spec, "map", CLAIMS_PICKED_MAP)) {
     write_constant(writer, "map", json_member(spec, "map"), "fitted");
   }
   for (const char *const *source = (const char *const[]){CONSTANT_SOURCES, NULL}; *source;
@@ -178,7 +174,7 @@ static void write_constants(JsonWriter *writer, const cJSON *summary) {
     const cJSON *constant = NULL;
     cJSON_ArrayForEach (constant, json_member(summary, "constants")) {
       const char *name = json_text(constant, "name");
-      if (has_text(constant, "source", *source)) {
+      if (json_has_text(constant, "source", *source)) {
         write_constant(writer, name, json_member(json_member(spec, "params"), name), *source);
       }
     }

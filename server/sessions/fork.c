@@ -30,7 +30,7 @@ Work fork_continue(Fork *fork, Effort *effort, Error *error) {
   Session *child = fork->child;
   simulation_move(&child->simulation, &fork->replay.simulation);
   bool made = (fork_shares_past(fork) ? share_past : copy_past)(fork, error) &&
-              session_begin_history(child, error) &&
+              journal_checkpoint(&child->journal, &child->simulation, error) &&
               session_change(child, fork->request, false, effort, error);
   return made ? WORK_DONE : WORK_FAILED;
 }

@@ -14,10 +14,6 @@ bool session_apply(Session *session, const Command *command, Effort *effort, dou
   return true;
 }
 
-bool session_begin_history(Session *session, Error *error) {
-  return journal_checkpoint(&session->journal, &session->simulation, error);
-}
-
 Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,
                      Error *error) {
   const Simulation *simulation = &session->simulation;

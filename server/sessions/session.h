@@ -72,8 +72,6 @@ struct Session {
 // For jobs, on either thread: how a session is changed, and read.
 bool session_apply(Session *session, const Command *command, Effort *effort, double *reward,
                    Applied *applied, Error *error);
-// Once a nascent session has its simulation.
-bool session_begin_history(Session *session, Error *error);
 // Steps until the tick `until` or the episode's end.
 Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,
                      Error *error);

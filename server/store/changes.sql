@@ -1,7 +1,6 @@
 -- The daemon keeps users, shares and usage in memory. These tables, which are no part of the file,
 -- list the rows that it has yet to read, so that a change costs the same however many users there
 -- are. At first that is every row.
-PRAGMA temp_store = MEMORY;
 
 CREATE TEMP TABLE changed_users (id INTEGER PRIMARY KEY);
 INSERT INTO changed_users SELECT id FROM users;
