@@ -14,6 +14,11 @@ add_compile_options(
   $<$<C_COMPILER_ID:GNU>:-Wdouble-promotion>
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${HEBBD_WERROR}>:-Werror>)
 
+# Assertions run in every test build. Benchmarks time the code as users get it, without them.
+if(HEBBD_TESTS AND NOT HEBBD_BENCH)
+  add_compile_options(-UNDEBUG)
+endif()
+
 # Newer libraries deprecate calls whose successors the older ones lack.
 add_compile_options(-Wno-error=deprecated-declarations)
 
