@@ -4,7 +4,7 @@
 
 void network_add_fields(ArenaModel *model) {
   Layout *layout = &model->base.layout;
-  model->tally_offset = layout_reserve(layout, sizeof(Tally));
+  model->tally_offset = layout_reserve(layout, sizeof(DecisionCounts));
   layout_add(layout, (Field){"weights", FIELD_F32, offsetof(NetworkState, weights), OUTPUTS, INPUTS,
                              .high = WEIGHT_LIMIT, .learned = true});
   layout_add(layout,
@@ -29,7 +29,7 @@ static int32_t decisions(const int32_t counts[DECIDERS]) {
 
 static void count_everywhere(const ArenaModel *model, const ArenaState *state,
                              int32_t totals[DECIDERS]) {
-  Tally *tally = network_tally(model, state);
+  DecisionCounts *tally = network_tally(model, state);
   for (size_t cell = 0; cell <= OFF_THE_GRID; cell++) {
     for (size_t decider = 0; decider < DECIDERS; decider++) {
       totals[decider] += (*tally)[cell][decider];
@@ -100,7 +100,7 @@ void network_write_taught_inputs(Sink *sink, const Model *model, const State *st
 static void write_cells(Sink *sink, const Model *model, const State *state,
                         void (*write)(Sink *, const int32_t *, int32_t)) {
   static const char *const keys[DECIDERS] = {NULL, "light", "sound", "agreement"};
-  Tally *tally = network_tally((const ArenaModel *)model, (const ArenaState *)state);
+  DecisionCounts *tally = network_tally((const ArenaModel *)model, (const ArenaState *)state);
   sink_open_object(sink);
   for (int32_t decider = DECIDED_BY_LIGHT; decider < DECIDERS; decider++) {
     sink_open_list(sink_at(sink, keys[decider]));

@@ -17,7 +17,7 @@ typedef struct {
 } NetworkState;
 
 // Moves counted by where the robot was, row by row, and by what decided them.
-typedef int32_t Tally[OFF_THE_GRID + 1][DECIDERS];
+typedef int32_t DecisionCounts[OFF_THE_GRID + 1][DECIDERS];
 
 #define NETWORK(member) ACROSS(NetworkState, member)[lane]
 
@@ -52,8 +52,8 @@ void network_write_dominance(Sink *sink, const Model *model, const State *state)
    "cell_decisions as shares of each cell's decisions; null in a cell that has none."}
 // clang-format on
 
-KERNEL Tally *network_tally(const ArenaModel *model, const ArenaState *state) {
-  return (Tally *)((char *)state + model->tally_offset);
+KERNEL DecisionCounts *network_tally(const ArenaModel *model, const ArenaState *state) {
+  return (DecisionCounts *)((char *)state + model->tally_offset);
 }
 
 // The weights from each sense's active input to each output; zeros for a sense that has none.
@@ -124,7 +124,7 @@ KERNEL int32_t deciding_sense(Lanes lanes, size_t lane, const Votes *votes, int3
 
 // The winner takes all. `outputs` holds four levels across the lanes.
 KERNEL void network_choose(Lanes lanes, const Votes *votes, const float *outputs, int32_t *chosen) {
-  int32_t counter[LANES_MAX]; // its place in a Tally
+  int32_t counter[LANES_MAX]; // its place in a DecisionCounts
   EACH_LANE {
     chosen[lane] = strongest_output(lanes, lane, outputs);
     counter[lane] = robot_cell(lanes, lane);

@@ -3,9 +3,10 @@
 #include <math.h>
 
 #define REAL(member, value, least, most)                                                           \
-  PARAM(ArenaParams, member, PARAM_REAL), .fallback = (value), .low = (least), .high = (most)
+  PARAM(ArenaParams, member, PARAM_REAL), .default_value = (value), .low = (least), .high = (most)
 #define INTEGER(member, value, least, most)                                                        \
-  PARAM(ArenaParams, member, PARAM_INTEGER), .fallback = (value), .low = (least), .high = (most)
+  PARAM(ArenaParams, member, PARAM_INTEGER), .default_value = (value), .low = (least),             \
+                                             .high = (most)
 
 const Param arena_params[] = {
     {INTEGER(start_column, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .source = SOURCE_PAPER,
@@ -26,7 +27,7 @@ const Param arena_params[] = {
     {INTEGER(input_hold, 1, 1, 1200), .live = true, .source = SOURCE_PAPER, .unit = "50 ms",
      .meaning = "How long an input stays on, and so the shortest period. The robot acts on it "
                 "once, and the network learns from it throughout."},
-    {PARAM(ArenaParams, teacher, PARAM_BOOLEAN), .fallback = 1, .high = 1, .live = true,
+    {PARAM(ArenaParams, teacher, PARAM_BOOLEAN), .default_value = 1, .high = 1, .live = true,
      .source = SOURCE_PAPER,
      .meaning = "Whether a teacher shows the right outputs. It guides learning and never steers."},
     {REAL(teacher_alone, 1, 0.5, 1), .live = true, .source = SOURCE_ASSUMED,

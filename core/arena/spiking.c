@@ -2,9 +2,9 @@
 #include "arena/spiking.h"
 
 #define REAL(member, value, least, most)                                                           \
-  PARAM(SpikingParams, member, PARAM_REAL), .fallback = (value), .low = (least), .high = (most)
+  PARAM(SpikingParams, member, PARAM_REAL), .default_value = (value), .low = (least), .high = (most)
 #define SWITCH(member, value)                                                                      \
-  PARAM(SpikingParams, member, PARAM_BOOLEAN), .fallback = (value), .high = 1
+  PARAM(SpikingParams, member, PARAM_BOOLEAN), .default_value = (value), .high = 1
 
 enum { TAU_MAX = 1000, HISTORY_MS = 64 };
 
@@ -22,7 +22,7 @@ const Param spiking_params[] = {
     {REAL(teacher_current, 10, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The steady teacher's current at an output of 1. Fitted to the network learning "
                 "from sound alone."},
-    {PARAM(SpikingParams, teacher_delay, PARAM_INTEGER), .fallback = 4, .low = 1, .high = 32,
+    {PARAM(SpikingParams, teacher_delay, PARAM_INTEGER), .default_value = 4, .low = 1, .high = 32,
      .live = true, .source = SOURCE_ASSUMED, .unit = "ms",
      .meaning = "The time from an input's spike to the one that the teacher forces."},
     {SWITCH(trace_reset, false), .live = true, .source = SOURCE_PAPER,

@@ -9,7 +9,8 @@ void settings_add(Settings *settings, ParamTables tables) {
       if (settings->count == SETTINGS_MAX) {
         abort(); // the tables are constant, so no input leads here
       }
-      double value = param->type == PARAM_REAL ? (double)(float)param->fallback : param->fallback;
+      double value =
+          param->type == PARAM_REAL ? (double)(float)param->default_value : param->default_value;
       settings->items[settings->count++] = (Setting){param, value};
     }
   }

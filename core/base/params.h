@@ -27,7 +27,7 @@ typedef struct {
   const char *name;
   ParamType type;
   size_t offset; // in the struct that settings_read fills
-  double fallback, low, high;
+  double default_value, low, high;
   const char *const *choices; // ends with NULL
   bool optional;              // may be null, which reads as PARAM_UNSET; integers and seeds only
   bool live;                  // may change in a live session

@@ -43,7 +43,7 @@ static const Catalog *catalog_of(const Message *message) {
 
 static void check_call(RpcCall *call) {
   if (!call->checked) {
-    call->request = request_check(catalog_of(call->message), call->source, &call->outcome);
+    call->request = rpc_request_check(catalog_of(call->message), call->source, &call->outcome);
     call->checked = true;
   }
 }
@@ -86,7 +86,7 @@ static void parse(Message *message) {
     snprintf(fault.message, sizeof fault.message, "a batch may hold at most %d calls%s", most,
              message->is_trusted ? "" : " before logging in");
     refuse(message, "limit", fault.message);
-  } else if (!request_keep_long_ids(root, message->text, message->length)) {
+  } else if (!rpc_request_keep_long_ids(root, message->text, message->length)) {
     refuse(message, "limit", "out of memory");
   } else if (is_batch) {
     split_batch(message);

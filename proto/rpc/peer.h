@@ -35,7 +35,7 @@ struct RpcPeer {
 struct RpcCall {
   Message *message;
   const cJSON *source;
-  Request request;
+  RpcRequest request;
   bool checked, failed;
   JsonWriter outcome; // the result, or the error object
 };

@@ -92,15 +92,15 @@ static bool check_params(const Method *method, const cJSON *params, JsonFault *f
   return json_schema_check(method->params, params, "", fault);
 }
 
-Request request_check(const Catalog *catalog, const cJSON *source, JsonWriter *error) {
+RpcRequest rpc_request_check(const Catalog *catalog, const cJSON *source, JsonWriter *error) {
   const cJSON *members[MEMBER_COUNT] = {0};
   JsonFault fault;
   if (!read_members(source, members, &fault) || !check_members(members, &fault)) {
     catalog_write_error(catalog, error, "invalid_request", fault.field, fault.message, NULL);
     const cJSON *id = json_member(source, "id");
-    return (Request){.id = is_id(id) ? id : NULL};
+    return (RpcRequest){.id = is_id(id) ? id : NULL};
   }
-  Request request = {
+  RpcRequest request = {
       .id = members[ID],
       .is_notification = !members[ID],
       .params = members[PARAMS] && members[PARAMS]->child ? members[PARAMS] : &no_params,
@@ -137,7 +137,7 @@ static bool keep_long_id(const cJSON *source, JsonSpan whole) {
   return id->valuestring;
 }
 
-bool request_keep_long_ids(cJSON *root, const char *text, size_t length) {
+bool rpc_request_keep_long_ids(cJSON *root, const char *text, size_t length) {
   JsonSpan whole = {text, length};
   if (!cJSON_IsArray(root)) {
     return keep_long_id(root, whole);

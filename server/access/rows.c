@@ -35,8 +35,8 @@ static bool read_quotas(User *user, const char *json, const Amounts *usual, Erro
   }
   for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {
     const cJSON *value = json_member(own, quota_words[quota]);
-    int64_t fallback = user->role == ROLE_ADMIN ? QUOTA_NONE : usual->of[quota];
-    user->quotas.of[quota] = value ? (int64_t)value->valuedouble : fallback;
+    int64_t default_value = user->role == ROLE_ADMIN ? QUOTA_NONE : usual->of[quota];
+    user->quotas.of[quota] = value ? (int64_t)value->valuedouble : default_value;
   }
   cJSON_Delete(own);
   return true;

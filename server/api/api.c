@@ -58,14 +58,14 @@ static bool offload(void *context, RpcPeer *peer, void (*work)(void *), void (*d
                     void *argument) {
   const Sessions *sessions = ((Api *)context)->sessions;
   const Client *client = rpc_peer_data(peer);
-  Offload *errand = sessions->stopping ? NULL : malloc(sizeof *errand);
-  if (errand) {
+  Offload *offloaded = sessions->stopping ? NULL : malloc(sizeof *offloaded);
+  if (offloaded) {
     Task task = {work_offloaded, finish_offloaded, PRIORITY_CALL,
                  client ? client->caller.user : NOBODY};
-    *errand = (Offload){task, work, done, argument};
-    scheduler_submit(sessions->scheduler, &errand->task);
+    *offloaded = (Offload){task, work, done, argument};
+    scheduler_submit(sessions->scheduler, &offloaded->task);
   }
-  return errand != NULL;
+  return offloaded != NULL;
 }
 
 static void forget_shares(void *access, const Thing *thing) {

@@ -79,8 +79,8 @@ static void send_frame(Job *job) {
   job_succeed(job);
 }
 
-static Work encode_frame(Job *job, Effort *effort) {
-  (void)effort;
+static Work encode_frame(Job *job, TimeBudget *time_budget) {
+  (void)time_budget;
   Feed *feed = CONTAINER_OF(job, Feed, job);
   const Simulation *simulation = job_simulation(job);
   JsonWriter *frame = &feed->frame;
@@ -282,7 +282,7 @@ void feeds_leave_unshared(Client *client) {
     Session *session = subscription->feed->session;
     Thing thing = thing_of_session(session->all, client->caller, &session->row);
     if (!access_can_see(client->api->access, client->caller, &thing)) {
-      SessionEvent unshared = {journal_standing(&session->journal).at.tick, "unshared"};
+      SessionEvent unshared = {journal_head(&session->journal).at.tick, "unshared"};
       send_event_to(subscription, subscription->next, &unshared);
       leave(subscription);
     }

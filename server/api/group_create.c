@@ -43,30 +43,31 @@ static bool read_networks(Making *making) {
   return true;
 }
 
-static bool give_network(Session *session, const cJSON *network, Effort *effort, Error *error) {
+static bool give_network(Session *session, const cJSON *network, TimeBudget *time_budget,
+                         Error *error) {
   cJSON member = *network;
   member.string = "network";
   member.next = NULL;
-  return session_change(session, &(cJSON){.type = cJSON_Object, .child = &member}, false, effort,
-                        error);
+  return session_change(session, &(cJSON){.type = cJSON_Object, .child = &member}, false,
+                        time_budget, error);
 }
 
-static bool fill_member(Making *making, size_t index, Effort *effort, Error *error) {
+static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, Error *error) {
   Session *session = group_job_member(&making->call.job, index);
   const cJSON *network = making->networks[index];
   if (!simulation_start_with(&session->simulation, model_hold(making->model),
                              member_seed(making->seed, index), error)) {
     return false;
   }
-  effort->left -= member_cost + simulation_reset_cost(&session->simulation);
+  time_budget->left -= member_cost + simulation_reset_cost(&session->simulation);
   return journal_checkpoint(&session->journal, &session->simulation, error) &&
-         (!network || give_network(session, network, effort, error)) &&
+         (!network || give_network(session, network, time_budget, error)) &&
          (!making->map_name || (session->row.map_name = strdup(making->map_name)) ||
           FAIL_NO_MEMORY(error));
 }
 
 // Alone, so that the model is made once, and a bad call is refused before much is done.
-static Work make_first(GroupJob *job, Effort *effort, Error *error) {
+static Work make_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
   Making *making = (Making *)job;
   const Request *request = group_request(job);
   const World *world = world_named(param_text(request, "world"), error);
@@ -74,7 +75,7 @@ static Work make_first(GroupJob *job, Effort *effort, Error *error) {
   Recipe recipe = {0};
   bool made = map && recipe_read(&recipe, request->params, map, error) &&
               (making->model = models_get(group_job_member(job, 0)->models, &recipe, error)) &&
-              fill_member(making, 0, effort, error) &&
+              fill_member(making, 0, time_budget, error) &&
               group_table_start(&making->table, job, false, error) &&
               group_table_check_size(&making->table, error);
   recipe_clear(&recipe);
@@ -82,8 +83,8 @@ static Work make_first(GroupJob *job, Effort *effort, Error *error) {
   return made ? WORK_DONE : WORK_FAILED;
 }
 
-static Work make_member(GroupJob *job, size_t index, Effort *effort, Error *error) {
-  if (index > 0 && !fill_member((Making *)job, index, effort, error)) {
+static Work make_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
+  if (index > 0 && !fill_member((Making *)job, index, time_budget, error)) {
     return WORK_FAILED;
   }
   group_table_note_observation(&((Making *)job)->table, index);
@@ -106,9 +107,10 @@ static void establish(GroupJob *job) {
   }
 }
 
-static Work write_table(GroupJob *job, Effort *effort, Error *error) {
+static Work write_table(GroupJob *job, TimeBudget *time_budget, Error *error) {
   (void)error;
-  return group_table_write(&((Making *)job)->table, rpc_result(group_request(job)->call), effort);
+  return group_table_write(&((Making *)job)->table, rpc_result(group_request(job)->call),
+                           time_budget);
 }
 
 // Before the group is established, after which nothing may fail.
@@ -141,10 +143,10 @@ static void create_group(const Request *request) {
   static const GroupCallKind kind = {sizeof(Making), begin_create, clear_making};
   GroupCall *call = group_call_prepare(request, &kind);
   if (call) {
-    Birth birth = {request->caller.user, param_text(request, "name"),
-                   param_flag(request, "temporary"), request_client(request)->presence};
-    group_conceive(request->api->sessions, &birth, (size_t)param_integer(request, "count", 1),
-                   &call->job);
+    NewSession wanted = {request->caller.user, param_text(request, "name"),
+                         param_flag(request, "temporary"), request_client(request)->presence};
+    group_job_create(request->api->sessions, &wanted, (size_t)param_integer(request, "count", 1),
+                     &call->job);
   }
 }
 

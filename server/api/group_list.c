@@ -1,5 +1,5 @@
 // group.get, list and delete.
-#include "api/errand.h"
+#include "api/call_task.h"
 #include "api/group_call.h"
 #include "api/methods.h"
 #include "api/page.h"
@@ -30,12 +30,12 @@ static void get_group(const Request *request) {
 }
 
 typedef struct {
-  Errand errand;
+  CallTask task;
   Page page;
 } Listing;
 
-static bool read_shared(Errand *errand, Error *error) {
-  return page_add_shared(&((Listing *)errand)->page, &errand->request, THING_GROUP, NOBODY, error);
+static bool read_shared(CallTask *task, Error *error) {
+  return page_add_shared(&((Listing *)task)->page, &task->request, THING_GROUP, NOBODY, error);
 }
 
 static void add_all(Page *page, const Groups *groups) {
@@ -54,10 +54,10 @@ static void add_own(Page *page, Sessions *sessions, const Account *account) {
   }
 }
 
-static void write_page(Errand *errand) {
-  const Request *request = &errand->request;
+static void write_page(CallTask *task) {
+  const Request *request = &task->request;
   Sessions *sessions = request->api->sessions;
-  Page *page = &((Listing *)errand)->page;
+  Page *page = &((Listing *)task)->page;
   if (request->caller.role == ROLE_ADMIN) {
     add_all(page, &sessions->groups);
   } else {
@@ -81,25 +81,25 @@ static void write_page(Errand *errand) {
   json_close_object(result);
 }
 
-static void clear_listing(Errand *errand) {
-  free(((Listing *)errand)->page.ids);
+static void clear_listing(CallTask *task) {
+  free(((Listing *)task)->page.ids);
 }
 
 static void list_groups(const Request *request) {
-  static const ErrandKind of_admin = {sizeof(Listing), NULL, NULL, write_page, clear_listing};
-  static const ErrandKind of_member = {sizeof(Listing), read_shared, NULL, write_page,
-                                       clear_listing};
+  static const CallTaskKind of_admin = {sizeof(Listing), NULL, NULL, write_page, clear_listing};
+  static const CallTaskKind of_member = {sizeof(Listing), read_shared, NULL, write_page,
+                                         clear_listing};
   Page page;
   Error error;
   if (!page_start(&page, request, 2, &error)) {
     request_end(request, &error);
     return;
   }
-  Errand *errand =
-      errand_prepare(request, request->caller.role == ROLE_ADMIN ? &of_admin : &of_member);
-  if (errand) {
-    ((Listing *)errand)->page = page;
-    errand_submit(errand);
+  CallTask *task =
+      call_task_prepare(request, request->caller.role == ROLE_ADMIN ? &of_admin : &of_member);
+  if (task) {
+    ((Listing *)task)->page = page;
+    call_task_submit(task);
   } else {
     free(page.ids);
   }

@@ -61,8 +61,8 @@ static uint64_t hash_value(const cJSON *value, uint64_t seed) {
   return hash;
 }
 
-static Work repeat_reply(GroupJob *job, Effort *effort, Error *error) {
-  (void)effort;
+static Work repeat_reply(GroupJob *job, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   JsonWriter *result = rpc_result(group_request(job)->call);
   const GroupReply *reply = ((Move *)job)->reply;
   char *stored = NULL;
@@ -101,14 +101,14 @@ static bool is_out_of_step(Move *move) {
   return true;
 }
 
-static bool reset_member(const Move *move, size_t index, Effort *effort, Error *error) {
+static bool reset_member(const Move *move, size_t index, TimeBudget *time_budget, Error *error) {
   Session *session = group_job_member(&move->call.job, index);
   int64_t seed = move->turns[index].seed;
   Command reset = {COMMAND_RESET, .keep_weights = move->keep_weights,
                    .seed =
                        seed < 0 ? episode_next_seed(session->simulation.state) : (uint64_t)seed};
   Applied applied;
-  return session_apply(session, &reset, effort, NULL, &applied, error);
+  return session_apply(session, &reset, time_budget, NULL, &applied, error);
 }
 
 static bool is_out_of_steps(const Move *move, const Simulation *simulation) {
@@ -119,36 +119,36 @@ static bool has_ended(const Move *move, const Simulation *simulation) {
   return simulation->state->status != EPISODE_RUNNING || is_out_of_steps(move, simulation);
 }
 
-static Work move_member(GroupJob *job, size_t index, Effort *effort, Error *error) {
+static Work move_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
   Move *move = (Move *)job;
   Turn *turn = &move->turns[index];
   Session *session = group_job_member(job, index);
-  if (turn->resets && !reset_member(move, index, effort, error)) {
+  if (turn->resets && !reset_member(move, index, time_budget, error)) {
     return WORK_FAILED;
   }
   if (move->is_step) {
     Work work = turn->resets ? WORK_DONE
-                             : session_advance(session, move->actions[index], turn->until, effort,
-                                               &turn->reward, error);
+                             : session_advance(session, move->actions[index], turn->until,
+                                               time_budget, &turn->reward, error);
     if (work != WORK_DONE) {
       return work;
     }
     group_table_note_step(&move->table, index, turn->reward,
-                          is_out_of_steps(move, &session->simulation), effort);
+                          is_out_of_steps(move, &session->simulation), time_budget);
     if (move->autoreset == AUTORESET_SAME_STEP && has_ended(move, &session->simulation) &&
-        !reset_member(move, index, effort, error)) {
+        !reset_member(move, index, time_budget, error)) {
       return WORK_FAILED;
     }
   }
   group_table_note_observation(&move->table, index);
-  effort->left -= group_table_row_cost(&move->table);
+  time_budget->left -= group_table_row_cost(&move->table);
   return WORK_DONE;
 }
 
-static Work write_reply(GroupJob *job, Effort *effort, Error *error) {
+static Work write_reply(GroupJob *job, TimeBudget *time_budget, Error *error) {
   Move *move = (Move *)job;
   JsonWriter *result = rpc_result(group_request(job)->call);
-  if (group_table_write(&move->table, result, effort) == WORK_UNFINISHED) {
+  if (group_table_write(&move->table, result, time_budget) == WORK_UNFINISHED) {
     return WORK_UNFINISHED;
   }
   json_close_object(result);
@@ -179,8 +179,8 @@ static void move_members(GroupJob *job) {
   group_job_move(job, ((Move *)job)->cost, move_member, begin_reply);
 }
 
-static Work check_size(GroupJob *job, Effort *effort, Error *error) {
-  (void)effort;
+static Work check_size(GroupJob *job, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   return group_table_check_size(&((Move *)job)->table, error) ? WORK_DONE : WORK_FAILED;
 }
 

@@ -133,7 +133,7 @@ static bool has_ended(const GroupTable *table, size_t index) {
 }
 
 void group_table_note_step(GroupTable *table, size_t index, double reward, bool is_out_of_steps,
-                           Effort *effort) {
+                           TimeBudget *time_budget) {
   const Simulation *simulation = simulation_at(table, index);
   table->rewards[index] = (float)reward;
   table->terminated[index] = simulation->state->status == EPISODE_TERMINATED;
@@ -149,7 +149,7 @@ void group_table_note_step(GroupTable *table, size_t index, double reward, bool 
     json_integer(json_at(ending, "tick"), simulation->at.tick);
     fields_write(ending, table->final_fields, simulation);
     json_close_object(ending);
-    effort->left -= cost_per_byte * (double)ending->length;
+    time_budget->left -= cost_per_byte * (double)ending->length;
   }
 }
 
@@ -247,12 +247,12 @@ static void encode_column(GroupTable *table, JsonWriter *result) {
   }
 }
 
-static Work write_cells(GroupTable *table, JsonWriter *result, Effort *effort) {
+static Work write_cells(GroupTable *table, JsonWriter *result, TimeBudget *time_budget) {
   for (; table->row < table->job->count; table->row++) {
     size_t before = result->length;
     write_cell(table, result);
-    effort->left -= cost_per_byte * (double)(result->length - before);
-    if (effort->left <= 0 && table->row + 1 < table->job->count) {
+    time_budget->left -= cost_per_byte * (double)(result->length - before);
+    if (time_budget->left <= 0 && table->row + 1 < table->job->count) {
       table->row++;
       return WORK_UNFINISHED;
     }
@@ -262,7 +262,7 @@ static Work write_cells(GroupTable *table, JsonWriter *result, Effort *effort) {
   return WORK_DONE;
 }
 
-Work group_table_write(GroupTable *table, JsonWriter *result, Effort *effort) {
+Work group_table_write(GroupTable *table, JsonWriter *result, TimeBudget *time_budget) {
   size_t columns = COLUMN_FIRST_FIELD + (table->fields ? table->fields->count : 0);
   for (; table->column < columns; table->column++) {
     const char *name = column_name(table);
@@ -272,7 +272,7 @@ Work group_table_write(GroupTable *table, JsonWriter *result, Effort *effort) {
       if (table->row == 0) {
         json_open_list(json_at(result, name));
       }
-      if (write_cells(table, result, effort) == WORK_UNFINISHED) {
+      if (write_cells(table, result, time_budget) == WORK_UNFINISHED) {
         return WORK_UNFINISHED;
       }
     }

@@ -33,8 +33,8 @@ double group_table_writing_cost(const GroupTable *table);
 
 // Notes the reward and whether the episode has ended, before any reset.
 void group_table_note_step(GroupTable *table, size_t index, double reward, bool is_out_of_steps,
-                           Effort *effort);
+                           TimeBudget *time_budget);
 void group_table_note_observation(GroupTable *table, size_t index);
 
 // As members of the object that is open.
-Work group_table_write(GroupTable *table, JsonWriter *result, Effort *effort);
+Work group_table_write(GroupTable *table, JsonWriter *result, TimeBudget *time_budget);

@@ -1,5 +1,5 @@
 // map.put, convert, get, list and delete.
-#include "api/errand.h"
+#include "api/call_task.h"
 #include "api/methods.h"
 #include "api/things.h"
 #include "sessions/map_check.h"
@@ -9,12 +9,12 @@
 #include <stdio.h>
 
 typedef struct {
-  Errand errand;
+  CallTask task;
   Map *map;
-} MapErrand;
+} MapCallTask;
 
-static void release_map(Errand *errand) {
-  map_release(((MapErrand *)errand)->map);
+static void release_map(CallTask *task) {
+  map_release(((MapCallTask *)task)->map);
 }
 
 static bool is_builtin(const char *name) {
@@ -40,16 +40,16 @@ static void write_names(const Request *request, int64_t owner, const char *name,
   json_boolean(json_at(result, "builtin"), owner == NOBODY);
 }
 
-static bool read_given(Errand *errand, Error *error) {
-  const cJSON *given = json_member(errand->request.params, "map");
+static bool read_given(CallTask *task, Error *error) {
+  const cJSON *given = json_member(task->request.params, "map");
   const char *text = cJSON_GetStringValue(given);
   Map *map = text ? map_read_text(text, strlen(text), error) : map_read_json(given, "map", error);
-  ((MapErrand *)errand)->map = map;
-  return map && map_check(map, errand->request.api->sessions->accounts.simd, error);
+  ((MapCallTask *)task)->map = map;
+  return map && map_check(map, task->request.api->sessions->accounts.simd, error);
 }
 
-static bool prepare_put(Errand *errand, Error *error) {
-  const char *name = param_text(&errand->request, "name");
+static bool prepare_put(CallTask *task, Error *error) {
+  const char *name = param_text(&task->request, "name");
   if (is_builtin(name)) {
     return FAIL(error, ERROR_CONFLICT, "name", "\"%s\" is a built-in map; choose another name",
                 name);
@@ -57,20 +57,20 @@ static bool prepare_put(Errand *errand, Error *error) {
   if (strchr(name, '/')) {
     return FAIL(error, ERROR_INVALID, "name", "a map's name has no /, which follows its owner's");
   }
-  if (!read_given(errand, error)) {
+  if (!read_given(task, error)) {
     return false;
   }
-  JsonWriter *result = rpc_result(errand->request.call);
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
-  write_names(&errand->request, errand->request.caller.user, name,
-              ((MapErrand *)errand)->map->world->name);
+  write_names(&task->request, task->request.caller.user, name,
+              ((MapCallTask *)task)->map->world->name);
   json_close_object(result);
   return true;
 }
 
-static bool store_put(Errand *errand, Store *store, Error *error) {
-  const Request *request = &errand->request;
-  const Map *map = ((MapErrand *)errand)->map;
+static bool store_put(CallTask *task, Store *store, Error *error) {
+  const Request *request = &task->request;
+  const Map *map = ((MapCallTask *)task)->map;
   const char *name = param_text(request, "name");
   bool existed = false;
   return (!param_flag(request, "replace") ||
@@ -81,21 +81,21 @@ static bool store_put(Errand *errand, Store *store, Error *error) {
 }
 
 static void put_map(const Request *request) {
-  static const ErrandKind kind = {sizeof(MapErrand), prepare_put, store_put, NULL, release_map};
+  static const CallTaskKind kind = {sizeof(MapCallTask), prepare_put, store_put, NULL, release_map};
   Error error;
   if (account_check(request->account, QUOTA_DISK, &error)) {
-    errand_start(request, &kind);
+    call_task_start(request, &kind);
   } else {
     request_end(request, &error);
   }
 }
 
-static bool convert(Errand *errand, Error *error) {
-  if (!read_given(errand, error)) {
+static bool convert(CallTask *task, Error *error) {
+  if (!read_given(task, error)) {
     return false;
   }
-  const Map *map = ((MapErrand *)errand)->map;
-  JsonWriter *result = rpc_result(errand->request.call);
+  const Map *map = ((MapCallTask *)task)->map;
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
   json_string(json_at(result, "world"), map->world->name);
   json_raw(json_at(result, "map"), map->json, map->json_length);
@@ -104,8 +104,8 @@ static bool convert(Errand *errand, Error *error) {
 }
 
 static void convert_map(const Request *request) {
-  static const ErrandKind kind = {sizeof(MapErrand), convert, .clear = release_map};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(MapCallTask), convert, .clear = release_map};
+  call_task_start(request, &kind);
 }
 
 static void write_map(const Request *request, int64_t owner, const char *name, const char *world,
@@ -118,14 +118,14 @@ static void write_map(const Request *request, int64_t owner, const char *name, c
 }
 
 // A stored map goes out as it is stored, unread.
-static bool write_named(Errand *errand, const char *name, Error *error) {
-  const Request *request = &errand->request;
+static bool write_named(CallTask *task, const char *name, Error *error) {
+  const Request *request = &task->request;
   Thing thing;
   MapEntry entry;
   char *json = NULL;
   if (!request_name_map(request, name, &thing, error) ||
-      !store_find_map_entry(errand_store(errand), thing.owner, thing.name, &entry, error) ||
-      !store_find_map(errand_store(errand), entry.digest, &json, error)) {
+      !store_find_map_entry(call_task_store(task), thing.owner, thing.name, &entry, error) ||
+      !store_find_map(call_task_store(task), entry.digest, &json, error)) {
     return false;
   }
   // Or else it is built in, or has just been replaced.
@@ -140,14 +140,14 @@ static bool write_named(Errand *errand, const char *name, Error *error) {
   return found;
 }
 
-static bool find(Errand *errand, Error *error) {
-  return write_named(errand, param_text(&errand->request, "name"), error) ||
+static bool find(CallTask *task, Error *error) {
+  return write_named(task, param_text(&task->request, "name"), error) ||
          FAIL(error, error->kind, "name", "%s", error->message);
 }
 
 static void get_map(const Request *request) {
-  static const ErrandKind kind = {sizeof(Errand), find};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(CallTask), find};
+  call_task_start(request, &kind);
 }
 
 static void write_entry(void *context, int64_t owner, const char *name, const char *world) {
@@ -157,36 +157,36 @@ static void write_entry(void *context, int64_t owner, const char *name, const ch
   json_close_object(rpc_result(request->call));
 }
 
-static bool list(Errand *errand, Error *error) {
-  JsonWriter *result = rpc_result(errand->request.call);
+static bool list(CallTask *task, Error *error) {
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
   json_open_list(json_at(result, "maps"));
   for (const World *const *world = worlds; *world; world++) {
     for (size_t i = 0; map_builtin_name(*world, i); i++) {
-      write_entry(&errand->request, NOBODY, map_builtin_name(*world, i), (*world)->name);
+      write_entry(&task->request, NOBODY, map_builtin_name(*world, i), (*world)->name);
     }
   }
-  Caller caller = errand->request.caller;
-  MapVisitor visitor = {write_entry, &errand->request};
+  Caller caller = task->request.caller;
+  MapVisitor visitor = {write_entry, &task->request};
   bool listed = caller.role == ROLE_ADMIN
-                    ? store_list_maps(errand_store(errand), NOBODY, visitor, error)
-                    : store_list_visible_maps(errand_store(errand), caller.user, visitor, error);
+                    ? store_list_maps(call_task_store(task), NOBODY, visitor, error)
+                    : store_list_visible_maps(call_task_store(task), caller.user, visitor, error);
   json_close_list(result);
   json_close_object(result);
   return listed;
 }
 
 static void list_maps(const Request *request) {
-  static const ErrandKind kind = {sizeof(Errand), list};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(CallTask), list};
+  call_task_start(request, &kind);
 }
 
-static bool store_deletion(Errand *errand, Store *store, Error *error) {
-  const char *name = param_text(&errand->request, "name");
+static bool store_deletion(CallTask *task, Store *store, Error *error) {
+  const char *name = param_text(&task->request, "name");
   Thing map;
   bool existed = false;
   bool deleted =
-      request_name_map(&errand->request, name, &map, error) &&
+      request_name_map(&task->request, name, &map, error) &&
       store_unname_map(store, map.owner, map.name, &existed, error) &&
       store_remove_shares(store, &map, error) &&
       (existed || (is_builtin(name) ? FAIL(error, ERROR_CONFLICT, "name",
@@ -197,9 +197,9 @@ static bool store_deletion(Errand *errand, Store *store, Error *error) {
 }
 
 static void delete_map(const Request *request) {
-  static const ErrandKind kind = {sizeof(Errand), .store = store_deletion, .changes_access = true,
-                                  .deletes = true};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(CallTask), .store = store_deletion,
+                                    .changes_access = true, .deletes = true};
+  call_task_start(request, &kind);
 }
 
 const Method map_methods[] = {

@@ -178,7 +178,7 @@ void write_beginning(JsonWriter *result, const Session *session) {
   observation_write(result, &session->simulation);
 }
 
-void write_summary(const Request *request, const SessionRow *row, const Standing *standing,
+void write_summary(const Request *request, const SessionRow *row, const JournalHead *head,
                    bool temporary) {
   JsonWriter *result = rpc_result(request->call);
   json_string(json_at(result, "session"), hex_of((uint64_t)row->id).text);
@@ -187,10 +187,10 @@ void write_summary(const Request *request, const SessionRow *row, const Standing
   json_string(json_at(result, "world"), row->world);
   json_string(json_at(result, "controller"), row->controller);
   json_string(json_at(result, "map"), row->map_name);
-  json_integer(json_at(result, "seed"), standing->seed);
-  json_integer(json_at(result, "tick"), standing->at.tick);
-  json_integer(json_at(result, "episode"), standing->episode);
-  json_string(json_at(result, "outcome"), standing->outcome[0] ? standing->outcome : NULL);
+  json_integer(json_at(result, "seed"), head->seed);
+  json_integer(json_at(result, "tick"), head->at.tick);
+  json_integer(json_at(result, "episode"), head->episode);
+  json_string(json_at(result, "outcome"), head->outcome[0] ? head->outcome : NULL);
   json_boolean(json_at(result, "running"), row->pace.running);
   json_boolean(json_at(result, "temporary"), temporary);
 }

@@ -61,7 +61,7 @@ bool action_read(const Simulation *simulation, const cJSON *given, float *action
 
 // Members that several replies share.
 void write_beginning(JsonWriter *result, const Session *session);
-void write_summary(const Request *request, const SessionRow *row, const Standing *standing,
+void write_summary(const Request *request, const SessionRow *row, const JournalHead *head,
                    bool temporary);
 // The whole reply of a call that starts or stops a run, or a subscription to one.
 void write_running(JsonWriter *result, const Session *session);

@@ -9,10 +9,10 @@
 static void describe(Job *job) {
   Session *session = job->session;
   const Pace *pace = &session->row.pace;
-  Standing standing = journal_standing(&session->journal);
+  JournalHead head = journal_head(&session->journal);
   JsonWriter *result = result_of(job);
   json_open_object(result);
-  write_summary(request_of(job), &session->row, &standing, session->temporary);
+  write_summary(request_of(job), &session->row, &head, session->temporary);
   settings_write_json(json_at(result, "params"), &session->simulation.model->spec.settings);
   json_integer(json_at(result, "first_tick"), session_first_tick(session));
   json_at(result, "rate");
@@ -28,8 +28,8 @@ static void get_session(const Request *request) {
   session_call_start(request, &kind);
 }
 
-static Work write_tick_and_hash(Job *job, Effort *effort) {
-  (void)effort;
+static Work write_tick_and_hash(Job *job, TimeBudget *time_budget) {
+  (void)time_budget;
   const Simulation *simulation = &job->session->simulation;
   JsonWriter *result = result_of(job);
   json_open_object(result);
@@ -44,9 +44,9 @@ typedef struct {
   char *name; // the new one, and once that is in place the old one
 } SetCall;
 
-static Work apply_change(Job *job, Effort *effort) {
-  return session_change(job->session, request_of(job)->params, true, effort, &job->error)
-             ? write_tick_and_hash(job, effort)
+static Work apply_change(Job *job, TimeBudget *time_budget) {
+  return session_change(job->session, request_of(job)->params, true, time_budget, &job->error)
+             ? write_tick_and_hash(job, time_budget)
              : WORK_FAILED;
 }
 

@@ -18,7 +18,7 @@ static void clear_making(SessionCall *call) {
   Making *making = (Making *)call;
   playback_clear(&making->playback);
   replay_clear(&making->fork.replay);
-  if (making->child && making->child->residence == RESIDENCE_NASCENT) {
+  if (making->child && making->child->residence == RESIDENCE_PENDING) {
     session_abandon(making->child);
   }
 }
@@ -26,9 +26,9 @@ static void clear_making(SessionCall *call) {
 static bool conceive(Making *making) {
   const Request *request = &making->call.request;
   const Client *client = request_client(request);
-  Birth birth = {request->caller.user, param_text(request, "name"),
-                 param_flag(request, "temporary"), client ? client->presence : NULL};
-  making->child = sessions_conceive(request->api->sessions, &birth, &making->call.job.error);
+  NewSession wanted = {request->caller.user, param_text(request, "name"),
+                       param_flag(request, "temporary"), client ? client->presence : NULL};
+  making->child = sessions_create(request->api->sessions, &wanted, &making->call.job.error);
   return making->child != NULL;
 }
 
@@ -50,7 +50,7 @@ static void establish(Job *job) {
   session_establish(making->child, job, reply);
 }
 
-static Work make_from_spec(Job *job, Effort *effort) {
+static Work make_from_spec(Job *job, TimeBudget *time_budget) {
   const Request *request = request_of(job);
   Session *session = job->session;
   Error *error = &job->error;
@@ -62,16 +62,16 @@ static Work make_from_spec(Job *job, Effort *effort) {
               simulation_start(&session->simulation, session->models, &recipe, seed, error) &&
               journal_checkpoint(&session->journal, &session->simulation, error) &&
               (!json_member(request->params, "network") ||
-               session_change(session, request->params, false, effort, error));
+               session_change(session, request->params, false, time_budget, error));
   recipe_clear(&recipe);
   map_release(map);
   return made ? WORK_DONE : WORK_FAILED;
 }
 
-static Work make_from_recording(Job *job, Effort *effort) {
+static Work make_from_recording(Job *job, TimeBudget *time_budget) {
   Playback *playback = &((Making *)job)->playback;
   Session *session = job->session;
-  Work work = playback_continue(playback, effort, &job->error);
+  Work work = playback_continue(playback, time_budget, &job->error);
   if (work != WORK_FAILED && !budget_claim(&session->models->budget, 0, &job->error)) {
     return WORK_FAILED; // its history is all in memory until it is established
   }
@@ -122,13 +122,14 @@ static void create_session(const Request *request) {
   }
 }
 
-static Work make_fork(Job *job, Effort *effort) {
-  return fork_continue(&((Making *)job)->fork, effort, &job->error);
+static Work make_fork(Job *job, TimeBudget *time_budget) {
+  return fork_continue(&((Making *)job)->fork, time_budget, &job->error);
 }
 
-static Work make_fork_of_present(Job *job, Effort *effort) {
+static Work make_fork_of_present(Job *job, TimeBudget *time_budget) {
   Fork *fork = &((Making *)job)->fork;
-  return job_take_simulation(job, &fork->replay.simulation) ? make_fork(job, effort) : WORK_FAILED;
+  return job_take_simulation(job, &fork->replay.simulation) ? make_fork(job, time_budget)
+                                                            : WORK_FAILED;
 }
 
 static void start_forking(Job *job) {

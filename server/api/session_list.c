@@ -1,12 +1,12 @@
 // session.list: a page from the store, merged with what memory knows better.
-#include "api/errand.h"
+#include "api/call_task.h"
 #include "api/methods.h"
 #include "api/page.h"
 #include "api/session_call.h"
 #include "api/things.h"
 
 typedef struct {
-  Errand errand;
+  CallTask task;
   SessionChoice choice;
   // Its sources are the stored sessions, one list of temporary ones, and for a member the sessions
   // and the groups that are shared with them, since those may be temporary too.
@@ -16,7 +16,7 @@ typedef struct {
 } Listing;
 
 static bool read_shared(Listing *listing, Error *error) {
-  const Request *request = &listing->errand.request;
+  const Request *request = &listing->task.request;
   if (!page_start(&listing->groups, request, 1, error)) {
     return false;
   }
@@ -25,9 +25,9 @@ static bool read_shared(Listing *listing, Error *error) {
          page_add_shared(&listing->groups, request, THING_GROUP, listing->choice.owner, error);
 }
 
-static bool read_stored(Errand *errand, Error *error) {
-  Listing *listing = (Listing *)errand;
-  const Request *request = &errand->request;
+static bool read_stored(CallTask *task, Error *error) {
+  Listing *listing = (Listing *)task;
+  const Request *request = &task->request;
   const char *owner = param_text(request, "owner");
   if (!page_start(&listing->page, request, 4, error)) {
     return false;
@@ -42,7 +42,7 @@ static bool read_stored(Errand *errand, Error *error) {
   if (!(listing->stored.rows = calloc(listing->stored.limit, sizeof(SessionRow)))) {
     return FAIL_NO_MEMORY(error);
   }
-  return store_list_sessions(errand_store(errand), listing->choice, &listing->stored, error) &&
+  return store_list_sessions(call_task_store(task), listing->choice, &listing->stored, error) &&
          (listing->choice.viewer == NOBODY || read_shared(listing, error));
 }
 
@@ -95,32 +95,32 @@ static void gather(Listing *listing, Sessions *sessions) {
 
 // What cannot be for the caller has been left out, but the verdict is the access check's.
 static bool is_listed(const Listing *listing, const SessionRow *row) {
-  const Request *request = &listing->errand.request;
+  const Request *request = &listing->task.request;
   Thing thing = thing_of_session(request->api->sessions, request->caller, row);
   return (listing->choice.owner == NOBODY || listing->choice.owner == row->owner) &&
          access_can_see(request->api->access, request->caller, &thing) &&
-         !sessions_is_nascent(request->api->sessions, row->id);
+         !sessions_is_pending(request->api->sessions, row->id);
 }
 
 // `stored` may be NULL.
 static void write_entry(const Listing *listing, int64_t id, const SessionRow *stored) {
-  const Request *request = &listing->errand.request;
+  const Request *request = &listing->task.request;
   Session *session = sessions_find(request->api->sessions, id);
   bool is_present = session && session->residence == RESIDENCE_PRESENT;
   const SessionRow *row = is_present ? &session->row : stored;
   if (row && is_listed(listing, row)) {
-    Standing standing = is_present ? journal_standing(&session->journal) : row->standing;
+    JournalHead head = is_present ? journal_head(&session->journal) : row->head;
     json_open_object(rpc_result(request->call));
-    write_summary(request, row, &standing, is_present && session->temporary);
+    write_summary(request, row, &head, is_present && session->temporary);
     json_close_object(rpc_result(request->call));
   }
 }
 
-static void write_page(Errand *errand) {
-  Listing *listing = (Listing *)errand;
-  gather(listing, errand->request.api->sessions);
+static void write_page(CallTask *task) {
+  Listing *listing = (Listing *)task;
+  gather(listing, task->request.api->sessions);
   size_t count = page_sort(&listing->page);
-  JsonWriter *result = rpc_result(errand->request.call);
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
   json_open_list(json_at(result, "sessions"));
   const SessionPage *stored = &listing->stored;
@@ -134,8 +134,8 @@ static void write_page(Errand *errand) {
   json_close_object(result);
 }
 
-static void clear_listing(Errand *errand) {
-  Listing *listing = (Listing *)errand;
+static void clear_listing(CallTask *task) {
+  Listing *listing = (Listing *)task;
   for (size_t i = 0; i < listing->stored.count; i++) {
     session_row_clear(&listing->stored.rows[i]);
   }
@@ -145,8 +145,8 @@ static void clear_listing(Errand *errand) {
 }
 
 static void list_sessions(const Request *request) {
-  static const ErrandKind kind = {sizeof(Listing), read_stored, NULL, write_page, clear_listing};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(Listing), read_stored, NULL, write_page, clear_listing};
+  call_task_start(request, &kind);
 }
 
 const Method session_list_methods[] = {{"session.list", list_sessions}, {0}};

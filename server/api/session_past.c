@@ -23,14 +23,14 @@ static Work write_observation(Job *job, const Simulation *simulation) {
   return WORK_DONE;
 }
 
-static Work observe_present(Job *job, Effort *effort) {
-  (void)effort;
+static Work observe_present(Job *job, TimeBudget *time_budget) {
+  (void)time_budget;
   return write_observation(job, job_simulation(job));
 }
 
-static Work observe_past(Job *job, Effort *effort) {
+static Work observe_past(Job *job, TimeBudget *time_budget) {
   ObserveCall *observe = (ObserveCall *)job;
-  Work work = replay_reach(&observe->replay, observe->tick, effort, &job->error);
+  Work work = replay_reach(&observe->replay, observe->tick, time_budget, &job->error);
   if (work != WORK_DONE) {
     return work;
   }
@@ -87,7 +87,7 @@ typedef struct {
   const Controller *controller; // of the present
 } TraceCall;
 
-static Work continue_trace(Job *job, Effort *effort) {
+static Work continue_trace(Job *job, TimeBudget *time_budget) {
   static const char *const own[] = {"tick", "reward", NULL};
   TraceCall *call = (TraceCall *)job;
   Trace *trace = &call->trace;
@@ -98,7 +98,7 @@ static Work continue_trace(Job *job, Effort *effort) {
     }
     trace->fields = call->call.fields;
   }
-  return trace_continue(trace, result_of(job), effort, &job->error);
+  return trace_continue(trace, result_of(job), time_budget, &job->error);
 }
 
 static bool names_reward(const cJSON *names) {
@@ -146,8 +146,9 @@ typedef struct {
   Export export;
 } ExportCall;
 
-static Work continue_export(Job *job, Effort *effort) {
-  Work work = export_continue(&((ExportCall *)job)->export, result_of(job), effort, &job->error);
+static Work continue_export(Job *job, TimeBudget *time_budget) {
+  Work work =
+      export_continue(&((ExportCall *)job)->export, result_of(job), time_budget, &job->error);
   if (work == WORK_DONE) {
     json_close_object(result_of(job));
   }

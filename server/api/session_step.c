@@ -40,10 +40,10 @@ static bool prepare(Move *move, int64_t how_far, double how, const char *const *
            (move->command.kind == COMMAND_RESET ||
             simulation_check_live(&session->simulation, &job->error));
   }
-  Standing standing = journal_standing(&session->journal);
+  JournalHead head = journal_head(&session->journal);
   move->until = tick;
-  move->reward = standing.last_reward;
-  return standing.last_call == move->fingerprint ||
+  move->reward = head.last_reward;
+  return head.last_call == move->fingerprint ||
          FAIL(&job->error, ERROR_TICK_MISMATCH, "at_tick",
               "the session is at tick %" PRId64 ", not %" PRId64 "; resume from there", tick,
               at_tick);
@@ -66,9 +66,9 @@ static Work finish_reply(Move *move) {
   return WORK_DONE;
 }
 
-static Work take_step(Job *job, Effort *effort) {
+static Work take_step(Job *job, TimeBudget *time_budget) {
   Move *move = (Move *)job;
-  Work work = session_advance(job->session, move->command.action, move->until, effort,
+  Work work = session_advance(job->session, move->command.action, move->until, time_budget,
                               &move->reward, &job->error);
   if (work != WORK_DONE) {
     move->call.cut_short = job->session->simulation.at.tick > move->until - move->command.ticks;
@@ -103,11 +103,11 @@ static void step_session(const Request *request) {
   session_call_start(request, &kind);
 }
 
-static Work start_episode(Job *job, Effort *effort) {
+static Work start_episode(Job *job, TimeBudget *time_budget) {
   Move *move = (Move *)job;
   Applied applied;
   if (job->session->simulation.at.tick < move->until &&
-      !session_apply(job->session, &move->command, effort, NULL, &applied, &job->error)) {
+      !session_apply(job->session, &move->command, time_budget, NULL, &applied, &job->error)) {
     return WORK_FAILED;
   }
   json_open_object(result_of(job));

@@ -1,5 +1,5 @@
 // share.get, set, link and unlink.
-#include "api/errand.h"
+#include "api/call_task.h"
 #include "api/experiment.h"
 #include "api/methods.h"
 #include "api/things.h"
@@ -7,7 +7,7 @@
 #include "store/map_rows.h"
 
 typedef struct {
-  Errand errand;
+  CallTask task;
   Thing thing; // its owner is NOBODY while that is known only to the store
   Secret secret;
   int64_t link;
@@ -54,17 +54,17 @@ static bool locate(const Request *request, Thing *thing, Error *error) {
   return group || experiment || no_such_thing(kind, given, error);
 }
 
-static bool check_thing(Errand *errand, Error *error) {
-  const Request *request = &errand->request;
-  Thing *thing = &((Sharing *)errand)->thing;
+static bool check_thing(CallTask *task, Error *error) {
+  const Request *request = &task->request;
+  Thing *thing = &((Sharing *)task)->thing;
   if (thing->kind == THING_MAP) {
     MapEntry map;
-    return store_find_map_entry(errand_store(errand), thing->owner, thing->name, &map, error) &&
+    return store_find_map_entry(call_task_store(task), thing->owner, thing->name, &map, error) &&
            (*map.digest || no_such_thing(THING_MAP, param_text(request, "map"), error));
   }
   if (thing->owner == NOBODY) {
     SessionRow row = {0};
-    bool found = store_find_session(errand_store(errand), thing->id, &row, error);
+    bool found = store_find_session(call_task_store(task), thing->id, &row, error);
     thing->owner = row.owner;
     session_row_clear(&row);
     if (!found) {
@@ -74,14 +74,14 @@ static bool check_thing(Errand *errand, Error *error) {
   return request_check(request, thing, error);
 }
 
-static void write_sharing(Errand *errand) {
-  Access *access = errand->request.api->access;
-  const Thing *thing = &((Sharing *)errand)->thing;
-  JsonWriter *result = rpc_result(errand->request.call);
+static void write_sharing(CallTask *task) {
+  Access *access = task->request.api->access;
+  const Thing *thing = &((Sharing *)task)->thing;
+  JsonWriter *result = rpc_result(task->request.call);
   const Share *shares = directory_shares(&access->directory, thing);
   bool with_all = false;
   json_open_object(result);
-  write_owner(&errand->request, thing->owner);
+  write_owner(&task->request, thing->owner);
   json_open_list(json_at(result, "users"));
   for (const Share *share = shares; share; share = share->next) {
     with_all = with_all || (!share->member && !share_is_link(share));
@@ -101,22 +101,22 @@ static void write_sharing(Errand *errand) {
   json_close_object(result);
 }
 
-static void start(const Request *request, const ErrandKind *kind) {
+static void start(const Request *request, const CallTaskKind *kind) {
   Thing thing;
   Error error;
   if (!locate(request, &thing, &error)) {
     request_end(request, &error);
     return;
   }
-  Sharing *sharing = (Sharing *)errand_prepare(request, kind);
+  Sharing *sharing = (Sharing *)call_task_prepare(request, kind);
   if (sharing) {
     sharing->thing = thing;
-    errand_submit(&sharing->errand);
+    call_task_submit(&sharing->task);
   }
 }
 
 static void get_shares(const Request *request) {
-  static const ErrandKind kind = {sizeof(Sharing), check_thing, NULL, write_sharing};
+  static const CallTaskKind kind = {sizeof(Sharing), check_thing, NULL, write_sharing};
   start(request, &kind);
 }
 
@@ -125,7 +125,7 @@ static bool store_members(Sharing *sharing, const cJSON *names, Store *store, Er
   json_open_list(&writer);
   const cJSON *name = cJSON_IsArray(names) ? names->child : names;
   for (; name; name = cJSON_IsArray(names) ? name->next : NULL) {
-    int64_t member = access_user_named(sharing->errand.request.api->access, name->valuestring);
+    int64_t member = access_user_named(sharing->task.request.api->access, name->valuestring);
     if (member == NOBODY) {
       json_writer_free(&writer);
       return FAIL(error, ERROR_NOT_FOUND, "users", "there is no user \"%s\"", name->valuestring);
@@ -140,10 +140,10 @@ static bool store_members(Sharing *sharing, const cJSON *names, Store *store, Er
   return stored;
 }
 
-static bool store_shares(Errand *errand, Store *store, Error *error) {
-  Sharing *sharing = (Sharing *)errand;
-  const cJSON *names = json_member(errand->request.params, "users");
-  const cJSON *all = json_member(errand->request.params, "all");
+static bool store_shares(CallTask *task, Store *store, Error *error) {
+  Sharing *sharing = (Sharing *)task;
+  const cJSON *names = json_member(task->request.params, "users");
+  const cJSON *all = json_member(task->request.params, "all");
   return (!names || store_members(sharing, names, store, error)) &&
          (!all || store_unshare_with_all(store, &sharing->thing, error)) &&
          (!cJSON_IsTrue(all) || store_add_share(store, &(ShareRow){0, sharing->thing}, error)) &&
@@ -151,25 +151,25 @@ static bool store_shares(Errand *errand, Store *store, Error *error) {
 }
 
 static void set_shares(const Request *request) {
-  static const ErrandKind kind = {sizeof(Sharing),        check_thing,
-                                  store_shares,           write_sharing,
-                                  .changes_access = true, .deletes = true};
+  static const CallTaskKind kind = {sizeof(Sharing),        check_thing,
+                                    store_shares,           write_sharing,
+                                    .changes_access = true, .deletes = true};
   start(request, &kind);
 }
 
-static bool store_link(Errand *errand, Store *store, Error *error) {
-  Sharing *sharing = (Sharing *)errand;
+static bool store_link(CallTask *task, Store *store, Error *error) {
+  Sharing *sharing = (Sharing *)task;
   sharing->secret = secret_make();
   Digest digest = token_digest(sharing->secret.text);
-  ShareRow row = {0, sharing->thing, .digest = &digest, .maker = errand->request.caller.user};
+  ShareRow row = {0, sharing->thing, .digest = &digest, .maker = task->request.caller.user};
   bool stored = store_add_share(store, &row, error);
   sharing->link = row.id;
   return stored && store_check_shares(store, sharing->thing.owner, error);
 }
 
-static void write_link(Errand *errand) {
-  const Sharing *sharing = (Sharing *)errand;
-  JsonWriter *result = rpc_result(errand->request.call);
+static void write_link(CallTask *task) {
+  const Sharing *sharing = (Sharing *)task;
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
   json_string(json_at(result, "link"), hex_of((uint64_t)sharing->link).text);
   json_string(json_at(result, "token"), sharing->secret.text);
@@ -177,22 +177,22 @@ static void write_link(Errand *errand) {
 }
 
 static void make_link(const Request *request) {
-  static const ErrandKind kind = {sizeof(Sharing), check_thing, store_link, write_link,
-                                  .changes_access = true};
+  static const CallTaskKind kind = {sizeof(Sharing), check_thing, store_link, write_link,
+                                    .changes_access = true};
   start(request, &kind);
 }
 
-static bool store_unlinking(Errand *errand, Store *store, Error *error) {
+static bool store_unlinking(CallTask *task, Store *store, Error *error) {
   uint64_t link = 0;
-  return store_remove_link(
-      store, &((Sharing *)errand)->thing,
-      hex_read(param_text(&errand->request, "link"), &link) ? (int64_t)link : 0, error);
+  return store_remove_link(store, &((Sharing *)task)->thing,
+                           hex_read(param_text(&task->request, "link"), &link) ? (int64_t)link : 0,
+                           error);
 }
 
 static void revoke_link(const Request *request) {
-  static const ErrandKind kind = {sizeof(Sharing),        check_thing,
-                                  store_unlinking,        write_sharing,
-                                  .changes_access = true, .deletes = true};
+  static const CallTaskKind kind = {sizeof(Sharing),        check_thing,
+                                    store_unlinking,        write_sharing,
+                                    .changes_access = true, .deletes = true};
   start(request, &kind);
 }
 

@@ -1,7 +1,7 @@
 // user.add, import, list, get, set, renew and revoke.
 #include "api/user.h"
 
-#include "api/errand.h"
+#include "api/call_task.h"
 #include "api/methods.h"
 #include "log/log.h"
 
@@ -90,21 +90,20 @@ static void list_users(const Request *request) {
 }
 
 typedef struct {
-  Errand errand;
+  CallTask task;
   int64_t user;
   Secret secret;
 } Change;
 
-static void log_changed(const Errand *errand, const char *message) {
-  const Request *request = &errand->request;
-  log_change(request, message,
-             access_user_name(request->api->access, ((Change *)errand)->user).text);
+static void log_changed(const CallTask *task, const char *message) {
+  const Request *request = &task->request;
+  log_change(request, message, access_user_name(request->api->access, ((Change *)task)->user).text);
 }
 
-static void write_token(Errand *errand) {
-  JsonWriter *result = rpc_result(errand->request.call);
+static void write_token(CallTask *task) {
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
-  json_string(json_at(result, "token"), ((Change *)errand)->secret.text);
+  json_string(json_at(result, "token"), ((Change *)task)->secret.text);
   json_close_object(result);
 }
 
@@ -120,54 +119,54 @@ static bool enrol(const Request *request, Store *store, const char *name, Secret
   return stored;
 }
 
-static bool store_one(Errand *errand, Store *store, Error *error) {
-  const char *name = param_text(&errand->request, "name");
-  Secret *secret = &((Change *)errand)->secret;
-  return user_name_check(name, error) && enrol(&errand->request, store, name, secret, error) &&
+static bool store_one(CallTask *task, Store *store, Error *error) {
+  const char *name = param_text(&task->request, "name");
+  Secret *secret = &((Change *)task)->secret;
+  return user_name_check(name, error) && enrol(&task->request, store, name, secret, error) &&
          (*secret->text ||
           FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name)) &&
          store_check_users(store, error);
 }
 
-static void report_added(Errand *errand) {
-  log_change(&errand->request, "added a user", param_text(&errand->request, "name"));
-  write_token(errand);
+static void report_added(CallTask *task) {
+  log_change(&task->request, "added a user", param_text(&task->request, "name"));
+  write_token(task);
 }
 
 static void add_user(const Request *request) {
-  static const ErrandKind kind = {sizeof(Change), NULL, store_one, report_added,
-                                  .changes_access = true};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(Change), NULL, store_one, report_added,
+                                    .changes_access = true};
+  call_task_start(request, &kind);
 }
 
 typedef struct {
-  Errand errand;
+  CallTask task;
   ClassList list;
   Secret secrets[CLASS_LIST_MAX];
 } Import;
 
-static bool read_class(Errand *errand, Error *error) {
-  return class_list_read(&((Import *)errand)->list, param_text(&errand->request, "list"),
-                         param_text(&errand->request, "column"), error);
+static bool read_class(CallTask *task, Error *error) {
+  return class_list_read(&((Import *)task)->list, param_text(&task->request, "list"),
+                         param_text(&task->request, "column"), error);
 }
 
-static bool store_class(Errand *errand, Store *store, Error *error) {
-  Import *import = (Import *)errand;
+static bool store_class(CallTask *task, Store *store, Error *error) {
+  Import *import = (Import *)task;
   bool stored = true;
   for (size_t i = 0; stored && i < import->list.count; i++) {
-    stored = enrol(&errand->request, store, import->list.names[i], &import->secrets[i], error);
+    stored = enrol(&task->request, store, import->list.names[i], &import->secrets[i], error);
   }
   return stored && store_check_users(store, error);
 }
 
-static void write_class(Errand *errand) {
-  const Import *import = (Import *)errand;
-  JsonWriter *result = rpc_result(errand->request.call);
+static void write_class(CallTask *task) {
+  const Import *import = (Import *)task;
+  JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
   json_open_list(json_at(result, "users"));
   for (size_t i = 0; i < import->list.count; i++) {
     if (*import->secrets[i].text) {
-      log_change(&errand->request, "added a user", import->list.names[i]);
+      log_change(&task->request, "added a user", import->list.names[i]);
     }
     json_open_object(result);
     json_string(json_at(result, "name"), import->list.names[i]);
@@ -179,18 +178,18 @@ static void write_class(Errand *errand) {
   json_close_object(result);
 }
 
-static void clear_class(Errand *errand) {
-  class_list_clear(&((Import *)errand)->list);
+static void clear_class(CallTask *task) {
+  class_list_clear(&((Import *)task)->list);
 }
 
 static void import_users(const Request *request) {
-  static const ErrandKind kind = {sizeof(Import), read_class,  store_class,
-                                  write_class,    clear_class, .changes_access = true};
-  errand_start(request, &kind);
+  static const CallTaskKind kind = {sizeof(Import), read_class,  store_class,
+                                    write_class,    clear_class, .changes_access = true};
+  call_task_start(request, &kind);
 }
 
 // `owner_refusal` is why this cannot be done to the owner. On failure, it ends the call.
-static Change *prepare_change(const Request *request, const ErrandKind *kind,
+static Change *prepare_change(const Request *request, const CallTaskKind *kind,
                               const char *owner_refusal) {
   Error error;
   const User *user = request_find_user(request, "name", &error);
@@ -198,41 +197,40 @@ static Change *prepare_change(const Request *request, const ErrandKind *kind,
     request_end(request, &error);
     return NULL;
   }
-  Change *change = (Change *)errand_prepare(request, kind);
+  Change *change = (Change *)call_task_prepare(request, kind);
   if (change) {
     change->user = user->id;
   }
   return change;
 }
 
-static bool store_settings(Errand *errand, Store *store, Error *error) {
-  const Request *request = &errand->request;
+static bool store_settings(CallTask *task, Store *store, Error *error) {
+  const Request *request = &task->request;
   const cJSON *quotas = json_member(request->params, "quotas");
   JsonWriter writer = {0};
   json_tree(&writer, quotas ? quotas : &(cJSON){.type = cJSON_Object});
   char *patch = json_take(&writer);
   const bool *admin = param_text(request, "role") ? &(bool){names_admin(request)} : NULL;
   bool stored = (patch || FAIL_NO_MEMORY(error)) &&
-                store_change_user(store, ((Change *)errand)->user, admin, patch, error);
+                store_change_user(store, ((Change *)task)->user, admin, patch, error);
   free(patch);
   return stored;
 }
 
-static void write_changed(Errand *errand) {
-  log_changed(errand, "changed a user's role or quotas");
-  const User *user =
-      directory_user(&errand->request.api->access->directory, ((Change *)errand)->user);
+static void write_changed(CallTask *task) {
+  log_changed(task, "changed a user's role or quotas");
+  const User *user = directory_user(&task->request.api->access->directory, ((Change *)task)->user);
   if (user) {
-    write_user(&errand->request, user);
+    write_user(&task->request, user);
   }
 }
 
 static void set_user(const Request *request) {
-  static const ErrandKind kind = {sizeof(Change), NULL, store_settings, write_changed,
-                                  .changes_access = true};
+  static const CallTaskKind kind = {sizeof(Change), NULL, store_settings, write_changed,
+                                    .changes_access = true};
   Change *change = prepare_change(request, &kind, "the owner is always an admin, with no quotas");
   if (change) {
-    errand_submit(&change->errand);
+    call_task_submit(&change->task);
   }
 }
 
@@ -240,20 +238,20 @@ static const char owner_token_is_a_file[] =
     "the owner's token is the file \"token\" in the data folder; to replace it, delete that and "
     "restart the daemon";
 
-static bool store_token(Errand *errand, Store *store, Error *error) {
-  const Change *change = (Change *)errand;
+static bool store_token(CallTask *task, Store *store, Error *error) {
+  const Change *change = (Change *)task;
   Digest digest = token_digest(change->secret.text);
   return store_set_token(store, change->user, *change->secret.text ? &digest : NULL, error);
 }
 
-static void report_renewed(Errand *errand) {
-  log_changed(errand, "renewed a token");
-  write_token(errand);
+static void report_renewed(CallTask *task) {
+  log_changed(task, "renewed a token");
+  write_token(task);
 }
 
 static void renew_token(const Request *request) {
-  static const ErrandKind kind = {sizeof(Change), NULL, store_token, report_renewed,
-                                  .changes_access = true};
+  static const CallTaskKind kind = {sizeof(Change), NULL, store_token, report_renewed,
+                                    .changes_access = true};
   Change *change = prepare_change(request, &kind, owner_token_is_a_file);
   if (!change) {
     return;
@@ -262,19 +260,19 @@ static void renew_token(const Request *request) {
   if (change->user == request->caller.user) {
     request_client(request)->renewed = token_digest(change->secret.text);
   }
-  errand_submit(&change->errand);
+  call_task_submit(&change->task);
 }
 
-static void report_revoked(Errand *errand) {
-  log_changed(errand, "revoked a token");
+static void report_revoked(CallTask *task) {
+  log_changed(task, "revoked a token");
 }
 
 static void revoke_token(const Request *request) {
-  static const ErrandKind kind = {
+  static const CallTaskKind kind = {
       sizeof(Change), NULL, store_token, report_revoked, .changes_access = true, .deletes = true};
   Change *change = prepare_change(request, &kind, owner_token_is_a_file);
   if (change) {
-    errand_submit(&change->errand);
+    call_task_submit(&change->task);
   }
 }
 

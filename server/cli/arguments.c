@@ -47,13 +47,13 @@ bool integer_read(const char *label, const char *unit, const char *text, int64_t
 }
 
 int64_t argument_integer(const char *option, const char *text, int64_t low, int64_t high,
-                         int64_t fallback) {
+                         int64_t default_value) {
   Error error;
-  if (text && !integer_read(option, "", text, low, high, &fallback, &error)) {
+  if (text && !integer_read(option, "", text, low, high, &default_value, &error)) {
     report_failure(&error);
     exit(EXIT_USAGE);
   }
-  return fallback;
+  return default_value;
 }
 
 int report_failure(const Error *error) {

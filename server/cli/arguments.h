@@ -24,9 +24,10 @@ Operands arguments_read(const Invocation *invocation, const struct poptOption *o
 // Reads a whole number within its bounds. An error names `label`, and `unit`, as in " of MiB".
 bool integer_read(const char *label, const char *unit, const char *text, int64_t low, int64_t high,
                   int64_t *value, Error *error);
-// `text` as a whole number, or `fallback` if it is NULL. Exits with EXIT_USAGE, naming `option`.
+// `text` as a whole number, or `default_value` if it is NULL. Exits with EXIT_USAGE, naming
+// `option`.
 int64_t argument_integer(const char *option, const char *text, int64_t low, int64_t high,
-                         int64_t fallback);
+                         int64_t default_value);
 
 // Prints the error on standard error, and returns EXIT_FAILURE.
 int report_failure(const Error *error);

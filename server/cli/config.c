@@ -16,7 +16,7 @@ static Config config = {.origins = origins};
 
 // A setting is text, or a number, or else the list of origins.
 typedef struct {
-  const char *name, *placeholder, *fallback, *meaning;
+  const char *name, *placeholder, *default_value, *meaning;
   const char **text;
   int64_t *number;
   int64_t low, high;
@@ -24,10 +24,10 @@ typedef struct {
   ConfigFlags flags;
 } Option;
 
-#define QUOTA_OPTION(quota, word, setting, fallback, counted)                                      \
+#define QUOTA_OPTION(quota, word, setting, default_value, counted)                                 \
   {setting,                                                                                        \
    QUOTA_SHIFT(quota) ? "MIB" : "N",                                                               \
-   #fallback,                                                                                      \
+   #default_value,                                                                                 \
    "Most " counted ", for each member",                                                            \
    .number = &config.quotas.of[quota],                                                             \
    0,                                                                                              \
@@ -75,8 +75,8 @@ struct poptOption config_options(ConfigFlags wanted) {
   size_t count = 1;
   for (size_t i = 0; i < OPTION_COUNT; i++) {
     const Option *option = &options[i];
-    snprintf(given[i].help, sizeof given[i].help, option->fallback ? "%s (default: %s)" : "%s",
-             option->meaning, option->fallback);
+    snprintf(given[i].help, sizeof given[i].help, option->default_value ? "%s (default: %s)" : "%s",
+             option->meaning, option->default_value);
     if (option->flags >= wanted) {
       flags[count++] = (struct poptOption){
           option->name, 0, POPT_ARG_ARGV, &given[i].flags, 0, given[i].help, option->placeholder};
@@ -148,8 +148,8 @@ static bool take_overrides(size_t index, Error *error) {
   for (const char **flag = given[index].flags; taken && flag && *flag; flag++) {
     taken = take(index, FROM_FLAG, label, *flag, error);
   }
-  return taken && (given[index].text || !option->fallback ||
-                   take(index, FROM_DEFAULT, label, option->fallback, error));
+  return taken && (given[index].text || !option->default_value ||
+                   take(index, FROM_DEFAULT, label, option->default_value, error));
 }
 
 static bool read_origins(const char *text, Error *error) {

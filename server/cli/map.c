@@ -35,8 +35,8 @@ static bool export_fields(void) {
 static bool export_track(const Map *generated, const char *seed_text, Error *error) {
   Settings settings = {0};
   settings_add(&settings, generated->world->params);
-  int64_t fallback = (int64_t)settings_find(&settings, "track_seed")->value;
-  int64_t seed = argument_integer("--seed", seed_text, 0, (int64_t)SEED_MAX, fallback);
+  int64_t default_value = (int64_t)settings_find(&settings, "track_seed")->value;
+  int64_t seed = argument_integer("--seed", seed_text, 0, (int64_t)SEED_MAX, default_value);
   Map *track = map_generate((uint64_t)seed, error);
   bool printed = print_map(track);
   map_release(track);

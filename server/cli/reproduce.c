@@ -151,7 +151,7 @@ static bool write_report(const JsonWriter *verdicts, const cJSON *summaries, Err
   JsonWriter rest = {.needs_comma = true};
   json_tree(json_at(&rest, "summaries"), summaries);
   json_close_object(&rest);
-  Draft draft;
+  FileDraft draft;
   bool opened = (!rest.failed || FAIL_NO_MEMORY(error)) && folder_make(given.out, 0777, error) &&
                 draft_open(&draft, given.out, REPORT_FILE, error);
   if (opened) {

@@ -179,7 +179,7 @@ static void print_grid(const Table *table, const Row *row) {
 
 int print_results(const Plan *plan, const char *folder) {
   Error error;
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   if (!checkpoint_read(&checkpoint, plan, folder, &error)) {
     return report_failure(&error);
   }

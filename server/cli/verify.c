@@ -34,7 +34,7 @@ static bool replay(const cJSON *recording, Simd simd, Error *error) {
   }
   Scratch scratch = {0};
   Playback playback = {recording, &models};
-  bool sound = playback_continue(&playback, &(Effort){&scratch, INFINITY}, error) == WORK_DONE;
+  bool sound = playback_continue(&playback, &(TimeBudget){&scratch, INFINITY}, error) == WORK_DONE;
   if (sound) {
     printf("ticks %" PRId64 " to %" PRId64 " replay as recorded, ending at hash %s\n",
            playback.first_tick, playback.simulation.at.tick,

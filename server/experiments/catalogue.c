@@ -55,7 +55,7 @@ void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waite
 }
 
 static bool is_visible(const Experiment *experiment) {
-  return experiment->stored && !experiment->doomed;
+  return experiment->stored && !experiment->deleting;
 }
 
 Experiment *catalogue_find(const Catalogue *catalogue, int64_t id) {

@@ -29,10 +29,10 @@ static uint64_t checksum_of(const Header *header, const void *tallies, size_t si
   return XXH3_64bits_withSeed(tallies, size, seed);
 }
 
-bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error) {
+bool checkpoint_start(RunCheckpoint *checkpoint, const Plan *plan, Shard shard, Error *error) {
   Csv header = {0};
   rows_add_header(&header, plan);
-  *checkpoint = (Checkpoint){.shard = shard, .header_bytes = (int64_t)header.length};
+  *checkpoint = (RunCheckpoint){.shard = shard, .header_bytes = (int64_t)header.length};
   if (!header.failed) {
     uint64_t sizes[] = {plan->seed, (uint64_t)plan->trials, plan->condition_count,
                         tally_size(plan)};
@@ -44,8 +44,8 @@ bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Err
   return checkpoint->tallies || FAIL_NO_MEMORY(error);
 }
 
-static bool read_stream(Checkpoint *checkpoint, const Plan *plan, FILE *stream, const char *folder,
-                        Error *error) {
+static bool read_stream(RunCheckpoint *checkpoint, const Plan *plan, FILE *stream,
+                        const char *folder, Error *error) {
   Header header;
   bool whole = fread(&header, sizeof header, 1, stream) == 1 &&
                memcmp(header.format, format, sizeof format) == 0;
@@ -66,7 +66,8 @@ static bool read_stream(Checkpoint *checkpoint, const Plan *plan, FILE *stream, 
   return true;
 }
 
-bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folder, Error *error) {
+bool checkpoint_read(RunCheckpoint *checkpoint, const Plan *plan, const char *folder,
+                     Error *error) {
   if (!checkpoint_start(checkpoint, plan, SHARD_WHOLE, error)) {
     return false;
   }
@@ -95,7 +96,7 @@ int64_t checkpoint_peek(const char *folder) {
   return whole ? header.done : -1;
 }
 
-bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
+bool checkpoint_write(const RunCheckpoint *checkpoint, const Plan *plan, const char *folder,
                       Error *error) {
   size_t begun = 0;
   while (shard_trials_before(checkpoint->shard, plan, begun) < checkpoint->done) {
@@ -106,7 +107,7 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char
   memcpy(header.format, format, sizeof format);
   size_t size = begun * tally_size(plan);
   header.checksum = checksum_of(&header, checkpoint->tallies, size);
-  Draft draft;
+  FileDraft draft;
   if (!draft_open(&draft, folder, CHECKPOINT_FILE, error)) {
     return false;
   }
@@ -115,7 +116,7 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char
   return draft_publish(&draft, error);
 }
 
-int64_t checkpoint_rows_length(const Checkpoint *checkpoint, const Plan *plan) {
+int64_t checkpoint_rows_length(const RunCheckpoint *checkpoint, const Plan *plan) {
   int64_t length = checkpoint->header_bytes;
   for (size_t i = 0; i < plan->condition_count; i++) {
     length += tally_at(plan, checkpoint->tallies, i)->bytes;

@@ -10,16 +10,16 @@ typedef struct {
   int64_t done;
   int64_t header_bytes; // of trials.csv
   void *tallies;        // release it with free
-} Checkpoint;
+} RunCheckpoint;
 
 // A run that has done nothing.
-bool checkpoint_start(Checkpoint *checkpoint, const Plan *plan, Shard shard, Error *error);
+bool checkpoint_start(RunCheckpoint *checkpoint, const Plan *plan, Shard shard, Error *error);
 // `plan` is the folder's, or equal to it.
-bool checkpoint_read(Checkpoint *checkpoint, const Plan *plan, const char *folder, Error *error);
+bool checkpoint_read(RunCheckpoint *checkpoint, const Plan *plan, const char *folder, Error *error);
 // The `done` of the folder's checkpoint, quickly and unchecked; -1 if it cannot be read.
 int64_t checkpoint_peek(const char *folder);
-bool checkpoint_write(const Checkpoint *checkpoint, const Plan *plan, const char *folder,
+bool checkpoint_write(const RunCheckpoint *checkpoint, const Plan *plan, const char *folder,
                       Error *error);
 
 // The length of trials.csv.
-int64_t checkpoint_rows_length(const Checkpoint *checkpoint, const Plan *plan);
+int64_t checkpoint_rows_length(const RunCheckpoint *checkpoint, const Plan *plan);

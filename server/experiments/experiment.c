@@ -11,7 +11,7 @@
 
 // Stores an entry as it was, or removes the experiment. Each has one, so that neither can fail for
 // want of memory.
-typedef struct Chore {
+typedef struct FolderTask {
   Task task;
   Experiment *experiment;
   Entry entry;
@@ -19,11 +19,11 @@ typedef struct Chore {
   bool busy, removes, failed;
   Error error;
   int64_t bytes_beside_rows;
-} Chore;
+} FolderTask;
 
 void experiment_free(Experiment *experiment) {
   plan_free(experiment->plan);
-  free(experiment->chore);
+  free(experiment->folder_task);
   free(experiment->folder);
   free(experiment);
 }
@@ -59,10 +59,10 @@ Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *ent
   experiment->id = id;
   experiment->catalogue = catalogue;
   experiment->folder = strdup(folder.text);
-  experiment->chore = calloc(1, sizeof *experiment->chore);
+  experiment->folder_task = calloc(1, sizeof *experiment->folder_task);
   experiment->entry = *entry;
   Account *account = accounts_get(catalogue->accounts, entry->owner, &(Error){0});
-  if (experiment->folder && experiment->chore && account) {
+  if (experiment->folder && experiment->folder_task && account) {
     HASH_ADD(hh, catalogue->by_id, id, sizeof id, experiment);
   }
   if (!experiment->hh.tbl) {
@@ -85,66 +85,66 @@ static void note_failure(Experiment *experiment, const Error *error) {
   experiment->entry.state = EXPERIMENT_FAILED;
   experiment->error = *error;
   // One that was never stored has been refused, and leaves nothing behind.
-  experiment->doomed |= !experiment->stored;
+  experiment->deleting |= !experiment->stored;
   if (experiment->stored) {
     LOG(LOG_ERROR, "an experiment failed", "experiment", hex_of((uint64_t)experiment->id).text,
         "error", error->message);
   }
 }
 
-static void do_chore(Task *task, Scratch *scratch) {
+static void update_folder(Task *task, Scratch *scratch) {
   (void)scratch;
-  Chore *chore = CONTAINER_OF(task, Chore, task);
-  const char *folder = chore->experiment->folder;
-  chore->failed = chore->removes ? !entry_remove(folder, &chore->error)
-                                 : !entry_write(&chore->entry, folder, &chore->error);
-  chore->bytes_beside_rows = entry_bytes_beside_rows(folder);
+  FolderTask *update = CONTAINER_OF(task, FolderTask, task);
+  const char *folder = update->experiment->folder;
+  update->failed = update->removes ? !entry_remove(folder, &update->error)
+                                   : !entry_write(&update->entry, folder, &update->error);
+  update->bytes_beside_rows = entry_bytes_beside_rows(folder);
 }
 
 static void tend(Experiment *experiment);
 
-static void end_chore(Task *task) {
-  Chore *chore = CONTAINER_OF(task, Chore, task);
-  Experiment *experiment = chore->experiment;
-  chore->busy = false;
-  if (chore->removes) {
+static void finish_folder_update(Task *task) {
+  FolderTask *update = CONTAINER_OF(task, FolderTask, task);
+  Experiment *experiment = update->experiment;
+  update->busy = false;
+  if (update->removes) {
     HASH_DEL(experiment->catalogue->by_id, experiment);
-    const Error *of_removal = chore->failed ? &chore->error : NULL;
+    const Error *of_removal = update->failed ? &update->error : NULL;
     wake_all(&experiment->waiters, NULL, experiment->stored ? of_removal : &experiment->error);
     experiment_free(experiment);
     return;
   }
-  experiment->bytes_beside_rows = chore->bytes_beside_rows;
-  if (!chore->failed) {
+  experiment->bytes_beside_rows = update->bytes_beside_rows;
+  if (!update->failed) {
     experiment->stored = true;
-    experiment->owner_on_disk = chore->owner;
+    experiment->owner_on_disk = update->owner;
   } else if (!experiment->stored) {
-    note_failure(experiment, &chore->error);
-  } else if (!experiment->doomed) {
+    note_failure(experiment, &update->error);
+  } else if (!experiment->deleting) {
     set_owner(experiment, experiment->owner_on_disk); // so that a hand-over can be asked for again
-    wake_all(&experiment->waiters, experiment, &chore->error);
+    wake_all(&experiment->waiters, experiment, &update->error);
   }
   tend(experiment);
 }
 
 // Takes the next step towards what the experiment should be, and wakes its waiters once it is that.
 static void tend(Experiment *experiment) {
-  count_against(experiment, experiment->doomed ? NULL : experiment->account);
-  bool should_stop = experiment->doomed || experiment->entry.state != EXPERIMENT_RUNNING;
+  count_against(experiment, experiment->deleting ? NULL : experiment->account);
+  bool should_stop = experiment->deleting || experiment->entry.state != EXPERIMENT_RUNNING;
   if (experiment->runner && should_stop) {
     runner_stop(experiment->runner);
     return;
   }
-  Chore *chore = experiment->chore;
-  if (chore->busy) {
+  FolderTask *update = experiment->folder_task;
+  if (update->busy) {
     return;
   }
-  if (experiment->doomed || experiment->changed) {
-    Task task = {do_chore, end_chore, PRIORITY_CALL, experiment->entry.owner};
-    *chore =
-        (Chore){task, experiment, experiment->entry, experiment->account, true, experiment->doomed};
+  if (experiment->deleting || experiment->changed) {
+    Task task = {update_folder, finish_folder_update, PRIORITY_CALL, experiment->entry.owner};
+    *update = (FolderTask){task, experiment,          experiment->entry, experiment->account,
+                           true, experiment->deleting};
     experiment->changed = false;
-    scheduler_submit(experiment->catalogue->scheduler, &chore->task);
+    scheduler_submit(experiment->catalogue->scheduler, &update->task);
   } else if (experiment->stored) {
     wake_all(&experiment->waiters, experiment, NULL);
   }
@@ -154,7 +154,7 @@ static void on_progress(void *context, RunProgress progress) {
   Experiment *experiment = context;
   Entry *entry = &experiment->entry;
   entry->progress = progress;
-  experiment->changed |= !experiment->stored && !experiment->chore->busy;
+  experiment->changed |= !experiment->stored && !experiment->folder_task->busy;
   Error refusal;
   if (entry->state == EXPERIMENT_RUNNING && experiment->stored && experiment->account &&
       !account_check(experiment->account, QUOTA_DISK, &refusal)) {
@@ -173,7 +173,7 @@ static void on_ended(void *context, bool finished, const Error *error) {
   Entry *entry = &experiment->entry;
   experiment->runner = NULL;
   drop_plan(experiment);
-  bool accepted = experiment->stored || experiment->chore->busy;
+  bool accepted = experiment->stored || experiment->folder_task->busy;
   if (finished) {
     entry->state = EXPERIMENT_FINISHED;
   } else if (entry->state == EXPERIMENT_RUNNING && (error || !accepted)) {
@@ -228,7 +228,7 @@ void experiment_cancel(Experiment *experiment, Waiter *waiter) {
 }
 
 void experiment_delete(Experiment *experiment, Waiter *waiter) {
-  experiment->doomed = true;
+  experiment->deleting = true;
   tend_for(experiment, waiter);
 }
 

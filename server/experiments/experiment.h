@@ -40,11 +40,11 @@ struct Experiment {
   char *folder;
   Plan *plan;
   Runner *runner;
-  Account *account; // that it counts against, until it is doomed
+  Account *account; // that it counts against, until its deletion begins
   Account *owner_on_disk;
   int64_t bytes_beside_rows, bytes_counted;
-  bool stored, changed, doomed;
-  struct Chore *chore;
+  bool stored, changed, deleting;
+  struct FolderTask *folder_task;
   Waiter *waiters;
   UT_hash_handle hh;
 };

@@ -62,7 +62,7 @@ static void sync_folder(const char *folder) {
   }
 }
 
-bool draft_open(Draft *draft, const char *folder, const char *name, Error *error) {
+bool draft_open(FileDraft *draft, const char *folder, const char *name, Error *error) {
   Path path = draft_of(folder, name);
   draft->stream = file_open(path.text, "we", &draft->buffer);
   draft->folder = folder;
@@ -70,7 +70,7 @@ bool draft_open(Draft *draft, const char *folder, const char *name, Error *error
   return draft->stream || fail_on_file(error, "write", path_in(folder, name).text);
 }
 
-void draft_discard(Draft *draft) {
+void draft_discard(FileDraft *draft) {
   if (draft->stream) {
     fclose(draft->stream);
     draft->stream = NULL;
@@ -78,7 +78,7 @@ void draft_discard(Draft *draft) {
   }
 }
 
-bool draft_publish(Draft *draft, Error *error) {
+bool draft_publish(FileDraft *draft, Error *error) {
   Path path = path_in(draft->folder, draft->name);
   FILE *stream = draft->stream;
   if (fflush(stream) != 0 || ferror(stream) || fdatasync(fileno(stream)) != 0) {
@@ -97,7 +97,7 @@ bool draft_publish(Draft *draft, Error *error) {
 }
 
 bool file_replace(const char *folder, const char *name, Piece text, Error *error) {
-  Draft draft;
+  FileDraft draft;
   if (!draft_open(&draft, folder, name, error)) {
     return false;
   }
@@ -106,7 +106,7 @@ bool file_replace(const char *folder, const char *name, Piece text, Error *error
 }
 
 bool file_replace_json(const char *folder, const char *name, JsonWriter *json, Error *error) {
-  Draft draft;
+  FileDraft draft;
   bool opened = json->failed ? FAIL_NO_MEMORY(error) : draft_open(&draft, folder, name, error);
   if (opened) {
     indent_json(&(Indenter){draft.stream}, json->text, json->length);

@@ -44,12 +44,12 @@ typedef struct {
   FILE *stream;
   const char *folder, *name;
   StreamBuffer buffer;
-} Draft;
+} FileDraft;
 
-bool draft_open(Draft *draft, const char *folder, const char *name, Error *error);
+bool draft_open(FileDraft *draft, const char *folder, const char *name, Error *error);
 // Ends it, and fails if any write to the stream did.
-bool draft_publish(Draft *draft, Error *error);
-void draft_discard(Draft *draft); // one that has ended, or is zeros, is fine
+bool draft_publish(FileDraft *draft, Error *error);
+void draft_discard(FileDraft *draft); // one that has ended, or is zeros, is fine
 
 // A draft from beginning to end.
 bool file_replace(const char *folder, const char *name, Piece text, Error *error);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool add_given(const Plan *plan, const cJSON *rows, Checkpoint *checkpoint, Csv *csv,
+static bool add_given(const Plan *plan, const cJSON *rows, RunCheckpoint *checkpoint, Csv *csv,
                       Error *error) {
   Condition condition;
   Csv coordinates = {0};
@@ -55,7 +55,7 @@ static char *make_report(const JsonWriter *summary) {
   return html;
 }
 
-static bool write_files(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint,
+static bool write_files(JsonWriter *writer, const Plan *plan, const RunCheckpoint *checkpoint,
                         Csv *csv, const cJSON *given_summary) {
   JsonWriter summary = {0};
   if (given_summary) {
@@ -80,7 +80,7 @@ static bool write_files(JsonWriter *writer, const Plan *plan, const Checkpoint *
 
 bool given_rows_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows,
                             const cJSON *summary, Error *error) {
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   Csv csv = {0};
   rows_add_header(&csv, plan);
   bool written = checkpoint_start(&checkpoint, plan, SHARD_WHOLE, error) &&

@@ -18,7 +18,7 @@ typedef struct {
   Plan *plan;
   const char *first; // the folder that the others must agree with
   char *spec;        // its text
-  Checkpoint sum;
+  RunCheckpoint sum;
   Part *parts; // by shard
   int64_t count;
 } Merge;
@@ -29,7 +29,8 @@ static bool is_same_file(const char *a, const char *b) {
          one.st_ino == other.st_ino;
 }
 
-static bool open_rows(const Merge *merge, Part *part, const Checkpoint *checkpoint, Error *error) {
+static bool open_rows(const Merge *merge, Part *part, const RunCheckpoint *checkpoint,
+                      Error *error) {
   Path path = path_in(part->folder, ROWS_FILE);
   struct stat status;
   part->rows = fopen(path.text, "rbe");
@@ -41,7 +42,7 @@ static bool open_rows(const Merge *merge, Part *part, const Checkpoint *checkpoi
          FAIL(error, ERROR_STORAGE, "", "%s has been changed or cut short", path.text);
 }
 
-static bool place_shard(Merge *merge, const char *folder, const Checkpoint *checkpoint,
+static bool place_shard(Merge *merge, const char *folder, const RunCheckpoint *checkpoint,
                         Error *error) {
   long long index = checkpoint->shard.index;
   long long count = checkpoint->shard.count;
@@ -82,7 +83,7 @@ static bool check_spec(const Merge *merge, const char *folder, Error *error) {
 }
 
 static bool add_shard(Merge *merge, const char *folder, Error *error) {
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   if (!check_spec(merge, folder, error) ||
       !checkpoint_read(&checkpoint, merge->plan, folder, error)) {
     return error->kind == ERROR_CONFLICT &&

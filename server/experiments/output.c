@@ -25,12 +25,12 @@ bool output_remove(const char *folder, Error *error) {
   return true;
 }
 
-static bool is_shard(const Checkpoint *checkpoint, Shard shard) {
+static bool is_shard(const RunCheckpoint *checkpoint, Shard shard) {
   return checkpoint->shard.index == shard.index && checkpoint->shard.count == shard.count;
 }
 
 bool output_is_finished(const Plan *plan, const char *folder, Shard shard) {
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   Error ignored;
   if (!file_exists(folder, SUMMARY_FILE) || !plan_check_folder(plan, folder, &ignored) ||
       !checkpoint_read(&checkpoint, plan, folder, &ignored)) {
@@ -54,7 +54,7 @@ static bool lock_folder(Output *output, Error *error) {
 }
 
 static bool resume(Output *output, Shard shard, Error *error) {
-  const Checkpoint *found = &output->checkpoint;
+  const RunCheckpoint *found = &output->checkpoint;
   if (!plan_check_folder(output->plan, output->folder, error) ||
       !checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
     Error cause = *error;
@@ -148,7 +148,7 @@ bool output_save_if_due(Output *output, Error *error) {
 }
 
 bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scratch, Error *error) {
-  const Checkpoint *checkpoint = &output->checkpoint;
+  const RunCheckpoint *checkpoint = &output->checkpoint;
   // A shard may lack the trials that are drawn.
   if (checkpoint->shard.count == 1 && !output->paths &&
       !(output->paths = paths_create(output->plan, checkpoint->tallies, simd))) {

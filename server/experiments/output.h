@@ -10,7 +10,7 @@ typedef struct {
   const char *folder; // NULL until it is open
   int lock;           // a descriptor
   FILE *rows;
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   uint64_t next_save; // on uv_hrtime's clock
   Paths *paths;
   bool finished; // still so once it is closed

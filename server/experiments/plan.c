@@ -15,7 +15,7 @@ enum { DEFAULT_TRIALS = 100 };
 
 // Appended to a world's own, so that it is checked, set and swept as they are.
 static const Param chain_params[] = {
-    {.name = "episodes", .type = PARAM_INTEGER, .fallback = 1, .low = 1, .high = 100000},
+    {.name = "episodes", .type = PARAM_INTEGER, .default_value = 1, .low = 1, .high = 100000},
     {0},
 };
 

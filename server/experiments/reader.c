@@ -17,7 +17,7 @@ bool reader_catch_up(Reader *reader, Error *error) {
                           reader->done == checkpoint_peek(reader->folder))) {
     return true;
   }
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   if (!reader_open(reader, error) ||
       !checkpoint_read(&checkpoint, reader->plan, reader->folder, error)) {
     return false;

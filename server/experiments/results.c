@@ -87,7 +87,7 @@ static bool write_page(JsonWriter *writer, const Reader *reader, Cursor *at, int
 }
 
 static bool write_summary_so_far(JsonWriter *writer, const Reader *reader, Error *error) {
-  Checkpoint checkpoint;
+  RunCheckpoint checkpoint;
   if (!checkpoint_read(&checkpoint, reader->plan, reader->folder, error)) {
     return false;
   }

@@ -1,6 +1,6 @@
 #include "experiments/runner.h"
 
-#include "experiments/cutter.h"
+#include "experiments/batcher.h"
 #include "experiments/output.h"
 
 #include <math.h>
@@ -32,7 +32,7 @@ struct Runner {
   size_t claimed; // bytes of the budget
 
   double slice;
-  Cutter cutter;
+  Batcher batcher;
   atomic_size_t checked;
   RunProgress progress;
   double nanoseconds; // expected of all its trials
@@ -62,8 +62,8 @@ static void check_conditions(Task *task, Scratch *scratch) {
   size_t i = 0;
   while (!slot->failed && uv_hrtime() < deadline &&
          (i = runner->checked++) < runner->plan->condition_count) {
-    slot->failed = !trial_cost_find(runner->plan, i, runner->options.simd, &runner->cutter.costs[i],
-                                    &slot->error);
+    slot->failed = !trial_cost_find(runner->plan, i, runner->options.simd,
+                                    &runner->batcher.costs[i], &slot->error);
   }
 }
 
@@ -148,7 +148,7 @@ static void count_done(Runner *runner, size_t condition, const Tally *tally) {
   runner->progress.done += tally->trials;
   runner->progress.bytes += tally->bytes;
   runner->progress.fraction +=
-      (double)tally->trials * runner->cutter.costs[condition].nanoseconds / runner->nanoseconds;
+      (double)tally->trials * runner->batcher.costs[condition].nanoseconds / runner->nanoseconds;
 }
 
 static void tell_progress(Runner *runner) {
@@ -160,7 +160,7 @@ static void tell_progress(Runner *runner) {
 // It makes do with fewer batches at a time, to leave most of the user's budget for their other
 // work, and nearly all of the daemon's for other users.
 static bool claim_batches(Runner *runner, Error *error) {
-  size_t each = cutter_batch_bytes(&runner->cutter);
+  size_t each = batcher_batch_bytes(&runner->batcher);
   double share = 1.0 / 4;
   for (const Budget *budget = runner->options.budget; budget; budget = budget->whole) {
     double fits = share * ((double)budget->limit - (double)budget->used) / (double)each;
@@ -178,12 +178,12 @@ static void begin_running(Runner *runner) {
   for (size_t i = 0; i < plan->condition_count; i++) {
     int64_t trials = shard_trials_before(runner->options.shard, plan, i + 1) -
                      shard_trials_before(runner->options.shard, plan, i);
-    runner->nanoseconds += (double)trials * runner->cutter.costs[i].nanoseconds;
+    runner->nanoseconds += (double)trials * runner->batcher.costs[i].nanoseconds;
   }
   for (size_t i = 0; runner->output.checkpoint.tallies && i < plan->condition_count; i++) {
     count_done(runner, i, tally_at(plan, runner->output.checkpoint.tallies, i));
   }
-  runner->cutter.done = runner->progress.done;
+  runner->batcher.done = runner->progress.done;
   tell_progress(runner);
 }
 
@@ -212,10 +212,10 @@ static void tend_batches(Runner *runner) {
   if (!runner->keeper.busy && !runner->keeper.failed) {
     tend_keeper(runner);
   }
-  while (!runner->stopping && runner->cutter.done < runner->progress.total &&
+  while (!runner->stopping && runner->batcher.done < runner->progress.total &&
          runner->newest - runner->oldest < runner->slot_count) {
     Slot *slot = slot_at(runner, runner->newest);
-    if (cutter_fill(&runner->cutter, &slot->batch, &slot->error)) {
+    if (batcher_fill(&runner->batcher, &slot->batch, &slot->error)) {
       runner->newest++;
     } else {
       fail_with(runner, &slot->error);
@@ -251,9 +251,9 @@ static void end(Runner *runner) {
   for (size_t i = 0; i < runner->slot_count; i++) {
     batch_free(&runner->slots[i].batch);
   }
-  stage_release(runner->cutter.stage);
+  stage_release(runner->batcher.stage);
   budget_refund(options.budget, runner->claimed);
-  free(runner->cutter.costs);
+  free(runner->batcher.costs);
   free(runner);
   options.ended(options.context, finished, failed ? &error : NULL);
 }
@@ -308,7 +308,7 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options,
   runner->plan = plan;
   runner->options = options;
   runner->claimed = bytes;
-  runner->cutter = (Cutter){plan, options.shard, options.simd, options.threads, costs};
+  runner->batcher = (Batcher){plan, options.shard, options.simd, options.threads, costs};
   runner->slice = (options.among_sessions ? 1 : 50) * SLICE_NANOSECONDS;
   runner->progress.total = shard_trials(options.shard, plan);
   runner->slot_count = slot_count;

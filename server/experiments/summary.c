@@ -119,13 +119,13 @@ static void write_legend(JsonWriter *writer, const Plan *plan) {
   for (size_t i = 0; i < plan->parameter_count; i++) {
     const Param *param = plan->parameters[i]->param;
     if (param->source != SOURCE_PAPER) {
-      setting_describe(writer, &(Setting){param, param->fallback});
+      setting_describe(writer, &(Setting){param, param->default_value});
     }
   }
   json_close_list(writer);
 }
 
-static void write_head(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint) {
+static void write_head(JsonWriter *writer, const Plan *plan, const RunCheckpoint *checkpoint) {
   json_open_object(writer);
   json_string(json_at(writer, "hebbd"), HEBBD_VERSION);
   json_integer(json_at(writer, "simulation_version"), SIMULATION_VERSION);
@@ -151,7 +151,7 @@ static void write_tail(JsonWriter *writer, const Paths *paths) {
   json_close_object(writer);
 }
 
-void summary_write(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint) {
+void summary_write(JsonWriter *writer, const Plan *plan, const RunCheckpoint *checkpoint) {
   write_head(writer, plan, checkpoint);
   for (size_t i = 0; i < plan->condition_count; i++) {
     write_condition(writer, plan, i, tally_at(plan, checkpoint->tallies, i));
@@ -167,10 +167,10 @@ static void pour(JsonWriter *writer, FILE *report, Indenter *summary) {
   writer->length = 0;
 }
 
-bool summary_publish(const char *folder, const Plan *plan, const Checkpoint *checkpoint,
+bool summary_publish(const char *folder, const Plan *plan, const RunCheckpoint *checkpoint,
                      const Paths *paths, Error *error) {
   enum { PART_BYTES = 1 << 16 };
-  Draft report = {0}, summary = {0};
+  FileDraft report = {0}, summary = {0};
   bool written = draft_open(&report, folder, REPORT_FILE, error) &&
                  draft_open(&summary, folder, SUMMARY_FILE, error);
   if (written) {

@@ -4,10 +4,10 @@
 #include "experiments/paths.h"
 
 // Writes an ExperimentSummary of the trials so far.
-void summary_write(JsonWriter *writer, const Plan *plan, const Checkpoint *checkpoint);
+void summary_write(JsonWriter *writer, const Plan *plan, const RunCheckpoint *checkpoint);
 // The same as the folder's report and then its summary, a part at a time, since it may be large.
 // `paths` may be NULL.
-bool summary_publish(const char *folder, const Plan *plan, const Checkpoint *checkpoint,
+bool summary_publish(const char *folder, const Plan *plan, const RunCheckpoint *checkpoint,
                      const Paths *paths, Error *error);
 // An ExperimentMean, or null if there was no value.
 void summary_write_mean(JsonWriter *writer, const Moments *moments);

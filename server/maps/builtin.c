@@ -37,7 +37,7 @@ static struct Builtin *builtin_named(const char *name, Error *error) {
   return NULL;
 }
 
-bool draft_from_builtin(Draft *draft, const char *name, Error *error) {
+bool draft_from_builtin(MapDraft *draft, const char *name, Error *error) {
   const struct Builtin *builtin = builtin_named(name, error);
   if (!builtin) {
     return false;
@@ -57,7 +57,7 @@ Map *map_builtin(const char *name, Error *error) {
   }
   pthread_mutex_lock(&lock);
   if (!builtin->map) {
-    Draft draft = {0};
+    MapDraft draft = {0};
     builtin->map = draft_finish(&draft, draft_from_builtin(&draft, name, error), error);
   }
   Map *map = builtin->map ? map_hold(builtin->map) : NULL;

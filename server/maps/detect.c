@@ -17,7 +17,7 @@ static char opening_bracket(Text text) {
   return 0;
 }
 
-static bool draft_from_text(Draft *draft, Text text, Error *error) {
+static bool draft_from_text(MapDraft *draft, Text text, Error *error) {
   if (text_length(text_trim(text)) == 0) {
     return FAIL(error, ERROR_INVALID, "", "the map is empty");
   }
@@ -41,7 +41,7 @@ Map *map_read_text(const char *text, size_t length, Error *error) {
     error_set(error, ERROR_LIMIT, "", "the map is larger than the limit of %d bytes", MAP_TEXT_MAX);
     return NULL;
   }
-  Draft draft = {0};
+  MapDraft draft = {0};
   Text whole = {text, text + length};
   char *storage = NULL;
   bool read = text_decode(&whole, &storage, error) && draft_from_text(&draft, whole, error);

@@ -42,6 +42,6 @@ void map_write_fields(FILE *stream, const Spec *spec) {
 }
 
 Map *map_generate(uint64_t track_seed, Error *error) {
-  Draft draft = {.world = &maze_world};
+  MapDraft draft = {.world = &maze_world};
   return draft_finish(&draft, maze_generate(track_seed, &draft.maze, error), error);
 }

@@ -18,24 +18,24 @@ typedef struct {
   MazeMap maze;
   ArenaMap arena;
   cJSON *params;
-} Draft;
+} MapDraft;
 
 // Takes over what the draft holds, and makes a map of it if it is `complete`.
-Map *draft_finish(Draft *draft, bool complete, Error *error);
+Map *draft_finish(MapDraft *draft, bool complete, Error *error);
 
-bool draft_from_json(Draft *draft, const cJSON *object, const char *field, Error *error);
-bool draft_from_json_text(Draft *draft, Text text, Error *error);
-bool draft_from_builtin(Draft *draft, const char *name, Error *error);
-bool draft_from_novelty(Draft *draft, Text text, Error *error);
-bool draft_from_raahn_xml(Draft *draft, Text text, Error *error);
-bool draft_from_readings(Draft *draft, Text text, Error *error);
+bool draft_from_json(MapDraft *draft, const cJSON *object, const char *field, Error *error);
+bool draft_from_json_text(MapDraft *draft, Text text, Error *error);
+bool draft_from_builtin(MapDraft *draft, const char *name, Error *error);
+bool draft_from_novelty(MapDraft *draft, Text text, Error *error);
+bool draft_from_raahn_xml(MapDraft *draft, Text text, Error *error);
+bool draft_from_readings(MapDraft *draft, Text text, Error *error);
 // Whether a header near the top names any two of the columns of a table of readings.
 bool has_readings_header(Text text);
 
 // Appends the wall {x1, y1, x2, y2}, which a file gives on `line`.
 bool maze_add_wall(MazeMap *maze, const double ends[4], size_t line, Error *error);
 // Sets the draft's params from a JSON object.
-__attribute__((format(printf, 3, 4))) bool draft_suggest(Draft *draft, Error *error,
+__attribute__((format(printf, 3, 4))) bool draft_suggest(MapDraft *draft, Error *error,
                                                          const char *format, ...);
 
 // The members of each world's JSON. `object` has passed the schema.

@@ -42,7 +42,7 @@ static Shape shape_of(const cJSON *object) {
   return json_member(object, "light") || json_member(object, "sound") ? SHAPE_ARENA : SHAPE_MAZE;
 }
 
-static bool read_members(Draft *draft, Shape shape, const cJSON *object, Error *error) {
+static bool read_members(MapDraft *draft, Shape shape, const cJSON *object, Error *error) {
   if (shape == SHAPE_BUILTIN) {
     return draft_from_builtin(draft, json_member(object, "builtin")->valuestring, error);
   }
@@ -51,7 +51,7 @@ static bool read_members(Draft *draft, Shape shape, const cJSON *object, Error *
                              : arena_read_members(&draft->arena, object, error);
 }
 
-bool draft_from_json(Draft *draft, const cJSON *object, const char *field, Error *error) {
+bool draft_from_json(MapDraft *draft, const cJSON *object, const char *field, Error *error) {
   Shape shape = shape_of(object);
   const JsonSchema *schema = schema_of(shape);
   if (!schema) {
@@ -69,7 +69,7 @@ bool draft_from_json(Draft *draft, const cJSON *object, const char *field, Error
   return draft->params || !params || FAIL_NO_MEMORY(error);
 }
 
-bool draft_from_json_text(Draft *draft, Text text, Error *error) {
+bool draft_from_json_text(MapDraft *draft, Text text, Error *error) {
   JsonFault fault;
   cJSON *object = json_parse(text.start, text_length(text), &fault);
   bool read = object ? draft_from_json(draft, object, "", error) : error_from_fault(error, &fault);
@@ -78,6 +78,6 @@ bool draft_from_json_text(Draft *draft, Text text, Error *error) {
 }
 
 Map *map_read_json(const cJSON *object, const char *field, Error *error) {
-  Draft draft = {0};
+  MapDraft draft = {0};
   return draft_finish(&draft, draft_from_json(&draft, object, field ? field : "", error), error);
 }

@@ -13,17 +13,17 @@
 
 typedef struct {
   Map map;
-  Draft content;
+  MapDraft content;
 } WholeMap;
 
-static void draft_clear(Draft *draft) {
+static void draft_clear(MapDraft *draft) {
   maze_map_clear(&draft->maze);
   free(draft->arena.light.values);
   free(draft->arena.sound.values);
   cJSON_Delete(draft->params);
 }
 
-bool draft_suggest(Draft *draft, Error *error, const char *format, ...) {
+bool draft_suggest(MapDraft *draft, Error *error, const char *format, ...) {
   char json[256];
   va_list arguments;
   va_start(arguments, format);
@@ -65,7 +65,7 @@ bool maze_add_wall(MazeMap *maze, const double ends[4], size_t line, Error *erro
   return true;
 }
 
-static void write_content(JsonWriter *writer, const Draft *content) {
+static void write_content(JsonWriter *writer, const MapDraft *content) {
   json_open_object(writer);
   if (content->builtin) {
     json_string(json_at(writer, "builtin"), content->builtin);
@@ -81,7 +81,7 @@ static void write_content(JsonWriter *writer, const Draft *content) {
   json_close_object(writer);
 }
 
-static size_t content_bytes(const Draft *content) {
+static size_t content_bytes(const MapDraft *content) {
   const MazeMap *maze = &content->maze;
   const ArenaMap *arena = &content->arena;
   size_t wall_size = sizeof(Segment) + (maze->wall_lines ? sizeof *maze->wall_lines : 0);
@@ -97,7 +97,7 @@ static void write_digest(Map *map) {
   sodium_bin2hex(map->digest, sizeof map->digest, hash, sizeof hash);
 }
 
-Map *draft_finish(Draft *draft, bool complete, Error *error) {
+Map *draft_finish(MapDraft *draft, bool complete, Error *error) {
   if (!complete) {
     draft_clear(draft);
     return NULL;

@@ -187,7 +187,7 @@ static bool read_walls(Words *words, MazeMap *maze, Error *error) {
   return true;
 }
 
-bool draft_from_novelty(Draft *draft, Text text, Error *error) {
+bool draft_from_novelty(MapDraft *draft, Text text, Error *error) {
   Words words = {.lines.rest = text, .decimal_commas = has_decimal_commas(text)};
   bool found = find_header(&words);
   size_t opening = count_on_line(words, SHORT_HEADER);

@@ -215,7 +215,7 @@ static bool parse(Reader *reader, Text text) {
   return true;
 }
 
-bool draft_from_raahn_xml(Draft *draft, Text text, Error *error) {
+bool draft_from_raahn_xml(MapDraft *draft, Text text, Error *error) {
   // All that matters is ASCII, and the declared encoding is often wrong once a file has been
   // saved again or sent as JSON. In Latin-1 any byte will do.
   Reader reader = {.parser = XML_ParserCreate("ISO-8859-1"), .maze = &draft->maze, .error = error};

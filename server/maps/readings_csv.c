@@ -284,7 +284,7 @@ static bool make_room(Table *table, Error *error) {
   return true;
 }
 
-bool draft_from_readings(Draft *draft, Text text, Error *error) {
+bool draft_from_readings(MapDraft *draft, Text text, Error *error) {
   Table table = {.header = header_find(text), .error = error};
   table.lines = table.header.below;
   table.header.line = text_trim(table.header.line);

@@ -1,7 +1,7 @@
 #include "net/connection.h"
 
 #include "net/http.h"
-#include "net/patience.h"
+#include "net/timeouts.h"
 #include "rpc/limits.h"
 
 #include <stdlib.h>
@@ -18,7 +18,7 @@ void connection_open(Net *net, int socket) {
     close(socket);
     return;
   }
-  patience_start(connection);
+  timeouts_start(connection);
   DL_APPEND(net->connections, connection);
   net->socket_count++;
   connection_set_stranger(connection, true);
@@ -53,23 +53,23 @@ static bool is_too_far_behind(const Connection *connection) {
 void connection_set_backlog(Connection *connection, size_t backlog) {
   Net *net = connection->net;
   if (!backlog || !connection->read_by || backlog < connection->backlog) {
-    connection->read_by = backlog ? net_seconds_from_now(net, net->options.patience.unread) : 0;
+    connection->read_by = backlog ? net_seconds_from_now(net, net->options.timeouts.unread) : 0;
   }
   net->backlogs += backlog - connection->backlog;
   connection->backlog = backlog;
   // A trusted client is judged only when more is sent, so one reply may be of any size.
   if (connection->is_stranger && is_too_far_behind(connection)) {
-    connection_doom(connection);
+    connection_abort(connection);
   }
 }
 
 char *connection_reserve(Connection *connection, size_t length) {
-  if (connection->socket < 0 || connection->is_doomed) {
+  if (connection->socket < 0 || connection->is_aborted) {
     return NULL;
   }
   char *room = is_too_far_behind(connection) ? NULL : outbox_extend(&connection->outbox, length);
   if (!room) {
-    connection_doom(connection);
+    connection_abort(connection);
     return NULL;
   }
   if (connection->backlog) {
@@ -93,15 +93,15 @@ void connection_start_grace(Connection *connection) {
   }
 }
 
-void connection_doom(Connection *connection) {
-  connection->is_doomed = true;
+void connection_abort(Connection *connection) {
+  connection->is_aborted = true;
   connection_set_stranger(connection, false);
   connection_wake(connection);
 }
 
 void connection_lose(Connection *connection) {
   connection->socket = -1;
-  connection->is_doomed = false;
+  connection->is_aborted = false;
   connection->net->socket_count--;
   outbox_clear(&connection->outbox);
   connection_set_backlog(connection, 0);
@@ -115,7 +115,7 @@ void connection_lose(Connection *connection) {
 
 // A lost connection stays until the calls that came before the end have started.
 static bool is_finished(const Connection *connection) {
-  if (!connection->peer || connection->is_doomed) {
+  if (!connection->peer || connection->is_aborted) {
     return true;
   }
   RpcStatus status = rpc_peer_status(connection->peer);
@@ -135,7 +135,7 @@ static void take_turn(Connection *connection) {
   if (has_more) {
     connection_wake(connection);
   }
-  if (connection->socket >= 0 && connection->is_doomed) {
+  if (connection->socket >= 0 && connection->is_aborted) {
     setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
                sizeof(struct linger));
     connection->protocol->cut(connection);

@@ -31,7 +31,7 @@ struct Connection {
   RpcPeer *peer;
   Outbox outbox;
   size_t backlog; // 0 unless the socket has refused bytes
-  bool is_ready, is_stranger, is_doomed;
+  bool is_ready, is_stranger, is_aborted;
   bool is_paused; // not being read from, so its message is not late
   // Times on the loop's clock; 0 for never.
   uint64_t login_by, message_by, read_by, gone_by, probe_at;
@@ -77,7 +77,7 @@ void connection_close_peer(Connection *connection);
 // Starts the last few seconds that the connection has.
 void connection_start_grace(Connection *connection);
 // Has it cut in its next turn. Safe anywhere.
-void connection_doom(Connection *connection);
+void connection_abort(Connection *connection);
 // Called by the protocol once it has let go of the socket.
 void connection_lose(Connection *connection);
 

@@ -65,7 +65,7 @@ static bool start_exchange(Http *http) {
   http_parser_init(&exchange->parser, HTTP_REQUEST);
   exchange->parser.data = exchange;
   Net *net = connection->net;
-  connection->message_by = net_seconds_from_now(net, net->options.patience.message);
+  connection->message_by = net_seconds_from_now(net, net->options.timeouts.message);
   return true;
 }
 
@@ -73,7 +73,7 @@ static bool start_exchange(Http *http) {
 static void take_bytes(Http *http, const char *bytes, size_t size) {
   Connection *connection = http->connection;
   if (!http->exchange && !start_exchange(http)) {
-    connection_doom(connection);
+    connection_abort(connection);
     return;
   }
   size_t used = wants_bytes(http) ? exchange_parse(http->exchange, bytes, size) : 0;
@@ -87,7 +87,7 @@ static void take_bytes(Http *http, const char *bytes, size_t size) {
   if (rest) {
     memcpy(rest, bytes + used, size - used);
   } else if (used < size) {
-    connection_doom(connection);
+    connection_abort(connection);
   }
   free(http->early);
   http->early = rest;
@@ -106,7 +106,7 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
   Connection *connection = http->connection;
   connection_wake(connection);
   if (status < 0) {
-    connection_doom(connection);
+    connection_abort(connection);
   }
   if (status < 0 || !(events & UV_READABLE) || http->early) {
     return;
@@ -120,7 +120,7 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
     http->has_ended = true;
     connection_start_grace(connection);
   } else if (size < 0 && errno != EAGAIN && errno != EINTR) {
-    connection_doom(connection);
+    connection_abort(connection);
   }
 }
 
@@ -171,7 +171,7 @@ static bool flush(Http *http) {
   ssize_t size = sendmsg(connection->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2},
                          MSG_NOSIGNAL);
   if (size < 0 && errno != EAGAIN && errno != EINTR) {
-    connection_doom(connection);
+    connection_abort(connection);
   }
   http->sent += size > 0 ? (size_t)size : 0;
   connection_set_backlog(connection, http->sent < total ? outbox->length : 0);
@@ -192,7 +192,7 @@ static void finish_exchange(Http *http) {
   connection_set_stranger(connection, true); // as the newest
   connection->message_by = 0;
   connection->login_by =
-      http->is_vouched ? 0 : net_seconds_from_now(net, net->options.patience.login);
+      http->is_vouched ? 0 : net_seconds_from_now(net, net->options.timeouts.login);
   if (http->is_lingering) {
     free(http->early);
     http->early = NULL;
@@ -208,7 +208,7 @@ static void upgrade(Http *http) {
   Net *net = connection->net;
   uv_close((uv_handle_t *)&http->poll, free_http);
   connection->is_paused = false;
-  connection->login_by = net_seconds_from_now(net, net->options.patience.login);
+  connection->login_by = net_seconds_from_now(net, net->options.timeouts.login);
   if (http->early_length > SMALL_READ_BYTES) {
     close(connection->socket);
     connection_lose(connection);
@@ -265,7 +265,7 @@ static void turn_away(Connection *connection, bool for_shutdown, const char *rea
   } else if (!connection->gone_by) {
     // The page may be slow to download, with or without a token.
     connection->gone_by =
-        net_seconds_from_now(connection->net, connection->net->options.patience.message);
+        net_seconds_from_now(connection->net, connection->net->options.timeouts.message);
     exchange->is_last = true;
   }
 }

@@ -119,7 +119,7 @@ static void admit(Net *net, int socket) {
       close(socket);
       return;
     }
-    connection_doom(net->strangers);
+    connection_abort(net->strangers);
   }
   connection_open(net, socket);
 }

@@ -2,7 +2,7 @@
 
 #include "net/listener.h"
 #include "net/origin.h"
-#include "net/patience.h"
+#include "net/timeouts.h"
 #include "net/websocket.h"
 #include "rpc/limits.h"
 
@@ -22,9 +22,9 @@ static void make_round(uv_timer_t *rounds) {
   Connection *connection;
   DL_FOREACH (net->connections, connection) {
     if (net->is_closing) {
-      connection_doom(connection);
+      connection_abort(connection);
     } else {
-      patience_check(connection);
+      timeouts_check(connection);
     }
   }
 }
@@ -45,13 +45,13 @@ static bool hash_resources(Net *net, Error *error) {
 static NetOptions with_defaults(NetOptions options) {
   static const char *const no_origins[] = {NULL};
   static const NetResource no_resources[] = {{0}};
-  NetPatience *patience = &options.patience;
+  NetTimeouts *timeouts = &options.timeouts;
   options.origins = options.origins ? options.origins : no_origins;
   options.resources = options.resources ? options.resources : no_resources;
-  patience->login = patience->login ? patience->login : RPC_LOGIN_SECONDS;
-  patience->message = patience->message ? patience->message : RPC_MESSAGE_SECONDS;
-  patience->silence = patience->silence ? patience->silence : RPC_SILENCE_SECONDS;
-  patience->unread = patience->unread ? patience->unread : RPC_UNREAD_SECONDS;
+  timeouts->login = timeouts->login ? timeouts->login : RPC_LOGIN_SECONDS;
+  timeouts->message = timeouts->message ? timeouts->message : RPC_MESSAGE_SECONDS;
+  timeouts->silence = timeouts->silence ? timeouts->silence : RPC_SILENCE_SECONDS;
+  timeouts->unread = timeouts->unread ? timeouts->unread : RPC_UNREAD_SECONDS;
   return options;
 }
 
@@ -77,7 +77,7 @@ Net *net_start(uv_loop_t *loop, const NetOptions *options, Error *error) {
     net_destroy(net);
     return NULL;
   }
-  patience_prepare(net);
+  timeouts_prepare(net);
   uv_poll_init_socket(loop, &net->listening, net->listener);
   uv_idle_init(loop, &net->turns);
   uv_timer_init(loop, &net->rounds);

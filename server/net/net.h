@@ -26,7 +26,7 @@ typedef struct {
 // In seconds. Each is named in rpc/limits.h, whose value a 0 stands for.
 typedef struct {
   unsigned login, message, silence, unread;
-} NetPatience;
+} NetTimeouts;
 
 // Everything it points to outlives the Net.
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
   const char *const *origins;   // foreign origins to allow; ends with NULL
   const NetResource *resources; // ends with a row of zeros
   RpcService *service;
-  NetPatience patience;
+  NetTimeouts timeouts;
 } NetOptions;
 
 // Also tunes the process: its limit on open files to what RPC_CONNECTIONS needs, if it is allowed

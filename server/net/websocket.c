@@ -86,7 +86,7 @@ static void flush(WebSocket *websocket) {
   if (outbox->length && !lws_partial_buffered(websocket->socket)) {
     if (lws_write(websocket->socket, (unsigned char *)outbox->bytes, outbox->length,
                   LWS_WRITE_HTTP) < 0) {
-      connection_doom(connection);
+      connection_abort(connection);
     }
     websocket->handed_over = outbox->length;
     outbox_clear(outbox);
@@ -153,7 +153,7 @@ static void take_turn(Connection *connection) {
 
 static void receive(WebSocket *websocket, const char *bytes, size_t size) {
   Connection *connection = websocket->connection;
-  if (!connection->peer || connection->is_doomed || websocket->has_heard_goodbye) {
+  if (!connection->peer || connection->is_aborted || websocket->has_heard_goodbye) {
     return;
   }
   size_t to_come = lws_remaining_packet_payload(websocket->socket);
@@ -161,7 +161,7 @@ static void receive(WebSocket *websocket, const char *bytes, size_t size) {
   websocket->wants_more = to_come;
   if (last || !connection->message_by) {
     Net *net = connection->net;
-    connection->message_by = last ? 0 : net_seconds_from_now(net, net->options.patience.message);
+    connection->message_by = last ? 0 : net_seconds_from_now(net, net->options.timeouts.message);
   }
   rpc_peer_receive(connection->peer, bytes, size, to_come, last);
 }
@@ -274,7 +274,7 @@ bool websockets_start(Net *net, Error *error) {
        .tx_packet_size = 1 << 30},
       {0},
   };
-  // By default it pings, and hangs up on a client that is only paused. See patience.h.
+  // By default it pings, and hangs up on a client that is only paused. See timeouts.h.
   static const lws_retry_bo_t never_ping = {0};
   void *loops[] = {net->loop};
   struct lws_context_creation_info info = {

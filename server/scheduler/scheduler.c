@@ -11,7 +11,7 @@
 
 // Start-time fair queueing, at two levels: the user who has had the least time goes next, with the
 // priority that has had the least. Time not asked for is not saved up.
-typedef struct Share {
+typedef struct UserQueues {
   int64_t user;
   uint64_t used, spent; // the first also jumps over time not asked for
   struct {
@@ -20,16 +20,16 @@ typedef struct Share {
   } queues[PRIORITY_COUNT];
   uint64_t queue_clock; // `used` of the queue last served
   size_t waiting;
-  struct Share *prev, *next; // among those with tasks waiting
+  struct UserQueues *prev, *next; // among those with tasks waiting
   UT_hash_handle hh;
-} Share;
+} UserQueues;
 
 struct Scheduler {
   uv_mutex_t lock;
   uv_cond_t work_waits;
-  Share *by_user, *waiting;
-  Share spare;    // for users whose own share could not be allocated
-  uint64_t clock; // `used` of the share last served
+  UserQueues *by_user, *waiting;
+  UserQueues spare; // for users whose own share could not be allocated
+  uint64_t clock;   // `used` of the share last served
   Task *finished;
   bool stopping;
 
@@ -48,14 +48,14 @@ static uint64_t later(uint64_t a, uint64_t b) {
   return a > b ? a : b;
 }
 
-static Share *find_share(const Scheduler *scheduler, int64_t user) {
-  Share *share = NULL;
+static UserQueues *find_share(const Scheduler *scheduler, int64_t user) {
+  UserQueues *share = NULL;
   HASH_FIND(hh, scheduler->by_user, &user, sizeof user, share);
   return share;
 }
 
-static Share *share_of(Scheduler *scheduler, int64_t user) {
-  Share *share = find_share(scheduler, user);
+static UserQueues *share_of(Scheduler *scheduler, int64_t user) {
+  UserQueues *share = find_share(scheduler, user);
   if (!share && (share = calloc(1, sizeof *share))) {
     share->user = user;
     HASH_ADD(hh, scheduler->by_user, user, sizeof user, share);
@@ -68,7 +68,7 @@ static Share *share_of(Scheduler *scheduler, int64_t user) {
 }
 
 static void dequeue(Scheduler *scheduler, Task *task) {
-  Share *share = task->waiting_in;
+  UserQueues *share = task->waiting_in;
   DL_DELETE(share->queues[task->priority].tasks, task);
   if (--share->waiting == 0) {
     DL_DELETE(scheduler->waiting, share);
@@ -77,8 +77,8 @@ static void dequeue(Scheduler *scheduler, Task *task) {
 }
 
 static Task *choose_task(Scheduler *scheduler) {
-  Share *share = scheduler->waiting;
-  for (Share *other = share; other; other = other->next) {
+  UserQueues *share = scheduler->waiting;
+  for (UserQueues *other = share; other; other = other->next) {
     share = other->used < share->used ? other : share;
   }
   if (!share) {
@@ -106,7 +106,7 @@ static void work_until_stopped(void *argument) {
       uv_cond_wait(&scheduler->work_waits, &scheduler->lock);
       continue;
     }
-    Share *share = task->waiting_in;
+    UserQueues *share = task->waiting_in;
     dequeue(scheduler, task);
     uv_mutex_unlock(&scheduler->lock);
 
@@ -192,7 +192,7 @@ void scheduler_submit(Scheduler *scheduler, Task *task) {
   uv_ref((uv_handle_t *)&scheduler->wakeup);
 
   uv_mutex_lock(&scheduler->lock);
-  Share *share = share_of(scheduler, task->user);
+  UserQueues *share = share_of(scheduler, task->user);
   share->used = later(share->used, scheduler->clock);
   share->queues[task->priority].used =
       later(share->queues[task->priority].used, share->queue_clock);
@@ -220,7 +220,7 @@ bool scheduler_recall(Scheduler *scheduler, Task *task) {
 
 uint64_t scheduler_spent(Scheduler *scheduler, int64_t user) {
   uv_mutex_lock(&scheduler->lock);
-  const Share *share = find_share(scheduler, user);
+  const UserQueues *share = find_share(scheduler, user);
   uint64_t spent = share ? share->spent : 0;
   uv_mutex_unlock(&scheduler->lock);
   return spent;
@@ -232,10 +232,10 @@ bool scheduler_is_idle(const Scheduler *scheduler) {
 
 static void free_scheduler(uv_handle_t *wakeup) {
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
-  Share *share = scheduler->by_user;
+  UserQueues *share = scheduler->by_user;
   HASH_CLEAR(hh, scheduler->by_user);
   while (share) {
-    Share *next = share->hh.next;
+    UserQueues *next = share->hh.next;
     free(share);
     share = next;
   }

@@ -30,7 +30,7 @@ struct Task {
 
   // The scheduler's own.
   Task *prev, *next;
-  struct Share *waiting_in;
+  struct UserQueues *waiting_in;
 };
 
 // The struct that holds `pointer` as its `member`.

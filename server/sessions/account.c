@@ -64,7 +64,7 @@ void account_set_quotas(Account *account, const Amounts *quotas) {
 }
 
 bool account_refuse(const Account *account, Quota quota, Error *error) {
-#define QUOTA_COUNTED(name, word, setting, fallback, counted) counted,
+#define QUOTA_COUNTED(name, word, setting, default_value, counted) counted,
   static const char *const counted[QUOTA_COUNT] = {QUOTAS(QUOTA_COUNTED)};
   return FAIL(error, ERROR_LIMIT, "",
               "the user's quota of %" PRId64 " %s is used up; free some, or ask an admin for more",

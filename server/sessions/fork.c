@@ -22,8 +22,8 @@ static bool share_past(Fork *fork, Error *error) {
   return true;
 }
 
-Work fork_continue(Fork *fork, Effort *effort, Error *error) {
-  Work work = replay_reach(&fork->replay, fork->tick, effort, error);
+Work fork_continue(Fork *fork, TimeBudget *time_budget, Error *error) {
+  Work work = replay_reach(&fork->replay, fork->tick, time_budget, error);
   if (work != WORK_DONE) {
     return work;
   }
@@ -31,6 +31,6 @@ Work fork_continue(Fork *fork, Effort *effort, Error *error) {
   simulation_move(&child->simulation, &fork->replay.simulation);
   bool made = (fork_shares_past(fork) ? share_past : copy_past)(fork, error) &&
               journal_checkpoint(&child->journal, &child->simulation, error) &&
-              session_change(child, fork->request, false, effort, error);
+              session_change(child, fork->request, false, time_budget, error);
   return made ? WORK_DONE : WORK_FAILED;
 }

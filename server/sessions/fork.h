@@ -1,4 +1,4 @@
-// Fills a nascent session with a moment of another's past.
+// Fills a pending session with a moment of another's past.
 #pragma once
 
 #include "sessions/session.h"
@@ -18,4 +18,4 @@ static inline bool fork_shares_past(const Fork *fork) {
   return fork->replay.history.store && !fork->child->temporary && !fork->foreign;
 }
 
-Work fork_continue(Fork *fork, Effort *effort, Error *error);
+Work fork_continue(Fork *fork, TimeBudget *time_budget, Error *error);

@@ -8,7 +8,7 @@
 // many, and a trainer that waits for it would lose a fifth of its speed to the hop.
 static const double loop_allowance = SLICE_NANOSECONDS / 4.0;
 static const double long_move = 50e6;
-enum { LANES_MAX = 64 };
+enum { PARTS_MAX = 64 };
 
 static void note_failure(GroupJob *job, const Error *error) {
   if (!job->failed) {
@@ -52,7 +52,7 @@ static void member_ends(Job *job, const Error *error) {
   if (session) {
     session->journal.held = false;
   }
-  if (session && session->residence == RESIDENCE_NASCENT) {
+  if (session && session->residence == RESIDENCE_PENDING) {
     session_abandon(session);
   }
   if (!whole) {
@@ -109,10 +109,10 @@ void group_submit(Group *group, Presence *presence, GroupJob *job) {
   arrive(job);
 }
 
-void group_conceive(Sessions *all, const Birth *birth, size_t count, GroupJob *job) {
+void group_job_create(Sessions *all, const NewSession *wanted, size_t count, GroupJob *job) {
   job->failed = !prepare_members(job, all, count);
   for (size_t i = 0; i < job->count && !job->failed; i++) {
-    Session *session = sessions_conceive(all, birth, &job->error);
+    Session *session = sessions_create(all, wanted, &job->error);
     if (!(job->failed = !session)) {
       session_submit(session, await_member(job, i));
     }
@@ -133,9 +133,9 @@ bool group_job_is_in_vain(const GroupJob *job) {
   return true;
 }
 
-static bool lane_may_go_on(Job *lead) {
+static bool part_may_go_on(Job *lead) {
   GroupJob *job = member_of(lead)->whole;
-  if (job->failed) { // in another lane
+  if (job->failed) { // in another part
     lead->error = job->error;
     return false;
   }
@@ -146,13 +146,13 @@ static void compute_on(GroupJob *job, size_t index, double cost, JobWork *work) 
   Job *lead = await_member(job, index);
   // A whole queue of calls may begin in one turn of the loop.
   lead->loop_allowance = job->queued ? 0 : loop_allowance;
-  lead->may_go_on = job->began_moving ? lane_may_go_on : NULL;
+  lead->may_go_on = job->began_moving ? part_may_go_on : NULL;
   job_compute(lead, cost, work, member_arrives);
 }
 
-static Work work_on_whole(Job *lead, Effort *effort) {
+static Work work_on_whole(Job *lead, TimeBudget *time_budget) {
   GroupJob *job = member_of(lead)->whole;
-  return job->work(job, effort, &lead->error);
+  return job->work(job, time_budget, &lead->error);
 }
 
 void group_job_compute(GroupJob *job, double cost, GroupWork *work, GroupStage *then) {
@@ -162,12 +162,12 @@ void group_job_compute(GroupJob *job, double cost, GroupWork *work, GroupStage *
   arrive(job);
 }
 
-static Work work_on_lane(Job *lead, Effort *effort) {
-  Member *lane = member_of(lead);
-  GroupJob *job = lane->whole;
-  for (; lane->next < lane->end; lane->next++) {
-    Work work = effort->left > 0 ? job->member_work(job, lane->next, effort, &lead->error)
-                                 : WORK_UNFINISHED;
+static Work work_on_part(Job *lead, TimeBudget *time_budget) {
+  Member *part = member_of(lead);
+  GroupJob *job = part->whole;
+  for (; part->next < part->end; part->next++) {
+    Work work = time_budget->left > 0 ? job->member_work(job, part->next, time_budget, &lead->error)
+                                      : WORK_UNFINISHED;
     if (work != WORK_DONE) {
       return work;
     }
@@ -176,15 +176,15 @@ static Work work_on_lane(Job *lead, Effort *effort) {
 }
 
 void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupStage *then) {
-  double most_lanes = fmin(LANES_MAX, (double)job->count);
-  size_t lanes = (size_t)fmax(1, fmin(most_lanes, cost / (2 * loop_allowance)));
+  double most_parts = fmin(PARTS_MAX, (double)job->count);
+  size_t parts = (size_t)fmax(1, fmin(most_parts, cost / (2 * loop_allowance)));
   job->member_work = work;
   expect(job, then);
-  for (size_t lane = 0; lane < lanes; lane++) {
-    size_t first = lane * job->count / lanes;
+  for (size_t part = 0; part < parts; part++) {
+    size_t first = part * job->count / parts;
     job->members[first].next = first;
-    job->members[first].end = (lane + 1) * job->count / lanes;
-    compute_on(job, first, cost, work_on_lane);
+    job->members[first].end = (part + 1) * job->count / parts;
+    compute_on(job, first, cost, work_on_part);
   }
   arrive(job);
 }
@@ -251,7 +251,7 @@ static void settle_write(Write *write, const Error *error) {
   arrive(job);
 }
 
-static bool write_birth(Write *write, Store *store, Error *error) {
+static bool write_creation(Write *write, Store *store, Error *error) {
   return store_add_group(store, &CONTAINER_OF(write, GroupJob, write)->group->row, error);
 }
 
@@ -281,7 +281,7 @@ void group_job_establish(GroupJob *job, GroupStage *then) {
   }
   if (!job->group->temporary) {
     job->awaited++;
-    job->write = (Write){write_birth, settle_write};
+    job->write = (Write){write_creation, settle_write};
     disk_write(&job->all->disk, &job->write);
   }
   disk_end_together(&job->all->disk);

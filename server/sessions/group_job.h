@@ -11,8 +11,8 @@ typedef struct GroupJob GroupJob;
 
 typedef void GroupStage(GroupJob *job);
 // Each is called again while it is unfinished, as a JobWork is.
-typedef Work GroupWork(GroupJob *job, Effort *effort, Error *error);
-typedef Work MemberWork(GroupJob *job, size_t index, Effort *effort, Error *error);
+typedef Work GroupWork(GroupJob *job, TimeBudget *time_budget, Error *error);
+typedef Work MemberWork(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error);
 
 typedef struct {
   GroupJob *whole;
@@ -49,8 +49,8 @@ struct GroupJob {
 };
 
 void group_submit(Group *group, Presence *presence, GroupJob *job);
-// Submits the job to `count` nascent sessions, for it to fill and establish.
-void group_conceive(Sessions *all, const Birth *birth, size_t count, GroupJob *job);
+// Submits the job to `count` pending sessions, for it to fill and establish.
+void group_job_create(Sessions *all, const NewSession *wanted, size_t count, GroupJob *job);
 
 static inline Session *group_job_member(const GroupJob *job, size_t index) {
   return job->members[index].session;

@@ -21,7 +21,7 @@ void turns_leave(Job *job);
 // Makes room for an empty session in its owner's memory.
 void session_charge_to(Session *session, Account *account);
 bool sessions_add_by_id(Sessions *all, Session *session, Error *error);
-// A nascent session becomes present, to be found by its id.
+// A pending session becomes present, to be found by its id.
 void sessions_enter(Sessions *all, Session *session);
 // Each leaves the session absent. After the first it is on disk, and after the second nowhere.
 void session_unload(Session *session);

@@ -110,7 +110,7 @@ void job_fail(Job *job) {
 
 static void work_slice(Task *task, Scratch *scratch) {
   Job *job = CONTAINER_OF(task, Job, task);
-  job->verdict = job->work(job, &(Effort){scratch, SLICE_NANOSECONDS});
+  job->verdict = job->work(job, &(TimeBudget){scratch, SLICE_NANOSECONDS});
 }
 
 static void after_slice(Task *task) {

@@ -13,8 +13,8 @@ typedef struct Session Session;
 typedef struct Job Job;
 
 typedef void JobStage(Job *job);
-// Called again while it is unfinished, each time with a fresh effort. It fails in job->error.
-typedef Work JobWork(Job *job, Effort *effort);
+// Called again while it is unfinished, each time with a fresh time budget. It fails in job->error.
+typedef Work JobWork(Job *job, TimeBudget *time_budget);
 
 // Past this many waiting on one session, a job is refused.
 enum { SESSION_JOBS_MAX = 4096 };

@@ -36,11 +36,11 @@ static bool close_run(Journal *journal) {
   return true;
 }
 
-static void note_standing(Journal *journal, const Simulation *simulation) {
-  journal->standing = (Standing){simulation->at, simulation->episode, simulation->state->seed};
+static void note_journal_head(Journal *journal, const Simulation *simulation) {
+  journal->head = (JournalHead){simulation->at, simulation->episode, simulation->state->seed};
   const char *outcome = simulation_outcome(simulation);
   if (outcome) {
-    snprintf(journal->standing.outcome, sizeof journal->standing.outcome, "%s", outcome);
+    snprintf(journal->head.outcome, sizeof journal->head.outcome, "%s", outcome);
   }
 }
 
@@ -52,7 +52,7 @@ static void trim(Journal *journal) {
   size_t first = 0;
   for (; first + 1 < chunks->count; bytes -= chunks->items[first++]->bytes) {
     const Checkpoint *checkpoint = chunks->items[first]->checkpoint;
-    if (checkpoint && checkpoint->episode >= journal->standing.episode - 1 &&
+    if (checkpoint && checkpoint->episode >= journal->head.episode - 1 &&
         bytes <= JOURNAL_TEMPORARY_BYTES_MAX && !is_tight) {
       break;
     }
@@ -70,7 +70,7 @@ bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *e
   made = made && chunks_add_checkpoint(&journal->chunks, checkpoint, journal->budget);
   if (made) {
     journal->replay_cost = 0;
-    note_standing(journal, simulation);
+    note_journal_head(journal, simulation);
     if (journal->temporary) {
       trim(journal);
     }
@@ -79,8 +79,8 @@ bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *e
   return made || FAIL_NO_MEMORY(error);
 }
 
-void journal_resume(Journal *journal, Standing standing, double replay_cost) {
-  journal->standing = standing;
+void journal_resume(Journal *journal, JournalHead head, double replay_cost) {
+  journal->head = head;
   journal->replay_cost = replay_cost;
 }
 
@@ -110,7 +110,7 @@ static void append(Journal *journal, const Command *command) {
   CommandRun *open = &journal->open;
   Command *last = &journal->last_command;
   if (open->size == 0) {
-    open->at = journal->standing.at;
+    open->at = journal->head.at;
   } else if (command_absorb(last, command)) {
     command_encode(last, open->bytes + open->size - command_size(last));
     return;
@@ -121,17 +121,17 @@ static void append(Journal *journal, const Command *command) {
   journal->room = journal->open_capacity - open->size;
 }
 
-bool journal_apply(Journal *journal, Simulation *simulation, const Command *command, Effort *effort,
-                   double *reward, Applied *applied, Error *error) {
+bool journal_apply(Journal *journal, Simulation *simulation, const Command *command,
+                   TimeBudget *time_budget, double *reward, Applied *applied, Error *error) {
   if (!make_room(journal, command_size(command))) {
     return FAIL_NO_MEMORY(error);
   }
-  if (!simulation_apply(simulation, command, effort, reward, applied, error)) {
+  if (!simulation_apply(simulation, command, time_budget, reward, applied, error)) {
     return false;
   }
   uv_mutex_lock(&journal->lock);
   append(journal, &applied->command);
-  note_standing(journal, simulation);
+  note_journal_head(journal, simulation);
   size_t bytes = journal->chunks.bytes;
   uv_mutex_unlock(&journal->lock);
 
@@ -151,16 +151,16 @@ bool journal_apply(Journal *journal, Simulation *simulation, const Command *comm
 
 void journal_note_call(Journal *journal, uint64_t fingerprint, double reward) {
   uv_mutex_lock(&journal->lock);
-  journal->standing.last_call = fingerprint;
-  journal->standing.last_reward = reward;
+  journal->head.last_call = fingerprint;
+  journal->head.last_reward = reward;
   uv_mutex_unlock(&journal->lock);
 }
 
-Standing journal_standing(Journal *journal) {
+JournalHead journal_head(Journal *journal) {
   uv_mutex_lock(&journal->lock);
-  Standing standing = journal->standing;
+  JournalHead head = journal->head;
   uv_mutex_unlock(&journal->lock);
-  return standing;
+  return head;
 }
 
 int64_t journal_first_tick(Journal *journal) {
@@ -178,10 +178,10 @@ bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error
   return read || FAIL_NO_MEMORY(error);
 }
 
-bool journal_seal(Journal *journal, Chunks *chunks, Standing *standing, Error *error) {
+bool journal_seal(Journal *journal, Chunks *chunks, JournalHead *head, Error *error) {
   uv_mutex_lock(&journal->lock);
   bool sealed = close_run(journal) && chunks_borrow(chunks, &journal->chunks);
-  *standing = journal->standing;
+  *head = journal->head;
   uv_mutex_unlock(&journal->lock);
   return sealed || FAIL_NO_MEMORY(error);
 }

@@ -22,7 +22,7 @@ typedef struct {
   size_t room; // in `open`, at least; for the writer alone, who so needs no lock to read it
   Command last_command; // of `open`; good only if it is a step
   double replay_cost;   // nanoseconds, from the last checkpoint to the end
-  Standing standing;
+  JournalHead head;
 } Journal;
 
 bool journal_start(Journal *journal, Budget *budget, bool temporary, Error *error);
@@ -33,20 +33,20 @@ void journal_clear(Journal *journal);
 // Adds a checkpoint of where the simulation stands, which is how a history begins.
 bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *error);
 // Takes up a stored history.
-void journal_resume(Journal *journal, Standing standing, double replay_cost);
+void journal_resume(Journal *journal, JournalHead head, double replay_cost);
 
 // Applies a command and records it; if either cannot be done, neither is.
-bool journal_apply(Journal *journal, Simulation *simulation, const Command *command, Effort *effort,
-                   double *reward, Applied *applied, Error *error);
+bool journal_apply(Journal *journal, Simulation *simulation, const Command *command,
+                   TimeBudget *time_budget, double *reward, Applied *applied, Error *error);
 // Notes the call that led to the end of the history, until the next command.
 void journal_note_call(Journal *journal, uint64_t fingerprint, double reward);
 
-Standing journal_standing(Journal *journal);
+JournalHead journal_head(Journal *journal);
 // Of a temporary session.
 int64_t journal_first_tick(Journal *journal);
 
 // Adds all that it has now to `chunks`. What is made for that counts in `budget`.
 bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error);
 // The same for chunks that are to be stored, and then forgotten by their count.
-bool journal_seal(Journal *journal, Chunks *chunks, Standing *standing, Error *error);
+bool journal_seal(Journal *journal, Chunks *chunks, JournalHead *head, Error *error);
 void journal_forget(Journal *journal, size_t count);

@@ -7,8 +7,8 @@ typedef struct Loading {
   Replay replay;
 } Loading;
 
-static Work read_row(Job *job, Effort *effort) {
-  (void)effort;
+static Work read_row(Job *job, TimeBudget *time_budget) {
+  (void)time_budget;
   const Session *session = job->session;
   return store_find_session(session->all->disk.store, session->row.id, &session->loading->row,
                             &job->error)
@@ -16,21 +16,22 @@ static Work read_row(Job *job, Effort *effort) {
              : WORK_FAILED;
 }
 
-static Work replay_history(Job *job, Effort *effort) {
+static Work replay_history(Job *job, TimeBudget *time_budget) {
   Replay *replay = &job->session->loading->replay;
   History *history = &replay->history;
   if (!history->map) {
     history->map =
         map_by_digest(history->models, history->store, job->session->row.map_digest, &job->error);
   }
-  return history->map ? replay_reach(replay, history->end.tick, effort, &job->error) : WORK_FAILED;
+  return history->map ? replay_reach(replay, history->end.tick, time_budget, &job->error)
+                      : WORK_FAILED;
 }
 
 static void move_in(Job *job) {
   Session *session = job->session;
   Replay *replay = &session->loading->replay;
   simulation_move(&session->simulation, &replay->simulation);
-  journal_resume(&session->journal, session->row.standing, replay->cost);
+  journal_resume(&session->journal, session->row.head, replay->cost);
   session->residence = RESIDENCE_PRESENT;
   run_review(session);
   loading_clear(session);
@@ -56,7 +57,7 @@ static void take_row(Job *job) {
   }
   loading->replay.history = (History){.store = session->all->disk.store,
                                       .lineage = {session->row.id},
-                                      .end = session->row.standing.at,
+                                      .end = session->row.head.at,
                                       .models = session->models};
   job_compute(job, INFINITY, replay_history, move_in);
 }

@@ -28,7 +28,7 @@ typedef struct {
 } Export;
 
 // When it is done, it has written the recording to `result`.
-Work export_continue(Export *export, JsonWriter *result, Effort *effort, Error *error);
+Work export_continue(Export *export, JsonWriter *result, TimeBudget *time_budget, Error *error);
 void export_clear(Export *export);
 
 // Start with the members up to `record`, and zeros.
@@ -45,5 +45,5 @@ typedef struct {
 } Playback;
 
 // Done only if the recording is whole and every hash is right.
-Work playback_continue(Playback *playback, Effort *effort, Error *error);
+Work playback_continue(Playback *playback, TimeBudget *time_budget, Error *error);
 void playback_clear(Playback *playback);

@@ -78,13 +78,13 @@ static void write_command(Replay *replay, const Applied *applied, double reward)
   json_close_object(text);
 }
 
-static void write_hash(Export *export, Effort *effort) {
+static void write_hash(Export *export, TimeBudget *time_budget) {
   const Simulation *simulation = &export->replay.simulation;
   json_open_object(&export->hashes);
   json_integer(json_at(&export->hashes, "tick"), simulation->at.tick);
   json_string(json_at(&export->hashes, "hash"), hex_of(simulation_hash(simulation)).text);
   json_close_object(&export->hashes);
-  effort->left -= simulation_hash_cost(simulation);
+  time_budget->left -= simulation_hash_cost(simulation);
 
   int64_t spacing = (export->to - export->from - 1) / RECORDING_HASHES_MAX + 1;
   int64_t next = simulation->at.tick + spacing;
@@ -125,10 +125,10 @@ static bool check_size(const Export *export, Error *error) {
               RECORDING_COMMANDS_MAX, RECORDING_BYTES_MAX >> 20, export->replay.simulation.at.tick);
 }
 
-Work export_continue(Export *export, JsonWriter *result, Effort *effort, Error *error) {
+Work export_continue(Export *export, JsonWriter *result, TimeBudget *time_budget, Error *error) {
   Replay *replay = &export->replay;
   if (!replay->applied) {
-    Work work = replay_reach(replay, export->from, effort, error);
+    Work work = replay_reach(replay, export->from, time_budget, error);
     if (work != WORK_DONE) {
       return work;
     }
@@ -139,14 +139,14 @@ Work export_continue(Export *export, JsonWriter *result, Effort *effort, Error *
     export->next_hash_tick = export->from;
   }
   do {
-    Work work = replay_run_to(replay, export->next_hash_tick, effort, error);
+    Work work = replay_run_to(replay, export->next_hash_tick, time_budget, error);
     if (work == WORK_FAILED || !check_size(export, error)) {
       return WORK_FAILED;
     }
     if (work == WORK_UNFINISHED) {
       return work;
     }
-    write_hash(export, effort);
+    write_hash(export, time_budget);
   } while (replay->simulation.at.tick < export->to);
   return write_closing(export, result, error) ? WORK_DONE : WORK_FAILED;
 }

@@ -100,36 +100,36 @@ static bool check_hash(Playback *playback, Error *error) {
 }
 
 // history_had_controller relies on a checkpoint of each controller.
-static bool apply_and_record(Playback *playback, const Command *command, Effort *effort,
+static bool apply_and_record(Playback *playback, const Command *command, TimeBudget *time_budget,
                              Applied *applied, Error *error) {
   Simulation *simulation = &playback->simulation;
   Journal *record = playback->record;
   const Controller *before = simulation->model->spec.controller;
-  return journal_apply(record, simulation, command, effort, NULL, applied, error) &&
+  return journal_apply(record, simulation, command, time_budget, NULL, applied, error) &&
          (simulation->model->spec.controller == before || record->replay_cost == 0 ||
           journal_checkpoint(record, simulation, error));
 }
 
-static bool apply(Playback *playback, const Command *command, Effort *effort, Applied *applied,
-                  Error *error) {
+static bool apply(Playback *playback, const Command *command, TimeBudget *time_budget,
+                  Applied *applied, Error *error) {
   Simulation *simulation = &playback->simulation;
   bool done = playback->record
-                  ? apply_and_record(playback, command, effort, applied, error)
-                  : simulation_apply(simulation, command, effort, NULL, applied, error);
+                  ? apply_and_record(playback, command, time_budget, applied, error)
+                  : simulation_apply(simulation, command, time_budget, NULL, applied, error);
   return done || (error->kind != ERROR_LIMIT && differs(playback, error->message, error));
 }
 
-static bool play_step(Playback *playback, int64_t until, Effort *effort, Error *error) {
+static bool play_step(Playback *playback, int64_t until, TimeBudget *time_budget, Error *error) {
   Command part = playback->step;
   int64_t room = until - playback->simulation.at.tick;
   part.ticks = part.ticks < room ? part.ticks : room;
   Applied applied = {0};
-  bool played = apply(playback, &part, effort, &applied, error);
+  bool played = apply(playback, &part, time_budget, &applied, error);
   playback->step.ticks -= applied.command.ticks;
   return played;
 }
 
-static bool play_next_command(Playback *playback, Effort *effort, Error *error) {
+static bool play_next_command(Playback *playback, TimeBudget *time_budget, Error *error) {
   const cJSON *item = playback->next_command;
   playback->next_command = item->next;
   if (cJSON_IsArray(item)) {
@@ -145,7 +145,7 @@ static bool play_next_command(Playback *playback, Effort *effort, Error *error) 
   if (reset) {
     Command command = {COMMAND_RESET, .seed = (uint64_t)integer_at(reset, "seed"),
                        .keep_weights = cJSON_IsTrue(json_member(reset, "keep_weights"))};
-    return apply(playback, &command, effort, &applied, error);
+    return apply(playback, &command, time_budget, &applied, error);
   }
   if (!item->child) {
     return differs(playback, "a command is empty", error);
@@ -153,15 +153,15 @@ static bool play_next_command(Playback *playback, Effort *effort, Error *error) 
   JsonWriter writer = {0};
   json_tree(&writer, item->child);
   char *text = json_take(&writer);
-  bool played =
-      text ? apply(playback, &(Command){COMMAND_CHANGE, .change = text}, effort, &applied, error)
-           : FAIL_NO_MEMORY(error);
+  bool played = text ? apply(playback, &(Command){COMMAND_CHANGE, .change = text}, time_budget,
+                             &applied, error)
+                     : FAIL_NO_MEMORY(error);
   free(text);
   return played;
 }
 
 // A tick's hash is taken after the changes made at it.
-static bool play_on(Playback *playback, Effort *effort, Error *error) {
+static bool play_on(Playback *playback, TimeBudget *time_budget, Error *error) {
   int64_t hash_tick = integer_at(playback->next_hash, "tick");
   int64_t tick = playback->simulation.at.tick;
   bool stepping = playback->step.ticks > 0;
@@ -170,14 +170,14 @@ static bool play_on(Playback *playback, Effort *effort, Error *error) {
   }
   if (tick == hash_tick && (stepping || !cJSON_IsObject(playback->next_command) ||
                             !json_member(playback->next_command, "change"))) {
-    effort->left -= simulation_hash_cost(&playback->simulation);
+    time_budget->left -= simulation_hash_cost(&playback->simulation);
     return check_hash(playback, error);
   }
   if (stepping) {
-    return play_step(playback, hash_tick, effort, error);
+    return play_step(playback, hash_tick, time_budget, error);
   }
   return playback->next_command
-             ? play_next_command(playback, effort, error)
+             ? play_next_command(playback, time_budget, error)
              : differs(playback, "it is cut short: its commands end before its hashes", error);
 }
 
@@ -192,15 +192,15 @@ static bool check_whole(const Playback *playback, Error *error) {
               "the recording was edited or cut short: it replays, but its checksum is wrong");
 }
 
-Work playback_continue(Playback *playback, Effort *effort, Error *error) {
+Work playback_continue(Playback *playback, TimeBudget *time_budget, Error *error) {
   if (!playback->simulation.state && !begin(playback, error)) {
     return WORK_FAILED;
   }
   while (playback->next_hash) {
-    if (effort->left <= 0) {
+    if (time_budget->left <= 0) {
       return WORK_UNFINISHED;
     }
-    if (!play_on(playback, effort, error)) {
+    if (!play_on(playback, time_budget, error)) {
       return WORK_FAILED;
     }
   }

@@ -38,11 +38,11 @@ static bool fetch_run(Replay *replay, Error *error) {
   return history_find_commands(&replay->history, &replay->run, &replay->run_until, error);
 }
 
-static bool find_pending(Replay *replay, Effort *effort, Error *error) {
+static bool find_pending(Replay *replay, TimeBudget *time_budget, Error *error) {
   bool run_is_over = !moment_before(replay->simulation.at, replay->run_until) ||
                      (!replay->pending.kind && replay->offset == replay->run.size);
   if (run_is_over) {
-    effort->left -= lookup_cost;
+    time_budget->left -= lookup_cost;
     if (!fetch_run(replay, error)) {
       return false;
     }
@@ -60,13 +60,13 @@ static int64_t least(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
-static bool apply_pending(Replay *replay, int64_t tick, Effort *effort, Error *error) {
+static bool apply_pending(Replay *replay, int64_t tick, TimeBudget *time_budget, Error *error) {
   Simulation *simulation = &replay->simulation;
   Command part = replay->pending;
   part.ticks = least(part.ticks, least(tick, replay->run_until.tick) - simulation->at.tick);
   double reward = 0;
   Applied applied;
-  if (!simulation_apply(simulation, &part, effort, &reward, &applied, error)) {
+  if (!simulation_apply(simulation, &part, time_budget, &reward, &applied, error)) {
     return false;
   }
   replay->cost += applied.cost;
@@ -80,33 +80,33 @@ static bool apply_pending(Replay *replay, int64_t tick, Effort *effort, Error *e
   return true;
 }
 
-Work replay_run_to(Replay *replay, int64_t tick, Effort *effort, Error *error) {
+Work replay_run_to(Replay *replay, int64_t tick, TimeBudget *time_budget, Error *error) {
   while (moment_before(replay->simulation.at, replay->history.end)) {
-    if (!find_pending(replay, effort, error)) {
+    if (!find_pending(replay, time_budget, error)) {
       return WORK_FAILED;
     }
     if (replay->simulation.at.tick >= tick && replay->pending.kind != COMMAND_CHANGE) {
       break;
     }
-    if (effort->left <= 0) {
+    if (time_budget->left <= 0) {
       return WORK_UNFINISHED;
     }
-    if (!apply_pending(replay, tick, effort, error)) {
+    if (!apply_pending(replay, tick, time_budget, error)) {
       return WORK_FAILED;
     }
   }
   return WORK_DONE;
 }
 
-Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error) {
+Work replay_reach(Replay *replay, int64_t tick, TimeBudget *time_budget, Error *error) {
   const State *before = replay->simulation.state;
   if (!before || tick - replay->simulation.at.tick > SEEK_WORTH_TICKS) {
     if (!seek(replay, tick, error)) {
       return WORK_FAILED;
     }
-    effort->left -= replay->simulation.state == before ? lookup_cost : restore_cost;
+    time_budget->left -= replay->simulation.state == before ? lookup_cost : restore_cost;
   }
-  return replay_run_to(replay, tick, effort, error);
+  return replay_run_to(replay, tick, time_budget, error);
 }
 
 void replay_clear(Replay *replay) {

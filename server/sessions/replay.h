@@ -22,8 +22,8 @@ struct Replay {
 };
 
 // Runs forward to `tick`, and through the changes made there.
-Work replay_run_to(Replay *replay, int64_t tick, Effort *effort, Error *error);
+Work replay_run_to(Replay *replay, int64_t tick, TimeBudget *time_budget, Error *error);
 // The same from the last checkpoint before `tick`, if that is cheaper.
-Work replay_reach(Replay *replay, int64_t tick, Effort *effort, Error *error);
+Work replay_reach(Replay *replay, int64_t tick, TimeBudget *time_budget, Error *error);
 // Closes its history too.
 void replay_clear(Replay *replay);

@@ -27,10 +27,10 @@ static void pause_session(Session *session) {
   session_mark_changed(session);
 }
 
-static Work run_slice(Job *job, Effort *effort) {
+static Work run_slice(Job *job, TimeBudget *time_budget) {
   Session *session = job->session;
-  Work work = session_advance(session, session->row.pace.action, ((Run *)job)->goal, effort, NULL,
-                              &job->error);
+  Work work = session_advance(session, session->row.pace.action, ((Run *)job)->goal, time_budget,
+                              NULL, &job->error);
   return work == WORK_FAILED ? WORK_FAILED : WORK_DONE; // the rest is for the next job
 }
 

@@ -49,7 +49,7 @@ static void send_to_disk(Save request, bool with_history) {
   request.row.name = session->row.name ? strdup(session->row.name) : NULL;
   if (!save || (session->row.name && !request.row.name) ||
       (with_history &&
-       !journal_seal(&session->journal, &request.chunks, &request.row.standing, &error))) {
+       !journal_seal(&session->journal, &request.chunks, &request.row.head, &error))) {
     free(request.row.name);
     free(save);
     (void)FAIL_NO_MEMORY(&error);
@@ -122,7 +122,7 @@ void job_save(Job *job, JobStage *then) {
   saving_start(session);
 }
 
-static bool write_birth(Write *write, Store *store, Error *error) {
+static bool write_creation(Write *write, Store *store, Error *error) {
   const Save *save = CONTAINER_OF(write, Save, write);
   const Map *map = save->session->simulation.shared->map;
   return store_put_map(store, save->row.owner, map->digest, map->world->name, map->json, error) &&
@@ -130,7 +130,7 @@ static bool write_birth(Write *write, Store *store, Error *error) {
          chunks_store(&save->chunks, store, save->row.id, error);
 }
 
-static void settle_birth(const Save *save, const Error *error) {
+static void settle_creation(const Save *save, const Error *error) {
   if (!error) {
     sessions_enter(save->session->all, save->session);
   }
@@ -146,13 +146,13 @@ void session_establish(Session *session, Job *job, JobStage *then) {
   snprintf(row->map_digest, sizeof row->map_digest, "%s", shared->map->digest);
   session->changed = session->unsaved = false;
   job->then = then;
-  Save birth = {{write_birth}, session, job, .settle = settle_birth};
+  Save creation = {{write_creation}, session, job, .settle = settle_creation};
   if (!sessions_add_by_id(session->all, session, &job->error)) {
     job_fail(job);
   } else if (session->temporary) {
-    settle_birth(&birth, NULL);
+    settle_creation(&creation, NULL);
   } else {
-    send_to_disk(birth, true);
+    send_to_disk(creation, true);
   }
 }
 

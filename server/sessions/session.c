@@ -3,10 +3,10 @@
 #include "sessions/change.h"
 #include "sessions/internal.h"
 
-bool session_apply(Session *session, const Command *command, Effort *effort, double *reward,
-                   Applied *applied, Error *error) {
+bool session_apply(Session *session, const Command *command, TimeBudget *time_budget,
+                   double *reward, Applied *applied, Error *error) {
   if (!watching_make_room(session, error) ||
-      !journal_apply(&session->journal, &session->simulation, command, effort, reward, applied,
+      !journal_apply(&session->journal, &session->simulation, command, time_budget, reward, applied,
                      error)) {
     return false;
   }
@@ -14,30 +14,30 @@ bool session_apply(Session *session, const Command *command, Effort *effort, dou
   return true;
 }
 
-Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,
-                     Error *error) {
+Work session_advance(Session *session, float action, int64_t until, TimeBudget *time_budget,
+                     double *reward, Error *error) {
   const Simulation *simulation = &session->simulation;
   while (simulation->at.tick < until && simulation->state->status == EPISODE_RUNNING) {
-    if (effort->left <= 0) {
+    if (time_budget->left <= 0) {
       return WORK_UNFINISHED;
     }
     int64_t ticks = until - simulation->at.tick;
     Command step = {COMMAND_STEP, ticks < INT32_MAX ? ticks : INT32_MAX, action};
     Applied applied;
-    if (!session_apply(session, &step, effort, reward, &applied, error)) {
+    if (!session_apply(session, &step, time_budget, reward, &applied, error)) {
       return WORK_FAILED;
     }
   }
   return WORK_DONE;
 }
 
-bool session_change(Session *session, const cJSON *request, bool live_only, Effort *effort,
+bool session_change(Session *session, const cJSON *request, bool live_only, TimeBudget *time_budget,
                     Error *error) {
   char *text = NULL;
   Applied applied;
   bool changed = change_resolve(&session->simulation, request, live_only, &text, error) &&
                  (!text || session_apply(session, &(Command){COMMAND_CHANGE, .change = text},
-                                         effort, NULL, &applied, error));
+                                         time_budget, NULL, &applied, error));
   free(text);
   return changed;
 }

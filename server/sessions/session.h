@@ -1,5 +1,5 @@
 // A session in memory. Only the job that has it may use more of it than the row and the journal's
-// standing, and the row changes only on the loop.
+// journal head, and the row changes only on the loop.
 #pragma once
 
 #include "sessions/account.h"
@@ -12,7 +12,7 @@ typedef struct Sessions Sessions;
 
 typedef enum {
   RESIDENCE_ABSENT,  // only its id is known: it is on disk, or nowhere
-  RESIDENCE_NASCENT, // being made, and not yet to be found by an id
+  RESIDENCE_PENDING, // being made, and not yet to be found by an id
   RESIDENCE_PRESENT,
 } Residence;
 
@@ -70,13 +70,13 @@ struct Session {
 };
 
 // For jobs, on either thread: how a session is changed, and read.
-bool session_apply(Session *session, const Command *command, Effort *effort, double *reward,
-                   Applied *applied, Error *error);
+bool session_apply(Session *session, const Command *command, TimeBudget *time_budget,
+                   double *reward, Applied *applied, Error *error);
 // Steps until the tick `until` or the episode's end.
-Work session_advance(Session *session, float action, int64_t until, Effort *effort, double *reward,
-                     Error *error);
+Work session_advance(Session *session, float action, int64_t until, TimeBudget *time_budget,
+                     double *reward, Error *error);
 // Applies the change that a request asks for, if any; see change_resolve.
-bool session_change(Session *session, const cJSON *request, bool live_only, Effort *effort,
+bool session_change(Session *session, const cJSON *request, bool live_only, TimeBudget *time_budget,
                     Error *error);
 double session_cost(const Session *session, int64_t ticks);
 // Its past so far, which stays readable until it is closed. Replays of it count in `models`.

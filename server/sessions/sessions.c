@@ -22,12 +22,12 @@ static Session *find_by_id(Sessions *all, int64_t id) {
 
 Session *sessions_find(Sessions *all, int64_t id) {
   Session *session = find_by_id(all, id);
-  return session && session->residence != RESIDENCE_NASCENT ? session : NULL;
+  return session && session->residence != RESIDENCE_PENDING ? session : NULL;
 }
 
-bool sessions_is_nascent(Sessions *all, int64_t id) {
+bool sessions_is_pending(Sessions *all, int64_t id) {
   const Session *session = find_by_id(all, id);
-  return session && session->residence == RESIDENCE_NASCENT;
+  return session && session->residence == RESIDENCE_PENDING;
 }
 
 static Session *allocate(Sessions *all, bool temporary, Error *error) {
@@ -92,7 +92,7 @@ void session_free(Session *session) {
 }
 
 static Session *add_absent(Sessions *all, int64_t id, Error *error) {
-  if (sessions_is_nascent(all, id)) {
+  if (sessions_is_pending(all, id)) {
     error_set(error, ERROR_NOT_FOUND, "session", "there is no session \"%s\"",
               hex_of((uint64_t)id).text);
     return NULL;
@@ -139,17 +139,17 @@ static bool check_room(Sessions *all, const Account *account, bool temporary, Er
               limit, temporary ? "temporary" : "stored");
 }
 
-Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
-  Account *account = accounts_get(&all->accounts, birth->owner, error);
+Session *sessions_create(Sessions *all, const NewSession *wanted, Error *error) {
+  Account *account = accounts_get(&all->accounts, wanted->owner, error);
   Session *session = account && sessions_check_open(all, error) &&
-                             check_room(all, account, birth->temporary, error)
-                         ? allocate(all, birth->temporary, error)
+                             check_room(all, account, wanted->temporary, error)
+                         ? allocate(all, wanted->temporary, error)
                          : NULL;
   if (!session) {
     return NULL;
   }
   SessionRow *row = &session->row;
-  if (birth->name && !(row->name = strdup(birth->name))) {
+  if (wanted->name && !(row->name = strdup(wanted->name))) {
     session_free(session);
     (void)FAIL_NO_MEMORY(error);
     return NULL;
@@ -157,10 +157,10 @@ Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error) {
   session_charge_to(session, account);
   account->used.of[QUOTA_SESSIONS]++;
   row->pace.until = INT64_MAX;
-  session->keeper = birth->temporary ? presence_hold(birth->presence) : NULL;
-  session->residence = RESIDENCE_NASCENT;
-  all->nascent_count++;
-  ++*count_of(all, birth->temporary);
+  session->keeper = wanted->temporary ? presence_hold(wanted->presence) : NULL;
+  session->residence = RESIDENCE_PENDING;
+  all->pending_count++;
+  ++*count_of(all, wanted->temporary);
   return session;
 }
 
@@ -169,7 +169,7 @@ void sessions_enter(Sessions *all, Session *session) {
     DL_PREPEND(all->temporaries, session);
     join_owners_list(session);
   }
-  all->nascent_count--;
+  all->pending_count--;
   session->residence = RESIDENCE_PRESENT;
   session->used_at = uv_now(all->loop);
 }
@@ -193,8 +193,8 @@ void session_discard(Session *session) {
     all->deleted(all->deleted_context,
                  &(Thing){THING_SESSION, session->row.owner, session->row.id});
   }
-  if (session->residence == RESIDENCE_NASCENT) {
-    all->nascent_count--;
+  if (session->residence == RESIDENCE_PENDING) {
+    all->pending_count--;
   } else if (session->temporary) {
     DL_DELETE(all->temporaries, session);
     leave_owners_list(session);

@@ -25,7 +25,7 @@ struct Sessions {
 
   Session *by_id;
   Session *temporaries; // the newest first
-  size_t stored_count, temporary_count, nascent_count;
+  size_t stored_count, temporary_count, pending_count;
   int64_t last_id;
   Groups groups;
 
@@ -60,18 +60,18 @@ void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job);
 Session *sessions_find(Sessions *all, int64_t id);
 // A new session's row can be read from the store before the loop hears that it was written. Until
 // then there is no such session, or it would be loaded a second time.
-bool sessions_is_nascent(Sessions *all, int64_t id);
+bool sessions_is_pending(Sessions *all, int64_t id);
 
 typedef struct {
   int64_t owner;
   const char *name; // may be NULL
   bool temporary;
   Presence *presence;
-} Birth;
+} NewSession;
 
-// An empty session, for a job to fill with a simulation and its journal. It is nascent until
+// An empty session, for a job to fill with a simulation and its journal. It is pending until
 // it is established, or else must be abandoned.
-Session *sessions_conceive(Sessions *all, const Birth *birth, Error *error);
+Session *sessions_create(Sessions *all, const NewSession *wanted, Error *error);
 // Gives it an id and stores it, and then `job`, which may be another session's, goes on or fails.
 void session_establish(Session *session, Job *job, JobStage *then);
 void session_abandon(Session *session);

@@ -202,17 +202,17 @@ bool simulation_check_action(const Simulation *simulation, double action, Error 
               (double)space.high);
 }
 
-static bool step(Simulation *simulation, Effort *effort, double *reward, Applied *applied,
+static bool step(Simulation *simulation, TimeBudget *time_budget, double *reward, Applied *applied,
                  Error *error) {
   const Model *model = simulation->model;
   const World *world = model->spec.world;
-  void *scratch = scratch_borrow(effort->scratch, model->scratch_size);
+  void *scratch = scratch_borrow(time_budget->scratch, model->scratch_size);
   if (!scratch) {
     return FAIL_NO_MEMORY(error);
   }
   int64_t ticks = applied->command.ticks;
   if (ticks > 1) {
-    ticks = episode_ticks_within(model, simulation->state, ticks, effort->left);
+    ticks = episode_ticks_within(model, simulation->state, ticks, time_budget->left);
     ticks = ticks > 1 ? ticks : 1;
   }
   double cost = world->cost(model, simulation->state, ticks);
@@ -233,11 +233,11 @@ double simulation_reset_cost(const Simulation *simulation) {
   return reset_overhead + reset_cost_per_byte * (double)simulation->model->layout.size;
 }
 
-static bool reset(Simulation *simulation, Effort *effort, Applied *applied, Error *error) {
+static bool reset(Simulation *simulation, TimeBudget *time_budget, Applied *applied, Error *error) {
   size_t size = simulation->model->layout.size;
   State *before = NULL;
   if (applied->command.keep_weights) {
-    if (!(before = scratch_borrow(effort->scratch, size))) {
+    if (!(before = scratch_borrow(time_budget->scratch, size))) {
       return FAIL_NO_MEMORY(error);
     }
     memcpy(before, simulation->state, size);
@@ -262,7 +262,7 @@ static bool change(Simulation *simulation, Applied *applied, Error *error) {
   return true;
 }
 
-bool simulation_apply(Simulation *simulation, const Command *command, Effort *effort,
+bool simulation_apply(Simulation *simulation, const Command *command, TimeBudget *time_budget,
                       double *reward, Applied *applied, Error *error) {
   *applied = (Applied){*command};
   bool done = false;
@@ -270,16 +270,16 @@ bool simulation_apply(Simulation *simulation, const Command *command, Effort *ef
   case COMMAND_STEP:
     done = simulation_check_live(simulation, error) &&
            simulation_check_action(simulation, (double)command->action, error) &&
-           step(simulation, effort, reward, applied, error);
+           step(simulation, time_budget, reward, applied, error);
     break;
   case COMMAND_RESET:
-    done = reset(simulation, effort, applied, error);
+    done = reset(simulation, time_budget, applied, error);
     break;
   case COMMAND_CHANGE:
     done = change(simulation, applied, error);
     break;
   }
-  effort->left -= applied->cost;
+  time_budget->left -= applied->cost;
   return done;
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sessions/command.h"
-#include "sessions/effort.h"
 #include "sessions/models.h"
+#include "sessions/time_budget.h"
 #include "store/history.h"
 
 typedef struct {
@@ -52,8 +52,8 @@ typedef struct {
 } Applied;
 
 // A step runs at least one tick, and stops early at an event, at the episode's end or when the
-// effort runs out. It adds to `*reward`, which may be NULL.
-bool simulation_apply(Simulation *simulation, const Command *command, Effort *effort,
+// time budget runs out. It adds to `*reward`, which may be NULL.
+bool simulation_apply(Simulation *simulation, const Command *command, TimeBudget *time_budget,
                       double *reward, Applied *applied, Error *error);
 
 enum { EVENTS_AT_ONCE_MAX = 33 };

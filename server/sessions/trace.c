@@ -94,10 +94,10 @@ static void write_page(const Trace *trace, JsonWriter *result) {
   json_close_object(result);
 }
 
-static Work add_row(Trace *trace, Effort *effort, Error *error) {
+static Work add_row(Trace *trace, TimeBudget *time_budget, Error *error) {
   // Jumping to a checkpoint would skip the events before it.
   Work work = (trace->with_events && trace->rows > 0 ? replay_run_to : replay_reach)(
-      &trace->replay, next_row_tick(trace), effort, error);
+      &trace->replay, next_row_tick(trace), time_budget, error);
   if (work != WORK_DONE) {
     return work;
   }
@@ -109,34 +109,34 @@ static Work add_row(Trace *trace, Effort *effort, Error *error) {
     trace->costed = simulation->model;
     trace->row_cost = fields_least_cost(trace->fields, simulation);
   }
-  effort->left -= fmax(trace->row_cost, cost_per_byte * (double)(after - before));
+  time_budget->left -= fmax(trace->row_cost, cost_per_byte * (double)(after - before));
   trace->is_full = next_row_tick(trace) > trace->to || trace->rows == TRACE_ROWS_MAX ||
                    after >= TRACE_BYTES_MAX || trace->slices >= TRACE_SLICES_MAX;
   return WORK_DONE;
 }
 
-static Work add_move(Trace *trace, Effort *effort, Error *error) {
+static Work add_move(Trace *trace, TimeBudget *time_budget, Error *error) {
   int64_t after_row = next_row_tick(trace) - trace->every + 1;
-  Work work = replay_run_to(&trace->replay, after_row, effort, error);
+  Work work = replay_run_to(&trace->replay, after_row, time_budget, error);
   if (work == WORK_DONE && trace->awaits_move) {
     write_move(trace, NULL);
   }
   return work;
 }
 
-Work trace_continue(Trace *trace, JsonWriter *result, Effort *effort, Error *error) {
+Work trace_continue(Trace *trace, JsonWriter *result, TimeBudget *time_budget, Error *error) {
   trace->replay.applied = note_applied;
   trace->slices++;
   Work work = WORK_DONE;
   while (work == WORK_DONE && (trace->awaits_move || !trace->is_full)) {
-    if (effort->left <= 0) {
+    if (time_budget->left <= 0) {
       return WORK_UNFINISHED;
     }
-    work = (trace->awaits_move ? add_move : add_row)(trace, effort, error);
+    work = (trace->awaits_move ? add_move : add_row)(trace, time_budget, error);
   }
   if (work == WORK_DONE && trace->with_events) {
     int64_t next = next_row_tick(trace);
-    work = replay_run_to(&trace->replay, next < trace->to ? next : trace->to, effort, error);
+    work = replay_run_to(&trace->replay, next < trace->to ? next : trace->to, time_budget, error);
   }
   if (work == WORK_DONE) {
     write_page(trace, result);

@@ -23,7 +23,7 @@ typedef struct {
 } Trace;
 
 // When it is done, it has written the page to `result`.
-Work trace_continue(Trace *trace, JsonWriter *result, Effort *effort, Error *error);
+Work trace_continue(Trace *trace, JsonWriter *result, TimeBudget *time_budget, Error *error);
 // Of the page so far.
 size_t trace_bytes(const Trace *trace);
 void trace_clear(Trace *trace);

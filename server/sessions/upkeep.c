@@ -98,7 +98,7 @@ void upkeep_start(Sessions *all) {
 
 // Returns whether all is at rest. A session that cannot be saved has had its last try.
 static bool wind_down(Sessions *all) {
-  bool at_rest = all->nascent_count == 0;
+  bool at_rest = all->pending_count == 0;
   Session *session = NULL;
   Session *next = NULL;
   HASH_ITER (hh, all->by_id, session, next) {

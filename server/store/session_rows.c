@@ -19,11 +19,10 @@
       INTEGER((row)->origin.changes), INTEGER((row)->first_tick), TEXT((row)->world),              \
       TEXT((row)->controller), TEXT((row)->map_digest), TEXT((row)->map_name)
 #define CHANGING_ARGUMENTS(row)                                                                    \
-  TEXT((row)->name), INTEGER((row)->standing.at.tick), INTEGER((row)->standing.at.changes),        \
-      INTEGER((row)->standing.episode), INTEGER((row)->standing.seed),                             \
-      TEXT((row)->standing.outcome), INTEGER((row)->standing.last_call),                           \
-      REAL((row)->standing.last_reward), INTEGER((row)->pace.running), REAL((row)->pace.rate),     \
-      INTEGER((row)->pace.until), REAL((row)->pace.action)
+  TEXT((row)->name), INTEGER((row)->head.at.tick), INTEGER((row)->head.at.changes),                \
+      INTEGER((row)->head.episode), INTEGER((row)->head.seed), TEXT((row)->head.outcome),          \
+      INTEGER((row)->head.last_call), REAL((row)->head.last_reward), INTEGER((row)->pace.running), \
+      REAL((row)->pace.rate), INTEGER((row)->pace.until), REAL((row)->pace.action)
 
 void session_row_clear(SessionRow *row) {
   free(row->map_name);
@@ -111,11 +110,11 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
       .parent = sqlite3_column_int64(statement, 2),
       .origin = {sqlite3_column_int64(statement, 3), sqlite3_column_int64(statement, 4)},
       .first_tick = sqlite3_column_int64(statement, 5),
-      .standing.at = {sqlite3_column_int64(statement, 11), sqlite3_column_int64(statement, 12)},
-      .standing.episode = sqlite3_column_int64(statement, 13),
-      .standing.seed = sqlite3_column_int64(statement, 14),
-      .standing.last_call = (uint64_t)sqlite3_column_int64(statement, 16),
-      .standing.last_reward = sqlite3_column_double(statement, 17),
+      .head.at = {sqlite3_column_int64(statement, 11), sqlite3_column_int64(statement, 12)},
+      .head.episode = sqlite3_column_int64(statement, 13),
+      .head.seed = sqlite3_column_int64(statement, 14),
+      .head.last_call = (uint64_t)sqlite3_column_int64(statement, 16),
+      .head.last_reward = sqlite3_column_double(statement, 17),
       .pace.running = sqlite3_column_int(statement, 18) != 0,
       .pace.rate = sqlite3_column_double(statement, 19),
       .pace.until = sqlite3_column_int64(statement, 20),
@@ -124,7 +123,7 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
   column_word(statement, 6, row->world, sizeof row->world);
   column_word(statement, 7, row->controller, sizeof row->controller);
   column_word(statement, 8, row->map_digest, sizeof row->map_digest);
-  column_word(statement, 15, row->standing.outcome, sizeof row->standing.outcome);
+  column_word(statement, 15, row->head.outcome, sizeof row->head.outcome);
   return column_copy(statement, 9, &row->map_name, error) &&
          column_copy(statement, 10, &row->name, error);
 }

@@ -12,7 +12,7 @@ typedef struct {
   // A fingerprint of the call that led here, or 0, and its reward: what a retry is answered from.
   uint64_t last_call;
   double last_reward;
-} Standing;
+} JournalHead;
 
 // How a session runs by itself.
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
   int64_t first_tick;
   char world[16], controller[32], map_digest[65];
   char *map_name, *name; // the row's own; either may be NULL
-  Standing standing;
+  JournalHead head;
   Pace pace;
 } SessionRow;
 
@@ -37,7 +37,7 @@ void session_row_clear(SessionRow *row);
 
 // Its map must have been put first.
 bool store_add_session(Store *store, const SessionRow *row, Error *error);
-// Writes what can change: the name, the standing and the pace.
+// Writes what can change: the name, the journal head and the pace.
 bool store_update_session(Store *store, const SessionRow *row, Error *error);
 // Those with `count` ids from `first` on. Frees all of their history that no fork reads.
 bool store_delete_sessions(Store *store, int64_t first, size_t count, Error *error);

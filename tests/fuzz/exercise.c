@@ -14,9 +14,9 @@ Models *fuzz_models(void) {
   return &models;
 }
 
-Effort fuzz_effort(double nanoseconds) {
+TimeBudget fuzz_time_budget(double nanoseconds) {
   static Scratch scratch;
-  return (Effort){&scratch, nanoseconds};
+  return (TimeBudget){&scratch, nanoseconds};
 }
 
 void ignore_peer(void *context, RpcPeer *peer) {
@@ -42,9 +42,10 @@ void require_json(const char *text, size_t length) {
 void exercise(Simulation *simulation) {
   Error error;
   Applied applied;
-  Effort effort = fuzz_effort(20000);
+  TimeBudget time_budget = fuzz_time_budget(20000);
   if (simulation_check_live(simulation, &error)) {
-    simulation_apply(simulation, &(Command){COMMAND_STEP, 60, 1}, &effort, NULL, &applied, &error);
+    simulation_apply(simulation, &(Command){COMMAND_STEP, 60, 1}, &time_budget, NULL, &applied,
+                     &error);
   }
   static FieldList fields;
   JsonWriter writer = {0};

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 // These last for the whole run.
 Models *fuzz_models(void);
 // Nanoseconds of simulation, by the worlds' own estimates.
-Effort fuzz_effort(double nanoseconds);
+TimeBudget fuzz_time_budget(double nanoseconds);
 
 // Handlers for a service that keeps nothing of its peers, and has no other thread.
 void ignore_peer(void *context, RpcPeer *peer);

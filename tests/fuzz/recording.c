@@ -9,9 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   Error error;
   cJSON *recording = json_parse((const char *)bytes, size, &fault);
   Playback playback = {recording, fuzz_models()};
-  Effort effort = fuzz_effort(1e7);
+  TimeBudget time_budget = fuzz_time_budget(1e7);
   if (recording) {
-    playback_continue(&playback, &effort, &error);
+    playback_continue(&playback, &time_budget, &error);
   }
   if (playback.next_hash || playback.agreed_tick > 0) { // it started
     exercise(&playback.simulation);

@@ -58,10 +58,10 @@ static bool create(const cJSON *params, Error *error) {
 static bool change(const cJSON *params, Error *error) {
   char *text = NULL;
   Applied applied;
-  Effort effort = fuzz_effort(1e6);
+  TimeBudget time_budget = fuzz_time_budget(1e6);
   bool changed = change_resolve(&simulation, params, false, &text, error) &&
                  (!text || simulation_apply(&simulation, &(Command){COMMAND_CHANGE, .change = text},
-                                            &effort, NULL, &applied, error));
+                                            &time_budget, NULL, &applied, error));
   free(text);
   return changed;
 }

@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
       .origins = (const char *const *)argv + FIRST_ORIGIN,
       .resources = resources,
       .service = methods_create_service(&server),
-      .patience = {seconds(argv[2]), seconds(argv[3]), seconds(argv[4]), seconds(argv[5])},
+      .timeouts = {seconds(argv[2]), seconds(argv[3]), seconds(argv[4]), seconds(argv[5])},
   };
   Error error = {.message = "the OpenRPC document is unsound"};
   server.net = options.service ? net_start(server.loop, &options, &error) : NULL;

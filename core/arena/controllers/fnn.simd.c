@@ -78,12 +78,12 @@ ARENA_KERNEL(arena_fnn_kernel);
 #if COMPILED_ONCE
 
 static const Param params[] = {
-    {PARAM(RateModel, learning, PARAM_BOOLEAN), .fallback = 1, .high = 1, .live = true,
+    {PARAM(RateModel, learning, PARAM_BOOLEAN), .default_value = 1, .high = 1, .live = true,
      .source = SOURCE_PAPER, .meaning = "Whether the weights change. False freezes them."},
-    {PARAM(RateModel, learning_rate, PARAM_REAL), .fallback = 0.0016, .high = 0.5, .live = true,
-     .source = SOURCE_FITTED,
+    {PARAM(RateModel, learning_rate, PARAM_REAL), .default_value = 0.0016, .high = 0.5,
+     .live = true, .source = SOURCE_FITTED,
      .meaning = "The rate of Oja's rule. Fitted to the map of success with both senses."},
-    {PARAM(RateModel, initial_weight, PARAM_REAL), .fallback = 0.04, .high = WEIGHT_LIMIT,
+    {PARAM(RateModel, initial_weight, PARAM_REAL), .default_value = 0.04, .high = WEIGHT_LIMIT,
      .source = SOURCE_FITTED,
      .meaning = "Weights start uniform from 0 to this. Fitted with learning_rate."},
     {0},

@@ -41,8 +41,8 @@ static double cost(const Model *model, const State *state, int64_t ticks) {
   return 10 * (double)ticks + (ticks >= 100 ? 1e6 : 0);
 }
 
-static const Param world_params[] = {{"speed", PARAM_REAL, .fallback = 1}, {0}};
-static const Param own_params[] = {{"size", PARAM_INTEGER, .fallback = 7}, {0}};
+static const Param world_params[] = {{"speed", PARAM_REAL, .default_value = 1}, {0}};
+static const Param own_params[] = {{"size", PARAM_INTEGER, .default_value = 7}, {0}};
 
 static const World world = {.params = (const Param *const[]){world_params, NULL},
                             .readouts = (const Readout[]){{"a"}, {"b"}, {0}},

@@ -5,7 +5,7 @@
 #include "net/connection.h"
 
 // Sets the options of the listener, which each socket that it accepts inherits.
-void patience_prepare(Net *net);
-void patience_start(Connection *connection);
+void timeouts_prepare(Net *net);
+void timeouts_start(Connection *connection);
 // Acts on each deadline that has passed. Call it about once a second.
-void patience_check(Connection *connection);
+void timeouts_check(Connection *connection);

@@ -20,9 +20,9 @@ typedef struct {
   TrialCost *costs; // for each condition
   int64_t done;     // trials that are in batches, or were run before
   Stage *stage;     // of the last of them; starts as NULL
-} Cutter;
+} Batcher;
 
 // The most memory that one of its batches holds, roughly.
-size_t cutter_batch_bytes(const Cutter *cutter);
+size_t batcher_batch_bytes(const Batcher *batcher);
 // Empties the batch, and gives it the next trials. Some must be left.
-bool cutter_fill(Cutter *cutter, Batch *batch, Error *error);
+bool batcher_fill(Batcher *batcher, Batch *batch, Error *error);

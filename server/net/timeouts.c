@@ -1,4 +1,4 @@
-#include "net/patience.h"
+#include "net/timeouts.h"
 
 #include <netinet/tcp.h>
 
@@ -8,22 +8,22 @@ static void set_option(int socket, int level, int option, unsigned value) {
   setsockopt(socket, level, option, &(int){value ? (int)value : 1}, sizeof(int));
 }
 
-void patience_prepare(Net *net) {
-  const NetPatience *patience = &net->options.patience;
+void timeouts_prepare(Net *net) {
+  const NetTimeouts *timeouts = &net->options.timeouts;
   int socket = net->listener;
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   // Else the kernel would queue megabytes of stale frames for a slow viewer.
   set_option(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
   set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, patience->silence / 2);
-  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, patience->silence / 2 / KEEP_ALIVE_PROBES);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, timeouts->silence / 2);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, timeouts->silence / 2 / KEEP_ALIVE_PROBES);
   set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
 }
 
-void patience_start(Connection *connection) {
-  const NetPatience *patience = &connection->net->options.patience;
-  connection->login_by = net_seconds_from_now(connection->net, patience->login);
-  connection->probe_at = net_seconds_from_now(connection->net, patience->silence);
+void timeouts_start(Connection *connection) {
+  const NetTimeouts *timeouts = &connection->net->options.timeouts;
+  connection->login_by = net_seconds_from_now(connection->net, timeouts->login);
+  connection->probe_at = net_seconds_from_now(connection->net, timeouts->silence);
 }
 
 // Keep-alive rests while bytes are unacknowledged, and the kernel would retry for a quarter of an
@@ -35,7 +35,7 @@ static bool has_vanished(Connection *connection) {
       info.tcpi_state == TCP_CLOSE) {
     return true;
   }
-  uint64_t allowed = 1000 * (uint64_t)connection->net->options.patience.silence;
+  uint64_t allowed = 1000 * (uint64_t)connection->net->options.timeouts.silence;
   uint64_t silent = info.tcpi_last_ack_recv;
   connection->probe_at = uv_now(connection->net->loop) + (silent < allowed ? allowed - silent : 0);
   return silent >= allowed && (info.tcpi_retransmits >= 2 || info.tcpi_probes >= 2);
@@ -45,15 +45,15 @@ static bool has_passed(const Connection *connection, uint64_t time) {
   return time && time <= uv_now(connection->net->loop);
 }
 
-void patience_check(Connection *connection) {
+void timeouts_check(Connection *connection) {
   Net *net = connection->net;
   if (connection->is_paused && connection->message_by) {
-    connection->message_by = net_seconds_from_now(net, net->options.patience.message);
+    connection->message_by = net_seconds_from_now(net, net->options.timeouts.message);
   }
   bool is_open = connection->socket >= 0;
   if (has_passed(connection, connection->gone_by) || has_passed(connection, connection->read_by) ||
       (is_open && has_passed(connection, connection->probe_at) && has_vanished(connection))) {
-    connection_doom(connection);
+    connection_abort(connection);
   } else if (is_open && has_passed(connection, connection->login_by)) {
     connection->protocol->turn_away(connection, false, "no token came in time");
   } else if (is_open && has_passed(connection, connection->message_by)) {

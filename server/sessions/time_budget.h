@@ -8,4 +8,4 @@ typedef enum { WORK_FAILED, WORK_UNFINISHED, WORK_DONE } Work;
 typedef struct {
   Scratch *scratch;
   double left; // nanoseconds, by the worlds' own estimates
-} Effort;
+} TimeBudget;

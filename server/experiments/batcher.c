@@ -1,4 +1,4 @@
-#include "experiments/cutter.h"
+#include "experiments/batcher.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,10 +63,10 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   return sound;
 }
 
-size_t cutter_batch_bytes(const Cutter *cutter) {
+size_t batcher_batch_bytes(const Batcher *batcher) {
   size_t most = BATCH_BYTES;
-  for (size_t i = 0; i < cutter->plan->condition_count; i++) {
-    most = cutter->costs[i].batch_bytes > most ? cutter->costs[i].batch_bytes : most;
+  for (size_t i = 0; i < batcher->plan->condition_count; i++) {
+    most = batcher->costs[i].batch_bytes > most ? batcher->costs[i].batch_bytes : most;
   }
   return most;
 }
@@ -77,10 +77,10 @@ typedef struct {
 } Room;
 
 // Batches start small, so that results come soon, and end small, so that the threads end together.
-static Room room_of_batch(const Cutter *cutter, int64_t total) {
-  double threads = (double)cutter->threads;
-  double ending = (double)(total - cutter->done) / (threads > 1 ? 2 * threads : 1);
-  double trials = fmin(BATCH_PORTIONS_MAX + (double)cutter->done / threads, ending);
+static Room room_of_batch(const Batcher *batcher, int64_t total) {
+  double threads = (double)batcher->threads;
+  double ending = (double)(total - batcher->done) / (threads > 1 ? 2 * threads : 1);
+  double trials = fmin(BATCH_PORTIONS_MAX + (double)batcher->done / threads, ending);
   return (Room){ceil((double)total / threads), fmin(trials, BATCH_TRIALS_MAX), BATCH_NANOSECONDS,
                 BATCH_BYTES};
 }
@@ -97,31 +97,31 @@ static int64_t count_within(const Room *room, const TrialCost *cost, int64_t lef
   return left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
 }
 
-bool cutter_fill(Cutter *cutter, Batch *batch, Error *error) {
-  const Plan *plan = cutter->plan;
-  Shard shard = cutter->shard;
+bool batcher_fill(Batcher *batcher, Batch *batch, Error *error) {
+  const Plan *plan = batcher->plan;
+  Shard shard = batcher->shard;
   int64_t total = shard_trials(shard, plan);
-  Room room = room_of_batch(cutter, total);
+  Room room = room_of_batch(batcher, total);
   batch_empty(batch);
-  while (cutter->done < total && batch->count < BATCH_PORTIONS_MAX) {
-    int64_t row = cutter->done * shard.count + shard.index;
+  while (batcher->done < total && batch->count < BATCH_PORTIONS_MAX) {
+    int64_t row = batcher->done * shard.count + shard.index;
     size_t condition = (size_t)(row / plan->trials);
-    const TrialCost *cost = &cutter->costs[condition];
-    int64_t left = shard_trials_before(shard, plan, condition + 1) - cutter->done;
+    const TrialCost *cost = &batcher->costs[condition];
+    int64_t left = shard_trials_before(shard, plan, condition + 1) - batcher->done;
     int64_t count = count_within(&room, cost, left, batch->count == 0);
     if (count == 0) {
       break;
     }
-    if (!cutter->stage || cutter->stage->index != condition) {
-      stage_release(cutter->stage);
-      if (!(cutter->stage = stage_create(plan, condition, cutter->simd))) {
+    if (!batcher->stage || batcher->stage->index != condition) {
+      stage_release(batcher->stage);
+      if (!(batcher->stage = stage_create(plan, condition, batcher->simd))) {
         return FAIL_NO_MEMORY(error);
       }
     }
     int64_t width = count < (int64_t)cost->width ? count : (int64_t)cost->width;
-    batch_include(batch, cutter->stage,
+    batch_include(batch, batcher->stage,
                   (Portion){condition, row % plan->trials, shard.count, count, width});
-    cutter->done += count;
+    batcher->done += count;
     room.trials -= (double)count;
     room.nanoseconds -= (double)count * cost->nanoseconds;
     room.bytes -= (double)cost->batch_bytes;

@@ -1,0 +1,68 @@
+#include "api/call_task.h"
+
+static void finish(CallTask *task, const Error *error) {
+  if (!error && task->kind->reply) {
+    task->kind->reply(task);
+  }
+  if (task->kind->clear) {
+    task->kind->clear(task);
+  }
+  request_end(&task->request, error);
+  free(task);
+}
+
+static void after_write(Write *write, const Error *error) {
+  finish(CONTAINER_OF(write, CallTask, write), error);
+}
+
+// A call that was under way when its caller was revoked must not let anyone back in.
+static bool run_write(Write *write, Store *store, Error *error) {
+  CallTask *task = CONTAINER_OF(write, CallTask, write);
+  Caller caller = task->request.caller;
+  return (!task->kind->changes_access ||
+          store_check_caller(store, caller.user, caller.role == ROLE_ADMIN, task->tokens, error)) &&
+         task->kind->store(task, store, error);
+}
+
+static void run_work(Task *on_worker, Scratch *scratch) {
+  (void)scratch;
+  CallTask *task = CONTAINER_OF(on_worker, CallTask, on_worker);
+  task->write.failed = !task->kind->work(task, &task->write.error);
+}
+
+static void after_work(Task *on_worker) {
+  CallTask *task = CONTAINER_OF(on_worker, CallTask, on_worker);
+  Write *write = &task->write;
+  if (!write->failed && task->kind->store) {
+    disk_write(&task->request.api->sessions->disk, write);
+  } else {
+    finish(task, write->failed ? &write->error : NULL);
+  }
+}
+
+CallTask *call_task_prepare(const Request *request, const CallTaskKind *kind) {
+  CallTask *task = request_allocate(request, kind->size);
+  if (task) {
+    Task on_worker = {run_work, after_work, PRIORITY_CALL, request->caller.user};
+    *task = (CallTask){
+        *request, kind, on_worker, {run_write, after_write, kind->deletes, kind->changes_access}};
+    task->tokens[0] = request_client(request)->token;
+    task->tokens[1] = request_client(request)->renewed;
+  }
+  return task;
+}
+
+void call_task_submit(CallTask *task) {
+  if (task->kind->work) {
+    scheduler_submit(task->request.api->sessions->scheduler, &task->on_worker);
+  } else {
+    after_work(&task->on_worker);
+  }
+}
+
+void call_task_start(const Request *request, const CallTaskKind *kind) {
+  CallTask *task = call_task_prepare(request, kind);
+  if (task) {
+    call_task_submit(task);
+  }
+}
