@@ -37,5 +37,3 @@ hebbd_layer(cli USES api net page PkgConfig::popt PRIVATE PkgConfig::inih unistr
 
 add_executable(hebbd main.c)
 target_link_libraries(hebbd cli)
-# The C++ driver would load a whole library for a few 128-bit routines, at 5% of a short command.
-target_link_options(hebbd PRIVATE -static-libgcc)

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low byte is written first");
-
 static inline int count_digits(uint64_t value) {
   // NOLINTBEGIN(*-narrowing-conversions): each is exact
   static const uint64_t powers[] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
@@ -18,25 +16,20 @@ static inline int count_digits(uint64_t value) {
   return guess + (value >= powers[guess]);
 }
 
-// The digits of a value below 10^8, a byte each. All parts of the word are split at once: into
-// fours, pairs and then digits, with 10486 / 2^20 for 1 / 100 and 103 / 2^10 for 1 / 10.
-static inline uint64_t eight_digits(uint32_t value) {
-  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-  uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
-  uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-  uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000F;
-  return (tens | (pairs - 10 * tens) << 8) + 0x3030303030303030;
-}
-
 // Writes `count` digits, with zeros in front if need be, and returns their end.
 static inline char *put_digits(char *text, uint64_t value, int count) {
-  if (count > 8) {
-    text = put_digits(text, value / 100000000, count - 8);
-    value %= 100000000;
-    count = 8;
+  static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                              "25262728293031323334353637383940414243444546474849"
+                              "50515253545556575859606162636465666768697071727374"
+                              "75767778798081828384858687888990919293949596979899";
+  int left = count;
+  for (; left >= 2; left -= 2) {
+    memcpy(text + left - 2, pairs + value % 100 * 2, 2);
+    value /= 100;
   }
-  uint64_t word = eight_digits((uint32_t)value) >> 8 * (8 - count);
-  memcpy(text, &word, sizeof word);
+  if (left == 1) {
+    text[0] = (char)('0' + value);
+  }
   return text + count;
 }
 

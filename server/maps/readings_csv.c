@@ -2,7 +2,6 @@
 #include "arena/arena.h"
 #include "maps/decimal.h"
 #include "maps/formats.h"
-#include "maps/huge_pages.h"
 #include "maps/numerals.h"
 #include "maps/readings_header.h"
 #include "maps/resample.h"
@@ -279,7 +278,6 @@ static bool make_room(Table *table, Error *error) {
     if (!(sense->readings = malloc(rows * sizeof(Reading)))) {
       return FAIL_NO_MEMORY(error);
     }
-    prefer_huge_pages(sense->readings, rows * sizeof(Reading));
   }
   return true;
 }

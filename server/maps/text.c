@@ -1,7 +1,5 @@
 #include "maps/text.h"
 
-#include "maps/huge_pages.h"
-
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
@@ -116,7 +114,6 @@ static bool read_stream(FILE *stream, size_t limit, char **bytes, size_t *length
       return FAIL_NO_MEMORY(error);
     }
     *bytes = grown;
-    prefer_huge_pages(grown, capacity);
     expected = *length += fread(grown + *length, 1, capacity - *length, stream);
     if (*length < capacity) {
       return !ferror(stream) || FAIL(error, ERROR_STORAGE, "", "%s", strerror(errno));

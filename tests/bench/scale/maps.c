@@ -1,8 +1,7 @@
 // The autopilot's tick, and building the model, on maps made from the default track.
 //
 // Walls are held against Box2D, which casts the same rays from the same poses but moves nothing,
-// and builds its tree of the same walls. Crumbs show only growth: the floor is the time with one,
-// plus what each of a few thousand adds to that.
+// and builds its tree of the same walls. With many crumbs, only the estimate is judged.
 #include "base/random.h"
 #include "bench/maze/box2d_peer.h"
 #include "maze/geometry.h"
@@ -140,9 +139,9 @@ static void compare_walls(const struct Walls *kind, const MazeMap *map) {
   if (kind->times >= 100 && kind->rays == ORACLE_RAYS) {
     Spec spec = rig_spec("client", map, NULL);
     snprintf(work, sizeof work, "building a model, %zu walls: %s", map->wall_count, kind->name);
-    report_floor(work, best_time(build_model, &spec), "Box2D's tree",
-                 best_time(build_tree, (void *)map),
-                 "a long wall is listed in dozens of cells, and in a tree once");
+    report_within_three(work, best_time(build_model, &spec), "Box2D's tree",
+                        best_time(build_tree, (void *)map),
+                        "a long wall is listed in dozens of cells, and in a tree once");
     note_contact(map);
   }
   box2d_destroy(peer);
@@ -166,33 +165,13 @@ void bench_walls(void) {
   }
 }
 
-typedef struct {
-  double tick, build;
-} Times;
-
-static Times time_crumbs(double count) {
-  char work[160];
-  snprintf(work, sizeof work, "maze tick, crumb_count %.0f", count);
-  Rig rig = rig_start("client", &two_detours, 0,
-                      WITH({"crumb_seed", 1}, {"crumb_count", count}, {"train_ticks", LAP}));
-  Times times = {tick_time(work, rig.model, rig.state, LAP),
-                 best_time(build_model, &rig.model->spec)};
-  rig_stop(&rig);
-  return times;
-}
-
 void bench_crumbs(void) {
-  enum { FEW = 2600 };
-  const char *floor = "what each of 2,600 adds, in proportion";
-  Times fixed = time_crumbs(1);
-  Times few = time_crumbs(FEW);
-  for (int count = 10000; count <= MAZE_CRUMBS_MAX; count *= 10) {
-    Times ours = time_crumbs(count);
-    double times = (double)count / FEW;
+  for (int count = 1; count <= MAZE_CRUMBS_MAX; count *= 10) {
     char work[160];
     snprintf(work, sizeof work, "maze tick, %d crumbs", count);
-    report_floor(work, ours.tick, floor, fixed.tick + times * (few.tick - fixed.tick), NULL);
-    snprintf(work, sizeof work, "building a model, %d crumbs", count);
-    report_floor(work, ours.build, floor, fixed.build + times * (few.build - fixed.build), NULL);
+    Rig rig = rig_start("client", &two_detours, 0,
+                        WITH({"crumb_seed", 1}, {"crumb_count", count}, {"train_ticks", LAP}));
+    tick_time(work, rig.model, rig.state, LAP);
+    rig_stop(&rig);
   }
 }

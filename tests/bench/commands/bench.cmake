@@ -1,2 +1,0 @@
-add_custom_target(bench_commands)
-add_dependencies(bench_commands bench_sweep)
