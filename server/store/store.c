@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "migrations.h"
 #include "store/database.h"
 
 #include <errno.h>
@@ -12,21 +13,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { STORE_VERSION = 2 };
+#define DECLARE_MIGRATION(version, script) extern const char script[];
+MIGRATIONS(DECLARE_MIGRATION)
 
-// In order, each with the version that it leads to. A released one is never edited.
-extern const char migration_1_sessions[];
-extern const char migration_1_groups[], migration_1_usage[], migration_1_users[];
-extern const char migration_2_link_makers[], migration_2_share_order[], migration_2_owner_indexes[];
-extern const char migration_2_plain_deletion[];
+#define MIGRATION_ROW(version, script) {version, script},
 static const struct {
-  int version;
+  int version; // that it leads to
   const char *script;
-} migrations[] = {
-    {1, migration_1_sessions},      {1, migration_1_groups},         {1, migration_1_usage},
-    {1, migration_1_users},         {2, migration_2_link_makers},    {2, migration_2_share_order},
-    {2, migration_2_owner_indexes}, {2, migration_2_plain_deletion},
-};
+} migrations[] = {MIGRATIONS(MIGRATION_ROW)};
 
 extern const char changes_script[];
 
