@@ -3,6 +3,7 @@
 #include "arena/robot.h"
 #include "arena/senses.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define FIELD(member, field_type)                                                                  \
@@ -30,7 +31,7 @@ static const Field fields[] = {
 };
 
 static const ArenaController *controller_of(const Spec *spec) {
-  return (const ArenaController *)spec->controller;
+  return spec->controller->act ? &arena_adapter : (const ArenaController *)spec->controller;
 }
 
 // Readings from another origin, or in another unit, would run as a floor that is nearly flat.
@@ -70,6 +71,11 @@ static bool check_floor(const Spec *spec, Error *error) {
                   check_survey(&map->sound, "sound", cell, error));
 }
 
+static void model_destroy(Model *model) {
+  agent_clear(&model->agent);
+  free(model);
+}
+
 static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   const ArenaController *controller = controller_of(spec);
   if (!check_floor(spec, error)) {
@@ -82,7 +88,6 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   }
   model->base.spec = *spec;
   model->base.simd = simd;
-  model->base.scratch_size = controller->state_size * LANES_MAX;
   model->base.bytes = controller->model_size;
   model->controller = controller;
   model->kernel = controller->kernel(simd);
@@ -102,11 +107,15 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   if (controller->prepare) {
     controller->prepare(model);
   }
+  if (!model_prepare_agent(&model->base, error)) {
+    model_destroy(&model->base);
+    return NULL;
+  }
+  const Agent *agent = &model->base.agent;
+  model->base.scratch_size = lanes_words_size(model) + controller->scratch_size +
+                             state_aligned(agent->scratch_size) +
+                             LANES_MAX / AGENT_LANES * state_aligned(agent->lanes_size);
   return &model->base;
-}
-
-static void model_destroy(Model *model) {
-  free(model);
 }
 
 // Works out the caches, readings and inputs. Doing so twice changes nothing.
@@ -126,6 +135,9 @@ static void sense(const ArenaModel *model, ArenaState *state) {
     }
   }
   senses_code(lanes);
+  if (model->controller == &arena_adapter) {
+    senses_observe(lanes, agent_observation(&model->base.agent, &state->base), 1);
+  }
 }
 
 // The draw is made either way, so that fixing the cell does not change the heading.
@@ -134,7 +146,7 @@ static int32_t given_or_drawn(int32_t given, Random *random) {
   return given == PARAM_UNSET ? drawn : given;
 }
 
-static void start(const Model *base, State *episode) {
+static void start(const Model *base, State *episode, const GivenNetwork *given) {
   const ArenaModel *model = (const ArenaModel *)base;
   const ArenaParams *params = &model->params;
   ArenaState *state = (ArenaState *)episode;
@@ -152,6 +164,8 @@ static void start(const Model *base, State *episode) {
   if (model->controller->start) {
     model->controller->start(model, state);
   }
+  agent_start(&base->agent, episode, given);
+  agent_refresh(&base->agent, episode);
 }
 
 static bool refresh(const Model *base, State *episode, Error *error) {
@@ -167,6 +181,7 @@ static bool refresh(const Model *base, State *episode, Error *error) {
     return false;
   }
   sense(model, state);
+  agent_refresh(&base->agent, episode);
   return true;
 }
 
@@ -196,29 +211,35 @@ static bool place(const Model *model, State *episode, Pose to, Error *error) {
   return true;
 }
 
-static void advance(const Model *base, State *state, float action, int64_t ticks, void *scratch,
-                    Progress *progress) {
-  (void)scratch;
+static void advance(const Model *base, State *state, const Action *action, int64_t ticks,
+                    void *scratch, Progress *progress) {
   const ArenaModel *model = (const ArenaModel *)base;
-  model->kernel->advance(model, (ArenaState *)state, action, ticks, progress);
+  model->kernel->advance(model, (ArenaState *)state, action, ticks, scratch, progress);
 }
 
-static void advance_all(const Model *base, State *const *states, size_t count, double nanoseconds,
-                        void *scratch) {
+static void advance_all(const Model *base, Rollout *const *rollouts, size_t count,
+                        double nanoseconds, void *scratch) {
   const ArenaModel *model = (const ArenaModel *)base;
-  model->kernel->advance_all(model, states, count, nanoseconds, scratch);
+  model->kernel->advance_all(model, rollouts, count, nanoseconds, scratch);
 }
 
 static double cost(const Model *base, const State *state, int64_t ticks) {
   const ArenaModel *model = (const ArenaModel *)base;
   int64_t moves = model->move_limit - ((const ArenaState *)state)->moves;
   int64_t left = (moves > 1 ? moves : 1) * model->controller->ticks_per_move;
-  return (double)(ticks < left ? ticks : left) * (double)model->controller->tick_nanoseconds;
+  ticks = ticks < left ? ticks : left;
+  return (double)ticks * (double)model->controller->tick_nanoseconds +
+         agent_cost(&base->agent, state, ticks, 0);
 }
 
-static Space observation_space(const Spec *spec) {
+static void describe(const Spec *spec, Interface *interface) {
   (void)spec;
-  return (Space){.size = INPUTS, .high = 1};
+  assert(!interface->is_padded); // only the maze's own networks ask for that
+  interface->observation = (Space){.low = 0, .high = 1};
+  interface->action = (Space){.size = 1, .high = OUTPUTS - 1, .discrete = true};
+  interface_add_sensors(interface, "sound", SOUND_INPUTS);
+  interface_add_sensors(interface, "light", LIGHT_INPUTS);
+  interface_add_signal(interface, (Slice){"teacher", .count = OUTPUTS});
 }
 
 // An e-puck is slow, so it is shown faster than life; spikes are shown as they would happen.
@@ -235,9 +256,8 @@ const World arena_world = {
     .controllers = arena_controllers,
     .readouts = arena_readouts,
     .events = (const char *const[]){"goal", "timeout", NULL},
-    .outcomes = (const char *const[]){"success", "timeout", NULL},
-    .action = {.size = 1, .high = OUTPUTS - 1, .discrete = true},
-    .observation_space = observation_space,
+    .outcomes = (const char *const[]){"success", "timeout", "diverged", NULL},
+    .describe = describe,
     .watching_rate = watching_rate,
     .model_create = model_create,
     .model_destroy = model_destroy,

@@ -1,16 +1,9 @@
 #include "arena/model.h"
 
+extern const ArenaController arena_fnn, arena_snn, arena_snn_modular, arena_random, arena_client;
+
 // The default comes first.
-#define CONTROLLERS(X)                                                                             \
-  X(arena_fnn)                                                                                     \
-  X(arena_snn)                                                                                     \
-  X(arena_snn_modular)                                                                             \
-  X(arena_random)                                                                                  \
-  X(arena_client)
-
-#define DECLARE(name) extern const ArenaController name;
-#define LIST(name) &(name).base,
-
-CONTROLLERS(DECLARE)
-
-const Controller *const arena_controllers[] = {CONTROLLERS(LIST) NULL};
+const Controller *const arena_controllers[] = {
+    &arena_fnn.base,    &arena_snn.base,    &arena_snn_modular.base,
+    &arena_random.base, &arena_client.base, NULL,
+};

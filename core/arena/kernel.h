@@ -1,5 +1,5 @@
-// The loop that every controller runs in. A controller is a *.simd.c file that includes this,
-// defines `think`, and names its kernel with ARENA_KERNEL.
+// The loop that every controller runs in. A *.simd.c file includes this, defines the four functions
+// that are declared below, and names its kernel with ARENA_KERNEL. fused.h defines three of them.
 #pragma once
 
 #include "arena/robot.h"
@@ -10,42 +10,62 @@
 // Runs the controller from tick `first` of a move up to tick `last`. If that completes the move, it
 // leaves each lane's behaviour in `chosen`, which arrives holding the client's action.
 KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen);
+// Follows each move. It may end an episode, by changing that lane's EpisodeStatus.
+KERNEL void after_move(Lanes lanes, const double *rewards, int32_t *status);
+// Each follows the copying of a state into a lane, or back.
+KERNEL void after_entering(Lanes lanes, size_t lane);
+KERNEL void after_leaving(Lanes lanes, size_t lane);
 
-KERNEL void move_and_sense(Lanes *lanes, const int32_t *chosen) {
-  robot_move(*lanes, chosen);
-  lanes->newest = (lanes->newest + 1) % MEMORY_SLOTS;
-  senses_age(*lanes);
-  senses_read(*lanes);
-  senses_code(*lanes);
+// Makes a move, and gives each lane's reward and EpisodeStatus.
+KERNEL void move_and_sense(Lanes *moving, const int32_t *chosen, double *rewards, int32_t *status) {
+  Lanes lanes = *moving;
+  float before[LANES_MAX];
+  EACH_LANE {
+    before[lane] = ROBOT(distance);
+  }
+  robot_move(lanes, chosen);
+  lanes.newest = moving->newest = (lanes.newest + 1) % MEMORY_SLOTS;
+  senses_age(lanes);
+  senses_read(lanes);
+  senses_code(lanes);
+  int32_t move_limit = lanes.model->move_limit;
+  EACH_LANE {
+    status[lane] = robot_status(lanes, lane, move_limit);
+    rewards[lane] = (double)(before[lane] - ROBOT(distance)) + (status[lane] == EPISODE_TERMINATED);
+  }
+  after_move(lanes, rewards, status);
 }
 
-static void advance_one(const ArenaModel *model, ArenaState *state, float action, int64_t ticks,
-                        Progress *progress) {
+// The world's events are in the order of an EpisodeStatus's bits. Diverging is no event.
+static uint32_t events_of(const ArenaModel *model, const State *state) {
+  return agent_has_diverged(&model->base.agent, state) ? 0 : (uint32_t)state->status;
+}
+
+static void advance_one(const ArenaModel *model, ArenaState *state, const Action *action,
+                        int64_t ticks, void *scratch, Progress *progress) {
   const ArenaParams params = model->params;
   ArenaState *home = state;
   Lanes lanes = single_lane(model, state);
   lanes.params = &params;
   lanes.homes = &home;
+  lanes.scratch = (char *)scratch + lanes_words_size(model);
   int32_t per_move = model->controller->ticks_per_move;
-  progress->events = 0;
   while (ticks > 0 && state->base.status == EPISODE_RUNNING) {
     int32_t first = state->ticks_into_move;
     int32_t count = ticks < per_move - first ? (int32_t)ticks : per_move - first;
-    int32_t chosen = (int32_t)action;
+    int32_t chosen = (int32_t)action->values[0];
     think(lanes, first, first + count, &chosen);
     ticks -= count;
     progress->ticks += count;
     state->base.episode_tick += count;
     state->ticks_into_move = first + count < per_move ? first + count : 0;
     if (state->ticks_into_move == 0) {
-      float before = state->distance;
-      move_and_sense(&lanes, &chosen);
-      int32_t status = robot_status(lanes, 0, model->move_limit);
-      state->base.status = status;
-      progress->reward += (double)(before - state->distance) + (status == EPISODE_TERMINATED);
-      progress->events = (uint32_t)status; // the world's events are in the order of these bits
+      double reward;
+      move_and_sense(&lanes, &chosen, &reward, &state->base.status);
+      progress->reward += reward;
     }
   }
+  progress->events = events_of(model, &state->base);
 }
 
 // Copies a state into a lane or back, turning its memories to match the slot that lanes share.
@@ -68,97 +88,144 @@ KERNEL void lane_transfer(Lanes lanes, size_t lane, ArenaState *state, int32_t m
   }
 }
 
-KERNEL void lane_leave(Lanes lanes, size_t lane, int32_t status) {
-  ArenaState *state = lanes.homes[lane];
+// The rollouts that are in the lanes, and those that wait for one.
+typedef struct {
+  Rollout *const *next, *const *end;
+  Rollout *rollouts[LANES_MAX];
+  ArenaState *homes[LANES_MAX];
+  // For each lane. `heeded` is -1, or 0 for an idle lane, which computes on whatever it holds.
+  int32_t heeded[LANES_MAX], last_move[LANES_MAX], action[LANES_MAX], status[LANES_MAX];
+  double reward[LANES_MAX];
+} Occupants;
+
+// Copying a state into a lane and back costs about as much as two moves alone.
+static bool is_worth_a_lane(const ArenaModel *model, const Rollout *rollout) {
+  return rollout_is_due(rollout) &&
+         rollout_ticks_left(rollout) >= (int64_t)3 * model->controller->ticks_per_move;
+}
+
+// Puts the next rollout that is worth it in an idle lane, and says whether there was one. Lanes run
+// whole moves, so a state in the middle of one first completes it alone.
+KERNEL bool lane_enter(Lanes lanes, size_t lane, Occupants *occupants) {
+  int32_t per_move = lanes.model->controller->ticks_per_move;
+  while (occupants->next < occupants->end) {
+    Rollout *rollout = *occupants->next++;
+    if (!is_worth_a_lane(lanes.model, rollout)) {
+      continue;
+    }
+    ArenaState *state = (ArenaState *)rollout->state;
+    if (state->ticks_into_move > 0) {
+      Progress progress = {.reward = rollout->reward};
+      advance_one(lanes.model, state, &rollout->action, per_move - state->ticks_into_move,
+                  lanes.words, &progress);
+      rollout->reward = progress.reward;
+      rollout->events = progress.events;
+    }
+    if (state->base.status != EPISODE_RUNNING) {
+      continue;
+    }
+    int64_t moves = rollout_ticks_left(rollout) < INT32_MAX / 2
+                        ? rollout_ticks_left(rollout) / per_move
+                        : INT32_MAX / 2;
+    occupants->rollouts[lane] = rollout;
+    occupants->homes[lane] = state;
+    occupants->heeded[lane] = -1;
+    occupants->last_move[lane] = state->moves + (int32_t)moves;
+    occupants->action[lane] = (int32_t)rollout->action.values[0];
+    occupants->status[lane] = EPISODE_RUNNING;
+    occupants->reward[lane] = rollout->reward;
+    lane_transfer(lanes, lane, state, state->moves, true);
+    after_entering(lanes, lane);
+    return true;
+  }
+  return false;
+}
+
+KERNEL void lane_leave(Lanes lanes, size_t lane, Occupants *occupants) {
+  ArenaState *state = occupants->homes[lane];
   int64_t moves = ROBOT(moves) - state->moves;
   lane_transfer(lanes, lane, state, ROBOT(moves), false);
+  after_leaving(lanes, lane);
   state->base.episode_tick += moves * lanes.model->controller->ticks_per_move;
-  state->base.status = status;
+  state->base.status = occupants->status[lane];
+  occupants->rollouts[lane]->reward = occupants->reward[lane];
+  occupants->rollouts[lane]->events = events_of(lanes.model, &state->base);
+  occupants->homes[lane] = NULL;
+  occupants->heeded[lane] = 0;
 }
 
-typedef struct {
-  State *const *next, *const *end;
-} Waiting;
-
-// Puts the next running state in a lane, and returns it, or NULL. Lanes run whole moves, so a state
-// in the middle of one first completes it alone.
-KERNEL ArenaState *lane_enter(Lanes lanes, size_t lane, Waiting *waiting) {
-  while (waiting->next < waiting->end) {
-    ArenaState *state = (ArenaState *)*waiting->next++;
-    if (state->ticks_into_move > 0) {
-      int32_t rest = lanes.model->controller->ticks_per_move - state->ticks_into_move;
-      advance_one(lanes.model, state, 0, rest, &(Progress){0});
-    }
-    if (state->base.status == EPISODE_RUNNING) {
-      lane_transfer(lanes, lane, state, state->moves, true);
-      return state;
-    }
-  }
-  return NULL;
+KERNEL int32_t lane_is_done(Lanes lanes, size_t lane, const Occupants *occupants) {
+  return (occupants->status[lane] | (ROBOT(moves) >= occupants->last_move[lane])) &
+         occupants->heeded[lane];
 }
 
-// Moves all lanes until an episode ends or `moves` are used up, and returns those left. An idle
-// lane computes on whatever it holds, unheeded.
-KERNEL int32_t lanes_run(Lanes *running, int32_t moves, int32_t *status) {
-  int32_t heeded[LANES_MAX];
-  for (size_t lane = 0; lane < LANES_MAX; lane++) {
-    heeded[lane] = running->homes[lane] ? -1 : 0;
-  }
-  int32_t move_limit = running->model->move_limit;
-  for (int32_t ended = 0; !ended && moves > 0; moves--) {
-    int32_t chosen[LANES_MAX] = {0};
+// Moves all lanes until one is done or `moves` are used up, and returns the moves that are left.
+KERNEL int32_t lanes_run(Lanes *running, int32_t moves, Occupants *occupants) {
+  for (int32_t any_done = 0; !any_done && moves > 0; moves--) {
+    int32_t chosen[LANES_MAX];
+    double rewards[LANES_MAX];
+    memcpy(chosen, occupants->action, sizeof chosen);
     think(*running, 0, running->model->controller->ticks_per_move, chosen);
-    move_and_sense(running, chosen);
+    move_and_sense(running, chosen, rewards, occupants->status);
     for (size_t lane = 0; lane < LANES_MAX; lane++) {
-      status[lane] = robot_status(*running, lane, move_limit) & heeded[lane];
-      ended |= status[lane];
+      occupants->reward[lane] += rewards[lane];
+      any_done |= lane_is_done(*running, lane, occupants);
     }
   }
   return moves;
 }
 
-static size_t count_running(State *const *states, size_t count, size_t enough) {
-  size_t running = 0;
-  for (size_t i = 0; i < count && running < enough; i++) {
-    running += states[i]->status == EPISODE_RUNNING;
+static bool are_worth_lanes(const ArenaModel *model, Rollout *const *rollouts, size_t count) {
+  const Agent *agent = &model->base.agent;
+  if (!is_worth_a_lane(model, rollouts[0]) || (agent->controller->act && agent->lanes_size == 0)) {
+    return false;
   }
-  return running;
+  size_t found = 1;
+  for (size_t i = 1; i < count && found < FEWEST_WORTH_LANES; i++) {
+    found += is_worth_a_lane(model, rollouts[i]);
+  }
+  return found == FEWEST_WORTH_LANES;
 }
 
-static void advance_in_lanes(const ArenaModel *model, State *const *states, size_t count,
+static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, size_t count,
                              double nanoseconds, void *scratch) {
-  if (count_running(states, count, FEWEST_WORTH_LANES) < FEWEST_WORTH_LANES) {
-    episode_advance(&model->base, states[0], nanoseconds, scratch);
+  if (!are_worth_lanes(model, rollouts, count)) {
+    engine_advance_one(&model->base, rollouts[0], nanoseconds, scratch);
     return;
   }
   const ArenaParams params = model->params;
-  ArenaState *homes[LANES_MAX];
-  Lanes lanes = {memset(scratch, 0, model->base.scratch_size), LANES_MAX, 0, model, &params, homes};
-  Waiting waiting = {states, states + count};
+  Occupants occupants = {rollouts, rollouts + count};
+  memset(scratch, 0, model->base.scratch_size);
+  Lanes lanes = {scratch,
+                 LANES_MAX,
+                 0,
+                 model,
+                 &params,
+                 occupants.homes,
+                 (char *)scratch + lanes_words_size(model)};
   size_t busy = 0;
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
-    homes[lane] = lane_enter(lanes, lane, &waiting);
-    busy += homes[lane] != NULL;
+    busy += lane_enter(lanes, lane, &occupants);
   }
-  double each = FEWEST_WORTH_LANES * model->controller->ticks_per_move *
-                (double)model->controller->tick_nanoseconds;
+  double each =
+      FEWEST_WORTH_LANES * model->base.spec.world->cost(&model->base, rollouts[0]->state,
+                                                        model->controller->ticks_per_move);
   int32_t moves = (int32_t)fmin(1 + nanoseconds / each, INT32_MAX);
   // Rather than drain full lanes, it returns, since the caller may have more states by then.
-  size_t fewest = busy == LANES_MAX && waiting.next < waiting.end ? LANES_MAX : FEWEST_WORTH_LANES;
+  size_t fewest =
+      busy == LANES_MAX && occupants.next < occupants.end ? LANES_MAX : FEWEST_WORTH_LANES;
   while (busy >= fewest && moves > 0) {
-    int32_t status[LANES_MAX];
-    moves = lanes_run(&lanes, moves, status);
+    moves = lanes_run(&lanes, moves, &occupants);
     for (size_t lane = 0; lane < LANES_MAX; lane++) {
-      if (status[lane] != EPISODE_RUNNING) {
-        lane_leave(lanes, lane, status[lane]);
-        homes[lane] = lane_enter(lanes, lane, &waiting);
-        busy -= homes[lane] == NULL;
+      if (lane_is_done(lanes, lane, &occupants)) {
+        lane_leave(lanes, lane, &occupants);
+        busy -= !lane_enter(lanes, lane, &occupants);
       }
     }
   }
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
-    if (homes[lane]) {
-      lane_leave(lanes, lane, EPISODE_RUNNING);
+    if (occupants.homes[lane]) {
+      lane_leave(lanes, lane, &occupants);
     }
   }
 }

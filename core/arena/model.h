@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arena/fields.h"
+#include "base/engine.h"
 #include "base/random.h"
 
 enum { SOUND_INPUTS = 4, LIGHT_INPUTS = 3, INPUTS = SOUND_INPUTS + LIGHT_INPUTS, OUTPUTS = 4 };
@@ -47,15 +48,18 @@ typedef struct {
 } ArenaModel;
 
 typedef struct ArenaKernel {
-  void (*advance)(const ArenaModel *model, ArenaState *state, float action, int64_t ticks,
-                  Progress *progress);
-  void (*advance_all)(const ArenaModel *model, State *const *states, size_t count,
+  void (*advance)(const ArenaModel *model, ArenaState *state, const Action *action, int64_t ticks,
+                  void *scratch, Progress *progress);
+  void (*advance_all)(const ArenaModel *model, Rollout *const *rollouts, size_t count,
                       double nanoseconds, void *scratch);
 } ArenaKernel;
 
+// The papers' networks, chance and the client are fused with the world's own loop, so that the
+// whole of a move runs in vector lanes. Any other Controller runs inside `arena_adapter`.
 struct ArenaController {
   Controller base;
   size_t model_size, state_size;
+  size_t scratch_size; // beside the lanes' words and the agent's own
   int32_t ticks_per_move;
   float tick_nanoseconds; // in a live session, roughly
   const ArenaKernel *(*kernel)(Simd simd);
@@ -66,6 +70,7 @@ struct ArenaController {
 };
 
 extern const Controller *const arena_controllers[];
+extern const ArenaController arena_adapter;
 extern const Readout arena_readouts[];
 
 // The states that a kernel is stepping; see lanes.h.
@@ -76,7 +81,13 @@ typedef struct {
   const ArenaModel *model;
   const ArenaParams *params; // a local copy, which the compiler knows that no store can change
   ArenaState *const *homes;  // where each lane's state is kept; NULL for an idle lane
+  void *scratch;             // the agent's
 } Lanes;
+
+// The scratch memory begins with the lanes' words, and the agent's follows.
+static inline size_t lanes_words_size(const ArenaModel *model) {
+  return state_aligned(model->controller->state_size * LANES_MAX);
+}
 
 #define ROBOT(member) ACROSS(ArenaState, member)[lane]
 

@@ -12,18 +12,13 @@ static Lanes lane_of(const Model *model, const State *state) {
 
 static void write_inputs(Sink *sink, const Model *model, const State *state) {
   float inputs[INPUTS];
-  for (int32_t input = 0; input < INPUTS; input++) {
-    inputs[input] = input_level(lane_of(model, state), 0, input);
-  }
+  senses_observe(lane_of(model, state), inputs, 1);
   sink_reals(sink, inputs, INPUTS);
 }
 
 static void write_teacher(Sink *sink, const Model *model, const State *state) {
-  Lanes lanes = lane_of(model, state);
   float outputs[OUTPUTS];
-  for (int32_t output = 0; output < OUTPUTS; output++) {
-    outputs[output] = lanes.params->teacher ? teacher_level(lanes, 0, output) : 0;
-  }
+  senses_advise(lane_of(model, state), outputs, 1);
   sink_reals(sink, outputs, OUTPUTS);
 }
 
@@ -57,6 +52,10 @@ static void write_behaviour(Sink *sink, const Model *model, const State *state) 
 }
 
 static void write_outcome(Sink *sink, const Model *model, const State *state) {
+  if (agent_has_diverged(&model->agent, state)) {
+    sink_word(sink, "diverged");
+    return;
+  }
   bool running = state->status == EPISODE_RUNNING;
   sink_word(sink, running ? NULL : model->spec.world->outcomes[state->status == EPISODE_TRUNCATED]);
 }
@@ -68,7 +67,7 @@ static void write_time(Sink *sink, const Model *model, const State *state) {
 }
 
 static void write_time_to_goal(Sink *sink, const Model *model, const State *state) {
-  if (state->status == EPISODE_TERMINATED) {
+  if (state->status == EPISODE_TERMINATED && !agent_has_diverged(&model->agent, state)) {
     write_time(sink, model, state);
   } else {
     sink_word(sink, NULL);
@@ -115,7 +114,7 @@ const Readout arena_readouts[] = {
      "The last move's behaviour, 0 to 3, in a list; null if no sense was due."},
     {"behaviour", write_behaviour, READOUT_OF_MOVE,
      "The same in a word: continue, invert, left or reverse_right."},
-    {"outcome", write_outcome, 0, "success or timeout; null until the episode ends."},
+    {"outcome", write_outcome, 0, "success, timeout or diverged; null until the episode ends."},
     {"time", write_time, 0, "Simulated seconds since the episode began."},
     {"distance", write_distance, 0, "Metres from the robot's centre to the source."},
     {"start_column", write_start_column, READOUT_MEASURE, "The column that the robot started in."},

@@ -131,3 +131,22 @@ KERNEL float teacher_level(Lanes lanes, size_t lane, int32_t output) {
   float share = 0.5f + only_if(alone, lanes.params->teacher_alone - 0.5f);
   return only_if(sound == output, share) + only_if(light == output, share);
 }
+
+// Writes the observation of each lane, with `stride` floats from one input to the next.
+KERNEL void senses_observe(Lanes lanes, float *observation, size_t stride) {
+  for (int32_t input = 0; input < INPUTS; input++) {
+    EACH_LANE {
+      observation[(size_t)input * stride + lane] = input_level(lanes, lane, input);
+    }
+  }
+}
+
+// The same for the teacher's advice, which is zeros when the teacher is off.
+KERNEL void senses_advise(Lanes lanes, float *advice, size_t stride) {
+  bool is_on = lanes.params->teacher;
+  for (int32_t output = 0; output < OUTPUTS; output++) {
+    EACH_LANE {
+      advice[(size_t)output * stride + lane] = only_if(is_on, teacher_level(lanes, lane, output));
+    }
+  }
+}

@@ -1,7 +1,7 @@
 // One millisecond of the network that spiking.h describes.
 #include "arena/spiking.h"
 
-#include "arena/kernel.h"
+#include "arena/fused.h"
 
 // A step over several neurons in all lanes at once, so that a single state vectorises too.
 #define EACH_OF(neurons) _Pragma("omp simd") for (size_t i = 0; i < (neurons)*lanes.width; i++)

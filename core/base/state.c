@@ -9,10 +9,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fields are saved as they lie in memory");
 
-static size_t aligned(size_t size, size_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
-
 static size_t element_size(FieldType type) {
   return type == FIELD_U8 ? 1 : type == FIELD_I64 ? 8 : 4;
 }
@@ -22,7 +18,7 @@ static size_t row_size(const Field *field) {
 }
 
 void layout_start(Layout *layout, size_t size, Simd simd) {
-  *layout = (Layout){.size = aligned(size, STATE_ALIGNMENT), .simd = simd};
+  *layout = (Layout){.size = state_aligned(size), .simd = simd};
   layout_add(layout, (Field){"seed", FIELD_I64, offsetof(State, seed), .high = SEED_MAX});
   layout_add(layout,
              (Field){"episode_tick", FIELD_I64, offsetof(State, episode_tick), .high = 0x1p53});
@@ -32,7 +28,7 @@ void layout_start(Layout *layout, size_t size, Simd simd) {
 
 size_t layout_reserve(Layout *layout, size_t size) {
   size_t offset = layout->size;
-  layout->size += aligned(size, STATE_ALIGNMENT);
+  layout->size += state_aligned(size);
   return offset;
 }
 
@@ -85,7 +81,7 @@ bool field_allows(const Field *field, double value) {
 }
 
 State *state_allocate(const Layout *layout) {
-  size_t size = aligned(layout->size, STATE_ALIGNMENT);
+  size_t size = state_aligned(layout->size);
   State *state = aligned_alloc(STATE_ALIGNMENT, size);
   return state ? memset(state, 0, size) : NULL;
 }
@@ -120,6 +116,12 @@ uint64_t state_hash(const Layout *layout, const State *state) {
   return SIMD_PICK(layout->simd, state_kernels)->hash(layout, state);
 }
 
+void field_copy(const Field *to_field, State *to, const Field *from_field, const State *from) {
+  for (size_t row = 0; row < field_rows(to_field); row++) {
+    memcpy(field_row(to_field, to, row), field_row(from_field, from, row), row_size(to_field));
+  }
+}
+
 void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_layout,
                        const State *from, bool learned_only) {
   for (size_t i = 0; i < to_layout->count; i++) {
@@ -132,9 +134,7 @@ void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_la
         source->columns != field->columns) {
       continue;
     }
-    for (size_t row = 0; row < field_rows(field); row++) {
-      memcpy(field_row(field, to, row), field_row(source, from, row), row_size(field));
-    }
+    field_copy(field, to, source, from);
   }
 }
 

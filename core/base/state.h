@@ -34,6 +34,10 @@ typedef struct {
 
 enum { LAYOUT_FIELDS_MAX = 64, STATE_ALIGNMENT = 64 };
 
+static inline size_t state_aligned(size_t size) {
+  return (size + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT;
+}
+
 // Fields that lie end to end, or the rows of one that is padded. All in bytes.
 typedef struct {
   size_t offset, size, rows, stride;
@@ -84,6 +88,8 @@ bool state_load(const Layout *layout, State *state, const uint8_t *bytes, size_t
 // XXH3 of the saved form.
 uint64_t state_hash(const Layout *layout, const State *state);
 
+// Copies one field's values to another of the same type and shape.
+void field_copy(const Field *to_field, State *to, const Field *from_field, const State *from);
 // Copies each field that both layouts have with the same name, type and shape.
 void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_layout,
                        const State *from, bool learned_only);

@@ -2,67 +2,143 @@
 
 #include "base/random.h"
 
+#include <assert.h>
 #include <string.h>
 
-void spec_start(Spec *spec, const World *world, const Controller *controller, const void *map) {
-  *spec = (Spec){.world = world, .controller = controller, .map = map};
-  settings_add(&spec->settings, world->params);
-  settings_add(&spec->settings, controller->params);
-  for (const struct ParamDefault *own = controller->defaults; own && own->name; own++) {
-    Setting *setting = settings_find(&spec->settings, own->name);
-    setting->value = setting->param->type == PARAM_REAL ? (double)(float)own->value : own->value;
+// The value that a default gives a parameter, or NaN if it is not of that parameter's kind.
+static double value_of(const ParamDefault *given, const Param *param) {
+  if (given->word && param->type == PARAM_CHOICE) {
+    for (size_t i = 0; param->choices[i]; i++) {
+      if (strcmp(param->choices[i], given->word) == 0) {
+        return (double)i;
+      }
+    }
   }
-}
-
-void episode_start(const Model *model, State *state, uint64_t seed, const State *weights_from) {
-  memset(state, 0, model->layout.size);
-  state->seed = (int64_t)seed;
-  model->spec.world->start(model, state);
-  if (weights_from) {
-    state_copy_fields(&model->layout, state, &model->layout, weights_from, true);
-    Error impossible; // the model itself learned these weights
-    model->spec.world->refresh(model, state, &impossible);
+  if (given->word) {
+    return (double)NAN;
   }
+  return param->type == PARAM_REAL ? (double)(float)given->value : given->value;
 }
 
-uint64_t episode_next_seed(const State *state) {
-  return seed_derive((uint64_t)state->seed, "next episode");
-}
-
-void episode_advance(const Model *model, State *state, double nanoseconds, void *scratch) {
-  int64_t ticks = episode_ticks_within(model, state, INT32_MAX, nanoseconds);
-  model->spec.world->advance(model, state, 0, ticks ? ticks : 1, scratch, &(Progress){0});
-}
-
-void episodes_advance(const Model *model, State *const *states, size_t count, double nanoseconds,
-                      void *scratch) {
-  if (model->spec.world->advance_all) {
-    model->spec.world->advance_all(model, states, count, nanoseconds, scratch);
-  } else {
-    episode_advance(model, states[0], nanoseconds, scratch);
-  }
-}
-
-void episodes_finish(const Model *model, State *const *states, size_t count, void *scratch) {
-  for (size_t first = 0; first < count; first++) {
-    while (states[first]->status == EPISODE_RUNNING) {
-      episodes_advance(model, states + first, count - first, HUGE_VAL, scratch);
+static void apply_defaults(Settings *settings, const ParamDefault *defaults) {
+  for (const ParamDefault *given = defaults; given && given->name; given++) {
+    Setting *setting = settings_find(settings, given->name);
+    if (setting) {
+      setting->value = value_of(given, setting->param);
+      assert(!isnan(setting->value));
     }
   }
 }
 
-int64_t episode_ticks_within(const Model *model, const State *state, int64_t ticks,
-                             double nanoseconds) {
-  const World *world = model->spec.world;
-  if (world->cost(model, state, ticks) <= nanoseconds) {
-    return ticks;
+void spec_start(Spec *spec, const World *world, const Controller *controller, const void *map) {
+  *spec = (Spec){.world = world, .controller = controller, .map = map};
+  settings_add(&spec->settings, world->params);
+  if (!controller->needs) {
+    apply_defaults(&spec->settings, world->generic_defaults);
   }
-  int64_t fits = 0;
-  while (ticks - fits > 1) {
-    int64_t middle = fits + (ticks - fits) / 2;
-    *(world->cost(model, state, middle) <= nanoseconds ? &fits : &ticks) = middle;
+  settings_add(&spec->settings, controller->params);
+  apply_defaults(&spec->settings, controller->defaults);
+}
+
+static bool check_default(const ParamDefault *given, const Param *param, Error *error) {
+  double value = value_of(given, param);
+  bool is_whole = value == floor(value);
+  bool fits = value >= (double)(float)param->low && value <= (double)(float)param->high;
+  if (param->type == PARAM_CHOICE) {
+    fits = given->word && is_whole;
+  } else if (param->type == PARAM_BOOLEAN) {
+    fits = value == 0 || value == 1;
+  } else if (param->type != PARAM_REAL) {
+    fits = is_whole && value >= param->low && value <= param->high;
   }
-  return fits;
+  if (!fits) {
+    return FAIL(error, ERROR_INVALID, "controller",
+                "the controller's world_params give %s a value that it cannot have", given->name);
+  }
+  return true;
+}
+
+bool controller_check(const World *world, const Controller *controller, Error *error) {
+  Settings settings = {0};
+  settings_add(&settings, world->params);
+  size_t count = settings.count;
+  for (ParamTables table = controller->params; table && *table; table++) {
+    for (const Param *param = *table; param->name; param++, count++) {
+      if (settings_find(&settings, param->name)) {
+        return FAIL(error, ERROR_INVALID, "controller",
+                    "the %s has a parameter %s already; give the controller's another name, or set "
+                    "the world's in world_params",
+                    world->name, param->name);
+      }
+    }
+  }
+  if (count > SETTINGS_MAX) {
+    return FAIL(error, ERROR_LIMIT, "controller",
+                "a controller of the %s can have at most %zu parameters", world->name,
+                SETTINGS_MAX - settings.count);
+  }
+  for (const ParamDefault *given = controller->defaults; given && given->name; given++) {
+    const Setting *setting = settings_find(&settings, given->name);
+    if (setting && !check_default(given, setting->param, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Interface spec_interface(const Spec *spec) {
+  Interface interface = {.is_padded = spec->controller->wants_padding};
+  spec->world->describe(spec, &interface);
+  assert(interface.action.size <= ACTION_MAX);
+  return interface;
+}
+
+bool model_prepare_agent(Model *model, Error *error) {
+  const Spec *spec = &model->spec;
+  model->agent =
+      (Agent){spec->controller, &spec->settings, spec_interface(spec), model->simd, &model->layout};
+  if (!agent_prepare(&model->agent, error)) {
+    return false;
+  }
+  model->bytes += model->agent.bytes;
+  return true;
+}
+
+void episode_start(const Model *model, State *state, uint64_t seed, const State *weights_from) {
+  if (!weights_from) {
+    episode_start_given(model, state, seed, NULL);
+    return;
+  }
+  // What a diverged controller had learned would only make it diverge again.
+  bool is_sound = !agent_has_diverged(&model->agent, weights_from);
+  GivenNetwork given = {weights_from};
+  for (size_t i = 0; i < model->layout.count; i++) {
+    given.is_given[i] = is_sound && model->layout.fields[i].learned;
+  }
+  episode_start_given(model, state, seed, &given);
+}
+
+void episode_start_given(const Model *model, State *state, uint64_t seed,
+                         const GivenNetwork *given) {
+  assert(!given || given->values != state);
+  const Layout *layout = &model->layout;
+  memset(state, 0, layout->size);
+  state->seed = (int64_t)seed;
+  model->spec.world->start(model, state, given);
+  if (!given || model->spec.controller->takes_given) {
+    return;
+  }
+  for (size_t i = 0; i < layout->count; i++) {
+    if (given->is_given[i]) {
+      field_copy(&layout->fields[i], state, &layout->fields[i], given->values);
+    }
+  }
+  Error impossible; // the robot is where the world has just put it, and the values are in range
+  model->spec.world->refresh(model, state, &impossible);
+}
+
+uint64_t episode_next_seed(const State *state) {
+  return seed_derive((uint64_t)state->seed, "next episode");
 }
 
 const Readout *readout_at(const Spec *spec, size_t index) {

@@ -2,47 +2,15 @@
 // State is small and has one owner. Nothing that takes a State allocates.
 #pragma once
 
+#include "base/controller.h"
 #include "base/error.h"
 #include "base/maths.h"
-#include "base/params.h"
-#include "base/simd.h"
-#include "base/sink.h"
-#include "base/state.h"
 
 // Stored history is replayed, so a released simulation's bits never change under one version.
 enum { SIMULATION_VERSION = 1 };
 
 typedef struct World World;
-typedef struct Model Model;
-
-enum {
-  READOUT_ON_REQUEST = 1, // too large to send unless it is named
-  READOUT_OF_MOVE = 2,    // describes the last move, so a trace puts it in the row before
-  READOUT_MEASURE = 4,    // a single value that sums up the episode: a column of trials.csv
-};
-
-// A field that users can observe. `write` gives the sink exactly one value. A table of readouts
-// ends with a row of zeros.
-typedef struct {
-  const char *name;
-  void (*write)(Sink *sink, const Model *model, const State *state);
-  unsigned flags;
-  const char *meaning;
-} Readout;
-
-// The first member of each world's own controller type.
-typedef struct {
-  const char *name;
-  const char *summary;
-  bool takes_actions;
-  ParamTables params;
-  // Defaults that differ from the tables' for this controller; ends with a row of zeros.
-  const struct ParamDefault {
-    const char *name;
-    double value;
-  } * defaults;
-  const Readout *readouts; // beyond the world's; may be NULL
-} Controller;
+typedef struct Rollout Rollout; // see engine.h
 
 typedef struct {
   const World *world;
@@ -56,15 +24,10 @@ struct Model {
   Spec spec;
   Simd simd;
   Layout layout;
+  Agent agent;
   size_t scratch_size; // working memory that `advance` borrows, aligned as a state is
   size_t bytes;        // the memory that the model holds, roughly
 };
-
-typedef struct {
-  size_t size;
-  float low, high;
-  bool discrete;
-} Space;
 
 typedef struct {
   int64_t ticks;
@@ -80,9 +43,12 @@ struct World {
   // Every world has "observation", "sensors", "outcome" and, on request, "scene": what to draw.
   const Readout *readouts;
   const char *const *events;   // ends with NULL
-  const char *const *outcomes; // the words of "outcome"; ends with NULL
-  Space action;
-  Space (*observation_space)(const Spec *spec);
+  const char *const *outcomes; // the words of "outcome", with "diverged" last; ends with NULL
+  // For a controller that needs no particular sensor, and so was not made for this world's
+  // protocol.
+  const ParamDefault *generic_defaults;
+  // Adds the spaces, the sensors and the signals to an interface that has only `is_padded`.
+  void (*describe)(const Spec *spec, Interface *interface);
   // A pace at which a person can follow the robot, in ticks a second.
   float (*watching_rate)(const Spec *spec);
 
@@ -90,8 +56,9 @@ struct World {
   Model *(*model_create)(const Spec *spec, Simd simd, Error *error);
   void (*model_destroy)(Model *model);
 
-  // Begins an episode in a state that is zero but for its seed, caches included.
-  void (*start)(const Model *model, State *state);
+  // Begins an episode in a state that is zero but for its seed, caches included. `given` is for
+  // agent_start.
+  void (*start)(const Model *model, State *state, const GivenNetwork *given);
   // Rebuilds caches and sensors after fields were written from outside, and changes nothing in a
   // state that the model itself reached. Refuses a state that is unsafe to run, though each of its
   // fields is in range.
@@ -103,38 +70,37 @@ struct World {
   bool (*place)(const Model *model, State *state, Pose pose, Error *error);
 
   // Runs a live episode for up to `ticks`, adding to `progress`, and stops after a tick that raises
-  // an event or ends the episode. `action` is within the action space; built-in controllers ignore
-  // it.
-  void (*advance)(const Model *model, State *state, float action, int64_t ticks, void *scratch,
-                  Progress *progress);
+  // an event or ends the episode. `action` is within the action space, and only for a controller
+  // that takes actions. Only the engine calls this.
+  void (*advance)(const Model *model, State *state, const Action *action, int64_t ticks,
+                  void *scratch, Progress *progress);
   // About how many nanoseconds the next `ticks` would take. It never falls as `ticks` grows.
   double (*cost)(const Model *model, const State *state, int64_t ticks);
-  // Optional: episodes_advance, faster than one by one and with the same bits.
-  void (*advance_all)(const Model *model, State *const *states, size_t count, double nanoseconds,
-                      void *scratch);
+  // Optional: engine_advance, faster than one by one and with the same bits.
+  void (*advance_all)(const Model *model, Rollout *const *rollouts, size_t count,
+                      double nanoseconds, void *scratch);
   // How many episodes it takes to run at its full speed, and how many times less than `cost` each
   // then takes, roughly.
   size_t best_together, speedup_together;
 };
 
-// The spec of a controller in its world, with every parameter at its default.
+// The spec of a controller in its world, with every parameter at its default. The controller is a
+// built-in one, or has passed controller_check.
 void spec_start(Spec *spec, const World *world, const Controller *controller, const void *map);
+// Refuses a controller from outside whose parameters or defaults do not fit the world.
+bool controller_check(const World *world, const Controller *controller, Error *error);
+Interface spec_interface(const Spec *spec);
+
+// For a world's `model_create`, once the world's own fields are in the layout.
+bool model_prepare_agent(Model *model, Error *error);
 
 // Begins an episode. `weights_from` is NULL, or another state of this model whose network is kept.
 void episode_start(const Model *model, State *state, uint64_t seed, const State *weights_from);
+// The same with only some learned fields given.
+void episode_start_given(const Model *model, State *state, uint64_t seed,
+                         const GivenNetwork *given);
 // The seed of the episode that follows when none is given.
 uint64_t episode_next_seed(const State *state);
-// Runs an episode with no actions, for about `nanoseconds` or to its next event: a tick at least.
-void episode_advance(const Model *model, State *state, double nanoseconds, void *scratch);
-// Moves some of the episodes on, the earliest first, for up to about `nanoseconds`. The first must
-// be running. Each is left a whole state, so the next call may be given others beside them.
-void episodes_advance(const Model *model, State *const *states, size_t count, double nanoseconds,
-                      void *scratch);
-// Runs each episode to its end.
-void episodes_finish(const Model *model, State *const *states, size_t count, void *scratch);
-// The most of `ticks` that fit in `nanoseconds`, which may be none.
-int64_t episode_ticks_within(const Model *model, const State *state, int64_t ticks,
-                             double nanoseconds);
 
 // The world's readouts and then the controller's; NULL past the last.
 const Readout *readout_at(const Spec *spec, size_t index);

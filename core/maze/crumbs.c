@@ -29,7 +29,7 @@ bool crumbs_build(Crumbs *crumbs, const MazeParams *params, Simd simd, Error *er
   crumbs->cap = params->crumb_cap;
   crumbs->hundredths_per_crumb = 100 / (float)params->crumb_cap;
   crumbs->half_spread = params->crumb_spread / 2 * RADIANS_PER_DEGREE;
-  crumbs->slices_per_radian = (float)params->crumb_slices / (2 * crumbs->half_spread);
+  crumbs->slices_per_radian = crumb_slices_per_radian(params->crumb_slices, params->crumb_spread);
   crumbs->ring_ends_squared[0] = params->crumb_near * params->crumb_near;
   crumbs->ring_ends_squared[1] = params->crumb_mid * params->crumb_mid;
   crumbs->ring_ends_squared[2] = params->crumb_far * params->crumb_far;

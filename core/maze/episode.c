@@ -1,22 +1,35 @@
 #include "maze/episode.h"
 
 #include "base/random.h"
-#include "maze/controller.h"
+#include "maze/model.h"
 
 #include <string.h>
 
+// Ahead, left, behind and right: 1 for the quarter that holds the goal, walls or no walls.
+static inline void sense_goal(const MazeMap *map, Pose pose, float radar[RADAR_SLICES]) {
+  float bearing = angle_of((Vector){map->goal.x - pose.x, map->goal.y - pose.y}) - pose.heading;
+  int32_t quarter = (int32_t)nearest_whole(bearing * (2 / PI)) & (RADAR_SLICES - 1);
+  for (int32_t slice = 0; slice < RADAR_SLICES; slice++) {
+    radar[slice] = slice == quarter ? 1 : 0;
+  }
+}
+
+// Each kind of sensor is written in whole blocks, so they go in the order of the observation.
+//
 // The sensors' grids reach a move further than they see, so `nearby` may be the robot's place
 // before the move. The look-up then need not wait for the move to be worked out.
 static inline void sense(const MazeModel *model, MazeState *state, Vector nearby, Vector position,
                          Vector facing) {
   const Rays *rays = &model->rays;
   const Crumbs *crumbs = &model->crumbs;
-  float *sensed = sensed_now(model, state);
   rays->cast(rays, grid_near(&rays->sight.grid, nearby), position, facing,
-             floats_at(state, model->ranges_at), sensed);
+             floats_at(&state->base, model->ranges_at), maze_observation(model, state));
   if (crumbs->count > 0 && crumbs->sensors > 0) {
     crumbs->sense(crumbs, grid_near(&crumbs->grid, nearby), position, facing,
-                  sensed + model->crumbs_in_sensed);
+                  maze_sensors(model, state, SENSORS_CRUMBS));
+  }
+  if (model->map.has_goal) {
+    sense_goal(&model->map, state->pilot.pose, maze_sensors(model, state, SENSORS_RADAR));
   }
 }
 
@@ -40,12 +53,10 @@ static void rebuild_caches(const MazeModel *model, MazeState *state) {
   Pose pose = state->pilot.pose;
   state->cursor.progress = course_progress(&model->course, &state->cursor, position_of(pose));
   sense(model, state, position_of(pose), position_of(pose), direction(pose.heading));
-  if (model->controller->refresh) {
-    model->controller->refresh(model, state);
-  }
+  agent_refresh(&model->base.agent, &state->base);
 }
 
-void maze_start(const Model *base, State *base_state) {
+void maze_start(const Model *base, State *base_state, const GivenNetwork *given) {
   const MazeModel *model = maze_model(base);
   MazeState *state = (MazeState *)base_state;
   state->pilot = (Pilot){model->map.start};
@@ -56,9 +67,7 @@ void maze_start(const Model *base, State *base_state) {
       state->pilot.pose.heading = random_between(&random, -PI, PI);
     }
   }
-  if (model->controller->start) {
-    model->controller->start(model, state);
-  }
+  agent_start(&base->agent, base_state, given);
   rebuild_caches(model, state);
 }
 
@@ -110,22 +119,11 @@ bool maze_place(const Model *base, State *base_state, Pose pose, Error *error) {
   return true;
 }
 
-// The states that learn from one robot's moves.
-typedef struct {
-  State *const *states;
-  size_t count;
-  void *scratch;
-} Learners;
-
-// The part of a tick that both phases share. Returns its events.
-__attribute__((always_inline)) static inline uint32_t move(const MazeModel *model, MazeState *state,
-                                                           float turn, const Learners *learners) {
-  const float *sensed = sensed_now(model, state);
-  float before[SENSED_MAX];
-  if (learners->count > 0) {
-    memcpy(before, sensed, model->sensed_width * sizeof *before);
-  }
-  float front = rays_front(&model->rays, sensed);
+// Moves the robot, and senses from where it then is. Returns the move's events.
+static inline uint32_t move(const MazeModel *model, MazeState *state, const Action *action) {
+  const float *rays = maze_observation(model, state);
+  float turn = action->values[0];
+  float front = rays_front(&model->rays, rays);
   Pose from = state->pilot.pose;
   Vector nearby = position_of(from);
   Stride stride = body_drive(&model->body, &state->pilot.pose, turn);
@@ -137,19 +135,10 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
   if (__builtin_expect(model->params.modulation_source == MODULATION_WALL_ANGLE, 0)) {
     state->recession = turn * feeler_way_out(&model->feeler, from, stride.facing);
   } else {
-    state->recession = model->params.modulation_gain * (front - rays_front(&model->rays, sensed));
+    state->recession = model->params.modulation_gain * (front - rays_front(&model->rays, rays));
   }
   state->applied_action = turn;
   state->base.episode_tick++;
-  for (size_t i = 0; i < learners->count; i++) {
-    Move made = {before,
-                 turn,
-                 last_modulation(state),
-                 state->base.episode_tick,
-                 state->phase == PHASE_TRAINING,
-                 learners->scratch};
-    model->controller->learn(model, (MazeState *)learners->states[i], &made);
-  }
   // A robot that stays against a wall has crashed once.
   uint32_t events = touching && !state->touching ? EVENT_CRASH : 0;
   state->touching = touching;
@@ -160,35 +149,24 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
   return events;
 }
 
-static uint32_t train(const MazeModel *model, MazeState *state, const Learners *learners) {
-  float turn = model->controller->coach
-                   ? model->controller->coach(model, state)
-                   : autopilot_steer(&model->map, &model->params, &state->pilot);
-  uint32_t events = move(model, state, turn, learners);
-  if (is_due_for_release(model, state)) {
-    release(model, state);
-    events |= EVENT_RELEASE;
-  }
-  return events;
-}
-
-static uint32_t evaluate(const MazeModel *model, MazeState *state, float action,
-                         const Learners *learners, double *reward) {
-  Vector from = position_of(state->pilot.pose);
-  float turn = model->controller->steer ? model->controller->steer(model, state) : action;
-  uint32_t events = move(model, state, turn, learners);
+// Judges a move of the evaluation that began at `from`, and adds its reward to `*reward`.
+static inline uint32_t judge(const MazeModel *model, MazeState *state, Vector from, Tick *tick,
+                             double *reward) {
   Vector to = position_of(state->pilot.pose);
-
   double progress = state->cursor.progress;
   course_follow(&model->course, &state->cursor, to);
-  *reward += (state->cursor.progress - progress) / (double)model->params.robot_speed;
+  double gained = (state->cursor.progress - progress) / (double)model->params.robot_speed;
+  *reward += gained;
 
   int32_t crossings = state->judge.crossings;
-  events |=
+  uint32_t events =
       judge_move(&model->rules, &state->judge, from, to, state->cursor.progress, state->touching);
   if (model->course.kind == COURSE_NONE) {
-    *reward += state->judge.crossings - crossings; // a lap gate is then the only mark of progress
+    // A lap gate is then the only mark of progress.
+    gained += state->judge.crossings - crossings;
+    *reward += state->judge.crossings - crossings;
   }
+  tick->reward = (float)gained;
   if (events & EVENT_GOAL) {
     state->base.status = EPISODE_TERMINATED;
   }
@@ -199,69 +177,168 @@ static uint32_t evaluate(const MazeModel *model, MazeState *state, float action,
   return events;
 }
 
-void maze_advance(const Model *base, State *base_state, float action, int64_t ticks, void *scratch,
-                  Progress *progress) {
+// In training the autopilot drives, or else the teacher overrules a robot that strays.
+static inline void drive_in_training(const MazeModel *model, MazeState *state, Tick *tick) {
+  if (!maze_is_coached(model, state)) {
+    tick->action = (Action){{autopilot_steer(&model->map, &model->params, &state->pilot)}};
+    return;
+  }
+  float correction = teacher_correct(&model->teacher, &model->map, &state->pilot);
+  tick->signals[SIGNAL_COACHED] = 1;
+  tick->signals[SIGNAL_CORRECTION] = correction;
+  if (correction != 0) {
+    tick->action = (Action){{correction}};
+  }
+}
+
+__attribute__((always_inline)) static inline uint32_t
+take_tick(const MazeModel *model, MazeState *state, Tick *tick, double *reward) {
+  bool training = state->phase == PHASE_TRAINING;
+  Vector from = position_of(state->pilot.pose);
+  if (training) {
+    drive_in_training(model, state, tick);
+  }
+  uint32_t events = move(model, state, &tick->action);
+  tick->signals[SIGNAL_MODULATION] = last_modulation(state);
+  tick->signals[SIGNAL_TOUCHING] = (float)state->touching;
+  if (!training) {
+    return events | judge(model, state, from, tick, reward);
+  }
+  if (is_due_for_release(model, state)) {
+    release(model, state);
+    events |= EVENT_RELEASE;
+  }
+  return events;
+}
+
+uint32_t maze_tick(const MazeModel *model, MazeState *state, Tick *tick, double *reward) {
+  return take_tick(model, state, tick, reward);
+}
+
+// A tick, and the Step that it gives to the controllers that learn from it.
+typedef struct {
+  Tick tick;
+  Step step;
+  _Alignas(STATE_ALIGNMENT) float before[OBSERVATION_MAX];
+} Lesson;
+
+static inline void begin_lesson(const MazeModel *model, const MazeState *state, Lesson *lesson) {
+  const float *observation = maze_observation(model, state);
+  for (size_t i = 0; i < model->base.agent.interface.width; i += LANES) {
+    memcpy(lesson->before + i, observation + i, LANES * sizeof(float));
+  }
+  lesson->step = (Step){lesson->before,
+                        observation,
+                        lesson->tick.action.values,
+                        lesson->tick.signals,
+                        .tick = state->base.episode_tick,
+                        .training = state->phase == PHASE_TRAINING};
+}
+
+static inline void end_lesson(const MazeState *state, Lesson *lesson) {
+  lesson->step.reward = lesson->tick.reward;
+  lesson->step.terminated = state->base.status == EPISODE_TERMINATED;
+}
+
+void maze_advance(const Model *base, State *base_state, const Action *action, int64_t ticks,
+                  void *scratch, Progress *progress) {
   const MazeModel *model = maze_model(base);
+  const Agent *agent = &base->agent;
+  const Controller *controller = agent->controller;
   MazeState *state = (MazeState *)base_state;
-  Learners learners = {&base_state, model->controller->learn ? 1 : 0, scratch};
+  Lesson lesson;
   uint32_t events = 0;
   int64_t done = 0;
-  for (; done < ticks && !events; done++) {
-    events = state->phase == PHASE_TRAINING
-                 ? train(model, state, &learners)
-                 : evaluate(model, state, action, &learners, &progress->reward);
+  for (; done < ticks && !events && base_state->status == EPISODE_RUNNING; done++) {
+    Tick *tick = &lesson.tick;
+    *tick = (Tick){*action};
+    bool is_sound = true;
+    if (controller->act && maze_robot_drives(model, state)) {
+      is_sound = agent_act(agent, base_state, &tick->action, scratch);
+    }
+    bool learns = is_sound && controller->learn;
+    if (learns) {
+      begin_lesson(model, state, &lesson);
+    }
+    events = take_tick(model, state, tick, &progress->reward);
+    if (learns) {
+      end_lesson(state, &lesson);
+      is_sound = controller->learn(agent, base_state, &lesson.step, scratch);
+    }
+    if (!is_sound) {
+      base_state->status = EPISODE_TERMINATED;
+    }
   }
   progress->ticks += done;
   progress->events = events;
 }
 
 // Whether all that their training depends on is the same.
-static bool are_in_step(const MazeState *a, const MazeState *b) {
-  return a->base.status == b->base.status && a->base.episode_tick == b->base.episode_tick &&
+static bool are_in_step(const Rollout *first, const Rollout *second) {
+  const MazeState *a = maze_state(first->state);
+  const MazeState *b = maze_state(second->state);
+  return rollout_is_due(second) && first->until == second->until &&
+         first->stops_at_events == second->stops_at_events &&
+         a->base.episode_tick == b->base.episode_tick && a->touching == b->touching &&
          a->phase == b->phase && a->pilot.waypoint == b->pilot.waypoint &&
          a->pilot.pose.x == b->pilot.pose.x && a->pilot.pose.y == b->pilot.pose.y &&
          a->pilot.pose.heading == b->pilot.pose.heading;
 }
 
 // The autopilot drives the first, and all learn from that. They then take its place in the maze.
-static void train_together(const MazeModel *model, State *const *states, size_t count,
+static void train_together(const MazeModel *model, Rollout *const *rollouts, size_t count,
                            int64_t ticks, void *scratch) {
-  MazeState *leader = (MazeState *)states[0];
-  Learners learners = {states, model->controller->learn ? count : 0, scratch};
-  while (ticks-- > 0 && leader->phase == PHASE_TRAINING && leader->base.status == EPISODE_RUNNING) {
-    train(model, leader, &learners);
+  const Agent *agent = &model->base.agent;
+  MazeState *leader = (MazeState *)rollouts[0]->state;
+  size_t learners = agent->controller->learn ? count : 0;
+  Lesson lesson;
+  bool all_sound = true;
+  for (; ticks > 0 && all_sound && rollout_is_due(rollouts[0]) && !maze_robot_drives(model, leader);
+       ticks--) {
+    lesson.tick = (Tick){0};
+    begin_lesson(model, leader, &lesson);
+    rollouts[0]->events = maze_tick(model, leader, &lesson.tick, &rollouts[0]->reward);
+    end_lesson(leader, &lesson);
+    for (size_t i = 0; i < learners; i++) {
+      all_sound &= agent->controller->learn(agent, rollouts[i]->state, &lesson.step, scratch);
+    }
   }
-  for (size_t i = 1; i < count; i++) {
-    int64_t seed = states[i]->seed;
-    *(MazeState *)states[i] = *leader;
-    states[i]->seed = seed;
-    rebuild_caches(model, (MazeState *)states[i]);
+  for (size_t i = count; i-- > 0;) {
+    MazeState *state = (MazeState *)rollouts[i]->state;
+    int64_t seed = state->base.seed;
+    *state = *leader;
+    state->base.seed = seed;
+    rebuild_caches(model, state);
+    rollouts[i]->events = rollouts[0]->events;
+    if (agent_has_diverged(agent, &state->base)) {
+      state->base.status = EPISODE_TERMINATED;
+    }
   }
 }
 
-void maze_advance_all(const Model *base, State *const *states, size_t count, double nanoseconds,
+void maze_advance_all(const Model *base, Rollout *const *rollouts, size_t count, double nanoseconds,
                       void *scratch) {
   const MazeModel *model = maze_model(base);
-  const MazeState *leader = maze_state(states[0]);
-  if (leader->phase != PHASE_TRAINING || model->controller->coach) {
-    episode_advance(base, states[0], nanoseconds, scratch);
+  const State *leader = rollouts[0]->state;
+  if (maze_robot_drives(model, maze_state(leader))) {
+    engine_advance_one(base, rollouts[0], nanoseconds, scratch);
     return;
   }
   size_t together = 1;
   while (together < TOGETHER_MAX && together < count &&
-         are_in_step(leader, maze_state(states[together]))) {
+         are_in_step(rollouts[0], rollouts[together])) {
     together++;
   }
-  // A tick too dear for all at once is taken by one at a time, from the last to the first. Those
-  // ahead wait, so that all are in step again after it.
-  bool is_awaited = together < count && states[together]->status == EPISODE_RUNNING &&
-                    states[together]->episode_tick == states[0]->episode_tick + 1;
-  int64_t ticks = episode_ticks_within(base, states[0], is_awaited ? 1 : INT32_MAX,
-                                       nanoseconds / (double)together);
+  // If one tick of them all would overrun the time slice, they take it one by one, from the last to
+  // the first. Those that are a tick ahead wait, so that all are in step again afterwards.
+  bool is_awaited = together < count && rollout_is_due(rollouts[together]) &&
+                    rollouts[together]->state->episode_tick == leader->episode_tick + 1;
+  int64_t ticks =
+      engine_ticks_within(base, leader, is_awaited ? 1 : INT32_MAX, nanoseconds / (double)together);
   if (ticks > 0) {
-    train_together(model, states, together, ticks, scratch);
+    train_together(model, rollouts, together, ticks, scratch);
   } else {
-    train_together(model, states + together - 1, 1, 1, scratch);
+    train_together(model, rollouts + together - 1, 1, 1, scratch);
   }
 }
 
@@ -285,6 +362,9 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
                 body_cost(&model->body, state->touching) + model->crumbs.grid.crowding +
                 3 * model->feeler.tests;
   double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;
-  double own = model->controller->cost ? model->controller->cost(model, state, ticks, training) : 0;
+  int64_t coached =
+      within(base_state->episode_tick + training - model->teacher.autopilot_ticks, 0, training);
+  double teaching = (double)coached * (40 + (double)model->map.waypoint_count);
+  double own = teaching + agent_cost(&base->agent, base_state, ticks, training);
   return (double)ticks * tick + (double)(ticks - training) * judging + own;
 }

@@ -4,7 +4,7 @@
 #include "maze/episode.h"
 #include "maze/readouts.h"
 
-#define CONTROLLER_ENTRY(name) &maze_##name.base,
+#define CONTROLLER_ENTRY(name) &maze_##name,
 static const Controller *const controllers[] = {MAZE_CONTROLLERS(CONTROLLER_ENTRY) NULL};
 
 // In the order of MazeEvent's bits.
@@ -27,8 +27,8 @@ const World maze_world = {
     .readouts = maze_readouts,
     .events = events,
     .outcomes = maze_outcomes,
-    .action = {1, -1, 1},
-    .observation_space = maze_observation_space,
+    .generic_defaults = (const ParamDefault[]){{"train_ticks", 0}, {0}},
+    .describe = maze_describe,
     .watching_rate = watching_rate,
     .model_create = maze_model_create,
     .model_destroy = maze_model_destroy,

@@ -1,6 +1,5 @@
 #include "maze/model.h"
 
-#include "maze/controller.h"
 #include "maze/floor.h"
 #include "maze/generator.h"
 
@@ -55,7 +54,8 @@ static bool take_map(MazeModel *model, Error *error) {
 
 static bool check_needs(const MazeModel *model, Error *error) {
   const MazeParams *params = &model->params;
-  const char *name = model->controller->base.name;
+  const Controller *controller = model->base.spec.controller;
+  const char *name = controller->name;
   if (params->train_ticks > 0 && model->map.waypoint_count < 2) {
     return FAIL(error, ERROR_INVALID, "map.autopilot",
                 "%s trains behind an autopilot, and this map has none: give it two or more "
@@ -66,7 +66,7 @@ static bool check_needs(const MazeModel *model, Error *error) {
     return FAIL(error, ERROR_INVALID, "params.crumb_count",
                 "crumb_count says how many crumbs crumb_seed scatters, so set crumb_seed too");
   }
-  if (!model->controller->needs_crumbs) {
+  if (!controller->needs || strcmp(controller->needs, "crumbs") != 0) {
     return true;
   }
   if (model->map.crumb_count == 0 && params->crumb_seed == PARAM_UNSET) {
@@ -155,16 +155,12 @@ static void lay_out_state(MazeModel *model) {
     layout_add(layout, fields[i]);
   }
   judge_add_fields(layout, offsetof(MazeState, judge));
-  model->ranges_at = cache_add(model, model->rays.count);
-  model->crumbs_in_sensed = lanes_padded(model->rays.count);
-  model->sensed_width = model->crumbs_in_sensed + lanes_padded(model->crumbs.sensors);
-  model->sensed_at = cache_add(model, model->sensed_width);
+  model->ranges_at = layout_reserve(layout, lanes_padded(model->rays.count) * sizeof(float));
 }
 
 static size_t model_bytes(const MazeModel *model) {
-  return sizeof *model + model->controller->plan_size + grid_bytes(&model->body.grid) +
-         grid_bytes(&model->rays.sight.grid) + grid_bytes(&model->crumbs.grid) +
-         grid_bytes(&model->feeler.grid) +
+  return sizeof *model + grid_bytes(&model->body.grid) + grid_bytes(&model->rays.sight.grid) +
+         grid_bytes(&model->crumbs.grid) + grid_bytes(&model->feeler.grid) +
          (model->crumbs.count + model->crumbs.grid.item_count) * sizeof(Vector) +
          (model->starts ? sizeof *model->starts : 0);
 }
@@ -184,11 +180,30 @@ static bool build(MazeModel *model, Error *error) {
   model->rules = judge_rules(&model->course, params);
   lay_out_state(model);
   model->base.bytes = model_bytes(model);
-  if (!model->controller->prepare) {
-    return true;
+  if (!model_prepare_agent(&model->base, error)) {
+    return false;
   }
-  model->plan = calloc(1, model->controller->plan_size);
-  return model->plan ? model->controller->prepare(model, error) : FAIL_NO_MEMORY(error);
+  model->base.scratch_size = model->base.agent.scratch_size;
+  return true;
+}
+
+void maze_describe(const Spec *spec, Interface *interface) {
+  const MazeMap *map = spec->map;
+  size_t slices = (size_t)settings_find(&spec->settings, "crumb_slices")->value;
+  interface->observation = (Space){.low = 0, .high = 1};
+  interface->action = (Space){.size = 1, .low = -1, .high = 1};
+  interface_add_sensors(interface, "rays",
+                        (size_t)settings_find(&spec->settings, "ray_count")->value);
+  interface_add_sensors(interface, "crumbs", CRUMB_RINGS * slices);
+  interface_add_sensors(interface, "radar", map && map->has_goal ? RADAR_SLICES : 0);
+  interface_add_signal(interface, (Slice){"modulation", .count = 1, .is_single = true});
+  interface_add_signal(interface,
+                       (Slice){"touching", .count = 1, .is_single = true, .is_boolean = true});
+  if (teacher_is_asked_for(spec->controller)) {
+    interface_add_signal(interface,
+                         (Slice){"coached", .count = 1, .is_single = true, .is_boolean = true});
+    interface_add_signal(interface, (Slice){"correction", .count = 1, .is_single = true});
+  }
 }
 
 Model *maze_model_create(const Spec *spec, Simd simd, Error *error) {
@@ -199,8 +214,11 @@ Model *maze_model_create(const Spec *spec, Simd simd, Error *error) {
   }
   model->base.spec = *spec;
   model->base.simd = simd;
-  model->controller = (const MazeController *)spec->controller;
   settings_read(&spec->settings, maze_params, &model->params);
+  model->teacher = (Teacher){.autopilot_ticks = INT64_MAX};
+  if (teacher_is_asked_for(spec->controller)) {
+    model->teacher = teacher_read(&spec->settings);
+  }
   model->params.modulation_gain = unless_tiny(model->params.modulation_gain);
   if (!build(model, error)) {
     maze_model_destroy(&model->base);
@@ -223,6 +241,6 @@ void maze_model_destroy(Model *base) {
   crumbs_clear(&model->crumbs);
   course_clear(&model->course);
   free(model->starts);
-  free(model->plan);
+  agent_clear(&base->agent);
   free(model);
 }

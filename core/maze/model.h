@@ -1,21 +1,19 @@
-// The maze's model and state, as its controllers and readouts see them.
+// The maze's model and state, as its episodes and readouts see them.
 #pragma once
 
 #include "base/world.h"
 #include "maze/autopilot.h"
+#include "maze/controller.h"
 #include "maze/course.h"
 #include "maze/crumbs.h"
 #include "maze/feeler.h"
 #include "maze/judge.h"
 #include "maze/rays.h"
-
-typedef struct MazeController MazeController;
+#include "maze/teacher.h"
 
 typedef struct {
   Model base;
   MazeParams params;
-  const MazeController *controller;
-  void *plan; // the controller's own constants
 
   MazeMap map; // shares its arrays with the spec's map, unless it was generated
   Body body;
@@ -24,16 +22,15 @@ typedef struct {
   Sight feeler; // zero unless the modulation uses it
   Course course;
   Rules rules;
+  Teacher teacher;
   Starts *starts; // NULL without random_start
 
-  // A state caches its sensors: the ranges, and `sensed`, which is the rangefinders' activations
-  // and then, from crumbs_in_sensed, the crumb sensors'. Each part is padded with zeros to whole
-  // blocks.
-  size_t ranges_at, sensed_at;
-  size_t crumbs_in_sensed, sensed_width;
+  // A state caches the rangefinders' ranges here, padded to whole blocks.
+  size_t ranges_at;
 } MazeModel;
 
-enum { SENSED_MAX = RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX };
+enum { RADAR_SLICES = 4 };
+enum { OBSERVATION_MAX = RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX + 2 * LANES };
 
 typedef enum { PHASE_TRAINING, PHASE_EVALUATION } Phase;
 
@@ -50,6 +47,7 @@ typedef struct {
   Judge judge;
 } MazeState;
 
+void maze_describe(const Spec *spec, Interface *interface);
 Model *maze_model_create(const Spec *spec, Simd simd, Error *error);
 void maze_model_destroy(Model *base);
 // Refuses a place where the robot would overlap a wall. `what` and `field` name the place.
@@ -70,25 +68,17 @@ static inline float last_modulation(const MazeState *state) {
   return clamp(state->recession, -1, 1);
 }
 
-// Like strchr, these leave it to the caller not to write through a const state.
-static inline uint8_t *bytes_at(const MazeState *state, size_t offset) {
-  return (uint8_t *)state + offset;
+static inline float *maze_observation(const MazeModel *model, const MazeState *state) {
+  return agent_observation(&model->base.agent, &state->base);
 }
 
-static inline float *floats_at(const MazeState *state, size_t offset) {
-  return (float *)bytes_at(state, offset);
+// Where the observation holds one kind of sensor, such as SENSORS_CRUMBS.
+static inline float *maze_sensors(const MazeModel *model, const MazeState *state, size_t kind) {
+  return maze_observation(model, state) + model->base.agent.interface.sensors[kind].first;
 }
 
-static inline float *sensed_now(const MazeModel *model, const MazeState *state) {
-  return floats_at(state, model->sensed_at);
-}
-
-// Gives every state a field that is saved and hashed, and returns its offset.
-static inline size_t field_add(MazeModel *model, Field field) {
-  return layout_append(&model->base.layout, field);
-}
-
-// Gives every state a cache of `count` floats, padded to whole blocks, and returns its offset.
-static inline size_t cache_add(MazeModel *model, size_t count) {
-  return layout_reserve(&model->base.layout, lanes_padded(count) * sizeof(float));
+// Whether the robot now drives with the teacher beside it.
+static inline bool maze_is_coached(const MazeModel *model, const MazeState *state) {
+  return state->phase == PHASE_TRAINING &&
+         state->base.episode_tick >= model->teacher.autopilot_ticks;
 }

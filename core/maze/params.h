@@ -1,6 +1,7 @@
 // The parameters that every controller of the maze shares.
 #pragma once
 
+#include "base/maths.h"
 #include "base/params.h"
 
 typedef enum { CONTACT_END, CONTACT_STOP, CONTACT_SLIDE } Contact;
@@ -32,5 +33,12 @@ typedef struct {
 static inline double longest_move(const MazeParams *params) {
   return 2 * (double)params->robot_speed;
 }
+
+static inline float crumb_slices_per_radian(int32_t slices, float spread_in_degrees) {
+  return (float)slices / (2 * (spread_in_degrees / 2 * RADIANS_PER_DEGREE));
+}
+
+// Ends the meaning of a parameter that was chosen for the share of optimal trials.
+#define FITTED " Fitted on track seeds below 1,000."
 
 extern const Param maze_params[];

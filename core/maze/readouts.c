@@ -1,58 +1,29 @@
 #include "maze/readouts.h"
 
-#include "maze/controller.h"
+#include "maze/model.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { RADAR_SLICES = 4 };
+const char *const maze_outcomes[] = {"optimal", "detour",   "failed", "immediate_failure",
+                                     "success", "diverged", NULL};
 
-const char *const maze_outcomes[] = {"optimal",           "detour",  "failed",
-                                     "immediate_failure", "success", NULL};
-
-Space maze_observation_space(const Spec *spec) {
-  const MazeMap *map = spec->map;
-  size_t rays = (size_t)settings_find(&spec->settings, "ray_count")->value;
-  size_t slices = (size_t)settings_find(&spec->settings, "crumb_slices")->value;
-  return (Space){rays + CRUMB_RINGS * slices + (map && map->has_goal ? RADAR_SLICES : 0), 0, 1};
-}
-
-// Ahead, left, behind and right: 1 for the quarter that holds the goal, walls or no walls.
-static void sense_goal(const MazeMap *map, Pose pose, float radar[RADAR_SLICES]) {
-  float bearing = angle_of((Vector){map->goal.x - pose.x, map->goal.y - pose.y}) - pose.heading;
-  int32_t quarter = (int32_t)nearest_whole(bearing * (2 / PI)) & (RADAR_SLICES - 1);
-  for (int32_t slice = 0; slice < RADAR_SLICES; slice++) {
-    radar[slice] = slice == quarter ? 1 : 0;
-  }
-}
-
-static void write_observation(Sink *sink, const Model *base, const State *base_state) {
-  const MazeModel *model = maze_model(base);
-  const MazeState *state = maze_state(base_state);
-  const float *sensed = sensed_now(model, state);
-  float values[SENSED_MAX + RADAR_SLICES];
-  size_t count = model->rays.count;
-  memcpy(values, sensed, count * sizeof *values);
-  memcpy(values + count, sensed + model->crumbs_in_sensed, model->crumbs.sensors * sizeof *values);
-  count += model->crumbs.sensors;
-  if (model->map.has_goal) {
-    sense_goal(&model->map, state->pilot.pose, values + count);
-    count += RADAR_SLICES;
-  }
-  sink_reals(sink, values, count);
+static void write_observation(Sink *sink, const Model *model, const State *state) {
+  const Interface *interface = &model->agent.interface;
+  float values[OBSERVATION_MAX];
+  interface_unpad(interface, agent_observation(&model->agent, state), values);
+  sink_reals(sink, values, interface->observation.size);
 }
 
 static void write_sensors(Sink *sink, const Model *base, const State *base_state) {
   const MazeModel *model = maze_model(base);
   const MazeState *state = maze_state(base_state);
   sink_open_object(sink);
-  sink_reals(sink_at(sink, "ranges"), floats_at(state, model->ranges_at), model->rays.count);
-  sink_reals(sink_at(sink, "crumbs"), sensed_now(model, state) + model->crumbs_in_sensed,
+  sink_reals(sink_at(sink, "ranges"), floats_at(base_state, model->ranges_at), model->rays.count);
+  sink_reals(sink_at(sink, "crumbs"), maze_sensors(model, state, SENSORS_CRUMBS),
              model->crumbs.sensors);
   if (model->map.has_goal) {
-    float radar[RADAR_SLICES];
-    sense_goal(&model->map, state->pilot.pose, radar);
-    sink_reals(sink_at(sink, "radar"), radar, RADAR_SLICES);
+    sink_reals(sink_at(sink, "radar"), maze_sensors(model, state, SENSORS_RADAR), RADAR_SLICES);
   }
   sink_boolean(sink_at(sink, "touching"), state->touching);
   sink_close_object(sink);
@@ -69,17 +40,28 @@ static void write_modulation(Sink *sink, const Model *model, const State *state)
 }
 
 static void write_outcome(Sink *sink, const Model *model, const State *state) {
+  if (agent_has_diverged(&model->agent, state)) {
+    sink_word(sink, "diverged");
+    return;
+  }
   Outcome outcome = judge_outcome(&maze_model(model)->rules, &maze_state(state)->judge);
   sink_word(sink, state->status == EPISODE_RUNNING ? NULL : maze_outcomes[outcome]);
 }
 
-static void write_own_action(Sink *sink, const Model *base, const State *state) {
-  const MazeModel *model = maze_model(base);
-  if (model->controller->steer) {
-    sink_real(sink, model->controller->steer(model, maze_state(state)));
-  } else {
+static void write_own_action(Sink *sink, const Model *model, const State *state) {
+  const Agent *agent = &model->agent;
+  if (!agent->controller->act_is_pure) {
     sink_word(sink, NULL);
+    return;
   }
+  Action action = {0};
+  agent->controller->act(agent, (State *)state, agent_observation(agent, state), action.values,
+                         NULL);
+  sink_real(sink, action.values[0]);
+}
+
+void maze_write_coached(Sink *sink, const Model *model, const State *state) {
+  sink_boolean(sink, maze_is_coached(maze_model(model), maze_state(state)));
 }
 
 static void write_detour_gates(Sink *sink, const Model *model, const State *state) {
@@ -174,7 +156,7 @@ const Readout maze_readouts[] = {
     {"modulation", write_modulation, READOUT_OF_MOVE,
      "The last move's teaching signal, from -1 to 1: negative when the wall ahead came nearer."},
     {"own_action", write_own_action, 0,
-     "The turn that the controller would make now, even in training; null for a client."},
+     "The turn that the controller would make now, even in training; null for a client or a rule."},
     {"outcome", write_outcome, 0, "How the episode ended; null until it has."},
     {"laps", write_laps, READOUT_MEASURE, "Laps of the evaluation."},
     {"detours", write_detours, READOUT_MEASURE, "Crossings of detour gates in the evaluation."},

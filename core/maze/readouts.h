@@ -6,5 +6,4 @@
 extern const Readout maze_readouts[];
 extern const char *const maze_outcomes[];
 
-Space maze_observation_space(const Spec *spec);
 void maze_write_scene(Sink *sink, const Model *base, const State *state);

@@ -3,6 +3,7 @@
 #include "api/group_table.h"
 #include "api/methods.h"
 #include "api/session_call.h"
+#include "codec/action.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,7 +28,7 @@ typedef struct {
   int64_t last_step_after; // a step that passes this tick of an episode truncates it
   bool keep_weights;
   Turn *turns;
-  float *actions;
+  Action *actions;
   double cost;
   uint64_t fingerprint;
 
@@ -206,38 +207,55 @@ static void begin_move(Move *move, bool (*plan)(Move *move)) {
   group_job_compute(job, check_cost, check_size, move_members);
 }
 
-static bool decode_actions(Move *move, const cJSON *text) {
+static bool refuse_action(size_t index, Error *error) {
+  char field[32];
+  snprintf(field, sizeof field, "actions[%zu]", index);
+  return FAIL(error, ERROR_INVALID, field, "member %zu: %s", index, error->message);
+}
+
+static bool decode_actions(Move *move, Space space, const cJSON *text) {
   GroupJob *job = &move->call.job;
   size_t size = 0;
-  float *actions = json_read_base64(text, &size);
-  bool fits = actions && size == job->count * sizeof *actions;
-  if (fits) {
-    memcpy(move->actions, actions, size);
+  float *values = json_read_base64(text, &size);
+  if (!values || size != job->count * space.size * sizeof *values) {
+    free(values);
+    return FAIL(&job->error, ERROR_INVALID, "actions",
+                "actions must be the base64 of %zu little-endian float32 values",
+                job->count * space.size);
   }
-  free(actions);
-  return fits || FAIL(&job->error, ERROR_INVALID, "actions",
-                      "actions must be the base64 of %zu little-endian float32 values", job->count);
+  for (size_t i = 0; i < job->count; i++) {
+    for (size_t k = 0; k < space.size; k++) {
+      move->actions[i].values[k] = values[i * space.size + k] + 0.0f; // no -0, as in JSON
+    }
+  }
+  free(values);
+  for (size_t i = 0; i < job->count; i++) {
+    if (!action_check(space, &move->actions[i], &job->error)) {
+      return refuse_action(i, &job->error);
+    }
+  }
+  return true;
 }
 
 static bool read_actions(Move *move) {
   GroupJob *job = &move->call.job;
   const Simulation *first = &group_job_member(job, 0)->simulation;
+  Space space = simulation_action_space(first);
   const cJSON *given = json_member(group_request(job)->params, "actions");
-  const cJSON *item = NULL;
-  if (!action_check_presence(first, given, false, "actions", &job->error) ||
-      !(cJSON_IsString(given) ? decode_actions(move, given)
-                              : group_call_read_list(job, "actions", &item))) {
+  if (!action_check_presence(first, given, false, "actions", &job->error)) {
     return false;
   }
-  for (size_t i = 0; given && i < job->count; i++) {
-    const cJSON *action =
-        item ? item : &(cJSON){.type = cJSON_Number, .valuedouble = (double)move->actions[i]};
-    if (!action_read(first, action, &move->actions[i], &job->error)) {
-      char field[32];
-      snprintf(field, sizeof field, "actions[%zu]", i);
-      return FAIL(&job->error, ERROR_INVALID, field, "member %zu: %s", i, job->error.message);
+  if (cJSON_IsString(given)) {
+    return decode_actions(move, space, given);
+  }
+  const cJSON *item = NULL;
+  if (!group_call_read_list(job, "actions", &item)) {
+    return false;
+  }
+  for (size_t i = 0; item && i < job->count; i++, item = item->next) {
+    if (!action_read_json(space, item, &move->actions[i], &job->error)) {
+      return refuse_action(i, &job->error);
     }
-    item = item ? item->next : NULL;
   }
   return true;
 }

@@ -38,8 +38,8 @@ bool group_table_start(GroupTable *table, GroupJob *job, bool of_step, Error *er
   static const char *const own[] = {"tick", "observation", NULL};
   const Request *request = group_request(job);
   const char *encoding = param_text(request, "encoding");
-  const Spec *spec = &group_job_member(job, 0)->simulation.model->spec;
-  *table = (GroupTable){job, spec->world->observation_space(spec).size,
+  const Model *model = group_job_member(job, 0)->simulation.model;
+  *table = (GroupTable){job, model->agent.interface.observation.size,
                         encoding && strcmp(encoding, "base64") == 0, of_step};
   table->with_ticks = is_named(json_member(request->params, "fields"), "tick");
   if (!choose(table, "fields", of_step ? own_in_step : own, &table->fields, error) ||

@@ -45,7 +45,7 @@ static void describe_controller(JsonWriter *result, const Spec *spec) {
     json_close_object(result);
   }
   json_close_list(result);
-  space_write(json_at(result, "observation_space"), spec->world->observation_space(spec));
+  space_write(json_at(result, "observation_space"), spec_interface(spec).observation);
   json_float(json_at(result, "watching_rate"), spec->world->watching_rate(spec));
   json_close_object(result);
 }
@@ -72,9 +72,9 @@ static bool describe_world(JsonWriter *result, const World *world, Error *error)
   json_close_list(result);
   write_words(json_at(result, "events"), world->events);
   write_words(json_at(result, "outcomes"), world->outcomes);
-  space_write(json_at(result, "action_space"), world->action);
   spec_start(&spec, world, world->controllers[0], map->data);
-  space_write(json_at(result, "observation_space"), world->observation_space(&spec));
+  space_write(json_at(result, "action_space"), spec_interface(&spec).action);
+  space_write(json_at(result, "observation_space"), spec_interface(&spec).observation);
   json_close_object(result);
   map_release(map);
   return true;

@@ -1,6 +1,7 @@
 #include "api/session_call.h"
 
 #include "api/things.h"
+#include "codec/action.h"
 #include "codec/identifier.h"
 
 #include <inttypes.h>
@@ -155,20 +156,15 @@ bool action_check_presence(const Simulation *simulation, const cJSON *given, boo
               controller->name);
 }
 
-bool action_read(const Simulation *simulation, const cJSON *given, float *action, Error *error) {
-  if (cJSON_IsArray(given) && (!(given = given->child) || given->next)) {
-    return FAIL(error, ERROR_INVALID, "action", "action must be a list of one number");
-  }
-  *action = (float)given->valuedouble + 0.0f; // no -0, which some JSON libraries lose
-  return simulation_check_action(simulation, given->valuedouble, error);
-}
-
-bool session_call_read_action(Job *job, bool optional, float *action) {
+bool session_call_read_action(Job *job, bool optional, Action *action) {
   const Simulation *simulation = &job->session->simulation;
   const cJSON *given = json_member(request_of(job)->params, "action");
-  *action = 0;
-  return action_check_presence(simulation, given, optional, "action", &job->error) &&
-         (!given || action_read(simulation, given, action, &job->error));
+  *action = (Action){0};
+  if (!action_check_presence(simulation, given, optional, "action", &job->error)) {
+    return false;
+  }
+  return !given ||
+         action_read_json(simulation_action_space(simulation), given, action, &job->error);
 }
 
 void write_beginning(JsonWriter *result, const Session *session) {

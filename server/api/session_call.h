@@ -53,11 +53,10 @@ bool session_call_choose_fields(Job *job, const char *const *own);
 bool session_call_choose_fields_in(Job *job, FieldScope scope, const char *const *own);
 // Reads the parameter "action", which is given exactly when the controller takes one, unless it is
 // `optional`.
-bool session_call_read_action(Job *job, bool optional, float *action);
+bool session_call_read_action(Job *job, bool optional, Action *action);
 // Its two halves, which groups share.
 bool action_check_presence(const Simulation *simulation, const cJSON *given, bool optional,
                            const char *field, Error *error);
-bool action_read(const Simulation *simulation, const cJSON *given, float *action, Error *error);
 
 // Members that several replies share.
 void write_beginning(JsonWriter *result, const Session *session);

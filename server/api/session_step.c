@@ -85,13 +85,24 @@ static Work take_step(Job *job, TimeBudget *time_budget) {
   return finish_reply(move);
 }
 
+// One number that tells an action from others. For an action of one value it is that value, as in
+// the fingerprints that are stored.
+static double action_summary(const Action *action) {
+  for (size_t i = 1; i < ACTION_MAX; i++) {
+    if (action->values[i] != 0) {
+      return (double)(XXH3_64bits(action, sizeof *action) >> 11);
+    }
+  }
+  return (double)action->values[0];
+}
+
 static void begin_step(Job *job) {
   static const char *const own[] = {"tick", "observation", "reward", "terminated", "truncated", 0};
   Move *move = (Move *)job;
   Command *step = &move->command;
   *step = (Command){COMMAND_STEP, param_integer(request_of(job), "ticks", 1)};
   if (session_call_read_action(job, false, &step->action) &&
-      prepare(move, step->ticks, (double)step->action, own)) {
+      prepare(move, step->ticks, action_summary(&step->action), own)) {
     compute(move, session_cost(job->session, step->ticks), take_step);
   } else {
     job_fail(job);

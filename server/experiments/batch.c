@@ -46,17 +46,20 @@ static bool begin_portion(Batch *batch, Error *error) {
   }
   size_t width = (size_t)portion->width;
   size_t size = stage->model->layout.size;
-  char *memory = scratch_borrow(&batch->memory, (width + 1) * size + 2 * width * sizeof(State *));
+  char *memory = scratch_borrow(
+      &batch->memory, (width + 1) * size + width * (sizeof(Rollout) + 2 * sizeof(Rollout *)));
   size_t tallies_size = batch->count * tally_size(stage->plan);
   if (!memory || (batch->current == 0 && !scratch_borrow(&batch->tallies, tallies_size))) {
     return FAIL_NO_MEMORY(error);
   }
   memset(tally_at(stage->plan, batch->tallies.memory, batch->current), 0, tally_size(stage->plan));
-  State **states = (State **)(memory + (width + 1) * size);
-  batch->ring = (Ring){states, (State *)(memory + width * size)};
+  Rollout *rollouts = (Rollout *)(memory + (width + 1) * size);
+  Rollout **twice = (Rollout **)(rollouts + width);
+  batch->ring = (Ring){twice, (State *)(memory + width * size)};
   for (size_t i = 0; i < width; i++) {
-    states[i] = states[width + i] = (State *)(memory + i * size);
-    begin_trial(stage, states[i], trial_at(portion, (int64_t)i));
+    rollouts[i] = rollout_to_end((State *)(memory + i * size));
+    twice[i] = twice[width + i] = &rollouts[i];
+    begin_trial(stage, rollouts[i].state, trial_at(portion, (int64_t)i));
   }
   return true;
 }
@@ -64,7 +67,7 @@ static bool begin_portion(Batch *batch, Error *error) {
 // The front's episode has ended. Its state goes to the back, with its next episode or a new trial.
 static bool turn_ring(Ring *ring, const Stage *stage, const Portion *portion,
                       const Recorder *recorder, Error *error) {
-  State *state = ring->states[ring->front];
+  State *state = ring->rollouts[ring->front]->state;
   if (ring->episode + 1 == stage->condition.episodes) {
     if (!recorder_add(recorder, trial_at(portion, ring->finished), state, error)) {
       return false;
@@ -91,9 +94,9 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  if (ring->states[ring->front]->status == EPISODE_RUNNING) {
-    episodes_advance(stage->model, ring->states + ring->front, (size_t)portion->width, nanoseconds,
-                     memory);
+  if (rollout_is_due(ring->rollouts[ring->front])) {
+    engine_advance(stage->model, ring->rollouts + ring->front, (size_t)portion->width, nanoseconds,
+                   memory);
   }
   const Plan *plan = stage->plan;
   Recorder recorder = {plan,
@@ -102,14 +105,14 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
                        &stage->coordinates,
                        .rows = plan->keeps_rows ? &batch->rows : NULL,
                        .tally = tally_at(plan, batch->tallies.memory, batch->current)};
-  while (ring->finished < portion->count && ring->states[ring->front]->status != EPISODE_RUNNING) {
+  while (ring->finished < portion->count && !rollout_is_due(ring->rollouts[ring->front])) {
     if (!turn_ring(ring, stage, portion, &recorder, error)) {
       return false;
     }
   }
   if (ring->finished == portion->count) {
     stage_release(stage);
-    ring->states = NULL;
+    ring->rollouts = NULL;
     batch->current++;
   }
   return true;
@@ -119,7 +122,7 @@ bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *er
   uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
   bool sound = true;
   do {
-    sound = (batch->ring.states || begin_portion(batch, error)) &&
+    sound = (batch->ring.rollouts || begin_portion(batch, error)) &&
             advance_portion(batch, nanoseconds / 2, scratch, error);
   } while (sound && !batch_is_finished(batch) && uv_hrtime() < deadline);
   return sound;

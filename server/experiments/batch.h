@@ -2,6 +2,7 @@
 // it depends on its size or on its slices.
 #pragma once
 
+#include "base/engine.h"
 #include "experiments/stage.h"
 #include "scheduler/scratch.h"
 
@@ -25,7 +26,8 @@ typedef struct {
   // The trials under way stand in a ring, oldest first. As the one at the front ends, the next
   // begins at the back, so rows come in order and the lanes stay full.
   struct Ring {
-    State **states; // twice over, so that they are one run from any front; NULL between portions
+    Rollout *
+        *rollouts; // twice over, so that they are one list from any front; NULL between portions
     State *spare;
     int64_t front;
     int64_t episode;  // of the front's trial, from 0

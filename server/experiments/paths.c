@@ -175,11 +175,10 @@ static void write_path(Paths *paths, int64_t trial) {
 
 static void follow_robot(Paths *paths, void *scratch) {
   State *state = paths->state;
-  Progress progress = {0};
-  paths->plan->world->advance(paths->model, state, 0, paths->next_point - state->episode_tick,
-                              scratch, &progress);
+  Rollout rollout = {state, paths->next_point};
+  engine_advance_one(paths->model, &rollout, HUGE_VAL, scratch);
   bool running = state->status == EPISODE_RUNNING;
-  if (running && progress.events && read_field(paths, "phase") != paths->phase) {
+  if (running && rollout.events && read_field(paths, "phase") != paths->phase) {
     begin_path(paths);
   } else if (!running || state->episode_tick >= paths->next_point) {
     add_point(paths);

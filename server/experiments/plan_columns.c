@@ -160,6 +160,11 @@ bool plan_find_columns(Plan *plan, Error *error) {
   while (plan->outcome_count < OUTCOMES_MAX && plan->world->outcomes[plan->outcome_count]) {
     plan->outcome_count++;
   }
+  bool can_diverge = false;
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    can_diverge |= plan->variants[i].recipe.spec.controller->can_diverge;
+  }
+  plan->outcome_count -= !can_diverge; // "diverged" is the last
   for (size_t i = 0; i < plan->variant_count; i++) {
     plan->variants[i].outcome = readout_find(&plan->variants[i].recipe.spec, "outcome");
   }

@@ -2,6 +2,7 @@
 // function of where it started and these.
 #pragma once
 
+#include "base/controller.h"
 #include "store/history.h"
 
 typedef enum { COMMAND_STEP = 1, COMMAND_RESET = 2, COMMAND_CHANGE = 3 } CommandKind;
@@ -9,7 +10,7 @@ typedef enum { COMMAND_STEP = 1, COMMAND_RESET = 2, COMMAND_CHANGE = 3 } Command
 typedef struct {
   CommandKind kind;
   int64_t ticks; // of a step: at most INT32_MAX
-  float action;
+  Action action;
   uint64_t seed; // of a reset
   bool keep_weights;
   const char *change; // JSON, as change_resolve gives it

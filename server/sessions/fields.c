@@ -63,9 +63,12 @@ static void write_params(JsonWriter *writer, const Simulation *simulation) {
   settings_write_json(writer, &simulation->model->spec.settings);
 }
 
+static void write_action_space(JsonWriter *writer, const Simulation *simulation) {
+  space_write(writer, simulation_action_space(simulation));
+}
+
 static void write_observation_space(JsonWriter *writer, const Simulation *simulation) {
-  const Spec *spec = &simulation->model->spec;
-  space_write(writer, spec->world->observation_space(spec));
+  space_write(writer, simulation->model->agent.interface.observation);
 }
 
 static const CommonField common_fields[] = {
@@ -78,6 +81,8 @@ static const CommonField common_fields[] = {
     {"pose", write_pose, 0, "x, y and heading, in radians anticlockwise from +x."},
     {"network", write_network, 0, "The learned weights, by name."},
     {"params", write_params, READOUT_ON_REQUEST, "Every parameter's value."},
+    {"action_space", write_action_space, READOUT_ON_REQUEST,
+     "The size and range of the robot's action."},
     {"observation_space", write_observation_space, READOUT_ON_REQUEST,
      "The size and range of the observation."},
 };

@@ -23,7 +23,8 @@ typedef struct {
 
   JsonWriter text, hashes;
   int64_t next_hash_tick;
-  Command last_step; // held back, since the next may be more of it
+  Command last_step;  // held back, since the next may be more of it
+  size_t action_size; // of that step
   size_t command_count;
 } Export;
 

@@ -46,7 +46,9 @@ static void write_last_step(Export *export) {
   if (export->last_step.kind) {
     json_open_list(&export->text);
     json_integer(&export->text, export->last_step.ticks);
-    json_float(&export->text, export->last_step.action);
+    for (size_t i = 0; i < export->action_size; i++) {
+      json_float(&export->text, export->last_step.action.values[i]);
+    }
     json_close_list(&export->text);
   }
   export->last_step = (Command){0};
@@ -63,6 +65,7 @@ static void write_command(Replay *replay, const Applied *applied, double reward)
   export->command_count++;
   if (command->kind == COMMAND_STEP) {
     export->last_step = *command;
+    export->action_size = simulation_action_space(&replay->simulation).size;
     return;
   }
   JsonWriter *text = &export->text;

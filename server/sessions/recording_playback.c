@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+_Static_assert(ACTION_MAX == 4, "recording.schema.json bounds a step's values");
+
 extern const char recording_schema[];
 extern const size_t recording_schema_size;
 
@@ -137,7 +139,11 @@ static bool play_next_command(Playback *playback, TimeBudget *time_budget, Error
     if (ticks < 1 || ticks > INT32_MAX || ticks != floor(ticks)) {
       return differs(playback, "a step's ticks are not a whole number from 1 up", error);
     }
-    playback->step = (Command){COMMAND_STEP, (int64_t)ticks, (float)item->child->next->valuedouble};
+    playback->step = (Command){COMMAND_STEP, (int64_t)ticks};
+    float *value = playback->step.action.values; // the schema bounds how many there are
+    for (const cJSON *given = item->child->next; given; given = given->next) {
+      *value++ = (float)given->valuedouble;
+    }
     return true;
   }
   Applied applied;

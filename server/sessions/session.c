@@ -14,7 +14,7 @@ bool session_apply(Session *session, const Command *command, TimeBudget *time_bu
   return true;
 }
 
-Work session_advance(Session *session, float action, int64_t until, TimeBudget *time_budget,
+Work session_advance(Session *session, Action action, int64_t until, TimeBudget *time_budget,
                      double *reward, Error *error) {
   const Simulation *simulation = &session->simulation;
   while (simulation->at.tick < until && simulation->state->status == EPISODE_RUNNING) {

@@ -73,7 +73,7 @@ struct Session {
 bool session_apply(Session *session, const Command *command, TimeBudget *time_budget,
                    double *reward, Applied *applied, Error *error);
 // Steps until the tick `until` or the episode's end.
-Work session_advance(Session *session, float action, int64_t until, TimeBudget *time_budget,
+Work session_advance(Session *session, Action action, int64_t until, TimeBudget *time_budget,
                      double *reward, Error *error);
 // Applies the change that a request asks for, if any; see change_resolve.
 bool session_change(Session *session, const cJSON *request, bool live_only, TimeBudget *time_budget,

@@ -1,5 +1,7 @@
 #include "sessions/simulation.h"
 
+#include "base/engine.h"
+#include "codec/action.h"
 #include "codec/fault.h"
 #include "sessions/change.h"
 #include "json/reader.h"
@@ -193,39 +195,23 @@ bool simulation_check_live(const Simulation *simulation, Error *error) {
               simulation->at.tick, simulation_outcome(simulation));
 }
 
-bool simulation_check_action(const Simulation *simulation, double action, Error *error) {
-  Space space = simulation->model->spec.world->action;
-  return (action >= (double)space.low && action <= (double)space.high &&
-          (!space.discrete || action == floor(action))) ||
-         FAIL(error, ERROR_INVALID, "action", "action must be %s from %g to %g",
-              space.discrete ? "a whole number" : "a number", (double)space.low,
-              (double)space.high);
-}
-
 static bool step(Simulation *simulation, TimeBudget *time_budget, double *reward, Applied *applied,
                  Error *error) {
   const Model *model = simulation->model;
-  const World *world = model->spec.world;
   void *scratch = scratch_borrow(time_budget->scratch, model->scratch_size);
   if (!scratch) {
     return FAIL_NO_MEMORY(error);
   }
-  int64_t ticks = applied->command.ticks;
-  if (ticks > 1) {
-    ticks = episode_ticks_within(model, simulation->state, ticks, time_budget->left);
-    ticks = ticks > 1 ? ticks : 1;
-  }
-  double cost = world->cost(model, simulation->state, ticks);
-
-  Progress progress = {.reward = reward ? *reward : 0};
-  world->advance(model, simulation->state, applied->command.action, ticks, scratch, &progress);
+  int64_t from = simulation->state->episode_tick;
+  Rollout rollout = {simulation->state, from + applied->command.ticks, applied->command.action,
+                     .reward = reward ? *reward : 0};
+  applied->cost = step_overhead + engine_advance_one(model, &rollout, time_budget->left, scratch);
   if (reward) {
-    *reward = progress.reward;
+    *reward = rollout.reward;
   }
-  simulation->at.tick += progress.ticks;
-  applied->command.ticks = progress.ticks;
-  applied->events = progress.events;
-  applied->cost = step_overhead + cost * (double)progress.ticks / (double)ticks;
+  applied->command.ticks = simulation->state->episode_tick - from;
+  applied->events = rollout.events;
+  simulation->at.tick += applied->command.ticks;
   return true;
 }
 
@@ -269,7 +255,7 @@ bool simulation_apply(Simulation *simulation, const Command *command, TimeBudget
   switch (command->kind) {
   case COMMAND_STEP:
     done = simulation_check_live(simulation, error) &&
-           simulation_check_action(simulation, (double)command->action, error) &&
+           action_check(simulation_action_space(simulation), &command->action, error) &&
            step(simulation, time_budget, reward, applied, error);
     break;
   case COMMAND_RESET:

@@ -38,7 +38,10 @@ uint64_t simulation_hash(const Simulation *simulation);
 const char *simulation_outcome(const Simulation *simulation);
 
 bool simulation_check_live(const Simulation *simulation, Error *error);
-bool simulation_check_action(const Simulation *simulation, double action, Error *error);
+
+static inline Space simulation_action_space(const Simulation *simulation) {
+  return simulation->model->agent.interface.action;
+}
 
 // In nanoseconds.
 double simulation_hash_cost(const Simulation *simulation);

@@ -10,8 +10,8 @@
   "id, owner, parent, origin_tick, origin_changes, first_tick, world, controller, map, map_name"
 #define CHANGING_COLUMNS                                                                           \
   "name, tick, changes, episode, seed, outcome, last_call, last_reward, running, rate, until, "    \
-  "action"
-#define CHANGING_PLACES "?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?"
+  "action, action_2, action_3, action_4"
+#define CHANGING_PLACES "?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?"
 #define SELECT_ROWS "SELECT " FIXED_COLUMNS ", " CHANGING_COLUMNS " FROM sessions WHERE deleted = 0"
 
 #define FIXED_ARGUMENTS(row)                                                                       \
@@ -22,7 +22,11 @@
   TEXT((row)->name), INTEGER((row)->head.at.tick), INTEGER((row)->head.at.changes),                \
       INTEGER((row)->head.episode), INTEGER((row)->head.seed), TEXT((row)->head.outcome),          \
       INTEGER((row)->head.last_call), REAL((row)->head.last_reward), INTEGER((row)->pace.running), \
-      REAL((row)->pace.rate), INTEGER((row)->pace.until), REAL((row)->pace.action)
+      REAL((row)->pace.rate), INTEGER((row)->pace.until), REAL((row)->pace.action.values[0]),      \
+      REAL((row)->pace.action.values[1]), REAL((row)->pace.action.values[2]),                      \
+      REAL((row)->pace.action.values[3])
+
+_Static_assert(ACTION_MAX == 4, "each value of an action has a column");
 
 void session_row_clear(SessionRow *row) {
   free(row->map_name);
@@ -118,8 +122,10 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
       .pace.running = sqlite3_column_int(statement, 18) != 0,
       .pace.rate = sqlite3_column_double(statement, 19),
       .pace.until = sqlite3_column_int64(statement, 20),
-      .pace.action = (float)sqlite3_column_double(statement, 21),
   };
+  for (int i = 0; i < ACTION_MAX; i++) {
+    row->pace.action.values[i] = (float)sqlite3_column_double(statement, 21 + i);
+  }
   column_word(statement, 6, row->world, sizeof row->world);
   column_word(statement, 7, row->controller, sizeof row->controller);
   column_word(statement, 8, row->map_digest, sizeof row->map_digest);

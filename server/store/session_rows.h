@@ -1,6 +1,7 @@
 // What the store knows of a session beside its history.
 #pragma once
 
+#include "base/controller.h"
 #include "store/history.h"
 
 // Where a session's history ends.
@@ -17,7 +18,7 @@ typedef struct {
 // How a session runs by itself.
 typedef struct {
   bool running;
-  float action;
+  Action action;
   double rate;   // ticks a second; 0 is flat out
   int64_t until; // INT64_MAX for no end
 } Pace;

@@ -12,7 +12,7 @@ typedef struct {
   uint64_t seed;
   int64_t ticks; // in all; an episode that ends sooner is followed by the next
   // A choice is given by its index.
-  struct ParamDefault params[8];
+  ParamDefault params[8];
 } Scene;
 
 // `scenes` ends with a row of zeros. A controller that takes actions is given random ones.

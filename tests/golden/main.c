@@ -37,8 +37,8 @@ static Model *create_model(const World *world, const Scene *scene, Simd simd) {
   Spec spec;
   spec_start(&spec, world, require((void *)*controller, scene, "no such controller"), scene->map);
   size_t slots = sizeof scene->params / sizeof *scene->params;
-  for (const struct ParamDefault *given = scene->params;
-       given < scene->params + slots && given->name; given++) {
+  for (const ParamDefault *given = scene->params; given < scene->params + slots && given->name;
+       given++) {
     Setting *setting = require(settings_find(&spec.settings, given->name), scene, given->name);
     setting->value = given->value;
   }
@@ -47,11 +47,19 @@ static Model *create_model(const World *world, const Scene *scene, Simd simd) {
   return require(model, scene, error.message);
 }
 
-static float draw_action(Space space, Random *random) {
+static float draw_value(Space space, Random *random) {
   if (space.discrete) {
     return space.low + (float)random_below(random, (uint32_t)(space.high - space.low) + 1);
   }
   return random_between(random, space.low, space.high);
+}
+
+static Action draw_action(Space space, Random *random) {
+  Action action = {0};
+  for (size_t i = 0; i < space.size; i++) {
+    action.values[i] = draw_value(space, random);
+  }
+  return action;
 }
 
 static uint64_t play(const World *world, const Scene *scene, Simd simd, int64_t step) {
@@ -63,17 +71,18 @@ static uint64_t play(const World *world, const Scene *scene, Simd simd, int64_t 
   episode_start(model, state, scene->seed, NULL);
   int64_t hold = model->spec.controller->takes_actions ? TICKS_PER_ACTION : scene->ticks;
   uint64_t earlier = 0; // so that every episode counts, and not only the last
-  float action = 0;
+  Action action = {0};
   for (Progress progress = {0}; progress.ticks < scene->ticks;) {
     if (state->status != EPISODE_RUNNING) {
       earlier ^= state_hash(&model->layout, state);
       episode_start(model, state, episode_next_seed(state), NULL);
     }
-    action = progress.ticks % hold == 0 ? draw_action(world->action, &random) : action;
+    action =
+        progress.ticks % hold == 0 ? draw_action(model->agent.interface.action, &random) : action;
     int64_t ticks = hold - progress.ticks % hold;
     ticks = ticks < step ? ticks : step;
     ticks = ticks < scene->ticks - progress.ticks ? ticks : scene->ticks - progress.ticks;
-    world->advance(model, state, action, ticks, scratch, &progress);
+    world->advance(model, state, &action, ticks, scratch, &progress);
   }
   uint64_t hash = earlier ^ state_hash(&model->layout, state);
   free(scratch);

@@ -47,13 +47,13 @@ Trials trials_of(const char *controller, const Given *given, size_t count, uint6
 }
 
 void trials_finish(const Trials *trials) {
-  episodes_finish(trials->model, trials->states, trials->count, trials->scratch);
+  engine_finish(trials->model, trials->states, trials->count, trials->scratch);
 }
 
 Progress trials_advance(const Trials *trials, size_t index, float action, int64_t ticks) {
   Progress progress = {0};
-  arena_world.advance(trials->model, trials->states[index], action, ticks, trials->scratch,
-                      &progress);
+  arena_world.advance(trials->model, trials->states[index], &(Action){{action}}, ticks,
+                      trials->scratch, &progress);
   return progress;
 }
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "arena/arena.h"
+#include "base/engine.h"
 
-typedef struct ParamDefault Given;
+typedef ParamDefault Given;
 
 // A list of settings, such as GIVEN({"senses", SENSES_SOUND}, {"sound_noise", 0.2}).
 #define GIVEN(...) ((const Given[]){__VA_ARGS__, {0}})

@@ -54,8 +54,8 @@ Progress rig_step(const Rig *rig, float action, int64_t ticks) {
   Progress progress = {0};
   uint32_t events = 0;
   while (progress.ticks < ticks && rig->state->status == EPISODE_RUNNING) {
-    maze_world.advance(rig->model, rig->state, action, ticks - progress.ticks, rig->scratch,
-                       &progress);
+    maze_world.advance(rig->model, rig->state, &(Action){{action}}, ticks - progress.ticks,
+                       rig->scratch, &progress);
     events |= progress.events;
   }
   progress.events = events;

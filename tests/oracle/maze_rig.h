@@ -1,12 +1,13 @@
 // A maze session driven through World alone, for tests and benchmarks. A failure aborts.
 #pragma once
 
+#include "base/engine.h"
 #include "maze/maze.h"
 #include "oracle/maze.h"
 #include "oracle/maze_track.h"
 
 // Parameters that differ from their defaults, a choice by its index: WITH({"ray_count", 3}).
-typedef struct ParamDefault Given;
+typedef ParamDefault Given;
 #define WITH(...) ((const Given[]){__VA_ARGS__, {0}})
 
 typedef struct {

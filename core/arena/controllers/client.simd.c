@@ -1,5 +1,5 @@
 // The caller chooses each behaviour.
-#include "arena/kernel.h"
+#include "arena/fused.h"
 
 // NOLINTNEXTLINE(readability-non-const-parameter): kernel.h fixes the signature
 KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {

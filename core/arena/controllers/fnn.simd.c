@@ -1,5 +1,5 @@
 // The paper's feedforward rate network, which learns by Oja's rule.
-#include "arena/kernel.h"
+#include "arena/fused.h"
 #include "arena/network.h"
 #include "learn/oja.h"
 

@@ -1,5 +1,5 @@
 // Chance: a behaviour drawn afresh whenever a network would choose one.
-#include "arena/kernel.h"
+#include "arena/fused.h"
 
 typedef struct {
   ArenaState arena;

@@ -6,8 +6,7 @@
 const ArenaController arena_snn_modular = {
     .base.name = "snn_modular",
     .base.summary = "A spiking network with a taught layer for each sense, in which STDP succeeds.",
-    .base.defaults = (const struct ParamDefault[]){{"layer_per_sense", true},
-                                                   {"teaching", TEACHING_SPIKES},
-                                                   {0}},
+    .base.defaults =
+        (const ParamDefault[]){{"layer_per_sense", true}, {"teaching", TEACHING_SPIKES}, {0}},
     SPIKING_CONTROLLER,
 };

@@ -69,14 +69,16 @@ static bool is_raw(const Autonomous *plan) {
   return plan->feature_source == FEATURES_RAW;
 }
 
-static double scoring_work(const MazeModel *model) {
-  const Autonomous *plan = model->plan;
-  return plan->buffer == BUFFER_NOVELTY ? plan->buffer_size * ((double)model->rays.count + 20) : 0;
+static double scoring_work(const Agent *agent) {
+  const Autonomous *plan = agent->plan;
+  return plan->buffer == BUFFER_NOVELTY
+             ? plan->buffer_size * ((double)ray_sensors(agent).count + 20)
+             : 0;
 }
 
-static void prepare_buffer(MazeModel *model) {
-  Autonomous *plan = model->plan;
-  Layout *layout = &model->base.layout;
+static void prepare_buffer(Agent *agent) {
+  Autonomous *plan = agent->plan;
+  Layout *layout = agent->layout;
   size_t size = (size_t)plan->buffer_size;
   size_t width = novelty_places(size);
   plan->neighbours =
@@ -91,53 +93,54 @@ static void prepare_buffer(MazeModel *model) {
   layout_add(layout, (Field){"next_sample", FIELD_I32, plan->marks_at + offsetof(BufferMarks, next),
                              .high = plan->buffer_size - 1});
   plan->samples_at =
-      field_add(model, (Field){"samples", FIELD_F32, .columns = size, .rows = model->rays.count,
-                               .stride = width, .high = 1});
-  plan->scores_at = field_add(model, (Field){"novelty_scores", FIELD_F32, .columns = size,
-                                             .stride = width, .high = NOVELTY_MAX});
-  plan->radii_at = field_add(model, (Field){"novelty_radii", FIELD_F32, .columns = size,
-                                            .stride = width, .high = NOVELTY_MAX});
-  model->base.scratch_size =
-      (width + (size_t)plan->samples_per_tick * lanes_padded(model->rays.count)) * sizeof(float);
+      agent_add_field(agent, (Field){"samples", FIELD_F32, .columns = size,
+                                     .rows = ray_sensors(agent).count, .stride = width, .high = 1});
+  plan->scores_at = agent_add_field(agent, (Field){"novelty_scores", FIELD_F32, .columns = size,
+                                                   .stride = width, .high = NOVELTY_MAX});
+  plan->radii_at = agent_add_field(agent, (Field){"novelty_radii", FIELD_F32, .columns = size,
+                                                  .stride = width, .high = NOVELTY_MAX});
+  agent->scratch_size =
+      (width + (size_t)plan->samples_per_tick * lanes_padded(ray_sensors(agent).count)) *
+      sizeof(float);
 }
 
-static bool prepare(MazeModel *model, Error *error) {
-  Autonomous *plan = model->plan;
-  settings_read(&model->base.spec.settings, params, plan);
+static bool prepare(Agent *agent, Error *error) {
+  Autonomous *plan = agent->plan;
+  settings_read(agent->settings, params, plan);
   plan->autoencoder_rate = unless_tiny(plan->autoencoder_rate);
-  if (plan->buffer_size * scoring_work(model) > scoring_work_max) {
+  if (plan->buffer_size * scoring_work(agent) > scoring_work_max) {
     return FAIL(error, ERROR_LIMIT, "params.buffer_size",
                 "scoring the buffer would take about %.2g steps (buffer_size x buffer_size x "
                 "ray_count), and the limit is %.0g",
-                plan->buffer_size * scoring_work(model), scoring_work_max);
+                plan->buffer_size * scoring_work(agent), scoring_work_max);
   }
-  plan->coding = SIMD_PICK(model->base.simd, backprop_kernels);
-  plan->keeping = SIMD_PICK(model->base.simd, novelty_kernels);
-  plan->hebb = SIMD_PICK(model->base.simd, hebb_kernels);
-  plan->count = is_raw(plan) ? model->rays.count : (size_t)plan->features;
+  plan->coding = SIMD_PICK(agent->simd, backprop_kernels);
+  plan->keeping = SIMD_PICK(agent->simd, novelty_kernels);
+  plan->hebb = SIMD_PICK(agent->simd, hebb_kernels);
+  plan->count = is_raw(plan) ? ray_sensors(agent).count : (size_t)plan->features;
 
   plan->random_at =
-      field_add(model, (Field){"random", FIELD_U32, .columns = 4, .high = UINT32_MAX});
-  plan->jitter_at = field_add(model, (Field){"jitter", FIELD_F32, .low = -1, .high = 1});
-  plan->weights_at = weights_add(model, is_raw(plan) ? "ray_weights" : "feature_weights", 0,
+      agent_add_field(agent, (Field){"random", FIELD_U32, .columns = 4, .high = UINT32_MAX});
+  plan->jitter_at = agent_add_field(agent, (Field){"jitter", FIELD_F32, .low = -1, .high = 1});
+  plan->weights_at = weights_add(agent, is_raw(plan) ? "ray_weights" : "feature_weights", 0,
                                  plan->count, WEIGHT_CAP_MAX);
   if (!is_raw(plan)) {
-    plan->encoder_at =
-        weights_add(model, "ray_encoder_weights", plan->count, model->rays.count, WEIGHT_CAP_MAX);
+    plan->encoder_at = weights_add(agent, "ray_encoder_weights", plan->count,
+                                   ray_sensors(agent).count, WEIGHT_CAP_MAX);
   }
   if (plan->feature_source == FEATURES_LEARNED) {
-    prepare_buffer(model);
+    prepare_buffer(agent);
   }
   return true;
 }
 
-static Random *random_of(const Autonomous *plan, MazeState *state) {
+static Random *random_of(const Autonomous *plan, State *state) {
   return (Random *)bytes_at(state, plan->random_at);
 }
 
-static Backprop encoder(const MazeModel *model, const MazeState *state) {
-  const Autonomous *plan = model->plan;
-  return (Backprop){model->rays.count, is_raw(plan) ? 0 : plan->count,
+static Backprop encoder(const Agent *agent, const State *state) {
+  const Autonomous *plan = agent->plan;
+  return (Backprop){ray_sensors(agent).count, is_raw(plan) ? 0 : plan->count,
                     floats_at(state, plan->encoder_at)};
 }
 
@@ -146,65 +149,71 @@ static float first_weight(size_t inputs, size_t outputs) {
   return sqrtf(6 / (float)(inputs + outputs));
 }
 
-static void start(const MazeModel *model, MazeState *state) {
-  const Autonomous *plan = model->plan;
-  uint64_t seed = (uint64_t)state->base.seed;
+static void start(const Agent *agent, State *state, const GivenNetwork *given, void *scratch) {
+  (void)given;
+  (void)scratch;
+  const Autonomous *plan = agent->plan;
+  uint64_t seed = (uint64_t)state->seed;
   *random_of(plan, state) = random_stream(seed, "exploration");
   Random random = random_stream(seed, "output weights");
   weights_draw(floats_at(state, plan->weights_at), plan->count, first_weight(plan->count, 1),
                &random);
   random = random_stream(seed, "encoder weights");
-  Backprop coder = encoder(model, state);
+  Backprop coder = encoder(agent, state);
   for (size_t feature = 0; feature < coder.features; feature++) {
     weights_draw(coder.weights + feature * lanes_padded(coder.inputs), coder.inputs,
                  first_weight(coder.inputs, coder.features), &random);
   }
 }
 
-static void refresh(const MazeModel *model, MazeState *state) {
-  const Autonomous *plan = model->plan;
-  Backprop coder = encoder(model, state);
+static void refresh(const Agent *agent, State *state) {
+  const Autonomous *plan = agent->plan;
+  Backprop coder = encoder(agent, state);
   weights_tidy(floats_at(state, plan->weights_at), plan->count, plan->weight_cap);
   weights_tidy(coder.weights, coder.features * lanes_padded(coder.inputs), plan->weight_cap);
 }
 
-// What the output neuron reads, padded with zeros: `sensed` itself, or `features` once filled.
-static const float *encode(const MazeModel *model, const MazeState *state, const float *sensed,
+// What the output neuron reads, padded with zeros: `observation` itself, or `features` once filled.
+static const float *encode(const Agent *agent, const State *state, const float *observation,
                            float features[BACKPROP_FEATURES_MAX]) {
-  const Autonomous *plan = model->plan;
+  const Autonomous *plan = agent->plan;
   if (is_raw(plan)) {
-    return sensed;
+    return observation;
   }
-  Backprop coder = encoder(model, state);
-  plan->coding->encode(&coder, sensed, features);
+  Backprop coder = encoder(agent, state);
+  plan->coding->encode(&coder, observation, features);
   return features;
 }
 
-static float steer(const MazeModel *model, const MazeState *state) {
-  const Autonomous *plan = model->plan;
+static bool act(const Agent *agent, State *state, const float *observation, float *action,
+                void *scratch) {
+  (void)scratch;
+  const Autonomous *plan = agent->plan;
   float features[BACKPROP_FEATURES_MAX];
-  float turn = plan->hebb->output(floats_at(state, plan->weights_at),
-                                  encode(model, state, sensed_now(model, state), features),
-                                  lanes_padded(plan->count));
-  return clamp(turn + 2 * plan->output_noise * *floats_at(state, plan->jitter_at), -1, 1);
+  float turn =
+      plan->hebb->output(floats_at(state, plan->weights_at),
+                         encode(agent, state, observation, features), lanes_padded(plan->count));
+  *action = clamp(turn + 2 * plan->output_noise * *floats_at(state, plan->jitter_at), -1, 1);
+  return true;
 }
 
-static void reinforce(const MazeModel *model, MazeState *state, const Move *move, Random *random) {
-  const Autonomous *plan = model->plan;
+static void reinforce(const Agent *agent, State *state, const Step *step, Random *random) {
+  const Autonomous *plan = agent->plan;
   float features[BACKPROP_FEATURES_MAX];
   float *weights = floats_at(state, plan->weights_at);
   for (size_t i = 0; i < plan->count; i++) {
     weights[i] += random_between(random, -plan->weight_noise, plan->weight_noise);
   }
-  plan->hebb->learn(weights, encode(model, state, move->sensed, features),
-                    lanes_padded(plan->count), &(HebbRule){1, 0, plan->weight_cap},
-                    unless_tiny(plan->hebb_rate * move->modulation * move->action));
+  plan->hebb->learn(
+      weights, encode(agent, state, step->observation, features), lanes_padded(plan->count),
+      &(HebbRule){1, 0, plan->weight_cap},
+      unless_tiny(plan->hebb_rate * step->signals[SIGNAL_MODULATION] * step->action[0]));
 }
 
-static void train(const MazeModel *model, MazeState *state, const float *sensed, Random *random,
+static void train(const Agent *agent, State *state, const float *observation, Random *random,
                   float *scratch) {
-  const Autonomous *plan = model->plan;
-  NoveltyBuffer buffer = {model->rays.count,
+  const Autonomous *plan = agent->plan;
+  NoveltyBuffer buffer = {ray_sensors(agent).count,
                           (size_t)plan->buffer_size,
                           (size_t)plan->neighbours,
                           plan->growth,
@@ -213,7 +222,11 @@ static void train(const MazeModel *model, MazeState *state, const float *sensed,
                           floats_at(state, plan->scores_at),
                           floats_at(state, plan->radii_at),
                           scratch};
-  (plan->buffer == BUFFER_NOVELTY ? plan->keeping->offer : plan->keeping->enqueue)(&buffer, sensed);
+  if (plan->buffer == BUFFER_NOVELTY) {
+    plan->keeping->offer(&buffer, observation);
+  } else {
+    plan->keeping->enqueue(&buffer, observation);
+  }
 
   int32_t held = buffer.marks->held;
   size_t count = (size_t)(held < plan->samples_per_tick ? held : plan->samples_per_tick);
@@ -226,56 +239,56 @@ static void train(const MazeModel *model, MazeState *state, const float *sensed,
       drawn[row * width + input] = sample[input * places];
     }
   }
-  Backprop coder = encoder(model, state);
+  Backprop coder = encoder(agent, state);
   plan->coding->train(&coder, drawn, count, plan->autoencoder_rate, plan->weight_cap);
 }
 
-static void learn(const MazeModel *model, MazeState *state, const Move *move) {
-  const Autonomous *plan = model->plan;
+static bool learn(const Agent *agent, State *state, const Step *step, void *scratch) {
+  const Autonomous *plan = agent->plan;
   Random *random = random_of(plan, state);
-  if (move->modulation != 0) {
-    reinforce(model, state, move, random);
+  if (step->signals[SIGNAL_MODULATION] != 0) {
+    reinforce(agent, state, step, random);
   }
   if (plan->feature_source == FEATURES_LEARNED) {
-    train(model, state, move->sensed, random, move->scratch);
+    train(agent, state, step->observation, random, scratch);
   }
   *floats_at(state, plan->jitter_at) = random_between(random, -1, 1);
+  return true;
 }
 
-static double cost(const MazeModel *model, const MazeState *state, int64_t ticks,
-                   int64_t training) {
+static double cost(const Agent *agent, const State *state, int64_t ticks, int64_t training) {
   (void)training;
-  const Autonomous *plan = model->plan;
-  double row = 2 + 0.2 * (double)lanes_padded(model->rays.count);
+  const Autonomous *plan = agent->plan;
+  double row = 2 + 0.2 * (double)lanes_padded(ray_sensors(agent).count);
   double tick = 50 + (is_raw(plan) ? row : 2 * row * plan->features);
   if (plan->feature_source != FEATURES_LEARNED) {
     return (double)ticks * tick;
   }
   // The tick that fills the buffer scores all of it.
-  double scoring = 0.05 * scoring_work(model);
+  double scoring = 0.05 * scoring_work(agent);
   int32_t room = plan->buffer_size - ((BufferMarks *)bytes_at(state, plan->marks_at))->held;
   tick += plan->samples_per_tick * (30 + 0.75 * row * plan->features) + 2 * scoring;
   return (double)ticks * tick + (room > 0 && ticks >= room ? plan->buffer_size * scoring : 0);
 }
 
-static void write_features(Sink *sink, const Model *base, const State *state) {
-  const MazeModel *model = maze_model(base);
-  const Autonomous *plan = model->plan;
+static void write_features(Sink *sink, const Model *model, const State *state) {
+  const Agent *agent = &model->agent;
+  const Autonomous *plan = agent->plan;
   float features[BACKPROP_FEATURES_MAX];
-  const float *sensed = sensed_now(model, maze_state(state));
-  sink_reals(sink, encode(model, maze_state(state), sensed, features), plan->count);
+  const float *observation = agent_observation(agent, state);
+  sink_reals(sink, encode(agent, state, observation, features), plan->count);
 }
 
-static void reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result) {
-  const Autonomous *plan = model->plan;
+static void reconstruct(const Agent *agent, const State *state, Reconstruction *result) {
+  const Autonomous *plan = agent->plan;
   if (is_raw(plan)) {
     return;
   }
   float features[BACKPROP_FEATURES_MAX];
-  Backprop coder = encoder(model, state);
+  Backprop coder = encoder(agent, state);
   result->count = coder.inputs;
-  memcpy(result->inputs, sensed_now(model, state), coder.inputs * sizeof(float));
-  plan->coding->decode(&coder, encode(model, state, result->inputs, features), result->rebuilt);
+  memcpy(result->inputs, agent_observation(agent, state), coder.inputs * sizeof(float));
+  plan->coding->decode(&coder, encode(agent, state, result->inputs, features), result->rebuilt);
 }
 
 RECONSTRUCTION_WRITERS(reconstruct)
@@ -289,22 +302,25 @@ static const Readout readouts[] = {
     {0},
 };
 
-const MazeController maze_raahn_autonomous = {
-    .base = {.name = "raahn_autonomous",
-             .summary = "Learns to drive from the first tick, with no autopilot, from features of "
-                        "its most novel rangefinder readings.",
-             .params = (const Param *const[]){params, NULL},
-             .defaults = (const struct ParamDefault[]){{"train_ticks", 0},
-                                                       {"on_contact", CONTACT_SLIDE},
-                                                       {"ray_length", 350},
-                                                       {"modulation_source", MODULATION_WALL_ANGLE},
-                                                       {0}},
-             .readouts = readouts},
+const Controller maze_raahn_autonomous = {
+    .name = "raahn_autonomous",
+    .summary = "Learns to drive from the first tick, with no autopilot, from features of "
+               "its most novel rangefinder readings.",
+    .params = (const Param *const[]){params, NULL},
+    .defaults = (const ParamDefault[]){{"train_ticks", 0},
+                                       {"on_contact", CONTACT_SLIDE},
+                                       {"ray_length", 350},
+                                       {"modulation_source", MODULATION_WALL_ANGLE},
+                                       {0}},
+    .readouts = readouts,
+    .needs = "rays",
+    .wants_padding = true,
+    .act_is_pure = true,
     .plan_size = sizeof(Autonomous),
     .prepare = prepare,
     .start = start,
     .refresh = refresh,
-    .steer = steer,
+    .act = act,
     .learn = learn,
     .cost = cost,
 };

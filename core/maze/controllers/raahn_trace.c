@@ -19,6 +19,8 @@ typedef struct {
   float autoencoder_rate, vigilance, softness, blur, trace_ticks, full_aim;
 
   const PrototypeKernels *kernels;
+  size_t slices; // of a ring of crumb sensors
+  float slices_per_radian, hundredths_per_crumb, full_turn;
   size_t weights_at, squares_at;
 } Tracer;
 
@@ -52,42 +54,47 @@ static bool is_raw(const Tracer *tracer) {
   return tracer->guide.feature_source == FEATURES_RAW;
 }
 
-static bool prepare(MazeModel *model, Error *error) {
+static bool prepare(Agent *agent, Error *error) {
   (void)error;
-  Tracer *tracer = model->plan;
-  settings_read(&model->base.spec.settings, params, tracer);
-  settings_read(&model->base.spec.settings, guide_params, &tracer->guide);
+  Tracer *tracer = agent->plan;
+  settings_read(agent->settings, params, tracer);
+  settings_read(agent->settings, guide_params, &tracer->guide);
   tracer->blur = unless_tiny(tracer->blur);
-  size_t inputs = model->crumbs.sensors;
+  tracer->slices = (size_t)agent_setting(agent, "crumb_slices");
+  tracer->slices_per_radian =
+      crumb_slices_per_radian((int32_t)tracer->slices, (float)agent_setting(agent, "crumb_spread"));
+  tracer->hundredths_per_crumb = 100 / (float)agent_setting(agent, "crumb_cap");
+  tracer->full_turn = (float)agent_setting(agent, "turn_rate") * RADIANS_PER_DEGREE;
+  size_t inputs = crumb_sensors(agent).count;
   size_t features = is_raw(tracer) ? inputs : (size_t)tracer->features;
-  output_prepare(model, 0, NULL);
-  guide_prepare(model, &tracer->guide, features, is_raw(tracer));
+  output_prepare(agent, 0, NULL);
+  guide_prepare(agent, &tracer->guide, features, is_raw(tracer));
   if (!is_raw(tracer)) {
-    tracer->kernels = SIMD_PICK(model->base.simd, prototype_kernels);
+    tracer->kernels = SIMD_PICK(agent->simd, prototype_kernels);
     tracer->weights_at =
-        weights_add(model, "encoder_weights", inputs, features, AUTOENCODER_WEIGHT_MAX);
-    tracer->squares_at = cache_add(model, features);
+        weights_add(agent, "encoder_weights", inputs, features, AUTOENCODER_WEIGHT_MAX);
+    tracer->squares_at = agent_add_cache(agent, features);
   }
   return true;
 }
 
-static Prototypes prototypes(const MazeModel *model, const MazeState *state) {
-  const Tracer *tracer = model->plan;
-  return (Prototypes){model->crumbs.sensors, tracer->guide.count,
+static Prototypes prototypes(const Agent *agent, const State *state) {
+  const Tracer *tracer = agent->plan;
+  return (Prototypes){crumb_sensors(agent).count, tracer->guide.count,
                       floats_at(state, tracer->weights_at), floats_at(state, tracer->squares_at)};
 }
 
 // The blurred crumb sensors, as they would be with the robot turned `glance` slices to the left.
 // What it cannot now see is empty.
-static void look(const MazeModel *model, const float *crumbs, int32_t glance, float *view) {
+static void look(const Agent *agent, const float *crumbs, int32_t glance, float *view) {
   enum { MARGIN = GLANCES_MAX + 1 };
-  const Tracer *tracer = model->plan;
-  size_t slices = (size_t)model->crumbs.slices;
+  const Tracer *tracer = agent->plan;
+  size_t slices = tracer->slices;
   float own = 1 / (1 + 2 * tracer->blur);
   float beside = tracer->blur * own;
   float ring[MARGIN + CRUMB_SLICES_MAX + MARGIN] = {0};
   const float *seen = ring + MARGIN - glance;
-  for (size_t first = 0; first < model->crumbs.sensors; first += slices) {
+  for (size_t first = 0; first < crumb_sensors(agent).count; first += slices) {
     memcpy(ring + MARGIN, crumbs + first, slices * sizeof *ring);
     for (size_t slice = 0; slice < slices; slice++) {
       const float *at = seen + slice;
@@ -96,57 +103,58 @@ static void look(const MazeModel *model, const float *crumbs, int32_t glance, fl
   }
 }
 
-static const float *crumbs_now(const MazeModel *model, const MazeState *state) {
-  return sensed_now(model, state) + model->crumbs_in_sensed;
+static const float *crumbs_now(const Agent *agent, const State *state) {
+  return agent_observation(agent, state) + crumb_sensors(agent).first;
 }
 
 // Each is a view of crumbs strewn as thickly as on a generated track.
-static void draw_prototypes(const MazeModel *model, MazeState *state) {
-  Prototypes coder = prototypes(model, state);
-  Random random = random_stream((uint64_t)state->base.seed, "encoder weights");
+static void draw_prototypes(const Agent *agent, State *state) {
+  const Tracer *tracer = agent->plan;
+  Prototypes coder = prototypes(agent, state);
+  Random random = random_stream((uint64_t)state->seed, "encoder weights");
   for (size_t feature = 0; feature < coder.features; feature++) {
     float crumbs[VIEW_MAX];
     float view[VIEW_MAX];
     for (size_t input = 0; input < coder.inputs; input++) {
-      crumbs[input] = random_below(&random, 4) == 0 ? model->crumbs.hundredths_per_crumb / 100 : 0;
+      crumbs[input] = random_below(&random, 4) == 0 ? tracer->hundredths_per_crumb / 100 : 0;
     }
-    look(model, crumbs, 0, view);
+    look(agent, crumbs, 0, view);
     prototypes_learn(&coder, feature, view, 1);
   }
 }
 
-static void start(const MazeModel *model, MazeState *state) {
-  const Tracer *tracer = model->plan;
-  output_start(model, state);
+static void start(const Agent *agent, State *state, const GivenNetwork *given, void *scratch) {
+  const Tracer *tracer = agent->plan;
+  output_start(agent, state, given, scratch);
   if (tracer->guide.feature_source == FEATURES_RANDOM) {
-    draw_prototypes(model, state);
+    draw_prototypes(agent, state);
   }
 }
 
-static void refresh(const MazeModel *model, MazeState *state) {
-  const Tracer *tracer = model->plan;
-  output_refresh(model, state);
+static void refresh(const Agent *agent, State *state) {
+  const Tracer *tracer = agent->plan;
+  output_refresh(agent, state);
   guide_refresh(&tracer->guide, state);
   if (!is_raw(tracer)) {
-    Prototypes coder = prototypes(model, state);
+    Prototypes coder = prototypes(agent, state);
     weights_tidy(coder.weights, coder.inputs * tracer->guide.width, AUTOENCODER_WEIGHT_MAX);
     prototypes_refresh(&coder);
   }
 }
 
 // Returns how strange the view is: its squared distance from the nearest prototype.
-static float encode(const MazeModel *model, const MazeState *state, int32_t glance,
+static float encode(const Agent *agent, const State *state, const float *crumbs, int32_t glance,
                     float *features) {
-  const Tracer *tracer = model->plan;
+  const Tracer *tracer = agent->plan;
   if (is_raw(tracer)) {
     memset(features, 0, tracer->guide.width * sizeof *features);
-    look(model, crumbs_now(model, state), glance, features);
+    look(agent, crumbs, glance, features);
     guide_centre(&tracer->guide, state, features);
     return 0;
   }
   float view[VIEW_MAX];
-  look(model, crumbs_now(model, state), glance, view);
-  Prototypes coder = prototypes(model, state);
+  look(agent, crumbs, glance, view);
+  Prototypes coder = prototypes(agent, state);
   float least = tracer->kernels->compare(&coder, view, features);
   tracer->kernels->compete(features, tracer->guide.width, least, tracer->softness);
   return least;
@@ -154,17 +162,17 @@ static float encode(const MazeModel *model, const MazeState *state, int32_t glan
 
 // The turn that it expects, in radians. Each glance gives its own angle plus the turn that followed
 // views like it, and they compete as features do. Raw sensors cannot say what is familiar.
-static float aim(const MazeModel *model, const MazeState *state) {
-  const Tracer *tracer = model->plan;
+static float aim(const Agent *agent, const State *state, const float *crumbs) {
+  const Tracer *tracer = agent->plan;
   int32_t glances = is_raw(tracer) ? 0 : tracer->glances;
   float strangeness[2 * GLANCES_MAX + 1];
   float turns[2 * GLANCES_MAX + 1];
   float least = INFINITY;
   for (int32_t i = 0; i <= 2 * glances; i++) {
     Features features;
-    strangeness[i] = encode(model, state, i - glances, features.values);
-    turns[i] = (float)(i - glances) / model->crumbs.slices_per_radian +
-               guide_sum(&tracer->guide, state, features.values) * model->body.full_turn;
+    strangeness[i] = encode(agent, state, crumbs, i - glances, features.values);
+    turns[i] = (float)(i - glances) / tracer->slices_per_radian +
+               guide_sum(&tracer->guide, state, features.values) * tracer->full_turn;
     least = lesser(least, strangeness[i]);
   }
   float sum = 0;
@@ -177,16 +185,20 @@ static float aim(const MazeModel *model, const MazeState *state) {
   return sum / votes;
 }
 
-static float steer(const MazeModel *model, const MazeState *state) {
-  const Tracer *tracer = model->plan;
-  float lean = aim(model, state) / (tracer->full_aim * RADIANS_PER_DEGREE);
-  return guide_steer(model, &tracer->guide, state, lean);
+static bool act(const Agent *agent, State *state, const float *observation, float *action,
+                void *scratch) {
+  (void)scratch;
+  const Tracer *tracer = agent->plan;
+  float lean = aim(agent, state, observation + crumb_sensors(agent).first) /
+               (tracer->full_aim * RADIANS_PER_DEGREE);
+  *action = guide_steer(agent, &tracer->guide, state, observation, lean);
+  return true;
 }
 
 // Returns the feature that now stands for the view.
-static size_t memorise(const MazeModel *model, MazeState *state, const float *view, float *gaps) {
-  const Tracer *tracer = model->plan;
-  Prototypes coder = prototypes(model, state);
+static size_t memorise(const Agent *agent, State *state, const float *view, float *gaps) {
+  const Tracer *tracer = agent->plan;
+  Prototypes coder = prototypes(agent, state);
   float least = tracer->kernels->compare(&coder, view, gaps);
   if (tracer->guide.feature_source == FEATURES_RANDOM) {
     return tracer->kernels->winner(gaps, tracer->guide.width, least);
@@ -199,61 +211,61 @@ static size_t memorise(const MazeModel *model, MazeState *state, const float *vi
   return winner;
 }
 
-static void learn(const MazeModel *model, MazeState *state, const Move *move) {
-  const Tracer *tracer = model->plan;
+static bool learn(const Agent *agent, State *state, const Step *step, void *scratch) {
+  const Tracer *tracer = agent->plan;
   const Guide *guide = &tracer->guide;
-  if (!move->training) {
-    return;
+  if (!step->training) {
+    return true;
   }
-  output_learn(model, state, move);
+  output_learn(agent, state, step, scratch);
   _Alignas(STATE_ALIGNMENT) float view[VIEW_MAX] = {0};
-  look(model, move->sensed + model->crumbs_in_sensed, 0, view);
+  look(agent, step->observation + crumb_sensors(agent).first, 0, view);
   Features features;
   const float *active = view;
   if (is_raw(tracer)) {
     guide_follow_means(guide, state, view);
     guide_centre(guide, state, view);
   } else {
-    size_t winner = memorise(model, state, view, features.values);
+    size_t winner = memorise(agent, state, view, features.values);
     memset(features.values, 0, guide->width * sizeof *features.values);
     features.values[winner] = 1;
     active = features.values;
   }
   guide_learn(guide, state, active,
-              (DeltaStep){guide->guide_rate, 1 - 1 / tracer->trace_ticks, move->action,
+              (DeltaStep){guide->guide_rate, 1 - 1 / tracer->trace_ticks, step->action[0],
                           guide_sum(guide, state, active)});
+  return true;
 }
 
-static double cost(const MazeModel *model, const MazeState *state, int64_t ticks,
-                   int64_t training) {
-  const Tracer *tracer = model->plan;
+static double cost(const Agent *agent, const State *state, int64_t ticks, int64_t training) {
+  const Tracer *tracer = agent->plan;
   static const double per_weight[] = {
       [SIMD_BASELINE] = 0.12, [SIMD_AVX2] = 0.06, [SIMD_AVX512] = 0.035};
-  double inputs = is_raw(tracer) ? 0 : (double)model->crumbs.sensors;
-  double view = 60 + per_weight[model->base.simd] * (inputs / 2 + 8) * (double)tracer->guide.width;
+  double inputs = is_raw(tracer) ? 0 : (double)crumb_sensors(agent).count;
+  double view = 60 + per_weight[agent->simd] * (inputs / 2 + 8) * (double)tracer->guide.width;
   double views = (double)training + (double)(ticks - training) * (2 * tracer->glances + 1);
-  return output_cost(model, state, ticks, training) + views * view;
+  return output_cost(agent, state, ticks, training) + views * view;
 }
 
 static void write_features(Sink *sink, const Model *model, const State *state) {
-  const Tracer *tracer = maze_model(model)->plan;
+  const Tracer *tracer = model->agent.plan;
   Features features;
   if (is_raw(tracer)) {
-    look(maze_model(model), crumbs_now(maze_model(model), maze_state(state)), 0, features.values);
+    look(&model->agent, crumbs_now(&model->agent, state), 0, features.values);
   } else {
-    encode(maze_model(model), maze_state(state), 0, features.values);
+    encode(&model->agent, state, crumbs_now(&model->agent, state), 0, features.values);
   }
   sink_reals(sink, features.values, tracer->guide.count);
 }
 
-static void reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result) {
-  const Tracer *tracer = model->plan;
+static void reconstruct(const Agent *agent, const State *state, Reconstruction *result) {
+  const Tracer *tracer = agent->plan;
   if (is_raw(tracer)) {
     return;
   }
-  Prototypes coder = prototypes(model, state);
+  Prototypes coder = prototypes(agent, state);
   Features gaps;
-  look(model, crumbs_now(model, state), 0, result->inputs);
+  look(agent, crumbs_now(agent, state), 0, result->inputs);
   float least = tracer->kernels->compare(&coder, result->inputs, gaps.values);
   const float *winner =
       coder.weights + tracer->kernels->winner(gaps.values, tracer->guide.width, least);
@@ -265,7 +277,7 @@ static void reconstruct(const MazeModel *model, const MazeState *state, Reconstr
 RECONSTRUCTION_WRITERS(reconstruct)
 
 static void write_aim(Sink *sink, const Model *model, const State *state) {
-  sink_real(sink, aim(maze_model(model), maze_state(state)));
+  sink_real(sink, aim(&model->agent, state, crumbs_now(&model->agent, state)));
 }
 
 static const Readout readouts[] = {
@@ -278,18 +290,20 @@ static const Readout readouts[] = {
     {0},
 };
 
-const MazeController maze_raahn_trace = {
-    .base = {.name = "raahn_trace",
-             .summary = "Learns the views along the autopilot's route and the turns that followed "
-                        "them, and then steers by the most familiar.",
-             .params = (const Param *const[]){guide_params, params, output_params, NULL},
-             .readouts = readouts},
-    .needs_crumbs = true,
+const Controller maze_raahn_trace = {
+    .name = "raahn_trace",
+    .summary = "Learns the views along the autopilot's route and the turns that followed "
+               "them, and then steers by the most familiar.",
+    .params = (const Param *const[]){guide_params, params, output_params, NULL},
+    .readouts = readouts,
+    .needs = "crumbs",
+    .wants_padding = true,
+    .act_is_pure = true,
     .plan_size = sizeof(Tracer),
     .prepare = prepare,
     .start = start,
     .refresh = refresh,
-    .steer = steer,
+    .act = act,
     .learn = learn,
     .cost = cost,
 };

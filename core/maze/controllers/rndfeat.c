@@ -1,18 +1,20 @@
 #include "maze/controller.h"
 #include "maze/layers/features.h"
 
-const MazeController maze_rndfeat = {
-    .base = {.name = "rndfeat",
-             .summary = "Hebbian learning from the rangefinders and from fixed random features of "
-                        "the crumb sensors.",
-             .params = (const Param *const[]){feature_params, output_params, NULL},
-             .readouts = (const Readout[]){FEATURES_READOUT, {0}}},
-    .needs_crumbs = true,
+const Controller maze_rndfeat = {
+    .name = "rndfeat",
+    .summary = "Hebbian learning from the rangefinders and from fixed random features of "
+               "the crumb sensors.",
+    .params = (const Param *const[]){feature_params, output_params, NULL},
+    .readouts = (const Readout[]){FEATURES_READOUT, {0}},
+    .needs = "crumbs",
+    .wants_padding = true,
+    .act_is_pure = true,
     .plan_size = sizeof(FeatureLayer),
     .prepare = features_prepare,
     .start = features_start,
     .refresh = features_refresh,
-    .steer = features_steer,
+    .act = features_act,
     .learn = features_learn,
     .cost = features_cost,
 };

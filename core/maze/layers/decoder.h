@@ -22,14 +22,14 @@ extern const Param decoder_params[];
 
 // The functions below serve a controller whose plan begins with a DecoderLayer, and leave the
 // features' part to it. Until it is prepared, the readouts are null.
-bool decoder_prepare(MazeModel *model, Error *error);
-void decoder_start(const MazeModel *model, MazeState *state);
-void decoder_refresh(const MazeModel *model, MazeState *state);
+bool decoder_prepare(Agent *agent, Error *error);
+void decoder_start(const Agent *agent, State *state);
+void decoder_refresh(const Agent *agent, State *state);
 // For a move of training.
-void decoder_learn(const MazeModel *model, MazeState *state, const Move *move);
-double decoder_cost(const MazeModel *model, const MazeState *state, int64_t training);
+void decoder_learn(const Agent *agent, State *state, const Step *step, void *scratch);
+double decoder_cost(const Agent *agent, const State *state, int64_t training);
 
-void decoder_reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result);
+void decoder_reconstruct(const Agent *agent, const State *state, Reconstruction *result);
 void decoder_write_buffer_error(Sink *sink, const Model *model, const State *state);
 
 // For a controller that has RECONSTRUCTION_WRITERS(decoder_reconstruct).

@@ -25,20 +25,20 @@ extern const Param feature_params[];
 
 // The functions below serve a controller whose plan begins with a FeatureLayer. Each does the
 // output layer's part too.
-bool features_prepare(MazeModel *model, Error *error);
-void features_start(const MazeModel *model, MazeState *state);
-void features_refresh(const MazeModel *model, MazeState *state);
-float features_steer(const MazeModel *model, const MazeState *state);
-void features_learn(const MazeModel *model, MazeState *state, const Move *move);
-double features_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
-                     int64_t training);
+bool features_prepare(Agent *agent, Error *error);
+void features_start(const Agent *agent, State *state, const GivenNetwork *given, void *scratch);
+void features_refresh(const Agent *agent, State *state);
+bool features_act(const Agent *agent, State *state, const float *observation, float *action,
+                  void *scratch);
+bool features_learn(const Agent *agent, State *state, const Step *step, void *scratch);
+double features_cost(const Agent *agent, const State *state, int64_t ticks, int64_t training);
 
 // The part of features_prepare that is not the output layer's, once `features` has been read.
-void encoder_prepare(MazeModel *model);
+void encoder_prepare(Agent *agent);
 // It has no decoder biases.
-Autoencoder features_encoder(const MazeModel *model, const MazeState *state);
+Autoencoder features_encoder(const Agent *agent, const State *state);
 // Fills `features` up to a whole block.
-void features_encode(const MazeModel *model, const MazeState *state, const float *sensed,
+void features_encode(const Agent *agent, const State *state, const float *observation,
                      float *features);
 void features_write(Sink *sink, const Model *base, const State *state);
 

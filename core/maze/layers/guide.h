@@ -16,22 +16,20 @@ typedef struct {
   size_t means_at; // 0 where the features are used as they are
 } Guide;
 
-// Ends the meaning of a parameter that was chosen for the share of optimal trials.
-#define FITTED " Fitted on track seeds below 1,000."
-
 extern const Param guide_params[];
 
 // The functions below serve a controller whose plan begins with an OutputLayer of no other inputs.
 
 // `guide` has read its parameters.
-void guide_prepare(MazeModel *model, Guide *guide, size_t count, bool centred);
-void guide_refresh(const Guide *guide, MazeState *state);
+void guide_prepare(Agent *agent, Guide *guide, size_t count, bool centred);
+void guide_refresh(const Guide *guide, State *state);
 
 // For centred features. Both take them as they are.
-void guide_follow_means(const Guide *guide, MazeState *state, const float *features);
-void guide_centre(const Guide *guide, const MazeState *state, float *features);
+void guide_follow_means(const Guide *guide, State *state, const float *features);
+void guide_centre(const Guide *guide, const State *state, float *features);
 
-float guide_sum(const Guide *guide, const MazeState *state, const float *features);
-void guide_learn(const Guide *guide, MazeState *state, const float *features, DeltaStep step);
+float guide_sum(const Guide *guide, const State *state, const float *features);
+void guide_learn(const Guide *guide, State *state, const float *features, DeltaStep change);
 // The turn of both neurons together, when the guide leans by tanh(lean).
-float guide_steer(const MazeModel *model, const Guide *guide, const MazeState *state, float lean);
+float guide_steer(const Agent *agent, const Guide *guide, const State *state,
+                  const float *observation, float lean);

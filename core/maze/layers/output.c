@@ -27,63 +27,69 @@ const Param output_params[] = {
     {0},
 };
 
-void output_prepare(MazeModel *model, size_t others, const char *others_name) {
-  OutputLayer *layer = model->plan;
-  settings_read(&model->base.spec.settings, output_params, layer);
+void output_prepare(Agent *agent, size_t others, const char *others_name) {
+  OutputLayer *layer = agent->plan;
+  settings_read(agent->settings, output_params, layer);
   layer->hebb_rate = unless_tiny(layer->hebb_rate);
   bool centred = layer->hebb_input == HEBB_INPUT_CENTRED;
   layer->rule = (HebbRule){centred ? 2 : 1, centred ? 1 : 0, layer->weight_cap};
-  layer->kernels = SIMD_PICK(model->base.simd, hebb_kernels);
-  layer->rays = model->rays.count;
+  layer->kernels = SIMD_PICK(agent->simd, hebb_kernels);
+  layer->rays = ray_sensors(agent).count;
   layer->others = others;
   layer->width = lanes_padded(layer->rays) + lanes_padded(others);
 
   // The fields' range is not the cap, so that a live session can lower that.
-  layer->weights_at = weights_add(model, "ray_weights", 0, layer->rays, WEIGHT_CAP_MAX);
+  layer->weights_at = weights_add(agent, "ray_weights", 0, layer->rays, WEIGHT_CAP_MAX);
   if (others > 0) {
-    weights_add(model, others_name, 0, others, WEIGHT_CAP_MAX);
+    weights_add(agent, others_name, 0, others, WEIGHT_CAP_MAX);
   }
 }
 
-void output_start(const MazeModel *model, MazeState *state) {
-  const OutputLayer *layer = model->plan;
-  Random random = random_stream((uint64_t)state->base.seed, "output weights");
+void output_start(const Agent *agent, State *state, const GivenNetwork *given, void *scratch) {
+  (void)given;
+  (void)scratch;
+  const OutputLayer *layer = agent->plan;
+  Random random = random_stream((uint64_t)state->seed, "output weights");
   float *weights = floats_at(state, layer->weights_at);
   weights_draw(weights, layer->rays, layer->initial_weight, &random);
   weights_draw(weights + lanes_padded(layer->rays), layer->others, layer->initial_weight, &random);
 }
 
-void output_refresh(const MazeModel *model, MazeState *state) {
-  const OutputLayer *layer = model->plan;
+void output_refresh(const Agent *agent, State *state) {
+  const OutputLayer *layer = agent->plan;
   weights_tidy(floats_at(state, layer->weights_at), layer->width, layer->weight_cap);
 }
 
-float output_activate(const MazeModel *model, const MazeState *state, const float *inputs) {
-  const OutputLayer *layer = model->plan;
+float output_activate(const Agent *agent, const State *state, const float *inputs) {
+  const OutputLayer *layer = agent->plan;
   return layer->kernels->output(floats_at(state, layer->weights_at), inputs, layer->width);
 }
 
-void output_adapt(const MazeModel *model, MazeState *state, const Move *move, const float *inputs) {
-  const OutputLayer *layer = model->plan;
-  float output =
-      layer->hebb_output == HEBB_OUTPUT_OWN ? output_activate(model, state, inputs) : move->action;
+void output_adapt(const Agent *agent, State *state, const Step *step, const float *inputs) {
+  const OutputLayer *layer = agent->plan;
+  float output = layer->hebb_output == HEBB_OUTPUT_OWN ? output_activate(agent, state, inputs)
+                                                       : step->action[0];
   layer->kernels->learn(floats_at(state, layer->weights_at), inputs, layer->width, &layer->rule,
-                        unless_tiny(layer->hebb_rate * move->modulation * output));
+                        unless_tiny(layer->hebb_rate * step->signals[SIGNAL_MODULATION] * output));
 }
 
-float output_steer(const MazeModel *model, const MazeState *state) {
-  return output_activate(model, state, sensed_now(model, state));
+bool output_act(const Agent *agent, State *state, const float *observation, float *action,
+                void *scratch) {
+  (void)scratch;
+  *action = output_activate(agent, state, observation);
+  return true;
 }
 
-void output_learn(const MazeModel *model, MazeState *state, const Move *move) {
-  if (output_learns_from(move)) {
-    output_adapt(model, state, move, move->sensed);
+bool output_learn(const Agent *agent, State *state, const Step *step, void *scratch) {
+  (void)scratch;
+  if (output_learns_from(step)) {
+    output_adapt(agent, state, step, step->observation);
   }
+  return true;
 }
 
-double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks,
-                   int64_t training) {
+double output_cost(const Agent *agent, const State *state, int64_t ticks, int64_t training) {
   (void)state;
-  const OutputLayer *layer = model->plan;
+  const OutputLayer *layer = agent->plan;
   return (double)ticks * (15 + 0.1 * (double)layer->width) + 40 * (double)(ticks - training);
 }

@@ -25,19 +25,20 @@ extern const Param output_params[];
 // The functions below serve a controller whose plan begins with an OutputLayer.
 
 // `others_name` names the field of the other inputs' weights.
-void output_prepare(MazeModel *model, size_t others, const char *others_name);
-void output_start(const MazeModel *model, MazeState *state);
-void output_refresh(const MazeModel *model, MazeState *state);
-double output_cost(const MazeModel *model, const MazeState *state, int64_t ticks, int64_t training);
+void output_prepare(Agent *agent, size_t others, const char *others_name);
+void output_start(const Agent *agent, State *state, const GivenNetwork *given, void *scratch);
+void output_refresh(const Agent *agent, State *state);
+double output_cost(const Agent *agent, const State *state, int64_t ticks, int64_t training);
 
-float output_activate(const MazeModel *model, const MazeState *state, const float *inputs);
+float output_activate(const Agent *agent, const State *state, const float *inputs);
 // Most moves change no weight, and so need no inputs.
-static inline bool output_learns_from(const Move *move) {
-  return move->training && move->modulation != 0;
+static inline bool output_learns_from(const Step *step) {
+  return step->training && step->signals[SIGNAL_MODULATION] != 0;
 }
 
-void output_adapt(const MazeModel *model, MazeState *state, const Move *move, const float *inputs);
+void output_adapt(const Agent *agent, State *state, const Step *step, const float *inputs);
 
 // For a controller whose inputs are the sensors themselves.
-float output_steer(const MazeModel *model, const MazeState *state);
-void output_learn(const MazeModel *model, MazeState *state, const Move *move);
+bool output_act(const Agent *agent, State *state, const float *observation, float *action,
+                void *scratch);
+bool output_learn(const Agent *agent, State *state, const Step *step, void *scratch);

@@ -3,7 +3,7 @@
 void reconstruction_write(Sink *sink, const Model *model, const State *state,
                           Reconstruct *reconstruct) {
   Reconstruction result = {0};
-  reconstruct(maze_model(model), maze_state(state), &result);
+  reconstruct(&model->agent, state, &result);
   if (result.count == 0) {
     sink_word(sink, NULL);
   } else {
@@ -14,7 +14,7 @@ void reconstruction_write(Sink *sink, const Model *model, const State *state,
 void reconstruction_write_error(Sink *sink, const Model *model, const State *state,
                                 Reconstruct *reconstruct) {
   Reconstruction result = {0};
-  reconstruct(maze_model(model), maze_state(state), &result);
+  reconstruct(&model->agent, state, &result);
   float error = 0;
   for (size_t input = 0; input < result.count; input++) {
     error += fabsf(result.inputs[input] - result.rebuilt[input]);

@@ -1,7 +1,7 @@
 // The readouts that every kind of autoencoder shares.
 #pragma once
 
-#include "maze/model.h"
+#include "maze/controller.h"
 
 typedef struct {
   size_t count; // 0 where there is no autoencoder, which the readouts give as null
@@ -9,7 +9,7 @@ typedef struct {
 } Reconstruction;
 
 // Fills a zeroed Reconstruction with what the autoencoder makes of the sensors now.
-typedef void Reconstruct(const MazeModel *model, const MazeState *state, Reconstruction *result);
+typedef void Reconstruct(const Agent *agent, const State *state, Reconstruction *result);
 
 void reconstruction_write(Sink *sink, const Model *model, const State *state,
                           Reconstruct *reconstruct);

@@ -1,9 +1,9 @@
 #include "maze/layers/weights.h"
 
-size_t weights_add(MazeModel *model, const char *name, size_t rows, size_t columns, float limit) {
-  return field_add(model, (Field){name, FIELD_F32, .columns = columns, .rows = rows,
-                                  .stride = lanes_padded(columns), .low = -(double)limit,
-                                  .high = (double)limit, .learned = true});
+size_t weights_add(Agent *agent, const char *name, size_t rows, size_t columns, float limit) {
+  return agent_add_field(agent, (Field){name, FIELD_F32, .columns = columns, .rows = rows,
+                                        .stride = lanes_padded(columns), .low = -(double)limit,
+                                        .high = (double)limit, .learned = true});
 }
 
 void weights_draw(float *weights, size_t count, float limit, Random *random) {

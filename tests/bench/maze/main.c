@@ -73,7 +73,8 @@ static double time_ticks(const Rig *rig, int copies) {
     rig_place(rig, (Pose){pose.x + by.x, pose.y + by.y, pose.heading});
     Progress progress = {0};
     for (int tick = first; tick < first + RUN_TICKS; tick++) {
-      maze_world.advance(rig->model, rig->state, drive.turns[tick], 1, rig->scratch, &progress);
+      maze_world.advance(rig->model, rig->state, &(Action){{drive.turns[tick]}}, 1, rig->scratch,
+                         &progress);
     }
     require(rig->state->status == EPISODE_RUNNING, "the robot crashed");
   }
@@ -131,7 +132,7 @@ static double time_trials(const Rig *rig, State *const *states, int together) {
     episode_start(rig->model, states[trial], (uint64_t)trial, NULL);
   }
   for (int trial = 0; trial < TRIALS; trial += together) {
-    episodes_finish(rig->model, states + trial, (size_t)together, rig->scratch);
+    engine_finish(rig->model, states + trial, (size_t)together, rig->scratch);
   }
   return (cpu_nanoseconds() - start) / TRIALS / 1e6;
 }

@@ -68,8 +68,8 @@ static void run_ticks(void *argument) {
   memcpy(it->copy, it->state, it->model->layout.size);
   for (Progress progress = {0}; progress.ticks < it->ticks;) {
     require(it->copy->status == EPISODE_RUNNING, "an episode ended while it was timed");
-    it->model->spec.world->advance(it->model, it->copy, 0, it->ticks - progress.ticks, it->scratch,
-                                   &progress);
+    it->model->spec.world->advance(it->model, it->copy, &(Action){{0}}, it->ticks - progress.ticks,
+                                   it->scratch, &progress);
   }
 }
 

@@ -1,4 +1,5 @@
 // bench_sweep SPEC...: runs the specs' trials on the world's kernels alone, and records nothing.
+#include "base/engine.h"
 #include "experiments/plan.h"
 #include "experiments/spec.h"
 #include "scheduler/scratch.h"
@@ -9,14 +10,14 @@
 enum { WIDTH_MAX = 1024, WIDTH_BYTES_MAX = 1 << 20 };
 
 // Each state that ends takes the next trial, so the lanes drain only once.
-static void run_trials(const Model *model, const Condition *condition, int64_t trials, State **ring,
-                       int64_t width, void *scratch) {
+static void run_trials(const Model *model, const Condition *condition, int64_t trials,
+                       Rollout **ring, int64_t width, void *scratch) {
   for (int64_t trial = 0, front = 0; trial < trials + width; trial++) {
-    while (trial >= width && ring[front]->status == EPISODE_RUNNING) {
-      episodes_advance(model, ring + front, (size_t)width, HUGE_VAL, scratch);
+    while (trial >= width && rollout_is_due(ring[front])) {
+      engine_advance(model, ring + front, (size_t)width, HUGE_VAL, scratch);
     }
     if (trial < trials) {
-      episode_start(model, ring[front], condition_trial_seed(condition, trial), NULL);
+      episode_start(model, ring[front]->state, condition_trial_seed(condition, trial), NULL);
     }
     front = front + 1 < width ? front + 1 : 0;
   }
@@ -33,9 +34,11 @@ static bool run_condition(const Plan *plan, size_t index, Scratch *scratch, Erro
   size_t width =
       (size_t)fmin(fmin(WIDTH_MAX, (double)plan->trials), WIDTH_BYTES_MAX / (double)size);
   char *memory = scratch_borrow(scratch, width * size + model->scratch_size);
-  State *ring[2 * WIDTH_MAX] = {0};
+  Rollout rollouts[WIDTH_MAX];
+  Rollout *ring[2 * WIDTH_MAX] = {0};
   for (size_t i = 0; memory && i < width; i++) {
-    ring[i] = ring[width + i] = (State *)(memory + i * size);
+    rollouts[i] = rollout_to_end((State *)(memory + i * size));
+    ring[i] = ring[width + i] = &rollouts[i];
   }
   if (ring[0]) {
     run_trials(model, &condition, plan->trials, ring, (int64_t)width, memory + width * size);

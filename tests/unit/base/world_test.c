@@ -1,6 +1,6 @@
 // What base does for any world, shown on one whose weight counts the ticks.
+#include "base/engine.h"
 #include "base/random.h"
-#include "base/world.h"
 #include "suite.h"
 
 typedef struct {
@@ -16,14 +16,15 @@ static bool refresh(const Model *model, State *state, Error *error) {
   return true;
 }
 
-static void start(const Model *model, State *state) {
+static void start(const Model *model, State *state, const GivenNetwork *given) {
+  (void)given;
   ((Counter *)state)->weight = (float)state->seed;
   refresh(model, state, NULL);
 }
 
 // Stops at an event on every tick, and ends after five.
-static void advance(const Model *model, State *state, float action, int64_t ticks, void *scratch,
-                    Progress *progress) {
+static void advance(const Model *model, State *state, const Action *action, int64_t ticks,
+                    void *scratch, Progress *progress) {
   (void)model;
   (void)action;
   (void)ticks;
@@ -52,8 +53,7 @@ static const World world = {.params = (const Param *const[]){world_params, NULL}
                             .cost = cost};
 
 static const Controller controller = {.params = (const Param *const[]){own_params, NULL},
-                                      .defaults =
-                                          (const struct ParamDefault[]){{"speed", 0.1}, {0}},
+                                      .defaults = (const ParamDefault[]){{"speed", 0.1}, {0}},
                                       .readouts = (const Readout[]){{"c"}, {0}}};
 
 static const Model *counter_model(void) {
@@ -87,7 +87,7 @@ TEST(a_new_episode_keeps_the_weights_and_nothing_else) {
   Counter second;
   episode_start(model, &first.base, 10, NULL);
   episode_start(model, &second.base, 20, NULL);
-  episodes_finish(model, (State *[]){&first.base, &second.base}, 2, NULL);
+  engine_finish(model, (State *[]){&first.base, &second.base}, 2, NULL);
   ck_assert(first.weight == 15 && second.weight == 25 && second.base.status == EPISODE_TRUNCATED);
   ck_assert_uint_ne(episode_next_seed(&first.base), episode_next_seed(&second.base));
   ck_assert_uint_le(episode_next_seed(&first.base), SEED_MAX);
@@ -100,8 +100,8 @@ TEST(a_new_episode_keeps_the_weights_and_nothing_else) {
 
 TEST(a_budget_buys_the_most_ticks_that_fit) {
   const Model *model = counter_model();
-  ck_assert_int_eq(episode_ticks_within(model, NULL, 50, 9), 0);
-  ck_assert_int_eq(episode_ticks_within(model, NULL, 50, 375), 37);
-  ck_assert_int_eq(episode_ticks_within(model, NULL, 50, 500), 50);
-  ck_assert_int_eq(episode_ticks_within(model, NULL, INT64_MAX, 1e6), 99);
+  ck_assert_int_eq(engine_ticks_within(model, NULL, 50, 9), 0);
+  ck_assert_int_eq(engine_ticks_within(model, NULL, 50, 375), 37);
+  ck_assert_int_eq(engine_ticks_within(model, NULL, 50, 500), 50);
+  ck_assert_int_eq(engine_ticks_within(model, NULL, INT64_MAX, 1e6), 99);
 }

@@ -79,7 +79,8 @@ static Run run_start(const MazeMap *map, const char *controller_name, int train_
 static void run_ticks(Run run, float action, int64_t ticks) {
   Progress progress = {0};
   while (progress.ticks < ticks && run.state->status == EPISODE_RUNNING) {
-    maze_world.advance(run.model, run.state, action, ticks - progress.ticks, NULL, &progress);
+    maze_world.advance(run.model, run.state, &(Action){{action}}, ticks - progress.ticks, NULL,
+                       &progress);
   }
 }
 

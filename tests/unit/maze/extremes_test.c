@@ -17,7 +17,7 @@ static void check_sound(const Rig *rig) {
     }
   }
   const Reading *seen = rig_read(rig, "observation");
-  bool within = seen->count == maze_world.observation_space(&rig->model->spec).size;
+  bool within = seen->count == spec_interface(&rig->model->spec).observation.size;
   for (size_t i = 0; i < seen->count; i++) {
     within &= seen->numbers[i] >= 0 && seen->numbers[i] <= 1;
   }
@@ -68,7 +68,7 @@ TEST_EACH(no_parameters_lead_to_a_value_that_is_not_finite, 2 * CONTROLLERS) {
       continue;
     }
     Rig rig = rig_around(model, (uint64_t)made++);
-    int64_t ticks = episode_ticks_within(model, rig.state, 60, 2e6);
+    int64_t ticks = engine_ticks_within(model, rig.state, 60, 2e6);
     ck_assert(isfinite(rig_step(&rig, (float)extreme(-1, 1, &random), ticks).reward));
     check_sound(&rig);
     rig_stop(&rig);

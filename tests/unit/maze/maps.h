@@ -1,8 +1,9 @@
 // Small maps for tests. Each points into storage that the caller owns.
 #pragma once
 
+#include "base/engine.h"
 #include "base/random.h"
-#include "maze/controller.h"
+#include "maze/model.h"
 #include "oracle/maze_rig.h"
 
 #include <string.h>

@@ -148,7 +148,7 @@ TEST_EACH(crumbs_on_the_edge_of_the_view_are_seen, 2) {
 TEST(the_radar_shows_the_quarter_that_holds_the_goal) {
   MazeMap map = {.has_goal = true, .goal = {-300, 400}, .goal_radius = 5};
   Rig rig = rig_start("client", &map, 0, NULL);
-  ck_assert_uint_eq(maze_world.observation_space(&rig.model->spec).size, 48);
+  ck_assert_uint_eq(spec_interface(&rig.model->spec).observation.size, 48);
   for (int degrees = -179; degrees < 180; degrees += 2 * 7) {
     rig_place(&rig, (Pose){0, 0, atan2f(400, -300) - (float)degrees * RADIANS_PER_DEGREE});
     int quarter = (degrees + 405) / 90 % 4; // ahead, left, behind, right

@@ -52,9 +52,10 @@ TEST_EACH(a_loaded_state_goes_on_as_the_saved_one_does, 3 * CONTROLLERS) {
     float action = random_between(&random, -1, 1);
     Progress expected = {0};
     Progress got = {0};
-    maze_world.advance(plain.model, plain.state, action, ticks, plain.scratch, &expected);
+    maze_world.advance(plain.model, plain.state, &(Action){{action}}, ticks, plain.scratch,
+                       &expected);
     for (int64_t tick = 0; tick < expected.ticks; tick++) {
-      maze_world.advance(loaded.model, loaded.state, action, 1, loaded.scratch, &got);
+      maze_world.advance(loaded.model, loaded.state, &(Action){{action}}, 1, loaded.scratch, &got);
     }
     ck_assert(got.reward == expected.reward && got.events == expected.events);
     ck_assert_uint_eq(rig_hash(&loaded), rig_hash(&plain));
@@ -78,7 +79,7 @@ TEST_EACH(trials_finished_together_end_as_they_would_alone, 2 * CONTROLLERS) {
     // The last few are in training, in the evaluation and at the end.
     rig_step(&(Rig){rig.model, states[i], rig.scratch}, 0, i < 17 ? 0 : (i - 16) * 900);
   }
-  episodes_finish(rig.model, states, COUNT, rig.scratch);
+  engine_finish(rig.model, states, COUNT, rig.scratch);
   for (int i = 0; i < COUNT; i++) {
     ck_assert_uint_eq(state_hash(&rig.model->layout, states[i]), alone[i]);
     free(states[i]);

@@ -23,7 +23,7 @@ static Rates measure(const char *controller, const Given *given, int trials) {
     for (int i = 0; i < TOGETHER; i++) {
       episode_start(rig.model, states[i], (uint64_t)first + (uint64_t)i, NULL);
     }
-    episodes_finish(rig.model, states, TOGETHER, rig.scratch);
+    engine_finish(rig.model, states, TOGETHER, rig.scratch);
     for (int i = 0; i < TOGETHER; i++) {
       Rig trial = {rig.model, states[i]};
       rates.optimal += share * rig_says(&trial, "outcome", "optimal");
