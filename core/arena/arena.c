@@ -2,6 +2,7 @@
 
 #include "arena/robot.h"
 #include "arena/senses.h"
+#include "base/agent_lanes.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -114,7 +115,10 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   const Agent *agent = &model->base.agent;
   model->base.scratch_size = lanes_words_size(model) + controller->scratch_size +
                              state_aligned(agent->scratch_size) +
-                             LANES_MAX / AGENT_LANES * state_aligned(agent->lanes_size);
+                             LANES_MAX / AGENT_LANES * agent_lanes_size(agent);
+  model->base.best_together =
+      (size_t)32 * LANES_MAX; // the longest episodes outlast dozens of others
+  model->base.speedup_together = LANES_MAX / FEWEST_WORTH_LANES;
   return &model->base;
 }
 
@@ -269,6 +273,4 @@ const World arena_world = {
     .advance = advance,
     .cost = cost,
     .advance_all = advance_all,
-    .best_together = (size_t)32 * LANES_MAX, // the longest episodes outlast dozens of others
-    .speedup_together = LANES_MAX / FEWEST_WORTH_LANES,
 };

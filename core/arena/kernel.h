@@ -195,7 +195,7 @@ static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, 
   }
   const ArenaParams params = model->params;
   Occupants occupants = {rollouts, rollouts + count};
-  memset(scratch, 0, model->base.scratch_size);
+  memset(scratch, 0, lanes_words_size(model) + model->controller->scratch_size);
   Lanes lanes = {scratch,
                  LANES_MAX,
                  0,

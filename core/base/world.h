@@ -27,6 +27,9 @@ struct Model {
   Agent agent;
   size_t scratch_size; // working memory that `advance` borrows, aligned as a state is
   size_t bytes;        // the memory that the model holds, roughly
+  // How many episodes the engine needs at once to run at its full speed, and how many times less
+  // than `cost` each then takes, roughly.
+  size_t best_together, speedup_together;
 };
 
 typedef struct {
@@ -79,9 +82,6 @@ struct World {
   // Optional: engine_advance, faster than one by one and with the same bits.
   void (*advance_all)(const Model *model, Rollout *const *rollouts, size_t count,
                       double nanoseconds, void *scratch);
-  // How many episodes it takes to run at its full speed, and how many times less than `cost` each
-  // then takes, roughly.
-  size_t best_together, speedup_together;
 };
 
 // The spec of a controller in its world, with every parameter at its default. The controller is a

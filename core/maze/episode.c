@@ -46,7 +46,7 @@ static bool is_due_for_release(const MazeModel *model, const MazeState *state) {
          state->base.episode_tick >= model->params.train_ticks;
 }
 
-static void rebuild_caches(const MazeModel *model, MazeState *state) {
+void maze_rebuild_caches(const MazeModel *model, MazeState *state) {
   if (is_due_for_release(model, state)) {
     release(model, state);
   }
@@ -68,7 +68,7 @@ void maze_start(const Model *base, State *base_state, const GivenNetwork *given)
     }
   }
   agent_start(&base->agent, base_state, given);
-  rebuild_caches(model, state);
+  maze_rebuild_caches(model, state);
 }
 
 bool maze_refresh(const Model *base, State *base_state, Error *error) {
@@ -86,7 +86,7 @@ bool maze_refresh(const Model *base, State *base_state, Error *error) {
   if (!maze_fits(model, position_of(state->pilot.pose), "the robot at", "", error)) {
     return false;
   }
-  rebuild_caches(model, state);
+  maze_rebuild_caches(model, state);
   return true;
 }
 
@@ -115,7 +115,7 @@ bool maze_place(const Model *base, State *base_state, Pose pose, Error *error) {
   } else if (model->map.waypoint_count > 0) {
     state->pilot.waypoint = waypoint_after(&model->map, route_nearest_leg(&model->map, position));
   }
-  rebuild_caches(model, state);
+  maze_rebuild_caches(model, state);
   return true;
 }
 
@@ -215,31 +215,6 @@ uint32_t maze_tick(const MazeModel *model, MazeState *state, Tick *tick, double 
   return take_tick(model, state, tick, reward);
 }
 
-// A tick, and the Step that it gives to the controllers that learn from it.
-typedef struct {
-  Tick tick;
-  Step step;
-  _Alignas(STATE_ALIGNMENT) float before[OBSERVATION_MAX];
-} Lesson;
-
-static inline void begin_lesson(const MazeModel *model, const MazeState *state, Lesson *lesson) {
-  const float *observation = maze_observation(model, state);
-  for (size_t i = 0; i < model->base.agent.interface.width; i += LANES) {
-    memcpy(lesson->before + i, observation + i, LANES * sizeof(float));
-  }
-  lesson->step = (Step){lesson->before,
-                        observation,
-                        lesson->tick.action.values,
-                        lesson->tick.signals,
-                        .tick = state->base.episode_tick,
-                        .training = state->phase == PHASE_TRAINING};
-}
-
-static inline void end_lesson(const MazeState *state, Lesson *lesson) {
-  lesson->step.reward = lesson->tick.reward;
-  lesson->step.terminated = state->base.status == EPISODE_TERMINATED;
-}
-
 void maze_advance(const Model *base, State *base_state, const Action *action, int64_t ticks,
                   void *scratch, Progress *progress) {
   const MazeModel *model = maze_model(base);
@@ -271,75 +246,6 @@ void maze_advance(const Model *base, State *base_state, const Action *action, in
   }
   progress->ticks += done;
   progress->events = events;
-}
-
-// Whether all that their training depends on is the same.
-static bool are_in_step(const Rollout *first, const Rollout *second) {
-  const MazeState *a = maze_state(first->state);
-  const MazeState *b = maze_state(second->state);
-  return rollout_is_due(second) && first->until == second->until &&
-         first->stops_at_events == second->stops_at_events &&
-         a->base.episode_tick == b->base.episode_tick && a->touching == b->touching &&
-         a->phase == b->phase && a->pilot.waypoint == b->pilot.waypoint &&
-         a->pilot.pose.x == b->pilot.pose.x && a->pilot.pose.y == b->pilot.pose.y &&
-         a->pilot.pose.heading == b->pilot.pose.heading;
-}
-
-// The autopilot drives the first, and all learn from that. They then take its place in the maze.
-static void train_together(const MazeModel *model, Rollout *const *rollouts, size_t count,
-                           int64_t ticks, void *scratch) {
-  const Agent *agent = &model->base.agent;
-  MazeState *leader = (MazeState *)rollouts[0]->state;
-  size_t learners = agent->controller->learn ? count : 0;
-  Lesson lesson;
-  bool all_sound = true;
-  for (; ticks > 0 && all_sound && rollout_is_due(rollouts[0]) && !maze_robot_drives(model, leader);
-       ticks--) {
-    lesson.tick = (Tick){0};
-    begin_lesson(model, leader, &lesson);
-    rollouts[0]->events = maze_tick(model, leader, &lesson.tick, &rollouts[0]->reward);
-    end_lesson(leader, &lesson);
-    for (size_t i = 0; i < learners; i++) {
-      all_sound &= agent->controller->learn(agent, rollouts[i]->state, &lesson.step, scratch);
-    }
-  }
-  for (size_t i = count; i-- > 0;) {
-    MazeState *state = (MazeState *)rollouts[i]->state;
-    int64_t seed = state->base.seed;
-    *state = *leader;
-    state->base.seed = seed;
-    rebuild_caches(model, state);
-    rollouts[i]->events = rollouts[0]->events;
-    if (agent_has_diverged(agent, &state->base)) {
-      state->base.status = EPISODE_TERMINATED;
-    }
-  }
-}
-
-void maze_advance_all(const Model *base, Rollout *const *rollouts, size_t count, double nanoseconds,
-                      void *scratch) {
-  const MazeModel *model = maze_model(base);
-  const State *leader = rollouts[0]->state;
-  if (maze_robot_drives(model, maze_state(leader))) {
-    engine_advance_one(base, rollouts[0], nanoseconds, scratch);
-    return;
-  }
-  size_t together = 1;
-  while (together < TOGETHER_MAX && together < count &&
-         are_in_step(rollouts[0], rollouts[together])) {
-    together++;
-  }
-  // If one tick of them all would overrun the time slice, they take it one by one, from the last to
-  // the first. Those that are a tick ahead wait, so that all are in step again afterwards.
-  bool is_awaited = together < count && rollout_is_due(rollouts[together]) &&
-                    rollouts[together]->state->episode_tick == leader->episode_tick + 1;
-  int64_t ticks =
-      engine_ticks_within(base, leader, is_awaited ? 1 : INT32_MAX, nanoseconds / (double)together);
-  if (ticks > 0) {
-    train_together(model, rollouts, together, ticks, scratch);
-  } else {
-    train_together(model, rollouts + together - 1, 1, 1, scratch);
-  }
 }
 
 static int64_t within(int64_t count, int64_t least, int64_t most) {

@@ -5,8 +5,7 @@
 #include "base/engine.h"
 #include "maze/model.h"
 
-// Trials that share one drive. More would save little, and their weights would crowd the cache.
-enum { TOGETHER_MAX = 16 };
+#include <string.h>
 
 void maze_start(const Model *base, State *base_state, const GivenNetwork *given);
 bool maze_refresh(const Model *base, State *base_state, Error *error);
@@ -15,8 +14,6 @@ Pose maze_pose(const State *state);
 bool maze_place(const Model *base, State *base_state, Pose pose, Error *error);
 void maze_advance(const Model *base, State *base_state, const Action *action, int64_t ticks,
                   void *scratch, Progress *progress);
-void maze_advance_all(const Model *base, Rollout *const *rollouts, size_t count, double nanoseconds,
-                      void *scratch);
 double maze_cost(const Model *base, const State *base_state, int64_t ticks);
 
 // Whether the controller's action counts on the next tick. Otherwise the autopilot drives.
@@ -34,3 +31,30 @@ typedef struct {
 
 // The world's part of one tick. Adds to `*reward`, and returns the events.
 uint32_t maze_tick(const MazeModel *model, MazeState *state, Tick *tick, double *reward);
+// Works out the state's caches from its fields, and releases a robot whose training is over.
+void maze_rebuild_caches(const MazeModel *model, MazeState *state);
+
+// A tick, and the Step that it gives to the controllers that learn from it.
+typedef struct {
+  Tick tick;
+  Step step;
+  _Alignas(STATE_ALIGNMENT) float before[OBSERVATION_MAX];
+} Lesson;
+
+static inline void begin_lesson(const MazeModel *model, const MazeState *state, Lesson *lesson) {
+  const float *observation = maze_observation(model, state);
+  for (size_t i = 0; i < model->base.agent.interface.width; i += LANES) {
+    memcpy(lesson->before + i, observation + i, LANES * sizeof(float));
+  }
+  lesson->step = (Step){lesson->before,
+                        observation,
+                        lesson->tick.action.values,
+                        lesson->tick.signals,
+                        .tick = state->base.episode_tick,
+                        .training = state->phase == PHASE_TRAINING};
+}
+
+static inline void end_lesson(const MazeState *state, Lesson *lesson) {
+  lesson->step.reward = lesson->tick.reward;
+  lesson->step.terminated = state->base.status == EPISODE_TERMINATED;
+}

@@ -1,5 +1,6 @@
 #include "maze/maze.h"
 
+#include "maze/batch.h"
 #include "maze/controller.h"
 #include "maze/episode.h"
 #include "maze/readouts.h"
@@ -40,6 +41,4 @@ const World maze_world = {
     .advance = maze_advance,
     .cost = maze_cost,
     .advance_all = maze_advance_all,
-    .best_together = TOGETHER_MAX,
-    .speedup_together = 1,
 };

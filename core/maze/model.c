@@ -1,5 +1,7 @@
 #include "maze/model.h"
 
+#include "base/agent_lanes.h"
+#include "maze/batch.h"
 #include "maze/floor.h"
 #include "maze/generator.h"
 
@@ -183,7 +185,12 @@ static bool build(MazeModel *model, Error *error) {
   if (!model_prepare_agent(&model->base, error)) {
     return false;
   }
-  model->base.scratch_size = model->base.agent.scratch_size;
+  const Agent *agent = &model->base.agent;
+  size_t in_lanes = agent_lanes_size(agent);
+  model->base.scratch_size = in_lanes > agent->scratch_size ? in_lanes : agent->scratch_size;
+  // Lanes stay full only if other episodes wait to take the place of one that ends early.
+  model->base.best_together = in_lanes > 0 ? 8 * TOGETHER_MAX : TOGETHER_MAX;
+  model->base.speedup_together = 1;
   return true;
 }
 

@@ -17,11 +17,11 @@ enum {
 static TrialCost cost_of(const Plan *plan, const Condition *condition, const Model *model,
                          const State *state) {
   const World *world = plan->world;
-  double episode = world->cost(model, state, INT32_MAX) / fmax(1, (double)world->speedup_together);
+  double episode = world->cost(model, state, INT32_MAX) / fmax(1, (double)model->speedup_together);
   double trials = fmin((double)plan->trials, BATCH_TRIALS_MAX);
   double size = (double)model->layout.size;
   size_t width =
-      (size_t)fmax(1, fmin(fmin((double)world->best_together, STATES_BYTES_MAX / size), trials));
+      (size_t)fmax(1, fmin(fmin((double)model->best_together, STATES_BYTES_MAX / size), trials));
   size_t cells =
       plan->keeps_rows ? (size_t)trials * (plan->coordinate_count + plan->measure_count) : 0;
   return (TrialCost){fmax(1, episode) * (double)condition->episodes, width,
