@@ -1,4 +1,4 @@
-// experiment.start, status, cancel, list, delete and specs.
+// experiment.start, status, cancel, resume, list, delete and specs.
 #include "api/experiment.h"
 
 #include "api/methods.h"
@@ -26,7 +26,8 @@ Experiment *experiment_named(const Request *request) {
              : NULL;
 }
 
-Experiment *find_entry(const Request *request) {
+// Like find_entry, but one that is damaged will do.
+static Experiment *find_any_entry(const Request *request) {
   Experiment *experiment = experiment_named(request);
   Thing thing = experiment ? thing_of_experiment(experiment) : (Thing){0};
   Error error;
@@ -36,6 +37,16 @@ Experiment *find_entry(const Request *request) {
   }
   request_end(request, &error);
   return NULL;
+}
+
+Experiment *find_entry(const Request *request) {
+  const Experiment *experiment = experiment_named(request);
+  // Its owner is unknown, so whoever has its id is told of the damage.
+  if (experiment && experiment->damaged) {
+    request_end(request, &(Error){ERROR_STORAGE, "", "the experiment's " ENTRY_FILE " is damaged"});
+    return NULL;
+  }
+  return find_any_entry(request);
 }
 
 static cJSON *read_spec(const Request *request, Error *error) {
@@ -170,8 +181,16 @@ static void cancel_experiment(const Request *request) {
   }
 }
 
-static void delete_experiment(const Request *request) {
+static void resume_experiment(const Request *request) {
   Experiment *experiment = find_entry(request);
+  Wait *wait = experiment ? begin_wait(request, true) : NULL;
+  if (wait) {
+    catalogue_resume(request->api->catalogue, experiment, &wait->waiter);
+  }
+}
+
+static void delete_experiment(const Request *request) {
+  Experiment *experiment = find_any_entry(request);
   Wait *wait = experiment ? begin_wait(request, false) : NULL;
   if (wait) {
     Thing thing = thing_of_experiment(experiment);
@@ -222,11 +241,8 @@ static void give_specs(const Request *request) {
 }
 
 const Method experiment_methods[] = {
-    {"experiment.start", start_experiment},
-    {"experiment.status", give_status, ALLOW_GUESTS},
-    {"experiment.cancel", cancel_experiment},
-    {"experiment.delete", delete_experiment},
-    {"experiment.list", list_experiments},
-    {"experiment.specs", give_specs},
-    {0},
+    {"experiment.start", start_experiment},   {"experiment.status", give_status, ALLOW_GUESTS},
+    {"experiment.cancel", cancel_experiment}, {"experiment.resume", resume_experiment},
+    {"experiment.delete", delete_experiment}, {"experiment.list", list_experiments},
+    {"experiment.specs", give_specs},         {0},
 };

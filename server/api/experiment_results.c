@@ -8,7 +8,7 @@
 typedef struct {
   CallTask task;
   Reader *reader;
-  bool is_running;
+  bool is_running, is_finished;
 } Reading;
 
 static void return_reader(CallTask *task) {
@@ -21,7 +21,8 @@ static void start_reading(const Request *request, const CallTaskKind *kind) {
   if (!reading) {
     return;
   }
-  reading->is_running = experiment->runner != NULL;
+  reading->is_running = experiment->runner || experiment->entry.state == EXPERIMENT_RUNNING;
+  reading->is_finished = experiment->entry.state == EXPERIMENT_FINISHED;
   reading->reader = readers_lend(&request->api->catalogue->readers, experiment->folder);
   if (reading->reader) {
     call_task_submit(&reading->task);
@@ -40,7 +41,8 @@ static bool read_results(CallTask *task, Error *error) {
   const Request *request = &task->request;
   const Reading *reading = (Reading *)task;
   ResultsQuery query = {param_text(request, "after"), param_index(request, "condition"),
-                        param_integer(request, "limit", 100), .is_running = reading->is_running};
+                        param_integer(request, "limit", 100), .is_running = reading->is_running,
+                        .is_finished = reading->is_finished};
   query.with_summary = json_member(request->params, "summary")
                            ? param_flag(request, "summary")
                            : !query.after && !json_member(request->params, "condition");

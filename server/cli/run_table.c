@@ -192,6 +192,6 @@ int print_results(const Plan *plan, const char *folder) {
     print_grid(&table, &table.rows[i]);
   }
   printf("\nSeed %" PRIu64 ". The results are in %s.\n", plan->seed, folder);
-  free(checkpoint.tallies);
+  checkpoint_clear(&checkpoint);
   return EXIT_SUCCESS;
 }

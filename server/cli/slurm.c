@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "experiments/output.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -21,22 +22,46 @@
 // Paths reach it as arguments, so no user's text is ever read by a shell.
 static const char script[] =
     "#!/bin/sh\n"
-    "# slurm.sh HEBBD FOLDER SHARDS run|merge\n"
+    "# slurm.sh HEBBD FOLDER SHARDS merge\n"
+    "# slurm.sh HEBBD FOLDER SHARDS FIRST, for a task of the array that begins at shard FIRST\n"
     "cd \"$2\" || exit\n"
     "if [ \"$4\" = merge ]; then\n"
     "  exec \"$1\" merge " SHARDS_FOLDER "/*-of-\"$3\" --out .\n"
     "fi\n"
-    "shard=" SHARDS_FOLDER "/$SLURM_ARRAY_TASK_ID-of-$3\n"
+    "index=$(($4 + SLURM_ARRAY_TASK_ID))\n"
+    "shard=" SHARDS_FOLDER "/$index-of-$3\n"
     "[ -e \"$shard/" SUMMARY_FILE "\" ] ||\n"
-    "  exec \"$1\" run " SPEC_FILE " --shard \"$SLURM_ARRAY_TASK_ID/$3\" --out \"$shard\" \\\n"
+    "  exec \"$1\" run " SPEC_FILE " --shard \"$index/$3\" --out \"$shard\" \\\n"
     "    --threads \"${SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}\"\n";
 
-enum { OPTIONS_MAX = 200, JOB_ID_SIZE = 64 };
+enum {
+  OPTIONS_MAX = 200,
+  ARRAYS_MAX = 128,
+  USUAL_ARRAY_SIZE = 1001, // Slurm's default for MaxArraySize
+};
 
 typedef struct {
-  char hebbd[PATH_MAX], folder[PATH_MAX], shards[24];
-  const char *const *options; // the user's
+  char text[24];
+} Number;
+
+typedef struct {
+  char hebbd[PATH_MAX], folder[PATH_MAX];
+  int64_t shards;
+  const char *threads; // may be NULL
+
+  // The user's options for sbatch, apart from their --array, which is for the shards alone.
+  const char *options[OPTIONS_MAX + 1];
+  const char *array; // may be NULL
+
+  Number jobs[ARRAYS_MAX]; // the arrays that have been submitted
+  size_t job_count;
 } Submission;
+
+static Number number_of(int64_t value) {
+  Number number;
+  snprintf(number.text, sizeof number.text, "%" PRId64, value);
+  return number;
+}
 
 static bool remove_shards(const char *shards, Error *error) {
   DIR *listing = opendir(shards);
@@ -69,116 +94,277 @@ static bool prepare_folder(const Plan *plan, RunOptions options, Error *error) {
   return ready;
 }
 
-static bool run_sbatch(const char **words, char id[JOB_ID_SIZE], Error *error) {
+// Runs a program, and gives each line that it prints to `take`.
+static bool run_program(const char *const *words, void (*take)(void *context, const char *line),
+                        void *context, Error *error) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) {
-    return fail_on_file(error, "run", "sbatch");
+    return fail_on_file(error, "run", *words);
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   pid_t child = 0;
   int failure = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  failure = failure ? failure
-                    : posix_spawnp(&child, "sbatch", &actions, NULL, (char *const *)words, environ);
+  if (!failure) {
+    failure = posix_spawnp(&child, *words, &actions, NULL, (char *const *)words, environ);
+  }
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
-  // It prints "ID" or "ID;CLUSTER", after whatever a site's wrapper has to say.
   FILE *printed = fdopen(ends[0], "r");
-  *id = '\0';
-  for (char line[512]; printed && fgets(line, sizeof line, printed);) {
-    size_t digits = strspn(line, "0123456789");
-    if (digits && strchr(";\n", line[digits])) {
-      snprintf(id, JOB_ID_SIZE, "%.*s", (int)digits, line);
+  if (printed) {
+    for (char line[4096]; fgets(line, sizeof line, printed);) {
+      take(context, line);
     }
+    fclose(printed);
+  } else {
+    close(ends[0]);
   }
-  (void)(printed ? fclose(printed) : close(ends[0]));
   if (failure) {
     errno = failure;
-    return fail_on_file(error, "run", "sbatch");
+    return fail_on_file(error, "run", *words);
   }
   int status = 0;
-  return (waitpid(child, &status, 0) == child && status == 0 && *id) ||
-         FAIL(error, ERROR_UNAVAILABLE, "", "sbatch did not take the job");
+  if (waitpid(child, &status, 0) != child || status != 0) {
+    return FAIL(error, ERROR_UNAVAILABLE, "", "%s did not take the job", *words);
+  }
+  return true;
+}
+
+// sbatch prints "ID" or "ID;CLUSTER", after whatever a site's wrapper has to say.
+static void take_job_id(void *context, const char *line) {
+  Number *id = context;
+  size_t digits = strspn(line, "0123456789");
+  if (digits && strchr(";\n", line[digits])) {
+    snprintf(id->text, sizeof id->text, "%.*s", (int)digits, line);
+  }
+}
+
+// The cluster's settings have two limits on an array, and the lesser holds.
+static void take_array_limit(void *context, const char *line) {
+  int64_t *limit = context;
+  const char *tasks = strstr(line, "max_array_tasks=");
+  const char *setting = strncmp(line, "MaxArraySize", 12) == 0 ? line : tasks;
+  const char *equals = setting ? strchr(setting, '=') : NULL;
+  int64_t size = equals ? strtoll(equals + 1, NULL, 10) : 0;
+  if (size > 0 && (*limit == 0 || size < *limit)) {
+    *limit = size;
+  }
+}
+
+static int64_t find_array_limit(void) {
+  int64_t limit = 0;
+  run_program((const char *[]){"scontrol", "show", "config", NULL}, take_array_limit, &limit,
+              &(Error){0});
+  return limit ? limit : USUAL_ARRAY_SIZE;
+}
+
+static void ignore_line(void *context, const char *line) {
+  (void)context, (void)line;
+}
+
+static bool read_options(Submission *submission, const char *const *given, Error *error) {
+  size_t count = 0;
+  for (; *given; given++) {
+    const char *option = *given;
+    if (given[1] && (strcmp(option, "--array") == 0 || strcmp(option, "-a") == 0)) {
+      submission->array = *++given;
+    } else if (strncmp(option, "--array=", 8) == 0) {
+      submission->array = option + 8;
+    } else if (strncmp(option, "-a", 2) == 0 && option[2]) {
+      submission->array = option + 2;
+    } else if (count < OPTIONS_MAX) {
+      submission->options[count++] = option;
+    } else {
+      return FAIL(error, ERROR_LIMIT, "", "too many options for sbatch");
+    }
+  }
+  return true;
+}
+
+typedef struct {
+  char text[2 * PATH_MAX + 64];
+} LogOption;
+
+// Slurm reads the whole path of a log as a pattern, its working folder included. There "%%" stands
+// for "%". A path with a backslash is no pattern, and in it "\\" stands for one backslash.
+static LogOption log_option(const char *folder, const char *name) {
+  LogOption option;
+  char special = strchr(folder, '\\') ? '\\' : '%';
+  char *end = stpcpy(option.text, "--output=");
+  for (const char *letter = folder; *letter; letter++) {
+    if (*letter == special) {
+      *end++ = special;
+    }
+    *end++ = *letter;
+  }
+  snprintf(end, sizeof option.text - (size_t)(end - option.text), "/%s", name);
+  return option;
 }
 
 // The last of two options wins, so the user's come after the `defaults`, and before the `fixed`.
-static bool submit(const Submission *submission, const char *role, const char *const *defaults,
-                   const char *fixed, char id[JOB_ID_SIZE], Error *error) {
+static bool submit(const Submission *submission, const char *const *defaults, const char *fixed,
+                   const char *role, Number *id, Error *error) {
   const char *words[OPTIONS_MAX + 20] = {"sbatch", "--parsable", "--chdir", submission->folder};
   size_t count = 4;
   for (; *defaults; defaults++) {
     words[count++] = *defaults;
   }
   for (const char *const *option = submission->options; *option; option++) {
-    if (count > OPTIONS_MAX) {
-      return FAIL(error, ERROR_LIMIT, "", "too many options for sbatch");
-    }
-    // A user's own array, as with a limit on its tasks, is for the shards alone.
-    if (!fixed || (strncmp(*option, "--array", 7) != 0 && strncmp(*option, "-a", 2) != 0)) {
-      words[count++] = *option;
-    } else if (option[1] && (strcmp(*option, "--array") == 0 || strcmp(*option, "-a") == 0)) {
-      option++;
-    }
-  }
-  if (fixed) {
-    words[count++] = fixed;
+    words[count++] = *option;
   }
   Path path = path_in(submission->folder, SCRIPT_FILE);
-  const char *command[] = {path.text, submission->hebbd, submission->folder, submission->shards,
-                           role};
-  memcpy(words + count, command, sizeof command);
-  return run_sbatch(words, id, error);
+  Number shards = number_of(submission->shards);
+  const char *rest[] = {fixed, path.text, submission->hebbd, submission->folder, shards.text, role};
+  memcpy(words + count, rest, sizeof rest);
+  *id = (Number){""};
+  if (!run_program(words, take_job_id, id, error)) {
+    return false;
+  }
+  return *id->text || FAIL(error, ERROR_UNAVAILABLE, "", "sbatch did not give the job's number");
 }
 
-static bool submit_both(Submission *submission, int64_t shards, const char *threads, Error *error) {
-  char array[48], processors[48], array_id[JOB_ID_SIZE], merge_id[JOB_ID_SIZE];
-  snprintf(submission->shards, sizeof submission->shards, "%" PRId64, shards);
-  snprintf(array, sizeof array, "--array=0-%" PRId64, shards - 1);
-  snprintf(processors, sizeof processors, "--cpus-per-task=%zu", argument_threads(threads));
-  const char *of_array[] = {"--job-name=hebbd",
+// `tasks` is the value of --array. Task 0 runs shard `first`.
+static bool submit_array(Submission *submission, const char *tasks, int64_t first, Error *error) {
+  assert(submission->job_count < ARRAYS_MAX);
+  char log_name[64] = SHARDS_FOLDER "/%a.log";
+  if (strchr(submission->folder, '\\')) {
+    snprintf(log_name, sizeof log_name, SHARDS_FOLDER "/all.log");
+  } else if (first) {
+    snprintf(log_name, sizeof log_name, SHARDS_FOLDER "/%" PRId64 "+%%a.log", first);
+  }
+  LogOption log = log_option(submission->folder, log_name);
+  char processors[48];
+  snprintf(processors, sizeof processors, "--cpus-per-task=%zu",
+           argument_threads(submission->threads));
+  const char *defaults[] = {"--job-name=hebbd",
                             "--requeue",
                             "--open-mode=append",
-                            array,
-                            "--output=shards/%a.log",
-                            threads ? processors : NULL,
+                            log.text,
+                            submission->threads ? processors : NULL,
                             NULL};
-  if (!submit(submission, "run", of_array, NULL, array_id, error)) {
-    // If no shard has ever begun, the folder is free again for any run.
-    Path begun = path_in(submission->folder, SHARDS_FOLDER);
-    if (rmdir(begun.text) == 0) {
-      Error ignored;
-      output_remove(submission->folder, &ignored);
-      file_remove(submission->folder, SCRIPT_FILE, &ignored);
+  char *array = NULL;
+  if (asprintf(&array, "--array=%s", tasks) < 0) {
+    return FAIL_NO_MEMORY(error);
+  }
+  bool submitted = submit(submission, defaults, array, number_of(first).text,
+                          &submission->jobs[submission->job_count], error);
+  submission->job_count += submitted;
+  free(array);
+  return submitted;
+}
+
+// Whether the user's --array, if any, is all the shards. `*at_once` is its limit after "%", or 0.
+static bool asks_for_all(const Submission *submission, int64_t *at_once) {
+  *at_once = 0;
+  if (!submission->array) {
+    return true;
+  }
+  char all[48];
+  size_t length = (size_t)snprintf(all, sizeof all, "0-%" PRId64, submission->shards - 1);
+  if (strncmp(submission->array, all, length) != 0) {
+    return false;
+  }
+  const char *rest = submission->array + length;
+  if (*rest != '%') {
+    return *rest == '\0';
+  }
+  char *end = NULL;
+  *at_once = strtoll(rest + 1, &end, 10);
+  return *end == '\0' && *at_once > 0 && *at_once <= INT32_MAX;
+}
+
+// A cluster limits the size of an array, so many shards go in several.
+static bool submit_shards(Submission *submission, Error *error) {
+  int64_t shards = submission->shards;
+  int64_t limit = find_array_limit();
+  int64_t at_once = 0;
+  if (!asks_for_all(submission, &at_once) || (submission->array && shards <= limit)) {
+    return submit_array(submission, submission->array, 0, error);
+  }
+  if (shards > limit * ARRAYS_MAX) {
+    return FAIL(error, ERROR_LIMIT, "",
+                "this cluster's arrays hold %" PRId64 " tasks, so --slurm takes at most %" PRId64,
+                limit, limit * ARRAYS_MAX);
+  }
+  for (int64_t first = 0; first < shards; first += limit) {
+    int64_t size = shards - first < limit ? shards - first : limit;
+    char tasks[64];
+    int length = snprintf(tasks, sizeof tasks, "0-%" PRId64, size - 1);
+    if (at_once) {
+      int64_t share = at_once * size / shards;
+      snprintf(tasks + length, sizeof tasks - (size_t)length, "%%%" PRId64, share ? share : 1);
     }
-    return false;
+    if (!submit_array(submission, tasks, first, error)) {
+      return false;
+    }
   }
-  printf("Job %s runs the %" PRId64 " shards.\n", array_id, shards);
+  return true;
+}
+
+static bool submit_merge(const Submission *submission, Number *id, Error *error) {
   // With afterok, one failed task would hold the merge for ever, even once it has been requeued.
-  char dependency[JOB_ID_SIZE + 32];
-  snprintf(dependency, sizeof dependency, "--dependency=afterany:%s", array_id);
-  const char *of_merge[] = {"--job-name=hebbd-merge", "--output=merge.log", NULL};
-  if (!submit(submission, "merge", of_merge, dependency, merge_id, error)) {
+  char dependency[32 + sizeof submission->jobs];
+  char *end = stpcpy(dependency, "--dependency=afterany");
+  for (size_t i = 0; i < submission->job_count; i++) {
+    end = stpcpy(stpcpy(end, ":"), submission->jobs[i].text);
+  }
+  LogOption log = log_option(submission->folder, "merge.log");
+  const char *defaults[] = {"--job-name=hebbd-merge", log.text, NULL};
+  return submit(submission, defaults, dependency, "merge", id, error);
+}
+
+// Takes back the part of a submission that Slurm accepted.
+static void withdraw(const Submission *submission) {
+  Error ignored;
+  for (size_t i = 0; i < submission->job_count; i++) {
+    run_program((const char *[]){"scancel", submission->jobs[i].text, NULL}, ignore_line, NULL,
+                &ignored);
+  }
+  // If no shard has ever begun, the folder is free again for any run.
+  if (rmdir(path_in(submission->folder, SHARDS_FOLDER).text) == 0) {
+    output_remove(submission->folder, &ignored);
+    file_remove(submission->folder, SCRIPT_FILE, &ignored);
+  }
+}
+
+static bool submit_all(Submission *submission, Error *error) {
+  Number merge;
+  if (!submit_shards(submission, error) || !submit_merge(submission, &merge, error)) {
+    withdraw(submission);
     return false;
   }
-  printf("Job %s then merges them into %s, and logs to merge.log there.\n"
+  bool several = submission->job_count > 1;
+  fputs(several ? "Jobs" : "Job", stdout);
+  for (size_t i = 0; i < submission->job_count; i++) {
+    printf("%s %s", i ? "," : "", submission->jobs[i].text);
+  }
+  printf(" %s the %" PRId64 " shards.\n"
+         "Job %s then merges them into %s, and logs to merge.log there.\n"
          "If a shard is cut short, the same command, without --overwrite, resumes it.\n",
-         merge_id, submission->folder);
+         several ? "run" : "runs", submission->shards, merge.text, submission->folder);
+  return true;
+}
+
+static bool find_paths(Submission *submission, const char *folder, Error *error) {
+  if (!realpath("/proc/self/exe", submission->hebbd) || !realpath(folder, submission->folder)) {
+    return fail_on_file(error, "find", folder);
+  }
   return true;
 }
 
 int slurm_submit(const Plan *plan, RunOptions options, int64_t shards, const char *threads,
                  const char *const *sbatch_options) {
-  int status =
-      progress_run(plan, (RunOptions){NULL, SHARD_WHOLE, .simd = options.simd, 1}, "", true);
+  RunOptions check_only = {.shard = SHARD_WHOLE, .simd = options.simd, .threads = 1};
+  int status = progress_run(plan, check_only, "", true);
   if (status != EXIT_SUCCESS) {
     return status;
   }
-  Submission submission = {.options = sbatch_options};
+  Submission submission = {.shards = shards, .threads = threads};
   Error error;
-  bool submitted = prepare_folder(plan, options, &error) &&
-                   ((realpath("/proc/self/exe", submission.hebbd) &&
-                     realpath(options.folder, submission.folder)) ||
-                    fail_on_file(&error, "find", options.folder)) &&
-                   submit_both(&submission, shards, threads, &error);
-  return submitted ? EXIT_SUCCESS : report_failure(&error);
+  if (!read_options(&submission, sbatch_options, &error) ||
+      !prepare_folder(plan, options, &error) || !find_paths(&submission, options.folder, &error) ||
+      !submit_all(&submission, &error)) {
+    return report_failure(&error);
+  }
+  return EXIT_SUCCESS;
 }

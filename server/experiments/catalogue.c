@@ -3,37 +3,47 @@
 #include "codec/identifier.h"
 #include "experiments/entry.h"
 #include "log/log.h"
+#include "store/user_rows.h"
 #include "json/reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_room(const Catalogue *catalogue, const Plan *plan, const Account *account,
-                       Error *error) {
-  int count = (int)HASH_COUNT(catalogue->by_id);
-  int running = 0;
-  for (const Experiment *other = catalogue->by_id; other; other = other->hh.next) {
-    running += other->entry.owner == account->user && other->runner;
-  }
-  if (!account_check(account, QUOTA_EXPERIMENTS, error) ||
-      !account_check(account, QUOTA_DISK, error)) {
+static bool check_room_to_run(const Catalogue *catalogue, const Account *account, Error *error) {
+  if (!account_check(account, QUOTA_DISK, error)) {
     return false;
   }
   if (catalogue->stopping) {
     return FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is shutting down");
+  }
+  int running = 0;
+  for (const Experiment *other = catalogue->by_id; other; other = other->hh.next) {
+    running += other->account == account && other->entry.state == EXPERIMENT_RUNNING;
+  }
+  if (running >= EXPERIMENTS_RUNNING_MAX) {
+    return FAIL(error, ERROR_LIMIT, "", "you have %d experiments running, which is the limit",
+                running);
+  }
+  return true;
+}
+
+static bool check_room(const Catalogue *catalogue, const Plan *plan, const Account *account,
+                       Error *error) {
+  if (!account_check(account, QUOTA_EXPERIMENTS, error) ||
+      !check_room_to_run(catalogue, account, error)) {
+    return false;
   }
   if (plan->keeps_rows && shard_trials(SHARD_WHOLE, plan) > EXPERIMENT_ROWS_MAX) {
     return FAIL(error, ERROR_LIMIT, "trials",
                 "the daemon keeps at most %d rows of an experiment; set summaries_only",
                 EXPERIMENT_ROWS_MAX);
   }
-  if (running >= EXPERIMENTS_RUNNING_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "you have %d experiments running, which is the limit",
-                running);
+  int count = (int)HASH_COUNT(catalogue->by_id);
+  if (count >= EXPERIMENTS_MAX) {
+    return FAIL(error, ERROR_LIMIT, "", "the daemon holds its limit of %d experiments", count);
   }
-  return count < EXPERIMENTS_MAX ||
-         FAIL(error, ERROR_LIMIT, "", "the daemon holds its limit of %d experiments", count);
+  return true;
 }
 
 void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waiter *waiter) {
@@ -52,6 +62,16 @@ void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waite
     return;
   }
   experiment_begin(experiment, plan, waiter);
+}
+
+void catalogue_resume(Catalogue *catalogue, Experiment *experiment, Waiter *waiter) {
+  Error error;
+  if (experiment_can_resume(experiment) &&
+      !check_room_to_run(catalogue, experiment->account, &error)) {
+    waiter->wake(waiter, experiment, &error);
+    return;
+  }
+  experiment_resume(experiment, waiter);
 }
 
 static bool is_visible(const Experiment *experiment) {
@@ -82,22 +102,30 @@ static bool load(void *context, const char *name, Error *error) {
   hex_read(name, &id);
   catalogue->last_id = (int64_t)id;
   Path folder = path_in(catalogue->folder, name);
-  bool has_entry = file_exists(folder.text, ENTRY_FILE);
-  Entry entry;
-  // With none, a crash came while it was being made or deleted.
-  bool sound =
-      has_entry ? entry_read(&entry, folder.text, error) : entry_remove(folder.text, error);
-  if (!sound) {
-    LOG(LOG_ERROR, "skipping an experiment", "experiment", name, "error", error->message);
-  }
-  if (!sound || !has_entry) {
+  Error damage;
+  if (!file_exists(folder.text, ENTRY_FILE)) {
+    // A crash came while it was being made or deleted.
+    if (!entry_remove(folder.text, &damage)) {
+      LOG(LOG_ERROR, "skipping an experiment", "experiment", name, "error", damage.message);
+    }
     return true;
+  }
+  Entry entry;
+  bool whole = entry_read(&entry, folder.text, &damage);
+  if (!whole) {
+    LOG(LOG_ERROR, "an experiment is damaged", "experiment", name, "error", damage.message);
+    // Nothing says whose it is, so it is left to the daemon's owner to delete.
+    entry = (Entry){.owner = OWNER, .state = EXPERIMENT_FAILED};
   }
   Experiment *experiment = experiment_create(catalogue, (int64_t)id, &entry);
   if (!experiment) {
     return FAIL_NO_MEMORY(error);
   }
-  experiment_take_up(experiment);
+  if (whole) {
+    experiment_take_up(experiment);
+  } else {
+    experiment_take_up_damaged(experiment, &damage);
+  }
   return true;
 }
 

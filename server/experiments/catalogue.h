@@ -34,9 +34,8 @@ void catalogue_clear(Catalogue *catalogue);
 
 // Takes `plan` over. The waiter wakes once it is checked and stored, or with why it was refused.
 void catalogue_add(Catalogue *catalogue, Plan *plan, const Account *owner, Waiter *waiter);
+// Lets a cancelled or failed experiment go on, if its owner has room. Any other stays as it is.
+void catalogue_resume(Catalogue *catalogue, Experiment *experiment, Waiter *waiter);
 Experiment *catalogue_find(const Catalogue *catalogue, int64_t id); // NULL if there is none
 // The one after `experiment`, or the newest for NULL; NULL past the last.
 Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experiment);
-
-// For any thread. A copy taken while experiments run goes on as they would after a crash.
-bool catalogue_back_up(const char *data_folder, const char *copy_folder, Error *error);

@@ -1,9 +1,7 @@
 #include "experiments/entry.h"
 
 #include "codec/identifier.h"
-#include "experiments/catalogue.h"
 #include "experiments/output.h"
-#include "maps/text.h"
 #include "json/reader.h"
 
 #include <dirent.h>
@@ -12,12 +10,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+// An empty file whose name overrules the entry's state.
+#define CANCELLED_FILE "cancelled"
 
 static const char *const state_words[] = {"running", "finished", "cancelled", "failed"};
 
-static void write_members(JsonWriter *writer, const Entry *entry) {
+void entry_write_members(JsonWriter *writer, const Entry *entry) {
   json_string(json_at(writer, "name"), *entry->name ? entry->name : NULL);
   json_string(json_at(writer, "world"), entry->world);
   json_integer(json_at(writer, "seed"), (int64_t)entry->seed);
@@ -27,34 +27,40 @@ static void write_members(JsonWriter *writer, const Entry *entry) {
   json_float(json_at(writer, "progress"), (float)entry->progress.fraction);
 }
 
-static int64_t file_size(const char *folder, const char *name) {
-  Path path = path_in(folder, name);
-  struct stat status;
-  return stat(path.text, &status) == 0 ? status.st_size : 0;
-}
-
 int64_t entry_bytes_beside_rows(const char *folder) {
   return file_size(folder, SPEC_FILE) + file_size(folder, CHECKPOINT_FILE) +
          file_size(folder, REPORT_FILE) + file_size(folder, SUMMARY_FILE);
 }
 
-void experiment_write_status(JsonWriter *writer, const Experiment *experiment) {
-  const Entry *entry = &experiment->entry;
-  json_string(json_at(writer, "experiment"), hex_of((uint64_t)experiment->id).text);
-  write_members(writer, entry);
-  json_string(json_at(writer, "error"),
-              entry->state == EXPERIMENT_FAILED ? experiment->error.message : NULL);
+// Leaves the object open.
+static void write_stored_members(JsonWriter *writer, const Entry *entry) {
+  json_open_object(writer);
+  json_string(json_at(writer, "owner"), hex_of((uint64_t)entry->owner).text);
+  entry_write_members(writer, entry);
+}
+
+static Hex checksum_so_far(const JsonWriter *writer) {
+  return hex_of(checksum_of((Piece){writer->text, writer->length}));
 }
 
 bool entry_write(const Entry *entry, const char *folder, Error *error) {
   Entry kept = *entry;
-  kept.state = kept.state == EXPERIMENT_FAILED ? EXPERIMENT_RUNNING : kept.state;
+  if (kept.state == EXPERIMENT_FAILED) {
+    kept.state = EXPERIMENT_RUNNING;
+  }
   JsonWriter writer = {0};
-  json_open_object(&writer);
-  json_string(json_at(&writer, "owner"), hex_of((uint64_t)entry->owner).text);
-  write_members(&writer, &kept);
+  write_stored_members(&writer, &kept);
+  Hex checksum = checksum_so_far(&writer);
+  json_string(json_at(&writer, "checksum"), checksum.text);
   json_close_object(&writer);
-  return file_replace_json(folder, ENTRY_FILE, &writer, error);
+  if (!file_replace_json(folder, ENTRY_FILE, &writer, error)) {
+    return false;
+  }
+  return file_remove(folder, CANCELLED_FILE, error);
+}
+
+bool entry_mark_cancelled(const char *folder, Error *error) {
+  return file_touch(folder, CANCELLED_FILE, error);
 }
 
 static int64_t read_count(const cJSON *object, const char *key) {
@@ -73,31 +79,75 @@ static bool read_members(Entry *entry, const cJSON *object) {
                                 fmin(fmax(json_number(object, "progress", 0), 0), 1)}};
   snprintf(entry->name, sizeof entry->name, "%s", name ? name : "");
   snprintf(entry->world, sizeof entry->world, "%s", world);
-  for (ExperimentState each = 0; each < EXPERIMENT_FAILED; each++) {
-    entry->state = strcmp(state, state_words[each]) == 0 ? each : entry->state;
+  for (entry->state = 0; entry->state < EXPERIMENT_FAILED; entry->state++) {
+    if (strcmp(state, state_words[entry->state]) == 0) {
+      return true;
+    }
   }
-  return true;
+  return false;
+}
+
+static bool matches_checksum(const Entry *entry, const cJSON *object) {
+  enum { MEMBERS_BEFORE_CHECKSUMS = 8 };
+  if (cJSON_GetArraySize(object) == MEMBERS_BEFORE_CHECKSUMS && !json_member(object, "checksum")) {
+    return true;
+  }
+  JsonWriter writer = {0};
+  write_stored_members(&writer, entry);
+  bool matches = json_has_text(object, "checksum", checksum_so_far(&writer).text);
+  json_writer_free(&writer);
+  return matches;
+}
+
+void entry_count_saved(Entry *entry, const char *folder) {
+  RunProgress *progress = &entry->progress;
+  int64_t saved = checkpoint_peek(folder);
+  if (saved < 0 || saved > progress->total || saved == progress->done) {
+    return;
+  }
+  if (saved < progress->done) {
+    progress->fraction *= (double)saved / (double)progress->done;
+  } else {
+    progress->fraction = (double)saved / (double)progress->total;
+  }
+  progress->done = saved;
 }
 
 bool entry_read(Entry *entry, const char *folder, Error *error) {
-  Path path = path_in(folder, ENTRY_FILE);
   size_t length = 0;
-  char *text = file_read_whole(path.text, 1 << 16, &length, error);
+  char *text = file_read(folder, ENTRY_FILE, &length, error);
   if (!text) {
     return false;
   }
   cJSON *object = json_parse(text, length, &(JsonFault){0});
-  bool sound = read_members(entry, object);
-  entry->progress.bytes = file_size(folder, ROWS_FILE);
+  bool whole = read_members(entry, object) && matches_checksum(entry, object);
   cJSON_Delete(object);
   free(text);
-  return sound || FAIL(error, ERROR_STORAGE, "", "%s is damaged", path.text);
+  if (!whole) {
+    return fail_on_damage(error, path_in(folder, ENTRY_FILE).text);
+  }
+  // A crash or a full disk may have kept the last change of state out of the file.
+  if (file_exists(folder, SUMMARY_FILE)) {
+    entry->state = EXPERIMENT_FINISHED;
+    entry->progress.done = entry->progress.total;
+    entry->progress.fraction = 1;
+  } else if (file_exists(folder, CANCELLED_FILE)) {
+    entry->state = EXPERIMENT_CANCELLED;
+    entry_count_saved(entry, folder);
+  }
+  entry->progress.bytes = file_size(folder, ROWS_FILE);
+  return true;
 }
 
 bool entry_remove(const char *folder, Error *error) {
-  return file_remove(folder, ENTRY_FILE, error) && output_remove(folder, error) &&
-         (rmdir(folder) == 0 || errno == ENOENT || errno == ENOTEMPTY ||
-          fail_on_file(error, "remove", folder));
+  if (!file_remove(folder, ENTRY_FILE, error) || !file_remove(folder, CANCELLED_FILE, error) ||
+      !output_remove(folder, error)) {
+    return false;
+  }
+  if (rmdir(folder) != 0 && errno != ENOENT && errno != ENOTEMPTY) {
+    return fail_on_file(error, "remove", folder);
+  }
+  return true;
 }
 
 static int is_id(const struct dirent *entry) {
@@ -121,7 +171,7 @@ bool entry_folders_visit(const char *catalogue_folder,
 
 // Each file is copied before those that it vouches for, which by then only grow.
 static bool copy_experiment(void *context, const char *name, Error *error) {
-  static const char *const files[] = {ENTRY_FILE, SUMMARY_FILE,    REPORT_FILE,
+  static const char *const files[] = {ENTRY_FILE, CANCELLED_FILE,  SUMMARY_FILE, REPORT_FILE,
                                       SPEC_FILE,  CHECKPOINT_FILE, ROWS_FILE};
   const Path *catalogues = context;
   Path from = path_in(catalogues[0].text, name);

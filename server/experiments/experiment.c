@@ -2,24 +2,35 @@
 
 #include "codec/identifier.h"
 #include "experiments/catalogue.h"
-#include "experiments/entry.h"
 #include "log/log.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
 
-// Stores an entry as it was, or removes the experiment. Each has one, so that neither can fail for
-// want of memory.
+typedef enum { READ_PLAN, WRITE_ENTRY, REMOVE_FOLDER } FolderWork;
+
+// An experiment's work on disk, apart from its runner's. Each has one from the start, so that none
+// of it can fail for want of memory.
 typedef struct FolderTask {
   Task task;
+  FolderWork work;
   Experiment *experiment;
+  bool busy;
+
+  // The experiment as it was when the task was submitted.
   Entry entry;
   Account *owner;
-  bool busy, removes, failed;
+  bool only_cancels;
+
+  bool failed;
   Error error;
+  Plan *plan;
   int64_t bytes_beside_rows;
 } FolderTask;
+
+static const Error shutting_down = {ERROR_UNAVAILABLE, "", "the daemon is shutting down"};
 
 void experiment_free(Experiment *experiment) {
   plan_free(experiment->plan);
@@ -70,6 +81,7 @@ Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *ent
     return NULL;
   }
   experiment->owner_on_disk = account;
+  experiment->state_on_disk = entry->state;
   count_against(experiment, account);
   return experiment;
 }
@@ -81,86 +93,46 @@ static void wake_all(Waiter **waiters, const Experiment *experiment, const Error
   }
 }
 
-static void note_failure(Experiment *experiment, const Error *error) {
-  experiment->entry.state = EXPERIMENT_FAILED;
+static bool is_stopped(ExperimentState state) {
+  return state == EXPERIMENT_CANCELLED || state == EXPERIMENT_FAILED;
+}
+
+static void fail(Experiment *experiment, const Error *error) {
+  bool was_starting = experiment->starting;
+  experiment->needs_plan = experiment->starting = false;
   experiment->error = *error;
-  // One that was never stored has been refused, and leaves nothing behind.
-  experiment->deleting |= !experiment->stored;
-  if (experiment->stored) {
+  experiment->entry.state =
+      experiment->state_on_disk == EXPERIMENT_CANCELLED ? EXPERIMENT_CANCELLED : EXPERIMENT_FAILED;
+  if (!experiment->stored) {
+    experiment->deleting = true; // it has been refused, and leaves nothing behind
+    return;
+  }
+  if (!experiment->catalogue->stopping) {
     LOG(LOG_ERROR, "an experiment failed", "experiment", hex_of((uint64_t)experiment->id).text,
         "error", error->message);
   }
-}
-
-static void update_folder(Task *task, Scratch *scratch) {
-  (void)scratch;
-  FolderTask *update = CONTAINER_OF(task, FolderTask, task);
-  const char *folder = update->experiment->folder;
-  update->failed = update->removes ? !entry_remove(folder, &update->error)
-                                   : !entry_write(&update->entry, folder, &update->error);
-  update->bytes_beside_rows = entry_bytes_beside_rows(folder);
-}
-
-static void tend(Experiment *experiment);
-
-static void finish_folder_update(Task *task) {
-  FolderTask *update = CONTAINER_OF(task, FolderTask, task);
-  Experiment *experiment = update->experiment;
-  update->busy = false;
-  if (update->removes) {
-    HASH_DEL(experiment->catalogue->by_id, experiment);
-    const Error *of_removal = update->failed ? &update->error : NULL;
-    wake_all(&experiment->waiters, NULL, experiment->stored ? of_removal : &experiment->error);
-    experiment_free(experiment);
-    return;
-  }
-  experiment->bytes_beside_rows = update->bytes_beside_rows;
-  if (!update->failed) {
-    experiment->stored = true;
-    experiment->owner_on_disk = update->owner;
-  } else if (!experiment->stored) {
-    note_failure(experiment, &update->error);
-  } else if (!experiment->deleting) {
-    set_owner(experiment, experiment->owner_on_disk); // so that a hand-over can be asked for again
-    wake_all(&experiment->waiters, experiment, &update->error);
-  }
-  tend(experiment);
-}
-
-// Takes the next step towards what the experiment should be, and wakes its waiters once it is that.
-static void tend(Experiment *experiment) {
-  count_against(experiment, experiment->deleting ? NULL : experiment->account);
-  bool should_stop = experiment->deleting || experiment->entry.state != EXPERIMENT_RUNNING;
-  if (experiment->runner && should_stop) {
-    runner_stop(experiment->runner);
-    return;
-  }
-  FolderTask *update = experiment->folder_task;
-  if (update->busy) {
-    return;
-  }
-  if (experiment->deleting || experiment->changed) {
-    Task task = {update_folder, finish_folder_update, PRIORITY_CALL, experiment->entry.owner};
-    *update = (FolderTask){task, experiment,          experiment->entry, experiment->account,
-                           true, experiment->deleting};
-    experiment->changed = false;
-    scheduler_submit(experiment->catalogue->scheduler, &update->task);
-  } else if (experiment->stored) {
-    wake_all(&experiment->waiters, experiment, NULL);
+  if (was_starting && !experiment->deleting) {
+    wake_all(&experiment->waiters, experiment, error);
   }
 }
+
+static void catch_up(Experiment *experiment);
 
 static void on_progress(void *context, RunProgress progress) {
   Experiment *experiment = context;
   Entry *entry = &experiment->entry;
   entry->progress = progress;
-  experiment->changed |= !experiment->stored && !experiment->folder_task->busy;
-  Error refusal;
-  if (entry->state == EXPERIMENT_RUNNING && experiment->stored && experiment->account &&
-      !account_check(experiment->account, QUOTA_DISK, &refusal)) {
-    note_failure(experiment, &refusal);
+  // A runner that was stopped may still report, though a resume has asked for the next one.
+  if (entry->state == EXPERIMENT_RUNNING && !experiment->needs_plan && !experiment->deleting) {
+    Error refusal;
+    if (experiment->stored && !account_check(experiment->account, QUOTA_DISK, &refusal)) {
+      fail(experiment, &refusal);
+    } else if (experiment->starting) {
+      experiment->starting = false;
+      experiment->changed |= !experiment->stored || experiment->state_on_disk != EXPERIMENT_RUNNING;
+    }
   }
-  tend(experiment);
+  catch_up(experiment);
 }
 
 static void drop_plan(Experiment *experiment) {
@@ -173,18 +145,20 @@ static void on_ended(void *context, bool finished, const Error *error) {
   Entry *entry = &experiment->entry;
   experiment->runner = NULL;
   drop_plan(experiment);
-  bool accepted = experiment->stored || experiment->folder_task->busy;
   if (finished) {
     entry->state = EXPERIMENT_FINISHED;
-  } else if (entry->state == EXPERIMENT_RUNNING && (error || !accepted)) {
-    note_failure(experiment,
-                 error ? error : &(Error){ERROR_UNAVAILABLE, "", "the daemon is shutting down"});
+    experiment->needs_plan = experiment->starting = false;
+  } else if (entry->state == EXPERIMENT_RUNNING && !experiment->needs_plan &&
+             (error || experiment->starting)) {
+    fail(experiment, error ? error : &shutting_down);
   }
   experiment->changed = true;
-  tend(experiment);
+  catch_up(experiment);
 }
 
-static bool start_runner(Experiment *experiment, Error *error) {
+// Takes `plan` over.
+static void start_runner(Experiment *experiment, Plan *plan) {
+  assert(!experiment->runner && !experiment->plan && experiment->starting);
   const Catalogue *catalogue = experiment->catalogue;
   RunOptions options = {.folder = experiment->folder,
                         .shard = SHARD_WHOLE,
@@ -196,62 +170,224 @@ static bool start_runner(Experiment *experiment, Error *error) {
                         .context = experiment,
                         .progressed = on_progress,
                         .ended = on_ended};
-  experiment->runner = runner_start(catalogue->scheduler, experiment->plan, options, error);
+  experiment->plan = plan;
+  Error error = shutting_down;
+  if (!catalogue->stopping) {
+    experiment->runner = runner_start(catalogue->scheduler, plan, options, &error);
+  }
   if (!experiment->runner) {
     drop_plan(experiment);
+    fail(experiment, &error);
   }
-  return experiment->runner != NULL;
 }
 
-static void tend_for(Experiment *experiment, Waiter *waiter) {
+static bool write_entry(FolderTask *task, const char *folder) {
+  if (is_stopped(task->entry.state)) {
+    entry_count_saved(&task->entry, folder);
+  }
+  task->bytes_beside_rows = entry_bytes_beside_rows(folder);
+  if (entry_write(&task->entry, folder, &task->error)) {
+    return true;
+  }
+  return task->only_cancels && entry_mark_cancelled(folder, &task->error);
+}
+
+// On a worker.
+static void do_folder_work(Task *base, Scratch *scratch) {
+  (void)scratch;
+  FolderTask *task = CONTAINER_OF(base, FolderTask, task);
+  const char *folder = task->experiment->folder;
+  switch (task->work) {
+  case READ_PLAN:
+    task->plan = plan_read_folder(folder, &task->error);
+    task->failed = !task->plan;
+    break;
+  case WRITE_ENTRY:
+    task->failed = !write_entry(task, folder);
+    break;
+  case REMOVE_FOLDER:
+    task->failed = !entry_remove(folder, &task->error);
+    break;
+  }
+}
+
+static void after_reading_plan(Experiment *experiment, const FolderTask *task) {
+  if (!experiment->needs_plan || experiment->deleting) {
+    plan_free(task->plan);
+  } else if (task->failed) {
+    fail(experiment, &task->error);
+  } else {
+    experiment->needs_plan = false;
+    start_runner(experiment, task->plan);
+  }
+}
+
+// Goes back to what the disk says, so that the change can be asked for again.
+static void undo_change(Experiment *experiment, const FolderTask *task) {
+  set_owner(experiment, experiment->owner_on_disk);
+  ExperimentState state = experiment->entry.state;
+  bool was_cancelled = experiment->state_on_disk == EXPERIMENT_CANCELLED;
+  if (state == (was_cancelled ? EXPERIMENT_RUNNING : EXPERIMENT_CANCELLED)) {
+    fail(experiment, &task->error);
+  }
+  wake_all(&experiment->waiters, experiment, &task->error);
+}
+
+static void after_writing_entry(Experiment *experiment, const FolderTask *task) {
+  experiment->bytes_beside_rows = task->bytes_beside_rows;
+  if (is_stopped(task->entry.state) && !experiment->runner) {
+    experiment->entry.progress = task->entry.progress;
+  }
+  if (!task->failed) {
+    experiment->stored = true;
+    experiment->owner_on_disk = task->owner;
+    experiment->state_on_disk =
+        task->entry.state == EXPERIMENT_FAILED ? EXPERIMENT_RUNNING : task->entry.state;
+  } else if (!experiment->stored) {
+    fail(experiment, &task->error);
+  } else if (!experiment->deleting) {
+    undo_change(experiment, task);
+  }
+}
+
+static void after_removing_folder(Experiment *experiment, const FolderTask *task) {
+  assert(!experiment->runner && !experiment->account);
+  HASH_DEL(experiment->catalogue->by_id, experiment);
+  const Error *of_removal = task->failed ? &task->error : NULL;
+  wake_all(&experiment->waiters, NULL, experiment->stored ? of_removal : &experiment->error);
+  experiment_free(experiment);
+}
+
+static void finish_folder_work(Task *base) {
+  FolderTask *task = CONTAINER_OF(base, FolderTask, task);
+  Experiment *experiment = task->experiment;
+  task->busy = false;
+  switch (task->work) {
+  case READ_PLAN:
+    after_reading_plan(experiment, task);
+    break;
+  case WRITE_ENTRY:
+    after_writing_entry(experiment, task);
+    break;
+  case REMOVE_FOLDER:
+    after_removing_folder(experiment, task);
+    return;
+  }
+  catch_up(experiment);
+}
+
+static void submit_folder_work(Experiment *experiment, FolderWork work) {
+  FolderTask *task = experiment->folder_task;
+  const Entry *entry = &experiment->entry;
+  assert(!task->busy);
+  *task = (FolderTask){
+      .task = {do_folder_work, finish_folder_work, PRIORITY_CALL, entry->owner},
+      .work = work,
+      .experiment = experiment,
+      .busy = true,
+      .entry = *entry,
+      .owner = experiment->account,
+      .only_cancels =
+          entry->state == EXPERIMENT_CANCELLED && experiment->account == experiment->owner_on_disk,
+  };
+  scheduler_submit(experiment->catalogue->scheduler, &task->task);
+}
+
+// Takes the next step towards what the experiment should be, and wakes its waiters once it is that.
+static void catch_up(Experiment *experiment) {
+  count_against(experiment, experiment->deleting ? NULL : experiment->account);
+  bool should_stop = experiment->deleting || experiment->needs_plan ||
+                     experiment->entry.state != EXPERIMENT_RUNNING;
+  if (experiment->runner && should_stop) {
+    runner_stop(experiment->runner);
+    return;
+  }
+  if (experiment->folder_task->busy) {
+    return;
+  }
+  if (experiment->deleting) {
+    submit_folder_work(experiment, REMOVE_FOLDER);
+  } else if (experiment->needs_plan) {
+    submit_folder_work(experiment, READ_PLAN);
+  } else if (experiment->starting) {
+    assert(experiment->runner);
+  } else if (experiment->changed) {
+    experiment->changed = false;
+    submit_folder_work(experiment, WRITE_ENTRY);
+  } else {
+    assert(experiment->stored);
+    wake_all(&experiment->waiters, experiment, NULL);
+  }
+}
+
+static void catch_up_for(Experiment *experiment, Waiter *waiter) {
   if (waiter) {
     LL_APPEND(experiment->waiters, waiter);
   }
-  tend(experiment);
+  catch_up(experiment);
 }
 
 void experiment_begin(Experiment *experiment, Plan *plan, Waiter *waiter) {
-  experiment->plan = plan;
-  Error error;
-  if (!start_runner(experiment, &error)) {
-    note_failure(experiment, &error);
-  }
-  tend_for(experiment, waiter);
-}
-
-void experiment_cancel(Experiment *experiment, Waiter *waiter) {
-  if (experiment->entry.state != EXPERIMENT_FINISHED) {
-    experiment->entry.state = EXPERIMENT_CANCELLED;
-    experiment->changed = true;
-  }
-  tend_for(experiment, waiter);
-}
-
-void experiment_delete(Experiment *experiment, Waiter *waiter) {
-  experiment->deleting = true;
-  tend_for(experiment, waiter);
-}
-
-void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter) {
-  set_owner(experiment, heir);
-  experiment->changed = true;
-  tend_for(experiment, waiter);
+  experiment->starting = true;
+  start_runner(experiment, plan);
+  catch_up_for(experiment, waiter);
 }
 
 void experiment_take_up(Experiment *experiment) {
   experiment->stored = true;
   experiment->bytes_beside_rows = entry_bytes_beside_rows(experiment->folder);
-  Entry *entry = &experiment->entry;
-  Error error;
-  if (entry->state == EXPERIMENT_RUNNING && file_exists(experiment->folder, SUMMARY_FILE)) {
-    entry->state = EXPERIMENT_FINISHED;
-    entry->progress.done = entry->progress.total;
-    entry->progress.fraction = 1;
+  if (experiment->entry.state == EXPERIMENT_RUNNING) {
+    experiment->needs_plan = experiment->starting = true;
   }
-  if (entry->state == EXPERIMENT_RUNNING &&
-      !((experiment->plan = plan_read_folder(experiment->folder, &error)) &&
-        start_runner(experiment, &error))) {
-    note_failure(experiment, &error);
+  catch_up(experiment);
+}
+
+void experiment_take_up_damaged(Experiment *experiment, const Error *error) {
+  assert(experiment->entry.state == EXPERIMENT_FAILED);
+  experiment->damaged = true;
+  experiment->error = *error;
+  experiment_take_up(experiment);
+}
+
+void experiment_cancel(Experiment *experiment, Waiter *waiter) {
+  assert(!experiment->damaged);
+  if (experiment->entry.state != EXPERIMENT_FINISHED) {
+    experiment->entry.state = EXPERIMENT_CANCELLED;
+    experiment->needs_plan = experiment->starting = false;
+    experiment->changed = true;
   }
-  tend(experiment);
+  catch_up_for(experiment, waiter);
+}
+
+bool experiment_can_resume(const Experiment *experiment) {
+  return is_stopped(experiment->entry.state);
+}
+
+void experiment_resume(Experiment *experiment, Waiter *waiter) {
+  assert(!experiment->damaged);
+  if (experiment_can_resume(experiment)) {
+    experiment->entry.state = EXPERIMENT_RUNNING;
+    experiment->needs_plan = experiment->starting = true;
+  }
+  catch_up_for(experiment, waiter);
+}
+
+void experiment_delete(Experiment *experiment, Waiter *waiter) {
+  experiment->deleting = true;
+  catch_up_for(experiment, waiter);
+}
+
+void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter) {
+  assert(!experiment->damaged);
+  set_owner(experiment, heir);
+  experiment->changed = true;
+  catch_up_for(experiment, waiter);
+}
+
+void experiment_write_status(JsonWriter *writer, const Experiment *experiment) {
+  const Entry *entry = &experiment->entry;
+  json_string(json_at(writer, "experiment"), hex_of((uint64_t)experiment->id).text);
+  entry_write_members(writer, entry);
+  json_string(json_at(writer, "error"),
+              entry->state == EXPERIMENT_FAILED ? experiment->error.message : NULL);
 }

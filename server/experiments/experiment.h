@@ -1,15 +1,18 @@
 // One of the daemon's experiments, from its start to its deletion. For the loop thread.
+//
+//                   its trials end
+//   start -> RUNNING --------------> FINISHED
+//             |  ^ |
+//      cancel |  | | an error, or the disk quota
+//             v  | v
+//     CANCELLED -+- FAILED       resume leads from either back to RUNNING
+//
+// A call changes the state at once, and then waits while the runner and the folder catch up with
+// it. If the folder cannot, the call fails and the state goes back to what a restart would find.
 #pragma once
 
-#include "experiments/runner.h"
+#include "experiments/entry.h"
 #include "sessions/account.h"
-
-typedef enum {
-  EXPERIMENT_RUNNING,
-  EXPERIMENT_FINISHED,
-  EXPERIMENT_CANCELLED,
-  EXPERIMENT_FAILED, // never stored, so a restart tries again
-} ExperimentState;
 
 typedef struct Catalogue Catalogue;
 typedef struct Experiment Experiment;
@@ -20,47 +23,51 @@ typedef struct Waiter {
   struct Waiter *next;
 } Waiter;
 
-// What is kept of an experiment beside its results.
-typedef struct {
-  int64_t owner;
-  char name[4 * 200 + 1];
-  char world[32];
-  uint64_t seed;
-  ExperimentState state;
-  RunProgress progress;
-} Entry;
-
 struct Experiment {
   int64_t id;
   Entry entry;
-  Error error; // why it failed
+  Error error;  // why it failed
+  bool damaged; // its entry cannot be read, so nothing is known of it and it can only be deleted
 
   // Its own, and its catalogue's.
   Catalogue *catalogue;
   char *folder;
   Plan *plan;
   Runner *runner;
-  Account *account; // that it counts against, until its deletion begins
-  Account *owner_on_disk;
+  Account *account; // that it counts against, until it is being deleted
   int64_t bytes_beside_rows, bytes_counted;
-  bool stored, changed, deleting;
+
+  // What its entry on disk says, once it is `stored`.
+  bool stored;
+  Account *owner_on_disk;
+  ExperimentState state_on_disk;
+
+  // What is left to do.
+  bool changed;    // write the entry
+  bool deleting;   // remove the folder
+  bool needs_plan; // read the plan from the folder, and start a runner
+  bool starting;   // its runner has yet to check the plan and open the folder
   struct FolderTask *folder_task;
   Waiter *waiters;
   UT_hash_handle hh;
 };
 
-// Puts it in the catalogue, where one of the next two must follow. NULL when out of memory.
+// Puts it in the catalogue, where one of the next three must follow. NULL when out of memory.
 Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *entry);
 // A new one, which takes `plan` over.
 void experiment_begin(Experiment *experiment, Plan *plan, Waiter *waiter);
-// One that is in its folder already. This reads the disk.
+// One that is in its folder already. These two read the disk.
 void experiment_take_up(Experiment *experiment);
+void experiment_take_up_damaged(Experiment *experiment, const Error *error);
 void experiment_free(Experiment *experiment);
 
 // `waiter` may be NULL.
 void experiment_cancel(Experiment *experiment, Waiter *waiter);
+void experiment_resume(Experiment *experiment, Waiter *waiter);
 void experiment_delete(Experiment *experiment, Waiter *waiter);
 void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter);
 
+// Whether it is cancelled or failed.
+bool experiment_can_resume(const Experiment *experiment);
 // The members of an ExperimentStatus, but for its owner.
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment);

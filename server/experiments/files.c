@@ -5,10 +5,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+uint64_t checksum_of(Piece piece) {
+  return XXH3_64bits(piece.bytes, piece.size);
+}
 
 Path path_in(const char *folder, const char *name) {
   Path path;
@@ -25,6 +33,48 @@ bool file_exists(const char *folder, const char *name) {
 
 bool fail_on_file(Error *error, const char *verb, const char *path) {
   return FAIL(error, ERROR_STORAGE, "", "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+bool fail_on_damage(Error *error, const char *path) {
+  return FAIL(error, ERROR_STORAGE, "", "%s is damaged: it has been changed or cut short", path);
+}
+
+int64_t file_size(const char *folder, const char *name) {
+  struct stat status;
+  return stat(path_in(folder, name).text, &status) == 0 ? status.st_size : 0;
+}
+
+static char *read_stream(FILE *stream, const char *path, size_t *size, Error *error) {
+  struct stat status;
+  if (fstat(fileno(stream), &status) != 0) {
+    fail_on_file(error, "read", path);
+    return NULL;
+  }
+  char *bytes = malloc((size_t)status.st_size + 1);
+  if (!bytes) {
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
+  }
+  *size = fread(bytes, 1, (size_t)status.st_size, stream);
+  if (ferror(stream)) {
+    fail_on_file(error, "read", path);
+    free(bytes);
+    return NULL;
+  }
+  bytes[*size] = '\0';
+  return bytes;
+}
+
+char *file_read(const char *folder, const char *name, size_t *size, Error *error) {
+  Path path = path_in(folder, name);
+  FILE *stream = fopen(path.text, "rbe");
+  if (!stream) {
+    fail_on_file(error, "read", path.text);
+    return NULL;
+  }
+  char *bytes = read_stream(stream, path.text, size, error);
+  fclose(stream);
+  return bytes;
 }
 
 bool folder_make(const char *path, mode_t mode, Error *error) {
@@ -64,7 +114,7 @@ static void sync_folder(const char *folder) {
 
 bool draft_open(FileDraft *draft, const char *folder, const char *name, Error *error) {
   Path path = draft_of(folder, name);
-  draft->stream = file_open(path.text, "we", &draft->buffer);
+  draft->stream = file_open(path.text, "w+e", &draft->buffer);
   draft->folder = folder;
   draft->name = name;
   return draft->stream || fail_on_file(error, "write", path_in(folder, name).text);
@@ -76,6 +126,25 @@ void draft_discard(FileDraft *draft) {
     draft->stream = NULL;
     unlink(draft_of(draft->folder, draft->name).text);
   }
+}
+
+bool draft_checksum(FileDraft *draft, uint64_t *checksum, Error *error) {
+  Path path = path_in(draft->folder, draft->name);
+  if (fflush(draft->stream) != 0 || ferror(draft->stream)) {
+    return fail_on_file(error, "write", path.text);
+  }
+  rewind(draft->stream);
+  XXH3_state_t state;
+  XXH3_64bits_reset(&state);
+  char part[1 << 16];
+  for (size_t size = 0; (size = fread(part, 1, sizeof part, draft->stream));) {
+    XXH3_64bits_update(&state, part, size);
+  }
+  if (ferror(draft->stream)) {
+    return fail_on_file(error, "read", path.text);
+  }
+  *checksum = XXH3_64bits_digest(&state);
+  return true;
 }
 
 bool draft_publish(FileDraft *draft, Error *error) {
@@ -113,6 +182,17 @@ bool file_replace_json(const char *folder, const char *name, JsonWriter *json, E
   }
   json_writer_free(json);
   return opened && draft_publish(&draft, error);
+}
+
+bool file_touch(const char *folder, const char *name, Error *error) {
+  Path path = path_in(folder, name);
+  int file = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) {
+    return fail_on_file(error, "write", path.text);
+  }
+  close(file);
+  sync_folder(folder);
+  return true;
 }
 
 bool file_copy(const char *folder, const char *name, const char *to_folder, Error *error) {

@@ -23,13 +23,21 @@ typedef struct {
   size_t size;
 } Piece;
 
+uint64_t checksum_of(Piece piece);
+
 Path path_in(const char *folder, const char *name);
 bool file_exists(const char *folder, const char *name);
 
 // Blames `path` for errno. Returns false.
 bool fail_on_file(Error *error, const char *verb, const char *path);
+// Says that the file is not as it was written. Returns false.
+bool fail_on_damage(Error *error, const char *path);
 // Makes the folders above it too, where they are missing.
 bool folder_make(const char *path, mode_t mode, Error *error);
+
+// The file's bytes with a NUL after them, for the caller to free.
+char *file_read(const char *folder, const char *name, size_t *size, Error *error);
+int64_t file_size(const char *folder, const char *name); // 0 if there is no such file
 
 // The C library's own buffer is a page, and a system call for each would show.
 typedef struct {
@@ -47,6 +55,8 @@ typedef struct {
 } FileDraft;
 
 bool draft_open(FileDraft *draft, const char *folder, const char *name, Error *error);
+// The checksum of what has been written so far, as checksum_of would give it.
+bool draft_checksum(FileDraft *draft, uint64_t *checksum, Error *error);
 // Ends it, and fails if any write to the stream did.
 bool draft_publish(FileDraft *draft, Error *error);
 void draft_discard(FileDraft *draft); // one that has ended, or is zeros, is fine
@@ -55,6 +65,8 @@ void draft_discard(FileDraft *draft); // one that has ended, or is zeros, is fin
 bool file_replace(const char *folder, const char *name, Piece text, Error *error);
 // The same with the writer's JSON, laid out for people to read. Frees the writer.
 bool file_replace_json(const char *folder, const char *name, JsonWriter *json, Error *error);
+// Makes an empty file, which a full disk still has room for.
+bool file_touch(const char *folder, const char *name, Error *error);
 // To the same name in another folder. A file that is not there counts as copied.
 bool file_copy(const char *folder, const char *name, const char *to_folder, Error *error);
 // A file that is not there counts as removed.

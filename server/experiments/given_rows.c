@@ -86,7 +86,7 @@ bool given_rows_write_files(JsonWriter *writer, const Plan *plan, const cJSON *r
   bool written = checkpoint_start(&checkpoint, plan, SHARD_WHOLE, error) &&
                  add_given(plan, rows, &checkpoint, &csv, error) &&
                  (write_files(writer, plan, &checkpoint, &csv, summary) || FAIL_NO_MEMORY(error));
-  free(checkpoint.tallies);
+  checkpoint_clear(&checkpoint);
   free(csv.text);
   return written;
 }

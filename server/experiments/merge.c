@@ -1,7 +1,6 @@
 #include "experiments/merge.h"
 
 #include "experiments/output.h"
-#include "maps/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,14 +31,15 @@ static bool is_same_file(const char *a, const char *b) {
 static bool open_rows(const Merge *merge, Part *part, const RunCheckpoint *checkpoint,
                       Error *error) {
   Path path = path_in(part->folder, ROWS_FILE);
-  struct stat status;
+  int64_t length = checkpoint_rows_length(checkpoint, merge->plan);
   part->rows = fopen(path.text, "rbe");
-  if (!part->rows || fstat(fileno(part->rows), &status) != 0 ||
-      fseek(part->rows, checkpoint->header_bytes, SEEK_SET) != 0) {
+  if (!part->rows || fseek(part->rows, checkpoint->header_bytes, SEEK_SET) != 0) {
     return fail_on_file(error, "read", path.text);
   }
-  return status.st_size == checkpoint_rows_length(checkpoint, merge->plan) ||
-         FAIL(error, ERROR_STORAGE, "", "%s has been changed or cut short", path.text);
+  if (file_size(part->folder, ROWS_FILE) != length) {
+    return fail_on_damage(error, path.text);
+  }
+  return checkpoint_check_rows(checkpoint, merge->plan, part->folder, 0, length, error);
 }
 
 static bool place_shard(Merge *merge, const char *folder, const RunCheckpoint *checkpoint,
@@ -70,7 +70,7 @@ static bool place_shard(Merge *merge, const char *folder, const RunCheckpoint *c
 }
 
 static char *read_spec_text(const char *folder, Error *error) {
-  return file_read_whole(path_in(folder, SPEC_FILE).text, INT32_MAX, NULL, error);
+  return checkpoint_read_file(folder, SPEC_FILE, &(size_t){0}, error);
 }
 
 // Another version may spell the same plan otherwise.
@@ -96,7 +96,7 @@ static bool add_shard(Merge *merge, const char *folder, Error *error) {
     tally_add(plan, tally_at(plan, merge->sum.tallies, i), tally_at(plan, checkpoint.tallies, i));
   }
   bool placed = place_shard(merge, folder, &checkpoint, error);
-  free(checkpoint.tallies);
+  checkpoint_clear(&checkpoint);
   return placed;
 }
 
@@ -209,7 +209,7 @@ Plan *shards_merge(const char *const *folders, size_t count, const char *out, bo
   }
   free(merge.parts);
   free(merge.spec);
-  free(merge.sum.tallies);
+  checkpoint_clear(&merge.sum);
   plan_free(merged ? NULL : merge.plan);
   return merged ? merge.plan : NULL;
 }

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -36,8 +35,9 @@ bool output_is_finished(const Plan *plan, const char *folder, Shard shard) {
       !checkpoint_read(&checkpoint, plan, folder, &ignored)) {
     return false;
   }
-  free(checkpoint.tallies);
-  return is_shard(&checkpoint, shard);
+  bool is_this_shard = is_shard(&checkpoint, shard);
+  checkpoint_clear(&checkpoint);
+  return is_this_shard;
 }
 
 // Some network file systems cannot lock a folder, which is no reason not to run.
@@ -53,16 +53,33 @@ static bool lock_folder(Output *output, Error *error) {
          FAIL(error, ERROR_CONFLICT, "", "another run is writing to %s", output->folder);
 }
 
+static bool note_spec_checksum(Output *output, Error *error) {
+  size_t length = 0;
+  char *text = file_read(output->folder, SPEC_FILE, &length, error);
+  if (!text) {
+    return false;
+  }
+  output->checkpoint.spec_checksum = checksum_of((Piece){text, length});
+  free(text);
+  return true;
+}
+
+static bool add_overwrite_hint(Error *error) {
+  Error cause = *error;
+  return FAIL(error, cause.kind, "", "%s" OVERWRITE_HINT, cause.message);
+}
+
 static bool resume(Output *output, Shard shard, Error *error) {
   const RunCheckpoint *found = &output->checkpoint;
   if (!plan_check_folder(output->plan, output->folder, error) ||
       !checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
-    Error cause = *error;
-    return FAIL(error, cause.kind, "", "%s" OVERWRITE_HINT, cause.message);
+    return add_overwrite_hint(error);
   }
-  return is_shard(found, shard) ||
-         FAIL(error, ERROR_CONFLICT, "", "%s holds shard %lld/%lld of this run" OVERWRITE_HINT,
-              output->folder, (long long)found->shard.index, (long long)found->shard.count);
+  if (!is_shard(found, shard)) {
+    return FAIL(error, ERROR_CONFLICT, "", "%s holds shard %lld/%lld of this run" OVERWRITE_HINT,
+                output->folder, (long long)found->shard.index, (long long)found->shard.count);
+  }
+  return found->spec_checksum || note_spec_checksum(output, error);
 }
 
 static bool begin(Output *output, Shard shard, Error *error) {
@@ -70,36 +87,47 @@ static bool begin(Output *output, Shard shard, Error *error) {
   if (file_exists(folder, ROWS_FILE) || file_exists(folder, REPORT_FILE)) {
     return FAIL(error, ERROR_CONFLICT, "", "%s holds results already" OVERWRITE_HINT, folder);
   }
-  return checkpoint_start(&output->checkpoint, output->plan, shard, error) &&
-         plan_write_folder(output->plan, folder, error) &&
-         checkpoint_write(&output->checkpoint, output->plan, folder, error);
+  if (!checkpoint_start(&output->checkpoint, output->plan, shard, error) ||
+      !plan_write_folder(output->plan, folder, error) || !note_spec_checksum(output, error)) {
+    return false;
+  }
+  return checkpoint_write(&output->checkpoint, output->plan, folder, error);
 }
 
-// Drops the rows that came after the checkpoint.
-static bool open_rows(Output *output, Error *error) {
-  const Plan *plan = output->plan;
-  bool fresh = output->checkpoint.done == 0;
-  off_t length = fresh ? 0 : checkpoint_rows_length(&output->checkpoint, plan);
-  Path path = path_in(output->folder, ROWS_FILE);
-  struct stat status;
-  if (!fresh && (stat(path.text, &status) != 0 || status.st_size < length)) {
-    return FAIL(error, ERROR_STORAGE, "", "%s has lost rows since the run stopped" OVERWRITE_HINT,
-                path.text);
+static bool fail_on_rows(const Output *output, Error *error) {
+  return fail_on_file(error, "write", path_in(output->folder, ROWS_FILE).text);
+}
+
+// Keeps the first `length` bytes of the rows, and drops any that came after the checkpoint.
+static bool open_rows_at(Output *output, int64_t length, Error *error) {
+  output->rows = file_open(path_in(output->folder, ROWS_FILE).text, "ae", &output->rows_buffer);
+  if (!output->rows || ftruncate(fileno(output->rows), length) != 0) {
+    return fail_on_rows(output, error);
   }
-  if (!(output->rows = file_open(path.text, "ae", &output->rows_buffer)) ||
-      ftruncate(fileno(output->rows), length) != 0) {
-    return fail_on_file(error, "write", path.text);
-  }
-  if (!fresh) {
-    return true;
+  return true;
+}
+
+static bool begin_rows(Output *output, Error *error) {
+  output->checkpoint.rows.length = 0;
+  if (!open_rows_at(output, 0, error)) {
+    return false;
   }
   Csv header = {0};
-  rows_add_header(&header, plan);
+  rows_add_header(&header, output->plan);
   bool written = header.failed
                      ? FAIL_NO_MEMORY(error)
                      : output_add_rows(output, (Piece){header.text, header.length}, error);
   free(header.text);
   return written;
+}
+
+static bool resume_rows(Output *output, Error *error) {
+  const RunCheckpoint *checkpoint = &output->checkpoint;
+  int64_t length = checkpoint_rows_length(checkpoint, output->plan);
+  if (!checkpoint_check_rows(checkpoint, output->plan, output->folder, 0, length, error)) {
+    return add_overwrite_hint(error);
+  }
+  return open_rows_at(output, length, error);
 }
 
 static const uint64_t SECOND = 1000000000;
@@ -113,13 +141,12 @@ bool output_open(Output *output, const Plan *plan, const char *folder, Shard sha
   if (file_exists(folder, SUMMARY_FILE)) {
     return FAIL(error, ERROR_CONFLICT, "", "%s holds a finished run" OVERWRITE_HINT, folder);
   }
-  return (file_exists(folder, CHECKPOINT_FILE) ? resume : begin)(output, shard, error) &&
-         (!plan->keeps_rows || open_rows(output, error));
-}
-
-static bool fail_on_rows(const Output *output, Error *error) {
-  Path path = path_in(output->folder, ROWS_FILE);
-  return fail_on_file(error, "write", path.text);
+  bool was_begun = file_exists(folder, CHECKPOINT_FILE);
+  bool opened = was_begun ? resume(output, shard, error) : begin(output, shard, error);
+  if (!opened || !plan->keeps_rows) {
+    return opened;
+  }
+  return output->checkpoint.done ? resume_rows(output, error) : begin_rows(output, error);
 }
 
 bool output_add_rows(Output *output, Piece rows, Error *error) {
@@ -132,10 +159,19 @@ void output_add_tally(Output *output, size_t condition, const Tally *tally) {
   output->checkpoint.done += tally->trials;
 }
 
+static bool save_rows(Output *output, Error *error) {
+  if (fflush(output->rows) != 0 || fdatasync(fileno(output->rows)) != 0) {
+    return fail_on_rows(output, error);
+  }
+  RunCheckpoint *checkpoint = &output->checkpoint;
+  return block_sums_extend(&checkpoint->rows, path_in(output->folder, ROWS_FILE).text,
+                           checkpoint_rows_length(checkpoint, output->plan), error);
+}
+
 bool output_save(Output *output, Error *error) {
   uint64_t began = uv_hrtime();
-  if (output->rows && (fflush(output->rows) != 0 || fdatasync(fileno(output->rows)) != 0)) {
-    return fail_on_rows(output, error);
+  if (output->rows && !save_rows(output, error)) {
+    return false;
   }
   bool saved = checkpoint_write(&output->checkpoint, output->plan, output->folder, error);
   uint64_t pause = 50 * (uv_hrtime() - began);
@@ -145,6 +181,21 @@ bool output_save(Output *output, Error *error) {
 
 bool output_save_if_due(Output *output, Error *error) {
   return uv_hrtime() < output->next_save || output_save(output, error);
+}
+
+// The summary marks the run as finished, so the checkpoint must vouch for it before it appears.
+static bool publish(Output *output, Error *error) {
+  FileDraft report = {0}, summary = {0};
+  bool published = draft_open(&report, output->folder, REPORT_FILE, error) &&
+                   draft_open(&summary, output->folder, SUMMARY_FILE, error) &&
+                   summary_print(summary.stream, report.stream, output->plan, &output->checkpoint,
+                                 output->paths, error) &&
+                   draft_checksum(&summary, &output->checkpoint.summary_checksum, error) &&
+                   output_save(output, error) && draft_publish(&report, error) &&
+                   draft_publish(&summary, error);
+  draft_discard(&report);
+  draft_discard(&summary);
+  return published;
 }
 
 bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scratch, Error *error) {
@@ -157,9 +208,8 @@ bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scrat
   if (output->paths && !paths_are_finished(output->paths)) {
     return paths_advance(output->paths, nanoseconds, scratch, error);
   }
-  output->finished =
-      output_save(output, error) &&
-      summary_publish(output->folder, output->plan, checkpoint, output->paths, error);
+  // The trials are saved first, in case the disk has no room for the summary.
+  output->finished = output_save(output, error) && publish(output, error);
   return output->finished;
 }
 
@@ -172,7 +222,7 @@ void output_close(Output *output) {
       close(output->lock);
     }
     paths_free(output->paths);
-    free(output->checkpoint.tallies);
+    checkpoint_clear(&output->checkpoint);
     *output = (Output){.finished = output->finished};
   }
 }

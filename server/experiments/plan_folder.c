@@ -1,5 +1,6 @@
 #include "experiments/plan.h"
 
+#include "experiments/checkpoint.h"
 #include "experiments/files.h"
 #include "experiments/spec.h"
 
@@ -7,9 +8,21 @@
 #include <string.h>
 
 Plan *plan_read_folder(const char *folder, Error *error) {
-  Path path = path_in(folder, SPEC_FILE);
-  cJSON *spec = spec_read_file(path.text, error);
-  return spec ? plan_read(spec, NULL, error) : NULL;
+  size_t length = 0;
+  char *text = checkpoint_read_file(folder, SPEC_FILE, &length, error);
+  if (!text) {
+    return NULL;
+  }
+  cJSON *spec = spec_parse(text, length, error);
+  free(text);
+  Plan *plan = spec ? plan_read(spec, NULL, error) : NULL;
+  // The spec was accepted once, so the fault lies in the file and not in the caller's request.
+  if (!plan && error->kind != ERROR_LIMIT) {
+    Error cause = *error;
+    error_set(error, ERROR_STORAGE, "", "%s/" SPEC_FILE " cannot be used: %s", folder,
+              cause.message);
+  }
+  return plan;
 }
 
 static char *spec_text(const Plan *plan) {

@@ -1,7 +1,5 @@
 #include "experiments/reader.h"
 
-#include "experiments/checkpoint.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,39 +10,53 @@ bool reader_open(Reader *reader, Error *error) {
   return reader->plan || (reader->plan = plan_read_folder(reader->folder, error));
 }
 
+static bool is_up_to_date(const Reader *reader) {
+  if (!reader->offsets) {
+    return false;
+  }
+  int64_t done = reader->checkpoint.done;
+  return done == shard_trials(SHARD_WHOLE, reader->plan) || done == checkpoint_peek(reader->folder);
+}
+
 bool reader_catch_up(Reader *reader, Error *error) {
-  if (reader->offsets && (reader->done == shard_trials(SHARD_WHOLE, reader->plan) ||
-                          reader->done == checkpoint_peek(reader->folder))) {
+  if (is_up_to_date(reader)) {
     return true;
   }
-  RunCheckpoint checkpoint;
+  RunCheckpoint *checkpoint = &reader->checkpoint;
+  checkpoint_clear(checkpoint);
+  free(reader->offsets);
+  reader->offsets = NULL;
   if (!reader_open(reader, error) ||
-      !checkpoint_read(&checkpoint, reader->plan, reader->folder, error)) {
+      !checkpoint_read(checkpoint, reader->plan, reader->folder, error)) {
     return false;
   }
   const Plan *plan = reader->plan;
-  free(reader->offsets);
   int64_t *offsets = reader->offsets = malloc((plan->condition_count + 1) * sizeof *offsets);
   if (offsets) {
-    reader->done = checkpoint.done;
-    offsets[0] = checkpoint.header_bytes;
+    offsets[0] = checkpoint->header_bytes;
     for (size_t i = 0; i < plan->condition_count; i++) {
-      offsets[i + 1] = offsets[i] + tally_at(plan, checkpoint.tallies, i)->bytes;
+      offsets[i + 1] = offsets[i] + tally_at(plan, checkpoint->tallies, i)->bytes;
     }
   }
-  free(checkpoint.tallies);
+  free(checkpoint->tallies);
+  checkpoint->tallies = NULL;
   return offsets || FAIL_NO_MEMORY(error);
 }
 
 static size_t bytes_of(const Reader *reader) {
   const Plan *plan = reader->plan;
-  return plan ? plan->bytes + plan->condition_count * sizeof *reader->offsets : 0;
+  if (!plan) {
+    return 0;
+  }
+  size_t blocks = block_sums_count(reader->checkpoint.rows.length);
+  return plan->bytes + plan->condition_count * sizeof *reader->offsets + blocks * sizeof(uint64_t);
 }
 
 static void free_from(Reader **link) {
   for (Reader *reader = NULL; (reader = *link);) {
     *link = reader->next;
     plan_free(reader->plan);
+    checkpoint_clear(&reader->checkpoint);
     free(reader->offsets);
     free(reader);
   }

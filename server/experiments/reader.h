@@ -2,11 +2,11 @@
 // each condition's rows begin. The run may be writing to its folder meanwhile.
 #pragma once
 
-#include "experiments/plan.h"
+#include "experiments/checkpoint.h"
 
 typedef struct Reader {
-  Plan *plan;       // NULL until it is open
-  int64_t done;     // trials that are on disk
+  Plan *plan;               // NULL until it is open
+  RunCheckpoint checkpoint; // as it was last read, but without its tallies
   int64_t *offsets; // in trials.csv, of each condition and of the end; NULL until it has caught up
   struct Reader *next;
   char folder[];

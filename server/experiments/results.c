@@ -3,7 +3,6 @@
 #include "experiments/files.h"
 #include "experiments/rows.h"
 #include "experiments/summary.h"
-#include "maps/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -37,24 +36,27 @@ static bool find_start(const Reader *reader, const ResultsQuery *query, Cursor *
   size_t condition = (size_t)(start->row / plan->trials);
   int64_t first = reader->offsets[condition];
   start->byte = start->row % plan->trials == 0 ? first : start->byte;
-  return start->row >= reader->done ||
+  return start->row >= reader->checkpoint.done ||
          (start->byte >= first && start->byte < reader->offsets[condition + 1]) ||
          !plan->keeps_rows || refuse_cursor(error);
 }
 
-static bool write_rows(JsonWriter *writer, const Reader *reader, FILE *file, Cursor *at,
-                       int64_t limit, Error *error) {
+static bool read_rows(JsonWriter *writer, const Reader *reader, FILE *file, Cursor *at,
+                      int64_t limit, Error *error) {
   const Plan *plan = reader->plan;
   if (fseeko(file, at->byte - 1, SEEK_SET) != 0 || fgetc(file) != '\n') {
     return refuse_cursor(error);
   }
   char *line = NULL;
   size_t capacity = 0;
-  ssize_t length = 0;
+  bool whole = true;
   Condition condition;
-  for (int64_t count = 0;
-       count < limit && at->row < reader->done && (length = getline(&line, &capacity, file)) > 0;
-       count++) {
+  for (int64_t count = 0; count < limit && at->row < reader->checkpoint.done; count++) {
+    ssize_t length = getline(&line, &capacity, file);
+    if (length <= 0 || line[length - 1] != '\n') {
+      whole = fail_on_damage(error, path_in(reader->folder, ROWS_FILE).text);
+      break;
+    }
     if (count == 0 || at->row % plan->trials == 0) {
       plan_condition(plan, (size_t)(at->row / plan->trials), &condition);
     }
@@ -65,7 +67,23 @@ static bool write_rows(JsonWriter *writer, const Reader *reader, FILE *file, Cur
     *at = (Cursor){at->row + 1, at->byte + length};
   }
   free(line);
-  return length >= 0 || FAIL(error, ERROR_STORAGE, "", ROWS_FILE " has lost rows");
+  return whole;
+}
+
+static bool write_rows(JsonWriter *writer, const Reader *reader, Cursor *at, int64_t limit,
+                       Error *error) {
+  Path path = path_in(reader->folder, ROWS_FILE);
+  FILE *file = fopen(path.text, "rbe");
+  if (!file) {
+    return fail_on_file(error, "read", path.text);
+  }
+  int64_t from = at->byte - 1;
+  bool read = read_rows(writer, reader, file, at, limit, error);
+  fclose(file);
+  // This comes even after a failure, since damage can make a right cursor look wrong.
+  bool whole = checkpoint_check_rows(&reader->checkpoint, reader->plan, reader->folder, from,
+                                     at->byte, error);
+  return read && whole;
 }
 
 static bool write_page(JsonWriter *writer, const Reader *reader, Cursor *at, int64_t limit,
@@ -73,14 +91,8 @@ static bool write_page(JsonWriter *writer, const Reader *reader, Cursor *at, int
   bool written = true;
   rows_write_columns(json_at(writer, "columns"), reader->plan);
   json_open_list(json_at(writer, "rows"));
-  if (reader->plan->keeps_rows && at->row < reader->done) {
-    Path path = path_in(reader->folder, ROWS_FILE);
-    FILE *file = fopen(path.text, "rbe");
-    written = file ? write_rows(writer, reader, file, at, limit, error)
-                   : fail_on_file(error, "read", path.text);
-    if (file) {
-      fclose(file);
-    }
+  if (reader->plan->keeps_rows && at->row < reader->checkpoint.done) {
+    written = write_rows(writer, reader, at, limit, error);
   }
   json_close_list(writer);
   return written;
@@ -92,18 +104,18 @@ static bool write_summary_so_far(JsonWriter *writer, const Reader *reader, Error
     return false;
   }
   summary_write(writer, reader->plan, &checkpoint);
-  free(checkpoint.tallies);
+  checkpoint_clear(&checkpoint);
   return true;
 }
 
-static bool write_summary(JsonWriter *writer, const Reader *reader, Error *error) {
-  if (reader->done < shard_trials(SHARD_WHOLE, reader->plan) ||
-      !file_exists(reader->folder, SUMMARY_FILE)) {
+static bool write_summary(JsonWriter *writer, const Reader *reader, const ResultsQuery *query,
+                          Error *error) {
+  bool has_all_trials = reader->checkpoint.done == shard_trials(SHARD_WHOLE, reader->plan);
+  if (!query->is_finished && !(has_all_trials && file_exists(reader->folder, SUMMARY_FILE))) {
     return write_summary_so_far(writer, reader, error);
   }
-  Path path = path_in(reader->folder, SUMMARY_FILE);
   size_t length = 0;
-  char *text = file_read_whole(path.text, INT32_MAX, &length, error);
+  char *text = checkpoint_read_file(reader->folder, SUMMARY_FILE, &length, error);
   if (!text) {
     return false;
   }
@@ -116,11 +128,12 @@ bool results_write(JsonWriter *writer, Reader *reader, const ResultsQuery *query
   Cursor at;
   json_open_object(writer);
   if (!reader_catch_up(reader, error) || !find_start(reader, query, &at, error) ||
-      (query->with_summary && !write_summary(json_at(writer, "summary"), reader, error)) ||
+      (query->with_summary && !write_summary(json_at(writer, "summary"), reader, query, error)) ||
       !write_page(writer, reader, &at, query->limit, error)) {
     return false;
   }
-  int64_t rows = query->is_running ? shard_trials(SHARD_WHOLE, reader->plan) : reader->done;
+  int64_t rows =
+      query->is_running ? shard_trials(SHARD_WHOLE, reader->plan) : reader->checkpoint.done;
   char next[48];
   snprintf(next, sizeof next, "%" PRId64 "-%" PRId64, at.row, at.byte);
   json_string(json_at(writer, "next"), reader->plan->keeps_rows && at.row < rows ? next : NULL);

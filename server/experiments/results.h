@@ -8,7 +8,8 @@ typedef struct {
   int64_t condition;
   int64_t limit;
   bool with_summary;
-  bool is_running; // as it was before the folder is read, so that no late row is missed
+  // As they were before the folder is read, so that no late row is missed.
+  bool is_running, is_finished;
 } ResultsQuery;
 
 // The results of experiment.results and experiment.trial.

@@ -6,7 +6,6 @@
 #include "experiments/indent.h"
 #include "experiments/interval.h"
 #include "experiments/report.h"
-#include "maps/text.h"
 #include "json/reader.h"
 
 #include <stdlib.h>
@@ -159,7 +158,7 @@ void summary_write(JsonWriter *writer, const Plan *plan, const RunCheckpoint *ch
   write_tail(writer, NULL);
 }
 
-static void pour(JsonWriter *writer, FILE *report, Indenter *summary) {
+static void print_part(JsonWriter *writer, FILE *report, Indenter *summary) {
   if (!writer->failed) {
     report_add(report, writer->text, writer->length);
     indent_json(summary, writer->text, writer->length);
@@ -167,44 +166,38 @@ static void pour(JsonWriter *writer, FILE *report, Indenter *summary) {
   writer->length = 0;
 }
 
-bool summary_publish(const char *folder, const Plan *plan, const RunCheckpoint *checkpoint,
-                     const Paths *paths, Error *error) {
+bool summary_print(FILE *summary, FILE *report, const Plan *plan, const RunCheckpoint *checkpoint,
+                   const Paths *paths, Error *error) {
   enum { PART_BYTES = 1 << 16 };
-  FileDraft report = {0}, summary = {0};
-  bool written = draft_open(&report, folder, REPORT_FILE, error) &&
-                 draft_open(&summary, folder, SUMMARY_FILE, error);
-  if (written) {
-    JsonWriter writer = {0};
-    Indenter indenter = {summary.stream};
-    report_begin(report.stream);
-    write_head(&writer, plan, checkpoint);
-    for (size_t i = 0; i < plan->condition_count; i++) {
-      write_condition(&writer, plan, i, tally_at(plan, checkpoint->tallies, i));
-      if (writer.length > PART_BYTES) {
-        pour(&writer, report.stream, &indenter);
-      }
+  JsonWriter writer = {0};
+  Indenter indenter = {summary};
+  report_begin(report);
+  write_head(&writer, plan, checkpoint);
+  for (size_t i = 0; i < plan->condition_count; i++) {
+    write_condition(&writer, plan, i, tally_at(plan, checkpoint->tallies, i));
+    if (writer.length > PART_BYTES) {
+      print_part(&writer, report, &indenter);
     }
-    write_tail(&writer, paths);
-    pour(&writer, report.stream, &indenter);
-    report_end(report.stream);
-    written = (!writer.failed || FAIL_NO_MEMORY(error)) && draft_publish(&report, error) &&
-              draft_publish(&summary, error);
-    json_writer_free(&writer);
   }
-  draft_discard(&report);
-  draft_discard(&summary);
-  return written;
+  write_tail(&writer, paths);
+  print_part(&writer, report, &indenter);
+  report_end(report);
+  bool failed = writer.failed;
+  json_writer_free(&writer);
+  return !failed || FAIL_NO_MEMORY(error);
 }
 
 cJSON *summary_read(const char *folder, Error *error) {
-  Path path = path_in(folder, SUMMARY_FILE);
   size_t length = 0;
-  char *text = file_read_whole(path.text, INT32_MAX, &length, error);
-  // hebbd wrote this file itself, and it may hold more values than json_parse takes from others.
-  cJSON *summary = text ? cJSON_ParseWithLength(text, length) : NULL;
-  if (text && !summary) {
-    error_set(error, ERROR_STORAGE, "", "%s is damaged, or too large for memory", path.text);
+  char *text = checkpoint_read_file(folder, SUMMARY_FILE, &length, error);
+  if (!text) {
+    return NULL;
   }
+  // hebbd wrote this file itself, and it may hold more values than json_parse takes from others.
+  cJSON *summary = cJSON_ParseWithLength(text, length);
   free(text);
+  if (!summary) {
+    (void)FAIL_NO_MEMORY(error);
+  }
   return summary;
 }

@@ -49,6 +49,7 @@ WALK = {
     "experiment.results": ("experiment", SEE),
     "experiment.trial": ("experiment", SEE, {"condition": 0, "trial": 0}),
     "experiment.cancel": ("experiment", CHANGE),
+    "experiment.resume": ("experiment", CHANGE),
     "experiment.delete": ("experiment", CHANGE),
     "map.put": (None, MEMBERS, {"name": "mine", "map": ROOM, "replace": True}),
     "map.convert": (None, MEMBERS, {"map": ROOM}),

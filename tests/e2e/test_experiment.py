@@ -2,10 +2,12 @@
 
 import json
 import random
+import resource
+import shutil
 import time
 
 import pytest
-from daemon import ROOT, eventually, hebbd
+from daemon import ROOT, RpcError, eventually, hebbd
 from experiments import LONG, QUICK, SHORT_MAZE, files_of, rows_of, run, summary_of
 from lab import ROOM, enrol
 
@@ -210,6 +212,109 @@ def test_an_experiment_outlives_restarts_and_a_backup(start_daemon, tmp_path):
         with daemon.connect() as client:
             finish(client, experiment)
         assert files_of(folder_of(daemon, experiment)) == files_of(tmp_path / "whole")
+
+
+@pytest.mark.threads
+def test_an_experiment_resumes_after_each_kind_of_stop_with_the_same_bytes(start_daemon, tmp_path):
+    daemon = start_daemon("--threads", 1)
+    token = enrol(daemon, "ann")
+    with daemon.connect(token) as ann:
+        experiment = start(ann, LONG)
+        place = {"experiment": experiment}
+        for call in [ann.send(f"experiment.{verb}", **place) for verb in ["cancel", "resume"] * 3]:
+            ann.result(call)
+        done = ann.call("experiment.cancel", **place)["done"]
+    daemon.kill()
+
+    daemon = start_daemon("--threads", 1)
+    with daemon.connect() as owner, daemon.connect(token) as ann:
+        for quotas in [{"disk_bytes": 1}, {"disk_bytes": 1 << 30, "memory_bytes": 1}]:
+            owner.call("user.set", name="ann", quotas=quotas)
+            assert ann.refusal("experiment.resume", **place).kind == "limit"
+            assert status(ann, experiment)["state"] == "cancelled"
+        little = ann.call("user.get")["usage"]["disk_bytes"] + 20_000
+        owner.call("user.set", name="ann", quotas={"disk_bytes": little, "memory_bytes": 1 << 30})
+        assert ann.call("experiment.resume", **place)["done"] >= done
+        assert "disk" in eventually(lambda: status(ann, experiment)["error"])
+        owner.call("user.set", name="ann", quotas={"disk_bytes": 1 << 30})
+        assert ann.call("experiment.resume", **place)["error"] is None
+        finish(ann, experiment)
+        assert ann.call("experiment.resume", **place)["state"] == "finished"
+    run(tmp_path / "whole", LONG)
+    assert files_of(folder_of(daemon, experiment)) == files_of(tmp_path / "whole")
+
+
+def limit_file_size(daemon, size):
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+def test_a_cancel_on_a_full_disk_outlives_a_restart(start_daemon):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        experiment = start(client, ENDLESS)
+        place = {"experiment": experiment}
+        eventually(lambda: status(client, experiment)["done"])
+        limit_file_size(daemon, 0)
+        cancelled = client.call("experiment.cancel", **place)
+        assert cancelled["done"] == results(client, experiment)["summary"]["done"]
+        assert client.refusal("experiment.resume", **place).kind == "storage"
+        assert status(client, experiment)["state"] == cancelled["state"] == "cancelled"
+    daemon.kill()
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        assert status(client, experiment)["state"] == "cancelled"
+        client.call("experiment.resume", **place)
+    daemon.kill()
+    with start_daemon().connect() as client:
+        assert status(client, experiment)["state"] == "running"
+
+
+def test_a_cancel_that_cannot_be_stored_does_not_show_as_done(daemon, client):
+    experiment = start(client, ENDLESS)
+    for name in [".entry.json.new", "cancelled"]:
+        (folder_of(daemon, experiment) / name).mkdir()
+    assert client.refusal("experiment.cancel", experiment=experiment).kind == "storage"
+    assert status(client, experiment)["state"] == "failed"
+
+
+def test_a_damaged_file_gives_what_was_written_or_a_storage_error(start_daemon):
+    def answers(client, experiment):
+        yield status(client, experiment) | {"experiment": None}
+        yield client.call("experiment.trial", experiment=experiment, condition=1, trial=2)
+        yield results(client, experiment, limit=0)["summary"]
+        yield all_rows(client, experiment, limit=700)
+
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        first = finish(client, start(client, QUICK, trials=300))
+        written = list(answers(client, first))
+    daemon.stop()
+    dice, copies = random.Random(1), {}
+    for name in [
+        "entry.json",
+        "resolved-spec.json",
+        "checkpoint.bin",
+        "trials.csv",
+        "summary.json",
+    ]:
+        for attempt in range(10):
+            copy = f"{int(first, 16) + len(copies) + 1:016x}"
+            copies[copy] = name
+            path = shutil.copytree(folder_of(daemon, first), folder_of(daemon, copy)) / name
+            data = bytearray(path.read_bytes())
+            data[dice.randrange(len(data))] ^= 1 << dice.randrange(4)
+            path.write_bytes(data if attempt else data[: len(data) // 2])
+    noticed = set()
+    with start_daemon().connect() as client:
+        for copy, name in copies.items():
+            try:
+                assert all(map(lambda a, b: a == b, answers(client, copy), written))
+                assert name == "entry.json"  # where a blank may become another blank
+            except RpcError as error:
+                assert error.kind == "storage" and name in error.message
+                noticed.add(name)
+            client.call("experiment.delete", experiment=copy)
+    assert noticed == set(names)
 
 
 def test_a_damaged_experiment_fails_alone(start_daemon):

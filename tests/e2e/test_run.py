@@ -4,6 +4,7 @@ import json
 import math
 import random
 import resource
+import shutil
 import signal
 import statistics
 import subprocess
@@ -123,14 +124,18 @@ def test_summaries_alone_are_the_same_summaries(quick, tmp_path):
     assert summary_of(tmp_path / "out")["conditions"] == summary_of(quick)["conditions"]
 
 
-def test_a_folder_from_before_a_parameter_or_a_measure_was_added_still_merges(tmp_path):
-    for index in range(2):
-        run(tmp_path / f"s{index}", QUICK | {"measures": ["agreement"]}, "--shard", f"{index}/2")
-    older = json.loads((tmp_path / "s0/resolved-spec.json").read_text())
-    del older["params"]["yaw_noise"]
-    save(tmp_path / "s0/resolved-spec.json", older)
-    hebbd("merge", "s0", "s1", "--out", "merged", cwd=tmp_path)
-    assert list(rows_of(tmp_path / "merged")[0])[-3:] == ["outcome", "agreement", "hash"]
+@pytest.mark.parametrize(
+    "sample", sorted(ROOT.glob("tests/formats/*/data/experiments/*")), ids=lambda path: path.name
+)
+def test_a_folder_of_an_earlier_release_merges_and_resumes(tmp_path, sample):
+    hebbd("merge", sample, "--out", tmp_path / "merged")
+    unfinished = shutil.copytree(sample, tmp_path / "unfinished")
+    (unfinished / "summary.json").unlink()
+    hebbd("run", sample / "summary.json", "--out", unfinished)
+    hebbd("run", sample / "summary.json", "--out", tmp_path / "again")
+    for name in ["merged", "unfinished", "again"]:
+        assert rows_of(tmp_path / name) == rows_of(sample)
+        assert summary_of(tmp_path / name)["conditions"] == summary_of(sample)["conditions"]
 
 
 def test_names_stay_text(tmp_path):
@@ -222,6 +227,10 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path, how):
     with (out / "trials.csv").open("a") as rows:
         rows.write("random,half a r")
     assert "another spec" in run(out, spec, "--set", "sound_noise=1", check=False).stderr
+    rows = (out / "trials.csv").read_text()
+    (out / "trials.csv").write_text(rows.replace("timeout", "success", 1))
+    assert "trials.csv is damaged" in run(out, spec, check=False).stderr
+    (out / "trials.csv").write_text(rows)
     assert "Resuming after" in run(out, spec).stderr
     run(tmp_path / "whole", spec, "--seed", summary_of(out)["seed"])
     assert files_of(out) == files_of(tmp_path / "whole")
@@ -271,8 +280,10 @@ def test_merge_names_the_shard_at_fault(tmp_path):
     assert "half is foreign" in refusal("a", "half", "c")
     assert "nowhere holds no shard" in refusal("a", "b", "c", "nowhere")
     assert "a is a shard" in refusal("a", "b", "c", "--overwrite", out="./a")
-    (tmp_path / "c/trials.csv").write_text("cut short\n")
-    assert "c/trials.csv has been changed" in refusal("a", "b", "c")
+    rows = (tmp_path / "c/trials.csv").read_text()
+    for changed in [rows.replace("success", "timeout", 1), rows[:-9]]:
+        (tmp_path / "c/trials.csv").write_text(changed)
+        assert "c/trials.csv is damaged" in refusal("a", "b", "c")
     checkpoint = bytearray((tmp_path / "b/checkpoint.bin").read_bytes())
     checkpoint[-1] ^= 1
     (tmp_path / "b/checkpoint.bin").write_bytes(checkpoint)

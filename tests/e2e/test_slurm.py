@@ -25,6 +25,7 @@ SlurmdPidFile={folder}/slurmd.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
+MaxArraySize=4
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
@@ -84,7 +85,7 @@ def slurm():
 
 def has_saved_trials(shard):
     checkpoint = shard / "checkpoint.bin"
-    return checkpoint.exists() and checkpoint.stat().st_size > 100
+    return checkpoint.exists() and checkpoint.stat().st_size > 200
 
 
 @pytest.mark.heavy
@@ -120,6 +121,37 @@ def test_the_same_command_makes_up_for_a_task_that_never_ran(slurm, tmp_path):
     slurm.wait_for_all_jobs()
     run(tmp_path / "whole", QUICK)
     assert files_of(out) == files_of(tmp_path / "whole")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("name", "shards", "options", "log"),
+    [("10%noise %j%%", 6, ["--", "--array=0-5%3"], "4+1.log"), ("back\\slash%a", 2, [], "all.log")],
+)
+def test_any_folder_and_more_shards_than_an_array_holds(
+    slurm, tmp_path, name, shards, options, log
+):
+    out = tmp_path / name
+    run(out, QUICK, "--slurm", shards, *options, env=slurm.env)
+    slurm.wait_for_all_jobs()
+    run(tmp_path / "whole", QUICK)
+    assert files_of(out) == files_of(tmp_path / "whole")
+    assert "Seed 7" in (out / "merge.log").read_text()
+    assert "Seed 7" in (out / "shards" / log).read_text()
+
+
+def test_the_arrays_are_taken_back_if_a_later_job_is_refused(tmp_path):
+    sbatch = 'echo "$@" >>calls; case "$*" in *" 1001") exit 1;; esac; echo 41'
+    for name, text in {"sbatch": sbatch, "scancel": 'echo "$@" >cancelled'}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\ncd {tmp_path}\n{text}\n")
+        (tmp_path / name).chmod(0o755)
+    options = ["--slurm", 1200, "--", "-a", "0-1199%60"]
+    done = run(tmp_path / "out", QUICK, *options, env={"PATH": str(tmp_path)}, check=False)
+    assert "did not take the job" in done.stderr
+    first, second = (tmp_path / "calls").read_text().splitlines()
+    assert "--array=0-1000%50 " in first and "--array=0-198%9 " in second
+    assert (tmp_path / "cancelled").read_text() == "41\n"
+    assert not list((tmp_path / "out").iterdir())
 
 
 def test_nothing_is_submitted_for_a_faulty_spec_or_without_slurm(tmp_path):
