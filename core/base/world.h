@@ -17,6 +17,9 @@ typedef struct {
   const Controller *controller;
   const void *map; // of the world's own type, and outlives the model; NULL for one it makes itself
   Settings settings;
+  // The text that the controller was compiled from, which only the layers above look into. It
+  // outlives the model, and is NULL for a built-in controller.
+  struct SharedRule *rule;
 } Spec;
 
 // The first member of each world's own model type.

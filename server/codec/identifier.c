@@ -40,3 +40,9 @@ uint64_t seed_draw(void) {
   randombytes_buf(&bits, sizeof bits);
   return bits & SEED_MAX;
 }
+
+void digest_text(const char *text, size_t length, char digest[DIGEST_TEXT_SIZE]) {
+  unsigned char hash[DIGEST_TEXT_SIZE / 2];
+  crypto_generichash(hash, sizeof hash, (const unsigned char *)text, length, NULL, 0);
+  sodium_bin2hex(digest, DIGEST_TEXT_SIZE, hash, sizeof hash);
+}

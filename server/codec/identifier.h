@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -17,3 +18,8 @@ int64_t identifier_next(int64_t *last);
 
 // A seed that nobody chose.
 uint64_t seed_draw(void);
+
+enum { DIGEST_TEXT_SIZE = 33 };
+
+// Names a text by its contents, in hex. No two texts that anyone can find have the same.
+void digest_text(const char *text, size_t length, char digest[DIGEST_TEXT_SIZE]);

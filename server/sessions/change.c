@@ -37,21 +37,23 @@ static void carry_settings(Spec *to, const Settings *from, const Settings *defau
   }
 }
 
-static bool switch_controller(Spec *spec, const Simulation *simulation, const char *name,
-                              Error *error) {
+// Starts `recipe` as the simulation's own, but for the controller if one is given.
+static bool carry_recipe(Recipe *recipe, const Simulation *simulation, const cJSON *controller,
+                         Error *error) {
   const Spec *before = &simulation->model->spec;
   Map *map = simulation->shared->map;
-  const Controller *controller = controller_named(before->world, name, error);
+  if (!controller) {
+    bool started = recipe_start_like(recipe, before, map, error);
+    recipe->spec.settings = before->settings;
+    return started;
+  }
   Recipe old = {0};
-  Recipe new = {0};
-  bool switched = controller && recipe_start(&old, before->world, before->controller, map, error) &&
-                  recipe_start(&new, before->world, controller, map, error);
+  bool switched = recipe_start_like(&old, before, map, error) &&
+                  recipe_start_json(recipe, before->world, controller, map, error);
   if (switched) {
-    *spec = new.spec;
-    carry_settings(spec, &before->settings, &old.spec.settings);
+    carry_settings(&recipe->spec, &before->settings, &old.spec.settings);
   }
   recipe_clear(&old);
-  recipe_clear(&new);
   return switched;
 }
 
@@ -69,7 +71,7 @@ static bool check_live(const Settings *settings, const Settings *before, Error *
 }
 
 static bool same_spec(const Spec *a, const Spec *b) {
-  bool same = a->controller == b->controller;
+  bool same = have_same_controller(a, b);
   for (size_t i = 0; same && i < a->settings.count; i++) {
     same = a->settings.items[i].value == b->settings.items[i].value;
   }
@@ -79,17 +81,22 @@ static bool same_spec(const Spec *a, const Spec *b) {
 static bool resolve_spec(JsonWriter *writer, const Simulation *simulation, const cJSON *request,
                          bool live_only, Error *error) {
   const Spec *before = &simulation->model->spec;
-  const char *name = json_text(request, "controller");
-  Spec spec = *before;
-  bool resolved = (!name || switch_controller(&spec, simulation, name, error)) &&
-                  settings_read_json(&spec.settings, json_member(request, "params"), error) &&
-                  (!live_only || check_live(&spec.settings, &before->settings, error));
-  if (resolved && !same_spec(&spec, before)) {
-    recipe_write_members(writer, &spec);
+  Recipe recipe = {0};
+  Spec *spec = &recipe.spec;
+  bool resolved = carry_recipe(&recipe, simulation, json_member(request, "controller"), error) &&
+                  settings_read_json(&spec->settings, json_member(request, "params"), error) &&
+                  (!live_only || check_live(&spec->settings, &before->settings, error));
+  if (resolved && !same_spec(spec, before)) {
+    if (have_same_controller(spec, before)) {
+      recipe_write_brief(writer, spec);
+    } else {
+      recipe_write_members(writer, spec);
+    }
     if (!live_only && simulation->state->status == EPISODE_TRUNCATED) {
       json_boolean(json_at(writer, "prolong"), true);
     }
   }
+  recipe_clear(&recipe);
   return resolved;
 }
 
@@ -124,8 +131,14 @@ static void prolong(Simulation *changed) {
 // The same moment under another model. What the new one has and the old one lacks starts fresh.
 static bool remodel(Simulation *changed, const Simulation *simulation, const cJSON *change,
                     Error *error) {
+  if (agent_has_diverged(&simulation->model->agent, simulation->state)) {
+    return FAIL(error, ERROR_EPISODE_ENDED, "",
+                "the rule has diverged, so its state cannot be carried over; fork at an earlier "
+                "tick, or reset the session first");
+  }
   Recipe recipe = {0};
-  bool made = recipe_read(&recipe, change, simulation->shared->map, error) &&
+  bool made = recipe_read_brief(&recipe, change, simulation->shared->rule, simulation->shared->map,
+                                error) &&
               simulation_start(changed, simulation->shared->models, &recipe,
                                (uint64_t)simulation->state->seed, error);
   recipe_clear(&recipe);

@@ -34,9 +34,7 @@ static Chunk *add_new(Chunks *chunks, size_t bytes, size_t inside, Budget *budge
 }
 
 bool chunks_add_checkpoint(Chunks *chunks, Checkpoint *checkpoint, Budget *budget) {
-  Chunk *chunk = checkpoint
-                     ? add_new(chunks, checkpoint->state_size + strlen(checkpoint->spec), 0, budget)
-                     : NULL;
+  Chunk *chunk = checkpoint ? add_new(chunks, checkpoint_size(checkpoint), 0, budget) : NULL;
   if (!chunk) {
     free(checkpoint);
     return false;

@@ -12,7 +12,7 @@ bool models_start(Models *models, Simd simd, size_t memory_limit, Error *error) 
 }
 
 static size_t bytes_of(const SharedModel *shared) {
-  return shared->model->bytes + shared->map->bytes;
+  return shared->model->bytes + shared->map->bytes + (shared->rule ? shared->rule->bytes : 0);
 }
 
 static void destroy(SharedModel *shared) {
@@ -20,6 +20,7 @@ static void destroy(SharedModel *shared) {
     shared->model->spec.world->model_destroy((Model *)shared->model);
   }
   map_release(shared->map);
+  shared_rule_release(shared->rule);
   free(shared->key);
   free(shared);
 }
@@ -52,7 +53,7 @@ static char *key_of(const Recipe *recipe, size_t *spec_offset) {
   json_string(&key, recipe->map->digest);
   *spec_offset = key.length + 1;
   json_open_object(&key);
-  recipe_write_members(&key, &recipe->spec);
+  recipe_write_brief(&key, &recipe->spec);
   json_close_object(&key);
   return json_take(&key);
 }
@@ -84,6 +85,7 @@ static SharedModel *enter(Models *models, SharedModel *made, Error *error) {
 static SharedModel *make(SharedModel *made, const Recipe *recipe, Error *error) {
   Models *models = made->models;
   made->map = map_hold(recipe->map);
+  made->rule = shared_rule_hold(recipe->spec.rule);
   made->observation = readout_find(&recipe->spec, "observation");
   made->outcome = readout_find(&recipe->spec, "outcome");
   if (!(made->model = recipe->spec.world->model_create(&recipe->spec, models->simd, error))) {

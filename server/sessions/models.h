@@ -11,7 +11,8 @@
 typedef struct SharedModel {
   const Model *model;
   Map *map;
-  const char *spec; // as JSON, with every parameter resolved
+  SharedRule *rule; // or NULL
+  const char *spec; // as JSON in the brief form, with every parameter resolved
   const Readout *observation, *outcome;
 
   struct Models *models;

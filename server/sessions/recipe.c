@@ -79,11 +79,86 @@ bool recipe_start(Recipe *recipe, const World *world, const Controller *controll
   return true;
 }
 
-bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error) {
+static bool is_of_some_world(const char *name) {
+  for (const World *const *world = worlds; *world; world++) {
+    Settings settings = {0};
+    settings_add(&settings, (*world)->params);
+    if (settings_find(&settings, name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A rule may give defaults for both worlds, so only a name that neither has is a mistake.
+static bool check_world_params(const World *world, const Controller *controller, Error *error) {
+  for (const ParamDefault *given = controller->defaults; given && given->name; given++) {
+    if (is_of_some_world(given->name)) {
+      continue;
+    }
+    Settings settings = {0};
+    settings_add(&settings, world->params);
+    Suggestion suggestion = {.typed = given->name};
+    for (size_t i = 0; i < settings.count; i++) {
+      suggestion_offer(&suggestion, settings.items[i].param->name);
+    }
+    return FAIL(error, ERROR_INVALID, "controller",
+                "the rule's world_params name \"%.80s\", which no world has%s", given->name,
+                suggestion_text(&suggestion));
+  }
+  return true;
+}
+
+// Takes a hold of its own on the rule.
+static bool start_with_rule(Recipe *recipe, const World *world, SharedRule *rule, Map *map,
+                            Error *error) {
+  if (!controller_check(world, rule->controller, error) ||
+      !check_world_params(world, rule->controller, error) ||
+      !recipe_start(recipe, world, rule->controller, map, error)) {
+    return false;
+  }
+  recipe->spec.rule = shared_rule_hold(rule);
+  return true;
+}
+
+bool recipe_start_json(Recipe *recipe, const World *world, const cJSON *controller, Map *map,
+                       Error *error) {
+  const char *name = cJSON_GetStringValue(controller);
+  const char *source = name ? library_rule_source(name) : NULL;
+  if (!controller || (name && !source)) {
+    const Controller *built_in = controller_named(world, name, error);
+    return built_in && recipe_start(recipe, world, built_in, map, error);
+  }
+  SharedRule *rule =
+      source ? shared_rule_parse(source, NULL, error) : shared_rule_read(controller, error);
+  bool started = rule && start_with_rule(recipe, world, rule, map, error);
+  shared_rule_release(rule);
+  return started;
+}
+
+bool recipe_start_like(Recipe *recipe, const Spec *spec, Map *map, Error *error) {
+  if (spec->rule) {
+    return start_with_rule(recipe, spec->world, spec->rule, map, error);
+  }
+  return recipe_start(recipe, spec->world, spec->controller, map, error);
+}
+
+static bool names_rule(const cJSON *controller, const SharedRule *rule) {
+  const char *digest = cJSON_IsObject(controller) ? json_text(controller, "digest") : NULL;
+  return digest && rule && strcmp(digest, rule->digest) == 0;
+}
+
+bool recipe_read_brief(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
+                       Error *error) {
   const World *world = world_named(json_text(object, "world"), error);
-  const char *name = json_text(object, "controller");
-  const Controller *controller = world ? controller_named(world, name, error) : NULL;
-  if (!controller || !recipe_start(recipe, world, controller, map, error)) {
+  if (!world) {
+    return false;
+  }
+  const cJSON *controller = json_member(object, "controller");
+  bool started = names_rule(controller, known)
+                     ? start_with_rule(recipe, world, known, map, error)
+                     : recipe_start_json(recipe, world, controller, map, error);
+  if (!started) {
     return false;
   }
   if (!settings_read_json(&recipe->spec.settings, json_member(object, "params"), error)) {
@@ -93,13 +168,49 @@ bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error) {
   return true;
 }
 
-void recipe_write_members(JsonWriter *writer, const Spec *spec) {
+bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error) {
+  return recipe_read_brief(recipe, object, NULL, map, error);
+}
+
+void controller_write_json(JsonWriter *writer, const Spec *spec) {
+  if (spec->rule) {
+    json_raw(writer, spec->rule->json, strlen(spec->rule->json));
+  } else {
+    json_string(writer, spec->controller->name);
+  }
+}
+
+static void write_members(JsonWriter *writer, const Spec *spec, bool is_brief) {
   json_string(json_at(writer, "world"), spec->world->name);
-  json_string(json_at(writer, "controller"), spec->controller->name);
+  if (is_brief && spec->rule) {
+    json_open_object(json_at(writer, "controller"));
+    json_string(json_at(writer, "digest"), spec->rule->digest);
+    json_close_object(writer);
+  } else {
+    controller_write_json(json_at(writer, "controller"), spec);
+  }
   settings_write_json(json_at(writer, "params"), &spec->settings);
 }
 
+void recipe_write_members(JsonWriter *writer, const Spec *spec) {
+  write_members(writer, spec, false);
+}
+
+void recipe_write_brief(JsonWriter *writer, const Spec *spec) {
+  write_members(writer, spec, true);
+}
+
+bool have_same_controller(const Spec *a, const Spec *b) {
+  if (a->rule && b->rule) {
+    return strcmp(a->rule->digest, b->rule->digest) == 0;
+  }
+  return a->controller == b->controller;
+}
+
 void recipe_clear(Recipe *recipe) {
+  if (recipe->map) {
+    shared_rule_release(recipe->spec.rule);
+  }
   map_release(recipe->map);
   recipe->map = NULL;
 }

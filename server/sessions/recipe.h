@@ -1,7 +1,8 @@
-// A recipe is a Spec that holds its map: all that a model is made from.
+// A recipe is a Spec that holds its map, and its rule if it has one: all that a model is made from.
 #pragma once
 
 #include "maps/maps.h"
+#include "sessions/shared_rule.h"
 #include "json/writer.h"
 
 typedef struct {
@@ -17,8 +18,26 @@ const Controller *controller_named(const World *world, const char *name, Error *
 // map's.
 bool recipe_start(Recipe *recipe, const World *world, const Controller *controller, Map *map,
                   Error *error);
+// The same for a controller as JSON gives it: NULL for the default, the name of a built-in
+// controller or of a rule in the library, or {"source": TEXT}.
+bool recipe_start_json(Recipe *recipe, const World *world, const cJSON *controller, Map *map,
+                       Error *error);
+// The same for the controller of another spec.
+bool recipe_start_like(Recipe *recipe, const Spec *spec, Map *map, Error *error);
 // Reads the members "world", "controller" and "params" of `object`.
 bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error);
 // Writes those three members, with every parameter resolved.
 void recipe_write_members(JsonWriter *writer, const Spec *spec);
+
+// The brief form is for where the rule's text is at hand anyway. It gives a rule as {"digest":
+// TEXT}.
+void recipe_write_brief(JsonWriter *writer, const Spec *spec);
+// Reads either form. `known` is the rule that a digest may stand for, or NULL.
+bool recipe_read_brief(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
+                       Error *error);
+
+// Writes the controller alone, as recipe_start_json reads it.
+void controller_write_json(JsonWriter *writer, const Spec *spec);
+bool have_same_controller(const Spec *a, const Spec *b);
+
 void recipe_clear(Recipe *recipe);

@@ -51,19 +51,28 @@ bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, 
          model->spec.world->refresh(model, simulation->state, error);
 }
 
-static SharedModel *model_of_spec(Models *models, Map *map, const char *spec, Error *error) {
-  SharedModel *shared = models_find(models, map, spec);
-  if (shared) {
-    return shared;
+static bool read_recipe(Recipe *recipe, Map *map, const Checkpoint *checkpoint, Error *error) {
+  SharedRule *rule = NULL;
+  if (checkpoint->rule && !(rule = shared_rule_read_text(checkpoint->rule, error))) {
+    return false;
   }
   JsonFault fault;
-  cJSON *object = json_parse(spec, strlen(spec), &fault);
+  cJSON *object = json_parse(checkpoint->spec, strlen(checkpoint->spec), &fault);
+  bool read = object ? recipe_read_brief(recipe, object, rule, map, error)
+                     : error_from_fault(error, &fault);
+  cJSON_Delete(object);
+  shared_rule_release(rule);
+  return read;
+}
+
+static SharedModel *model_of_checkpoint(Models *models, Map *map, const Checkpoint *checkpoint,
+                                        Error *error) {
+  SharedModel *shared = models_find(models, map, checkpoint->spec);
   Recipe recipe = {0};
-  if (object ? recipe_read(&recipe, object, map, error) : error_from_fault(error, &fault)) {
+  if (!shared && read_recipe(&recipe, map, checkpoint, error)) {
     shared = models_get(models, &recipe, error);
   }
   recipe_clear(&recipe);
-  cJSON_Delete(object);
   return shared;
 }
 
@@ -90,7 +99,7 @@ bool simulation_restore(Simulation *simulation, Models *models, Map *map,
                 checkpoint->simulation_version, SIMULATION_VERSION);
   }
   Simulation fresh = {0};
-  if (!simulation_start_with(&fresh, model_of_spec(models, map, checkpoint->spec, error), 0,
+  if (!simulation_start_with(&fresh, model_of_checkpoint(models, map, checkpoint, error), 0,
                              error) ||
       !load_checkpoint(&fresh, checkpoint, error)) {
     simulation_clear(&fresh);
@@ -150,8 +159,11 @@ static size_t without_last_zeros(const uint8_t *bytes, size_t size) {
 Checkpoint *simulation_checkpoint(const Simulation *simulation) {
   size_t size = 0;
   uint8_t *bytes = simulation_save(simulation, &size);
+  const SharedRule *rule = simulation->shared->rule;
   Checkpoint *checkpoint =
-      bytes ? checkpoint_allocate(simulation->shared->spec, without_last_zeros(bytes, size)) : NULL;
+      bytes ? checkpoint_allocate(simulation->shared->spec, rule ? rule->json : NULL,
+                                  without_last_zeros(bytes, size))
+            : NULL;
   if (checkpoint) {
     checkpoint->at = simulation->at;
     checkpoint->episode = simulation->episode;

@@ -8,24 +8,48 @@
 
 enum { COMPRESSION_LEVEL = 1 };
 
-Checkpoint *checkpoint_allocate(const char *spec, size_t state_size) {
-  size_t spec_size = strlen(spec) + 1;
-  Checkpoint *checkpoint = malloc(sizeof *checkpoint + state_size + spec_size);
+static size_t text_size(const char *text) {
+  return text ? strlen(text) + 1 : 0;
+}
+
+Checkpoint *checkpoint_allocate(const char *spec, const char *rule, size_t state_size) {
+  Checkpoint *checkpoint =
+      malloc(sizeof *checkpoint + state_size + text_size(spec) + text_size(rule));
   if (checkpoint) {
-    checkpoint->spec = memcpy(checkpoint->state + state_size, spec, spec_size);
+    uint8_t *texts = checkpoint->state + state_size;
+    checkpoint->spec = memcpy(texts, spec, text_size(spec));
+    checkpoint->rule = rule ? memcpy(texts + text_size(spec), rule, text_size(rule)) : NULL;
     checkpoint->state_size = state_size;
   }
   return checkpoint;
 }
 
+size_t checkpoint_size(const Checkpoint *checkpoint) {
+  return checkpoint->state_size + text_size(checkpoint->spec) + text_size(checkpoint->rule);
+}
+
 Checkpoint *checkpoint_copy(const Checkpoint *checkpoint) {
-  Checkpoint *copy = checkpoint_allocate(checkpoint->spec, checkpoint->state_size);
+  Checkpoint *copy =
+      checkpoint_allocate(checkpoint->spec, checkpoint->rule, checkpoint->state_size);
   if (copy) {
-    const char *spec = copy->spec;
-    memcpy(copy, checkpoint, sizeof *checkpoint + checkpoint->state_size);
-    copy->spec = spec;
+    copy->at = checkpoint->at;
+    copy->episode = checkpoint->episode;
+    copy->simulation_version = checkpoint->simulation_version;
+    copy->hash = checkpoint->hash;
+    memcpy(copy->state, checkpoint->state, checkpoint->state_size);
   }
   return copy;
+}
+
+// A rule is stored once, beside the maps. This follows the checkpoint's own row, because replacing
+// that row frees a rule that nothing else refers to.
+static bool put_rule(Store *store, int64_t session, const Checkpoint *checkpoint, Error *error) {
+  return database_run(&store->writer,
+                      "INSERT INTO maps SELECT ?1 ->> '$.controller.digest', owner, 'rule', ?2 "
+                      "FROM sessions WHERE id = ?3"
+                      " ON CONFLICT DO NOTHING",
+                      ARGUMENTS(TEXT(checkpoint->spec), TEXT(checkpoint->rule), INTEGER(session)),
+                      error);
 }
 
 // These replace, since a commit that reported failure may have reached the disk all the same.
@@ -38,16 +62,18 @@ bool store_put_checkpoint(Store *store, int64_t session, const Checkpoint *check
                       : 0;
   bool stored =
       frame && !ZSTD_isError(size)
-          ? database_run(&store->writer, "REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          ? database_run(&store->writer,
+                         "REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? "
+                         "THEN ?7 ->> '$.controller.digest' END)",
                          ARGUMENTS(INTEGER(session), INTEGER(checkpoint->at.tick),
                                    INTEGER(checkpoint->at.changes), INTEGER(checkpoint->episode),
                                    INTEGER(checkpoint->simulation_version),
                                    INTEGER(checkpoint->hash), TEXT(checkpoint->spec),
-                                   BLOB(frame, size)),
+                                   BLOB(frame, size), INTEGER(checkpoint->rule != NULL)),
                          error)
           : FAIL_NO_MEMORY(error);
   free(frame);
-  return stored;
+  return stored && (!checkpoint->rule || put_rule(store, session, checkpoint, error));
 }
 
 bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Error *error) {
@@ -117,7 +143,8 @@ static bool read_checkpoint(sqlite3_stmt *row, void *destination, Error *error) 
   if (!spec || size > INT32_MAX) {
     return damaged(at.tick, error);
   }
-  Checkpoint *checkpoint = checkpoint_allocate(spec, size);
+  Checkpoint *checkpoint =
+      checkpoint_allocate(spec, (const char *)sqlite3_column_text(row, 7), size);
   if (!checkpoint) {
     return FAIL_NO_MEMORY(error);
   }
@@ -139,7 +166,8 @@ bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment
   *checkpoint = NULL;
   return store_find_keeper(store, lineage, last, error) &&
          database_query(&store->reader,
-                        "SELECT tick, changes, episode, simulation_version, hash, spec, state"
+                        "SELECT tick, changes, episode, simulation_version, hash, spec, state,"
+                        " (SELECT json FROM maps WHERE digest = rule)"
                         " FROM checkpoints WHERE session = ? AND tick > ? AND tick <= ?"
                         " AND changes <= ?"
                         " ORDER BY tick DESC, changes DESC LIMIT 1",

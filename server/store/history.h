@@ -22,12 +22,14 @@ typedef struct {
   int64_t simulation_version;
   uint64_t hash;
   const char *spec;
+  const char *rule; // the JSON of the rule that the spec names by its digest, or NULL
   size_t state_size;
   uint8_t state[]; // zeros at its end may be left out
 } Checkpoint;
 
-// Copies `spec`, and leaves the rest to be filled in.
-Checkpoint *checkpoint_allocate(const char *spec, size_t state_size);
+// Copies `spec` and `rule`, and leaves the rest to be filled in.
+Checkpoint *checkpoint_allocate(const char *spec, const char *rule, size_t state_size);
+size_t checkpoint_size(const Checkpoint *checkpoint);
 Checkpoint *checkpoint_copy(const Checkpoint *checkpoint);
 
 // Encoded commands that follow the moment `at`.
