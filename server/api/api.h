@@ -11,6 +11,7 @@ typedef struct {
   Access *access;
   size_t threads;
   Catalogue *catalogue;
+  const char *public_url; // NULL unless it is set
 
   RpcService *service;
   struct Client *clients;   // that are signed in
@@ -21,7 +22,7 @@ typedef struct {
   uint64_t frames_encoded, frames_sent;
 } Api;
 
-// Fill in the members up to `catalogue` first.
+// Fill in the members up to `public_url` first.
 bool api_start(Api *api, Error *error);
 // Once every peer has closed.
 void api_clear(Api *api);

@@ -1,4 +1,4 @@
-// rpc.discover, server.info and auth.login.
+// rpc.discover, server.info, auth.login and auth.identity.
 #include "api/feed.h"
 #include "api/group_call.h"
 #include "api/methods.h"
@@ -155,6 +155,7 @@ static void give_info(const Request *request) {
   json_integer(json_at(result, "simulation_version"), SIMULATION_VERSION);
   json_string(json_at(result, "simd"), simd_word(api->sessions->accounts.simd));
   json_integer(json_at(result, "threads"), (int64_t)api->threads);
+  json_string(json_at(result, "public_url"), api->public_url);
   write_limits(json_at(result, "limits"), &api->sessions->limits);
   write_counts(json_at(result, "counts"), api);
   json_open_list(json_at(result, "worlds"));
@@ -190,9 +191,15 @@ static void log_in(const Request *request) {
   request_end(request, signed_in ? NULL : &error);
 }
 
+static void give_identity(const Request *request) {
+  write_caller(rpc_result(request->call), request->api->access, request->caller);
+  request_end(request, NULL);
+}
+
 const Method server_methods[] = {
     {"rpc.discover", discover, ALLOW_GUESTS},
     {"server.info", give_info, ALLOW_GUESTS},
     {"auth.login", log_in, ALLOW_ANYONE},
+    {"auth.identity", give_identity, ALLOW_GUESTS},
     {0},
 };

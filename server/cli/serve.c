@@ -104,7 +104,8 @@ static void list_resources(Daemon *daemon) {
 static bool start_serving(Daemon *daemon, const Token *token, Error *error) {
   const Config *config = daemon->config;
   size_t threads = (size_t)config->threads;
-  daemon->api = (Api){&daemon->sessions, &daemon->access, threads, &daemon->catalogue};
+  daemon->api =
+      (Api){&daemon->sessions, &daemon->access, threads, &daemon->catalogue, config->public_url};
   daemon->catalogue =
       (Catalogue){daemon->scheduler, &daemon->sessions.accounts, threads, daemon->simd};
   if (!access_start(&daemon->access, &daemon->sessions, token, error) ||

@@ -6,11 +6,13 @@ const LOOKS = [
   { name: "dark, on a phone", colorScheme: "dark", viewport: { width: 375, height: 740 } },
 ] as const;
 
+const TARGETS = "a, button, select, summary, label.button, .check, input:not([type=checkbox])";
+
 for (const { name, ...look } of LOOKS) {
   test.describe(name, () => {
     test.use(look);
 
-    test("no view has a serious finding from axe, or scrolls sideways", async ({
+    test("no view has a serious finding from axe, scrolls sideways, or is hard to tap", async ({
       page,
       daemon,
       open,
@@ -27,6 +29,19 @@ for (const { name, ...look } of LOOKS) {
         }
         if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
           findings.push(`${view} is too wide`);
+        if (look.viewport.width > 760) return;
+        const small = await page
+          .locator(within)
+          .locator(TARGETS)
+          .evaluateAll((targets) =>
+            targets.flatMap((target) => {
+              const { width, height } = target.getBoundingClientRect();
+              return width > 1 && Math.min(width, height) < 43.5
+                ? target.outerHTML.slice(0, 99)
+                : [];
+            }),
+          );
+        findings.push(...small.map((target) => `${view}: too small to tap: ${target}`));
       };
       const visit = async (fragment: string, sign: string) => {
         await page.goto(`${daemon.url}#${fragment}`);
@@ -61,6 +76,7 @@ for (const { name, ...look } of LOOKS) {
       }
       await checkDialog("Share");
       await visit("people", "tbody tr");
+      await expect(button(page, "Manage owner")).toBeInViewport({ ratio: 1 });
       await visit("sessions", ".card");
       await visit(`compare=${maze},${arena}`, ".pane");
       await visit("editor", ".verdict");

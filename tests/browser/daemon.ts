@@ -20,11 +20,15 @@ export class Daemon {
   private process?: ChildProcess;
 
   /** After the first time, on the same port and data. */
-  async start(): Promise<this> {
-    const child = spawn(HEBBD, ["serve", "--listen", new URL(this.url).host, "--data", this.data], {
-      env: { PATH: process.env.PATH, HEBBD_TOKEN: this.token },
-      stdio: ["ignore", "pipe", "ignore"],
-    });
+  async start(...settings: string[]): Promise<this> {
+    const child = spawn(
+      HEBBD,
+      ["serve", "--listen", new URL(this.url).host, "--data", this.data, ...settings],
+      {
+        env: { PATH: process.env.PATH, HEBBD_TOKEN: this.token },
+        stdio: ["ignore", "pipe", "ignore"],
+      },
+    );
     this.process = child;
     for await (const line of createInterface(child.stdout)) {
       this.url = `${new URL(line).origin}/`;
@@ -37,6 +41,12 @@ export class Daemon {
     const child = this.process;
     this.process = undefined;
     if (child?.kill(signal)) await once(child, "exit");
+  }
+
+  /** It keeps its sockets open and answers nothing, until the returned function is called. */
+  hang(): () => void {
+    this.process?.kill("SIGSTOP");
+    return () => this.process?.kill("SIGCONT");
   }
 
   async remove(): Promise<void> {

@@ -1,5 +1,16 @@
 import type { Page } from "@playwright/test";
-import { button, downloaded, drag, expect, openedSession, spot, test } from "./fixtures";
+import {
+  answer,
+  button,
+  downloaded,
+  drag,
+  eventually,
+  expect,
+  inked,
+  openedSession,
+  spot,
+  test,
+} from "./fixtures";
 
 const drawn = async (page: Page) => JSON.parse(String(await downloaded(page, "Download as JSON")));
 
@@ -142,4 +153,108 @@ test("a link, Open and Import all ask before they replace unsaved work", async (
       await expect(page.getByText(walls)).toBeVisible();
     }
   }
+});
+
+const ROOM = {
+  walls: [
+    [0, 0, 900, 0],
+    [900, 0, 900, 600],
+    [900, 600, 0, 600],
+    [0, 600, 0, 0],
+  ],
+  start: { x: 100, y: 100, heading: 0 },
+};
+
+const importFile = (page: Page, name: string, text: string) =>
+  page
+    .getByLabel("Import")
+    .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+async function removeLastWall(page: Page, left: number): Promise<void> {
+  await page.locator(".hint").click();
+  await page.keyboard.press("[");
+  await page.keyboard.press("Delete");
+  await expect(page.getByText(`${left} walls`)).toBeVisible();
+}
+
+test("a faulty map opens with its fault marked, and the verdict is the chosen controller's", async ({
+  page,
+  open,
+}) => {
+  await open("editor");
+  await expect(page.getByLabel("Controller")).toHaveValue("raahn_trace");
+  await expect(page.getByText("steers by the most familiar")).toBeVisible();
+  await importFile(
+    page,
+    "stuck.json",
+    JSON.stringify({ ...ROOM, start: { x: 898, y: 300, heading: 0 } }),
+  );
+  await expect(page.getByRole("alert")).toContainText("of Wall 2,");
+  await eventually(() => inked(page, "The place of the fault")).toBeGreaterThan(500);
+
+  await page.locator(".hint").click();
+  await page.keyboard.press("]");
+  await page.getByLabel("x", { exact: true }).fill("450");
+  await page.keyboard.press("Tab");
+  await expect(page.getByText("A robot can run here.")).toBeVisible();
+  await page.getByLabel("Controller").selectOption("raahn");
+  await expect(page.getByRole("alert")).toContainText("autopilot");
+  await expect(page.getByText("A robot can run here.")).toBeHidden();
+});
+
+test("Delete and Save act on the map that they name", async ({ page, daemon, open }) => {
+  const { token } = await daemon.call("user.add", { name: "alice" });
+  for (const owner of [token, daemon.token])
+    await daemon.call("map.put", { name: "ring", map: ROOM }, owner);
+  const stored = async () =>
+    (await daemon.call("map.list", {})).maps.flatMap(({ name, builtin }) => (builtin ? [] : name));
+  await open("editor=alice/ring");
+  await button(page, "Delete alice/ring").click();
+  await answer(page, "Delete");
+  await expect(page.getByText("Unsaved, but")).toBeVisible();
+  expect(await stored()).toEqual(["ring"]);
+
+  await removeLastWall(page, 3);
+  await page.getByLabel("Name", { exact: true }).fill("copy");
+  await button(page, "Undo").click();
+  await button(page, "Save").click();
+  await eventually(stored).toEqual(["copy", "ring"]);
+
+  const readings = (light: number) =>
+    `x,y,heading_deg,light,sound\n${["-1,-2", "1,-2", "-1,0", "1,0"].map((at) => `${at},0,${light},2`).join("\n")}`;
+  const floor = async () => JSON.stringify(await daemon.call("map.get", { name: "floor" }));
+  await importFile(page, "floor.csv", readings(1));
+  await expect(button(page, "Delete floor")).toBeVisible();
+  const first = await floor();
+  await importFile(page, "floor.csv", readings(3));
+  await answer(page, "Replace");
+  await eventually(floor).not.toBe(first);
+  await button(page, "Delete floor").click();
+  await answer(page, "Delete");
+  await eventually(stored).toEqual(["copy", "ring"]);
+});
+
+test("two tabs each keep their drawing, and a closed tab's can be opened @firefox", async ({
+  page,
+  open,
+  newTab,
+}) => {
+  await open("editor");
+  await expect(page.getByText("51 walls")).toBeVisible();
+  await page.getByLabel("Name", { exact: true }).fill("first");
+  await removeLastWall(page, 50);
+  const second = await newTab("editor");
+  await expect(second.getByText("50 walls")).toBeVisible();
+  await second.getByLabel("Name", { exact: true }).fill("second");
+  await removeLastWall(second, 49);
+  await second.reload();
+  await expect(second.getByText("49 walls")).toBeVisible();
+  await second.close();
+
+  await page.reload();
+  await expect(page.getByText("50 walls")).toBeVisible();
+  const label = await page.locator("option", { hasText: "Unsaved: second" }).textContent();
+  await page.getByLabel("Open a map").selectOption({ label: String(label) });
+  await answer(page, "Open");
+  await expect(page.getByText("49 walls")).toBeVisible();
 });

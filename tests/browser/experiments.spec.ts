@@ -1,4 +1,5 @@
 import {
+  answer,
   button,
   downloaded,
   eventually,
@@ -118,6 +119,7 @@ test("figures fill in while an experiment runs, until it is stopped", async ({
   await expect(page.locator(".figures svg").first()).toBeVisible();
   await expect(page.getByRole("progressbar")).toBeVisible();
   await button(page, "Stop").click();
+  await answer(page, "Stop");
   await expect(page.getByText("cancelled")).toBeVisible();
   await expect(page.locator(".figures svg").first()).toBeVisible();
 });

@@ -6,6 +6,8 @@ interface Fixtures {
   daemon: Daemon;
   /** Opens the page, signed in, at a fragment such as "session=ID". */
   open(fragment?: string, token?: string): Promise<void>;
+  /** Another tab of the same browser, at a fragment. */
+  newTab(fragment: string): Promise<Page>;
   /** A page in a browser of its own, as another person's. */
   person(options?: BrowserContextOptions): Promise<Page>;
 }
@@ -49,6 +51,16 @@ export const test = base.extend<Fixtures>({
     expect(faults).toEqual([]);
   },
 
+  async newTab({ context, daemon }, use) {
+    const faults: string[] = [];
+    await use(async (fragment) => {
+      const page = watchForFaults(await context.newPage(), faults);
+      await page.goto(`${daemon.url}#${fragment}`);
+      return page;
+    });
+    expect(faults).toEqual([]);
+  },
+
   async open({ page, daemon }, use) {
     await use(async (fragment = "sessions", token = daemon.token) => {
       await page.goto(`${daemon.url}#token=${token}&${fragment}`);
@@ -65,6 +77,16 @@ export const eventually = <T>(read: () => T | Promise<T>) =>
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 
 export const tab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
+
+/** Presses a button of the dialog that is open. */
+export const answer = (page: Page, name: string) =>
+  page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+
+export async function typeTick(page: Page, tick: number): Promise<void> {
+  await page.getByLabel("Tick", { exact: true }).fill(String(tick));
+  await page.keyboard.press("Enter");
+  await eventually(() => shownTick(page)).toBe(tick);
+}
 
 export const shownTick = async (page: Page) =>
   Number(await page.getByRole("slider", { name: "Time" }).getAttribute("aria-valuenow"));

@@ -13,12 +13,18 @@ test("an admin imports a class, sets a quota, and removes someone", async ({
   await importList(Buffer.from("José\n", "latin1"));
   await expect(page.locator(".notice")).toContainText("not UTF-8");
   await importList(Buffer.from("name\r\nada\r\n=1+1\r\n"));
-  const [, ada = [], formula = []] = String(await downloaded(page, "Download as CSV"))
-    .split("\n")
-    .map((line) => line.split(","));
-  expect(formula[0]).toBe("'=1+1");
-  const { session } = await daemon.call("session.create", { world: "maze" }, ada[1]);
+  await expect(page.getByLabel("Link for ada")).toBeVisible();
   await page.keyboard.press("Escape");
+  await page.reload();
+  await button(page, "Show the links").click();
+  const [header, ada = [], formula = []] = String(await downloaded(page, "Download as CSV"))
+    .split("\r\n")
+    .map((line) => line.split(","));
+  expect(header).toEqual(["\uFEFFname", "email", "link"]);
+  expect(formula[0]).toBe("'=1+1");
+  const { session } = await daemon.call("session.create", { world: "maze" }, ada[2]?.split("=")[1]);
+  await button(page, "Forget the links").click();
+  await expect(button(page, "Show the links")).toBeHidden();
 
   await button(page, "Manage ada").click();
   await page.getByRole("dialog").getByLabel("Sessions").fill("3");

@@ -1,12 +1,32 @@
 import { execSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
-const chromium =
-  process.env.CHROMIUM ??
-  execSync("command -v chromium || command -v chromium-browser").toString().trim();
+/** The browser that the variable names, or else the first of these on the path. */
+const installed = (variable: string, ...names: string[]) =>
+  process.env[variable] ??
+  execSync(names.map((name) => `command -v ${name}`).join(" || "))
+    .toString()
+    .trim();
+
+const chromium = () => ({
+  launchOptions: {
+    executablePath: installed("CHROMIUM", "chromium", "chromium-browser"),
+    args: ["--disable-gpu", "--disable-quic"],
+  },
+});
+
+// This channel drives a stock Firefox, over WebDriver BiDi.
+const firefox = () => ({
+  browserName: "firefox" as const,
+  channel: "moz-firefox",
+  launchOptions: { executablePath: installed("FIREFOX", "firefox-esr", "firefox") },
+});
+
+const inFirefox = process.env.BROWSER_UNDER_TEST === "firefox";
 
 export default defineConfig({
   outputDir: "../../test-results",
+  grep: inFirefox ? /@firefox/ : undefined,
   workers: 1,
   reporter: "list",
   // Only to end a hang: nothing here asserts a speed.
@@ -16,6 +36,6 @@ export default defineConfig({
     actionTimeout: 20_000,
     viewport: { width: 1280, height: 800 },
     ignoreHTTPSErrors: true,
-    launchOptions: { executablePath: chromium, args: ["--disable-gpu", "--disable-quic"] },
+    ...(inFirefox ? firefox() : chromium()),
   },
 });

@@ -41,6 +41,18 @@ export async function unreliableRelay(target: string) {
   };
 }
 
+/** Holds each of the daemon's replies back, as a distant server would. Gives its URL. */
+export async function slowRelay(target: string, milliseconds: number): Promise<string> {
+  const server = createServer((near) => {
+    const far = connect(Number(new URL(target).port), "127.0.0.1");
+    for (const socket of [near, far]) socket.on("error", () => {});
+    near.pipe(far);
+    far.on("data", (bytes) => setTimeout(() => near.write(bytes), milliseconds));
+    far.on("close", () => setTimeout(() => near.end(), milliseconds));
+  });
+  return `http://127.0.0.1:${await listen(server)}/`;
+}
+
 /** Serves the daemon over TLS under `prefix`, and nothing outside it. Gives its URL. */
 export async function reverseProxy(target: string, prefix: string): Promise<string> {
   const pem = execFileSync(

@@ -115,6 +115,10 @@ test("a reproduction names what was changed, and what each claim rests on", asyn
   const [turn] = claims.flatMap((claim: { turned_by?: object[] }) => claim.turned_by ?? []);
   await page.getByText("Rests on").first().click();
   await expect(page.getByText(`${turn.change}: ${turn.ours}, ${turn.verdict}`)).toBeVisible();
+
+  await page.setViewportSize({ width: 375, height: 740 });
+  const verdict = await page.locator("td .verdict").first().boundingBox();
+  expect(Number(verdict?.x) + Number(verdict?.width)).toBeLessThan(375);
 });
 
 test("seven series have seven colours", async ({ page }) => {

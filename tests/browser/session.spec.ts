@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import {
+  answer,
   button,
   downloaded,
   drag,
@@ -39,6 +40,7 @@ test("play, pause, step, speed, skip and a new episode", async ({ page, daemon, 
   await eventually(async () => (await daemon.get(session)).outcome).not.toBeNull();
   await page.getByLabel("Speed").selectOption("1×");
   await button(page, "New episode").click();
+  await answer(page, "Start");
   await eventually(() => daemon.get(session)).toMatchObject({ episode: 1, running: true });
   await expect(page.getByText("The autopilot is driving")).toBeVisible();
 });

@@ -19,6 +19,7 @@ WALK = {
     "rpc.discover": (None, ANYONE),
     "server.info": (None, ANYONE),
     "auth.login": (None, ANYONE),
+    "auth.identity": (None, ANYONE),
     "session.create": ("map", COPY, {"world": "maze", "controller": "client"}),
     "session.list": (None, MEMBERS),
     "session.get": ("session", SEE),

@@ -1,6 +1,8 @@
 import WebSocket from "isomorphic-ws";
 import { type ErrorData, HebbdError, isError } from "./error.js";
-import { isRepeatable, type Method, type ParamsOf, type ResultOf } from "./methods.js";
+import type { Identity } from "./generated/protocol.js";
+import { Heartbeat } from "./heartbeat.js";
+import { isRepeatable, type Method, onlyReads, type ParamsOf, type ResultOf } from "./methods.js";
 import { Session } from "./session.js";
 import { Subscriptions, type Watcher } from "./subscriptions.js";
 
@@ -13,6 +15,13 @@ export interface ClientOptions {
   token?: string;
   /** How long calls wait for a lost connection to come back, in milliseconds; 30,000 by default. */
   patience?: number;
+  /**
+   * For a program that a person is waiting at. A call that changes something is sent at once or
+   * fails, and a daemon that stops answering is noticed within seconds.
+   */
+  interactive?: boolean;
+  /** With `interactive`, says that the user's role has changed. */
+  onIdentity?(identity: Identity): void;
   /** `error` says why the connection was lost, or why it is closed for good. */
   onStatus?(status: Status, error?: HebbdError): void;
 }
@@ -20,6 +29,8 @@ export interface ClientOptions {
 interface Call {
   text: string;
   repeatable: boolean;
+  /** Whether it must fail instead of waiting for a connection. */
+  urgent: boolean;
   sent: boolean;
   resolve(result: never): void;
   reject(error: HebbdError): void;
@@ -37,11 +48,14 @@ const environment =
 
 const disconnected = (message: string) => new HebbdError(message, { kind: "disconnected" });
 
+export const notSent = () => disconnected("The daemon is not answering, so nothing was changed.");
+const UNANSWERED = "The daemon stopped answering, so this may or may not have been done.";
+
 /** One connection to a daemon, which is made again whenever it is lost. */
 export class Client {
   status: Status = "connecting";
   /** Who the token belongs to, once connected. */
-  identity?: ResultOf<"auth.login">;
+  identity?: Identity;
 
   private readonly endpoint: URL;
   private readonly calls = new Map<number, Call>();
@@ -54,6 +68,9 @@ export class Client {
   private retryTimer?: ReturnType<typeof setTimeout>;
   private patienceTimer?: ReturnType<typeof setTimeout>;
   private closedBy?: HebbdError;
+  private heartbeat?: Heartbeat;
+  /** The socket is open and signed in, but silent. */
+  private stalled = false;
 
   constructor(private readonly options: ClientOptions = {}) {
     this.endpoint = new URL(options.url ?? (environment.HEBBD_URL || "http://127.0.0.1:4322/"));
@@ -65,7 +82,10 @@ export class Client {
 
   /** Calls any method. A call that is safe to repeat is sent again after a lost connection. */
   call<M extends Method>(method: M, ...[params]: Arguments<M>): Promise<ResultOf<M>> {
-    return this.request(method, params ?? {}, this.status === "open");
+    const urgent = Boolean(this.options.interactive) && !onlyReads(method);
+    const open = this.status === "open" && this.socket?.readyState === WebSocket.OPEN;
+    if (urgent && !open) return Promise.reject(notSent());
+    return this.request(method, params ?? {}, open, urgent);
   }
 
   async create(params: ParamsOf<"session.create">): Promise<Session> {
@@ -87,6 +107,7 @@ export class Client {
   close(reason = disconnected("The client is closed.")): void {
     if (this.closedBy) return;
     this.closedBy = reason;
+    this.heartbeat?.stop();
     clearTimeout(this.retryTimer);
     clearTimeout(this.patienceTimer);
     this.socket?.close();
@@ -94,12 +115,18 @@ export class Client {
     this.become("closed", reason);
   }
 
-  private request<M extends Method>(method: M, params: object, now: boolean): Promise<ResultOf<M>> {
+  private request<M extends Method>(
+    method: M,
+    params: object,
+    now: boolean,
+    urgent = false,
+  ): Promise<ResultOf<M>> {
     return new Promise((resolve, reject) => {
       if (this.closedBy) throw this.closedBy;
       const id = this.nextId++;
       const text = JSON.stringify({ jsonrpc: "2.0", id, method, params });
-      const call = { text, repeatable: isRepeatable(method, params), sent: false, resolve, reject };
+      const repeatable = !urgent && isRepeatable(method, params);
+      const call = { text, repeatable, urgent, sent: false, resolve, reject };
       this.calls.set(id, call);
       if (now) this.send(call);
       else this.waitPatiently();
@@ -130,16 +157,51 @@ export class Client {
       else this.close(error as HebbdError);
       return;
     }
+    if (this.options.interactive) this.startHeartbeat();
+    this.resume();
+  }
+
+  private startHeartbeat(): void {
+    this.heartbeat = new Heartbeat({
+      probe: () => void this.checkIdentity(),
+      stalled: () => {
+        this.stalled = true;
+        this.become("reconnecting", disconnected(`No answer from ${this.endpoint.href}.`));
+      },
+      lost: () => this.abandonSocket(),
+    });
+  }
+
+  private async checkIdentity(): Promise<void> {
+    const identity = await this.call("auth.identity").catch(() => undefined);
+    if (!identity || identity.role === this.identity?.role) return;
+    this.identity = identity;
+    this.options.onIdentity?.(identity);
+  }
+
+  /** A close waits for the daemon to agree, which one that hangs never does. */
+  private abandonSocket(): void {
+    if (!this.socket) return;
+    this.socket.onclose = this.socket.onmessage = null;
+    this.socket.close();
+    this.lost();
+  }
+
+  private resume(): void {
+    this.stalled = false;
     clearTimeout(this.patienceTimer);
     this.patienceTimer = undefined;
     this.retryMs = FIRST_RETRY_MS;
-    for (const call of this.calls.values()) this.send(call);
+    for (const call of this.calls.values()) if (!call.sent) this.send(call);
     this.status = "open";
     this.subscriptions.renewAll();
     this.become("open");
   }
 
   private receive(text: string): void {
+    if (this.closedBy) return;
+    this.heartbeat?.heard();
+    if (this.stalled) this.resume();
     const { id, method, params, result, error } = JSON.parse(text);
     if (method) {
       this.subscriptions.deliver(method, params);
@@ -150,7 +212,7 @@ export class Client {
     // The daemon could not read a message far enough to find its id, so any call may be the one.
     if (id === null && refusal) this.fail(refusal, ({ sent }) => sent);
     // A daemon that is shutting down applied nothing, so its successor gets the call.
-    if (call && this.status === "open" && isError(refusal, "unavailable")) {
+    if (call && !call.urgent && this.status === "open" && isError(refusal, "unavailable")) {
       call.sent = false;
       return;
     }
@@ -159,12 +221,15 @@ export class Client {
     else call?.resolve(result as never);
   }
 
-  private lost(code: number): void {
+  private lost(code?: number): void {
     if (this.closedBy) return;
+    this.heartbeat?.stop();
+    this.stalled = false;
     const tooBig = code === MESSAGE_TOO_BIG;
     const error = tooBig
       ? new HebbdError("A message was larger than the daemon accepts.", { kind: "limit" })
       : disconnected(`No connection to ${this.endpoint.href}.`);
+    if (!tooBig) this.fail(disconnected(UNANSWERED), ({ urgent }) => urgent);
     this.fail(error, (call) => call.sent && (tooBig || !call.repeatable));
     for (const call of this.calls.values()) call.sent = false;
     this.waitPatiently();
@@ -177,7 +242,7 @@ export class Client {
   private waitPatiently(): void {
     this.patienceTimer ??= setTimeout(() => {
       this.patienceTimer = undefined;
-      this.fail(disconnected(`${this.endpoint.href} did not come back.`), () => true);
+      this.fail(disconnected(`${this.endpoint.href} did not come back.`), ({ urgent }) => !urgent);
     }, this.options.patience ?? 30_000);
   }
 

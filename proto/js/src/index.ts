@@ -1,4 +1,4 @@
-export { Client, type ClientOptions, connect, type Status } from "./client.js";
+export { Client, type ClientOptions, connect, notSent, type Status } from "./client.js";
 export { type ErrorKind, HebbdError, isError } from "./error.js";
 export type * from "./generated/protocol.js";
 export type { Method, ParamsOf, ResultOf } from "./methods.js";

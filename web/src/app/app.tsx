@@ -1,15 +1,16 @@
 import { Keyboard, LogOut, Moon, Sun } from "lucide";
 import type { ComponentChildren } from "preact";
-import { useErrorBoundary, useState } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import { Button } from "../ui/button";
-import { Notices } from "../ui/notices";
+import { messageOf, Notices } from "../ui/notices";
 import { ShortcutList, useShortcuts } from "../ui/shortcuts";
 import { Failure, Loading } from "../ui/states";
-import { baseUrl, hangUp, identity, isGuest, server, signOut, status } from "./connection";
+import { baseUrl, hangUp, identity, isGuest, refusal, server, signOut, status } from "./connection";
 import { href, route } from "./route";
 import { SignIn } from "./sign-in";
 import { theme, toggleTheme } from "./theme";
 import { linkedViews, viewAt } from "./views";
+import { restoreScroll } from "./visits";
 
 export function App() {
   const embedded = route.value.has("embed");
@@ -19,8 +20,8 @@ export function App() {
       <div role="status">
         {status.value === "reconnecting" && server.value && (
           <p class="banner">
-            <span class="spinner" /> The daemon is not answering, so this view may be out of date.
-            Reconnecting…
+            <span class="spinner" /> The daemon is not answering, so this view may be out of date,
+            and nothing can be changed. Reconnecting…
           </p>
         )}
       </div>
@@ -36,19 +37,21 @@ function Content() {
   if (status.value === "closed") return <SignIn />;
   if (!server.value) {
     const lost = status.value === "reconnecting";
-    return <Loading>{lost ? `No answer from ${baseUrl}. Trying again…` : "Connecting…"}</Loading>;
+    const cause = refusal.value ? messageOf(refusal.value) : `No answer from ${baseUrl}.`;
+    return <Loading>{lost ? `${cause} Trying again…` : "Connecting…"}</Loading>;
   }
   const place = route.value;
   const { component: View } = viewAt(place);
   return (
     <Guard key={place}>
-      <View place={place} />
+      <View key={identity().role} place={place} />
     </Guard>
   );
 }
 
 function Guard({ children }: { children: ComponentChildren }) {
   const [error, retry] = useErrorBoundary((cause) => console.error(cause));
+  useLayoutEffect(restoreScroll, []);
   return error ? <Failure error={error} retry={retry} /> : children;
 }
 

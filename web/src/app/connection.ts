@@ -4,17 +4,32 @@ import {
   Client,
   type ControllerInfo,
   type HebbdError,
+  type Identity,
   isError,
-  type ResultOf,
+  notSent,
   type ServerInfo,
   type Status,
 } from "hebbd";
-import { remembered } from "./preferences";
-import { redirect, route } from "./route";
+import { onChange } from "../playback/pacing";
+import { messageOf, notify } from "../ui/notices";
+import { href, type Place, redirect, route } from "./route";
+import {
+  accountToken,
+  bestToken,
+  forgetToken,
+  issued,
+  keepLink,
+  links,
+  untriedToken,
+} from "./tokens";
+import { forgetVisits } from "./visits";
+
+const RETRY_MS = 3000;
+const NOBODY: Identity = { user: null, role: "guest" };
 
 export const status = signal<Status>("closed");
-/** Why the daemon turned the token down. */
-export const refusal = signal<string | null>(null);
+/** Why the daemon turned the last attempt to sign in down. */
+export const refusal = signal<HebbdError | null>(null);
 /** Null until signed in. Views are shown only once it is known. */
 export const server = signal<ServerInfo | null>(null);
 /** Counts connections made, since whatever was read before a break may be stale. */
@@ -24,22 +39,27 @@ export let client: Client;
 
 export const baseUrl = new URL(".", location.href).href;
 
-const accountToken = remembered<string | null>("token", null);
-/** A shared link's, which must not sign a member out of their other tabs. */
-const linkToken = remembered<string | null>("link", null, "sessionStorage");
-/** Not yet known to be either. */
-const untriedToken = remembered<string | null>("token", null, "sessionStorage");
-/** The second connection of a member who has followed a link. */
-let linkClient: Client | undefined;
+const signedInAs = signal(NOBODY);
+/** The token that `client` was given. */
+let dialled: string | undefined;
+let retryTimer: number | undefined;
+/** By token, the connections that show what only a link can see. */
+const linkClients = new Map<string, Client>();
 
-export const identity = (): ResultOf<"auth.login"> =>
-  client.identity ?? { user: null, role: "guest" };
+export const identity = () => signedInAs.value;
 export const isGuest = () => identity().role === "guest";
 export const isAdmin = () => identity().role === "admin";
+export const owns = ({ owner }: { owner: string | null }) =>
+  !isGuest() && owner === identity().user;
 
 /** What is only shared with the user can be watched and forked, but not changed. */
-export const mayChange = ({ owner }: { owner: string | null }) =>
-  isAdmin() || (!isGuest() && owner === identity().user);
+export const mayChange = (thing: { owner: string | null }) => isAdmin() || owns(thing);
+
+/** An address for someone else, who may not reach the daemon the way that this browser does. */
+export function linkTo(place: Place): string {
+  const page = server.value?.public_url?.replace(/\/?$/, "/") ?? location.href;
+  return new URL(href(place), page).href;
+}
 
 export function signIn(token: string): void {
   untriedToken.value = token;
@@ -47,88 +67,166 @@ export function signIn(token: string): void {
 }
 
 export function signOut(): void {
-  accountToken.value = linkToken.value = null;
   hangUp();
+  accountToken.value = null;
+  forgetUser();
+}
+
+/** Leaves nothing in this tab for the next person at the computer. */
+function forgetUser(): void {
+  links.value = [];
+  issued.value = [];
+  forgetVisits();
 }
 
 /** Leaves the page at its sign-in form. */
 export function hangUp(): void {
+  clearTimeout(retryTimer);
+  dialled = undefined;
   server.value = null;
-  linkClient?.close();
-  linkClient = undefined;
+  for (const each of linkClients.values()) each.close();
+  linkClients.clear();
   client?.close();
+  status.value = "closed";
 }
-
-export const holdsLink = () => linkToken.value !== null;
 
 /** Connects with the best token that this tab has, if it has any. */
 export function dial(): void {
-  const held = [untriedToken, accountToken, linkToken].find(({ value }) => value);
-  const token = held?.value;
-  if (!token) return;
+  const token = bestToken();
   batch(() => {
     hangUp();
-    status.value = "connecting";
-    refusal.value = null;
+    if (token) status.value = "connecting";
   });
+  if (!token) return;
+  dialled = token;
   client = new Client({
     url: baseUrl,
     token,
+    interactive: true,
+    onIdentity(changed) {
+      signedInAs.value = changed;
+    },
     onStatus(next, error) {
       status.value = next;
       if (next === "open") void greet(token);
-      if (!isRefusal(next, error)) return;
-      const untried = untriedToken.value === token;
-      for (const each of [untriedToken, accountToken, linkToken])
-        if (each.value === token) each.value = null;
-      server.value = null;
-      refusal.value = error?.message ?? null;
-      if (!untried) dial();
+      else if (isRefusal(next, error)) refused(token, error);
     },
   });
 }
 
-const isRefusal = (status: Status, error?: HebbdError) =>
+const isRefusal = (status: Status, error?: HebbdError): error is HebbdError =>
   status === "closed" && !isError(error, "disconnected");
 
+/** Only a token that is wrong is forgotten. A full quota, for one, passes. */
+function refused(token: string, error: HebbdError): void {
+  const wasUntried = token === untriedToken.value;
+  const hasAccount = ![null, token].includes(accountToken.value);
+  server.value = null;
+  refusal.value = error;
+  if (!isError(error, "unauthorized") && !hasAccount) {
+    status.value = "reconnecting";
+    retryTimer = window.setTimeout(dial, RETRY_MS);
+    return;
+  }
+  dialled = undefined;
+  forgetToken(token);
+  // A guest who mistyped a token stays at the form, to try again.
+  if (!hasAccount && (wasUntried || !bestToken())) return;
+  notify(messageOf(error), true);
+  dial();
+}
+
 async function greet(token: string): Promise<void> {
+  const greeted = client;
+  const who = greeted.identity ?? NOBODY;
+  const { shared } = who;
   if (untriedToken.value === token) {
     untriedToken.value = null;
-    (isGuest() ? linkToken : accountToken).value = token;
+    if (shared) keepLink({ token, shared });
+    else takeAccount(token, who);
+    if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
   }
-  const { shared } = identity();
-  if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
-  if (isGuest() && accountToken.value) return dial();
-  const info = await client.call("server.info").catch(() => server.value);
+  if (shared && accountToken.value) return dial();
+  const info = await greeted.call("server.info").catch(() => server.value);
+  if (greeted.status === "closed") return;
   batch(() => {
+    signedInAs.value = who;
+    refusal.value = null;
     server.value = info;
     connections.value++;
   });
 }
 
-/** Reads as the user or, if they cannot see the thing, as a guest of the link that they followed. */
-export async function reach<T>(read: (via: Client) => Promise<T>): Promise<[T, via: Client]> {
+function takeAccount(token: string, { user }: Identity): void {
+  const isAnother = accountToken.value !== null && accountToken.value !== token;
+  if (isAnother && user !== identity().user) forgetUser();
+  accountToken.value = token;
+}
+
+/** Follows another tab that has signed in or out. */
+function followAccount(token: string | null): void {
+  if (token === (dialled ?? null) || untriedToken.value) return;
+  if (!isGuest()) forgetUser();
+  dial();
+}
+
+/**
+ * For a read that a change follows. A read would wait for a daemon that is away, and the change
+ * would then be made long after the user asked for it. This fails instead.
+ */
+export function promptly<T>(reading: Promise<T>): Promise<T> {
+  let stop = () => {};
+  const away = new Promise<never>((_, reject) => {
+    stop = status.subscribe((now) => now === "open" || reject(notSent()));
+  });
+  return Promise.race([away, reading]).finally(stop);
+}
+
+/** Reads the thing `id` as the user or, if they cannot see it, through a link that they followed. */
+export async function reach<T>(
+  id: string,
+  read: (via: Client) => Promise<T>,
+): Promise<[T, via: Client]> {
   try {
     return [await read(client), client];
   } catch (error) {
-    if (!isError(error, "not_found") || isGuest() || !linkToken.value) throw error;
-    linkClient ??= dialLink(linkToken.value);
-    const via = linkClient;
-    return [await read(via).catch(() => Promise.reject(error)), via];
+    if (!isError(error, "not_found")) throw error;
+    // A group's link shows its members too.
+    const likely = links.value.filter(
+      ({ token, shared = {} }) =>
+        token !== dialled && (shared.group || Object.values(shared).includes(id)),
+    );
+    let failure: unknown = error;
+    for (const { token } of likely) {
+      const via = linkClients.get(token) ?? dialLink(token);
+      try {
+        return [await read(via), via];
+      } catch (cause) {
+        failure = cause;
+      }
+    }
+    throw failure;
   }
 }
 
 function dialLink(token: string): Client {
-  return new Client({
+  let opened = false;
+  const linkClient = new Client({
     url: baseUrl,
     token,
     onStatus(next, error) {
+      opened ||= next === "open";
       if (next === "open") connections.value++;
       if (!isRefusal(next, error)) return;
-      linkToken.value = null;
+      linkClients.delete(token);
+      if (isError(error, "unauthorized")) forgetToken(token);
+      if (!opened) return; // the call that is waiting on it gets the error
+      notify(messageOf(error), true);
       redirect(Object.fromEntries(route.value)); // the view must load again, without the link
     },
   });
+  linkClients.set(token, linkClient);
+  return linkClient;
 }
 
 /**
@@ -143,6 +241,7 @@ export function resumeConnection(): void {
     return true;
   };
   addEventListener("hashchange", signInFromAddress);
+  onChange(accountToken, followAccount);
   if (!signInFromAddress()) dial();
 }
 

@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import { Button } from "../ui/button";
 import { Form, Problem, TextField } from "../ui/form";
 import { useTitle } from "../ui/use-title";
-import { dial, holdsLink, refusal, signIn } from "./connection";
+import { dial, refusal, signIn } from "./connection";
+import { links } from "./tokens";
 
 const tokenIn = (text: string) =>
   new URLSearchParams(text.split("#")[1]).get("token")?.trim() ?? text.trim();
@@ -22,7 +23,7 @@ export function SignIn() {
       <Button primary type="submit">
         Sign in
       </Button>
-      {holdsLink() && <Button onClick={dial}>Go back to watching</Button>}
+      {links.value.length > 0 && <Button onClick={dial}>Go back to watching</Button>}
     </Form>
   );
 }

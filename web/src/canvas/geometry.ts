@@ -5,6 +5,21 @@ export type Point = readonly [x: number, y: number];
 
 export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
+/** The point of the segment from `a` to `b` that is nearest to `at`. */
+export function nearestOn(a: Point, b: Point, at: Point): Point {
+  const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
+  const along = ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1);
+  const share = clamp(along, 0, 1);
+  return [a[0] + share * dx, a[1] + share * dy];
+}
+
+const sideOf = (a: Point, b: Point, at: Point) =>
+  Math.sign((b[0] - a[0]) * (at[1] - a[1]) - (b[1] - a[1]) * (at[0] - a[0]));
+
+/** Whether the segment from `a` to `b` crosses the one from `c` to `d`. */
+export const crosses = (a: Point, b: Point, c: Point, d: Point) =>
+  sideOf(a, b, c) !== sideOf(a, b, d) && sideOf(c, d, a) !== sideOf(c, d, b);
+
 export interface Bounds {
   left: number;
   bottom: number;

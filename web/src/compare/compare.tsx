@@ -1,3 +1,4 @@
+import { useComputed } from "@preact/signals";
 import { Columns2, Plus, X } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
@@ -13,6 +14,7 @@ import { stateOf, titleOf } from "../session/names";
 import { cameraFor, Stage } from "../session/stage";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { count } from "../ui/format";
 import { Empty, Pending } from "../ui/states";
 import { useTitle } from "../ui/use-title";
 import { Picker } from "./picker";
@@ -84,7 +86,7 @@ function Comparison({
               colour={SERIES[index]}
               controls={index === 0}
             />
-            <Progress playback={playback} />
+            <Progress clock={clock} playback={playback} />
           </section>
         ))}
       </div>
@@ -118,11 +120,24 @@ function differences(playback: Playback, all: Playback[]): string {
     .join(" · ");
 }
 
-function Progress({ playback }: { playback: Playback }) {
+/** Why a pane does not show the clock's tick, if it does not. */
+function lagOf(clock: Clock, playback: Playback): string | undefined {
+  const [wanted, { tick: last }] = [clock.tickOf(playback), playback.present.value];
+  const first = playback.details.value.first_tick;
+  if (wanted < first) return `Begins at tick ${count(first)}`;
+  if (wanted <= last) return undefined;
+  return `${playback.ended.value ? "Ended" : "Only"} at tick ${count(last)}`;
+}
+
+function Progress({ clock, playback }: { clock: Clock; playback: Playback }) {
   const { world, setting, reading, controller } = playback;
+  const lag = useComputed(() => lagOf(clock, playback)).value;
   return (
     <footer>
-      {world.narrate(setting.value, reading.value, controller.takes_actions).headline}
+      <span>
+        {lag && <strong class="lag">{lag} · </strong>}
+        {world.narrate(setting.value, reading.value, controller.takes_actions).headline}
+      </span>
       {reading.value.outcome && <Badge state={stateOf(reading.value)} />}
     </footer>
   );

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import { go } from "../app/route";
-import { describedBy, listSessions } from "../overview/list";
+import { isFoundBy, listSessions } from "../overview/list";
 import { stateOf, titleOf } from "../session/names";
 import { Badge } from "../ui/badge";
 import { FormDialog } from "../ui/dialog";
-import { Check, matches, Search, toggled } from "../ui/form";
+import { Check, Search, toggled } from "../ui/form";
 import { count } from "../ui/format";
 import { usePages } from "../ui/pages";
 import { Pending } from "../ui/states";
@@ -22,7 +22,7 @@ export function Picker({ chosen: before, most, onClose }: PickerProps) {
   const sessions = useAsync(listSessions, []);
   const [chosen, setChosen] = useState(before);
   const [query, setQuery] = useState("");
-  const found = (sessions.value ?? []).filter((each) => matches(query, describedBy(each)));
+  const found = (sessions.value ?? []).filter((each) => isFoundBy(query, each));
   const { shown, pager } = usePages(found, SESSIONS_A_PAGE, query);
   return (
     <FormDialog

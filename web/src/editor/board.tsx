@@ -10,7 +10,8 @@ import { type Touch, Viewport, ZoomButtons } from "../canvas/viewport";
 import { roundStep } from "../playback/ruler";
 import { figure } from "../ui/format";
 import { useSize } from "../ui/use-size";
-import { drawMap } from "../worlds/maze/map";
+import { drawMap, type MazeMap } from "../worlds/maze/map";
+import type { Fault } from "./fault";
 import { shapeOf } from "./parts";
 import { type Desk, partUnder, snapped, type Tool } from "./tools";
 
@@ -21,7 +22,7 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
   const pointer = useSignal<Touch | null>(null);
-  const { draft, selected, corner } = desk;
+  const { draft, selected, corner, fault } = desk;
   const backdrop = useMemo(() => new Backdrop(), []);
 
   const paintMap = (surface: Surface) => {
@@ -38,6 +39,7 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
   };
   const paintHandles = (surface: Surface) =>
     Pen.draw(surface, camera.framing(surface), (pen) => {
+      if (fault.value) drawFault(pen, draft.map.value, fault.value);
       const shape = selected.value && shapeOf(draft.map.value, selected.value);
       if (shape) drawHandles(pen, shape);
       if (!corner.value) return;
@@ -61,13 +63,25 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
         hover={hover}
       >
         <Canvas label="The map" paint={paintMap} />
-        <Canvas paint={paintHandles} />
+        <Canvas label={fault.value && "The place of the fault"} paint={paintHandles} />
       </Viewport>
       <div class="stage-tools">
         <ZoomButtons camera={camera} size={size} />
       </div>
     </div>
   );
+}
+
+function drawFault(pen: Pen, map: MazeMap, { parts, at }: Fault): void {
+  const colour = pen.colours.vermilion;
+  for (const part of parts) {
+    const shape = shapeOf(map, part) ?? [];
+    pen.stroke(shape.length > 1 ? polyline(shape) : circles(shape, 9 * pen.pixel), colour, 3.5);
+  }
+  if (!at) return;
+  const ring = circles([at], 20 * pen.pixel);
+  pen.fill(ring, translucent(colour, 0.2));
+  pen.stroke(ring, colour, 2);
 }
 
 function drawHandles(pen: Pen, points: Point[]): void {

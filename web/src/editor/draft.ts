@@ -1,18 +1,25 @@
 import { computed, signal } from "@preact/signals";
-import { get, set } from "idb-keyval";
 import { coalesced } from "../playback/pacing";
 import { attempt } from "../ui/notices";
 import type { MazeMap } from "../worlds/maze/map";
+import { draftedWorlds } from "../worlds/worlds";
+import { Shelf } from "./shelf";
 
 const UNDO_STEPS = 200;
 
 export interface Sheet {
+  world: string;
+  /** The name that Save gives it. */
   name: string;
+  /** The stored map that it came from or was saved as. Another user's is `owner/name`. */
+  source: string | null;
   map: MazeMap;
 }
 
 export const BLANK: Sheet = {
+  world: draftedWorlds()[0] ?? "",
   name: "",
+  source: null,
   map: {
     walls: [
       [0, 0, 2000, 0],
@@ -28,28 +35,37 @@ export interface Stored {
   sheet: Sheet;
   /** Whether nothing would be lost with it. */
   saved: boolean;
+  /** Where another tab left it, if one did. */
+  key?: string;
 }
 
-/** The map being drawn, with its undo history. It is in IndexedDB, as maps outgrow localStorage. */
+/** Undoing an edit brings back the map alone, and so keeps a name that was typed since. */
+type Step = Sheet | Pick<Sheet, "map">;
+
+/** The map being drawn, with its undo history. */
 export class Draft {
   readonly sheet = signal(BLANK);
   /** What a drag under way would make of the map. */
   readonly preview = signal<MazeMap | null>(null);
   readonly map = computed(() => this.preview.value ?? this.sheet.value.map);
-  readonly undone = signal<Sheet[]>([]);
-  readonly done = signal<Sheet[]>([]);
-  /** The sheet as the daemon last had it. */
-  private readonly clean = signal<Sheet | null>(BLANK);
-  readonly unsaved = computed(() => this.clean.value?.map !== this.sheet.value.map);
+  readonly undone = signal<Step[]>([]);
+  readonly done = signal<Step[]>([]);
+  /** The map as the daemon has it. */
+  private readonly clean = signal<MazeMap | null>(BLANK.map);
+  readonly unsaved = computed(() => this.clean.value !== this.sheet.value.map);
+  /** The key of the other tab's draft that this one began as a copy of. */
+  private original?: string;
+  private written = false;
 
-  private constructor(private readonly key: string) {}
+  private constructor(readonly shelf: Shelf) {}
 
   static async restore(user: string | null): Promise<Draft> {
-    const draft = new Draft(`hebbd:${location.pathname}:draft:${user}`);
-    const stored = await get<Stored>(draft.key).catch(() => undefined);
+    const draft = new Draft(new Shelf(user));
+    const stored = await draft.shelf.latest().catch(() => undefined);
     if (stored) {
-      draft.sheet.value = stored.sheet;
-      draft.clean.value = stored.saved ? stored.sheet : null;
+      draft.sheet.value = { ...BLANK, ...stored.sheet };
+      draft.clean.value = stored.saved ? stored.sheet.map : null;
+      draft.original = stored.key;
     }
     return draft;
   }
@@ -57,50 +73,78 @@ export class Draft {
   /** One step of undo. */
   edit(map: MazeMap): void {
     this.preview.value = null;
-    if (map !== this.sheet.value.map) this.replace({ ...this.sheet.value, map });
-  }
-
-  private replace(sheet: Sheet): void {
-    this.done.value = [...this.done.value.slice(1 - UNDO_STEPS), this.sheet.value];
-    this.undone.value = [];
-    this.show(sheet);
+    if (map === this.sheet.value.map) return;
+    this.record({ map: this.sheet.value.map });
+    this.change({ map });
   }
 
   /** Takes the place of the sheet as one step of undo, unless it is the first to be opened. */
-  open({ sheet, saved }: Stored): void {
-    if (this.sheet.value === BLANK && this.done.value.length === 0) this.show(sheet);
-    else this.replace(sheet);
-    if (saved) this.markSaved(sheet);
+  open({ sheet, saved, key }: Stored): void {
+    if (this.sheet.value !== BLANK || this.done.value.length > 0) this.record(this.sheet.value);
+    if (saved) this.clean.value = sheet.map;
+    this.original = undefined;
+    this.change({ ...BLANK, ...sheet });
+    if (key) void this.storeInPlaceOf(key);
   }
 
   rename(name: string): void {
-    this.show({ ...this.sheet.value, name });
+    this.change({ name });
   }
 
-  markSaved(sheet: Sheet): void {
-    this.clean.value = sheet;
-    void this.store();
+  markSaved(map: MazeMap, source: string): void {
+    this.clean.value = map;
+    this.change({ source });
+    if (this.original) void this.storeInPlaceOf(this.original);
   }
 
+  /** The daemon no longer has the map that this came from. */
+  markDeleted(): void {
+    this.clean.value = null;
+    this.change({ source: null });
+  }
+
+  /** Writes an unsaved drawing again, since another tab may have taken it off the shelf. */
+  secure(): void {
+    if (this.written && this.unsaved.peek()) void this.store();
+  }
+
+  /** Each says whether it brought back another sheet, and not just an edit. */
   undo = () => this.travel(this.done, this.undone);
   redo = () => this.travel(this.undone, this.done);
 
-  private travel(from: typeof this.done, to: typeof this.done): void {
-    const sheet = from.value.at(-1);
-    if (!sheet) return;
-    from.value = from.value.slice(0, -1);
-    to.value = [...to.value, this.sheet.value];
-    this.show(sheet);
+  private record(step: Step): void {
+    this.done.value = [...this.done.value.slice(1 - UNDO_STEPS), step];
+    this.undone.value = [];
   }
 
-  private show(sheet: Sheet): void {
-    this.sheet.value = sheet;
+  private travel(from: typeof this.done, to: typeof this.done): boolean {
+    const step = from.value.at(-1);
+    if (!step) return false;
+    const [sheet, isSheet] = [this.sheet.value, "name" in step];
+    from.value = from.value.slice(0, -1);
+    to.value = [...to.value, isSheet ? sheet : { map: sheet.map }];
+    this.change(step);
+    return isSheet;
+  }
+
+  private change(changes: Partial<Sheet>): void {
+    this.sheet.value = { ...this.sheet.value, ...changes };
     void this.store();
   }
 
-  private readonly store = coalesced(() =>
-    attempt(() =>
-      set(this.key, { sheet: this.sheet.peek(), saved: !this.unsaved.peek() } satisfies Stored),
-    ),
-  );
+  private storeInPlaceOf(key: string): Promise<void> {
+    return attempt(async () => {
+      await this.write();
+      await this.shelf.remove(key);
+    });
+  }
+
+  private store(): Promise<void> {
+    return attempt(this.write);
+  }
+
+  private readonly write = coalesced(() => {
+    this.written = true;
+    return this.shelf.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() });
+  });
 }

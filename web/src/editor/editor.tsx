@@ -7,7 +7,7 @@ import type { ViewProps } from "../app/views";
 import { Camera } from "../canvas/camera";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { attempt } from "../ui/notices";
+import { attempt, notify } from "../ui/notices";
 import { useShortcuts } from "../ui/shortcuts";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
@@ -19,6 +19,7 @@ import { Inspector, removeSelected } from "./inspector";
 import { Library } from "./library";
 import { KINDS, partsOf } from "./parts";
 import { defaultMap, fromFile, fromStore, type Open } from "./sources";
+import { OtherMaps, useStoredMaps } from "./stored-maps";
 import { type Desk, TOOLS, type Tool } from "./tools";
 import { Trial } from "./trial";
 
@@ -29,13 +30,17 @@ export function Editor({ place }: ViewProps) {
 }
 
 function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
-  const desk = useMemo<Desk>(() => ({ draft, selected: signal(), corner: signal() }), [draft]);
+  const desk = useMemo<Desk>(
+    () => ({ draft, selected: signal(), corner: signal(), fault: signal() }),
+    [draft],
+  );
   // The view fits the map when it is opened, and does not shift under the pen as the map grows.
   const framed = useSignal(draft.sheet.peek().map);
   const camera = useMemo(() => new Camera(() => mapBounds(framed.value)), [framed]);
   const [tool, setTool] = useState<Tool>(TOOLS[0]);
   const [dropping, setDropping] = useState(false);
   const [waiting, setWaiting] = useState<Stored>();
+  const maps = useStoredMaps();
   const robot = place.get("robot");
 
   const letGo = () => {
@@ -54,15 +59,22 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
   };
   const open: Open = (coming) =>
     attempt(async () => {
-      const stored = await coming;
-      if (stored) (draft.unsaved.peek() ? setWaiting : show)(stored);
+      const arrived = await coming;
+      if ("sheet" in arrived) return draft.unsaved.peek() ? setWaiting(arrived) : show(arrived);
+      const { name, world, map } = arrived;
+      await maps.put(name, map, () =>
+        notify(`Stored ${name} as a map of the ${world}. Choose it for a new session.`),
+      );
     });
-  const travel = (way: () => void) => () => {
+  const travel = (way: () => boolean) => () => {
     letGo();
-    const before = draft.sheet.value.name;
-    way();
-    if (draft.sheet.value.name !== before) framed.value = draft.map.value;
+    if (way()) framed.value = draft.map.value;
   };
+  useEffect(() => {
+    const listening = new AbortController();
+    addEventListener("focus", () => draft.secure(), listening);
+    return () => listening.abort();
+  }, [draft]);
   useEffect(() => {
     const name = place.get("editor") || (draft.sheet.peek() === BLANK && defaultMap());
     amend({ editor: "" });
@@ -125,16 +137,18 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
         <Board desk={desk} tool={tool} camera={camera} />
       </div>
       <div class="side">
-        <Library draft={draft} open={open} />
-        <Trial draft={draft} origin={robot ? { session: robot, tick: tickIn(place) } : undefined} />
+        <Library draft={draft} maps={maps} open={open} />
+        <Trial desk={desk} origin={robot ? { session: robot, tick: tickIn(place) } : undefined} />
         <div class="group">
           <Inspector desk={desk} />
         </div>
+        <OtherMaps maps={maps} />
         <p class="group note">
           Drop a file here to import it: hebbd's JSON, a novelty search maze, RAAHN's XML, or an
           arena's readings.
         </p>
       </div>
+      {maps.question}
       {waiting && (
         <FormDialog
           title="Open it in place of your drawing?"

@@ -2,9 +2,8 @@ import { ArrowLeftRight, Trash2 } from "lucide";
 import type { Point } from "../canvas/geometry";
 import { Button } from "../ui/button";
 import { Field, Select } from "../ui/form";
-import { capitalised } from "../ui/format";
 import { GATE_COLOURS } from "../worlds/maze/map";
-import { reshaped, shapeOf, withGate, without } from "./parts";
+import { nameOf, reshaped, shapeOf, withGate, without } from "./parts";
 import type { Desk } from "./tools";
 
 const DEGREE = Math.PI / 180;
@@ -59,9 +58,7 @@ export function Inspector({ desk }: { desk: Desk }) {
   const suffix = (end: number) => (shape.length > 1 ? end + 1 : "");
   return (
     <>
-      <h3>
-        {capitalised(part.kind)} {part.kind !== "start" && part.kind !== "goal" && part.index + 1}
-      </h3>
+      <h3>{nameOf(part)}</h3>
       <div class="fields">
         {shape.flatMap(([x, y], end) => [
           <NumberField

@@ -1,47 +1,62 @@
 // The draft's way to and from the daemon and files.
-import { isError } from "hebbd";
-import { Download, Save, Trash2, Upload } from "lucide";
-import { useState } from "preact/hooks";
-import { client, mayChange } from "../app/connection";
-import { ShareButton } from "../people/share";
+import { Download, Save, Upload } from "lucide";
+import { useEffect } from "preact/hooks";
 import { Button, FileButton } from "../ui/button";
-import { FormDialog } from "../ui/dialog";
 import { downloadJson } from "../ui/files";
 import { Form, Select, TextField } from "../ui/form";
+import { dateAndTime } from "../ui/format";
 import { notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
+import { draftedWorlds } from "../worlds/worlds";
 import { BLANK, type Draft } from "./draft";
-import { fromFile, fromStore, type Open, WORLD } from "./sources";
+import type { Shelved } from "./shelf";
+import { fromFile, fromStore, type Open } from "./sources";
+import { MapActions, type StoredMaps } from "./stored-maps";
 
-export function Library({ draft, open }: { draft: Draft; open: Open }) {
-  const listed = useAsync(() => client.call("map.list"), []);
-  const [asking, ask] = useState<"replace" | "delete" | null>(null);
+/** No map's name begins with a slash. */
+const EMPTY_ROOM = "/";
+
+const labelOf = ({ sheet, time }: Shelved) =>
+  [`Unsaved: ${sheet.name || "no name"}`, time && dateAndTime(time)].filter(Boolean).join(", ");
+
+interface LibraryProps {
+  draft: Draft;
+  maps: StoredMaps;
+  open: Open;
+}
+
+export function Library({ draft, maps, open }: LibraryProps) {
   const sheet = draft.sheet.value;
   const name = sheet.name.trim();
-  const maps = (listed.value?.maps ?? []).filter(({ world }) => world === WORLD);
-  const stored = maps.some((each) => each.name === name && !each.builtin && mayChange(each));
+  const drawable = maps.all?.filter(({ world }) => draftedWorlds().includes(world)) ?? [];
+  const source = drawable.find((each) => each.name === sheet.source);
+  const shelved = useAsync(() => draft.shelf.others(), [maps.all]).value ?? [];
+  useEffect(() => {
+    if (maps.all && sheet.source && !source) draft.markDeleted();
+  }, [maps.all]);
 
-  const save = async (replace: boolean) => {
-    await client.call("map.put", { name, map: { ...sheet.map }, replace });
-    draft.markSaved(sheet);
-    listed.reload();
-    notify(`Saved ${name}.`);
+  const save = () =>
+    maps.put(name, sheet.map, () => {
+      draft.markSaved(sheet.map, name);
+      notify(`Saved ${name}.`);
+    });
+  const choose = (value: string) => {
+    if (value === EMPTY_ROOM) return open({ sheet: BLANK, saved: true });
+    return open(shelved.find(({ key }) => key === value) ?? fromStore(value));
   };
-  const saveNew = () =>
-    save(false).catch((error) =>
-      isError(error, "conflict") ? ask("replace") : Promise.reject(error),
-    );
-  const remove = () => client.call("map.delete", { name }).then(listed.reload);
-  const choose = (value: string) =>
-    open(value === "/" ? { sheet: BLANK, saved: true } : fromStore(value));
 
   return (
-    <Form class="group" onSubmit={saveNew}>
+    <Form class="group" onSubmit={save}>
       <div class="row">
         <Select
           label="Open a map"
           value=""
-          options={[["", "Open…"], ["/", "An empty room"], ...maps.map((each) => each.name)]}
+          options={[
+            ["", "Open…"],
+            [EMPTY_ROOM, "An empty room"],
+            ...shelved.map((each) => [each.key, labelOf(each)] as const),
+            ...drawable.map((each) => each.name),
+          ]}
           onChange={choose}
         />
         <FileButton icon={Upload} onFile={(file) => open(fromFile(file))}>
@@ -67,31 +82,12 @@ export function Library({ draft, open }: { draft: Draft; open: Open }) {
         <span class="note spacer">
           {draft.unsaved.value && "Unsaved, but kept in this browser"}
         </span>
-        {stored && <ShareButton subject={{ map: name }} />}
-        {stored && (
-          <Button quiet icon={Trash2} label="Delete the stored map" onClick={() => ask("delete")} />
-        )}
       </div>
-      {asking === "replace" && (
-        <FormDialog
-          title={`Replace ${name}?`}
-          verb="Replace"
-          onSubmit={() => save(true)}
-          onClose={() => ask(null)}
-        >
-          <p>Sessions keep the map that they began on.</p>
-        </FormDialog>
-      )}
-      {asking === "delete" && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          verb="Delete"
-          onSubmit={remove}
-          onClose={() => ask(null)}
-        >
-          <p>Sessions that use it keep it, and the drawing stays here.</p>
-        </FormDialog>
+      {source && !source.builtin && (
+        <div class="row tight">
+          <span class="note spacer name">Stored as {source.name}</span>
+          <MapActions map={source} onDeleted={maps.reload} />
+        </div>
       )}
     </Form>
   );

@@ -1,5 +1,6 @@
 // The things on a map that can be pointed at, and the edits that each allows. No map is mutated.
-import { clamp, distance, type Point } from "../canvas/geometry";
+import { distance, nearestOn, type Point } from "../canvas/geometry";
+import { capitalised } from "../ui/format";
 import { endsOf, type MazeMap, type Segment } from "../worlds/maze/map";
 import { pointOf } from "../worlds/trail";
 
@@ -11,6 +12,10 @@ export interface Part {
   /** Which end of a wall or gate, if it was taken by one. */
   end?: number;
 }
+
+/** People count from 1. */
+export const nameOf = ({ kind, index }: Part) =>
+  kind === "start" || kind === "goal" ? capitalised(kind) : `${capitalised(kind)} ${index + 1}`;
 
 /** In the order that they are picked, when several are in reach. */
 export const KINDS: Kind[] = ["start", "waypoint", "crumb", "goal", "gate", "wall"];
@@ -39,11 +44,7 @@ export function shapeOf(map: MazeMap, { kind, index }: Part): Point[] | undefine
 }
 
 function distanceToLine(at: Point, [a, b]: Point[]): number {
-  if (!a || !b) return Infinity;
-  const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
-  const along = ((at[0] - a[0]) * dx + (at[1] - a[1]) * dy) / (dx * dx + dy * dy || 1);
-  const share = clamp(along, 0, 1);
-  return distance(at, [a[0] + share * dx, a[1] + share * dy]);
+  return a && b ? distance(at, nearestOn(a, b, at)) : Infinity;
 }
 
 /** Whether a part lies wholly to one side of `at`, and out of reach, along the x or the y axis. */

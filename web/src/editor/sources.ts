@@ -1,39 +1,75 @@
 // Where the editor's maps come from.
-import { client, worlds } from "../app/connection";
+import { client, promptly, worlds } from "../app/connection";
 import { textOf } from "../ui/files";
-import { notify } from "../ui/notices";
-import type { MazeMap } from "../worlds/maze/map";
-import type { Stored } from "./draft";
+import { GATE_COLOURS, type MazeMap } from "../worlds/maze/map";
+import { draftedWorlds } from "../worlds/worlds";
+import { BLANK, type Stored } from "./draft";
 
-export const WORLD = "maze";
+/** A map that cannot be drawn on, such as an arena's readings. It is stored as it is. */
+export interface Undrawable {
+  name: string;
+  world: string;
+  map: object;
+}
 
 /** Shows a map once it has come, and asks first if it would replace unsaved work. */
-export type Open = (coming: Stored | Promise<Stored | undefined>) => Promise<void>;
+export type Open = (coming: Stored | Promise<Stored | Undrawable>) => Promise<void>;
 
-export const defaultMap = () => worlds().find(({ name }) => name === WORLD)?.maps[0];
+export const defaultMap = () => worlds().find(({ name }) => name === BLANK.world)?.maps[0];
 
 /** A map that the world makes for itself has no walls to edit until a session has made them. */
-async function drawable(map: object): Promise<MazeMap> {
+async function drawable(world: string, map: object): Promise<MazeMap> {
   if ("walls" in map) return map as MazeMap;
-  const session = await client.create({ world: WORLD, map: { ...map }, temporary: true });
+  const session = await client.create({ world, map: { ...map }, temporary: true });
   const { scene } = await session.observe({ fields: ["scene"] }).finally(() => session.delete());
   return scene as unknown as MazeMap;
 }
 
-/** An arena's readings cannot be drawn on, so they are stored as they are. */
-export async function fromFile(file: File): Promise<Stored | undefined> {
+const isPoint = (value: unknown, size: number) =>
+  Array.isArray(value) && value.length === size && value.every(Number.isFinite);
+
+/** The editor's own JSON, which opens even if the daemon finds fault with it, to be mended. */
+function drawingIn(text: string): MazeMap | undefined {
+  try {
+    const map: MazeMap = JSON.parse(text);
+    const { walls, start, goal, crumbs = [], autopilot = [], gates = [] } = map;
+    const checks = [
+      isPoint([start.x, start.y, start.heading], 3),
+      !goal || isPoint([goal.x, goal.y, goal.radius], 3),
+      walls.every((wall) => isPoint(wall, 4)),
+      [...crumbs, ...autopilot].every((point) => isPoint(point, 2)),
+      gates.every(
+        ({ name, kind, line }) =>
+          typeof name === "string" && kind in GATE_COLOURS && isPoint(line, 4),
+      ),
+    ];
+    return checks.every(Boolean) ? map : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function converted(text: string): Promise<{ world: string; map: object }> {
+  try {
+    return await promptly(client.call("map.convert", { map: text }));
+  } catch (error) {
+    const map = drawingIn(text);
+    if (!map) throw error;
+    return { world: BLANK.world, map };
+  }
+}
+
+export async function fromFile(file: File): Promise<Stored | Undrawable> {
   const name = file.name.replace(/\.[^.]*$/, "");
-  const { world, map } = await client.call("map.convert", { map: await textOf(file) });
-  if (world === WORLD) return { sheet: { name, map: await drawable(map) }, saved: false };
-  await client.call("map.put", { name, map });
-  notify(`Stored ${name} as a map of the ${world}. Choose it for a new session.`);
-  return undefined;
+  const { world, map } = await converted(await textOf(file));
+  if (!draftedWorlds().includes(world)) return { name, world, map };
+  return { sheet: { world, name, source: null, map: await drawable(world, map) }, saved: false };
 }
 
 export async function fromStore(stored: string): Promise<Stored> {
-  const { map, builtin, world } = await client.call("map.get", { name: stored });
-  if (world !== WORLD)
-    throw new Error(`The map ${stored} is of the ${world}, and only a maze can be drawn.`);
-  const name = builtin ? `my-${stored}` : (stored.split("/").pop() ?? "");
-  return { sheet: { name, map: await drawable(map) }, saved: true };
+  const { name: source, map, builtin, world } = await client.call("map.get", { name: stored });
+  if (!draftedWorlds().includes(world))
+    throw new Error(`The map ${source} is of the ${world}, whose maps cannot be drawn.`);
+  const name = builtin ? `my-${source}` : (source.split("/").pop() ?? "");
+  return { sheet: { world, name, source, map: await drawable(world, map) }, saved: true };
 }

@@ -14,6 +14,7 @@ import { distance, type Point } from "../canvas/geometry";
 import type { Drag, Touch } from "../canvas/viewport";
 import type { MazeMap } from "../worlds/maze/map";
 import type { Draft } from "./draft";
+import type { Fault } from "./fault";
 import { type Part, partAt, reshaped, shapeOf, without } from "./parts";
 
 const CRUMB_PIXELS = 18;
@@ -25,6 +26,8 @@ export interface Desk {
   selected: Signal<Part | undefined>;
   /** Where the wall being drawn begins. */
   corner: Signal<Point | undefined>;
+  /** What the daemon last found wrong with the map. */
+  fault: Signal<Fault | undefined>;
 }
 
 export interface Tool {

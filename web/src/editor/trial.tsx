@@ -1,39 +1,69 @@
+import { isError } from "hebbd";
 import { CircleCheck, GitFork, Play } from "lucide";
 import { useEffect, useState } from "preact/hooks";
-import { client, controllersOf } from "../app/connection";
+import { client, connections, controllerInfo, controllersOf } from "../app/connection";
 import { go } from "../app/route";
 import { useThrottled } from "../playback/pacing";
-import { forkOnto, type Origin } from "../session/fork";
+import { forkOnto, type Origin, specOnto } from "../session/fork";
 import { launch } from "../session/start";
 import { Button, Icon } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
 import { plural } from "../ui/format";
 import { useAsync } from "../ui/use-async";
-import type { Draft } from "./draft";
-import { WORLD } from "./sources";
+import type { MazeMap } from "../worlds/maze/map";
+import { worldNamed } from "../worlds/worlds";
+import { type Fault, faultOf } from "./fault";
+import type { Desk } from "./tools";
 
 /** Every check sends the whole map, so a large one is checked less often. */
 const checkMs = (walls: number) => 400 * Math.ceil((walls + 1) / 20_000);
 
+/** Starts the very robot that the button would, in a session that is thrown away. */
+async function faultWith(
+  world: string,
+  map: MazeMap,
+  robot: string | Origin,
+): Promise<Fault | undefined> {
+  try {
+    const spec =
+      typeof robot === "string"
+        ? { world, controller: robot, map: { ...map } }
+        : await specOnto(robot, "", map);
+    await (await client.create({ ...spec, temporary: true })).delete();
+    return undefined;
+  } catch (error) {
+    if (isError(error, "disconnected")) throw error;
+    return faultOf(error);
+  }
+}
+
 /** The daemon's verdict on the map, and a way to run a new robot on it, or the one of `origin`. */
-export function Trial({ draft, origin }: { draft: Draft; origin?: Origin }) {
-  const { name, map } = draft.sheet.value;
-  const settled = useThrottled(draft.sheet, checkMs(map.walls.length)).value.map;
-  const checked = useAsync(() => client.call("map.convert", { map: { ...settled } }), [settled]);
-  const [error, setError] = useState<unknown>();
-  useEffect(() => setError(undefined), [map]);
+export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
+  const { world, name, map } = desk.draft.sheet.value;
+  const settled = useThrottled(desk.draft.sheet, checkMs(map.walls.length)).value.map;
   const [chosen, choose] = useState<string>();
-  const controllers = controllersOf(WORLD);
-  const teachable = Boolean(map.autopilot?.length && map.crumbs?.length);
-  const controller =
-    chosen ?? controllers.find(({ takes_actions }) => takes_actions !== teachable)?.name ?? "";
+  const controller = chosen ?? worldNamed(world).drafting?.controllerFor(settled) ?? "";
+  const checked = useAsync(
+    async () => ({
+      map: settled,
+      controller,
+      fault: await faultWith(world, settled, origin ?? controller),
+    }),
+    [settled, controller, connections.value],
+  ).value;
+  const [error, setError] = useState<unknown>();
+  useEffect(() => setError(undefined), [map, controller]);
+  useEffect(() => {
+    desk.fault.value = checked?.fault;
+  }, [checked]);
 
   const run = async () => {
     if (origin) return forkOnto(origin, name || "a drawing", map);
-    const spec = { world: WORLD, controller, map: { ...map }, name: name || undefined };
-    go({ session: await launch(spec) });
+    go({ session: await launch({ world, controller, map: { ...map }, name: name || undefined }) });
   };
   const counts = { wall: map.walls, crumb: map.crumbs, gate: map.gates, waypoint: map.autopilot };
+  const problem = checked?.fault?.message ?? error;
+  const isCurrent = checked?.map === map && checked.controller === controller;
   return (
     <Form class="group" onSubmit={run} onError={setError}>
       <p class="note">
@@ -41,30 +71,37 @@ export function Trial({ draft, origin }: { draft: Draft; origin?: Origin }) {
           .map(([noun, items]) => plural(items?.length ?? 0, noun))
           .join(" · ")}
       </p>
-      <Problem error={checked.error ?? error} />
-      {checked.value && !checked.error && !error && (
-        <p class="verdict">
-          <Icon of={CircleCheck} /> A robot can run here.
-        </p>
-      )}
+      {problem ? <Problem error={problem} /> : <Verdict isCurrent={isCurrent} />}
       {origin ? (
         <Button primary type="submit" icon={GitFork}>
           Fork the robot onto this map
         </Button>
       ) : (
-        <div class="row ending">
-          <Field label="Controller">
-            <Select
-              value={controller}
-              options={controllers.map((each) => each.name)}
-              onChange={choose}
-            />
-          </Field>
-          <Button primary type="submit" icon={Play}>
-            Try it
-          </Button>
-        </div>
+        <>
+          <div class="row ending">
+            <Field label="Controller">
+              <Select
+                value={controller}
+                options={controllersOf(world).map((each) => each.name)}
+                onChange={choose}
+              />
+            </Field>
+            <Button primary type="submit" icon={Play}>
+              Try it
+            </Button>
+          </div>
+          <p class="note">{controllerInfo(world, controller).summary}</p>
+        </>
       )}
     </Form>
+  );
+}
+
+function Verdict({ isCurrent }: { isCurrent: boolean }) {
+  if (!isCurrent) return <p class="note checking">Checking…</p>;
+  return (
+    <p class="verdict">
+      <Icon of={CircleCheck} /> A robot can run here.
+    </p>
   );
 }

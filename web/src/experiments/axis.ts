@@ -3,6 +3,12 @@ import type { Value } from "../session/param-form";
 
 const RANGE = /^(\S+)\s+to\s+(\S+)(?:\s+(?:by|step)\s+(\S+))?$/i;
 
+/** Whether a comma may be a decimal one, or group thousands. In "1,2,5" or "0.1,0.2" it cannot. */
+function hasDoubtfulComma(text: string): boolean {
+  if (!/\d,\d/.test(text)) return false;
+  return /[\s;]/.test(text) || /^[-−]?\d+,\d+$|^[-−]?\d{1,3}(,\d{3})+(\.\d+)?$|,0\d/.test(text);
+}
+
 /** Reads "1, 2, 5" or "0 to 1 by 0.1". The daemon judges whether the values are in range. */
 export function readAxis({ name, type }: ParamInfo, text: string): Value[] | ExperimentRange {
   const number = (word: string) => {
@@ -14,9 +20,9 @@ export function readAxis({ name, type }: ParamInfo, text: string): Value[] | Exp
   const [, from, to, step] = text.trim().match(RANGE) ?? [];
   if (from && to)
     return { from: number(from), to: number(to), step: step ? number(step) : undefined };
-  if (/\d,\d/.test(text) && /\s/.test(text.trim())) {
+  if (hasDoubtfulComma(text.trim())) {
     throw new Error(
-      `In the values of ${name}, write decimals with a point and put a space after each comma.`,
+      `In the values of ${name}, write numbers as in 0.5 and 1500, and put a space after each comma between them.`,
     );
   }
   const literal = new Map<string, Value>([
@@ -31,6 +37,27 @@ export function readAxis({ name, type }: ParamInfo, text: string): Value[] | Exp
     .map((word) =>
       literal.has(word) ? (literal.get(word) as Value) : type === "choice" ? word : number(word),
     );
+}
+
+const MOST_SHOWN = 8;
+
+/** How many values an axis has, and those that there is room to show. */
+export function previewOf(axis: Value[] | ExperimentRange): { size: number; text: string } {
+  const { size, at } = Array.isArray(axis)
+    ? { size: axis.length, at: (index: number) => axis[index] }
+    : stepsOf(axis);
+  const shown = Array.from({ length: Math.min(size, MOST_SHOWN) }, (_, index) => String(at(index)));
+  if (size > MOST_SHOWN) shown.splice(-2, 2, "…", String(at(size - 1)));
+  return { size, text: shown.join(" · ") };
+}
+
+/** As the daemon counts them. The slack keeps 0.3 in the range from 0 to 0.3 by 0.1. */
+function stepsOf({ from, to, step = 1 }: ExperimentRange) {
+  if (step <= 0 || to < from) throw new Error("A range goes upward, by a step that is above 0.");
+  return {
+    size: Math.floor((to - from) / step + 1e-9) + 1,
+    at: (index: number) => Number((from + index * step).toFixed(12)),
+  };
 }
 
 /** Something sensible to start from. */

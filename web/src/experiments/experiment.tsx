@@ -4,48 +4,58 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { client, connections, isGuest, mayChange } from "../app/connection";
 import { go } from "../app/route";
 import type { ViewProps } from "../app/views";
-import { drawFigures } from "../figures";
+import { useKept } from "../app/visits";
+import { drawFigures, type FigureOptions } from "../figures";
 import { ShareButton } from "../people/share";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog, FormDialog } from "../ui/dialog";
 import { download, downloadJson } from "../ui/files";
 import { Problem } from "../ui/form";
-import { count } from "../ui/format";
-import { attempt } from "../ui/notices";
+import { count, words } from "../ui/format";
+import { attempt, notify } from "../ui/notices";
 import { Loading, Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { nameOf } from "./names";
 import { type Results, readResults, tableFile } from "./results";
-import { openTrial, Trials } from "./trials";
+import { Setup } from "./setup";
+import { openTrial, type Picked, Trials } from "./trials";
 
 const REFRESH_MS = 600;
+/** One that has stopped may still be resumed, deleted or unshared. */
+const IDLE_REFRESH_MS = 2500;
 
 export function Experiment({ place }: ViewProps) {
   const experiment = place.get("experiment") ?? "";
+  const last = useRef<Results>(undefined);
   const loaded = useAsync(
-    () => readResults(experiment),
+    () => readResults(experiment, last.current),
     [connections.value],
     ({ status, summary }) =>
-      status.state === "running" ? REFRESH_MS + summary.conditions.length / 5 : undefined,
+      status.state === "running" ? REFRESH_MS + summary.conditions.length / 5 : IDLE_REFRESH_MS,
   );
-  const [picked, pick] = useState<number[]>();
+  last.current = loaded.value;
+  const [picked, pick] = useKept<Picked | undefined>("picked", undefined);
   useTitle(loaded.value ? nameOf(loaded.value.status) : "Experiment");
-  if (!loaded.value || isError(loaded.error, "not_found")) return <Pending of={loaded} />;
+  if (!loaded.value || isError(loaded.error, "not_found", "unauthorized"))
+    return <Pending of={loaded} />;
   const results = loaded.value;
   const { status, summary } = results;
   const hasRows = !summary.spec.summaries_only;
 
-  const onPick = (conditions: number[], trial?: number) => {
-    if (isGuest() ? hasRows : trial === undefined && hasRows) pick(conditions);
-    else void attempt(() => openTrial(results, conditions[0] ?? 0, trial ?? 0));
+  const onPick: FigureOptions["onPick"] = (among, { trial, outcome }) => {
+    if (hasRows && (trial === undefined || isGuest())) pick({ among, outcome });
+    else if (!hasRows && outcome)
+      notify("This experiment kept no table, so its trials cannot be found by outcome.", true);
+    else void attempt(() => openTrial(results, among[0] ?? 0, trial ?? 0));
   };
 
   return (
     <div class="page narrow experiment">
       <Heading results={results} onChange={loaded.reload} />
       {summary.spec.description && <p class="description">{summary.spec.description}</p>}
+      <Setup spec={summary.spec} />
       <Problem error={status.error} />
       {summary.done === 0 && status.state === "running" && (
         <Loading>Waiting for the first trials…</Loading>
@@ -61,9 +71,13 @@ export function Experiment({ place }: ViewProps) {
         </>
       )}
       {picked && (
-        <Dialog wide title="Choose a trial to open" onClose={() => pick(undefined)}>
+        <Dialog
+          wide
+          title={`Choose a trial to open${picked.outcome ? `: ${words(picked.outcome)}` : ""}`}
+          onClose={() => pick(undefined)}
+        >
           <div class="dialog-body">
-            <Trials results={results} among={picked} />
+            <Trials results={results} picked={picked} />
           </div>
         </Dialog>
       )}
@@ -74,7 +88,7 @@ export function Experiment({ place }: ViewProps) {
 function Heading({ results, onChange }: { results: Results; onChange(): void }) {
   const { status, summary } = results;
   const { experiment, state, done, total, seed, progress } = status;
-  const [deleting, setDeleting] = useState(false);
+  const [asking, ask] = useState<"stop" | "delete" | null>(null);
   const mine = mayChange(status);
   const remove = () =>
     client.call("experiment.delete", { experiment }).then(() => go({ experiments: "" }));
@@ -83,10 +97,7 @@ function Heading({ results, onChange }: { results: Results; onChange(): void }) 
       <div class="page-heading">
         <h1>{nameOf(status)}</h1>
         {mine && state === "running" && (
-          <Button
-            icon={Square}
-            onClick={() => client.call("experiment.cancel", { experiment }).then(onChange)}
-          >
+          <Button icon={Square} onClick={() => ask("stop")}>
             Stop
           </Button>
         )}
@@ -102,20 +113,30 @@ function Heading({ results, onChange }: { results: Results; onChange(): void }) 
           Summary
         </Button>
         {mine && <ShareButton subject={{ experiment }} />}
-        {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />}
+        {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
       </div>
       <p class="row wrapping note">
         <Badge state={state} />
         {count(done)} of {count(total)} trials · seed {seed}
         {state === "running" && <progress aria-label="Progress" value={progress} />}
       </p>
-      {deleting && (
+      {asking === "stop" && (
+        <FormDialog
+          title="Stop this experiment?"
+          verb="Stop"
+          onSubmit={() => client.call("experiment.cancel", { experiment }).then(onChange)}
+          onClose={() => ask(null)}
+        >
+          <p>It keeps its results so far, and you can resume it later.</p>
+        </FormDialog>
+      )}
+      {asking === "delete" && (
         <FormDialog
           danger
           title="Delete this experiment?"
           verb="Delete"
           onSubmit={remove}
-          onClose={() => setDeleting(false)}
+          onClose={() => ask(null)}
         >
           <p>Its results go with it, for good.</p>
         </FormDialog>
@@ -129,7 +150,7 @@ function Figures({
   onPick,
 }: {
   summary: ExperimentSummary;
-  onPick(conditions: number[], trial?: number): void;
+  onPick: FigureOptions["onPick"];
 }) {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {

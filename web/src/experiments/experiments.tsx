@@ -29,7 +29,7 @@ export function Experiments() {
   );
   const specs = useAsync(() => client.call("experiment.specs"), []).value?.specs ?? [];
   const [building, setBuilding] = useState(false);
-  const { shown, pager } = usePages(listed.value ?? [], ROWS_A_PAGE);
+  const { shown, pager } = usePages(listed.value ?? [], ROWS_A_PAGE, undefined, "experiments");
   useTitle("Experiments");
   if (!listed.value) return <Pending of={listed} />;
   return (
@@ -87,7 +87,7 @@ function BuiltIn({ spec: { name, description } }: { spec: ExperimentSpec }) {
   return (
     <article class="panel">
       <h3>{name}</h3>
-      <Button icon={Play} label={`Run ${name}`} onClick={start}>
+      <Button once icon={Play} label={`Run ${name}`} onClick={start}>
         Run
       </Button>
       <p class="note">{description}</p>

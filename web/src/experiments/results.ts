@@ -18,8 +18,13 @@ export interface Order {
   descending: boolean;
 }
 
-export async function readResults(experiment: string): Promise<Results> {
-  const [status, via] = await reach((each) => each.call("experiment.status", { experiment }));
+/** The summary may be large, so the one in `before` serves for as long as nothing has moved on. */
+export async function readResults(experiment: string, before?: Results): Promise<Results> {
+  const [status, via] = await reach(experiment, (each) =>
+    each.call("experiment.status", { experiment }),
+  );
+  if (before?.status.state === status.state && before.status.done === status.done)
+    return { ...before, via, status };
   const { summary, columns } = await via.call("experiment.results", { experiment, limit: 0 });
   return { via, status, summary: summary as ExperimentSummary, columns };
 }
@@ -70,16 +75,23 @@ function comparing({ summary }: Results, { column, descending }: Order) {
   };
 }
 
+interface Wish {
+  order?: Order;
+  /** Only the trials that ended so. */
+  outcome?: string;
+  most: number;
+}
+
 /** The first `most` of these conditions' rows, in the table's own order unless one is given. */
 export async function firstRows(
   results: Results,
   conditions: number[],
-  { order, most, unwanted }: { order?: Order; most: number; unwanted: AbortSignal },
+  { order, outcome, most, unwanted }: Wish & { unwanted: AbortSignal },
 ): Promise<ExperimentRow[]> {
   const compare = order && comparing(results, order);
   let first: ExperimentRow[] = [];
-  for await (const rows of pagesOf(results, conditions, order ? ROWS_A_CALL : most)) {
-    first.push(...rows);
+  for await (const rows of pagesOf(results, conditions, order || outcome ? ROWS_A_CALL : most)) {
+    first.push(...rows.filter((row) => !outcome || row.outcome === outcome));
     if (unwanted.aborted || (!compare && first.length >= most)) break;
     if (compare && first.length > 2 * most) first = first.sort(compare).slice(0, most);
   }

@@ -10,8 +10,10 @@ import { keptBy, ParamForm } from "../session/param-form";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
 import { Check, Select, TextField, toggled } from "../ui/form";
+import { plural } from "../ui/format";
+import { messageOf } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
-import { readAxis, suggestedValues } from "./axis";
+import { previewOf, readAxis, suggestedValues } from "./axis";
 
 interface Sweep {
   world: string;
@@ -137,17 +139,23 @@ function Axes({ swept, others, axes, onChange }: AxesProps) {
   return (
     <fieldset class="axes">
       <legend>Parameters to sweep</legend>
-      {swept.map(({ name, unit, meaning }) => (
-        <div key={name} class="row ending" title={meaning}>
-          <TextField
-            label={unit ? `${name} (${unit})` : name}
-            required
-            value={axes[name] ?? ""}
-            onInput={(text) => onChange({ ...axes, [name]: text })}
-          />
-          <Button quiet icon={X} label={`Stop sweeping ${name}`} onClick={() => drop(name)} />
-        </div>
-      ))}
+      {swept.map((param) => {
+        const { name, unit, meaning } = param;
+        return (
+          <div key={name} title={meaning}>
+            <div class="row ending">
+              <TextField
+                label={unit ? `${name} (${unit})` : name}
+                required
+                value={axes[name] ?? ""}
+                onInput={(text) => onChange({ ...axes, [name]: text })}
+              />
+              <Button quiet icon={X} label={`Stop sweeping ${name}`} onClick={() => drop(name)} />
+            </div>
+            <Values param={param} text={axes[name] ?? ""} />
+          </div>
+        );
+      })}
       <Select
         label="Add a parameter to sweep"
         value=""
@@ -159,4 +167,18 @@ function Axes({ swept, others, axes, onChange }: AxesProps) {
       </p>
     </fieldset>
   );
+}
+
+/** What was typed, as it will be run. */
+function Values({ param, text }: { param: ParamInfo; text: string }) {
+  try {
+    const preview = previewOf(readAxis(param, text));
+    return (
+      <p class="note">
+        {plural(preview.size, "value")}: {preview.text}
+      </p>
+    );
+  } catch (error) {
+    return <p class="note problem">{messageOf(error)}</p>;
+  }
 }

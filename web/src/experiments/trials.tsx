@@ -1,11 +1,13 @@
 import type { ExperimentRow } from "hebbd";
 import { Play } from "lucide";
-import { useMemo, useState } from "preact/hooks";
-import { client, isGuest } from "../app/connection";
+import { useMemo } from "preact/hooks";
+import { client, isGuest, promptly } from "../app/connection";
 import { go } from "../app/route";
+import { useKept } from "../app/visits";
 import { coordinatesOf } from "../figures/results";
+import { valueName } from "../figures/wording";
 import { shortened } from "../session/names";
-import type { Spec } from "../session/start";
+import { prepared, type Spec } from "../session/start";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Select } from "../ui/form";
@@ -27,22 +29,32 @@ export async function openTrial(
   condition: number,
   trial: number,
 ): Promise<void> {
-  const { create, episodes } = await via.call("experiment.trial", { experiment, condition, trial });
+  const { create, episodes } = await promptly(
+    via.call("experiment.trial", { experiment, condition, trial }),
+  );
   const name = shortened(`Trial ${trial} of ${conditionName(summary, condition)}`);
   const session = await client.create({ ...(create as unknown as Spec), name });
-  for (let episode = 0; episode < episodes; episode++) {
-    if (episode > 0) await session.reset({ keep_weights: true });
-    await session.step({ ticks: TO_THE_END });
-  }
-  go({ session: session.id });
+  const runToTheEnd = async () => {
+    for (let episode = 0; episode < episodes; episode++) {
+      if (episode > 0) await session.reset({ keep_weights: true });
+      await session.step({ ticks: TO_THE_END });
+    }
+  };
+  go({ session: await prepared(session, runToTheEnd) });
+}
+
+/** What a click on a figure chose: the indices of some conditions, and perhaps one outcome. */
+export interface Picked {
+  among: number[];
+  outcome?: string;
 }
 
 /** Menus that narrow some conditions down, one for each coordinate in which they differ. */
-function useNarrowing({ summary }: Results, among?: number[]) {
-  const [chosen, choose] = useState<Record<string, string>>({});
+function useNarrowing({ summary }: Results, list: string, among?: number[]) {
+  const [chosen, choose] = useKept<Record<string, string>>(`menus of ${list}`, {});
   const valueAt = (index: number, name: string) => {
     const condition = summary.conditions[index];
-    return String(condition && coordinatesOf(condition)[name]);
+    return valueName(condition && coordinatesOf(condition)[name]);
   };
   const all = useMemo(() => among ?? [...summary.conditions.keys()], [among]);
   const axes = useMemo(
@@ -71,15 +83,20 @@ function useNarrowing({ summary }: Results, among?: number[]) {
   return { axes: axes.map(({ name }) => name), conditions, menus };
 }
 
-/** The trials of the conditions at the indices `among`, or else of all. */
-export function Trials({ results, among }: { results: Results; among?: number[] }) {
+/** The trials that were picked, or else all. */
+export function Trials({ results, picked }: { results: Results; picked?: Picked }) {
   const { summary, status, columns } = results;
-  const { axes, conditions, menus } = useNarrowing(results, among);
-  const [order, setOrder] = useState<Order>();
-  const total = conditions.reduce((sum, at) => sum + (summary.conditions[at]?.trials ?? 0), 0);
-  // Sorting reads every row, so a sorted list is not kept up with a running experiment.
-  const progress = order ? status.state : Math.min(total, MOST_LISTED);
-  const wish = useMemo(() => ({ order, most: MOST_LISTED }), [order, conditions]);
+  const { among, outcome } = picked ?? {};
+  const list = JSON.stringify(picked ?? "all");
+  const { axes, conditions, menus } = useNarrowing(results, list, among);
+  const [order, setOrder] = useKept<Order | undefined>(`order of ${list}`, undefined);
+  const total = conditions.reduce((sum, at) => {
+    const condition = summary.conditions[at];
+    return sum + ((outcome ? condition?.outcomes[outcome]?.count : condition?.trials) ?? 0);
+  }, 0);
+  // Sorting or sifting may read every row, so such a list is not kept up with a running experiment.
+  const progress = order || outcome ? status.state : Math.min(total, MOST_LISTED);
+  const wish = useMemo(() => ({ order, outcome, most: MOST_LISTED }), [order, conditions]);
   const listed = useAsync(
     async (unwanted) => ({
       wish,
@@ -88,7 +105,12 @@ export function Trials({ results, among }: { results: Results; among?: number[] 
     [wish, progress],
   );
   const rows = listed.value?.wish === wish ? listed.value.rows : undefined;
-  const { shown, pager } = usePages(rows ?? [], TRIALS_A_PAGE, wish);
+  const { shown, pager } = usePages(
+    rows ?? [],
+    TRIALS_A_PAGE,
+    JSON.stringify([order, conditions]),
+    `page of ${list}`,
+  );
   const measures = columns.filter((name) => name in summary.measures);
   const names = ["trial", ...axes, "outcome", ...measures, "seed"];
   const sorting = {
@@ -133,6 +155,7 @@ function Row({ results, row, names }: { results: Results; row: ExperimentRow; na
     <tr>
       <th scope="row">
         <Button
+          once
           icon={Play}
           disabled={isGuest()}
           label={`Open trial ${row.trial}`}

@@ -20,7 +20,8 @@ const FRAME = Plot.frame({ strokeOpacity: 0.3 });
 /** The rows, and the options of panels that share them side by side. */
 function layOut(view: View, panels: number, rowHeight = 28) {
   const key = view.y ?? variantKey(view.summary);
-  const nameOf = (group: Group) => placeName({ [key]: group.at[key] ?? null });
+  const nameOf = (group: Group) =>
+    placeName({ [key]: group.at[key] ?? null }) || `no ${words(key)}`;
   const names = groupBy(view.conditions, key).map(nameOf);
   const room = Math.min(320, Math.max(...names.map(textWidth)) + 16);
   const width = Math.min(560, (SHEET_WIDTH - room) / Math.max(1, panels));
@@ -41,7 +42,9 @@ export function drawOutcomes(view: View) {
     colour: outcomeColour(outcome),
     points: pointsOf(groups, outcome).filter((point) => point.value > 0),
   }));
-  const bars = outcomes.flatMap(({ points, colour }) => points.map((bar) => ({ ...bar, colour })));
+  const bars = outcomes.flatMap(({ points, ...kind }) =>
+    points.map((bar) => ({ ...bar, ...kind })),
+  );
   const stack = { x: "value", y: nameOf, z: "colour" };
   const plot = panel("", {
     ...options(0),

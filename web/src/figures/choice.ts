@@ -3,10 +3,11 @@ import type { ExperimentFigure, ExperimentSummary } from "hebbd";
 import { words } from "../ui/format";
 import { pool, variantKey } from "./results";
 
-/** The first outcome that any trial had. */
-export function mainOutcome(summary: ExperimentSummary): string {
-  const seen = summary.outcomes.filter((outcome) => pool(summary.conditions, outcome)?.value);
-  return (seen.includes("success") ? "success" : summary.outcomes[0]) ?? "";
+/** The outcome that the trials were after. Only a finished experiment's scenes can show a goal. */
+export function mainOutcome({ outcomes, conditions, scenes }: ExperimentSummary): string {
+  const seen = outcomes.filter((outcome) => pool(conditions, outcome)?.value);
+  if (seen.includes("success") || scenes?.some((scene) => "goal" in scene)) return "success";
+  return (scenes ? undefined : seen[0]) ?? outcomes[0] ?? "";
 }
 
 export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {

@@ -2,9 +2,9 @@
 import * as Plot from "@observablehq/plot";
 import { words } from "../ui/format";
 import { groupBy, measureAt, type Point, pointsOf, pool } from "./results";
-import { colourRamp, type Panel, panel, picking, SHEET_WIDTH, sheet } from "./sheet";
+import { colourRamp, type Panel, panel, picking, SHEET_WIDTH, sheet, spaced } from "./sheet";
 import type { View } from "./view";
-import { describe, placeName, quantityScale, rounded } from "./wording";
+import { describe, placeName, quantityScale, rounded, valueName } from "./wording";
 
 interface Grid {
   title: string;
@@ -26,17 +26,19 @@ function drawGrids(view: View, quantity: string, grids: Grid[], x: string, y: st
   const [low, high] = extent(all);
   const { label, tickFormat } = quantityScale(quantity, all);
   const color = { scheme: "viridis", domain: [low, high], label, tickFormat } as const;
-  const axis = (name: string, room: number) => {
-    const domain = [...new Set(all.map((cell) => String(cell.at[name])))];
+  const axis = (name: string) => {
+    const domain = [...new Set(all.map((cell) => valueName(cell.at[name])))];
     if (domain.every((value) => Number.isFinite(+value))) domain.sort((a, b) => +a - +b);
-    const every = Math.ceil(domain.length / room);
-    const ticks = domain.filter((_, index) => index % every === 0);
-    return { type: "band" as const, domain, ticks, label: words(name), padding: 0, tickSize: 0 };
+    return { type: "band" as const, domain, label: words(name), padding: 0, tickSize: 0 };
   };
-  const [across, down] = [axis(x, 10), axis(y, 12)];
+  const [columns, rows] = [axis(x), axis(y)];
   const width = grids.length > 2 ? SHEET_WIDTH / 3 : 380;
-  const side = (width - 70) / across.domain.length;
-  const place = { x: (c: Point) => String(c.at[x]), y: (c: Point) => String(c.at[y]) };
+  const side = (width - 70) / columns.domain.length;
+  const lefts = new Map(columns.domain.map((name, index) => [name, side * index]));
+  const across = { ...columns, ticks: spaced(columns.domain, (name) => lefts.get(name) ?? 0) };
+  const every = Math.ceil(rows.domain.length / 12);
+  const down = { ...rows, ticks: rows.domain.filter((_, index) => index % every === 0) };
+  const place = { x: (c: Point) => valueName(c.at[x]), y: (c: Point) => valueName(c.at[y]) };
   const number = {
     ...place,
     text: ({ value, isRate }: Point) =>

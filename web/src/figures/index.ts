@@ -7,12 +7,12 @@ import { drawHeatmap, drawMatrix } from "./heatmaps";
 import { drawLines } from "./lines";
 import { select } from "./results";
 import { drawFields, drawPaths } from "./scenes";
-import { standalone } from "./sheet";
+import { type Part, standalone } from "./sheet";
 import type { View } from "./view";
 
 export interface FigureOptions {
-  /** A click on a bar, point or cell gives its conditions' indices; on a path, its trial too. */
-  onPick?: (conditions: number[], trial?: number) => void;
+  /** A click on a bar, point or cell gives its conditions' indices, and which of their trials. */
+  onPick?: (conditions: number[], part: Part) => void;
 }
 
 type Draw = (view: View, figure: ExperimentFigure) => SVGElement | undefined;
@@ -61,11 +61,11 @@ export function drawFigures(
   const known = (name?: string) => (name && summary.coordinates.includes(name) ? name : undefined);
   const pick: View["pick"] =
     onPick &&
-    ((conditions, trial) => {
+    ((conditions, part) => {
       const picked = new Set(conditions);
       onPick(
         summary.conditions.flatMap((each, index) => (picked.has(each) ? [index] : [])),
-        trial,
+        part,
       );
     });
   return chooseFigures(summary).flatMap((figure, index) => {

@@ -2,34 +2,38 @@
 import * as Plot from "@observablehq/plot";
 import { words } from "../ui/format";
 import { type Group, groupBy, pointsOf } from "./results";
-import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
+import { panel, picking, SHEET_WIDTH, seriesColour, sheet, spaced, swatches } from "./sheet";
 import type { View } from "./view";
-import { CENTRED, describe, placeName, quantityScale } from "./wording";
+import { CENTRED, describe, placeName, quantityScale, valueName } from "./wording";
 
-function scaleFor(values: unknown[]): Plot.ScaleOptions {
+const MARGIN_LEFT = 58;
+
+/** `length` is the axis's, in pixels. */
+function scaleFor(values: unknown[], length: number): Plot.ScaleOptions {
   if (!values.every((value) => typeof value === "number")) {
-    return { type: "point", domain: values.map(String) };
+    const domain = values.map(valueName);
+    const ticks = spaced(domain, (name) => (length * domain.indexOf(name)) / domain.length);
+    return { type: "point", domain, ticks };
   }
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const isLog = least > 0 && most > 30 * least && values.length < 12;
-  const ticks = isLog || values.length < 8 ? values : undefined;
-  return {
-    type: isLog ? "symlog" : "linear",
-    constant: least / 100,
-    ticks,
-    tickFormat: String,
-    inset: 8,
-  };
+  const scale = { type: isLog ? "symlog" : "linear", constant: least / 100 } as const;
+  const place = Plot.scale({ x: { ...scale, domain: [least, most], range: [0, length] } });
+  const ticks = isLog || values.length < 8 ? spaced(values, place.apply) : undefined;
+  return { ...scale, ticks, tickFormat: String, inset: 8 };
 }
 
 export function drawLines(view: View) {
   const key = view.x;
   if (!key) return undefined;
   const values = groupBy(view.conditions, key).map((group) => group.at[key]);
-  const scale = scaleFor(values.filter((value) => value !== null));
-  const x = (group: Group) => (scale.type === "point" ? String(group.at[key]) : group.at[key]);
-  const series = groupBy(view.conditions, view.by);
   const width = Math.min(560, SHEET_WIDTH / Math.min(3, view.of.length));
+  const scale = scaleFor(
+    values.filter((value) => value !== null),
+    width - MARGIN_LEFT - 34,
+  );
+  const x = (group: Group) => (scale.type === "point" ? valueName(group.at[key]) : group.at[key]);
+  const series = groupBy(view.conditions, view.by);
   const panels = view.of.map((quantity) => {
     const marks = series.flatMap((part, index) => {
       const points = pointsOf(groupBy(part.conditions, view.by, key), quantity);
@@ -51,7 +55,7 @@ export function drawLines(view: View) {
     return panel("", {
       width,
       height: 290,
-      marginLeft: 58,
+      marginLeft: MARGIN_LEFT,
       x: { ...scale, ...CENTRED, label: words(key) },
       y: quantityScale(quantity, pointsOf(series, quantity)),
       marks,

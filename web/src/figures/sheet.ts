@@ -42,7 +42,13 @@ export interface Panel {
   height: number;
 }
 
-export type Pick = (conditions: ExperimentCondition[], trial?: number) => void;
+/** Which of a shape's trials it stands for, if not all of them. */
+export interface Part {
+  trial?: number;
+  outcome?: string;
+}
+
+export type Pick = (conditions: ExperimentCondition[], part: Part) => void;
 
 export function create(name: string, attributes: Record<string, string | number> = {}): SVGElement {
   const element = document.createElementNS(SVG, name);
@@ -59,6 +65,19 @@ function label(text: string, attributes: Record<string, string | number>): SVGEl
 /** The room that a text needs, near enough, before it is in any document. */
 export function textWidth(text: string): number {
   return 0.58 * FONT_SIZE * text.length;
+}
+
+/** As many of an axis's ticks as have room for their labels. `place` gives each one's x in pixels. */
+export function spaced<Tick>(ticks: Tick[], place: (tick: Tick) => number): Tick[] {
+  let free = -Infinity;
+  return ticks
+    .toSorted((a, b) => place(a) - place(b))
+    .filter((tick) => {
+      const half = textWidth(String(tick)) / 2 + 3;
+      if (place(tick) - half < free) return false;
+      free = place(tick) + half;
+      return true;
+    });
 }
 
 // Plot's own style sheet is dropped: a page's security policy may refuse it.
@@ -124,7 +143,7 @@ export function sheet(rows: Panel[][]): SVGElement | undefined {
 }
 
 /** A mark's `render` option, which makes each of its shapes pick that shape's conditions. */
-export function picking(data: (Group & { trial?: number })[], pick?: Pick): Plot.RenderFunction {
+export function picking(data: (Group & Part)[], pick?: Pick): Plot.RenderFunction {
   return (index, scales, values, dimensions, context, next) => {
     const mark = next?.(index, scales, values, dimensions, context) ?? null;
     if (!mark || !pick) return mark;
@@ -132,7 +151,7 @@ export function picking(data: (Group & { trial?: number })[], pick?: Pick): Plot
     mark.addEventListener("click", ({ target }) => {
       const place = [...mark.children].findIndex((shape) => shape.contains(target as Node));
       const datum = data[index[place] ?? 0];
-      if (datum) pick(datum.conditions, datum.trial);
+      if (datum) pick(datum.conditions, { trial: datum.trial, outcome: datum.outcome });
     });
     return mark;
   };

@@ -10,6 +10,9 @@ export function percent(value: number): string {
   return `${Number((100 * value).toFixed(1))}%`;
 }
 
+/** A coordinate is null where the parameter is unset, or the controller has none of that name. */
+export const valueName = (value: unknown) => String(value ?? "none");
+
 /** A number or a truth value needs its name; a word speaks for itself. */
 export function placeName(at: Coordinates): string {
   return Object.entries(at)

@@ -1,7 +1,8 @@
 import type { SessionSummary } from "hebbd";
 import { client } from "../app/connection";
 import { everyPage } from "../app/listing";
-import { stateOf } from "../session/names";
+import { stateOf, titleOf } from "../session/names";
+import { matches } from "../ui/form";
 
 export const listSessions = () =>
   everyPage(
@@ -9,16 +10,9 @@ export const listSessions = () =>
     (page) => page.sessions,
   );
 
-/** What a search looks through. */
-export function describedBy(each: SessionSummary): unknown[] {
-  return [
-    each.name,
-    each.session,
-    each.world,
-    each.controller,
-    each.map,
-    each.seed,
-    each.owner,
-    stateOf(each),
-  ];
+/** No card shows an id or a seed, so those are found only whole, and never by a few digits. */
+export function isFoundBy(query: string, each: SessionSummary): boolean {
+  const { session, seed, world, controller, map, owner } = each;
+  if ([session, `seed ${seed}`].includes(query.trim().toLowerCase())) return true;
+  return matches(query, [titleOf(each), world, controller, map, owner, stateOf(each)]);
 }

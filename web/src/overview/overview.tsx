@@ -4,17 +4,18 @@ import { useMemo, useState } from "preact/hooks";
 import { client, connections } from "../app/connection";
 import { remembered } from "../app/preferences";
 import { go } from "../app/route";
+import { useKept } from "../app/visits";
 import { stateOf } from "../session/names";
 import { NewSession } from "../session/new-session";
 import { Button, FileButton } from "../ui/button";
 import { textOf } from "../ui/files";
-import { matches, Search, Select } from "../ui/form";
+import { Search, Select } from "../ui/form";
 import { count } from "../ui/format";
 import { Empty, Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { Grid } from "./grid";
-import { describedBy, listSessions } from "./list";
+import { isFoundBy, listSessions } from "./list";
 import { Welcome } from "./welcome";
 
 const dense = remembered("dense", false);
@@ -60,16 +61,16 @@ export function Overview() {
 }
 
 function Sessions({ all }: { all: SessionSummary[] }) {
-  const [query, setQuery] = useState("");
-  const [state, setState] = useState("");
-  const [owner, setOwner] = useState("");
+  const [query, setQuery] = useKept("query", "");
+  const [state, setState] = useKept("state", "");
+  const [owner, setOwner] = useKept("owner", "");
   const found = useMemo(
     () =>
       all.filter(
         (each) =>
           (!state || stateOf(each) === state) &&
           (!owner || each.owner === owner) &&
-          matches(query, describedBy(each)),
+          isFoundBy(query, each),
       ),
     [all, query, state, owner],
   );

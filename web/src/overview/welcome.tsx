@@ -30,7 +30,9 @@ export function Welcome({ brief }: { brief: boolean }) {
 }
 
 function Invitation({ name, brief }: { name: string; brief: boolean }) {
-  const { title, text, paper } = worldNamed(name).invitation;
+  const { invitation } = worldNamed(name);
+  if (!invitation) return null;
+  const { title, text, paper } = invitation;
   return (
     <article class="invitation panel">
       {!brief && <Preview name={name} />}
@@ -51,7 +53,8 @@ function Invitation({ name, brief }: { name: string; brief: boolean }) {
 function Preview({ name }: { name: string }) {
   const world = worldNamed(name);
   const { value: first } = useAsync(async () => {
-    const session = await client.create({ world: name, seed: 1, temporary: true });
+    const params = world.invitation?.params;
+    const session = await client.create({ world: name, params, seed: 1, temporary: true });
     return session
       .observe({ fields: ["scene", "params", "pose", "sensors"] })
       .finally(() => session.delete());

@@ -1,23 +1,11 @@
 import type { Role, Usage, User } from "hebbd";
-import { Download } from "lucide";
 import { useState } from "preact/hooks";
-import { client, identity, signIn } from "../app/connection";
-import { absoluteHref } from "../app/route";
+import { client, identity } from "../app/connection";
+import type { Issued } from "../app/tokens";
 import { Button } from "../ui/button";
-import { CopyableLine } from "../ui/copyable";
-import { csvOf } from "../ui/csv";
-import { Dialog, FormDialog } from "../ui/dialog";
-import { download } from "../ui/files";
+import { FormDialog } from "../ui/dialog";
 import { Field, Select, TextField } from "../ui/form";
-import { usePages } from "../ui/pages";
-import { LocalLinkWarning } from "./local-link";
 import { labelOf, unitOf } from "./quotas";
-
-/** A null token is of someone who had an account already. */
-export interface Issued {
-  name: string;
-  token: string | null;
-}
 
 interface Props {
   onIssued(tokens: Issued[]): void;
@@ -40,7 +28,9 @@ export function AddUser({ onIssued, onClose }: Props) {
   const [name, setName] = useState("");
   const [role, setRole] = useState<Role>("member");
   const add = async () =>
-    onIssued([{ name, ...(await client.call("user.add", { name: name.trim(), role })) }]);
+    onIssued([
+      { name: name.trim(), ...(await client.call("user.add", { name: name.trim(), role })) },
+    ]);
   return (
     <FormDialog title="Add someone" verb="Add" onSubmit={add} onClose={onClose}>
       <div class="fields">
@@ -48,46 +38,6 @@ export function AddUser({ onIssued, onClose }: Props) {
         <RoleField role={role} onChange={setRole} />
       </div>
     </FormDialog>
-  );
-}
-
-export function Tokens({ issued, onClose }: { issued: Issued[]; onClose(): void }) {
-  const rows = issued.map(({ name, token }) => ({
-    name,
-    token,
-    link: token && absoluteHref({ token }),
-  }));
-  const { shown, pager } = usePages(rows, 50);
-  const close = () => {
-    onClose();
-    const own = issued.find(({ name }) => name === identity().user)?.token;
-    if (own) signIn(own);
-  };
-  return (
-    <Dialog title="Sign-in links" onClose={close}>
-      <div class="dialog-body">
-        <p>
-          Give each person their own link. The daemon keeps no copy, so these are shown only once.
-        </p>
-        <LocalLinkWarning />
-        {shown.map(({ name, link }) => (
-          <div key={name} class="field">
-            <span>{name}</span>
-            {link ? (
-              <CopyableLine label={`Link for ${name}`} text={link} />
-            ) : (
-              <p class="note">Had an account already, and keeps its token.</p>
-            )}
-          </div>
-        ))}
-        {pager}
-      </div>
-      <footer>
-        <Button primary icon={Download} onClick={() => download("hebbd-tokens.csv", csvOf(rows))}>
-          Download as CSV
-        </Button>
-      </footer>
-    </Dialog>
   );
 }
 
@@ -120,6 +70,7 @@ export function ManageUser({
     return (
       <FormDialog
         key={asking}
+        danger
         title={`Give ${name} a new token?`}
         verb="Renew"
         onSubmit={renew}

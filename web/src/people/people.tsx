@@ -3,6 +3,8 @@ import type { Usage, User } from "hebbd";
 import { Upload, UserPlus } from "lucide";
 import { useState } from "preact/hooks";
 import { client, connections } from "../app/connection";
+import type { Issued } from "../app/tokens";
+import { useKept } from "../app/visits";
 import { Button, FileButton } from "../ui/button";
 import { textOf } from "../ui/files";
 import { matches, Search } from "../ui/form";
@@ -12,8 +14,9 @@ import { Pending } from "../ui/states";
 import { ROWS_A_PAGE, Table } from "../ui/table";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
-import { AddUser, type Issued, ManageUser, Tokens } from "./dialogs";
+import { AddUser, ManageUser } from "./dialogs";
 import { amount, labelOf } from "./quotas";
+import { keepIssued, SignInLinks, WaitingLinks } from "./sign-in-links";
 
 const REFRESH_MS = 3000;
 const COLUMNS = [
@@ -31,21 +34,23 @@ export function People() {
     [connections.value],
     ({ users }) => REFRESH_MS + users.length,
   );
-  const [query, setQuery] = useState("");
+  const [query, setQuery] = useKept("query", "");
   const [adding, setAdding] = useState(false);
   const [managed, manage] = useState<User>();
-  const [issued, setIssued] = useState<Issued[]>();
+  const [showingLinks, showLinks] = useKept("links", false);
   useTitle("People");
   const users = listed.value?.users ?? [];
   const { shown, pager } = usePages(
     users.filter(({ name, role }) => matches(query, [name, role])),
     ROWS_A_PAGE,
     query,
+    "people",
   );
   if (!listed.value) return <Pending of={listed} />;
 
   const issue = (tokens: Issued[]) => {
-    setIssued(tokens);
+    keepIssued(tokens);
+    showLinks(true);
     listed.reload();
   };
   const importList = async (file: File) => {
@@ -70,10 +75,12 @@ export function People() {
           Add someone
         </Button>
       </div>
+      <WaitingLinks onShow={() => showLinks(true)} />
       <div class="filters">
         <Search label="Search people" value={query} onInput={setQuery} />
       </div>
       <Table
+        actions
         label="People"
         headings={["Name", "Role", ...COLUMNS.map((item) => labelOf(item)), "CPU time", "Account"]}
       >
@@ -98,7 +105,7 @@ export function People() {
       {managed && (
         <ManageUser user={managed} everyone={users} onIssued={issue} onClose={stopManaging} />
       )}
-      {issued && <Tokens issued={issued} onClose={() => setIssued(undefined)} />}
+      {showingLinks && <SignInLinks onClose={() => showLinks(false)} />}
     </div>
   );
 }

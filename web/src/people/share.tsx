@@ -1,8 +1,7 @@
 import type { ParamsOf } from "hebbd";
 import { Link, Share2 } from "lucide";
 import { useState } from "preact/hooks";
-import { client } from "../app/connection";
-import { absoluteHref } from "../app/route";
+import { client, linkTo } from "../app/connection";
 import { Button } from "../ui/button";
 import { CopyableLine } from "../ui/copyable";
 import { Dialog } from "../ui/dialog";
@@ -107,10 +106,7 @@ function Sharing({ subject }: { subject: Subject }) {
           {links.map((link) => (
             <div key={link} class="row">
               {link === fresh?.link ? (
-                <CopyableLine
-                  label="New link"
-                  text={absoluteHref({ token: fresh.token, ...subject })}
-                />
+                <CopyableLine label="New link" text={linkTo({ token: fresh.token, ...subject })} />
               ) : (
                 <span class="spacer">Link {link}</span>
               )}

@@ -1,4 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
+import { owns } from "../app/connection";
 import { amend } from "../app/route";
 import { clamp } from "../canvas/geometry";
 import { attempt } from "../ui/notices";
@@ -16,7 +17,8 @@ const LONGEST_FRAME_SECONDS = 0.25;
 
 /**
  * Which tick is on show, and how it moves. A lone session runs on the daemon, and only its past is
- * replayed from here. Sessions `inStep` are stepped from here, so that none gets ahead.
+ * replayed from here. Sessions `inStep` are stepped from here, so that none gets ahead, unless
+ * they are running by themselves.
  */
 export class Clock {
   readonly lead: Playback;
@@ -66,6 +68,7 @@ export class Clock {
     const stops = [
       ...this.playbacks.map((playback) => playback.follow()),
       onChange(this.cursor, keepAddress),
+      ...this.playbacks.map((each) => onChange(each.present, () => this.followBehind(each))),
       lead.details.subscribe(({ running, rate }) => {
         if (running && this.cursor.peek() === null)
           this.speed.value = (rate ?? Infinity) / lead.controller.watching_rate;
@@ -85,9 +88,15 @@ export class Clock {
   }
 
   /** A seek by the user, which also stops a replay. */
-  jump(tick: number): Promise<void> {
+  async jump(tick: number): Promise<void> {
     this.replay.value = null;
-    return this.seek(tick);
+    await this.seek(tick);
+    if (this.inStep) await this.catchUp();
+  }
+
+  /** The session's own tick that goes with the one on show. */
+  tickOf(playback: Playback): number {
+    return Math.floor(this.tick.value * this.scale(playback));
   }
 
   async play(): Promise<void> {
@@ -147,8 +156,18 @@ export class Clock {
     return controller.takes_actions ? this.action.peek() : undefined;
   }
 
-  private canAdvance({ mine, controller }: Playback): boolean {
-    return mine && !(this.inStep && controller.takes_actions);
+  private canAdvance({ mine, controller, details, running }: Playback): boolean {
+    if (!this.inStep) return mine;
+    return owns(details.peek()) && !controller.takes_actions && !running.peek();
+  }
+
+  /** Steps the sessions that have not yet come as far as the tick on show. */
+  private readonly catchUp = coalesced(() => this.advanceTo(this.tick.peek()));
+
+  /** A session that was short of the tick on show has moved, and may have come nearer to it. */
+  private followBehind(playback: Playback): void {
+    const shown = playback.past.peek();
+    if (this.inStep && shown && shown.tick < this.tickOf(playback)) void attempt(this.show);
   }
 
   /** Whether the last tick is on show, with none to come. */
@@ -159,6 +178,11 @@ export class Clock {
   }
 
   private async reach(tick: number): Promise<void> {
+    await this.advanceTo(tick);
+    await this.seek(tick);
+  }
+
+  private async advanceTo(tick: number): Promise<void> {
     const advancing = this.playbacks.filter((each) => this.canAdvance(each));
     await Promise.all(
       advancing.map(async (each) => {
@@ -167,7 +191,6 @@ export class Clock {
         await each.advanceTo(own, this.actionFor(each));
       }),
     );
-    await this.seek(tick);
   }
 
   private async replayOnward(): Promise<void> {

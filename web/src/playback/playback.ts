@@ -60,7 +60,7 @@ export class Playback {
   private closed = false;
 
   static async load(id: string): Promise<Playback> {
-    const [details, via] = await reach((each) => each.call("session.get", { session: id }));
+    const [details, via] = await reach(id, (each) => each.call("session.get", { session: id }));
     const fields = [...frameFields(details), "scene", "params"];
     const { scene, params, ...first } = await via.call("session.observe", { session: id, fields });
     const present = { ...first, running: details.running };

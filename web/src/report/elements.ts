@@ -14,7 +14,13 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 export function table(headings: string[], rows: Child[][]): HTMLElement {
   const head = element("tr", {}, ...headings.map((text) => element("th", { scope: "col" }, text)));
   const body = element("tbody", {});
-  for (const row of rows) body.append(element("tr", {}, ...row.map((c) => element("td", {}, c))));
+  // A narrow screen may stack a row's cells, and then shows each one's heading beside it.
+  const cell = (content: Child, column: number) => {
+    const made = element("td", {}, content);
+    made.dataset.heading = headings[column];
+    return made;
+  };
+  for (const row of rows) body.append(element("tr", {}, ...row.map(cell)));
   const whole = element("table", {}, element("thead", {}, head), body);
   return element("div", { className: "scrolls", tabIndex: 0 }, whole);
 }

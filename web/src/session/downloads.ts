@@ -18,8 +18,10 @@ const PICTURE_DENSITY = 2;
 
 export const recordingFileOf = ({ details }: Playback) => `${fileNameOf(details.peek())}.json`;
 
+/** Like every file here, it ends at the tick on show. */
 export async function saveRecording(playback: Playback): Promise<void> {
-  const { recording } = await playback.via.call("session.export", { session: playback.session.id });
+  const wanted = { session: playback.session.id, to: playback.past.peek()?.tick };
+  const { recording } = await playback.via.call("session.export", wanted);
   downloadJson(recordingFileOf(playback), recording);
 }
 
@@ -42,7 +44,7 @@ export async function savePicture(playback: Playback, camera: Camera): Promise<v
 }
 
 export async function saveTraces(playback: Playback): Promise<void> {
-  const { tick: to, ...present } = playback.present.peek();
+  const { tick: to, ...present } = playback.shown.peek();
   const isSingle = (value: unknown) =>
     typeof value !== "object" || value === null || (Array.isArray(value) && value.length === 1);
   const singles = Object.keys(present).filter(
@@ -52,6 +54,10 @@ export async function saveTraces(playback: Playback): Promise<void> {
   const fields = [...[...wanted].filter((name) => playback.has(name)), "reward"];
   const every = Math.ceil((to - playback.details.peek().first_tick + 1) / CSV_ROWS);
   const { rows } = await readTrace(playback.session, { fields, to, every });
+  // The last tick has the outcome, so thinning must not pass over it.
+  if (rows.at(-1)?.tick !== to)
+    rows.push(...(await readTrace(playback.session, { fields, from: to, to })).rows);
   download(`${fileNameOf(playback.details.peek())}.csv`, csvOf(rows));
-  if (every > 1) notify(`The session is long, so the file has one tick in every ${count(every)}.`);
+  if (every > 1)
+    notify(`The session is long, so the file has one tick in every ${count(every)}, and the last.`);
 }

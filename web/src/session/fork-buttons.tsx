@@ -1,33 +1,40 @@
 import { GitFork, Map as MapIcon, PenLine } from "lucide";
 import { useState } from "preact/hooks";
 import { hangUp, isGuest } from "../app/connection";
-import { href } from "../app/route";
+import { amend, href } from "../app/route";
 import type { Playback } from "../playback/playback";
 import { Button, Icon } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { count } from "../ui/format";
+import { count, plural } from "../ui/format";
 import { useShortcuts } from "../ui/shortcuts";
+import { useEdits } from "./edits";
 import { fork, forkOnto } from "./fork";
 import { MapField, useMaps } from "./map-choice";
 
 export function ForkButtons({ playback }: { playback: Playback }) {
   const [ontoAt, askOnto] = useState<number>();
+  const edits = useEdits(playback);
+  const forkHere = () => fork(playback, edits.changes).then(edits.clear);
+  const signInToFork = () => {
+    amend({ tick: playback.shown.peek().tick });
+    hangUp();
+  };
   useShortcuts(
-    isGuest() ? [] : [{ keys: ["f"], does: "Fork from this tick", run: () => fork(playback) }],
+    isGuest() ? [] : [{ keys: ["f"], does: "Fork from this tick", once: true, run: forkHere }],
   );
   if (isGuest()) {
     return (
-      <Button icon={GitFork} onClick={hangUp}>
+      <Button icon={GitFork} onClick={signInToFork}>
         Sign in to fork
       </Button>
     );
   }
   return (
     <div class="row forks">
-      <Button icon={GitFork} onClick={() => fork(playback)}>
-        Fork from here
+      <Button once icon={GitFork} onClick={forkHere}>
+        Fork from here{edits.total > 0 && `, with ${plural(edits.total, "change")}`}
       </Button>
-      <Button icon={MapIcon} onClick={() => askOnto(playback.shown.peek().tick)}>
+      <Button once icon={MapIcon} onClick={() => askOnto(playback.shown.peek().tick)}>
         Fork onto a map
       </Button>
       {ontoAt !== undefined && (
@@ -60,7 +67,7 @@ function Onto({ playback, tick, onClose }: OntoProps) {
       </p>
       <div class="row ending">
         <MapField maps={maps} map={map} onChange={choose} />
-        {world === "maze" && (
+        {playback.world.drafting && (
           <a class="button" href={href({ editor: "", robot: session, tick })}>
             <Icon of={PenLine} />
             <span>Draw one</span>

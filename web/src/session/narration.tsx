@@ -2,12 +2,14 @@ import { useComputed } from "@preact/signals";
 import { FastForward, Rewind } from "lucide";
 import type { Clock } from "../playback/clock";
 import type { Playback } from "../playback/playback";
-import { between } from "../playback/rows";
+import { between, type Mark, readTrace } from "../playback/rows";
 import { phasesAhead } from "../playback/ruler";
 import { Button } from "../ui/button";
 
 /** How long before a mishap to rewind to, at the pace that it is watched at. */
 const RUN_UP_SECONDS = 1;
+/** How far back a mishap may have begun, in points of the trail. */
+const ONSET_POINTS = 250;
 
 /** What is going on, and a way to the next moment that matters. */
 export function Narration({ clock }: { clock: Clock }) {
@@ -17,7 +19,11 @@ export function Narration({ clock }: { clock: Clock }) {
     world.narrate(setting.value, reading.value, controller.takes_actions),
   );
   const headline = useComputed(() => story.value.headline);
-  const text = useComputed(() => story.value.text);
+  const drivable = playback.mine && controller.takes_actions;
+  const text = useComputed(() => {
+    const mayDrive = drivable && !playback.past.value && !playback.ended.value;
+    return mayDrive ? `${story.value.text} Hold an arrow key to drive.` : story.value.text;
+  });
   return (
     <div class="narration">
       <p>
@@ -54,12 +60,22 @@ function mishapOf({ world, reading, traces }: Playback) {
   return world.mishaps.flatMap((name) => marks.find(({ event }) => event === name) ?? [])[0];
 }
 
+/** A tick shortly before the mishap began, within its own episode. */
+async function tickBefore(playback: Playback, { tick: to, event }: Mark): Promise<number> {
+  const { world, setting, reading, details, controller, grain, session } = playback;
+  const { tick, episode_tick = tick } = reading.peek();
+  const start = Math.max(tick - episode_tick, details.peek().first_tick);
+  const from = Math.max(start, to - ONSET_POINTS * grain);
+  const { rows } = await readTrace(session, { fields: ["pose"], from, to, every: grain });
+  const began = world.onset?.(setting.peek(), event, rows) ?? to;
+  return Math.max(start, began - RUN_UP_SECONDS * controller.watching_rate);
+}
+
 function BeforeMishap({ clock }: { clock: Clock }) {
   const mishap = useComputed(() => mishapOf(clock.lead)).value;
   if (!mishap) return null;
-  const runUp = RUN_UP_SECONDS * clock.lead.controller.watching_rate;
   return (
-    <Button icon={Rewind} onClick={() => clock.jump(mishap.tick - runUp)}>
+    <Button icon={Rewind} onClick={async () => clock.jump(await tickBefore(clock.lead, mishap))}>
       Just before the {mishap.event}
     </Button>
   );

@@ -107,12 +107,14 @@ function ParamInput({ id, param, value, onChange }: InputProps & { id: string })
   const [typed, setTyped] = useState<string | null>(null);
   if (param.type === "boolean") {
     return (
-      <input
-        id={id}
-        type="checkbox"
-        checked={value === true}
-        onChange={() => onChange(value !== true)}
-      />
+      <label class="check">
+        <input
+          id={id}
+          type="checkbox"
+          checked={value === true}
+          onChange={() => onChange(value !== true)}
+        />
+      </label>
     );
   }
   if (param.type === "choice")

@@ -9,8 +9,9 @@ import { Field, Form, Problem, Select } from "../ui/form";
 import { plural } from "../ui/format";
 import { notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
+import { useEdits } from "./edits";
 import { fork } from "./fork";
-import { keptBy, ParamForm } from "./param-form";
+import { ParamForm } from "./param-form";
 
 /** Those of the tick on show, which a fork starts from. They may have been changed since. */
 function useShownParams({ session, past, reading, setting }: Playback): Params {
@@ -22,23 +23,22 @@ function useShownParams({ session, past, reading, setting }: Playback): Params {
 /** Changes apply to the live session if they can, and to a fork of it in any case. */
 export function Parameters({ playback }: { playback: Playback }) {
   const { world, controller: own } = playback.details.peek();
-  const [controller, setController] = useState(own);
-  const [draft, setDraft] = useState<Params>({});
+  const edits = useEdits(playback);
+  const { controller, params: changes } = edits.changes;
   const [error, setError] = useState<unknown>();
   const { params, summary } = controllerInfo(world, controller);
   const base = useShownParams(playback);
-  const changes = keptBy(params, draft);
   const changed = params.filter(({ name }) => name in changes);
   const atPresent = useComputed(() => playback.past.value === null && !playback.ended.value).value;
   const live =
     playback.mine && atPresent && controller === own && changed.every((param) => param.live);
-  const total = changed.length + Number(controller !== own);
+  const { total } = edits;
 
-  const forkIt = () => fork(playback, { params: changes, controller });
+  const forkIt = () => fork(playback, edits.changes).then(edits.clear);
   const apply = async () => {
     await playback.session.set({ params: changes });
     await playback.refresh();
-    setDraft({});
+    edits.clear();
     notify(`Changed ${changed.map(({ name }) => name).join(", ")}.`);
   };
 
@@ -52,7 +52,7 @@ export function Parameters({ playback }: { playback: Playback }) {
         <Select
           value={controller}
           options={controllersOf(world).map(({ name }) => name)}
-          onChange={setController}
+          onChange={(chosen) => edits.edit({ controller: chosen })}
         />
       </Field>
       <p class="note">{summary}</p>
@@ -62,14 +62,14 @@ export function Parameters({ playback }: { playback: Playback }) {
         base={base}
         changes={changes}
         error={error}
-        onChange={setDraft}
+        onChange={(values) => edits.edit({ params: values })}
       />
       {total > 0 && (
         <footer>
           <Problem error={error} />
           <span class="note">{plural(total, "change")}</span>
           {live && (
-            <Button icon={GitFork} onClick={() => forkIt().catch(setError)}>
+            <Button once icon={GitFork} onClick={() => forkIt().catch(setError)}>
               Fork with these
             </Button>
           )}

@@ -34,9 +34,8 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
       <TitleBar clock={clock} parent={parent} />
       <div class="scene">
         <Narration clock={clock} />
-        <Stage playback={playback} camera={camera}>
-          {playback.mine && playback.controller.takes_actions && <Driving clock={clock} />}
-        </Stage>
+        <Stage playback={playback} camera={camera} />
+        {playback.mine && playback.controller.takes_actions && <Driving clock={clock} />}
       </div>
       <Timeline clock={clock}>
         <ForkButtons playback={playback} />

@@ -1,7 +1,6 @@
 import { computed, type ReadonlySignal, useComputed } from "@preact/signals";
 import type { Pose } from "hebbd";
 import { Crosshair, Layers as LayersIcon } from "lucide";
-import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { remembered } from "../app/preferences";
 import { Backdrop } from "../canvas/backdrop";
@@ -57,16 +56,9 @@ interface StageProps {
   colour?: Colour;
   /** Whether it has the camera's buttons and keys. */
   controls?: boolean;
-  children?: ComponentChildren;
 }
 
-export function Stage({
-  playback,
-  camera,
-  colour = "blue",
-  controls = true,
-  children,
-}: StageProps) {
+export function Stage({ playback, camera, colour = "blue", controls = true }: StageProps) {
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
   const { ghost, grab, hover } = useRobotDrag(playback);
@@ -114,7 +106,6 @@ export function Stage({
           <ZoomButtons camera={camera} size={size} />
         </div>
       )}
-      {children}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { FileJson, Image, Table } from "lucide";
-import { absoluteHref } from "../app/route";
+import { linkTo } from "../app/connection";
 import type { Camera } from "../canvas/camera";
 import { useThrottled } from "../playback/pacing";
 import type { Playback } from "../playback/playback";
@@ -40,7 +40,7 @@ export function TakeAway({ playback, camera }: { playback: Playback; camera: Cam
       <h2>A link to this tick</h2>
       <Link playback={playback} />
       <p class="note">It holds no token, so whoever opens it signs in with their own.</p>
-      <h2>Files</h2>
+      <h2>Files, up to this tick</h2>
       {OFFERS.map(({ name, icon, save, note }) => (
         <div key={name} class="offer">
           <Button icon={icon} onClick={() => save(playback, camera)}>
@@ -57,10 +57,7 @@ export function TakeAway({ playback, camera }: { playback: Playback; camera: Cam
 
 function Link({ playback: { session, reading } }: { playback: Playback }) {
   return (
-    <CopyableLine
-      label="Link"
-      text={absoluteHref({ session: session.id, tick: reading.value.tick })}
-    />
+    <CopyableLine label="Link" text={linkTo({ session: session.id, tick: reading.value.tick })} />
   );
 }
 

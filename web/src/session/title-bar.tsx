@@ -9,14 +9,15 @@ import type { Playback } from "../playback/playback";
 import { Badge } from "../ui/badge";
 import { Button, Icon } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { TextField } from "../ui/form";
+import { Check, TextField } from "../ui/form";
+import { attempt } from "../ui/notices";
 import { useTitle } from "../ui/use-title";
 import { stateOf, titleOf } from "./names";
 
 /** `parent` is the session that this one was just forked from. */
 export function TitleBar({ clock, parent }: { clock: Clock; parent: string | null }) {
   const { details, session, present, mine } = clock.lead;
-  const [asking, ask] = useState<"rename" | "delete" | null>(null);
+  const [asking, ask] = useState<"rename" | "restart" | "delete" | null>(null);
   const state = useComputed(() => stateOf(present.value)).value;
   const { name, world, controller, map, seed, temporary } = details.value;
   const title = titleOf(details.value);
@@ -29,11 +30,7 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
   ];
   useTitle(title);
 
-  const restart = async () => {
-    await client.call("session.reset", { session: session.id });
-    await clock.jump(Infinity);
-    if (!clock.lead.controller.takes_actions) await clock.run();
-  };
+  const learns = !clock.lead.controller.takes_actions;
   const remove = async () => {
     await session.delete();
     go({ sessions: "" });
@@ -49,7 +46,12 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
       <p class="note">{facts.filter(Boolean).join(" · ")}</p>
       <div class="row tight">
         {mine && (
-          <Button quiet icon={RotateCcw} onClick={restart}>
+          <Button
+            quiet
+            once
+            icon={RotateCcw}
+            onClick={() => (learns ? ask("restart") : restart(clock))}
+          >
             New episode
           </Button>
         )}
@@ -66,6 +68,7 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
         {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
       </div>
       {asking === "rename" && <Rename playback={clock.lead} onClose={() => ask(null)} />}
+      {asking === "restart" && <Restart clock={clock} onClose={() => ask(null)} />}
       {asking === "delete" && (
         <FormDialog
           danger
@@ -78,6 +81,35 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
         </FormDialog>
       )}
     </div>
+  );
+}
+
+async function restart(clock: Clock, keep_weights?: boolean): Promise<void> {
+  await client.call("session.reset", { session: clock.lead.session.id, keep_weights });
+  await clock.jump(Infinity);
+  // The episode has begun, even if a quota keeps it paused.
+  if (!clock.lead.controller.takes_actions) await attempt(() => clock.run());
+}
+
+function Restart({ clock, onClose }: { clock: Clock; onClose(): void }) {
+  const [keep, setKeep] = useState(true);
+  return (
+    <FormDialog
+      title="New episode"
+      verb="Start"
+      onSubmit={() => restart(clock, keep)}
+      onClose={onClose}
+    >
+      <Check checked={keep} onChange={() => setKeep(!keep)}>
+        Keep what the robot has learned
+      </Check>
+      <p class="note">
+        {keep
+          ? "It starts again with the weights that it has now."
+          : "It starts again with new weights, and has to learn everything again."}{" "}
+        Earlier episodes stay on the timeline.
+      </p>
+    </FormDialog>
   );
 }
 

@@ -20,6 +20,8 @@ interface ButtonProps {
   quiet?: boolean;
   pressed?: boolean;
   disabled?: boolean;
+  /** It makes something, so a double click counts as one. So it does on a submit button. */
+  once?: boolean;
   type?: "button" | "submit";
   class?: string;
   /** If it returns a promise, the button waits for it, and a failure becomes a notice. */
@@ -29,7 +31,9 @@ interface ButtonProps {
 
 export function Button({ icon, label, onClick, children, ...props }: ButtonProps) {
   const [busy, setBusy] = useState(false);
-  const click = async () => {
+  const click = async (event: MouseEvent) => {
+    // The first click may have been on the view before this one.
+    if (event.detail > 1 && (props.once || props.type === "submit")) return event.preventDefault();
     if (busy || !onClick) return;
     setBusy(true);
     await attempt(onClick);

@@ -14,7 +14,7 @@ function flatten(value: unknown, name: string, leaves: Leaves): Leaves {
 function cell(value: unknown): string {
   if (typeof value !== "string") return String(value ?? "");
   const text = value.replace(/^[=+\-@\t\r]/, "'$&"); // or a spreadsheet would run it
-  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 export const csvLine = (values: unknown[]) => `${values.map(cell).join(",")}\n`;
@@ -29,4 +29,14 @@ export function csvOf(rows: object[]): Blob {
   const header = [...names];
   const lines = flat.map((row) => csvLine(header.map((name) => row.get(name))));
   return csvFile([csvLine(header), lines.join("")]);
+}
+
+/**
+ * Text for a spreadsheet. Excel reads UTF-8 only after a byte order mark, and splits at semicolons
+ * in the countries that write a decimal comma.
+ */
+export function spreadsheetOf(rows: string[][]): Blob {
+  const separator = (1.5).toLocaleString().includes(",") ? ";" : ",";
+  const lines = rows.map((row) => `${row.map(cell).join(separator)}\r\n`);
+  return csvFile(["\uFEFF", ...lines]);
 }

@@ -1,8 +1,10 @@
 import { X } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { client, promptly } from "../app/connection";
 import { Button } from "./button";
 import { Form, Problem } from "./form";
+import { notify } from "./notices";
 
 interface DialogProps {
   title: string;
@@ -32,6 +34,7 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
 
 interface FormDialogProps extends DialogProps {
   verb: string;
+  /** It asks the daemon for something that cannot be undone. */
   danger?: boolean;
   /** The dialog closes if this succeeds, and shows why if not. */
   onSubmit(): unknown;
@@ -47,21 +50,42 @@ export function FormDialog({
   ...dialog
 }: FormDialogProps) {
   const [error, setError] = useState<unknown>();
+  const { current: progress } = useRef({ closed: false, sent: false });
   const submit = async () => {
-    await onSubmit();
+    // A daemon that hangs would act when it woke, and by then the user may have cancelled.
+    if (danger) await promptly(client.call("auth.identity"));
+    if (progress.closed) return;
+    progress.sent = true;
+    try {
+      await onSubmit();
+    } finally {
+      progress.sent = false;
+    }
+    if (!progress.closed) dialog.onClose();
+  };
+  const cancel = () => {
+    progress.closed = true;
+    if (progress.sent)
+      notify("This was already sent to the daemon, so it was not cancelled.", true);
     dialog.onClose();
   };
+  useLayoutEffect(() => {
+    return () => {
+      progress.closed = true;
+    };
+  }, [progress]);
   const report = (cause: unknown) => {
+    if (progress.closed && cause) throw cause; // it becomes a notice
     setError(cause);
     onError?.(cause);
   };
   return (
-    <Dialog {...dialog}>
+    <Dialog {...dialog} onClose={cancel}>
       <Form onSubmit={submit} onError={report}>
         <div class="dialog-body">{children}</div>
         <footer>
           <Problem error={error} />
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={cancel}>Cancel</Button>
           <Button primary type="submit" class={danger ? "danger" : undefined}>
             {verb}
           </Button>

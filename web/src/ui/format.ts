@@ -16,3 +16,7 @@ export const plural = (value: number, noun: string) =>
 export const words = (name: string) => name.replace(/[_.]/g, " ");
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+const calendar = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const dateAndTime = (milliseconds: number) => calendar.format(milliseconds);

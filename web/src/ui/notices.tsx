@@ -6,9 +6,20 @@ interface Notice {
 }
 
 const notices = signal<Notice[]>([]);
+/** Notices keep away from the last press, so that they never cover the button they are about. */
+const edge = signal<"top" | "bottom">("bottom");
+let pressedAt = 0;
+
+addEventListener("pointerdown", ({ clientY }) => {
+  pressedAt = clientY;
+});
+addEventListener("keydown", ({ target }) => {
+  pressedAt = (target as Element).getBoundingClientRect?.().top ?? 0;
+});
 
 export function notify(text: string, failed = false): void {
   const notice = { text, failed };
+  edge.value = pressedAt > innerHeight / 2 ? "top" : "bottom";
   notices.value = [...notices.value.filter((other) => other.text !== text).slice(-2), notice];
   setTimeout(() => dismiss(notice), failed ? 12_000 : 4000);
 }
@@ -36,7 +47,7 @@ export async function attempt(action: () => unknown): Promise<void> {
 
 export function Notices() {
   return (
-    <div class="notices" aria-live="polite">
+    <div class={`notices ${edge.value}`} aria-live="polite">
       {notices.value.map((notice) => (
         <p key={notice} class={notice.failed ? "notice failed" : "notice"}>
           {notice.text}

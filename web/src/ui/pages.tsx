@@ -1,10 +1,20 @@
-import { useState } from "preact/hooks";
+import { useId } from "preact/hooks";
+import { useKept } from "../app/visits";
 import { Button } from "./button";
 import { count } from "./format";
 
-/** One page of a list, and the buttons that turn it. A new `edition` begins at its first page. */
-export function usePages<Item>(items: readonly Item[], size: number, edition?: unknown) {
-  const [open, setOpen] = useState({ edition, first: 0 });
+/**
+ * One page of a list, and the buttons that turn it. A new `edition` begins at its first page. Back
+ * returns to the same page of a list that has a `name`.
+ */
+export function usePages<Item>(
+  items: readonly Item[],
+  size: number,
+  edition?: unknown,
+  name?: string,
+) {
+  const id = useId();
+  const [open, setOpen] = useKept(name ?? id, { edition, first: 0 });
   const turnTo = (first: number) => setOpen({ edition, first });
   const first = open.edition === edition && open.first < items.length ? open.first : 0;
   const shown = items.slice(first, first + size);

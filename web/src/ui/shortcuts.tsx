@@ -7,6 +7,8 @@ export interface Shortcut {
   /** As `KeyboardEvent.key`, in lower case for letters, after "Ctrl+" or "Ctrl+Shift+". */
   keys: string[];
   does: string;
+  /** Holding the key down does not repeat it. */
+  once?: boolean;
   run(key: string): unknown;
 }
 
@@ -28,23 +30,37 @@ function nameOf({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
   return shiftKey && name.startsWith("Arrow") ? `Shift+${name}` : name;
 }
 
-function isForTarget(event: KeyboardEvent): boolean {
-  const within = (selector: string) => Boolean((event.target as Element).closest?.(selector));
-  const presses = event.key === " " || event.key === "Enter";
-  return (
-    event.defaultPrevented ||
-    within("input:not([type=checkbox]), select, textarea, dialog") ||
-    (presses && within("button, a, summary, input"))
-  );
+/** Whether the focus is where a click left it, as opposed to where Tab took it. */
+let clicked = false;
+addEventListener("pointerdown", () => {
+  clicked = true;
+});
+
+/** A control keeps the keys that work it only if the user came to it by keyboard. */
+function isForTarget({ target, key, shiftKey }: KeyboardEvent): boolean {
+  const within = (selector: string) => Boolean((target as Element).closest?.(selector));
+  if (within("input:not([type=checkbox], [type=file]), textarea, [contenteditable], dialog"))
+    return true;
+  if (key.startsWith("Arrow") && !shiftKey && within("[role=slider]")) return true;
+  if (within("select")) return !clicked || /^\w$/.test(key);
+  if (clicked) return false;
+  if (key.startsWith("Arrow")) return within("[role=tab]");
+  return key === " " && within("button, a, summary, input");
 }
 
-addEventListener("keydown", (event) => {
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.key === "Tab") clicked = false;
   const name = nameOf(event);
   const shortcut = active().find(({ keys }) => keys.includes(name));
   if (!shortcut || event.altKey || isForTarget(event)) return;
   event.preventDefault();
-  void attempt(() => shortcut.run(name));
-});
+  event.stopPropagation();
+  // Firefox would still press a button, or open a menu, when the key came up.
+  if (clicked) (event.target as HTMLElement).blur?.();
+  if (!(shortcut.once && event.repeat)) void attempt(() => shortcut.run(name));
+}
+
+addEventListener("keydown", onKeyDown, { capture: true });
 
 const ARROWS: Record<string, string> = { Left: "←", Right: "→", Up: "↑", Down: "↓" };
 

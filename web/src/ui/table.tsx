@@ -5,18 +5,20 @@ export const ROWS_A_PAGE = 50;
 interface TableProps {
   label: string;
   headings: string[];
+  /** The last column holds buttons, and stays in view when the table scrolls sideways. */
+  actions?: boolean;
   /** With this, a click on a heading sorts by it. */
   sorting?: { column?: number; descending?: boolean; onSort(column: number): void };
   /** Its rows. */
   children: ComponentChildren;
 }
 
-export function Table({ label, headings, sorting, children }: TableProps) {
+export function Table({ label, headings, actions, sorting, children }: TableProps) {
   const way = sorting?.descending ? "descending" : "ascending";
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways, so keys must reach it
     <section class="table panel" aria-label={label} tabIndex={0}>
-      <table>
+      <table class={actions ? "with-actions" : undefined}>
         <thead>
           <tr>
             {headings.map((heading, column) => (

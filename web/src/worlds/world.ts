@@ -8,6 +8,7 @@ import type { Pen } from "../canvas/pen";
 import type { MarkStyle } from "../playback/lane";
 import type { Playback } from "../playback/playback";
 import type { Moment } from "../playback/rows";
+import type { MazeMap } from "./maze/map";
 
 /** What stays the same from tick to tick. */
 export interface Setting<Scene = unknown, Values = Params> {
@@ -32,10 +33,22 @@ export interface Invitation {
   title: string;
   text: string;
   paper: string;
+  /** What makes a first session worth watching, where the defaults would not. */
+  params?: Params;
+  /** As a multiple of the usual pace. */
+  speed?: number;
+}
+
+/** How the editor treats a world whose maps are walls that can be drawn. */
+export interface Drafting {
+  /** The controller that is likeliest to do well on this map. */
+  controllerFor(map: MazeMap): string;
 }
 
 export interface World<Scene = unknown, Values = Params, Fields = Moment> {
-  invitation: Invitation;
+  invitation?: Invitation;
+  /** Without this, the editor stores the world's maps as they come. */
+  drafting?: Drafting;
   /** By name, whether each is on at first. The trail is one in every world. */
   layers: Record<string, boolean>;
   /** A field whose value colours the timeline. */
@@ -58,6 +71,11 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   phases(setting: Setting<Scene, Values>): { name: string; ticks: number }[];
   /** Whether something other than the learner was driving, which greys the trail. */
   guided(row: Fields): boolean;
+  /**
+   * The tick at which a mishap began, if that is before its event. `rows` are the trail that leads
+   * up to the event.
+   */
+  onset?(setting: Setting<Scene, Values>, event: string, rows: Moment[]): number | undefined;
   /** The parameters that let a robot carry on from `moment`, on a map that may lack what it had. */
   paramsOn(map: object, params: Values, moment: Moment): Params;
 

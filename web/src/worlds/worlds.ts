@@ -12,3 +12,6 @@ export function worldNamed(name: string): World {
 
 export const defaultLayers = ({ layers }: World): Layers =>
   new Set(Object.keys(layers).filter((name) => layers[name]));
+
+/** The worlds whose maps the editor can draw. */
+export const draftedWorlds = () => [...drawings.keys()].filter((name) => worldNamed(name).drafting);

@@ -12,6 +12,9 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     title: "Find a source by light and sound",
     text: "A small robot can hear a speaker from anywhere, but sees the lamp beside it only when facing it. A teacher hints and never steers. Watch its weights grow toward the taught ones, and see which sense ends up deciding.",
     paper: "Hubert, Matsuda and Ikegami, “Hebbian Learning in a Multimodal Environment”",
+    // Some start cells touch the goal, and from those the episode is over before it can be seen.
+    params: { start_row: 3, start_column: 3 },
+    speed: 0.25,
   },
   layers: { light: true, sound: true, start_grid: true, field_of_view: true },
   band: {
@@ -73,7 +76,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     if (outcome === "success")
       return {
         headline: `Found in ${elapsed}`,
-        text: "It reached the source. Rewind to see how, or start a new episode.",
+        text: "It reached the source. Rewind to see how.",
       };
     if (outcome)
       return {
@@ -81,7 +84,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
         text: "Time ran out before it reached the source.",
       };
     const headline = `${elapsed} · ${figure(Number(distance.toFixed(2)))} m from the source`;
-    if (driven) return { headline, text: "A client has the wheel. Hold an arrow key to drive." };
+    if (driven) return { headline, text: "A client has the wheel." };
     if (!network?.weights) return { headline, text: "Nothing is learning here." };
     const text = params.teacher
       ? "Watch whether its weights grow toward the taught ones, and which sense decides."

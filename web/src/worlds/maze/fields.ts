@@ -20,7 +20,7 @@ export interface MazeParams {
 export type MazeSetting = Setting<MazeMap, MazeParams>;
 
 export interface MazeFields extends Moment {
-  sensors: { ranges: number[]; crumbs: number[] };
+  sensors: { ranges: number[]; crumbs: number[]; radar?: number[] };
   phase: "training" | "evaluation";
   laps: number;
   detours: number;

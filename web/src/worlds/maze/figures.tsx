@@ -12,7 +12,7 @@ import { usePages } from "../../ui/pages";
 import { Figure } from "../figure";
 import type { MazeFields, MazeSetting } from "./fields";
 import { drawWalls, mapBounds } from "./map";
-import { drawCrumbFan, drawRayFan } from "./sensors";
+import { drawCrumbFan, drawRadar, drawRayFan } from "./sensors";
 import { drawSteering, drawWeights } from "./weights";
 
 /** The paper's number, and as many as fit in a row. */
@@ -58,7 +58,7 @@ function Labelled({ name, paint }: { name: string; paint: Paint }) {
 }
 
 function Senses({ playback }: Props) {
-  const { params } = settingOf(playback);
+  const { scene, params } = settingOf(playback);
   const crumbs = (read: (fields: MazeFields) => number[] | undefined) => (surface: Surface) =>
     drawCrumbFan(surface, read(fieldsOf(playback)) ?? [], params, (value) =>
       translucent(surface.colours.orange, value),
@@ -68,7 +68,8 @@ function Senses({ playback }: Props) {
     const ranges = activations.map((activation) => (1 - activation) * params.ray_length);
     drawRayFan(surface, ranges, params);
   };
-  const { reconstruction, ray_reconstruction } = playback.reading.peek() as MazeFields;
+  const { reconstruction, ray_reconstruction, sensors } = playback.reading.peek() as MazeFields;
+  const hasCrumbs = Boolean(scene.crumbs?.length) && sensors.crumbs.length > 0;
   const rebuilt = reconstruction ? "crumbs" : ray_reconstruction && "ranges";
   return (
     <Figure
@@ -81,7 +82,13 @@ function Senses({ playback }: Props) {
           paint={(surface) => drawRayFan(surface, fieldsOf(playback).sensors.ranges, params)}
         />
         {ray_reconstruction && <Labelled name="Rebuilt" paint={rebuiltRays} />}
-        <Labelled name="Crumbs" paint={crumbs(({ sensors }) => sensors.crumbs)} />
+        {sensors.radar && (
+          <Labelled
+            name="Goal radar"
+            paint={(surface) => drawRadar(surface, fieldsOf(playback).sensors.radar ?? [])}
+          />
+        )}
+        {hasCrumbs && <Labelled name="Crumbs" paint={crumbs(({ sensors }) => sensors.crumbs)} />}
         {reconstruction && (
           <Labelled name="Rebuilt" paint={crumbs(({ reconstruction }) => reconstruction)} />
         )}

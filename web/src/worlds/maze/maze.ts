@@ -3,6 +3,7 @@ import { plural } from "../../ui/format";
 import type { World } from "../world";
 import type { MazeFields, MazeParams } from "./fields";
 import { Figures } from "./figures";
+import { junctionBefore } from "./junction";
 import { drawMap, type MazeMap, mapBounds } from "./map";
 import { drawRays, drawSectors } from "./sensors";
 
@@ -20,6 +21,10 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     text: "An autopilot drives while the robot learns two things at once: features that tell one stretch of track from another, and how to steer by them. Then it is let go. Watch the two forks: will it keep to the short way?",
     paper:
       "Pugh, Soltoggio and Stanley, “Real-time Hebbian Learning from Autoencoder Features for Control Tasks”",
+  },
+  drafting: {
+    // The paper's learner needs a route that weaves; this one learns from a plain one too.
+    controllerFor: ({ autopilot = [] }) => (autopilot.length > 1 ? "raahn_trace" : "client"),
   },
   layers: { crumbs: true, gates: true, autopilot: false, rangefinders: true, crumb_sensors: true },
   band: {
@@ -60,6 +65,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     { name: "evaluation", ticks: params.eval_ticks },
   ],
   guided: ({ phase }) => phase === "training",
+  onset: (setting, event, rows) => (event === "detour" ? junctionBefore(setting, rows) : undefined),
 
   paramsOn({ walls, autopilot, crumbs }: Partial<MazeMap>, params, { episode_tick = 0 }) {
     const generated = !walls;
@@ -105,8 +111,7 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
       ];
       return { headline: "The autopilot is driving", text: lessons.filter(Boolean).join(" ") };
     }
-    if (driven)
-      return { headline: score, text: "A client has the wheel. Hold an arrow key to drive." };
+    if (driven) return { headline: score, text: "A client has the wheel." };
     const text =
       fields.ray_reconstruction === undefined
         ? "The robot steers by its own weights, with no help. Watch what it does at each fork."

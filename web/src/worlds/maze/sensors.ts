@@ -101,3 +101,19 @@ export function drawCrumbFan(
     drawSectors(pen, FACING_UP, values, params, { fill, edge });
   });
 }
+
+/** The goal radar's slices go anticlockwise, from the one ahead. */
+export function drawRadar(surface: Surface, slices: number[]): void {
+  drawFan(surface, 1, 360, (pen) => {
+    const width = (2 * Math.PI) / slices.length;
+    for (const [slice, value] of slices.entries()) {
+      const middle = FACING_UP.heading + slice * width;
+      const path = new Path2D();
+      path.moveTo(0, 0);
+      path.arc(0, 0, 1, middle - width / 2, middle + width / 2);
+      path.closePath();
+      pen.fill(path, value > 0 ? pen.colours.green : pen.colours.sunken);
+      pen.stroke(path, pen.colours.surface, 1.5);
+    }
+  });
+}

@@ -1,0 +1,42 @@
+import type { ExperimentSpec, Params } from "hebbd";
+import { controllersOf } from "../app/connection";
+
+const textOf = (params: Params) =>
+  Object.entries(params)
+    .map(([name, value]) => `${name} ${value ?? "unset"}`)
+    .join(", ");
+
+/** Those that are not at the default of one of these controllers. */
+function changed(spec: ExperimentSpec, controllers: unknown[], params: Params = {}): Params {
+  const known = controllersOf(spec.world)
+    .filter(({ name }) => controllers.includes(name))
+    .flatMap((controller) => controller.params);
+  const differs = ([name, value]: [string, unknown]) =>
+    known.some((param) => param.name === name && param.default !== value);
+  return Object.fromEntries(Object.entries(params).filter(differs));
+}
+
+/** What an experiment ran on. Its resolved spec has every parameter, so the unusual ones go first. */
+export function Setup({ spec }: { spec: ExperimentSpec }) {
+  const { variants = [], params = {} } = spec;
+  const map = typeof spec.map === "string" ? `the map ${spec.map}` : "a map of its own";
+  const fixed = textOf(
+    changed(
+      spec,
+      variants.map(({ controller }) => controller),
+      params,
+    ),
+  );
+  const own = variants.flatMap(({ name, controller, params }) => {
+    const text = textOf(changed(spec, [controller], params));
+    return text ? [`${name} has ${text}.`] : [];
+  });
+  return (
+    <details class="setup note">
+      <summary>
+        In the {spec.world}, on {map}, with {fixed || "the default parameters"}. {own.join(" ")}
+      </summary>
+      <p>Every fixed parameter: {textOf(params)}.</p>
+    </details>
+  );
+}

@@ -1,0 +1,22 @@
+import type { ParamsOf } from "hebbd";
+import { controllerInfo } from "../app/connection";
+import { useKept } from "../app/visits";
+import type { Playback } from "../playback/playback";
+import { keptBy } from "./param-form";
+
+export type Changes = Required<Pick<ParamsOf<"session.fork">, "params" | "controller">>;
+
+/** What has been edited under Parameters and not yet applied. Any fork of the session takes it. */
+export function useEdits({ details }: Playback) {
+  const { session, world, controller: own } = details.peek();
+  const none: Changes = { controller: own, params: {} };
+  const [typed, edit] = useKept(`edits of ${session}`, none);
+  const { controller } = typed;
+  const params = keptBy(controllerInfo(world, controller).params, typed.params);
+  return {
+    changes: { controller, params },
+    total: Object.keys(params).length + Number(controller !== own),
+    edit: (changes: Partial<Changes>) => edit({ ...typed, ...changes }),
+    clear: () => edit(none),
+  };
+}
