@@ -1,7 +1,7 @@
 // Who is signed in, in every tab, and what their links still show.
 import { button, eventually, expect, openedSession, shownTick, test, typeTick } from "./fixtures";
 
-test("every tab follows a change of role, an unsharing and a sign-out @firefox", async ({
+test("every tab follows a change of role, an unsharing and a sign-out", async ({
   page,
   daemon,
   open,

@@ -1,7 +1,7 @@
 // An action happens once, when it is asked for, or not at all.
 import { answer, button, eventually, expect, test } from "./fixtures";
 
-test("nothing is deleted after Cancel, whether the daemon is away or hangs @firefox", async ({
+test("nothing is deleted after Cancel, whether the daemon is away or hangs", async ({
   page,
   daemon,
   open,

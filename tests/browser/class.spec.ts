@@ -1,6 +1,7 @@
 // A teacher gives a class one link, and each member forks the robot onto a map that they drew.
 import type { Page } from "@playwright/test";
-import { button, eventually, expect, openedSession, spot, test } from "./fixtures";
+import { button, downloaded, eventually, expect, openedSession, spot, test } from "./fixtures";
+import { reverseProxy } from "./relays";
 
 const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
 
@@ -80,4 +81,43 @@ test("a class forks a live robot onto their own maps", async ({ page, daemon, op
   await daemon.call("share.unlink", { session: robot, link: id });
   await ada.getByRole("link", { name: "All sessions" }).click();
   await expect(ada.getByText("2 in all")).toBeVisible();
+});
+
+test("behind TLS, a class signs in and follows links that begin with public-url", async ({
+  page,
+  daemon,
+  open,
+  person,
+}) => {
+  const address = await reverseProxy(daemon.url, "/lab/sim/");
+  await daemon.stop();
+  await daemon.start("--public-url", address.slice(0, -1));
+  const robot = await daemon.create({}, 300);
+
+  // The teacher is at the daemon's own address, which the class cannot reach.
+  await open("people");
+  const buffer = Buffer.from("name,email\nAda,ada@example.org\n");
+  await page
+    .getByLabel("Import a class list")
+    .setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer });
+  const [, row = ""] = String(await downloaded(page, "Download as CSV")).split("\r\n");
+  const signInLink = row.split(",")[2] ?? "";
+  await page.goto(`${daemon.url}#session=${robot}`);
+  await button(page, "Share").click();
+  await button(page, "Make a link").click();
+  const link = await page.getByLabel("New link").inputValue();
+  expect([signInLink, link].map((each) => each.split("#")[0])).toEqual([address, address]);
+
+  const ada = await person();
+  await ada.goto(signInLink);
+  await expect(ada.locator(".who")).toHaveText("Ada");
+  await ada.goto(link);
+  await button(ada, "Fork from here").click();
+  const fork = await openedSession(ada, robot);
+  await button(ada, "Share").click();
+  await ada.getByRole("checkbox", { name: "Everyone" }).click();
+  await eventually(() => daemon.call("share.get", { session: fork })).toMatchObject({
+    owner: "Ada",
+    all: true,
+  });
 });

@@ -234,7 +234,7 @@ test("Delete and Save act on the map that they name", async ({ page, daemon, ope
   await eventually(stored).toEqual(["copy", "ring"]);
 });
 
-test("two tabs each keep their drawing, and a closed tab's can be opened @firefox", async ({
+test("two tabs each keep their drawing, and a closed tab's can be opened", async ({
   page,
   open,
   newTab,

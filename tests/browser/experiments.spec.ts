@@ -107,7 +107,7 @@ test("each of many series has a colour of its own", async ({ page, daemon, open 
   expect(new Set(colours).size).toBe(12);
 });
 
-test("figures fill in while an experiment runs, until it is stopped", async ({
+test("figures fill in while an experiment runs, which can be stopped and resumed", async ({
   page,
   daemon,
   open,
@@ -122,6 +122,12 @@ test("figures fill in while an experiment runs, until it is stopped", async ({
   await answer(page, "Stop");
   await expect(page.getByText("cancelled")).toBeVisible();
   await expect(page.locator(".figures svg").first()).toBeVisible();
+  const { done } = await daemon.call("experiment.status", { experiment });
+  await button(page, "Resume").click();
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await eventually(
+    async () => (await daemon.call("experiment.status", { experiment })).done,
+  ).toBeGreaterThan(done);
 });
 
 test("each outcome has a colour of its own, in the figures and the table alike", async ({

@@ -12,13 +12,15 @@ interface Fixtures {
   person(options?: BrowserContextOptions): Promise<Page>;
 }
 
+/** Each browser's own words for a daemon that is away, which some tests bring about. */
+const LOST_SOCKET =
+  /^(WebSocket connection to|Firefox can’t establish a connection|The connection to wss?:)/;
+
 /** Every test also fails on a script error, a CSP violation or a foreign request. */
 function watchForFaults(page: Page, faults: string[]): Page {
-  page.on("pageerror", (error) => faults.push(String(error.stack)));
-  page.on("console", (message) => {
-    const lostSocket = message.text().startsWith("WebSocket connection to");
-    if (message.type() === "error" && !lostSocket) faults.push(message.text());
-  });
+  const note = (fault: string) => LOST_SOCKET.test(fault) || faults.push(fault);
+  page.on("pageerror", (error) => note(`${error.message}\n${error.stack}`));
+  page.on("console", (message) => message.type() === "error" && note(message.text()));
   page.on("request", (request) => {
     if (!/^(blob:)?https?:\/\/127\.0\.0\.1:|^data:/.test(request.url())) faults.push(request.url());
   });

@@ -2,7 +2,7 @@
 import type { Locator } from "@playwright/test";
 import { button, eventually, expect, openedSession, tab, test } from "./fixtures";
 
-test("search goes by what the cards show, and Back keeps the search and the place @firefox", async ({
+test("search goes by what the cards show, and Back keeps the search and the place", async ({
   page,
   daemon,
   open,
@@ -30,7 +30,7 @@ test("search goes by what the cards show, and Back keeps the search and the plac
   await eventually(() => page.evaluate(() => scrollY)).toBe(1500);
 });
 
-test("after a click the keys still work the robot, and nothing covers what was pressed @firefox", async ({
+test("after a click the keys still work the robot, and nothing covers what was pressed", async ({
   page,
   daemon,
   open,
@@ -51,7 +51,7 @@ test("after a click the keys still work the robot, and nothing covers what was p
   await page.keyboard.press("Tab");
   await page.getByRole("tab", { name: "Values" }).focus();
   await page.keyboard.press("ArrowRight");
-  await expect(page.getByRole("tab", { selected: true })).toHaveText("Take away");
+  await expect(page.getByRole("tab", { selected: true }).first()).toHaveText("Take away");
 
   const expectAbove = async (upper: Locator, lower: Locator) => {
     const [a, b] = [await upper.boundingBox(), await lower.boundingBox()];

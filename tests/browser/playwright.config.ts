@@ -26,7 +26,7 @@ const inFirefox = process.env.BROWSER_UNDER_TEST === "firefox";
 
 export default defineConfig({
   outputDir: "../../test-results",
-  grep: inFirefox ? /@firefox/ : undefined,
+  grepInvert: inFirefox ? /@chromium/ : undefined,
   workers: 1,
   reporter: "list",
   // Only to end a hang: nothing here asserts a speed.

@@ -14,7 +14,7 @@ import {
   typeTick,
 } from "./fixtures";
 
-test("a compared pane is at the clock's tick, or says that it is not @firefox", async ({
+test("a compared pane is at the clock's tick, or says that it is not", async ({
   page,
   daemon,
   open,

@@ -77,7 +77,7 @@ def tour_experiments(call):
     call("experiment.trial", experiment=experiment, condition=0, trial=1)
     call("experiment.list")
     endless = call("experiment.start", name="maze-variants", trials=100_000)["experiment"]
-    for verb in "cancel", "delete":
+    for verb in "cancel", "resume", "delete":
         call(f"experiment.{verb}", experiment=endless)
 
 
@@ -106,6 +106,7 @@ def test_every_method_and_notification_is_as_described(daemon):
     with daemon.connect(token=None) as client:
         client.check = check_and_note
         client.call("auth.login", token=daemon.token)
+        client.call("auth.identity")
         client.call("rpc.discover")
         client.call("server.info")
         for tour in tour_sessions, tour_groups, tour_maps, tour_experiments, tour_users:

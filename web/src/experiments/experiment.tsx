@@ -1,5 +1,5 @@
 import { type ExperimentSummary, isError } from "hebbd";
-import { Download, Square, Trash2 } from "lucide";
+import { Download, Play, Square, Trash2 } from "lucide";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { client, connections, isGuest, mayChange } from "../app/connection";
 import { go } from "../app/route";
@@ -97,8 +97,17 @@ function Heading({ results, onChange }: { results: Results; onChange(): void }) 
       <div class="page-heading">
         <h1>{nameOf(status)}</h1>
         {mine && state === "running" && (
-          <Button icon={Square} onClick={() => ask("stop")}>
+          <Button once icon={Square} onClick={() => ask("stop")}>
             Stop
+          </Button>
+        )}
+        {mine && (state === "cancelled" || state === "failed") && (
+          <Button
+            once
+            icon={Play}
+            onClick={() => client.call("experiment.resume", { experiment }).then(onChange)}
+          >
+            Resume
           </Button>
         )}
         {!summary.spec.summaries_only && (

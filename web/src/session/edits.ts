@@ -1,10 +1,13 @@
-import type { ParamsOf } from "hebbd";
+import type { Params } from "hebbd";
 import { controllerInfo } from "../app/connection";
 import { useKept } from "../app/visits";
 import type { Playback } from "../playback/playback";
 import { keptBy } from "./param-form";
 
-export type Changes = Required<Pick<ParamsOf<"session.fork">, "params" | "controller">>;
+export interface Changes {
+  controller: string;
+  params: Params;
+}
 
 /** What has been edited under Parameters and not yet applied. Any fork of the session takes it. */
 export function useEdits({ details }: Playback) {

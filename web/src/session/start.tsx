@@ -7,7 +7,7 @@ import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 import { worldNamed } from "../worlds/worlds";
 
-export type Spec = ParamsOf<"session.create"> & { world: string };
+export type Spec = ParamsOf<"session.create"> & { world: string; controller?: string };
 
 /** Makes a new session ready to be shown. If that fails, as at a quota, none is left behind. */
 export async function prepared(session: Session, prepare: () => Promise<unknown>): Promise<string> {
