@@ -45,7 +45,11 @@ static bool read_given(CallTask *task, Error *error) {
   const char *text = cJSON_GetStringValue(given);
   Map *map = text ? map_read_text(text, strlen(text), error) : map_read_json(given, "map", error);
   ((MapCallTask *)task)->map = map;
-  return map && map_check(map, task->request.api->sessions->accounts.simd, error);
+  return map != NULL;
+}
+
+static bool check_given(CallTask *task, Error *error) {
+  return map_check(((MapCallTask *)task)->map, task->request.api->sessions->accounts.simd, error);
 }
 
 static bool prepare_put(CallTask *task, Error *error) {
@@ -57,7 +61,7 @@ static bool prepare_put(CallTask *task, Error *error) {
   if (strchr(name, '/')) {
     return FAIL(error, ERROR_INVALID, "name", "a map's name has no /, which follows its owner's");
   }
-  if (!read_given(task, error)) {
+  if (!read_given(task, error) || !check_given(task, error)) {
     return false;
   }
   JsonWriter *result = rpc_result(task->request.call);
@@ -94,11 +98,23 @@ static bool convert(CallTask *task, Error *error) {
   if (!read_given(task, error)) {
     return false;
   }
+  Error fault;
+  bool passed = check_given(task, &fault);
+  if (!passed && !cJSON_IsFalse(json_member(task->request.params, "check"))) {
+    *error = fault;
+    return false;
+  }
   const Map *map = ((MapCallTask *)task)->map;
   JsonWriter *result = rpc_result(task->request.call);
   json_open_object(result);
   json_string(json_at(result, "world"), map->world->name);
   json_raw(json_at(result, "map"), map->json, map->json_length);
+  if (!passed) {
+    json_open_object(json_at(result, "fault"));
+    json_string(json_at(result, "field"), fault.field);
+    json_string(json_at(result, "message"), fault.message);
+    json_close_object(result);
+  }
   json_close_object(result);
   return true;
 }

@@ -63,3 +63,12 @@ def test_built_in_maps_cannot_be_replaced_or_deleted(client):
     )
     assert client.refusal("map.delete", name="two-detours").kind == "conflict"
     assert client.refusal("map.delete", name="nothing").kind == "not_found"
+
+
+def test_a_map_that_fails_its_check_can_be_converted_with_its_fault(client):
+    blocked = corridor(5)
+    refused = client.refusal("map.convert", map=blocked)
+    converted = client.call("map.convert", map=blocked, check=False)
+    assert converted["map"] == blocked
+    assert converted["fault"] == {"field": "map.start", "message": refused.message}
+    assert "fault" not in client.call("map.convert", map=corridor(100), check=False)
