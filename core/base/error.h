@@ -26,6 +26,7 @@ typedef struct {
   ErrorKind kind;
   char field[96]; // such as "params.ray_count"; empty when no one field is at fault
   char message[400];
+  int line, column; // in a rule's text, from 1; 0 for any other error
 } Error;
 
 // `field` may be NULL.

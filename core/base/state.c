@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/state_kernels.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +33,19 @@ size_t layout_reserve(Layout *layout, size_t size) {
   return offset;
 }
 
+static StateRun run_of(const Field *field) {
+  return (StateRun){field->offset, row_size(field), field_rows(field),
+                    field_stride(field) * element_size(field->type), field->spacing};
+}
+
 static void add_run(Layout *layout, const Field *field) {
-  StateRun run = {field->offset, row_size(field), field_rows(field),
-                  field_stride(field) * element_size(field->type)};
+  StateRun run = run_of(field);
   layout->saved_size += run.rows * run.size;
+  if (run.spacing > 1) {
+    assert(element_size(field->type) == 4 && run.rows > 1);
+    layout->runs[layout->run_count++] = run;
+    return;
+  }
   if (run.stride == run.size) {
     run = (StateRun){run.offset, run.rows * run.size, 1};
   }
@@ -71,8 +81,71 @@ const Field *layout_find(const Layout *layout, const char *name) {
   return NULL;
 }
 
+static const Field *find_among(const Layout *layout, const char *name, bool learned) {
+  for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
+    if (field->learned == learned && strcmp(field->name, name) == 0) {
+      return field;
+    }
+  }
+  return NULL;
+}
+
+const Field *layout_find_learned(const Layout *layout, const char *name) {
+  return find_among(layout, name, true);
+}
+
 void *field_row(const Field *field, const State *state, size_t row) {
   return (char *)state + field->offset + row * field_stride(field) * element_size(field->type);
+}
+
+FieldShape field_shape(const Field *field) {
+  if (field->shape.rank > 0 || field->columns == 0) {
+    return field->shape;
+  }
+  return field->rows ? (FieldShape){2, {field->rows, field->columns}}
+                     : (FieldShape){1, {field->columns}};
+}
+
+void *field_element(const Field *field, const State *state, size_t index) {
+  if (field->spacing > 1) {
+    StateRun run = run_of(field);
+    return (char *)state + run_offset(&run, index);
+  }
+  size_t columns = field_columns(field);
+  return (char *)field_row(field, state, index / columns) +
+         index % columns * element_size(field->type);
+}
+
+static void write_axis(Sink *sink, const Field *field, const State *state, size_t axis,
+                       size_t *index) {
+  FieldShape shape = field_shape(field);
+  const void *next = field_element(field, state, *index);
+  if (axis == shape.rank) {
+    if (field->type == FIELD_F32) {
+      sink_real(sink, *(const float *)next);
+    } else {
+      sink_integer(sink, *(const int32_t *)next);
+    }
+    ++*index;
+    return;
+  }
+  size_t size = shape.sizes[axis];
+  bool is_row = axis + 1 == shape.rank && field->spacing <= 1 && size == field_columns(field);
+  if (is_row && field->type == FIELD_F32) {
+    sink_reals(sink, next, size);
+    *index += size;
+    return;
+  }
+  sink_open_list(sink);
+  for (size_t i = 0; i < size; i++) {
+    write_axis(sink, field, state, axis + 1, index);
+  }
+  sink_close_list(sink);
+}
+
+void field_to_sink(Sink *sink, const Field *field, const State *state) {
+  assert(field->type == FIELD_F32 || field->type == FIELD_I32);
+  write_axis(sink, field, state, 0, &(size_t){0});
 }
 
 bool field_allows(const Field *field, double value) {
@@ -92,6 +165,12 @@ size_t state_saved_size(const Layout *layout) {
 
 void state_save(const Layout *layout, const State *state, uint8_t *bytes) {
   for (const StateRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    if (run->spacing > 1) {
+      for (size_t i = 0; i < run->rows * run->size / 4; i++, bytes += 4) {
+        memcpy(bytes, (const char *)state + run_offset(run, i), 4);
+      }
+      continue;
+    }
     for (size_t row = 0; row < run->rows; row++, bytes += run->size) {
       memcpy(bytes, (const char *)state + run->offset + row * run->stride, run->size);
     }
@@ -105,6 +184,12 @@ bool state_load(const Layout *layout, State *state, const uint8_t *bytes, size_t
                 size, layout->saved_size);
   }
   for (const StateRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    if (run->spacing > 1) {
+      for (size_t i = 0; i < run->rows * run->size / 4; i++, bytes += 4) {
+        memcpy((char *)state + run_offset(run, i), bytes, 4);
+      }
+      continue;
+    }
     for (size_t row = 0; row < run->rows; row++, bytes += run->size) {
       memcpy((char *)state + run->offset + row * run->stride, bytes, run->size);
     }
@@ -117,9 +202,31 @@ uint64_t state_hash(const Layout *layout, const State *state) {
 }
 
 void field_copy(const Field *to_field, State *to, const Field *from_field, const State *from) {
-  for (size_t row = 0; row < field_rows(to_field); row++) {
-    memcpy(field_row(to_field, to, row), field_row(from_field, from, row), row_size(to_field));
+  bool converts = to_field->type != from_field->type;
+  if (!converts && to_field->columns == from_field->columns &&
+      to_field->spacing == from_field->spacing) {
+    for (size_t row = 0; row < field_rows(to_field); row++) {
+      memcpy(field_row(to_field, to, row), field_row(from_field, from, row), row_size(to_field));
+    }
+    return;
   }
+  for (size_t i = 0; i < field_count(to_field); i++) {
+    const void *value = field_element(from_field, from, i);
+    if (converts) {
+      *(float *)field_element(to_field, to, i) = (float)*(const int32_t *)value;
+    } else {
+      memcpy(field_element(to_field, to, i), value, element_size(to_field->type));
+    }
+  }
+}
+
+static bool can_copy(const Field *to, const Field *from) {
+  FieldShape to_shape = field_shape(to);
+  FieldShape from_shape = field_shape(from);
+  if (memcmp(&to_shape, &from_shape, sizeof to_shape) != 0) {
+    return false;
+  }
+  return to->type == from->type || (to->type == FIELD_F32 && from->type == FIELD_I32);
 }
 
 void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_layout,
@@ -129,12 +236,10 @@ void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_la
     if (learned_only && !field->learned) {
       continue;
     }
-    const Field *source = layout_find(from_layout, field->name);
-    if (!source || source->type != field->type || source->rows != field->rows ||
-        source->columns != field->columns) {
-      continue;
+    const Field *source = find_among(from_layout, field->name, field->learned);
+    if (source && can_copy(field, source)) {
+      field_copy(field, to, source, from);
     }
-    field_copy(field, to, source, from);
   }
 }
 

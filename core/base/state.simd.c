@@ -16,6 +16,12 @@ static uint64_t hash(const Layout *layout, const State *state) {
   XXH3_INITSTATE(&hasher);
   XXH3_64bits_reset(&hasher);
   for (const StateRun *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    if (run->spacing > 1) {
+      for (size_t i = 0; i < run->rows * run->size / 4; i++) {
+        XXH3_64bits_update(&hasher, (const char *)state + run_offset(run, i), 4);
+      }
+      continue;
+    }
     for (size_t row = 0; row < run->rows; row++) {
       XXH3_64bits_update(&hasher, (const char *)state + run->offset + row * run->stride, run->size);
     }

@@ -1,5 +1,6 @@
 #include "codec/network.h"
 
+#include "codec/json_sink.h"
 #include "json/suggestion.h"
 
 #include <math.h>
@@ -8,30 +9,17 @@
 size_t network_size(const Layout *layout) {
   size_t size = 0;
   for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-    size += field->learned ? field_rows(field) * field_columns(field) : 0;
+    size += field->learned ? field_count(field) : 0;
   }
   return size;
 }
 
-static void write_field(JsonWriter *writer, const Field *field, const State *state) {
-  if (field->columns == 0) {
-    json_float(writer, *(const float *)field_row(field, state, 0));
-  } else if (field->rows == 0) {
-    json_floats(writer, field_row(field, state, 0), field->columns);
-  } else {
-    json_open_list(writer);
-    for (size_t row = 0; row < field->rows; row++) {
-      json_floats(writer, field_row(field, state, row), field->columns);
-    }
-    json_close_list(writer);
-  }
-}
-
 void network_write_json(JsonWriter *writer, const Layout *layout, const State *state) {
+  JsonSink sink = json_sink(writer);
   json_open_object(writer);
   for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
     if (field->learned) {
-      write_field(json_at(writer, field->name), field, state);
+      field_to_sink(sink_at(&sink.sink, field->name), field, state);
     }
   }
   json_close_object(writer);
@@ -46,33 +34,59 @@ static const cJSON *first_of(const cJSON *value, size_t count) {
 }
 
 static bool wrong_shape(const Field *field, Error *error) {
-  return field->rows ? FAIL(error, ERROR_INVALID, "", "must be %zu rows of %zu numbers",
-                            field->rows, field->columns)
-                     : FAIL(error, ERROR_INVALID, "", "must be %zu numbers", field_columns(field));
+  FieldShape shape = field_shape(field);
+  if (shape.rank == 0) {
+    return FAIL(error, ERROR_INVALID, "", "must be a number");
+  }
+  char lists[120] = "";
+  size_t length = 0;
+  for (size_t axis = 0; axis + 1 < shape.rank; axis++) {
+    length += (size_t)snprintf(lists + length, sizeof lists - length, "%zu %s of ",
+                               shape.sizes[axis], axis + 2 == shape.rank ? "rows" : "lists");
+  }
+  return FAIL(error, ERROR_INVALID, "", "must be %s%zu numbers", lists,
+              shape.sizes[shape.rank - 1]);
 }
 
-static bool read_row(const Field *field, float *values, const cJSON *list, Error *error) {
-  const cJSON *item = first_of(list, field_columns(field));
-  for (size_t column = 0; column < field_columns(field); column++, item = item->next) {
-    if (!item || !cJSON_IsNumber(item)) {
-      return wrong_shape(field, error);
-    }
-    values[column] = (float)item->valuedouble + 0.0f; // no -0, which some JSON libraries lose
-    if (!field_allows(field, (double)values[column])) {
-      return FAIL(error, ERROR_INVALID, "", "holds %g, which is not from %g to %g",
-                  item->valuedouble, field->low, field->high);
-    }
+static bool read_value(const Field *field, void *value, const cJSON *item, Error *error) {
+  bool is_real = field->type == FIELD_F32;
+  if (!item || !(cJSON_IsNumber(item) || (!is_real && cJSON_IsBool(item)))) {
+    return wrong_shape(field, error);
   }
+  double given = cJSON_IsNumber(item) ? item->valuedouble : cJSON_IsTrue(item);
+  float real = (float)given + 0.0f; // no -0, which some JSON libraries lose
+  if (!isfinite(real)) {
+    return FAIL(error, ERROR_INVALID, "", "holds %g, which is too large", given);
+  }
+  if (!field_allows(field, is_real ? (double)real : given)) {
+    return FAIL(error, ERROR_INVALID, "", "holds %g, which is not from %g to %g", given, field->low,
+                field->high);
+  }
+  if (is_real) {
+    *(float *)value = real;
+    return true;
+  }
+  if (given != floor(given)) {
+    return FAIL(error, ERROR_INVALID, "", "holds %g, which is not a whole number", given);
+  }
+  *(int32_t *)value = (int32_t)given;
   return true;
 }
 
-static bool read_field(const Field *field, State *state, const cJSON *value, Error *error) {
-  const cJSON *list = field->rows ? first_of(value, field->rows) : value;
-  for (size_t row = 0; row < field_rows(field); row++, list = list->next) {
-    if (!list) {
+// Reads the values of one axis and those after it, of which the first is at `index`.
+static bool read_axis(const Field *field, State *state, const cJSON *value, size_t axis,
+                      size_t *index, Error *error) {
+  FieldShape shape = field_shape(field);
+  if (axis == shape.rank) {
+    const cJSON *item = axis == 0 ? first_of(value, 1) : value;
+    return read_value(field, field_element(field, state, (*index)++), item, error);
+  }
+  const cJSON *item = first_of(value, shape.sizes[axis]);
+  for (size_t i = 0; i < shape.sizes[axis]; i++, item = item->next) {
+    if (!item) {
       return wrong_shape(field, error);
     }
-    if (!read_row(field, field_row(field, state, row), list, error)) {
+    if (!read_axis(field, state, item, axis + 1, index, error)) {
       return false;
     }
   }
@@ -93,9 +107,9 @@ static bool no_such_field(const Layout *layout, const char *name, Error *error) 
 bool network_read_json(const Layout *layout, State *state, const cJSON *object, Error *error) {
   const cJSON *member = NULL;
   cJSON_ArrayForEach (member, object) {
-    const Field *field = layout_find(layout, member->string);
-    if (field && field->learned ? !read_field(field, state, member, error)
-                                : !no_such_field(layout, member->string, error)) {
+    const Field *field = layout_find_learned(layout, member->string);
+    if (field ? !read_axis(field, state, member, 0, &(size_t){0}, error)
+              : !no_such_field(layout, member->string, error)) {
       char path[sizeof error->field];
       snprintf(path, sizeof path, "network.%s", member->string);
       return FAIL(error, ERROR_INVALID, path, "%s %s", path, error->message);

@@ -1,4 +1,4 @@
-// A state's learned fields, to and from JSON: each a number, a list, or a list of rows.
+// A state's learned fields, to and from JSON: each a number, a list, or lists of lists.
 #pragma once
 
 #include "base/state.h"
