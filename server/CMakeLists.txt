@@ -14,7 +14,7 @@ hebbd_layer(maps USES worlds codec PRIVATE PkgConfig::sodium PkgConfig::expat cs
 hebbd_embed(maps two_detours_json maps/two-detours.json)
 hebbd_embed(maps map_schema_json maps/map.schema.json)
 hebbd_layer(log PRIVATE json)
-hebbd_layer(store USES base PRIVATE PkgConfig::sqlite PkgConfig::zstd)
+hebbd_layer(store USES base PRIVATE log PkgConfig::uv PkgConfig::sqlite PkgConfig::zstd)
 include(store/migrations.cmake)
 hebbd_embed(store changes_script store/changes.sql)
 hebbd_layer(sessions USES maps scheduler store log)

@@ -27,7 +27,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 }
 
 // Made under another name, so that a backup which exists is whole.
-static bool back_up(const char *folder, DataFolder *out, Error *error) {
+static bool back_up(const char *folder, DataFolder *out, bool checks, Error *error) {
   for (size_t end = strlen(out->path); end > 1 && out->path[end - 1] == '/'; end--) {
     out->path[end - 1] = '\0';
   }
@@ -39,8 +39,9 @@ static bool back_up(const char *folder, DataFolder *out, Error *error) {
   if (!mkdtemp(draft)) {
     return FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out->path, strerror(errno));
   }
-  bool made = store_back_up(folder, draft, error) && file_copy(folder, "token", draft, error) &&
-              catalogue_back_up(folder, draft, error) && publish(draft, out->path, error);
+  // The store comes last, so that it has the owner of every experiment that was copied.
+  bool made = catalogue_back_up(folder, draft, error) && file_copy(folder, "token", draft, error) &&
+              store_back_up(folder, draft, checks, error) && publish(draft, out->path, error);
   if (!made) {
     nftw(draft, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
   }
@@ -49,10 +50,13 @@ static bool back_up(const char *folder, DataFolder *out, Error *error) {
 
 int command_backup(const Invocation *invocation) {
   static char *out;
+  static int ignores_checksums;
   const struct poptOption options[] = {
       config_options(FLAGS_OF_FOLDER),
       {"out", 0, POPT_ARG_STRING, &out, 0, "A new folder, which becomes a data folder itself",
        "DIR"},
+      {"ignore-checksums", 0, POPT_ARG_NONE, &ignores_checksums, 0,
+       "Copy a damaged store as it is; what is wrong in it will then be believed", NULL},
       {0},
   };
   Operands operands = arguments_read(invocation, options, "[--data DIR] --out DIR", 0, 1);
@@ -65,6 +69,6 @@ int command_backup(const Invocation *invocation) {
   Error error;
   bool made = data_folder_check(folder, false, &error) &&
               data_folder_find(&copy, out ? out : operands.words[0], &error) &&
-              back_up(folder->path, &copy, &error);
+              back_up(folder->path, &copy, !ignores_checksums, &error);
   return made ? EXIT_SUCCESS : report_failure(&error);
 }

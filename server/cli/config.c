@@ -2,7 +2,7 @@
 
 #include "cli/config_file.h"
 #include "net/origin.h"
-#include "scheduler/scheduler.h"
+#include "scheduler/resources.h"
 #include "json/suggestion.h"
 
 #include <ctype.h>
@@ -44,7 +44,8 @@ static const Option options[] = {
     {"origin", "URL", NULL, "Another origin whose pages may call the daemon; may be repeated"},
     {"threads", "N", NULL, "Worker threads; by default one a core", .number = &config.threads, 1,
      1024},
-    {"session-memory", "MIB", "4096", "Memory that all sessions together may hold",
+    {"session-memory", "MIB", NULL,
+     "Memory that all sessions together may hold; by default half of what there is, up to 4096",
      .number = &config.session_memory, 1, 1 << 24, 20},
     {"stored-sessions", "N", "1000000", "Most stored sessions in all",
      .number = &config.stored_sessions, 0, INT32_MAX},
@@ -177,9 +178,17 @@ static bool check_public_url(const char *url, Error *error) {
               url);
 }
 
+// The other half is for messages, replies and the store's cache.
+static int64_t default_session_memory(void) {
+  uint64_t most = UINT64_C(4096) << 20;
+  uint64_t half = usable_memory_bytes() / 2;
+  return (int64_t)(half < most ? half : most);
+}
+
 const Config *config_read(void) {
   Error error;
-  config.threads = (int64_t)scheduler_default_threads();
+  config.threads = usable_cores();
+  config.session_memory = default_session_memory();
   config.file = given_file ? given_file : from_environment("HEBBD_CONFIG");
   bool read = !config.file || config_file_read(config.file, take_from_file, &error);
   for (size_t i = 0; read && i < OPTION_COUNT; i++) {

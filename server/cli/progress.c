@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include "cli/arguments.h"
+#include "scheduler/resources.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -126,5 +127,5 @@ int progress_run(const Plan *plan, RunOptions options, const char *label, bool h
 }
 
 size_t argument_threads(const char *text) {
-  return (size_t)argument_integer("--threads", text, 1, 1024, (int64_t)scheduler_default_threads());
+  return (size_t)argument_integer("--threads", text, 1, 1024, usable_cores());
 }

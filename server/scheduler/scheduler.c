@@ -156,10 +156,6 @@ static void report_finished(uv_poll_t *wakeup, int status, int events) {
   }
 }
 
-size_t scheduler_default_threads(void) {
-  return uv_available_parallelism();
-}
-
 Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
   Scheduler *scheduler = calloc(1, sizeof *scheduler + threads * sizeof(uv_thread_t));
   int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

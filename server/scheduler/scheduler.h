@@ -36,9 +36,6 @@ struct Task {
 // The struct that holds `pointer` as its `member`.
 #define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
 
-// The processors that this process may use.
-size_t scheduler_default_threads(void);
-
 Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error);
 // The loop stays alive while any task is submitted and not done.
 void scheduler_submit(Scheduler *scheduler, Task *task);

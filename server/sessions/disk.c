@@ -1,5 +1,7 @@
 #include "sessions/disk.h"
 
+#include "store/session_rows.h"
+
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -23,7 +25,8 @@ static Write *write_joined(Store *store, Write *first) {
   }
   Error error;
   bool failed = !transact(store, first, end, &error);
-  if (failed && first->deletes && error.kind == ERROR_STORAGE && store_spend_reserve(store)) {
+  if (failed && first->deletes && error.kind == ERROR_STORAGE) {
+    store_spend_reserve(store);
     failed = !transact(store, first, end, &error);
   }
   for (Write *write = first; failed && write && write != end; write = write->next) {
@@ -57,6 +60,7 @@ static void write_batch(Task *task, Scratch *scratch) {
   for (Write *first = disk->writing; first && !together;) {
     first = write_joined(disk->store, first);
   }
+  store_finish_deleting(disk->store);
   store_read_usage(disk->store, &disk->usage, &error); // or else after the next batch
   if (is_followed(disk) && !disk->follower->read(disk->follower, disk->store, &error)) {
     fail_followed(disk, &error);

@@ -1,5 +1,8 @@
 #include "store/database.h"
 
+#include "store/checksums.h"
+
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
@@ -15,6 +18,10 @@ enum { BUSY_MILLISECONDS = 10000 };
 static bool explain(const Database *database, Error *error) {
   int cause = sqlite3_system_errno(database->connection);
   int code = sqlite3_errcode(database->connection);
+  if (code == SQLITE_CORRUPT) {
+    return FAIL(error, ERROR_STORAGE, "",
+                "the store is damaged, or another program has changed it; restore a backup");
+  }
   bool from_system = cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
   return FAIL(error, ERROR_STORAGE, "", "the store failed: %s%s%s",
               sqlite3_errmsg(database->connection), from_system ? ": " : "",
@@ -29,9 +36,10 @@ __attribute__((constructor)) static void configure_sqlite(void) {
 }
 
 // A query takes our lock once, where SQLite's own is taken again for each column.
-bool database_open(Database *database, const char *path, int flags, Error *error) {
-  if (sqlite3_open_v2(path, &database->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) !=
-      SQLITE_OK) {
+bool database_open(Database *database, const char *path, const char *vfs, int flags, Error *error) {
+  static pthread_once_t registered = PTHREAD_ONCE_INIT;
+  pthread_once(&registered, checksums_register);
+  if (sqlite3_open_v2(path, &database->connection, flags | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK) {
     return explain(database, error);
   }
   sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);

@@ -18,12 +18,17 @@ struct Store {
   Database writer;
   Database reader; // sees only what is committed
   ZSTD_CCtx *compressor;
-  int lock_file;
-  enum { RESERVE_NONE, RESERVE_HELD, RESERVE_SPENT } reserve;
+  int lock_file, store_file;     // each holds a lock
+  bool is_full;                  // the disk has no room for the whole reserve
+  bool has_unfinished_deletions; // see store_finish_deleting
 };
 
-// Sets room aside, if there is any.
+// Sets room aside for deleting, or what there is of it.
 void store_fill_reserve(Store *store);
+
+// For each connection that writes. Without recursive triggers, REPLACE would run none.
+#define CONNECTION_SETTINGS                                                                        \
+  "PRAGMA temp_store = MEMORY; PRAGMA recursive_triggers = ON; PRAGMA foreign_keys = ON;"
 
 typedef struct {
   int type; // one of SQLite's; 0 ends a list
@@ -41,7 +46,8 @@ typedef struct {
 
 typedef bool RowReader(sqlite3_stmt *row, void *destination, Error *error);
 
-bool database_open(Database *database, const char *path, int flags, Error *error);
+// `vfs` is one of checksums.h, or NULL for SQLite's own.
+bool database_open(Database *database, const char *path, const char *vfs, int flags, Error *error);
 void database_close(Database *database);
 
 // Runs a script, such as a migration, on a connection that no other thread uses.

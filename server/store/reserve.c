@@ -1,36 +1,36 @@
-// Deleting is a write like any other, so a full disk could not be emptied without room set aside.
-// The lock file holds that room.
+// Starting and deleting both need room, so a full disk could not be emptied without some set aside.
+// The lock file holds that room, also while no daemon runs.
 #include "store/database.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { RESERVE_BYTES = 4 << 20 };
+enum { RESERVE_BYTES = 4 << 20, RESERVE_BYTES_MIN = 64 << 10 };
 
-static bool fill(int file) {
-  if (posix_fallocate(file, 0, RESERVE_BYTES) == 0) {
-    return true;
-  }
-  (void)!ftruncate(file, 0); // gives back the part that it did get
-  return false;
-}
-
+// On a full disk it takes what part it can, before another program does.
 void store_fill_reserve(Store *store) {
-  store->reserve = fill(store->lock_file) ? RESERVE_HELD : RESERVE_NONE;
+  for (off_t size = RESERVE_BYTES; size >= RESERVE_BYTES_MIN; size /= 2) {
+    int failure = posix_fallocate(store->lock_file, 0, size);
+    if (size == RESERVE_BYTES) {
+      store->is_full = failure == ENOSPC || failure == EDQUOT;
+    }
+    if (!failure) {
+      return;
+    }
+    (void)!ftruncate(store->lock_file, 0); // gives back the part that it did get
+  }
 }
 
-bool store_spend_reserve(Store *store) {
-  if (store->reserve != RESERVE_HELD || ftruncate(store->lock_file, 0) != 0) {
-    return false;
-  }
-  store->reserve = RESERVE_SPENT;
-  return true;
+void store_spend_reserve(Store *store) {
+  (void)!ftruncate(store->lock_file, 0);
+  store->is_full = true;
 }
 
 bool store_check_room(Store *store, Error *error) {
-  if (store->reserve == RESERVE_SPENT && fill(store->lock_file)) {
-    store->reserve = RESERVE_HELD;
+  if (store->is_full) {
+    store_fill_reserve(store);
   }
-  return store->reserve != RESERVE_SPENT ||
+  return !store->is_full ||
          FAIL(error, ERROR_STORAGE, "", "the disk is full; what room is left is kept for deleting");
 }

@@ -48,63 +48,6 @@ bool store_update_session(Store *store, const SessionRow *row, Error *error) {
                       ARGUMENTS(CHANGING_ARGUMENTS(row), INTEGER(row->id)), error);
 }
 
-// Cuts a deleted session back to its latest fork. With no fork it goes, and `*id` becomes its
-// parent if that was deleted too; otherwise 0.
-static bool prune(Database *writer, int64_t *id, Error *error) {
-  Argument session = INTEGER(*id);
-  int64_t fork[2] = {-1, -1};
-  *id = 0;
-  if (!database_query(writer,
-                      "SELECT origin_tick, origin_changes FROM sessions WHERE parent = ?"
-                      " ORDER BY origin_tick DESC, origin_changes DESC LIMIT 1",
-                      ARGUMENTS(session), read_integers, fork, error)) {
-    return false;
-  }
-  if (fork[0] < 0) {
-    return database_query(writer,
-                          "SELECT id FROM sessions WHERE deleted"
-                          " AND id = (SELECT parent FROM sessions WHERE id = ?)",
-                          ARGUMENTS(session), read_integers, id, error) &&
-           database_run(writer, "DELETE FROM sessions WHERE id = ?", ARGUMENTS(session), error);
-  }
-  const Argument *from_fork = ARGUMENTS(session, INTEGER(fork[0]), INTEGER(fork[1]));
-  return database_run(writer,
-                      "DELETE FROM checkpoints WHERE session = ? AND (tick, changes) >= (?, ?)",
-                      from_fork, error) &&
-         database_run(writer,
-                      "DELETE FROM commands WHERE session = ? AND (tick, changes) >= (?, ?)",
-                      from_fork, error);
-}
-
-// Deletes the first session with an id from `*first` to `last`, and moves `*first` past it.
-static bool delete_next(Database *writer, int64_t *first, int64_t last, Error *error) {
-  int64_t id = 0;
-  bool deleted = database_query(
-      writer,
-      "UPDATE sessions SET deleted = 1, running = 0, name = NULL WHERE id ="
-      " (SELECT min(id) FROM sessions WHERE id BETWEEN ? AND ? AND NOT deleted) RETURNING id",
-      ARGUMENTS(INTEGER(*first), INTEGER(last)), read_integers, &id, error);
-  *first = (id ? id : last) + 1;
-  while (deleted && id != 0) {
-    deleted = prune(writer, &id, error);
-  }
-  return deleted;
-}
-
-// Those that neither are forks nor have any go in one statement, and the rest one by one.
-bool store_delete_sessions(Store *store, int64_t first, size_t count, Error *error) {
-  int64_t last = first + (int64_t)count - 1;
-  bool deleted =
-      database_run(&store->writer,
-                   "DELETE FROM sessions WHERE id BETWEEN ? AND ? AND parent ISNULL AND NOT EXISTS"
-                   " (SELECT 1 FROM sessions AS fork WHERE fork.parent = sessions.id)",
-                   ARGUMENTS(INTEGER(first), INTEGER(last)), error);
-  while (deleted && first <= last) {
-    deleted = delete_next(&store->writer, &first, last, error);
-  }
-  return deleted;
-}
-
 static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
   SessionPage *page = destination;
   SessionRow *row = &page->rows[page->count++];

@@ -42,6 +42,9 @@ bool store_add_session(Store *store, const SessionRow *row, Error *error);
 bool store_update_session(Store *store, const SessionRow *row, Error *error);
 // Those with `count` ids from `first` on. Frees all of their history that no fork reads.
 bool store_delete_sessions(Store *store, int64_t first, size_t count, Error *error);
+// A transaction needs about as much room as it frees. So on a full disk the above only marks the
+// sessions, and this then frees their history a little at a time. Call it between transactions.
+void store_finish_deleting(Store *store);
 
 // Fails with ERROR_NOT_FOUND if there is none.
 bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error);

@@ -11,7 +11,7 @@ typedef struct Store Store;
 Store *store_open(const char *folder, Error *error);
 void store_close(Store *store);
 bool store_exists(const char *folder);
-// Whether a daemon holds the folder.
+// Whether a daemon holds the folder. Not for that daemon to ask.
 bool store_is_in_use(const char *folder);
 
 bool store_begin(Store *store, Error *error);
@@ -19,10 +19,11 @@ bool store_begin(Store *store, Error *error);
 bool store_commit(Store *store, Error *error);
 void store_roll_back(Store *store);
 
-// Gives up the room that is set aside for deleting on a full disk; false if there is none.
-bool store_spend_reserve(Store *store);
-// Fails from then until that room can be set aside again.
+// Gives up the room that is set aside for deleting on a full disk.
+void store_spend_reserve(Store *store);
+// Fails while the disk is too full for all of it.
 bool store_check_room(Store *store, Error *error);
 
 // Copies the store in `folder`, which a daemon may be using, into `copy_folder`, which has none.
-bool store_back_up(const char *folder, const char *copy_folder, Error *error);
+// Without `checks`, damaged pages are taken as they are.
+bool store_back_up(const char *folder, const char *copy_folder, bool checks, Error *error);

@@ -31,10 +31,14 @@ bool store_take_changed_users(Store *store, UserVisitor *visit, void *context, E
          database_run(&store->writer, "DELETE FROM changed_users", NULL, error);
 }
 
+// Ids follow the clock, and so are not given out again even by a store that an older copy has
+// replaced. Experiments' folders name their owners by id, and outlast that.
 bool store_add_user(Store *store, const UserRow *row, bool *added, Error *error) {
   bool ran = database_run(
       &store->writer,
-      "INSERT INTO users (name, admin, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+      "INSERT INTO users (id, name, admin, digest) SELECT max(seq + 1,"
+      " CAST((julianday() - julianday('1970-01-01')) * 86400e6 AS INTEGER)), ?, ?, ?"
+      " FROM sqlite_sequence WHERE name = 'users' ON CONFLICT DO NOTHING",
       ARGUMENTS(TEXT(row->name), INTEGER(row->admin), BLOB(row->digest, sizeof(Digest))), error);
   *added = sqlite3_changes(store->writer.connection) > 0;
   return ran;

@@ -48,6 +48,7 @@ def test_what_is_printed_reads_back_the_same(file):
 
 def test_every_command_finds_the_data_folder_in_the_file(file, tmp_path):
     file.write_text(f"data = {tmp_path}/kept\n")
+    (tmp_path / "kept").mkdir()
     assert hebbd("token", "--config", file).stdout == (tmp_path / "kept/token").read_text()
     hebbd("user", "add", "alice", "--config", file)
     hebbd("backup", "--config", file, "--out", tmp_path / "copy")

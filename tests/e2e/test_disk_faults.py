@@ -10,7 +10,7 @@ import time
 from contextlib import closing
 
 import pytest
-from daemon import HEBBD, RpcError, eventually
+from daemon import HEBBD, RpcError, eventually, hebbd
 
 FOREVER = 2**62
 
@@ -152,20 +152,90 @@ def test_a_session_can_be_used_as_soon_as_it_is_listed(start_daemon, disk):
         assert maker.field(session, "tick") == 5
 
 
+def test_on_a_network_the_store_needs_no_shared_memory(start_daemon, disk, tmp_path):
+    """The folder comes from a local disk, where a crash has left a write-ahead log."""
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        promised = work(client)
+    daemon.kill()
+    on_network = disk.env | {"NETWORK_DISK": "1"}
+    daemon = start_daemon(env=on_network)
+    with daemon.connect() as client:
+        client.call("map.delete", name="m")
+        promised |= work(client)
+        client.call("session.run", session=client.create(params={"train_ticks": 10**9}), rate=1000)
+        hebbd("backup", "--data", daemon.data, "--out", tmp_path / "copy")
+        assert not list(daemon.data.glob("*-wal")) + list(daemon.data.glob("*-shm"))
+    daemon.kill()
+    for folder in (daemon.data, tmp_path / "copy"):
+        with start_daemon(data=folder, env=on_network).connect() as client:
+            for (session, tick), expected in promised.items():
+                assert client.field(session, "hash", tick=tick) == expected
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", tmp_path], check=True)
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def fill(folder):
+    with (folder / "filler").open("ab", buffering=0) as file, pytest.raises(OSError):
+        while True:
+            file.write(bytes(1 << 16))
+
+
 @pytest.mark.heavy
-def test_deleting_makes_room_on_a_disk_that_is_really_full(start_daemon, tmp_path):
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", tmp_path], check=True)
-    try:
+def test_deleting_makes_room_on_a_disk_that_is_really_full(small_disk, start_daemon):
+    with start_daemon().connect() as client:
+        sessions = []
+        with pytest.raises(RpcError, match="disk is full"):
+            for _ in range(10000):
+                sessions.append(client.create(params={"features": 1500}))
+        for session in sessions[1:]:
+            client.call("session.delete", session=session)
+        client.create()
+        assert client.field(sessions[0], "tick") == 0
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_a_daemon_starts_on_a_full_disk_and_deletes_much_at_once(small_disk, start_daemon, ending):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        group = client.call("group.create", world="maze", count=120, params={"features": 1000})
+        fork = client.call("session.fork", session=group["sessions"][5])["session"]
+        kept = client.create(params={"features": 1000})
+        hashes = [client.field(session, "hash") for session in (fork, kept)]
+        assert client.call("user.get")["usage"]["disk_bytes"] > 8 << 20  # twice the reserve
+    for _ in range(3):
+        getattr(daemon, ending)()
+        fill(small_disk)
         daemon = start_daemon()
-        with daemon.connect() as client:
-            sessions = []
-            with pytest.raises(RpcError, match="disk is full"):
-                for _ in range(10000):
-                    sessions.append(client.create(params={"features": 500}))
-            for session in sessions[1:]:
-                client.call("session.delete", session=session)
-            client.create()
-            assert client.field(sessions[0], "tick") == 0
-        daemon.stop()
-    finally:
-        subprocess.run(["umount", "--lazy", tmp_path], check=True)
+    fill(small_disk)
+    assert "owner" in hebbd("user", "list", "--data", daemon.data).stdout
+    with daemon.connect() as client:
+        with pytest.raises(RpcError, match="disk is full"):
+            for _ in range(1000):  # a crash leaves a log with some room in it
+                client.create()
+        client.call("group.delete", group=group["group"])
+        assert client.call("user.get")["usage"]["disk_bytes"] < 4 << 20
+        client.create()
+        assert [client.field(session, "hash") for session in (fork, kept)] == hashes
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_a_read_only_mount_can_be_backed_up(small_disk, start_daemon, tmp_path_factory, ending):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        promised = work(client)
+    getattr(daemon, ending)()
+    (daemon.data / "hebbd.sqlite-shm").unlink(missing_ok=True)
+    subprocess.run(["mount", "-o", "remount,ro", small_disk], check=True)
+    copy = tmp_path_factory.mktemp("backup") / "copy"
+    hebbd("backup", "--data", daemon.data, "--out", copy)
+    assert sorted(path.name for path in copy.iterdir()) == ["hebbd.sqlite", "token"]
+    with start_daemon(data=copy).connect() as client:
+        check(client, promised)

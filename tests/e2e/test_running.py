@@ -164,7 +164,7 @@ def test_every_instruction_set_gives_the_same_hash(start_daemon, tmp_path):
     found = set()
     for simd in ("baseline", "avx2", "avx512"):
         env = {"HEBBD_SIMD": simd}
-        if hebbd("token", "--data", tmp_path / simd, env=env, check=False).returncode == 0:
+        if hebbd("config", env=env, check=False).returncode == 0:
             with start_daemon(data=tmp_path / simd, env=env).connect() as client:
                 assert client.call("server.info")["simd"] == simd
                 step = client.call(

@@ -1,20 +1,14 @@
 """What lasts in a data folder, and what it costs."""
 
 import hashlib
-import sqlite3
-from contextlib import closing
 
 import pytest
 from daemon import eventually, hebbd
+from stores import edit_store, query
 
 pytestmark = pytest.mark.threads
 
 LONG_TRAINING = {"controller": "hebb", "params": {"train_ticks": 10**9}}
-
-
-def query(folder, sql):
-    with closing(sqlite3.connect(folder / "hebbd.sqlite", isolation_level=None)) as database:
-        return database.execute(sql).fetchall()
 
 
 def counts(client):
@@ -102,17 +96,16 @@ def test_deleting_frees_space_and_leaves_forks_whole(start_daemon):
 @pytest.mark.parametrize(
     ("sql", "words"),
     [
-        ("PRAGMA user_version = 99", "newer hebbd"),
-        ("PRAGMA application_id = 1", "not a hebbd store"),
+        ("PRAGMA application_id = 0x68656262; PRAGMA user_version = 99", "newer hebbd"),
+        ("CREATE TABLE recipes (name)", "not a hebbd store"),
     ],
 )
-def test_a_store_that_is_not_ours_to_read_is_refused_untouched(start_daemon, sql, words):
-    daemon = start_daemon()
-    daemon.stop()
-    query(daemon.data, sql)
-    path = daemon.data / "hebbd.sqlite"
+def test_a_store_that_is_not_ours_to_read_is_refused_untouched(tmp_path, sql, words):
+    for statement in sql.split(";"):
+        query(tmp_path, statement)
+    path = tmp_path / "hebbd.sqlite"
     before = hashlib.sha256(path.read_bytes()).digest()
-    refusal = hebbd("serve", "--listen", "127.0.0.1:0", "--data", daemon.data, check=False)
+    refusal = hebbd("serve", "--listen", "127.0.0.1:0", "--data", tmp_path, check=False)
     assert refusal.returncode == 1
     assert words in refusal.stderr
     assert hashlib.sha256(path.read_bytes()).digest() == before
@@ -134,7 +127,7 @@ def test_a_damaged_session_is_reported_and_can_be_deleted(start_daemon, sql, kin
         session = client.create()
         client.call("session.step", session=session, ticks=5)
     daemon.stop()
-    query(daemon.data, sql)
+    edit_store(daemon.data, sql)
     with start_daemon().connect() as client:
         assert client.refusal("session.observe", session=session).kind == kind
         client.call("session.delete", session=session)

@@ -264,6 +264,7 @@ def test_the_command_prints_a_link_for_each_new_name(start_daemon, tmp_path):
 
 def test_the_command_needs_no_daemon_and_trusts_no_stale_address(start_daemon, tmp_path):
     data = tmp_path / "data"
+    data.mkdir()
     added = hebbd("user", "add", "early", "--data", data)
     assert added.stdout.startswith("http://127.0.0.1:4322/#token=") and not added.stderr
     start_daemon().kill()

@@ -3,9 +3,11 @@
 // After the first, only those that need room fail, as on a full disk.
 // With LINGERING_COMMITS set, each commit returns a while after readers can see it, as one does
 // that goes on to fold the log into the database.
+// With NETWORK_DISK set, every file seems to be on NFS.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static struct { atomic_llong count, first, last; } * plan;
@@ -53,6 +56,14 @@ int fsync(int file) {
 
 int fdatasync(int file) {
   return fsync(file);
+}
+
+int fstatfs(int file, struct statfs *status) {
+  int result = REAL(fstatfs)(file, status);
+  if (getenv("NETWORK_DISK")) {
+    status->f_type = NFS_SUPER_MAGIC;
+  }
+  return result;
 }
 
 int sqlite3_step(sqlite3_stmt *statement) {

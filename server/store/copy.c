@@ -1,0 +1,62 @@
+// Copies a store for a backup.
+#include "store/checksums.h"
+#include "store/folder.h"
+#include "store/format.h"
+
+#include <unistd.h>
+#include <uv.h>
+
+// The store, and whatever SQLite may keep beside it.
+static const char *const suffixes[] = {"", "-wal", "-journal", "-shm"};
+enum { SUFFIX_COUNT = sizeof suffixes / sizeof *suffixes };
+
+static bool copy_contents(const char *path, const char *copy, bool checks, Error *error) {
+  Database source = {0};
+  const char *vfs = format_vfs(path);
+  int64_t version = 0;
+  bool copied = format_open(&source, path, vfs && !checks ? VFS_UNCHECKED : vfs, &version, error) &&
+                file_make_private(copy, error) &&
+                database_run(&source, "VACUUM INTO ?", ARGUMENTS(TEXT(copy)), error);
+  database_close(&source);
+  return copied;
+}
+
+static bool copy_files(const char *path, const char *copy, Error *error) {
+  for (size_t i = 0; i < SUFFIX_COUNT; i++) {
+    FilePath from = path_with_suffix(path, suffixes[i]);
+    uv_fs_t request;
+    int status = uv_fs_copyfile(NULL, &request, from.text, path_with_suffix(copy, suffixes[i]).text,
+                                0, NULL);
+    uv_fs_req_cleanup(&request);
+    if (status != 0 && status != UV_ENOENT) {
+      return FAIL(error, ERROR_STORAGE, "", "cannot copy %.300s: %s", from.text,
+                  uv_strerror(status));
+    }
+  }
+  return true;
+}
+
+// Even to read a store, SQLite makes files beside it, which a full or read-only disk refuses.
+static bool copy_from_scratch_copy(const char *path, const char *copy, bool checks, Error *error) {
+  FilePath scratch = path_with_suffix(copy, ".scratch");
+  bool copied =
+      copy_files(path, scratch.text, error) && copy_contents(scratch.text, copy, checks, error);
+  for (size_t i = 0; i < SUFFIX_COUNT; i++) {
+    unlink(path_with_suffix(scratch.text, suffixes[i]).text);
+  }
+  return copied;
+}
+
+bool store_back_up(const char *folder, const char *copy_folder, bool checks, Error *error) {
+  FilePath path = folder_path(folder, STORE_FILE);
+  FilePath copy = folder_path(copy_folder, STORE_FILE);
+  if (path_size(path.text) == 0) {
+    return FAIL(error, ERROR_STORAGE, "", "%.300s is empty", path.text);
+  }
+  if (copy_contents(path.text, copy.text, checks, error)) {
+    return true;
+  }
+  Error second;
+  return !store_is_in_use(folder) &&
+         copy_from_scratch_copy(path.text, copy.text, checks, &second) && !store_is_in_use(folder);
+}
