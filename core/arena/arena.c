@@ -31,6 +31,10 @@ static const Field fields[] = {
     {FIELD(light_input, FIELD_I32), .low = NO_INPUT, .high = LIGHT_INPUTS - 1},
 };
 
+static int32_t moves_in(float seconds) {
+  return (int32_t)nearest_whole(seconds * MOVES_PER_SECOND);
+}
+
 static const ArenaController *controller_of(const Spec *spec) {
   return spec->controller->act ? &arena_adapter : (const ArenaController *)spec->controller;
 }
@@ -94,7 +98,7 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   model->kernel = controller->kernel(simd);
   arena_params_read(&spec->settings, arena_params, &model->params);
   model->sensor = light_sensor(&model->params);
-  model->move_limit = (int32_t)nearest_whole(model->params.time_limit * MOVES_PER_SECOND);
+  model->move_limit = moves_in(model->params.time_limit);
 
   Layout *layout = &model->base.layout;
   layout_start(layout, controller->state_size, simd);
@@ -253,6 +257,11 @@ static float watching_rate(const Spec *spec) {
   return (float)(MOVES_PER_SECOND * (per_move > TIMES_LIFE ? per_move : TIMES_LIFE));
 }
 
+static Duration duration(const Spec *spec) {
+  float seconds = (float)settings_find(&spec->settings, "time_limit")->value;
+  return (Duration){moves_in(seconds), controller_of(spec)->ticks_per_move};
+}
+
 const World arena_world = {
     .name = "arena",
     .summary = "An e-puck on an open floor learns to find a source of light and sound.",
@@ -263,6 +272,7 @@ const World arena_world = {
     .outcomes = (const char *const[]){"success", "timeout", "diverged", NULL},
     .describe = describe,
     .watching_rate = watching_rate,
+    .duration = duration,
     .model_create = model_create,
     .model_destroy = model_destroy,
     .start = start,

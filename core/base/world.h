@@ -41,6 +41,13 @@ typedef struct {
   uint32_t events; // bit i: the last tick raised the world's events[i]
 } Progress;
 
+// How long an episode lasts if nothing ends it early. A move is the robot's unit of time, in which
+// it senses and acts once.
+typedef struct {
+  int64_t moves;
+  int64_t ticks_per_move;
+} Duration;
+
 struct World {
   const char *name;
   const char *summary;
@@ -57,6 +64,7 @@ struct World {
   void (*describe)(const Spec *spec, Interface *interface);
   // A pace at which a person can follow the robot, in ticks a second.
   float (*watching_rate)(const Spec *spec);
+  Duration (*duration)(const Spec *spec);
 
   // Each setting is within its own range; this checks them against each other and the map.
   Model *(*model_create)(const Spec *spec, Simd simd, Error *error);

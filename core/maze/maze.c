@@ -19,6 +19,12 @@ static float watching_rate(const Spec *spec) {
   return clamp((float)(3 * length / speed), 10, 240);
 }
 
+static Duration duration(const Spec *spec) {
+  double training = settings_find(&spec->settings, "train_ticks")->value;
+  double evaluation = settings_find(&spec->settings, "eval_ticks")->value;
+  return (Duration){(int64_t)(training + evaluation), 1};
+}
+
 const World maze_world = {
     .name = "maze",
     .summary = "A robot with rangefinders and crumb sensors learns to drive a track while an "
@@ -31,6 +37,7 @@ const World maze_world = {
     .generic_defaults = (const ParamDefault[]){{"train_ticks", 0}, {0}},
     .describe = maze_describe,
     .watching_rate = watching_rate,
+    .duration = duration,
     .model_create = maze_model_create,
     .model_destroy = maze_model_destroy,
     .start = maze_start,

@@ -4,6 +4,7 @@
 #include "api/methods.h"
 #include "api/things.h"
 #include "codec/identifier.h"
+#include "experiments/plan_read.h"
 #include "experiments/spec.h"
 
 static bool may_see(const Request *request, const Experiment *experiment) {

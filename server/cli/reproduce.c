@@ -1,14 +1,14 @@
 #include "base/random.h"
+#include "claims/claims.h"
+#include "claims/stdp_pairs.h"
 #include "cli/arguments.h"
 #include "cli/progress.h"
 #include "cli/run_spec.h"
 #include "cli/summaries.h"
 #include "cli/vary.h"
 #include "cli/verdicts.h"
-#include "experiments/claims.h"
 #include "experiments/files.h"
 #include "experiments/report.h"
-#include "experiments/stdp_pairs.h"
 #include "json/reader.h"
 
 #include <stdio.h>

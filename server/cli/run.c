@@ -26,6 +26,8 @@ static const struct poptOption options[] = {
      "Set a parameter, or sweep it over values with commas between them", "KEY=VALUE"},
     {"map", 0, POPT_ARG_STRING, &given.request.map, 0, "The map", "NAME|FILE"},
     {"summaries-only", 0, POPT_ARG_NONE, &given.request.summaries_only, 0, "Write no trials.csv"},
+    {"paired", 0, POPT_ARG_NONE, &given.request.paired, 0,
+     "Give every variant the same seeds, and report its difference from the first"},
     {"overwrite", 0, POPT_ARG_NONE, &given.overwrite, 0, "Replace the results in the folder"},
     {"threads", 0, POPT_ARG_STRING, &given.threads, 0, "Threads; one a processor by default", "N"},
     {"shard", 0, POPT_ARG_STRING, &given.shard, 0, "Run part I of N, counting from 0", "I/N"},

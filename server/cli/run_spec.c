@@ -1,6 +1,7 @@
 #include "cli/run_spec.h"
 
 #include "experiments/files.h"
+#include "experiments/plan_read.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 
@@ -93,10 +94,17 @@ static bool apply_options(cJSON *spec, const RunRequest *request, Error *error) 
       return false;
     }
   }
-  return apply_seed(spec, request, error) && set_number(spec, "trials", request->trials, error) &&
-         (!request->map || spec_replace(spec, "map", cJSON_CreateString(request->map), error)) &&
-         (!request->summaries_only ||
-          spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error));
+  if (!apply_seed(spec, request, error) || !set_number(spec, "trials", request->trials, error)) {
+    return false;
+  }
+  if (request->map && !spec_replace(spec, "map", cJSON_CreateString(request->map), error)) {
+    return false;
+  }
+  if (request->paired && !spec_replace(spec, "paired", cJSON_CreateTrue(), error)) {
+    return false;
+  }
+  return !request->summaries_only ||
+         spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error);
 }
 
 // Sets `*map` if the spec's map is a file. One named in a spec file lies relative to that file.

@@ -8,7 +8,7 @@ typedef struct {
   int64_t trials, seed;  // negative to keep the spec's
   const char **settings; // each KEY=VALUE; ends with NULL, or is NULL
   const char *map;
-  int summaries_only;
+  int summaries_only, paired;
   const char *out;
   bool resumes;    // a spec with no seed takes that of the unfinished run in `out`
   bool needs_seed; // as shards do, to agree with each other

@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "experiments/checkpoint.h"
 #include "experiments/interval.h"
+#include "experiments/pairs.h"
 #include "experiments/rows.h"
 #include "json/reader.h"
 
@@ -18,6 +19,8 @@ typedef struct {
   const Variant *variant;
   size_t first;
   int64_t trials, outcomes[OUTCOMES_MAX];
+  Moments differences[OUTCOMES_MAX]; // from the first variant, in a paired experiment
+  double repeats;                    // how many of its trials have each seed
   char label[200];
 } Row;
 
@@ -36,6 +39,17 @@ static size_t span_of(const Plan *plan, const Variant *variant, size_t kept) {
     span *= variant->sweeps[axis].count ? variant->sweeps[axis].count : 1;
   }
   return span;
+}
+
+// Paired conditions that differ only on an axis that some variant lacks have the same seeds.
+static double count_repeats(const Plan *plan, const Variant *variant, size_t kept) {
+  double repeats = 1;
+  for (size_t axis = kept; plan->paired && axis < plan->axis_count; axis++) {
+    if (!plan->axes[axis].is_common && variant->sweeps[axis].count) {
+      repeats *= (double)variant->sweeps[axis].count;
+    }
+  }
+  return repeats;
 }
 
 static size_t count_rows(const Plan *plan, size_t kept) {
@@ -98,8 +112,13 @@ static size_t add_row(Table *table, size_t first) {
     row->trials += tally->trials;
     for (size_t outcome = 0; outcome < plan->outcome_count; outcome++) {
       row->outcomes[outcome] += tally->outcomes[outcome].count;
+      if (plan->paired) {
+        moments_join(&row->differences[outcome],
+                     &tally->values[outcome_difference_at(plan, outcome)]);
+      }
     }
   }
+  row->repeats = count_repeats(plan, row->variant, table->kept);
   return end;
 }
 
@@ -116,12 +135,41 @@ static bool is_shown(const Table *table, size_t outcome) {
   return false;
 }
 
+static void pad_cell(int width) {
+  printf("%*s", width < CELL_WIDTH + 2 ? CELL_WIDTH + 2 - width : 0, "");
+}
+
 static void print_rate(const Table *table, const Row *row, size_t outcome) {
-  Estimate rate = estimate_rate((double)row->outcomes[outcome], (double)row->trials, Z_95);
+  Estimate rate = estimate_rate((double)row->outcomes[outcome] / row->repeats,
+                                (double)row->trials / row->repeats, Z_95);
   int width = printf("  %5.1f [%.1f, %.1f]", 100 * rate.value, 100 * rate.low, 100 * rate.high);
   const cJSON *paper = paper_rate(table, row, outcome);
   width += paper ? printf(" (%.4g)", 100 * paper->valuedouble) : 0;
-  printf("%*s", width < CELL_WIDTH + 2 ? CELL_WIDTH + 2 - width : 0, "");
+  pad_cell(width);
+}
+
+static void print_differences(const Table *table, int label_width) {
+  const Plan *plan = table->plan;
+  bool has_heading = false;
+  for (const Row *row = table->rows; row < table->rows + table->count; row++) {
+    if (row->differences[0].count == 0) {
+      continue;
+    }
+    if (!has_heading) {
+      printf("\nThe difference from %s on the same seeds, in percentage points:\n",
+             plan->variants[0].name);
+      has_heading = true;
+    }
+    printf("%-*s %9" PRId64, label_width, row->label, row->differences[0].count);
+    for (size_t outcome = 0; outcome < plan->outcome_count; outcome++) {
+      if (is_shown(table, outcome)) {
+        Estimate change = difference_estimate(&row->differences[outcome], row->repeats);
+        pad_cell(printf(" %+6.1f [%+.1f, %+.1f]", 100 * change.value, 100 * change.low,
+                        100 * change.high));
+      }
+    }
+    putchar('\n');
+  }
 }
 
 static void print_rows(const Table *table) {
@@ -153,6 +201,7 @@ static void print_rows(const Table *table) {
     printf("%s%s", axis == table->kept ? ", pooled over " : " and ", plan->axes[axis].name);
   }
   puts(".");
+  print_differences(table, label_width);
 }
 
 static void print_grid(const Table *table, const Row *row) {
@@ -169,9 +218,11 @@ static void print_grid(const Table *table, const Row *row) {
     printf("\n%8s", value_at(plan, line, down).text);
     for (size_t i = line; i < line + columns; i++) {
       const Tally *tally = tally_at(plan, table->tallies, i);
-      tally->trials
-          ? printf(" %6.1f", 100 * (double)tally->outcomes[0].count / (double)tally->trials)
-          : printf(" %6s", "-");
+      if (tally->trials) {
+        printf(" %6.1f", 100 * (double)tally->outcomes[0].count / (double)tally->trials);
+      } else {
+        printf(" %6s", "-");
+      }
     }
   }
   putchar('\n');

@@ -87,7 +87,7 @@ static bool prepare_folder(const Plan *plan, RunOptions options, Error *error) {
       (output.checkpoint.done == 0 ||
        FAIL(error, ERROR_CONFLICT, "",
             "%s holds part of a run without Slurm; replace it with --overwrite", folder)) &&
-      file_remove(folder, ROWS_FILE, error) && folder_make(shards.text, 0777, error) &&
+      file_remove(folder, rows_file_of(plan), error) && folder_make(shards.text, 0777, error) &&
       (!options.overwrite || remove_shards(shards.text, error)) &&
       file_replace(folder, SCRIPT_FILE, (Piece){script, sizeof script - 1}, error);
   output_close(&output);

@@ -1,9 +1,11 @@
 #include "cli/vary.h"
 
+#include "claims/claims.h"
 #include "cli/arguments.h"
 #include "cli/summaries.h"
-#include "experiments/claims.h"
+#include "experiments/condition.h"
 #include "experiments/files.h"
+#include "experiments/plan_read.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 

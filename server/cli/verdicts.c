@@ -1,6 +1,6 @@
 #include "cli/verdicts.h"
 
-#include "experiments/claims.h"
+#include "claims/claims.h"
 #include "json/reader.h"
 
 #include <stdio.h>

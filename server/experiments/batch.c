@@ -1,5 +1,6 @@
 #include "experiments/batch.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,8 +30,17 @@ static int64_t trial_at(const Portion *portion, int64_t place) {
   return portion->first_trial + place * portion->stride;
 }
 
-static void begin_trial(const Stage *stage, State *state, int64_t trial) {
-  episode_start(stage->model, state, condition_trial_seed(&stage->condition, trial), NULL);
+// Curves are of a trial's last episode.
+static void aim_rollout(const Stage *stage, Rollout *rollout, int64_t episode) {
+  *rollout = rollout_to_end(rollout->state);
+  if (episode + 1 == stage->condition.episodes) {
+    curves_begin(&stage->points, rollout);
+  }
+}
+
+static void begin_trial(const Stage *stage, Rollout *rollout, int64_t trial) {
+  episode_start(stage->model, rollout->state, condition_trial_seed(&stage->condition, trial), NULL);
+  aim_rollout(stage, rollout, 0);
 }
 
 void episode_continue(const Model *model, State *state, State *spare) {
@@ -59,7 +69,7 @@ static bool begin_portion(Batch *batch, Error *error) {
   for (size_t i = 0; i < width; i++) {
     rollouts[i] = rollout_to_end((State *)(memory + i * size));
     twice[i] = twice[width + i] = &rollouts[i];
-    begin_trial(stage, rollouts[i].state, trial_at(portion, (int64_t)i));
+    begin_trial(stage, &rollouts[i], trial_at(portion, (int64_t)i));
   }
   return true;
 }
@@ -67,23 +77,44 @@ static bool begin_portion(Batch *batch, Error *error) {
 // The front's episode has ended. Its state goes to the back, with its next episode or a new trial.
 static bool turn_ring(Ring *ring, const Stage *stage, const Portion *portion,
                       const Recorder *recorder, Error *error) {
-  State *state = ring->rollouts[ring->front]->state;
+  Rollout *rollout = ring->rollouts[ring->front];
+  State *state = rollout->state;
+  assert(state->status != EPISODE_RUNNING);
   if (ring->episode + 1 == stage->condition.episodes) {
+    curves_record(recorder, &stage->points, rollout);
     if (!recorder_add(recorder, trial_at(portion, ring->finished), state, error)) {
       return false;
     }
     if (ring->finished + portion->width < portion->count) {
-      begin_trial(stage, state, trial_at(portion, ring->finished + portion->width));
+      begin_trial(stage, rollout, trial_at(portion, ring->finished + portion->width));
     }
     ring->finished++;
   } else if (ring->finished + ring->front < portion->count) {
     episode_continue(stage->model, state, ring->spare);
+    aim_rollout(stage, rollout, ring->episode + 1);
   }
   if (++ring->front == portion->width) {
     ring->front = 0;
     ring->episode = (ring->episode + 1) % stage->condition.episodes;
   }
   return true;
+}
+
+// With curves, the trials move in rounds, each to its next point, so that they stay in step and
+// keep the lanes full. Returns whether the round is over.
+static bool advance_to_points(Ring *ring, const Stage *stage, const Portion *portion,
+                              double nanoseconds, void *scratch) {
+  Rollout **from_front = ring->rollouts + ring->front;
+  while (ring->arrived < portion->width && !rollout_is_due(from_front[ring->arrived])) {
+    ring->arrived++;
+  }
+  if (ring->arrived == portion->width) {
+    ring->arrived = 0;
+    return true;
+  }
+  engine_advance(stage->model, from_front + ring->arrived, (size_t)(portion->width - ring->arrived),
+                 nanoseconds, scratch);
+  return false;
 }
 
 static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, Error *error) {
@@ -94,10 +125,6 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  if (rollout_is_due(ring->rollouts[ring->front])) {
-    engine_advance(stage->model, ring->rollouts + ring->front, (size_t)portion->width, nanoseconds,
-                   memory);
-  }
   const Plan *plan = stage->plan;
   Recorder recorder = {plan,
                        &stage->condition,
@@ -105,6 +132,17 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
                        &stage->coordinates,
                        .rows = plan->keeps_rows ? &batch->rows : NULL,
                        .tally = tally_at(plan, batch->tallies.memory, batch->current)};
+  if (plan->curves.count) {
+    if (!advance_to_points(ring, stage, portion, nanoseconds, memory)) {
+      return true;
+    }
+    for (int64_t i = 0; i < portion->width; i++) {
+      curves_record(&recorder, &stage->points, ring->rollouts[i]);
+    }
+  } else if (rollout_is_due(ring->rollouts[ring->front])) {
+    engine_advance(stage->model, ring->rollouts + ring->front, (size_t)portion->width, nanoseconds,
+                   memory);
+  }
   while (ring->finished < portion->count && !rollout_is_due(ring->rollouts[ring->front])) {
     if (!turn_ring(ring, stage, portion, &recorder, error)) {
       return false;
@@ -120,10 +158,13 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
 
 bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *error) {
   uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
-  bool sound = true;
   do {
-    sound = (batch->ring.rollouts || begin_portion(batch, error)) &&
-            advance_portion(batch, nanoseconds / 2, scratch, error);
-  } while (sound && !batch_is_finished(batch) && uv_hrtime() < deadline);
-  return sound;
+    if (!batch->ring.rollouts && !begin_portion(batch, error)) {
+      return false;
+    }
+    if (!advance_portion(batch, nanoseconds / 2, scratch, error)) {
+      return false;
+    }
+  } while (!batch_is_finished(batch) && uv_hrtime() < deadline);
+  return true;
 }

@@ -26,12 +26,13 @@ typedef struct {
   // The trials under way stand in a ring, oldest first. As the one at the front ends, the next
   // begins at the back, so rows come in order and the lanes stay full.
   struct Ring {
-    Rollout *
-        *rollouts; // twice over, so that they are one list from any front; NULL between portions
+    // Twice over, so that they are one list from any front. NULL between portions.
+    Rollout **rollouts;
     State *spare;
     int64_t front;
     int64_t episode;  // of the front's trial, from 0
     int64_t finished; // trials
+    int64_t arrived;  // with curves: how many, from the front, have reached their next point
   } ring;
   Scratch memory;
 } Batch;

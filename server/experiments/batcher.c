@@ -1,5 +1,7 @@
 #include "experiments/batcher.h"
 
+#include "experiments/curves.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -38,7 +40,7 @@ static bool measure_model(const Plan *plan, const Condition *condition, const Mo
   if (sound) {
     episode_start(model, state, condition->seed, NULL);
     *cost = cost_of(plan, condition, model, state);
-    sound = recorder_add(&recorder, 0, state, error);
+    sound = recorder_add(&recorder, 0, state, error) && curves_check(&recorder, state, error);
   }
   free(recorder.tally);
   free(state);

@@ -35,9 +35,9 @@ static bool check_room(const Catalogue *catalogue, const Plan *plan, const Accou
     return false;
   }
   if (plan->keeps_rows && shard_trials(SHARD_WHOLE, plan) > EXPERIMENT_ROWS_MAX) {
-    return FAIL(error, ERROR_LIMIT, "trials",
-                "the daemon keeps at most %d rows of an experiment; set summaries_only",
-                EXPERIMENT_ROWS_MAX);
+    return FAIL(error, ERROR_LIMIT, "trials", "the daemon keeps at most %d rows of an experiment%s",
+                EXPERIMENT_ROWS_MAX,
+                plan->paired ? ", and a paired one needs its rows" : "; set summaries_only");
   }
   int count = (int)HASH_COUNT(catalogue->by_id);
   if (count >= EXPERIMENTS_MAX) {

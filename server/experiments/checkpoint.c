@@ -210,6 +210,10 @@ bool checkpoint_write(const RunCheckpoint *checkpoint, const Plan *plan, const c
   return draft_publish(&draft, error);
 }
 
+const char *rows_file_of(const Plan *plan) {
+  return plan->summaries_only ? PAIRED_ROWS_FILE : ROWS_FILE;
+}
+
 int64_t checkpoint_rows_length(const RunCheckpoint *checkpoint, const Plan *plan) {
   int64_t length = checkpoint->header_bytes;
   for (size_t i = 0; i < plan->condition_count; i++) {
@@ -220,9 +224,8 @@ int64_t checkpoint_rows_length(const RunCheckpoint *checkpoint, const Plan *plan
 
 bool checkpoint_check_rows(const RunCheckpoint *checkpoint, const Plan *plan, const char *folder,
                            int64_t from, int64_t to, Error *error) {
-  (void)plan;
-  Path path = path_in(folder, ROWS_FILE);
-  if (file_size(folder, ROWS_FILE) < to) {
+  Path path = path_in(folder, rows_file_of(plan));
+  if (file_size(folder, rows_file_of(plan)) < to) {
     return fail_on_damage(error, path.text);
   }
   return block_sums_check(&checkpoint->rows, path.text, from, to, error);

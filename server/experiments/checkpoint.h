@@ -29,7 +29,9 @@ void checkpoint_clear(RunCheckpoint *checkpoint); // zeros are fine, and it leav
 // The `done` of the folder's checkpoint, quickly and unchecked; -1 if it cannot be read.
 int64_t checkpoint_peek(const char *folder);
 
-// The length of trials.csv.
+// The name of the file of rows, for a plan that keeps them.
+const char *rows_file_of(const Plan *plan);
+// Its length.
 int64_t checkpoint_rows_length(const RunCheckpoint *checkpoint, const Plan *plan);
 // Fails with ERROR_STORAGE unless the rows' bytes from `from` up to `to` are as they were written.
 bool checkpoint_check_rows(const RunCheckpoint *checkpoint, const Plan *plan, const char *folder,

@@ -1,4 +1,4 @@
-#include "experiments/plan.h"
+#include "experiments/condition.h"
 
 #include "base/random.h"
 #include "codec/json_sink.h"
@@ -21,14 +21,19 @@ static void write_setting(Sink *sink, const Setting *setting) {
   }
 }
 
+const char *condition_word(const Condition *condition, const char *name) {
+  if (strcmp(name, "variant") == 0) {
+    return condition->variant->name;
+  }
+  return strcmp(name, "controller") == 0 ? condition->spec.controller->name : NULL;
+}
+
 void condition_write_coordinate(Sink *sink, const Condition *condition, const char *name) {
   const Setting *setting = settings_find(&condition->spec.settings, name);
   if (setting) {
     write_setting(sink, setting);
-  } else if (strcmp(name, "variant") == 0) {
-    sink_word(sink, condition->variant->name);
   } else {
-    sink_word(sink, strcmp(name, "controller") == 0 ? condition->spec.controller->name : NULL);
+    sink_word(sink, condition_word(condition, name));
   }
 }
 
@@ -43,20 +48,6 @@ static uint64_t seed_of_value(uint64_t seed, const Setting *setting) {
   return seed_derive(seed, digits);
 }
 
-bool plan_check_condition(const Plan *plan, int64_t condition, Error *error) {
-  return (condition >= 0 && condition < (int64_t)plan->condition_count) ||
-         FAIL(error, ERROR_NOT_FOUND, "condition", "the experiment's conditions are 0 to %zu",
-              plan->condition_count - 1);
-}
-
-const Variant *plan_variant_of(const Plan *plan, size_t condition) {
-  const Variant *variant = plan->variants;
-  while (condition >= variant->first_condition + variant->condition_count) {
-    variant++;
-  }
-  return variant;
-}
-
 void plan_condition(const Plan *plan, size_t index, Condition *condition) {
   const Variant *variant = plan_variant_of(plan, index);
   condition->variant = variant;
@@ -64,20 +55,52 @@ void plan_condition(const Plan *plan, size_t index, Condition *condition) {
   Settings *settings = &condition->spec.settings;
 
   // Each coordinate adds a term of its own, so neither the order of the axes nor their other values
-  // matter.
-  uint64_t variant_seed = seed_derive(plan->seed, variant->name);
-  condition->seed = variant_seed;
+  // matter. Paired variants share their seeds, so nothing that sets them apart may add a term.
+  uint64_t base = seed_derive(plan->seed, plan->paired ? "paired" : variant->name);
+  condition->seed = base;
   size_t rest = index - variant->first_condition;
   for (size_t axis = plan->axis_count; axis-- > 0;) {
     const Sweep *sweep = &variant->sweeps[axis];
-    if (sweep->count) {
-      settings->items[sweep->setting].value = sweep->values[rest % sweep->count];
-      rest /= sweep->count;
-      condition->seed += seed_of_value(variant_seed, &settings->items[sweep->setting]);
+    if (sweep->count == 0) {
+      continue;
+    }
+    condition->places[axis] = rest % sweep->count;
+    rest /= sweep->count;
+    Setting *setting = &settings->items[sweep->setting];
+    setting->value = sweep->values[condition->places[axis]];
+    if (!plan->paired || plan->axes[axis].is_common) {
+      condition->seed += seed_of_value(base, setting);
     }
   }
   condition->seed &= SEED_MAX;
   condition->episodes = (int64_t)settings->items[settings->count - 1].value;
+}
+
+// Where the first variant is swept and the condition's is not, this is the place of the value that
+// the condition has, or else the first.
+static size_t place_in_baseline(const Plan *plan, const Condition *condition, size_t axis) {
+  if (condition->variant->sweeps[axis].count) {
+    return condition->places[axis];
+  }
+  const Sweep *sweep = &plan->variants[0].sweeps[axis];
+  const Setting *own = settings_find(&condition->spec.settings, plan->axes[axis].name);
+  for (size_t place = 0; own && place < sweep->count; place++) {
+    if (sweep->values[place] == own->value) {
+      return place;
+    }
+  }
+  return 0;
+}
+
+size_t condition_baseline(const Plan *plan, const Condition *condition) {
+  size_t index = 0;
+  for (size_t axis = 0; axis < plan->axis_count; axis++) {
+    size_t count = plan->variants[0].sweeps[axis].count;
+    if (count) {
+      index = index * count + place_in_baseline(plan, condition, axis);
+    }
+  }
+  return index;
 }
 
 uint64_t condition_trial_seed(const Condition *condition, int64_t trial) {

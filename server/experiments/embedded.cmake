@@ -12,4 +12,3 @@ target_include_directories(experiments PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gener
 
 hebbd_embed(experiments experiments_openrpc ${PROJECT_SOURCE_DIR}/proto/openrpc/experiments.json)
 hebbd_embed(experiments report_html ${PROJECT_SOURCE_DIR}/web/src/report/report.html)
-hebbd_embed(experiments claims_json ${CMAKE_CURRENT_LIST_DIR}/claims.json)

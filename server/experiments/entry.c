@@ -27,6 +27,10 @@ void entry_write_members(JsonWriter *writer, const Entry *entry) {
   json_float(json_at(writer, "progress"), (float)entry->progress.fraction);
 }
 
+int64_t entry_rows_bytes(const char *folder) {
+  return file_size(folder, ROWS_FILE) + file_size(folder, PAIRED_ROWS_FILE);
+}
+
 int64_t entry_bytes_beside_rows(const char *folder) {
   return file_size(folder, SPEC_FILE) + file_size(folder, CHECKPOINT_FILE) +
          file_size(folder, REPORT_FILE) + file_size(folder, SUMMARY_FILE);
@@ -135,7 +139,7 @@ bool entry_read(Entry *entry, const char *folder, Error *error) {
     entry->state = EXPERIMENT_CANCELLED;
     entry_count_saved(entry, folder);
   }
-  entry->progress.bytes = file_size(folder, ROWS_FILE);
+  entry->progress.bytes = entry_rows_bytes(folder);
   return true;
 }
 
@@ -172,7 +176,7 @@ bool entry_folders_visit(const char *catalogue_folder,
 // Each file is copied before those that it vouches for, which by then only grow.
 static bool copy_experiment(void *context, const char *name, Error *error) {
   static const char *const files[] = {ENTRY_FILE, CANCELLED_FILE,  SUMMARY_FILE, REPORT_FILE,
-                                      SPEC_FILE,  CHECKPOINT_FILE, ROWS_FILE};
+                                      SPEC_FILE,  CHECKPOINT_FILE, ROWS_FILE,    PAIRED_ROWS_FILE};
   const Path *catalogues = context;
   Path from = path_in(catalogues[0].text, name);
   Path to = path_in(catalogues[1].text, name);

@@ -33,6 +33,7 @@ bool entry_mark_cancelled(const char *folder, Error *error);
 bool entry_read(Entry *entry, const char *folder, Error *error);
 // Makes the progress that of the folder, where a run that failed may have saved less than it did.
 void entry_count_saved(Entry *entry, const char *folder);
+int64_t entry_rows_bytes(const char *folder);
 // Of the files that do not grow with the trials.
 int64_t entry_bytes_beside_rows(const char *folder);
 // With the results and the folder itself.

@@ -2,6 +2,7 @@
 
 #include "codec/identifier.h"
 #include "experiments/catalogue.h"
+#include "experiments/plan_folder.h"
 #include "log/log.h"
 
 #include <assert.h>

@@ -11,6 +11,7 @@
 #define SPEC_FILE "resolved-spec.json"
 #define CHECKPOINT_FILE "checkpoint.bin"
 #define ROWS_FILE "trials.csv"
+#define PAIRED_ROWS_FILE "paired-rows.csv" // in its place, until a run that keeps no rows ends
 #define REPORT_FILE "report.html"
 #define SUMMARY_FILE "summary.json" // written last, so it marks a finished run
 

@@ -1,8 +1,9 @@
 #include "experiments/given_rows.h"
 
-#include "experiments/plan_parts.h"
+#include "experiments/pairs.h"
 #include "experiments/report.h"
 #include "experiments/rows.h"
+#include "experiments/spec.h"
 #include "experiments/summary.h"
 #include "json/reader.h"
 
@@ -10,32 +11,69 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+typedef struct {
+  RunCheckpoint *checkpoint;
+  Recorder recorder;
+  Condition condition;
+  Csv coordinates;
+  int64_t last_condition, last_trial;
+} GivenRows;
+
+static bool add_row(GivenRows *given, const cJSON *row, Error *error) {
+  const Plan *plan = given->recorder.plan;
+  int64_t index = (int64_t)json_member(row, "condition")->valuedouble;
+  int64_t trial = (int64_t)json_member(row, "trial")->valuedouble;
+  if (!plan_check_condition(plan, index, error)) {
+    return false;
+  }
+  if (index < given->last_condition) {
+    return FAIL(error, ERROR_INVALID, "condition", "rows come in the order of their conditions");
+  }
+  if (index > given->last_condition) {
+    plan_condition(plan, (size_t)index, &given->condition);
+    given->coordinates.length = 0;
+    rows_add_coordinates(&given->coordinates, plan, &given->condition);
+    given->recorder.tally = tally_at(plan, given->checkpoint->tallies, (size_t)index);
+  } else if (plan->paired && trial <= given->last_trial) {
+    return FAIL(error, ERROR_INVALID, "trial",
+                "a paired experiment's rows come in the order of their trials");
+  }
+  given->last_condition = index;
+  given->last_trial = trial;
+  if (given->coordinates.failed) {
+    return FAIL_NO_MEMORY(error);
+  }
+  return recorder_add_given(&given->recorder, row, error);
+}
+
 static bool add_given(const Plan *plan, const cJSON *rows, RunCheckpoint *checkpoint, Csv *csv,
                       Error *error) {
-  Condition condition;
-  Csv coordinates = {0};
-  Recorder recorder = {plan, &condition, NULL, &coordinates, csv};
-  bool added = true;
-  int64_t last = -1;
-  for (const cJSON *row = rows->child; added && row; row = row->next, checkpoint->done += added) {
-    int64_t index = (int64_t)json_member(row, "condition")->valuedouble;
-    added = plan_check_condition(plan, index, error) &&
-            (index >= last ||
-             FAIL(error, ERROR_INVALID, "condition", "rows come in the order of their conditions"));
-    if (added && index != last) {
-      last = index;
-      plan_condition(plan, (size_t)index, &condition);
-      coordinates.length = 0;
-      rows_add_coordinates(&coordinates, plan, &condition);
-      recorder.tally = tally_at(plan, checkpoint->tallies, (size_t)index);
-    }
-    added = added && (coordinates.failed ? FAIL_NO_MEMORY(error)
-                                         : recorder_add_given(&recorder, row, error));
+  GivenRows given = {checkpoint, .last_condition = -1};
+  given.recorder = (Recorder){plan, &given.condition, NULL, &given.coordinates, csv};
+  const cJSON *row = rows->child;
+  for (; row && add_row(&given, row, error); row = row->next) {
+    checkpoint->done++;
   }
-  free(coordinates.text);
-  char place[40];
-  snprintf(place, sizeof place, "rows[%" PRId64 "]", checkpoint->done);
-  return added || error_within(error, place);
+  free(given.coordinates.text);
+  if (row) {
+    char place[40];
+    snprintf(place, sizeof place, "rows[%" PRId64 "]", checkpoint->done);
+    return error_within(error, place);
+  }
+  return true;
+}
+
+static bool add_differences(const Plan *plan, RunCheckpoint *checkpoint, const Csv *csv,
+                            Error *error) {
+  if (!plan->paired) {
+    return true;
+  }
+  Pairs pairs;
+  bool added = pairs_open(&pairs, plan, checkpoint, fmemopen(csv->text, csv->length, "r"),
+                          fmemopen(csv->text, csv->length, "r"), error) &&
+               pairs_catch_up(&pairs, true, error);
+  pairs_close(&pairs);
+  return added;
 }
 
 static char *make_report(const JsonWriter *summary) {
@@ -85,6 +123,7 @@ bool given_rows_write_files(JsonWriter *writer, const Plan *plan, const cJSON *r
   rows_add_header(&csv, plan);
   bool written = checkpoint_start(&checkpoint, plan, SHARD_WHOLE, error) &&
                  add_given(plan, rows, &checkpoint, &csv, error) &&
+                 add_differences(plan, &checkpoint, &csv, error) &&
                  (write_files(writer, plan, &checkpoint, &csv, summary) || FAIL_NO_MEMORY(error));
   checkpoint_clear(&checkpoint);
   free(csv.text);

@@ -1,6 +1,7 @@
 #include "experiments/interval.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 Estimate estimate_rate(double successes, double trials, double z) {
   double centre = successes + z * z / 2;
@@ -34,6 +35,37 @@ Estimate estimate_mean(double mean, double deviation, double trials, double z) {
   return (Estimate){mean, mean - half, mean + half};
 }
 
+// Whether the score test rejects `difference` as too low. `rate_of_losses` is the most likely one,
+// given that difference.
+static bool is_too_low(double difference, double gains, double losses, double pairs, double z) {
+  double linear = (2 * pairs - gains + losses) * difference - gains - losses;
+  double constant = losses * difference * (1 - difference);
+  double root = sqrt(fmax(0, linear * linear + 8 * pairs * constant));
+  double rate_of_losses = (root - linear) / (4 * pairs);
+  double variance = pairs * (2 * rate_of_losses + difference * (1 - difference));
+  return gains - losses - pairs * difference > z * sqrt(fmax(0, variance));
+}
+
+static double paired_floor(double gains, double losses, double pairs, double z) {
+  double low = -1;
+  double high = (gains - losses) / pairs;
+  while (high - low > 1e-10) {
+    double middle = (low + high) / 2;
+    if (is_too_low(middle, gains, losses, pairs, z)) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+Estimate estimate_paired_rates(double gains, double losses, double pairs, double z) {
+  return (Estimate){(gains - losses) / pairs, paired_floor(gains, losses, pairs, z),
+                    // NOLINTNEXTLINE(readability-suspicious-call-argument): the mirror image
+                    -paired_floor(losses, gains, pairs, z)};
+}
+
 Estimate estimate_difference(Estimate a, Estimate b) {
   double value = a.value - b.value;
   return (Estimate){value, value - hypot(a.value - a.low, b.high - b.value),
@@ -58,7 +90,11 @@ double z_for_all(double z, size_t count) {
   double high = 40;
   while (high - z > 1e-9) {
     double middle = (z + high) / 2;
-    *(erfc(middle / M_SQRT2) > risk ? &z : &high) = middle;
+    if (erfc(middle / M_SQRT2) > risk) {
+      z = middle;
+    } else {
+      high = middle;
+    }
   }
   return z;
 }

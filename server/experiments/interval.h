@@ -13,6 +13,9 @@ typedef struct {
 Estimate estimate_rate(double successes, double trials, double z);
 // Student's interval, which one trial leaves unbounded.
 Estimate estimate_mean(double mean, double deviation, double trials, double z);
+// A difference of two rates over the same pairs, with Tango's score interval. In `gains` of the
+// pairs only the first of the two succeeded, and in `losses` only the second.
+Estimate estimate_paired_rates(double gains, double losses, double pairs, double z);
 
 // Of independent estimates, by Zou and Donner's recovery of variances from the intervals. A ratio's
 // terms are not negative.

@@ -1,6 +1,7 @@
 #include "experiments/merge.h"
 
 #include "experiments/output.h"
+#include "experiments/plan_folder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,13 +31,13 @@ static bool is_same_file(const char *a, const char *b) {
 
 static bool open_rows(const Merge *merge, Part *part, const RunCheckpoint *checkpoint,
                       Error *error) {
-  Path path = path_in(part->folder, ROWS_FILE);
+  Path path = path_in(part->folder, rows_file_of(merge->plan));
   int64_t length = checkpoint_rows_length(checkpoint, merge->plan);
   part->rows = fopen(path.text, "rbe");
   if (!part->rows || fseek(part->rows, checkpoint->header_bytes, SEEK_SET) != 0) {
     return fail_on_file(error, "read", path.text);
   }
-  if (file_size(part->folder, ROWS_FILE) != length) {
+  if (file_size(part->folder, rows_file_of(merge->plan)) != length) {
     return fail_on_damage(error, path.text);
   }
   return checkpoint_check_rows(checkpoint, merge->plan, part->folder, 0, length, error);
@@ -151,7 +152,7 @@ static bool deal_rows(const Merge *merge, Output *output, Error *error) {
     ssize_t length = getline(&line, &capacity, part->rows);
     sound = length > 0
                 ? output_add_rows(output, (Piece){line, (size_t)length}, error)
-                : FAIL(error, ERROR_STORAGE, "", "%s/" ROWS_FILE " is damaged", part->folder);
+                : fail_on_damage(error, path_in(part->folder, rows_file_of(merge->plan)).text);
   }
   free(line);
   return sound;

@@ -1,5 +1,6 @@
 #include "experiments/output.h"
 
+#include "experiments/plan_folder.h"
 #include "experiments/rows.h"
 #include "experiments/summary.h"
 
@@ -14,8 +15,8 @@
 
 bool output_remove(const char *folder, Error *error) {
   // In this order, what a crash leaves is never taken for a finished run.
-  static const char *const names[] = {SUMMARY_FILE, REPORT_FILE, CHECKPOINT_FILE, ROWS_FILE,
-                                      SPEC_FILE};
+  static const char *const names[] = {SUMMARY_FILE, REPORT_FILE,      CHECKPOINT_FILE,
+                                      ROWS_FILE,    PAIRED_ROWS_FILE, SPEC_FILE};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
     if (!file_remove(folder, names[i], error)) {
       return false;
@@ -95,12 +96,13 @@ static bool begin(Output *output, Shard shard, Error *error) {
 }
 
 static bool fail_on_rows(const Output *output, Error *error) {
-  return fail_on_file(error, "write", path_in(output->folder, ROWS_FILE).text);
+  return fail_on_file(error, "write", path_in(output->folder, rows_file_of(output->plan)).text);
 }
 
 // Keeps the first `length` bytes of the rows, and drops any that came after the checkpoint.
 static bool open_rows_at(Output *output, int64_t length, Error *error) {
-  output->rows = file_open(path_in(output->folder, ROWS_FILE).text, "ae", &output->rows_buffer);
+  output->rows = file_open(path_in(output->folder, rows_file_of(output->plan)).text, "ae",
+                           &output->rows_buffer);
   if (!output->rows || ftruncate(fileno(output->rows), length) != 0) {
     return fail_on_rows(output, error);
   }
@@ -146,7 +148,13 @@ bool output_open(Output *output, const Plan *plan, const char *folder, Shard sha
   if (!opened || !plan->keeps_rows) {
     return opened;
   }
-  return output->checkpoint.done ? resume_rows(output, error) : begin_rows(output, error);
+  opened = output->checkpoint.done ? resume_rows(output, error) : begin_rows(output, error);
+  if (!opened || !plan->paired || shard.count > 1) {
+    return opened;
+  }
+  Path path = path_in(folder, rows_file_of(plan));
+  return pairs_open(&output->pairs, plan, &output->checkpoint, fopen(path.text, "rbe"),
+                    fopen(path.text, "rbe"), error);
 }
 
 bool output_add_rows(Output *output, Piece rows, Error *error) {
@@ -159,16 +167,30 @@ void output_add_tally(Output *output, size_t condition, const Tally *tally) {
   output->checkpoint.done += tally->trials;
 }
 
+static bool pair_rows(Output *output, Error *error) {
+  if (!output->pairs.plan) {
+    return true;
+  }
+  if (fflush(output->rows) != 0) {
+    return fail_on_rows(output, error);
+  }
+  return pairs_catch_up(&output->pairs, false, error);
+}
+
 static bool save_rows(Output *output, Error *error) {
   if (fflush(output->rows) != 0 || fdatasync(fileno(output->rows)) != 0) {
     return fail_on_rows(output, error);
   }
   RunCheckpoint *checkpoint = &output->checkpoint;
-  return block_sums_extend(&checkpoint->rows, path_in(output->folder, ROWS_FILE).text,
+  return block_sums_extend(&checkpoint->rows,
+                           path_in(output->folder, rows_file_of(output->plan)).text,
                            checkpoint_rows_length(checkpoint, output->plan), error);
 }
 
 bool output_save(Output *output, Error *error) {
+  if (!pair_rows(output, error)) {
+    return false;
+  }
   uint64_t began = uv_hrtime();
   if (output->rows && !save_rows(output, error)) {
     return false;
@@ -180,7 +202,8 @@ bool output_save(Output *output, Error *error) {
 }
 
 bool output_save_if_due(Output *output, Error *error) {
-  return uv_hrtime() < output->next_save || output_save(output, error);
+  // Rows are paired as they come, so that no save has long to wait for it.
+  return uv_hrtime() < output->next_save ? pair_rows(output, error) : output_save(output, error);
 }
 
 // The summary marks the run as finished, so the checkpoint must vouch for it before it appears.
@@ -210,6 +233,9 @@ bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scrat
   }
   // The trials are saved first, in case the disk has no room for the summary.
   output->finished = output_save(output, error) && publish(output, error);
+  if (output->finished && output->pairs.plan && output->plan->summaries_only) {
+    return file_remove(output->folder, PAIRED_ROWS_FILE, error);
+  }
   return output->finished;
 }
 
@@ -221,6 +247,7 @@ void output_close(Output *output) {
     if (output->lock >= 0) {
       close(output->lock);
     }
+    pairs_close(&output->pairs);
     paths_free(output->paths);
     checkpoint_clear(&output->checkpoint);
     *output = (Output){.finished = output->finished};

@@ -3,6 +3,7 @@
 
 #include "experiments/checkpoint.h"
 #include "experiments/files.h"
+#include "experiments/pairs.h"
 #include "experiments/paths.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
   FILE *rows;
   RunCheckpoint checkpoint;
   uint64_t next_save; // on uv_hrtime's clock
+  Pairs pairs;        // zeros, unless the run is paired and whole
   Paths *paths;
   bool finished; // still so once it is closed
   StreamBuffer rows_buffer;

@@ -2,6 +2,7 @@
 
 #include "codec/json_sink.h"
 #include "experiments/batch.h"
+#include "experiments/plan_figures.h"
 #include "json/reader.h"
 
 #include <stdlib.h>

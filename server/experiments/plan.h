@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sessions/recipe.h"
+#include "json/suggestion.h"
 
 enum {
   AXES_MAX = 8,
@@ -11,12 +12,14 @@ enum {
   PARAMETERS_MAX = 2 * SETTINGS_MAX, // of all a world's controllers
   MEASURES_MAX = 48,
   OUTCOMES_MAX = 8,
+  CURVE_FIELDS_MAX = 8,
   AVERAGED_VALUES_MAX = 1000000, // over all conditions
 };
 
 typedef struct {
   const char *name;
   cJSON *values;
+  bool is_common; // every variant is swept on it
 } Axis;
 
 // One axis as one variant takes it.
@@ -34,6 +37,7 @@ typedef struct {
   size_t first_condition, condition_count;
   const Readout *outcome;
   const Readout *readouts[MEASURES_MAX]; // for the plan's measures; NULL where it lacks one
+  const Readout *curve_readouts[CURVE_FIELDS_MAX]; // the same for its curves
 } Variant;
 
 typedef struct {
@@ -43,6 +47,18 @@ typedef struct {
   size_t first, count; // its place among a tally's values
 } Measure;
 
+typedef enum { CURVE_READOUT, CURVE_REWARD, CURVE_ABSOLUTE_REWARD } CurveSource;
+
+// The fields that are recorded over time.
+typedef struct {
+  const char *names[CURVE_FIELDS_MAX];
+  CurveSource sources[CURVE_FIELDS_MAX];
+  size_t count;       // 0 if the spec asks for no curves
+  int64_t every;      // moves from one point to the next
+  size_t point_count; // in the longest condition
+  size_t first;       // their place among a tally's values
+} Curves;
+
 typedef struct {
   cJSON *spec;
   const World *world;
@@ -50,7 +66,10 @@ typedef struct {
   const char *map_name; // NULL unless it is built in
   uint64_t seed;
   int64_t trials; // in each condition
-  bool keeps_rows;
+  bool paired;
+  bool summaries_only;
+  bool
+      keeps_rows; // on disk, at least until it ends, as a paired run needs them for its differences
 
   Variant *variants;
   Axis axes[AXES_MAX];
@@ -60,17 +79,13 @@ typedef struct {
   // "variant" if any has a name of its own, "controller", and the parameters that vary.
   const char *coordinates[2 + PARAMETERS_MAX];
   Measure measures[MEASURES_MAX];
-  size_t coordinate_count, measure_count, value_count, outcome_count;
+  size_t coordinate_count, measure_count, outcome_count;
+  Curves curves;
+  // A tally's values are the measures', then any differences, then any curves'.
+  size_t first_difference, value_count;
 
   size_t bytes; // the memory that it holds with its spec and its map, roughly
 } Plan;
-
-typedef struct {
-  const Variant *variant;
-  Spec spec;
-  int64_t episodes;
-  uint64_t seed; // of its trial 0
-} Condition;
 
 // One run's part of the trials: every `count`th, from the `index`th on.
 typedef struct {
@@ -79,38 +94,23 @@ typedef struct {
 
 static const Shard SHARD_WHOLE = {0, 1};
 
-// Takes `spec` over, even on failure. `map` stands in for the spec's, and is needed unless that is
-// inline or built in. Whether each condition can run is for its model to say.
-Plan *plan_read(cJSON *spec, Map *map, Error *error);
 void plan_free(Plan *plan); // NULL is fine
 
-// The spec with nothing left to a default, from which plan_read makes an equal plan.
-void plan_write_spec(JsonWriter *writer, const Plan *plan);
-
-// The plan of the run in a folder.
-Plan *plan_read_folder(const char *folder, Error *error);
-// Fails with ERROR_CONFLICT unless that is equal to `plan`. Both are read by this version, so a
-// parameter that is newer than the folder makes no difference.
-bool plan_check_folder(const Plan *plan, const char *folder, Error *error);
-bool plan_write_folder(const Plan *plan, const char *folder, Error *error);
-
+// The index of the axis of that name, or `axis_count`.
+size_t plan_find_axis(const Plan *plan, const char *name);
+// Whether it is a coordinate.
+bool plan_varies(const Plan *plan, const char *name);
+// The variant's setting of that name, unless it sets that itself; NULL otherwise.
+Setting *plan_shared_setting(const Variant *variant, const char *name);
 // Whether a shared value of this parameter would reach some variant, and replace no axis.
 bool plan_takes(const Plan *plan, const char *name);
-// Whether a figure's "where", which may be NULL, keeps the condition.
-bool plan_where_keeps(const Plan *plan, const cJSON *where, size_t condition);
+// Refuses a shared parameter or an axis that no variant would take. `part` is where it stands.
+bool plan_check_taken(const Plan *plan, const char *part, const char *name, Error *error);
+void plan_offer_parameters(const Plan *plan, Suggestion *suggestion);
 
 // Of an index that a client gave.
 bool plan_check_condition(const Plan *plan, int64_t condition, Error *error);
 const Variant *plan_variant_of(const Plan *plan, size_t condition);
-void plan_condition(const Plan *plan, size_t index, Condition *condition);
-// A failure names the condition.
-Model *condition_model(const Plan *plan, const Condition *condition, Simd simd, Error *error);
-uint64_t condition_trial_seed(const Condition *condition, int64_t trial);
-// Gives the sink the condition's value of a coordinate, which is none if its controller lacks it.
-void condition_write_coordinate(Sink *sink, const Condition *condition, const char *name);
-// The parameters of session.create that begin the trial.
-void condition_write_session(JsonWriter *writer, const Plan *plan, const Condition *condition,
-                             int64_t trial);
 
 // How many of the shard's trials come before a condition; all of them at `condition_count`.
 static inline int64_t shard_trials_before(Shard shard, const Plan *plan, size_t condition) {

@@ -1,6 +1,7 @@
-#include "experiments/plan_parts.h"
+#include "experiments/plan_axes.h"
 
 #include "codec/settings.h"
+#include "experiments/spec.h"
 #include "json/reader.h"
 
 #include <math.h>
@@ -86,6 +87,8 @@ static bool count_conditions(Plan *plan, Variant *variant, Error *error) {
         return false;
       }
       variant->condition_count *= sweep->count;
+    } else {
+      plan->axes[i].is_common = false;
     }
     if (plan->condition_count + variant->condition_count > CONDITIONS_MAX) {
       return fail_too_many(error);
@@ -101,6 +104,7 @@ bool plan_read_axes(Plan *plan, Error *error) {
   cJSON_ArrayForEach (given, axes) {
     Axis *axis = &plan->axes[plan->axis_count++];
     axis->name = given->string;
+    axis->is_common = true;
     axis->values = cJSON_IsArray(given) ? cJSON_Duplicate(given, true) : cJSON_CreateArray();
     if (!axis->values) {
       return FAIL_NO_MEMORY(error);
@@ -116,12 +120,4 @@ bool plan_read_axes(Plan *plan, Error *error) {
     }
   }
   return true;
-}
-
-size_t plan_find_axis(const Plan *plan, const char *name) {
-  size_t index = 0;
-  while (index < plan->axis_count && strcmp(plan->axes[index].name, name) != 0) {
-    index++;
-  }
-  return index;
 }

@@ -1,10 +1,14 @@
-#include "experiments/plan_parts.h"
+#include "experiments/plan_columns.h"
 
 #include "codec/fault.h"
 #include "codec/json_sink.h"
+#include "experiments/condition.h"
+#include "experiments/curves.h"
+#include "experiments/spec.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,15 +20,6 @@ static bool variants_differ(const Plan *plan, const char *name) {
       return true;
     }
     first = first ? first : setting;
-  }
-  return false;
-}
-
-bool plan_varies(const Plan *plan, const char *name) {
-  for (size_t i = 0; i < plan->coordinate_count; i++) {
-    if (strcmp(plan->coordinates[i], name) == 0) {
-      return true;
-    }
   }
   return false;
 }
@@ -87,14 +82,16 @@ static bool add_measure(Plan *plan, const Readout *readout, cJSON *shape, Error 
   return true;
 }
 
-// Adds the variants' measures that are called `name`, or all of them for NULL.
+// Adds the variants' field that is called `name`, or all their measures for NULL.
 static bool add_columns(Plan *plan, const char *name, Error *error) {
   Suggestion suggestion = {.typed = name ? name : ""};
   for (const Variant *variant = plan->variants; variant < plan->variants + plan->variant_count;
        variant++) {
     const Readout *readout = NULL;
     for (size_t i = 0; (readout = readout_at(&variant->recipe.spec, i)); i++) {
-      if (!(readout->flags & READOUT_MEASURE) || readout == variant->outcome) {
+      bool is_offered =
+          name ? !(readout->flags & READOUT_ON_REQUEST) : readout->flags & READOUT_MEASURE;
+      if (!is_offered || readout == variant->outcome) {
         continue;
       }
       if (name && !suggestion_is_exact(&suggestion)) {
@@ -155,16 +152,23 @@ static bool add_average(Plan *plan, const char *name, Error *error) {
               suggestion_text(&suggestion));
 }
 
-bool plan_find_columns(Plan *plan, Error *error) {
-  find_coordinates(plan);
-  while (plan->outcome_count < OUTCOMES_MAX && plan->world->outcomes[plan->outcome_count]) {
+static void count_outcomes(Plan *plan) {
+  while (plan->world->outcomes[plan->outcome_count]) {
     plan->outcome_count++;
   }
+  assert(plan->outcome_count <= OUTCOMES_MAX);
+  // A rule that runs in a client can diverge too.
   bool can_diverge = false;
   for (size_t i = 0; i < plan->variant_count; i++) {
-    can_diverge |= plan->variants[i].recipe.spec.controller->can_diverge;
+    const Controller *controller = plan->variants[i].recipe.spec.controller;
+    can_diverge |= controller->can_diverge || controller->takes_actions;
   }
-  plan->outcome_count -= !can_diverge; // "diverged" is the last
+  if (!can_diverge) {
+    plan->outcome_count--; // "diverged" is the last
+  }
+}
+
+static bool find_measures(Plan *plan, Error *error) {
   for (size_t i = 0; i < plan->variant_count; i++) {
     plan->variants[i].outcome = readout_find(&plan->variants[i].recipe.spec, "outcome");
   }
@@ -184,4 +188,28 @@ bool plan_find_columns(Plan *plan, Error *error) {
     }
   }
   return true;
+}
+
+static bool add_differences(Plan *plan, Error *error) {
+  plan->first_difference = plan->value_count;
+  if (!plan->paired) {
+    return true;
+  }
+  plan->value_count += plan->outcome_count + plan->measure_count;
+  if (plan->value_count * plan->condition_count > AVERAGED_VALUES_MAX) {
+    return FAIL(error, ERROR_LIMIT, "paired",
+                "with their differences, the conditions have more than the limit of %d numbers to "
+                "average; list fewer measures",
+                AVERAGED_VALUES_MAX);
+  }
+  return true;
+}
+
+bool plan_find_columns(Plan *plan, Error *error) {
+  find_coordinates(plan);
+  count_outcomes(plan);
+  if (!find_measures(plan, error) || !add_differences(plan, error)) {
+    return false;
+  }
+  return curves_plan(plan, error);
 }

@@ -1,6 +1,8 @@
-#include "experiments/plan_parts.h"
+#include "experiments/plan_figures.h"
 
 #include "codec/settings.h"
+#include "experiments/condition.h"
+#include "experiments/spec.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
@@ -35,10 +37,27 @@ static bool check_quantity(const Plan *plan, const char *path, Error *error) {
   return check_offered(&suggestion, "outcome, measure or average", error);
 }
 
+static bool check_curve(const Plan *plan, const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  for (size_t i = 0; i < plan->curves.count; i++) {
+    suggestion_offer(&suggestion, plan->curves.names[i]);
+  }
+  return check_offered(&suggestion, "curve of", error);
+}
+
 static bool check_figure(const Plan *plan, const cJSON *figure, Error *error) {
+  bool is_curve = json_has_text(figure, "kind", "curve");
+  if (is_curve && plan->curves.count == 0) {
+    return FAIL(error, ERROR_INVALID, "kind", "this figure needs \"curves\" in the spec");
+  }
+  if (json_has_text(figure, "kind", "differences") && !plan->paired) {
+    return FAIL(error, ERROR_INVALID, "kind", "this figure needs \"paired\": true in the spec");
+  }
   const cJSON *of = json_member(figure, "of");
   for (const cJSON *path = first_listed(of); path; path = next_listed(of, path)) {
-    if (!check_quantity(plan, path->valuestring, error)) {
+    bool known = is_curve ? check_curve(plan, path->valuestring, error)
+                          : check_quantity(plan, path->valuestring, error);
+    if (!known) {
       return false;
     }
   }
@@ -82,11 +101,11 @@ static bool is_at(const Condition *condition, const char *name, const cJSON *val
     Setting wanted = *setting;
     return setting_read_json(&wanted, value, &(Error){0}) && wanted.value == setting->value;
   }
-  const char *word = strcmp(name, "variant") == 0      ? condition->variant->name
-                     : strcmp(name, "controller") == 0 ? condition->spec.controller->name
-                                                       : NULL;
-  return word ? cJSON_IsString(value) && strcmp(word, value->valuestring) == 0
-              : cJSON_IsNull(value);
+  const char *word = condition_word(condition, name);
+  if (!word) {
+    return cJSON_IsNull(value);
+  }
+  return cJSON_IsString(value) && strcmp(word, value->valuestring) == 0;
 }
 
 // As the report does, it ignores what does not vary.

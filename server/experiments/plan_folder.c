@@ -1,7 +1,9 @@
-#include "experiments/plan.h"
+#include "experiments/plan_folder.h"
 
 #include "experiments/checkpoint.h"
 #include "experiments/files.h"
+#include "experiments/plan_read.h"
+#include "experiments/plan_write.h"
 #include "experiments/spec.h"
 
 #include <stdlib.h>

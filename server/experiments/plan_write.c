@@ -1,4 +1,4 @@
-#include "experiments/plan_parts.h"
+#include "experiments/plan_write.h"
 
 #include "codec/settings.h"
 #include "json/reader.h"
@@ -75,7 +75,10 @@ void plan_write_spec(JsonWriter *writer, const Plan *plan) {
   json_string(json_at(writer, "world"), plan->world->name);
   json_integer(json_at(writer, "trials"), plan->trials);
   json_integer(json_at(writer, "seed"), (int64_t)plan->seed);
-  json_boolean(json_at(writer, "summaries_only"), !plan->keeps_rows);
+  json_boolean(json_at(writer, "summaries_only"), plan->summaries_only);
+  if (plan->paired) {
+    json_boolean(json_at(writer, "paired"), true);
+  }
   json_open_list(json_at(writer, "variants"));
   for (size_t i = 0; i < plan->variant_count; i++) {
     write_variant(writer, plan, &plan->variants[i]);
@@ -93,6 +96,7 @@ void plan_write_spec(JsonWriter *writer, const Plan *plan) {
   }
   json_close_list(writer);
   copy_member(writer, plan, "averages");
+  copy_member(writer, plan, "curves");
   copy_member(writer, plan, "figures");
   write_map(json_at(writer, "map"), plan);
   json_close_object(writer);

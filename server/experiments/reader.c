@@ -1,5 +1,7 @@
 #include "experiments/reader.h"
 
+#include "experiments/plan_folder.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "experiments/results.h"
 
 #include "experiments/files.h"
+#include "experiments/plan_write.h"
 #include "experiments/rows.h"
 #include "experiments/summary.h"
 
@@ -38,7 +39,7 @@ static bool find_start(const Reader *reader, const ResultsQuery *query, Cursor *
   start->byte = start->row % plan->trials == 0 ? first : start->byte;
   return start->row >= reader->checkpoint.done ||
          (start->byte >= first && start->byte < reader->offsets[condition + 1]) ||
-         !plan->keeps_rows || refuse_cursor(error);
+         plan->summaries_only || refuse_cursor(error);
 }
 
 static bool read_rows(JsonWriter *writer, const Reader *reader, FILE *file, Cursor *at,
@@ -91,7 +92,7 @@ static bool write_page(JsonWriter *writer, const Reader *reader, Cursor *at, int
   bool written = true;
   rows_write_columns(json_at(writer, "columns"), reader->plan);
   json_open_list(json_at(writer, "rows"));
-  if (reader->plan->keeps_rows && at->row < reader->checkpoint.done) {
+  if (!reader->plan->summaries_only && at->row < reader->checkpoint.done) {
     written = write_rows(writer, reader, at, limit, error);
   }
   json_close_list(writer);
@@ -136,7 +137,8 @@ bool results_write(JsonWriter *writer, Reader *reader, const ResultsQuery *query
       query->is_running ? shard_trials(SHARD_WHOLE, reader->plan) : reader->checkpoint.done;
   char next[48];
   snprintf(next, sizeof next, "%" PRId64 "-%" PRId64, at.row, at.byte);
-  json_string(json_at(writer, "next"), reader->plan->keeps_rows && at.row < rows ? next : NULL);
+  json_string(json_at(writer, "next"),
+              !reader->plan->summaries_only && at.row < rows ? next : NULL);
   json_close_object(writer);
   return true;
 }

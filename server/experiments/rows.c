@@ -185,6 +185,11 @@ static bool add_measures(const Recorder *recorder, const Trial *trial, Error *er
       continue;
     }
     take_field(&cells.sink, recorder, trial, readout);
+    if (cells.taken != measure->count && !measure->shape) {
+      return FAIL(error, ERROR_INVALID, "measures",
+                  "%s is not a single value, so it cannot be a column; list it under averages",
+                  measure->name);
+    }
     if (cells.taken != measure->count) {
       return FAIL(error, ERROR_INVALID, "averages",
                   "%s cannot be averaged: it has %zu numbers in one place and %zu in another",
@@ -221,6 +226,15 @@ static bool add_trial(const Recorder *recorder, const Trial *trial, Error *error
   csv_end_line(rows);
   recorder->tally->bytes += (int64_t)(rows->length - began);
   return !rows->failed || FAIL_NO_MEMORY(error);
+}
+
+size_t readout_add_to(Moments *moments, const Readout *readout, const Model *model,
+                      const State *state) {
+  CellSink cells = cell_sink(NULL);
+  cells.values = moments;
+  cells.room = 1;
+  readout->write(&cells.sink, model, state);
+  return cells.word ? 0 : cells.taken;
 }
 
 bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, Error *error) {

@@ -1,6 +1,7 @@
 // Turns finished trials into rows of trials.csv, and into a tally.
 #pragma once
 
+#include "experiments/condition.h"
 #include "experiments/csv.h"
 #include "experiments/tally.h"
 
@@ -23,6 +24,11 @@ typedef struct {
 bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, Error *error);
 // A row that was run elsewhere: an ExperimentRow. This needs no model.
 bool recorder_add_given(const Recorder *recorder, const cJSON *row, Error *error);
+
+// Adds a field's number, if it has one now, to `moments`. Returns how many values the field has, or
+// 0 for a word. Only a field with 1 makes sense here.
+size_t readout_add_to(Moments *moments, const Readout *readout, const Model *model,
+                      const State *state);
 
 // Writes a row of trials.csv as the members of an object. Changes `line`.
 void row_write_members(JsonWriter *writer, const Plan *plan, const Condition *condition,

@@ -145,3 +145,11 @@ bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *erro
   cJSON *object = cJSON_GetObjectItemCaseSensitive(spec, home);
   return spec_replace(object ? object : cJSON_AddObjectToObject(spec, home), name, value, error);
 }
+
+bool error_within(Error *error, const char *place) {
+  Error inner = *error;
+  error_set(error, inner.kind, "", "in %s: %s", place, inner.message);
+  snprintf(error->field, sizeof error->field, "%.30s%s%.60s", place, *inner.field ? "." : "",
+           inner.field);
+  return false;
+}

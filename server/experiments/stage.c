@@ -34,6 +34,7 @@ bool stage_prepare(Stage *stage, Error *error) {
   uv_mutex_lock(&stage->lock);
   if (!stage->model) {
     plan_condition(stage->plan, stage->index, &stage->condition);
+    stage->points = curve_points(stage->plan, &stage->condition);
     stage->coordinates.length = 0;
     rows_add_coordinates(&stage->coordinates, stage->plan, &stage->condition);
     stage->model = condition_model(stage->plan, &stage->condition, stage->simd, error);

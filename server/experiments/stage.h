@@ -2,7 +2,7 @@
 // any thread.
 #pragma once
 
-#include "experiments/rows.h"
+#include "experiments/curves.h"
 
 #include <stdatomic.h>
 #include <uv.h>
@@ -16,6 +16,7 @@ typedef struct {
   uv_mutex_t lock; // over the rest, until there is a model
   Condition condition;
   Csv coordinates;
+  CurvePoints points;
   Model *model;
 } Stage;
 

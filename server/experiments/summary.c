@@ -2,12 +2,16 @@
 
 #include "codec/json_sink.h"
 #include "codec/settings.h"
+#include "experiments/curves.h"
 #include "experiments/files.h"
 #include "experiments/indent.h"
 #include "experiments/interval.h"
+#include "experiments/pairs.h"
+#include "experiments/plan_write.h"
 #include "experiments/report.h"
 #include "json/reader.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void write_interval(JsonWriter *writer, Estimate estimate) {
@@ -15,27 +19,42 @@ static void write_interval(JsonWriter *writer, Estimate estimate) {
   json_float(json_at(writer, "high"), (float)estimate.high);
 }
 
-void summary_write_mean(JsonWriter *writer, const Moments *moments) {
-  if (moments->count == 0) {
-    json_null(writer);
-    return;
-  }
+static bool is_rate(const Moments *moments) {
+  return moments->booleans == moments->count;
+}
+
+// Its bounds are infinite for a mean of one value.
+static Estimate estimate_of(const Moments *moments) {
   double count = (double)moments->count;
-  double mean = moments_mean(moments);
-  double deviation = moments_deviation(moments);
+  if (is_rate(moments)) {
+    return estimate_rate((double)(moments->sum >> 32), count, Z_95);
+  }
+  return estimate_mean(moments_mean(moments), moments_deviation(moments), count, Z_95);
+}
+
+static void write_moments(JsonWriter *writer, const Moments *moments, Estimate estimate,
+                          bool of_rate) {
   json_open_object(writer);
   json_integer(json_at(writer, "count"), moments->count);
-  json_float(json_at(writer, "mean"), (float)mean);
-  json_float(json_at(writer, "sd"), (float)deviation);
-  if (moments->booleans == moments->count) {
-    write_interval(writer, estimate_rate((double)(moments->sum >> 32), count, Z_95));
+  json_float(json_at(writer, "mean"), (float)moments_mean(moments));
+  json_float(json_at(writer, "sd"), (float)moments_deviation(moments));
+  if (isfinite(estimate.low)) {
+    write_interval(writer, estimate);
+  }
+  if (of_rate) {
     json_boolean(json_at(writer, "is_rate"), true);
-  } else if (moments->count > 1) {
-    write_interval(writer, estimate_mean(mean, deviation, count, Z_95));
   }
   json_float(json_at(writer, "min"), (float)moments->min);
   json_float(json_at(writer, "max"), (float)moments->max);
   json_close_object(writer);
+}
+
+void summary_write_mean(JsonWriter *writer, const Moments *moments) {
+  if (moments->count == 0) {
+    json_null(writer);
+  } else {
+    write_moments(writer, moments, estimate_of(moments), is_rate(moments));
+  }
 }
 
 // Writes `shape` with a mean in each value's place, and returns the first of `values` left over.
@@ -45,11 +64,19 @@ static const Moments *write_shaped(JsonWriter *writer, const cJSON *shape, const
     summary_write_mean(writer, values);
     return values + 1;
   }
-  (is_object ? json_open_object : json_open_list)(writer);
-  for (const cJSON *child = shape->child; child; child = child->next) {
-    values = write_shaped(is_object ? json_at(writer, child->string) : writer, child, values);
+  if (is_object) {
+    json_open_object(writer);
+    for (const cJSON *child = shape->child; child; child = child->next) {
+      values = write_shaped(json_at(writer, child->string), child, values);
+    }
+    json_close_object(writer);
+    return values;
   }
-  (is_object ? json_close_object : json_close_list)(writer);
+  json_open_list(writer);
+  for (const cJSON *child = shape->child; child; child = child->next) {
+    values = write_shaped(writer, child, values);
+  }
+  json_close_list(writer);
   return values;
 }
 
@@ -72,6 +99,101 @@ static void write_outcomes(JsonWriter *writer, const Plan *plan, const Variant *
   json_close_object(writer);
 }
 
+static void write_one_difference(JsonWriter *writer, const char *name, const Moments *moments) {
+  if (moments->count) {
+    write_moments(json_at(writer, name), moments, difference_estimate(moments, 1),
+                  is_rate(moments));
+  }
+}
+
+static void write_difference(JsonWriter *writer, const Plan *plan, const Condition *condition,
+                             const Tally *tally) {
+  json_open_object(writer);
+  json_integer(json_at(writer, "from"), (int64_t)condition_baseline(plan, condition));
+  json_open_object(json_at(writer, "outcomes"));
+  for (size_t i = 0; i < plan->outcome_count; i++) {
+    write_one_difference(writer, plan->world->outcomes[i],
+                         &tally->values[outcome_difference_at(plan, i)]);
+  }
+  json_close_object(writer);
+  json_open_object(json_at(writer, "measures"));
+  for (size_t i = 0; i < plan->measure_count; i++) {
+    write_one_difference(writer, plan->measures[i].name,
+                         &tally->values[measure_difference_at(plan, i)]);
+  }
+  json_close_object(writer);
+  json_close_object(writer);
+}
+
+typedef enum { CURVE_MEAN, CURVE_SD, CURVE_LOW, CURVE_HIGH, CURVE_STATISTICS } CurveStatistic;
+
+static double statistic_of(const Moments *moments, CurveStatistic statistic) {
+  if (moments->count == 0) {
+    return (double)NAN; // which is written as null
+  }
+  switch (statistic) {
+  case CURVE_MEAN:
+    return moments_mean(moments);
+  case CURVE_SD:
+    return moments_deviation(moments);
+  case CURVE_LOW:
+    return estimate_of(moments).low;
+  default:
+    return estimate_of(moments).high;
+  }
+}
+
+// The field's moments lie `stride` apart, one for each point.
+static void write_curve(JsonWriter *writer, const Moments *first, size_t stride, size_t count) {
+  static const char *const names[CURVE_STATISTICS] = {"mean", "sd", "low", "high"};
+  bool has_booleans = false;
+  json_open_object(writer);
+  json_open_list(json_at(writer, "count"));
+  for (size_t point = 0; point < count; point++) {
+    json_integer(writer, first[point * stride].count);
+    has_booleans |= first[point * stride].booleans > 0;
+  }
+  json_close_list(writer);
+  for (CurveStatistic statistic = 0; statistic < CURVE_STATISTICS; statistic++) {
+    json_open_list(json_at(writer, names[statistic]));
+    for (size_t point = 0; point < count; point++) {
+      json_float(writer, (float)statistic_of(&first[point * stride], statistic));
+    }
+    json_close_list(writer);
+  }
+  if (has_booleans) {
+    json_boolean(json_at(writer, "is_rate"), true);
+  }
+  json_close_object(writer);
+}
+
+static void write_curves(JsonWriter *writer, const Plan *plan, const Condition *condition,
+                         const Tally *tally) {
+  const Curves *curves = &plan->curves;
+  CurvePoints points = curve_points(plan, condition);
+  const Moments *values = tally->values + curves->first;
+  size_t stride = 1 + curves->count;
+  json_open_object(writer);
+  json_open_list(json_at(writer, "ticks"));
+  for (size_t point = 0; point < points.count; point++) {
+    json_integer(writer, curve_point_move(&points, point));
+  }
+  json_close_list(writer);
+  json_open_list(json_at(writer, "running"));
+  for (size_t point = 0; point < points.count; point++) {
+    json_integer(writer, (int64_t)(values[point * stride].sum >> 32));
+  }
+  json_close_list(writer);
+  json_open_object(json_at(writer, "fields"));
+  for (size_t i = 0; i < curves->count; i++) {
+    if (curves->sources[i] != CURVE_READOUT || condition->variant->curve_readouts[i]) {
+      write_curve(json_at(writer, curves->names[i]), values + 1 + i, stride, points.count);
+    }
+  }
+  json_close_object(writer);
+  json_close_object(writer);
+}
+
 static void write_condition(JsonWriter *writer, const Plan *plan, size_t index,
                             const Tally *tally) {
   Condition condition;
@@ -85,6 +207,9 @@ static void write_condition(JsonWriter *writer, const Plan *plan, size_t index,
   }
   json_close_object(writer);
   json_integer(json_at(writer, "trials"), tally->trials);
+  if (plan->paired) {
+    json_integer(json_at(writer, "seed"), (int64_t)condition.seed);
+  }
   write_outcomes(json_at(writer, "outcomes"), plan, condition.variant, tally);
   json_open_object(json_at(writer, "measures"));
   for (size_t i = 0; tally->trials && i < plan->measure_count; i++) {
@@ -95,6 +220,12 @@ static void write_condition(JsonWriter *writer, const Plan *plan, size_t index,
     }
   }
   json_close_object(writer);
+  if (plan->paired && tally->values[outcome_difference_at(plan, 0)].count) {
+    write_difference(json_at(writer, "difference"), plan, &condition, tally);
+  }
+  if (plan->curves.count && tally->values[plan->curves.first].count) {
+    write_curves(json_at(writer, "curves"), plan, &condition, tally);
+  }
   json_close_object(writer);
 }
 

@@ -16,7 +16,7 @@ double moments_deviation(const Moments *moments) {
   return sqrt(fmax(0, (double)moments->squares * 0x1p-48 - sum * sum / count) / (count - 1));
 }
 
-static void moments_join(Moments *moments, const Moments *more) {
+void moments_join(Moments *moments, const Moments *more) {
   if (more->count) {
     moments->min = moments->count ? fmin(moments->min, more->min) : more->min;
     moments->max = moments->count ? fmax(moments->max, more->max) : more->max;

@@ -43,6 +43,7 @@ static inline void moments_add(Moments *moments, double value) {
   moments->count++;
 }
 
+void moments_join(Moments *moments, const Moments *more);
 double moments_mean(const Moments *moments);
 double moments_deviation(const Moments *moments); // of the sample
 

@@ -290,13 +290,8 @@ def test_a_damaged_file_gives_what_was_written_or_a_storage_error(start_daemon):
         written = list(answers(client, first))
     daemon.stop()
     dice, copies = random.Random(1), {}
-    for name in [
-        "entry.json",
-        "resolved-spec.json",
-        "checkpoint.bin",
-        "trials.csv",
-        "summary.json",
-    ]:
+    names = ["entry.json", "resolved-spec.json", "checkpoint.bin", "trials.csv", "summary.json"]
+    for name in names:
         for attempt in range(10):
             copy = f"{int(first, 16) + len(copies) + 1:016x}"
             copies[copy] = name

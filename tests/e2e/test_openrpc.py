@@ -75,6 +75,7 @@ def tour_experiments(call):
     results = call("experiment.results", experiment=experiment)
     call("experiment.report", spec=results["summary"]["spec"], rows=results["rows"])
     call("experiment.trial", experiment=experiment, condition=0, trial=1)
+    call("experiment.resume", experiment=experiment)
     call("experiment.list")
     endless = call("experiment.start", name="maze-variants", trials=100_000)["experiment"]
     for verb in "cancel", "resume", "delete":

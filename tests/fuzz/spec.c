@@ -2,7 +2,8 @@
 #include "experiments/spec.h"
 
 #include "exercise.h"
-#include "experiments/plan.h"
+#include "experiments/plan_read.h"
+#include "experiments/plan_write.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 // bench_sweep SPEC...: runs the specs' trials on the world's kernels alone, and records nothing.
 #include "base/engine.h"
-#include "experiments/plan.h"
+#include "experiments/condition.h"
+#include "experiments/plan_read.h"
 #include "experiments/spec.h"
 #include "scheduler/scratch.h"
 

@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "experiments/batch.h"
+#include "experiments/plan_read.h"
 #include "experiments/spec.h"
 #include "suite.h"
 
@@ -8,9 +9,9 @@
 
 static const char *const specs[] = {
     "{\"world\":\"arena\",\"params\":{\"time_limit\":10},\"episodes\":2,\"seed\":1,\"trials\":90,"
-    "\"averages\":[\"dominance\"]}",
+    "\"averages\":[\"dominance\"],\"curves\":{\"fields\":[\"reward\",\"distance\"],\"every\":17}}",
     "{\"world\":\"maze\",\"params\":{\"train_ticks\":850,\"eval_ticks\":99,\"batch_passes\":1},"
-    "\"episodes\":2,\"seed\":1,\"trials\":6}",
+    "\"episodes\":2,\"seed\":1,\"trials\":6,\"curves\":{\"fields\":\"reward\",\"every\":300}}",
 };
 
 typedef struct {

@@ -53,3 +53,28 @@ TEST(a_ratio_to_a_rate_of_zero_has_a_floor_and_no_ceiling) {
   Estimate ratio = estimate_ratio(estimate_rate(30, 100, Z_95), estimate_rate(0, 100, Z_95));
   ck_assert(ratio.low > 5 && ratio.low < 0.3 / 0.036 && isinf(ratio.high));
 }
+
+// With no unequal pair, the score test has a closed form.
+TEST(paired_rates_that_never_differ_have_the_closed_form) {
+  Estimate estimate = estimate_paired_rates(0, 0, 30, Z_95);
+  ck_assert_double_eq_tol(estimate.high, Z_95 * Z_95 / (30 + Z_95 * Z_95), 1e-8);
+  ck_assert_double_eq_tol(estimate.low, -estimate.high, 1e-8);
+}
+
+// The exact chance that the interval holds the true difference, over every table of 40 pairs.
+TEST_EACH(the_interval_of_paired_rates_covers_the_difference, 4) {
+  enum { PAIRS = 40 };
+  static const double chances[][2] = {{0.3, 0.1}, {0.05, 0.4}, {0.15, 0.15}, {0.7, 0.2}};
+  double gain = chances[_i][0], loss = chances[_i][1], covered = 0;
+  for (int gains = 0; gains <= PAIRS; gains++) {
+    for (int losses = 0; gains + losses <= PAIRS; losses++) {
+      int equal = PAIRS - gains - losses;
+      double ways = tgamma(PAIRS + 1) / tgamma(gains + 1) / tgamma(losses + 1) / tgamma(equal + 1);
+      Estimate estimate = estimate_paired_rates(gains, losses, PAIRS, Z_95);
+      if (estimate.low <= gain - loss && gain - loss <= estimate.high) {
+        covered += ways * pow(gain, gains) * pow(loss, losses) * pow(1 - gain - loss, equal);
+      }
+    }
+  }
+  ck_assert_double_eq_tol(covered, 0.95, 0.015);
+}

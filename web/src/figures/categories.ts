@@ -1,7 +1,7 @@
 // Figures with a row for each variant, or for each value of `y`.
 import * as Plot from "@observablehq/plot";
 import { words } from "../ui/format";
-import { type Group, groupBy, type Point, pointsOf, variantKey } from "./results";
+import { type Group, groupBy, type Point, pointsOf, poolDifferences, variantKey } from "./results";
 import {
   outcomeColour,
   panel,
@@ -73,12 +73,33 @@ export function drawOutcomes(view: View) {
   return sheet([[swatches(seen.map(({ outcome, colour }) => [words(outcome), colour]))], [plot]]);
 }
 
+/** The points of one of `count` series, each with its interval. */
+function intervalMarks(
+  view: View,
+  points: Point[],
+  nameOf: (group: Group) => string,
+  index: number,
+  count: number,
+) {
+  const colour = seriesColour(index, count);
+  const row = { y: nameOf, dy: 9 * (index - (count - 1) / 2) };
+  const render = picking(points, view.pick);
+  return [
+    Plot.ruleY(points, { ...row, x1: "low", x2: "high", stroke: colour, strokeWidth: 2 }),
+    Plot.dot(points, { ...row, x: "value", fill: colour, r: 3.5, title: describe, render }),
+  ];
+}
+
+function seriesKeys(view: View, series: Group[]): Parameters<typeof swatches>[0] {
+  if (!view.by) return [];
+  const name = (part: Group) => placeName(part.at) || `no ${words(view.by ?? "")}`;
+  return series.map((part, index) => [name(part), seriesColour(index, series.length), "●"]);
+}
+
 export function drawIntervals(view: View) {
   const series = groupBy(view.conditions, view.by);
   const { key, nameOf, options } = layOut(view, view.of.length, 19 + 9 * series.length);
-  const keys: Parameters<typeof swatches>[0] = view.by
-    ? series.map((part, index) => [placeName(part.at), seriesColour(index, series.length), "●"])
-    : [];
+  const keys = seriesKeys(view, series);
   let hasPaper = false;
   const panels = view.of.map((quantity, place) => {
     const paperOf = (group: Group) => group.conditions[0]?.outcomes[quantity]?.paper;
@@ -87,13 +108,7 @@ export function drawIntervals(view: View) {
     hasPaper ||= published.length > 0;
     const marks = series.flatMap((part, index) => {
       const points = pointsOf(groupBy(part.conditions, key, view.by), quantity);
-      const colour = seriesColour(index, series.length);
-      const row = { y: nameOf, dy: 9 * (index - (series.length - 1) / 2) };
-      const render = picking(points, view.pick);
-      return [
-        Plot.ruleY(points, { ...row, x1: "low", x2: "high", stroke: colour, strokeWidth: 2 }),
-        Plot.dot(points, { ...row, x: "value", fill: colour, r: 3.5, title: describe, render }),
-      ];
+      return intervalMarks(view, points, nameOf, index, series.length);
     });
     const paper = Plot.dot(published, { x: paperOf, y: nameOf, symbol: "diamond2", r: 5.5 });
     const x = { ...quantityScale(quantity, all), inset: 8 };
@@ -102,6 +117,28 @@ export function drawIntervals(view: View) {
   if (hasPaper && !view.by) keys.push(["ours, with its 95% interval", seriesColour(0), "●"]);
   if (hasPaper) keys.push(["the paper's", "currentColor", "◇"]);
   return sheet([[swatches(keys)], panels]);
+}
+
+/** Each later variant minus the first, on the same seeds. */
+export function drawDifferences(whole: View) {
+  const view = { ...whole, conditions: whole.conditions.filter((one) => one.difference) };
+  if (view.conditions.length === 0) return undefined;
+  const series = groupBy(view.conditions, view.by);
+  const { key, nameOf, options } = layOut(view, view.of.length, 19 + 9 * series.length);
+  const first = view.summary.spec.variants?.[0]?.name;
+  const panels = view.of.map((quantity, place) => {
+    const parts = series.map((part) =>
+      pointsOf(groupBy(part.conditions, key, view.by), quantity, poolDifferences),
+    );
+    const all = parts.flat();
+    const label = `${words(quantity)} minus ${first}'s${all[0]?.isRate ? " (points)" : ""}`;
+    const x = { ...quantityScale(quantity, all), label, inset: 8 };
+    const marks = parts.flatMap((points, index) =>
+      intervalMarks(view, points, nameOf, index, series.length),
+    );
+    return panel("", { ...options(place), x, marks: [FRAME, Plot.ruleX([0]), ...marks] });
+  });
+  return sheet([[swatches(seriesKeys(view, series))], panels]);
 }
 
 /** How a quantity is spread over the values of `x`: a circle's area counts those that share one. */

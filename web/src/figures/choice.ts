@@ -10,6 +10,26 @@ export function mainOutcome({ outcomes, conditions, scenes }: ExperimentSummary)
   return (scenes ? undefined : seen[0]) ?? outcomes[0] ?? "";
 }
 
+/** A paired experiment gets its differences, and one with curves gets those, unless its spec has. */
+function comparisons(summary: ExperimentSummary, of: string): ExperimentFigure[] {
+  const { variants = [], axes = {}, paired, curves, figures = [] } = summary.spec;
+  const lacks = (kind: string) => !figures.some((figure) => figure.kind === kind);
+  // An axis with more values than there are colours, such as one of tracks, is pooled.
+  const short = Object.entries(axes).flatMap(([name, values]) =>
+    Array.isArray(values) && values.length > 1 && values.length <= 7 ? [name] : [],
+  );
+  const chosen: ExperimentFigure[] = [];
+  if (paired && variants.length > 1 && lacks("differences")) {
+    const title = `The difference from ${variants[0]?.name}, on the same seeds`;
+    chosen.push({ kind: "differences", title, of, by: short[0] });
+  }
+  if (curves && lacks("curve")) {
+    const [by, y] = variants.length > 1 ? [variantKey(summary), short[0]] : short;
+    chosen.push({ kind: "curve", title: "Means over time, with their 95% intervals", by, y });
+  }
+  return chosen;
+}
+
 export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
   const given = summary.spec.figures ?? [];
   const of = mainOutcome(summary);
@@ -32,10 +52,11 @@ export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
     const title = `Share of trials over ${words(x)} and ${words(y)}`;
     sweeps.push({ kind: "heatmap", title, of, x, y, by: by ?? axes.at(-3) });
   }
-  if (given.length > 0) return [...given, ...sweeps];
+  if (given.length > 0) return [...given, ...comparisons(summary, of), ...sweeps];
   return [
     { kind: "outcomes", title: "How the trials ended" },
     { kind: "intervals", title: "Rates with their 95% intervals", of },
+    ...comparisons(summary, of),
     ...sweeps,
     { kind: "paths", title: "The first trial of each outcome" },
   ];

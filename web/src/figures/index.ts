@@ -1,8 +1,9 @@
 // The figures of an experiment, for the report and the page alike.
 import type { ExperimentFigure, ExperimentSummary } from "hebbd";
 import { download } from "../ui/files";
-import { drawIntervals, drawOutcomes, drawSpread } from "./categories";
+import { drawDifferences, drawIntervals, drawOutcomes, drawSpread } from "./categories";
 import { chooseFigures, mainOutcome } from "./choice";
+import { drawCurves } from "./curves";
 import { drawHeatmap, drawMatrix } from "./heatmaps";
 import { drawLines } from "./lines";
 import { select } from "./results";
@@ -26,6 +27,8 @@ const KINDS: Record<ExperimentFigure["kind"], Draw> = {
   matrix: drawMatrix,
   paths: drawPaths,
   fields: drawFields,
+  differences: drawDifferences,
+  curve: drawCurves,
 };
 
 function saveButton(svg: SVGElement, name: string): HTMLElement {

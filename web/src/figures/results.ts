@@ -81,45 +81,95 @@ function sum<Item>(items: Item[], term: (item: Item) => number): number {
   return items.reduce((total, item) => total + term(item), 0);
 }
 
-function poolMeans(means: ExperimentMean[]): Estimate | undefined {
+/** Tango's score interval, from the pairs in which only one of the two succeeded. */
+function tango(gains: number, losses: number, pairs: number): Estimate {
+  const floor = (up: number, down: number) => {
+    let [low, high] = [-1, (up - down) / pairs];
+    while (high - low > 1e-7) {
+      const middle = (low + high) / 2;
+      const linear = (2 * pairs - up + down) * middle - up - down;
+      const root = Math.sqrt(Math.max(0, linear ** 2 + 8 * pairs * down * middle * (1 - middle)));
+      const variance = (root - linear) / 2 + pairs * middle * (1 - middle);
+      if (up - down - pairs * middle > Z_95 * Math.sqrt(Math.max(0, variance))) low = middle;
+      else high = middle;
+    }
+    return low;
+  };
+  const [low, high] = [floor(gains, losses), -floor(losses, gains)];
+  return { value: (gains - losses) / pairs, low, high, count: pairs, isRate: true };
+}
+
+export type Mean = Pick<ExperimentMean, "count" | "mean" | "sd" | "low" | "high" | "is_rate">;
+
+/**
+ * Paired conditions may have the same seeds, and then their trials are not independent. An interval
+ * that pools them counts each seed once, so this is how many trials stand for one.
+ */
+function repeatsOf(conditions: ExperimentCondition[]): number {
+  const seeds = new Set(conditions.map((condition, index) => condition.seed ?? -1 - index));
+  return conditions.length / seeds.size;
+}
+
+function poolMeans(means: Mean[], repeats: number, ofPairs = false): Estimate | undefined {
   const [first] = means;
   if (!first) return undefined;
   const count = sum(means, (part) => part.count);
   const value = sum(means, (part) => part.mean * part.count) / count;
-  if (first.is_rate) return wilson(Math.round(value * count), count);
-  if (means.length === 1) {
-    return { value, low: first.low ?? value, high: first.high ?? value, count, isRate: false };
-  }
   const squares = sum(
     means,
     (part) => (part.count - 1) * part.sd ** 2 + part.count * (part.mean - value) ** 2,
   );
-  const half = student(count - 1) * Math.sqrt(squares / (count - 1) / count);
+  const seeds = count / repeats;
+  if (first.is_rate && ofPairs) {
+    const net = Math.round(value * count) / repeats;
+    const unequal = Math.round(squares + count * value ** 2) / repeats;
+    return { ...tango((unequal + net) / 2, (unequal - net) / 2, seeds), count };
+  }
+  if (first.is_rate) return { ...wilson(Math.round(value * count) / repeats, seeds), count };
+  if (means.length === 1) {
+    return { value, low: first.low ?? value, high: first.high ?? value, count, isRate: false };
+  }
+  const freedom = Math.max(0, Math.floor(seeds) - 1);
+  const half = student(freedom) * Math.sqrt(squares / (count - 1) / seeds);
   return { value, low: value - half, high: value + half, count, isRate: false };
+}
+
+/** Pools what `meanOf` finds in each condition that has it. */
+export function poolBy(
+  conditions: ExperimentCondition[],
+  meanOf: (condition: ExperimentCondition) => Mean | undefined,
+  ofPairs = false,
+): Estimate | undefined {
+  const having = conditions.filter((condition) => typeof meanOf(condition)?.count === "number");
+  const means = having.flatMap((condition) => meanOf(condition) ?? []);
+  return poolMeans(means, repeatsOf(having), ofPairs);
 }
 
 /** An outcome's rate or a measure's mean over all the conditions' trials. */
 export function pool(conditions: ExperimentCondition[], quantity: string): Estimate | undefined {
-  const rates = conditions.flatMap((condition) => condition.outcomes[quantity] ?? []);
-  if (rates.length > 0) {
-    return wilson(
-      sum(rates, (rate) => rate.count),
-      sum(conditions, (condition) => condition.trials),
-    );
+  const having = conditions.filter((condition) => condition.outcomes[quantity]);
+  if (having.length === 0) {
+    return poolBy(conditions, (condition) => measureAt(condition, quantity) as Mean | undefined);
   }
-  return poolMeans(
-    conditions
-      .map((condition) => measureAt(condition, quantity) as ExperimentMean | undefined)
-      .filter((mean): mean is ExperimentMean => typeof mean?.count === "number"),
-  );
+  const successes = sum(having, (condition) => condition.outcomes[quantity]?.count ?? 0);
+  const count = sum(having, (condition) => condition.trials);
+  const repeats = repeatsOf(having);
+  return { ...wilson(successes / repeats, count / repeats), count };
+}
+
+/** The same for its difference from the first variant, in a paired experiment. */
+export function poolDifferences(conditions: ExperimentCondition[], quantity: string) {
+  const meanOf = ({ difference }: ExperimentCondition) =>
+    difference?.outcomes[quantity] ?? difference?.measures[quantity];
+  return poolBy(conditions, meanOf, true);
 }
 
 export type Point = Group & Estimate;
 
 /** The groups in which the quantity has a value. */
-export function pointsOf(groups: Group[], quantity: string): Point[] {
+export function pointsOf(groups: Group[], quantity: string, estimator = pool): Point[] {
   return groups.flatMap((group) => {
-    const estimate = pool(group.conditions, quantity);
+    const estimate = estimator(group.conditions, quantity);
     return estimate ? [{ ...group, ...estimate }] : [];
   });
 }

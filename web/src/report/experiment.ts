@@ -1,8 +1,8 @@
 // One experiment's part of a report.
-import type { ExperimentSummary, ParamInfo } from "hebbd";
+import type { ExperimentMean, ExperimentSummary, ParamInfo } from "hebbd";
 import { drawFigures } from "../figures/index";
 import { coordinatesOf } from "../figures/results";
-import { percent } from "../figures/wording";
+import { percent, rounded } from "../figures/wording";
 import { words } from "../ui/format";
 import { element, folded, note, table } from "./elements";
 
@@ -20,6 +20,31 @@ function ratesTable({ coordinates, conditions, outcomes }: ExperimentSummary): H
     }),
   ]);
   return table([...coordinates, "trials", ...seen].map(words), rows);
+}
+
+function differenceCell(difference?: ExperimentMean) {
+  if (!difference) return "";
+  const { mean, low, high, is_rate } = difference;
+  const signed = (value: number) =>
+    (value > 0 ? "+" : "") + (is_rate ? (100 * value).toFixed(1) : rounded(value));
+  const interval = low !== undefined && high !== undefined && `${signed(low)} to ${signed(high)}`;
+  return element("span", {}, signed(mean) + (is_rate ? " points" : ""), interval && note(interval));
+}
+
+/** It leaves out whatever never differed, but for the first outcome. */
+function differencesTable({ coordinates, conditions, outcomes, measures }: ExperimentSummary) {
+  const later = conditions.filter((condition) => condition.difference);
+  const find = ({ difference }: (typeof later)[number], name: string) =>
+    difference?.outcomes[name] ?? difference?.measures[name];
+  const shown = [...outcomes, ...Object.keys(measures)].filter(
+    (name, index) =>
+      index === 0 || later.some((one) => find(one, name)?.min || find(one, name)?.max),
+  );
+  const rows = later.map((condition) => [
+    ...coordinates.map((name) => String(coordinatesOf(condition)[name] ?? "")),
+    ...shown.map((name) => differenceCell(find(condition, name))),
+  ]);
+  return table([...coordinates, ...shown].map(words), rows);
 }
 
 export function constantsTable(constants: ParamInfo[]): HTMLElement {
@@ -45,10 +70,13 @@ function provenance({ done, total, seed, shard, spec, conditions }: ExperimentSu
 
 export function experimentParts(summary: ExperimentSummary): Node[] {
   const hasTrials = summary.outcomes.length > 0;
+  const hasDifferences = summary.conditions.some((condition) => condition.difference);
+  const differences = `Differences from ${summary.spec.variants?.[0]?.name} in every condition`;
   return [
     element("p", {}, summary.spec.description, hasTrials && note(provenance(summary))),
     ...drawFigures(summary),
     ...(hasTrials ? [folded("Rates of every condition", () => ratesTable(summary))] : []),
+    ...(hasDifferences ? [folded(differences, () => differencesTable(summary))] : []),
   ];
 }
 

@@ -1,5 +1,5 @@
-#include "experiments/claims.h"
-#include "experiments/statistic.h"
+#include "claims/claims.h"
+#include "claims/statistic.h"
 #include "quoted_json.h"
 #include "suite.h"
 #include "json/reader.h"

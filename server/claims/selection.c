@@ -1,6 +1,6 @@
-#include "experiments/selection.h"
+#include "claims/selection.h"
 
-#include "experiments/plan_parts.h"
+#include "experiments/spec.h"
 #include "json/reader.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "experiments/stdp_pairs.h"
+#include "claims/stdp_pairs.h"
 
 #include "experiments/summary.h"
 #include "learn/stdp.h"

@@ -1,7 +1,7 @@
-#include "experiments/claims.h"
+#include "claims/claims.h"
 
+#include "claims/statistic.h"
 #include "codec/fault.h"
-#include "experiments/statistic.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 #include "json/writer.h"

@@ -1,6 +1,6 @@
-#include "experiments/statistic.h"
+#include "claims/statistic.h"
 
-#include "experiments/selection.h"
+#include "claims/selection.h"
 #include "json/reader.h"
 
 #include <math.h>

@@ -1,0 +1,23 @@
+// One variant at one combination of the axes' values, with all that its trials need.
+#pragma once
+
+#include "experiments/plan.h"
+
+typedef struct {
+  const Variant *variant;
+  Spec spec;
+  int64_t episodes;
+  uint64_t seed;           // of its trial 0
+  size_t places[AXES_MAX]; // the index of its value on each axis that the variant is swept on
+} Condition;
+
+void plan_condition(const Plan *plan, size_t index, Condition *condition);
+// A failure names the condition.
+Model *condition_model(const Plan *plan, const Condition *condition, Simd simd, Error *error);
+uint64_t condition_trial_seed(const Condition *condition, int64_t trial);
+// Its value of the coordinate "variant" or "controller"; NULL for any other name.
+const char *condition_word(const Condition *condition, const char *name);
+// Gives the sink the condition's value of a coordinate, which is none if its controller lacks it.
+void condition_write_coordinate(Sink *sink, const Condition *condition, const char *name);
+// The index of the first variant's condition that a paired experiment compares this one with.
+size_t condition_baseline(const Plan *plan, const Condition *condition);

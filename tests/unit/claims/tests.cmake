@@ -1,0 +1,1 @@
+hebbd_unit_test(claims claims)
