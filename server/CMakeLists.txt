@@ -6,11 +6,14 @@ hebbd_library(sodium libsodium)
 hebbd_library(popt popt)
 hebbd_library(inih inih)
 hebbd_library(expat expat)
+hebbd_library(png libpng)
+hebbd_library(yaml yaml-0.1)
 
 # From the bottom up. A layer can include only what it uses, and what that uses.
 hebbd_layer(scheduler USES base PkgConfig::uv)
 hebbd_layer(codec USES base json PRIVATE PkgConfig::sodium)
-hebbd_layer(maps USES worlds codec PRIVATE PkgConfig::sodium PkgConfig::expat csv)
+hebbd_layer(maps USES worlds codec
+  PRIVATE PkgConfig::sodium PkgConfig::expat PkgConfig::png PkgConfig::yaml csv netpbm)
 hebbd_embed(maps two_detours_json maps/two-detours.json)
 hebbd_embed(maps map_schema_json maps/map.schema.json)
 hebbd_layer(log PRIVATE json)

@@ -40,12 +40,51 @@ static void write_names(const Request *request, int64_t owner, const char *name,
   json_boolean(json_at(result, "builtin"), owner == NOBODY);
 }
 
+// Leaves `*bytes` empty if the parameter was not given. The caller frees its start.
+static bool read_bytes(const Request *request, const char *name, Text *bytes, Error *error) {
+  const cJSON *given = json_member(request->params, name);
+  if (!given) {
+    return true;
+  }
+  size_t size = 0;
+  const char *decoded = json_read_base64(given, &size);
+  if (!decoded) {
+    return FAIL(error, ERROR_INVALID, name, "%s must be the bytes of a file, in base64", name);
+  }
+  *bytes = (Text){decoded, decoded + size};
+  return true;
+}
+
+static Map *read_file(const Request *request, Error *error) {
+  Text file = {0};
+  MapSource source = {.columns = json_member(request->params, "columns")};
+  Map *map = NULL;
+  if (read_bytes(request, "file", &file, error) &&
+      read_bytes(request, "picture", &source.picture, error)) {
+    source.content = file.start ? file : text_of(param_text(request, "map"));
+    map = map_read(&source, error);
+  }
+  free((void *)file.start);
+  free((void *)source.picture.start);
+  return map;
+}
+
 static bool read_given(CallTask *task, Error *error) {
-  const cJSON *given = json_member(task->request.params, "map");
-  const char *text = cJSON_GetStringValue(given);
-  Map *map = text ? map_read_text(text, strlen(text), error) : map_read_json(given, "map", error);
-  ((MapCallTask *)task)->map = map;
-  return map != NULL;
+  const cJSON *params = task->request.params;
+  const cJSON *given = json_member(params, "map");
+  if (!given == !json_member(params, "file")) {
+    return FAIL(error, ERROR_INVALID, "map",
+                "give either map, as text or JSON, or file, as base64; a picture alone is a file");
+  }
+  Map **map = &((MapCallTask *)task)->map;
+  if (!cJSON_IsObject(given)) {
+    *map = read_file(&task->request, error);
+  } else if (json_member(params, "picture") || json_member(params, "columns")) {
+    return FAIL(error, ERROR_INVALID, "map", "a map in JSON takes neither picture nor columns");
+  } else {
+    *map = map_read_json(given, "map", error);
+  }
+  return *map != NULL;
 }
 
 static bool check_given(CallTask *task, Error *error) {

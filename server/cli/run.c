@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "cli/arguments.h"
+#include "cli/map.h"
 #include "cli/progress.h"
 #include "cli/run_spec.h"
 #include "cli/run_table.h"
@@ -25,6 +26,7 @@ static const struct poptOption options[] = {
     {"set", 0, POPT_ARG_ARGV, &given.request.settings, 0,
      "Set a parameter, or sweep it over values with commas between them", "KEY=VALUE"},
     {"map", 0, POPT_ARG_STRING, &given.request.map, 0, "The map", "NAME|FILE"},
+    {"column", 0, POPT_ARG_ARGV, &given.request.columns, 0, COLUMN_OPTION_HELP, "NAME=TITLE"},
     {"summaries-only", 0, POPT_ARG_NONE, &given.request.summaries_only, 0, "Write no trials.csv"},
     {"paired", 0, POPT_ARG_NONE, &given.request.paired, 0,
      "Give every variant the same seeds, and report its difference from the first"},

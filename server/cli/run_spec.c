@@ -1,5 +1,6 @@
 #include "cli/run_spec.h"
 
+#include "cli/map.h"
 #include "experiments/files.h"
 #include "experiments/plan_read.h"
 #include "experiments/spec.h"
@@ -113,13 +114,14 @@ static bool read_map_file(const cJSON *spec, const RunRequest *request, Map **ma
   Map *builtin = name ? map_builtin(name, error) : NULL;
   map_release(builtin);
   if (!name || builtin) {
-    return true;
+    return !request->columns ||
+           FAIL(error, ERROR_INVALID, "", "--column is for a map that is a file of readings");
   }
   Path source;
   snprintf(source.text, sizeof source.text, "%s", request->source);
   Path beside = path_in(dirname(source.text), name);
   const char *path = request->map || *name == '/' ? name : beside.text;
-  return is_file(name, path) && (*map = map_read_file(path, error));
+  return is_file(name, path) && (*map = map_read_argument(path, request->columns, error));
 }
 
 Plan *run_request_plan(const RunRequest *request, Error *error) {

@@ -8,6 +8,7 @@ typedef struct {
   int64_t trials, seed;  // negative to keep the spec's
   const char **settings; // each KEY=VALUE; ends with NULL, or is NULL
   const char *map;
+  const char **columns; // each NAME=TITLE, of a map that is a table; ends with NULL, or is NULL
   int summaries_only, paired;
   const char *out;
   bool resumes;    // a spec with no seed takes that of the unfinished run in `out`

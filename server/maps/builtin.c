@@ -1,4 +1,4 @@
-#include "arena/arena.h"
+// The built-in maps: those that are compiled in as JSON, and each world's procedural one.
 #include "maps/formats.h"
 #include "maze/maze.h"
 #include "json/suggestion.h"
@@ -11,65 +11,81 @@ extern const char two_detours_json[];
 static struct Builtin {
   const char *name;
   const World *world;
-  const char *json; // NULL for a map that the world makes itself
-  Map *map;         // made at its first use, and then held for good
+  const char *json;
+  Map *map;
 } builtins[] = {
     {"two-detours", &maze_world, two_detours_json},
-    {"generated", &maze_world},
-    {"open-floor", &arena_world},
     {0},
 };
 
+// Each map is made at its first use, under this lock, and is then held for good.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Map *procedural_maps[MAP_KINDS_MAX];
 
-static struct Builtin *builtin_named(const char *name, Error *error) {
+bool draft_from_procedural(MapDraft *draft, const char *name, Error *error) {
   Suggestion suggestion = {.typed = name};
-  for (struct Builtin *builtin = builtins; builtin->name; builtin++) {
-    if (strcmp(builtin->name, name) == 0) {
-      return builtin;
+  for (const MapKind *kind = map_kinds; kind->world; kind++) {
+    if (strcmp(kind->procedural_name, name) == 0) {
+      draft->kind = kind;
+      return true;
     }
+    suggestion_offer(&suggestion, kind->procedural_name);
   }
-  for (const struct Builtin *builtin = builtins; builtin->name; builtin++) {
-    suggestion_offer(&suggestion, builtin->name);
-  }
-  error_set(error, ERROR_NOT_FOUND, "map", "there is no map \"%.80s\"%s", name,
-            suggestion_text(&suggestion));
-  return NULL;
+  return FAIL(error, ERROR_INVALID, "",
+              "builtin must name a map that a world makes, not \"%.80s\"%s", name,
+              suggestion_text(&suggestion));
 }
 
-bool draft_from_builtin(MapDraft *draft, const char *name, Error *error) {
-  const struct Builtin *builtin = builtin_named(name, error);
-  if (!builtin) {
-    return false;
-  }
-  if (builtin->json) {
-    return draft_from_json_text(draft, (Text){builtin->json, strchr(builtin->json, 0)}, error);
-  }
-  draft->world = builtin->world;
-  draft->builtin = builtin->name;
-  return true;
-}
-
-Map *map_builtin(const char *name, Error *error) {
-  struct Builtin *builtin = builtin_named(name, error);
-  if (!builtin) {
-    return NULL;
-  }
+// `json` is NULL for a procedural map.
+static Map *hold_cached(Map **cached, const char *name, const char *json, Error *error) {
   pthread_mutex_lock(&lock);
-  if (!builtin->map) {
+  if (!*cached) {
     MapDraft draft = {0};
-    builtin->map = draft_finish(&draft, draft_from_builtin(&draft, name, error), error);
+    bool read = json ? draft_from_json_text(&draft, text_of(json), error)
+                     : draft_from_procedural(&draft, name, error);
+    *cached = draft_finish(&draft, read, error);
   }
-  Map *map = builtin->map ? map_hold(builtin->map) : NULL;
+  Map *map = *cached ? map_hold(*cached) : NULL;
   pthread_mutex_unlock(&lock);
   return map;
 }
 
-const char *map_builtin_name(const World *world, size_t index) {
-  for (const struct Builtin *builtin = builtins; builtin->name; builtin++) {
-    if (builtin->world == world && index-- == 0) {
-      return builtin->name;
+static void refuse_name(const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  for (const MapKind *kind = map_kinds; kind->world; kind++) {
+    for (size_t i = 0; map_builtin_name(kind->world, i); i++) {
+      suggestion_offer(&suggestion, map_builtin_name(kind->world, i));
     }
   }
+  error_set(error, ERROR_NOT_FOUND, "map", "there is no map \"%.80s\"%s", name,
+            suggestion_text(&suggestion));
+}
+
+Map *map_builtin(const char *name, Error *error) {
+  for (struct Builtin *builtin = builtins; builtin->name; builtin++) {
+    if (strcmp(builtin->name, name) == 0) {
+      return hold_cached(&builtin->map, name, builtin->json, error);
+    }
+  }
+  for (size_t i = 0; map_kinds[i].world; i++) {
+    if (strcmp(map_kinds[i].procedural_name, name) == 0) {
+      return hold_cached(&procedural_maps[i], name, NULL, error);
+    }
+  }
+  refuse_name(name, error);
   return NULL;
+}
+
+const char *map_builtin_name(const World *world, size_t index) {
+  size_t passed = 0;
+  for (const struct Builtin *builtin = builtins; builtin->name; builtin++) {
+    if (builtin->world != world) {
+      continue;
+    }
+    if (passed == index) {
+      return builtin->name;
+    }
+    passed++;
+  }
+  return passed == index ? map_kind_of(world)->procedural_name : NULL;
 }

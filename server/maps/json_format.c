@@ -1,59 +1,71 @@
 // hebbd's own JSON. The schema that users get does the checking.
-#include "arena/arena.h"
 #include "codec/fault.h"
 #include "maps/formats.h"
-#include "maze/maze.h"
 #include "json/reader.h"
 #include "json/schema.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <string.h>
 
-typedef enum { SHAPE_MAZE, SHAPE_ARENA, SHAPE_BUILTIN, SHAPE_COUNT } Shape;
-
-// Compiled at the first use of each, and kept.
-static const JsonSchema *schema_of(Shape shape) {
-  static const char *const names[SHAPE_COUNT] = {"maze", "arena", "builtin"};
+// The schema of a kind's maps, or with NULL of {"builtin": NAME}. Each is compiled at its first
+// use, and kept.
+static const JsonSchema *schema_of(const MapKind *kind) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static cJSON *document;
-  static JsonSchema *schemas[SHAPE_COUNT];
+  static const JsonSchema *of_kinds[MAP_KINDS_MAX];
+  static const JsonSchema *of_procedural;
 
+  const JsonSchema **cached = kind ? &of_kinds[kind - map_kinds] : &of_procedural;
   pthread_mutex_lock(&lock);
   if (!document) {
     document = json_parse(map_schema_json, strlen(map_schema_json), &(JsonFault){0});
   }
-  if (document && !schemas[shape]) {
-    const cJSON *definition = json_member(json_member(document, "$defs"), names[shape]);
-    schemas[shape] = json_schema_compile(document, definition);
+  if (document && !*cached) {
+    const char *name = kind ? kind->world->name : "builtin";
+    const cJSON *definition = json_member(json_member(document, "$defs"), name);
+    assert(definition);
+    *cached = json_schema_compile(document, definition);
   }
-  const JsonSchema *schema = schemas[shape];
+  const JsonSchema *schema = *cached;
   pthread_mutex_unlock(&lock);
   return schema;
 }
 
-// Choosing first lets a fault be named within one shape, where anyOf could only say "none fits".
-static Shape shape_of(const cJSON *object) {
-  if (!cJSON_IsObject(object) || json_member(object, "walls")) {
-    return SHAPE_MAZE;
+static bool has_own_member(const cJSON *object, const MapType *type) {
+  for (const char *const *member = type->own_members; *member; member++) {
+    if (json_member(object, *member)) {
+      return true;
+    }
   }
-  if (json_member(object, "builtin")) {
-    return SHAPE_BUILTIN;
-  }
-  return json_member(object, "light") || json_member(object, "sound") ? SHAPE_ARENA : SHAPE_MAZE;
+  return false;
 }
 
-static bool read_members(MapDraft *draft, Shape shape, const cJSON *object, Error *error) {
-  if (shape == SHAPE_BUILTIN) {
-    return draft_from_builtin(draft, json_member(object, "builtin")->valuestring, error);
+// NULL for a procedural map. Choosing first lets a fault be named within one kind, where the
+// schema's anyOf could only say that none fits. What resembles no kind is checked as the first.
+static const MapKind *kind_of(const cJSON *object) {
+  if (!cJSON_IsObject(object)) {
+    return map_kinds;
   }
-  draft->world = shape == SHAPE_MAZE ? &maze_world : &arena_world;
-  return shape == SHAPE_MAZE ? maze_read_members(&draft->maze, object, error)
-                             : arena_read_members(&draft->arena, object, error);
+  for (const MapKind *kind = map_kinds; kind->world; kind++) {
+    if (kind->type && has_own_member(object, kind->type)) {
+      return kind;
+    }
+  }
+  return json_member(object, "builtin") ? NULL : map_kinds;
 }
 
-bool draft_from_json(MapDraft *draft, const cJSON *object, const char *field, Error *error) {
-  Shape shape = shape_of(object);
-  const JsonSchema *schema = schema_of(shape);
+static bool read_members(MapDraft *draft, const MapKind *kind, const cJSON *object, Error *error) {
+  if (!kind) {
+    return draft_from_procedural(draft, json_text(object, "builtin"), error);
+  }
+  return draft_start(draft, kind->world, error) &&
+         kind->type->read_members(draft->data, object, error);
+}
+
+static bool draft_from_json(MapDraft *draft, const cJSON *object, const char *field, Error *error) {
+  const MapKind *kind = kind_of(object);
+  const JsonSchema *schema = schema_of(kind);
   if (!schema) {
     return FAIL_NO_MEMORY(error);
   }
@@ -61,23 +73,30 @@ bool draft_from_json(MapDraft *draft, const cJSON *object, const char *field, Er
   if (!json_schema_check(schema, object, field, &fault)) {
     return error_from_fault(error, &fault);
   }
-  if (!read_members(draft, shape, object, error)) {
+  if (!read_members(draft, kind, object, error)) {
     return FAIL(error, error->kind, field, "%s", error->message);
   }
   const cJSON *params = json_member(object, "params");
-  draft->params = params ? cJSON_Duplicate(params, true) : NULL;
-  return draft->params || !params || FAIL_NO_MEMORY(error);
+  if (!params) {
+    return true;
+  }
+  draft->params = cJSON_Duplicate(params, true);
+  return draft->params || FAIL_NO_MEMORY(error);
 }
 
 bool draft_from_json_text(MapDraft *draft, Text text, Error *error) {
   JsonFault fault;
   cJSON *object = json_parse(text.start, text_length(text), &fault);
-  bool read = object ? draft_from_json(draft, object, "", error) : error_from_fault(error, &fault);
+  if (!object) {
+    return error_from_fault(error, &fault);
+  }
+  bool read = draft_from_json(draft, object, "", error);
   cJSON_Delete(object);
   return read;
 }
 
 Map *map_read_json(const cJSON *object, const char *field, Error *error) {
   MapDraft draft = {0};
-  return draft_finish(&draft, draft_from_json(&draft, object, field ? field : "", error), error);
+  bool read = draft_from_json(&draft, object, field ? field : "", error);
+  return draft_finish(&draft, read, error);
 }

@@ -1,93 +1,55 @@
-#include "maps/maps.h"
+#include "maps/draft.h"
 
-#include "codec/json_sink.h"
-#include "maps/formats.h"
-#include "maze/maze.h"
 #include "json/reader.h"
 
+#include <assert.h>
 #include <sodium.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+// A Map shows its parts as constant. The draft behind it owns them.
 typedef struct {
   Map map;
   MapDraft content;
-} WholeMap;
+} OwnedMap;
+
+bool draft_start(MapDraft *draft, const World *world, Error *error) {
+  assert(!draft->kind);
+  draft->kind = map_kind_of(world);
+  draft->data = calloc(1, draft->kind->type->size);
+  return draft->data || FAIL_NO_MEMORY(error);
+}
 
 static void draft_clear(MapDraft *draft) {
-  maze_map_clear(&draft->maze);
-  free(draft->arena.light.values);
-  free(draft->arena.sound.values);
+  if (draft->data) {
+    draft->kind->type->clear(draft->data);
+    free(draft->data);
+  }
   cJSON_Delete(draft->params);
 }
 
-bool draft_suggest(MapDraft *draft, Error *error, const char *format, ...) {
-  char json[256];
+bool draft_set_params(MapDraft *draft, Error *error, const char *format, ...) {
+  char json[512];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(json, sizeof json, format, arguments);
+  int length = vsnprintf(json, sizeof json, format, arguments);
   va_end(arguments);
-  draft->params = json_parse(json, strlen(json), &(JsonFault){0});
+  assert(length > 0 && (size_t)length < sizeof json && !draft->params);
+  draft->params = json_parse(json, (size_t)length, &(JsonFault){0});
   return draft->params || FAIL_NO_MEMORY(error);
-}
-
-// Arrays double when their count reaches a power of two. NULL leaves the old one in place.
-static void *room_for_item(void *items, size_t count, size_t item_size) {
-  bool full = (count & (count - 1)) == 0;
-  return full ? reallocarray(items, count ? 2 * count : 1, item_size) : items;
-}
-
-bool maze_add_wall(MazeMap *maze, const double ends[4], size_t line, Error *error) {
-  if (maze->wall_count == MAZE_WALLS_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "line %zu: this wall is past the limit of %d walls", line,
-                MAZE_WALLS_MAX);
-  }
-  if (fmax(fmax(fabs(ends[0]), fabs(ends[1])), fmax(fabs(ends[2]), fabs(ends[3]))) >
-      MAP_NUMBER_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "line %zu: this wall reaches past the limit of %d", line,
-                MAP_NUMBER_MAX);
-  }
-  Segment *walls = room_for_item(maze->walls, maze->wall_count, sizeof *walls);
-  if (!walls) {
-    return FAIL_NO_MEMORY(error);
-  }
-  maze->walls = walls;
-  size_t *lines = room_for_item(maze->wall_lines, maze->wall_count, sizeof *lines);
-  if (!lines) {
-    return FAIL_NO_MEMORY(error);
-  }
-  maze->wall_lines = lines;
-  lines[maze->wall_count] = line;
-  walls[maze->wall_count++] = (Segment){stored_number(ends[0]), stored_number(ends[1]),
-                                        stored_number(ends[2]), stored_number(ends[3])};
-  return true;
 }
 
 static void write_content(JsonWriter *writer, const MapDraft *content) {
   json_open_object(writer);
-  if (content->builtin) {
-    json_string(json_at(writer, "builtin"), content->builtin);
-  } else if (content->world == &maze_world) {
-    JsonSink sink = json_sink(writer);
-    maze_map_write_members(&sink.sink, &content->maze);
+  if (content->data) {
+    content->kind->type->write_members(writer, content->data);
   } else {
-    arena_write_members(writer, &content->arena);
+    json_string(json_at(writer, "builtin"), content->kind->procedural_name);
   }
   if (cJSON_GetArraySize(content->params) > 0) {
     json_tree(json_at(writer, "params"), content->params);
   }
   json_close_object(writer);
-}
-
-static size_t content_bytes(const MapDraft *content) {
-  const MazeMap *maze = &content->maze;
-  const ArenaMap *arena = &content->arena;
-  size_t wall_size = sizeof(Segment) + (maze->wall_lines ? sizeof *maze->wall_lines : 0);
-  return maze->wall_count * wall_size + maze->gate_count * sizeof(Gate) +
-         (maze->crumb_count + maze->waypoint_count) * sizeof(Vector) +
-         (field_size(&arena->light) + field_size(&arena->sound)) * sizeof(float);
 }
 
 static void write_digest(Map *map) {
@@ -102,40 +64,59 @@ Map *draft_finish(MapDraft *draft, bool complete, Error *error) {
     draft_clear(draft);
     return NULL;
   }
+  assert(draft->kind);
   JsonWriter writer = {0};
   write_content(&writer, draft);
   size_t length = writer.length;
   char *json = json_take(&writer);
-  WholeMap *whole = json && sodium_init() >= 0 ? calloc(1, sizeof *whole) : NULL;
-  if (!whole) {
+  OwnedMap *owned = calloc(1, sizeof *owned);
+  if (!json || !owned || sodium_init() < 0) {
     free(json);
+    free(owned);
     draft_clear(draft);
     (void)FAIL_NO_MEMORY(error);
     return NULL;
   }
-  whole->content = *draft;
-  Map *map = &whole->map;
-  map->world = draft->world;
-  if (!draft->builtin) {
-    map->data = map->world == &maze_world ? (void *)&whole->content.maze : &whole->content.arena;
-  }
+  owned->content = *draft;
+  Map *map = &owned->map;
+  map->world = draft->kind->world;
+  map->data = draft->data;
   map->params = draft->params;
   map->json = json;
   map->json_length = length;
-  map->bytes = sizeof *whole + length + content_bytes(draft);
+  map->bytes = sizeof *owned + length;
+  if (draft->data) {
+    map->bytes += draft->kind->type->size + draft->kind->type->bytes(draft->data);
+  }
   atomic_init(&map->holders, 1);
   write_digest(map);
   return map;
 }
 
+const char *map_checking_controller(const Map *map) {
+  const MapType *type = map_kind_of(map->world)->type;
+  return type && type->checking_controller ? type->checking_controller(map->data) : "client";
+}
+
+bool map_export(FILE *stream, const Map *map, const Spec *spec, Error *error) {
+  const MapType *type = map_kind_of(map->world)->type;
+  if (type && !map->data) {
+    return type->export_procedural(stream, spec, error);
+  }
+  fprintf(stream, "%s\n", map->json);
+  return true;
+}
+
 Map *map_hold(Map *map) {
-  atomic_fetch_add_explicit(&map->holders, 1, memory_order_relaxed);
+  size_t holders = atomic_fetch_add_explicit(&map->holders, 1, memory_order_relaxed);
+  assert(holders > 0);
+  (void)holders;
   return map;
 }
 
 void map_release(Map *map) {
   if (map && atomic_fetch_sub_explicit(&map->holders, 1, memory_order_acq_rel) == 1) {
-    draft_clear(&((WholeMap *)map)->content);
+    draft_clear(&((OwnedMap *)map)->content);
     free((void *)map->json);
     free(map);
   }

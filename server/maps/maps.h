@@ -3,9 +3,11 @@
 #pragma once
 
 #include "base/world.h"
+#include "maps/text.h"
 
 #include <cjson/cJSON.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum {
   MAP_DIGEST_SIZE = 33,
@@ -17,7 +19,7 @@ extern const char map_schema_json[];
 
 typedef struct {
   const World *world;
-  const void *data;    // what Spec.map takes; NULL for a map that the world makes itself
+  const void *data;    // what Spec.map takes; NULL for a procedural map, which the world makes
   const cJSON *params; // defaults that suit this map, by parameter name; may be NULL
   // The whole map in hebbd's own JSON, which map_read_text turns into an equal map.
   const char *json;
@@ -27,16 +29,39 @@ typedef struct {
   atomic_size_t holders;
 } Map;
 
+// A map file in any format, and what the user gave with it. All but `content` may be zeros.
+typedef struct {
+  Text content;
+  Text picture; // the bytes of the picture that a ROS map names
+  // The titles of a table's columns, such as {"heading_deg": "phi"}. An empty title says that the
+  // table has no such column.
+  const cJSON *columns;
+  // Where `content` was read from, so that a ROS map's picture can be found. No file is opened
+  // without it, so the daemon leaves it NULL.
+  const char *path;
+} MapSource;
+
 // Each returns a map that the caller holds. These check the format; whether a robot can start and
 // drive there is for the world's model_create to say.
+Map *map_read(const MapSource *source, Error *error);
 Map *map_read_json(const cJSON *object, const char *field, Error *error);
 Map *map_read_text(const char *text, size_t length, Error *error);
-Map *map_read_file(const char *path, Error *error); // its errors begin with the path
+// Its errors begin with the path. `columns` is as in MapSource.
+Map *map_read_file(const char *path, const cJSON *columns, Error *error);
 // NULL, with ERROR_NOT_FOUND, if no built-in map has that name.
 Map *map_builtin(const char *name, Error *error);
+// The track that the map "generated" makes from this seed, with its walls written out.
+Map *map_generate(uint64_t track_seed, Error *error);
 
 // A world's built-in maps, its default first; NULL past the last.
 const char *map_builtin_name(const World *world, size_t index);
+
+// The name of the controller whose model checks the most of this map.
+const char *map_checking_controller(const Map *map);
+
+// Writes a file that map_read takes. A procedural map is written as the world would make it for
+// `spec`, as a start for one's own.
+bool map_export(FILE *stream, const Map *map, const Spec *spec, Error *error);
 
 Map *map_hold(Map *map);
 void map_release(Map *map); // NULL is fine

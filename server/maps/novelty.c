@@ -4,7 +4,6 @@
 //   long header:  flag, step limit, and count, start x y, degrees, goal x y, point of interest x y
 #include "maps/formats.h"
 #include "maps/numerals.h"
-#include "maze/maze.h"
 
 #include <string.h>
 
@@ -187,18 +186,20 @@ static bool read_walls(Words *words, MazeMap *maze, Error *error) {
   return true;
 }
 
-bool draft_from_novelty(MapDraft *draft, Text text, Error *error) {
+bool draft_from_novelty(MapDraft *draft, const MapSource *source, Error *error) {
+  Text text = source->content;
   Words words = {.lines.rest = text, .decimal_commas = has_decimal_commas(text)};
   bool found = find_header(&words);
   size_t opening = count_on_line(words, SHORT_HEADER);
   if (!found || opening == 4 || opening == 5) {
     return FAIL(error, ERROR_INVALID, "",
                 "this is no map that hebbd reads: JSON begins with {, XML with <Map>, a novelty "
-                "search maze with its wall count, and a table of readings with a header that names "
-                "x, y, light and sound");
+                "search maze with its wall count, a micromouse maze with o---o, a ROS map with "
+                "image:, and a table of readings with a header that names x, y, light and sound. "
+                "Name other titles with --column or in columns");
   }
   Header header = {.steps = DEFAULT_STEPS};
-  MazeMap *maze = &draft->maze;
+  MazeMap *maze = draft->data;
   if (!read_header(&words, &header, error) || !read_walls(&words, maze, error) ||
       !numerals_agree(&words.numerals, error)) {
     return false;
@@ -207,7 +208,6 @@ bool draft_from_novelty(MapDraft *draft, Text text, Error *error) {
     return FAIL(error, ERROR_INVALID, "", "line %zu: the wall count is %d, but the file lists %zu",
                 header.count_line, header.wall_count, maze->wall_count);
   }
-  draft->world = &maze_world;
   maze->start = stored_pose(header.start[0], header.start[1], header.degrees * (M_PI / 180));
   maze->start_line = header.start_line;
   maze->has_goal = true;
@@ -215,8 +215,8 @@ bool draft_from_novelty(MapDraft *draft, Text text, Error *error) {
   maze->goal_radius = GOAL_RADIUS;
   // That simulator's robot, at its top speed. It turns by 3 degrees at most, but can slow down to
   // do so, which ours cannot.
-  return draft_suggest(draft, error,
-                       "{\"robot_radius\":8,\"robot_speed\":3,\"turn_rate\":15,\"ray_count\":5,"
-                       "\"ray_length\":100,\"on_contact\":\"%s\",\"eval_ticks\":%d}",
-                       header.crash_ends ? "end" : "stop", header.steps);
+  return draft_set_params(draft, error,
+                          "{\"robot_radius\":8,\"robot_speed\":3,\"turn_rate\":15,\"ray_count\":5,"
+                          "\"ray_length\":100,\"on_contact\":\"%s\",\"eval_ticks\":%d}",
+                          header.crash_ends ? "end" : "stop", header.steps);
 }

@@ -1,14 +1,13 @@
 #include "maps/numerals.h"
 
 #include "maps/decimal.h"
-#include "maps/formats.h"
+#include "maps/draft.h"
 
 #include <string.h>
 
 enum { NUMERAL_LENGTH_MAX = 80 };
 
-// Also takes a plus sign, a typeset minus and a decimal comma.
-static bool read_loosely(Text text, double *value) {
+bool numeral_value(Text text, double *value) {
   static const char minus[] = "\xe2\x88\x92";
   char plain[NUMERAL_LENGTH_MAX];
   size_t length = 0;
@@ -28,7 +27,7 @@ static bool read_loosely(Text text, double *value) {
 }
 
 bool is_numeral(Text text) {
-  return read_loosely(text, &(double){0});
+  return numeral_value(text, &(double){0});
 }
 
 // As in 1,234 and -12,345, but not 0,123 or 1234,567.
@@ -55,7 +54,7 @@ static bool is_grouped(Text text) {
 bool numerals_read(Numerals *numerals, Text text, size_t line, const char *what, double *value,
                    Error *error) {
   if (text.start == text.end || decimal_read(text.start, text.end, value) != text.end) {
-    if (!read_loosely(text, value)) {
+    if (!numeral_value(text, value)) {
       return FAIL(error, ERROR_INVALID, "", "line %zu: %s must be a number%s, not \"%s\"", line,
                   what, is_grouped(text) ? " with no mark between thousands" : "",
                   text_excerpt(text).text);

@@ -10,6 +10,8 @@ typedef struct {
   bool comma_is_decimal; // some comma cannot be one that groups thousands
 } Numerals;
 
+// Takes a plus sign, a typeset minus and either decimal mark. False if the text is no number.
+bool numeral_value(Text text, double *value);
 // Whether the text is written as a number, finite or not.
 bool is_numeral(Text text);
 

@@ -1,7 +1,6 @@
 // The maps of Joshua Bowren's RAAHN simulator: a <Map> of one <Robot> and many an <Entity>.
 #include "maps/formats.h"
 #include "maps/numerals.h"
-#include "maze/maze.h"
 
 #include <expat.h>
 #include <string.h>
@@ -19,7 +18,8 @@ typedef struct {
   MazeMap *maze;
   Error *error;
   bool failed, has_robot;
-  size_t lines_above, reached; // before the text that expat is given; bytes that it is done with
+  size_t lines_above; // before the text that expat is given
+  size_t reached;     // how many bytes expat is done with
   Level level;
   Numerals numerals;
 
@@ -37,18 +37,14 @@ static size_t line_of(const Reader *reader) {
   return reader->lines_above + XML_GetCurrentLineNumber(reader->parser);
 }
 
-static Text whole(const char *text) {
-  return (Text){text, strchr(text, 0)};
-}
-
 #define REFUSE(reader, line, format, ...)                                                          \
   FAIL((reader)->error, ERROR_INVALID, "", "line %zu: " format, line, __VA_ARGS__)
 
 static bool open_entity(Reader *reader, const char **attributes) {
-  while (*attributes && !text_is(whole(*attributes), "Type")) {
+  while (*attributes && !text_is(text_of(*attributes), "Type")) {
     attributes += 2;
   }
-  Text type = text_trim(whole(*attributes ? attributes[1] : ""));
+  Text type = text_trim(text_of(*attributes ? attributes[1] : ""));
   reader->thing = text_is(type, "Wall") ? THING_WALL : THING_POINT;
   return text_is(type, "Wall") || text_is(type, "Point") ||
          REFUSE(reader, line_of(reader), "the Type of an <Entity> is Wall or Point, not \"%s\"",
@@ -162,7 +158,7 @@ static void stop(Reader *reader) {
 // Expat may call a handler once more after it is stopped.
 static void on_start(void *data, const char *name, const char **attributes) {
   Reader *reader = data;
-  if (!reader->failed && !open_element(reader, whole(name), attributes)) {
+  if (!reader->failed && !open_element(reader, text_of(name), attributes)) {
     stop(reader);
   }
 }
@@ -215,10 +211,11 @@ static bool parse(Reader *reader, Text text) {
   return true;
 }
 
-bool draft_from_raahn_xml(MapDraft *draft, Text text, Error *error) {
+bool draft_from_raahn_xml(MapDraft *draft, const MapSource *source, Error *error) {
+  Text text = source->content;
   // All that matters is ASCII, and the declared encoding is often wrong once a file has been
   // saved again or sent as JSON. In Latin-1 any byte will do.
-  Reader reader = {.parser = XML_ParserCreate("ISO-8859-1"), .maze = &draft->maze, .error = error};
+  Reader reader = {.parser = XML_ParserCreate("ISO-8859-1"), .maze = draft->data, .error = error};
   if (!reader.parser) {
     return FAIL_NO_MEMORY(error);
   }
@@ -240,9 +237,9 @@ bool draft_from_raahn_xml(MapDraft *draft, Text text, Error *error) {
   if (!reader.has_robot) {
     return FAIL(error, ERROR_INVALID, "", "the <Map> has no <Robot> to give the start");
   }
-  draft->world = &maze_world;
   // That simulator's car meets walls as a point, and moves by 15 along x but 12 along y.
-  return draft_suggest(draft, error,
-                       "{\"robot_radius\":1,\"robot_speed\":13.5,\"turn_rate\":2,\"ray_count\":11,"
-                       "\"ray_length\":350,\"on_contact\":\"stop\",\"eval_ticks\":10000}");
+  return draft_set_params(
+      draft, error,
+      "{\"robot_radius\":1,\"robot_speed\":13.5,\"turn_rate\":2,\"ray_count\":11,"
+      "\"ray_length\":350,\"on_contact\":\"stop\",\"eval_ticks\":10000}");
 }

@@ -16,15 +16,28 @@ static bool is_blank(char byte) {
   return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
+static bool is_no_break_space(const char *at) {
+  return at[0] == '\xc2' && at[1] == '\xa0';
+}
+
 Text text_trim(Text text) {
-  static const char no_break[] = "\xc2\xa0";
-  while (text.start < text.end && (is_blank(*text.start) || begins_with(text, no_break))) {
-    text.start += is_blank(*text.start) ? 1 : 2;
+  while (text.start < text.end) {
+    if (is_blank(*text.start)) {
+      text.start++;
+    } else if (text_length(text) >= 2 && is_no_break_space(text.start)) {
+      text.start += 2;
+    } else {
+      break;
+    }
   }
-  while (text.start < text.end &&
-         (is_blank(text.end[-1]) ||
-          (text_length(text) >= 2 && begins_with((Text){text.end - 2, text.end}, no_break)))) {
-    text.end -= is_blank(text.end[-1]) ? 1 : 2;
+  while (text.start < text.end) {
+    if (is_blank(text.end[-1])) {
+      text.end--;
+    } else if (text_length(text) >= 2 && is_no_break_space(text.end - 2)) {
+      text.end -= 2;
+    } else {
+      break;
+    }
   }
   return text;
 }
@@ -40,8 +53,11 @@ static const char *line_end(Text text) {
     size_t length = text_length(text) < STRETCH ? text_length(text) : STRETCH;
     const char *feed = memchr(text.start, '\n', length);
     const char *carriage = memchr(text.start, '\r', feed ? (size_t)(feed - text.start) : length);
-    if (carriage || feed || length < STRETCH) {
-      return carriage ? carriage : feed ? feed : text.end;
+    if (carriage || feed) {
+      return carriage ? carriage : feed;
+    }
+    if (length < STRETCH) {
+      break;
     }
   }
   return text.end;
@@ -54,7 +70,10 @@ bool lines_take(Lines *lines, Text *line) {
   }
   const char *end = line_end(*rest);
   *line = (Text){rest->start, end};
-  rest->start = end + (begins_with((Text){end, rest->end}, "\r\n") ? 2 : end < rest->end);
+  rest->start = end;
+  if (end < rest->end) {
+    rest->start += begins_with(*rest, "\r\n") ? 2 : 1;
+  }
   lines->number++;
   return true;
 }
@@ -114,7 +133,8 @@ static bool read_stream(FILE *stream, size_t limit, char **bytes, size_t *length
       return FAIL_NO_MEMORY(error);
     }
     *bytes = grown;
-    expected = *length += fread(grown + *length, 1, capacity - *length, stream);
+    *length += fread(grown + *length, 1, capacity - *length, stream);
+    expected = *length;
     if (*length < capacity) {
       return !ferror(stream) || FAIL(error, ERROR_STORAGE, "", "%s", strerror(errno));
     }

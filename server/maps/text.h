@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <string.h>
 
 typedef struct {
   const char *start, *end;
@@ -11,6 +12,10 @@ typedef struct {
 
 static inline size_t text_length(Text text) {
   return (size_t)(text.end - text.start);
+}
+
+static inline Text text_of(const char *string) {
+  return (Text){string, string + strlen(string)};
 }
 
 // Without the spaces around it, no-break ones included.

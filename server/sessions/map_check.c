@@ -1,16 +1,10 @@
 #include "sessions/map_check.h"
 
-#include "maze/map.h"
-#include "maze/maze.h"
 #include "sessions/recipe.h"
 
 bool map_check(Map *map, Simd simd, Error *error) {
   const World *world = map->world;
-  // The autopilot is rehearsed only for a controller that trains behind it.
-  bool piloted =
-      world == &maze_world && (!map->data || ((const MazeMap *)map->data)->waypoint_count > 0);
-  const Controller *controller =
-      controller_named(world, piloted ? "rangefinders" : "client", error);
+  const Controller *controller = controller_named(world, map_checking_controller(map), error);
   Recipe recipe;
   if (!controller || !recipe_start(&recipe, world, controller, map, error)) {
     return false;

@@ -1,6 +1,7 @@
 """Times `hebbd map convert`, which reads a map, checks it, indexes its walls and prints it."""
 
 import base64
+import io
 import json
 import math
 import random
@@ -14,6 +15,7 @@ from xml.etree import ElementTree
 import numpy as np
 from daemon import HEBBD
 from measure import children_seconds, report
+from PIL import Image, ImageDraw
 
 Walls = list[list[float]]
 
@@ -52,8 +54,8 @@ def least_seconds(work: Callable[[], object], clock: Callable[[], float]) -> flo
     return min(once() for _ in range(5))
 
 
-def convert_seconds(path: Path, text: str) -> float:
-    path.write_text(text)
+def convert_seconds(path: Path, content: str | bytes) -> float:
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
     command = [str(HEBBD), "map", "convert", str(path)]
     return least_seconds(
         lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), children_seconds
@@ -69,6 +71,30 @@ def measure_growth(path: Path) -> None:
         )
         work = f"loading a wall of 100,000 from {name}"
         report(work, f"{large:.0f} ns", "of 10,000", f"{small:.0f} ns", large / small, "< 1.5")
+
+
+def scatter_discs(side: int, format: str) -> bytes:
+    """At the same density for any size."""
+    draw = random.Random(side).uniform
+    picture = Image.new("L", (side, side), 254)
+    for _ in range(side * side // 10_000):
+        ImageDraw.Draw(picture).circle((draw(0, side), draw(0, side)), draw(2, 30), fill=0)
+    stream = io.BytesIO()
+    picture.save(stream, format)
+    return stream.getvalue()
+
+
+def measure_pictures(path: Path) -> None:
+    for name, format in {"PNG": "PNG", "PGM": "PPM"}.items():
+        start_up = convert_seconds(path, scatter_discs(10, format))
+        small, large = (
+            (convert_seconds(path, scatter_discs(side, format)) - start_up) / side**2 * 1e9
+            for side in (1000, 4000)
+        )
+        work = f"converting a pixel of a {name} of 4,000 x 4,000"
+        report(
+            work, f"{large:.1f} ns", "of 1,000 x 1,000", f"{small:.1f} ns", large / small, "< 1.5"
+        )
 
 
 def compare(work: str, path: Path, text: str, peer: str, script: Callable[[], object]) -> None:
@@ -105,6 +131,7 @@ def grid_of_readings() -> str:
 with tempfile.TemporaryDirectory() as folder:
     file = Path(folder) / "map"
     measure_growth(file)
+    measure_pictures(file)
     xml = as_xml(scatter_walls(100_000))
     compare("100,000 walls from XML to JSON", file, xml, "ElementTree", lambda: xml_to_json(file))
     grid = grid_of_readings()

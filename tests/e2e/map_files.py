@@ -27,9 +27,9 @@ XML = (
 )
 
 
-def try_convert(content, path="-", **keywords):
+def try_convert(content, path="-", columns=(), **keywords):
     done = subprocess.run(
-        [HEBBD, "map", "convert", path],
+        [HEBBD, "map", "convert", path, *(f"--column={column}" for column in columns)],
         input=content.encode() if isinstance(content, str) else content,
         env=environment(),
         capture_output=True,
@@ -40,8 +40,8 @@ def try_convert(content, path="-", **keywords):
     return done.stdout, message
 
 
-def convert(content):
-    output, message = try_convert(content)
+def convert(content, **keywords):
+    output, message = try_convert(content, **keywords)
     assert not message, message
     return json.loads(output)
 

@@ -54,7 +54,7 @@ class Reader:
         """Returns what the block prints."""
         ways = {"sh": self.shell, "python": self.python, "ts": self.ts, "json": self.json}
         ways |= {"csv": self.map, "xml": self.map, "maze": self.map, "ini": self.settings}
-        ways |= {"octave": self.octave, "yaml": self.prometheus}
+        ways |= {"octave": self.octave, "yaml": self.prometheus, "ros": self.ros_map}
         assert language in ways, f"no test runs a block of the language {language!r}"
         return ways[language](self.redirected(text))
 
@@ -125,6 +125,11 @@ class Reader:
         with self.daemon.connect() as client:
             started = client.call("experiment.start", spec=spec)
             client.call("experiment.delete", experiment=started["experiment"])
+
+    def ros_map(self, text):
+        Path("lab.pgm").write_text("P2 2 2 9 9 9 9 9")
+        Path("lab.yaml").write_text(text)
+        return self.shell("hebbd map convert lab.yaml\n")
 
     def map(self, text):
         return hebbd("map", "convert", "-", input=text).stdout

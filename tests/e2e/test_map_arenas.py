@@ -165,6 +165,67 @@ def test_how_a_table_is_saved_changes_nothing(name):
     assert convert(SAME[name]) == convert(TEXT)
 
 
+@pytest.mark.parametrize("title", ["robot_heading", "bearing_deg", "phi", "yaw_rate"])
+def test_a_heading_with_another_title_is_refused_until_it_is_named(title):
+    text = TEXT.replace("heading_deg", title)
+    assert f'--column "heading={title}"' in refusal(text)
+    assert convert(text, columns=[f"heading={title}"]) == convert(TEXT)
+    assert shape(convert(text, columns=["heading="])["light"]) == (3, 2, 1)
+
+
+def wandering(rows, spread):
+    """The same rows four times over, each a little out of place."""
+    random = np.random.default_rng(1)
+    return [(*(row[:2] + random.normal(0, spread, 2)), *row[2:]) for row in rows * 4]
+
+
+SQUARE_GRID = [(x, y - 1, *rest) for x, _, *rest in GRID for y in (-0.5, 0, 0.5)]
+LOST_HEADINGS = {
+    "as words": table(
+        [(x, y, "ENWS"[d // 90], *rest) for x, y, d, *rest in GRID], "x,y,phi,light,sound"
+    ),
+    "one survey for each": table(sorted(GRID, key=lambda row: row[2])[:12], "x,y,phi,light,sound"),
+    "at places nearly repeated": table(
+        wandering([row for row in SQUARE_GRID if row[2] < 180], 0.002), "x,y,phi,light,sound"
+    ),
+    "at places never repeated": table(wandering(GRID, 0.3), "x,y,phi,light,sound"),
+    "beside a blank heading": table([(*row, "") for row in GRID], "x,y,phi,light,sound,heading"),
+    "beside another angle": table(
+        [(*row, row[0]) for row in GRID], "x,y,phi,light,sound,direction"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOST_HEADINGS)
+def test_a_heading_is_never_lost_in_silence(name):
+    assert 'the column "phi" is not used' in refusal(LOST_HEADINGS[name])
+
+
+def test_clocks_and_constants_beside_repeated_readings_are_passed_over():
+    rows = [(x, y, light, sound) for x, y, _, light, sound in GRID]
+    logged = [(i, f"12:00:{i:02}", "lab", *row) for i, row in enumerate(rows)]
+    assert convert(table(logged, "n,time,room,x,y,light,sound")) == convert(table(rows))
+
+
+def test_every_column_can_be_named_with_its_unit(client):
+    text = table(IN_CM, "east,North (cm),x,lux,dB")
+    columns = {"x_cm": "east", "y": "north (cm)", "heading_deg": "x", "light": "lux", "sound": "dB"}
+    assert convert(text, columns=map("=".join, columns.items())) == convert(TEXT)
+    assert client.call("map.convert", map=text, columns=columns)["map"] == convert(TEXT)
+    assert 'no column "psi"' in refusal(TEXT, columns=["heading=psi"])
+    assert 'and not "x_feet"' in refusal(TEXT, columns=["x_feet=x"])
+    assert "named twice" in refusal(TEXT, columns=["x=x", "x_cm=x"])
+
+
+def test_a_run_takes_the_names_of_columns(tmp_path):
+    (tmp_path / "plain.csv").write_text(TEXT)
+    (tmp_path / "phi.csv").write_text(TEXT.replace("heading_deg", "phi"))
+    for name, options in {"plain": [], "phi": ["--column", "heading=phi"]}.items():
+        out = tmp_path / name
+        hebbd("run", "arena", "--seed=1", "--trials=2", f"--map={out}.csv", "--out", out, *options)
+    assert (tmp_path / "phi/trials.csv").read_text() == (tmp_path / "plain/trials.csv").read_text()
+
+
 SQUARE = table([(0, 0, 1, 2), (1, 1, 3, 4)])
 FIELD = {"left": 0, "bottom": 0, "right": 1, "top": 1, "columns": 2, "rows": 2, "headings": 1}
 FAULTS = [

@@ -1,11 +1,18 @@
-// A map in any format. One that is read must come back the same from its own JSON.
+// A map in any format. One that is read must come back the same from its own JSON. What follows the
+// first form feed on a line of its own is given as the picture of a ROS map.
 #include "exercise.h"
 
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   Error error;
-  Map *map = map_read_text((const char *)bytes, size, &error);
+  MapSource source = {.content = {(const char *)bytes, (const char *)bytes + size}};
+  const char *mark = memmem(bytes, size, "\n\f\n", 3);
+  if (mark) {
+    source.picture = (Text){mark + 3, source.content.end};
+    source.content.end = mark;
+  }
+  Map *map = map_read(&source, &error);
   if (!map) {
     return 0;
   }

@@ -1,5 +1,6 @@
 """Sound inputs for each fuzzer to start from, made by the daemon where they depend on its bits."""
 
+import io
 import json
 import re
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from daemon import Daemon, hebbd
+from PIL import Image
 from wire import BEARER, CLOSE, CONTINUATION, PING, UPGRADE, call, encode, frame, head, post
 
 ROOM = {
@@ -27,6 +29,26 @@ RAAHN = (
     '<Entity Type="Point"><X>3</X><Y>3</Y></Entity></Map>'
 )
 NOVELTY = "2\n30 22\n0\n270 100\n5 5 295 5 # a wall\n295 5 295 135\n"
+MICROMOUSE = "o---o---o\n| G     |\no---o   o\n| S     |\no---o---o\n"
+ROS = b"""image: a.pgm
+resolution: 0.05
+origin: [-1, 2, 0.5]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.196
+mode: trinary
+"""
+
+
+def pictures():
+    room = Image.new("L", (12, 9), 254)
+    room.paste(0, (4, 0, 5, 5))
+    for mode, format in [("1", "PPM"), ("L", "PPM"), ("RGB", "PPM"), ("P", "PNG"), ("LA", "PNG")]:
+        stream = io.BytesIO()
+        room.convert(mode).save(stream, format)
+        yield stream.getvalue()
+    yield b"P1 3 2 010 000"
+    yield b"P2 3 2 9 9 0 9 9 9 9"
 
 
 def controllers(client):
@@ -38,7 +60,9 @@ def controllers(client):
 def maps(client):
     readings = client.call("map.convert", map=READINGS)["map"]
     track = client.call("map.get", name="two-detours")["map"]
-    return [ROOM, readings, track, READINGS, READINGS.replace(",", ";"), RAAHN, NOVELTY]
+    tables = [READINGS, READINGS.replace(",", ";"), READINGS.replace("heading", "phi")]
+    ros = [ROS + b"\f\n" + picture for picture in pictures()]
+    return [ROOM, readings, track, *tables, RAAHN, NOVELTY, MICROMOUSE, *pictures(), *ros]
 
 
 def specs(client):

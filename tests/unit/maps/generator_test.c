@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "maps/export.h"
+#include "maps/maps.h"
 #include "maze/geometry.h"
 #include "maze/maze.h"
 #include "suite.h"

@@ -73,6 +73,10 @@ static const char *const samples[] = {
      "Type=\"Wall\"><X>5</X><Y>6</Y><RelX>7.5</RelX><RelY>1E-11</RelY></Entity></Map>"),
     "x,y,heading,light,sound\nm,m,deg,,\n0,0,0,1,2\n0,1,90,\"3\",4\n1,0,180,5,6\n1,1,0,,8\n",
     "x (cm);y (cm);light;sound\n0;0;1,5;2\n10;0;3;4\n0;25;5;6\n30;25;7;8\n",
+    "n,x,y,light,sound\n1,0,0,1,2\n2,0,0,3,4\n3,1,0,5,6\n4,1,1,7,8\n",
+    "o---o---o\n| G     |\no---o   o\n| S     |\no---o---o\n",
+    "P1\n5 3\n00100\n01000\n00010\n",
+    "P2\n3 2\n9\n9 0 9\n9 9 9",
 };
 
 static size_t damage(char *text, size_t length, Random *random) {

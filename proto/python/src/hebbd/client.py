@@ -14,11 +14,12 @@ from .connection import Connection
 from .errors import InvalidParams, NotFound
 from .experiment import Experiment
 from .group import Group
+from .map_files import FilePath, file_params, is_file_name
+from .map_files import Map as Map
 from .results import Results, SavedResults
 from .session import Session
 from .values import Json, given
 
-Map = str | Mapping[str, Any]
 Network = Mapping[str, ArrayLike]
 
 # The methods that end so change nothing, and may be sent again after a break.
@@ -111,6 +112,20 @@ class Client:
         """One controller's part of `info`."""
         return _named(self.world(world)["controllers"], name, "controller")
 
+    def read_map(self, path: FilePath, *, columns: Mapping[str, str | None] | None = None) -> Json:
+        """A map file in any format, as hebbd's JSON, which `map=` takes.
+
+        `columns` gives the titles in a table of readings, such as {"heading_deg": "phi"}.
+        """
+        converted = self.call("map.convert", **file_params(path), **given(columns=columns))
+        return dict(converted["map"])
+
+    def resolve_map(self, map: Map | None) -> Map | None:
+        """Reads the map if it is a path. A name or a map in JSON is returned as it is."""
+        if map is None or isinstance(map, Mapping) or not is_file_name(map):
+            return map
+        return self.read_map(map)
+
     def create(
         self,
         world: str | None = None,
@@ -128,6 +143,7 @@ class Client:
 
         With the controller "client", you send the actions.
         """
+        map = self.resolve_map(map)
         spec = given(world=world, controller=controller, map=map, params=params, seed=seed)
         spec |= given(network=network, recording=recording, name=name, temporary=temporary)
         made = self.call("session.create", **spec)
@@ -147,6 +163,7 @@ class Client:
         temporary: bool = False,
     ) -> Group:
         """`count` sessions that are stepped together. Member i gets `seed` + i."""
+        map = self.resolve_map(map)
         spec = given(controller=controller, map=map, params=params, seed=seed, networks=networks)
         spec |= given(world=world, count=count, name=name, temporary=temporary, encoding="base64")
         return Group(self._connection, self.call("group.create", **spec), temporary)
@@ -162,7 +179,7 @@ class Client:
     ) -> Experiment:
         """Starts a built-in experiment by name, or a spec. A list in `params` is swept."""
         which = {"name" if isinstance(experiment, str) else "spec": experiment}
-        changes = given(trials=trials, seed=seed, params=params, map=map)
+        changes = given(trials=trials, seed=seed, params=params, map=self.resolve_map(map))
         return Experiment(self, self.call("experiment.start", **which, **changes)["experiment"])
 
     def session(self, id: str) -> Session:

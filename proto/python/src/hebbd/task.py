@@ -42,6 +42,7 @@ class Task:
         self.client: Client = connect(url, token)
         # The arena's starts are random already.
         params = ({"random_start": True} if world == "maze" else {}) | dict(params or {})
+        map = self.client.resolve_map(map)
         self.spec = given(world=world, controller="client", map=map, params=params, temporary=True)
         self._camera: Camera | None = None
 

@@ -1,4 +1,8 @@
-#include "maps/formats.h"
+// The maze's maps, to and from hebbd's JSON.
+#include "codec/json_sink.h"
+#include "maps/draft.h"
+#include "maze/generator.h"
+#include "maze/maze.h"
 #include "json/reader.h"
 
 #include <stdlib.h>
@@ -85,7 +89,8 @@ static void read_places(MazeMap *maze, const cJSON *object) {
   }
 }
 
-bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error) {
+static bool read_members(void *data, const cJSON *object, Error *error) {
+  MazeMap *maze = data;
   const cJSON *walls = json_member(object, "walls");
   const cJSON *crumbs = json_member(object, "crumbs");
   const cJSON *autopilot = json_member(object, "autopilot");
@@ -106,3 +111,50 @@ bool maze_read_members(MazeMap *maze, const cJSON *object, Error *error) {
   read_places(maze, object);
   return read_gates(maze, gates, error);
 }
+
+static void write_members(JsonWriter *writer, const void *data) {
+  JsonSink sink = json_sink(writer);
+  maze_map_write_members(&sink.sink, data);
+}
+
+static size_t count_bytes(const void *data) {
+  const MazeMap *maze = data;
+  size_t wall_size = sizeof(Segment) + (maze->wall_lines ? sizeof *maze->wall_lines : 0);
+  return maze->wall_count * wall_size + maze->gate_count * sizeof(Gate) +
+         (maze->crumb_count + maze->waypoint_count) * sizeof(Vector);
+}
+
+static void clear(void *data) {
+  maze_map_clear(data);
+}
+
+Map *map_generate(uint64_t track_seed, Error *error) {
+  MapDraft draft = {0};
+  bool made =
+      draft_start(&draft, &maze_world, error) && maze_generate(track_seed, draft.data, error);
+  return draft_finish(&draft, made, error);
+}
+
+static bool export_track(FILE *stream, const Spec *spec, Error *error) {
+  Map *track = map_generate((uint64_t)settings_find(&spec->settings, "track_seed")->value, error);
+  bool exported = track && map_export(stream, track, spec, error);
+  map_release(track);
+  return exported;
+}
+
+// The autopilot is rehearsed only for a controller that trains behind it.
+static const char *checking_controller(const void *data) {
+  const MazeMap *maze = data;
+  return !maze || maze->waypoint_count > 0 ? "rangefinders" : "client";
+}
+
+const MapType maze_map_type = {
+    .size = sizeof(MazeMap),
+    .own_members = (const char *const[]){"walls", NULL},
+    .read_members = read_members,
+    .write_members = write_members,
+    .bytes = count_bytes,
+    .clear = clear,
+    .export_procedural = export_track,
+    .checking_controller = checking_controller,
+};

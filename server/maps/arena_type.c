@@ -1,4 +1,6 @@
-#include "maps/formats.h"
+// The arena's maps, to and from hebbd's JSON, and its own fields as a table.
+#include "arena/arena.h"
+#include "maps/draft.h"
 #include "json/reader.h"
 
 #include <stdlib.h>
@@ -68,7 +70,8 @@ static bool read_field(ArenaField *field, const cJSON *map, const char *sense, E
   return read_values(field, json_member(object, "values"), sense, error);
 }
 
-bool arena_read_members(ArenaMap *arena, const cJSON *object, Error *error) {
+static bool read_members(void *data, const cJSON *object, Error *error) {
+  ArenaMap *arena = data;
   return read_field(&arena->light, object, "light", error) &&
          read_field(&arena->sound, object, "sound", error);
 }
@@ -86,7 +89,69 @@ static void write_field(JsonWriter *writer, const ArenaField *field) {
   json_close_object(writer);
 }
 
-void arena_write_members(JsonWriter *writer, const ArenaMap *arena) {
+static void write_members(JsonWriter *writer, const void *data) {
+  const ArenaMap *arena = data;
   write_field(json_at(writer, "light"), &arena->light);
   write_field(json_at(writer, "sound"), &arena->sound);
 }
+
+static size_t count_bytes(const void *data) {
+  const ArenaMap *arena = data;
+  return (field_size(&arena->light) + field_size(&arena->sound)) * sizeof(float);
+}
+
+static void clear(void *data) {
+  ArenaMap *arena = data;
+  free(arena->light.values);
+  free(arena->sound.values);
+}
+
+// A square lattice around the start cells. Lengths are millimetres.
+typedef struct {
+  int spacing;
+  int headings; // 0 for the sound, which is the same at all
+} Survey;
+
+enum { SURVEY_CENTER_Y = -750, SURVEY_REACH = 1500 };
+
+// Five digits are more than a sensor gives.
+static void write_place(FILE *stream, const Spec *spec, double x, double y, int headings) {
+  ArenaReading reading;
+  for (int i = 0; i < headings; i++) {
+    Pose pose = stored_pose(x, y, 2 * M_PI * i / headings);
+    arena_readings(spec, &pose, 1, &reading);
+    fprintf(stream, "%g,%g,%g,%.5g,\n", x, y, 360.0 * i / headings, (double)reading.light);
+  }
+  if (headings == 0) {
+    arena_readings(spec, &(Pose){(float)x, (float)y}, 1, &reading);
+    fprintf(stream, "%g,%g,,,%.5g\n", x, y, (double)reading.sound);
+  }
+}
+
+static void write_survey(FILE *stream, const Spec *spec, Survey survey) {
+  for (int y = -SURVEY_REACH; y <= SURVEY_REACH; y += survey.spacing) {
+    for (int x = -SURVEY_REACH; x <= SURVEY_REACH; x += survey.spacing) {
+      write_place(stream, spec, x / 1000.0, (SURVEY_CENTER_Y + y) / 1000.0, survey.headings);
+    }
+  }
+}
+
+// The noiseless light and sound. The sound's ripple needs close places and the light's narrow view
+// many headings, so each has rows of its own.
+static bool export_fields(FILE *stream, const Spec *spec, Error *error) {
+  (void)error;
+  fputs("x,y,heading_deg,light,sound\n", stream);
+  write_survey(stream, spec, (Survey){.spacing = 25, .headings = 72});
+  write_survey(stream, spec, (Survey){.spacing = 5});
+  return true;
+}
+
+const MapType arena_map_type = {
+    .size = sizeof(ArenaMap),
+    .own_members = (const char *const[]){"light", "sound", NULL},
+    .read_members = read_members,
+    .write_members = write_members,
+    .bytes = count_bytes,
+    .clear = clear,
+    .export_procedural = export_fields,
+};

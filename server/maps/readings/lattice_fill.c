@@ -1,7 +1,7 @@
 // Fills a lattice's holes by linear interpolation along its three axes, short gaps first. On a grid
 // that is bilinear interpolation, and no value leaves the range of the readings.
-#include "maps/formats.h"
-#include "maps/resample.h"
+#include "maps/draft.h"
+#include "maps/readings/resample.h"
 
 #include <stdlib.h>
 

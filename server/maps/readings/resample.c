@@ -1,8 +1,9 @@
 // Chooses a lattice for the readings, and averages them into its nearest nodes.
-#include "maps/resample.h"
+#include "maps/readings/resample.h"
 
-#include "maps/formats.h"
+#include "maps/draft.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +21,8 @@ enum {
 
 typedef struct {
   float low[AXES], span[AXES];
-  size_t
-      steps[AXES]; // around a turn there are as many nodes as steps, and across the floor one more
+  // Around a turn there are as many nodes as steps, and across the floor one more.
+  size_t steps[AXES];
 } Lattice;
 
 static size_t node_count(const Lattice *lattice) {
@@ -75,9 +76,11 @@ static size_t find_lines(const Lattice *lattice, const Reading *readings, size_t
     size_t place = 0;
     for (size_t end = found; place < end;) {
       size_t middle = (place + end) / 2;
-      bool below = lines[middle] < share - same;
-      place = below ? middle + 1 : place;
-      end = below ? end : middle;
+      if (lines[middle] < share - same) {
+        place = middle + 1;
+      } else {
+        end = middle;
+      }
     }
     if (place == found || lines[place] > share + same) {
       if (found == GRID_LINES_MAX) {
@@ -145,12 +148,14 @@ static bool fit_scattered(Lattice *lattice, const Reading *readings, size_t coun
   }
   spread_nodes(lattice, nodes);
   size_t apart = count_occupied(lattice, readings, count, occupied);
-  for (Lattice coarser = *lattice; nodes / 2 >= NODES_FREE; *lattice = coarser) {
+  while (nodes / 2 >= NODES_FREE) {
     nodes /= 2;
+    Lattice coarser = *lattice;
     spread_nodes(&coarser, nodes);
     if (20 * count_occupied(&coarser, readings, count, occupied) < 19 * apart) {
       break;
     }
+    *lattice = coarser;
   }
   free(occupied);
   return true;
@@ -164,11 +169,16 @@ static float *average(const Lattice *lattice, const Reading *readings, size_t co
     double sum, count;
   } *later = calloc(nodes, sizeof *later);
   bool has_later = false;
-  float *means = later ? malloc(nodes * sizeof *means) : NULL;
-  for (size_t node = 0; means && node < nodes; node++) {
+  float *means = malloc(nodes * sizeof *means);
+  if (!later || !means) {
+    free(later);
+    free(means);
+    return NULL;
+  }
+  for (size_t node = 0; node < nodes; node++) {
     means[node] = NAN;
   }
-  for (const Reading *reading = readings; means && reading < readings + count; reading++) {
+  for (const Reading *reading = readings; reading < readings + count; reading++) {
     size_t node = nearest_node(lattice, reading);
     if (isnan(means[node])) {
       means[node] = reading->value;
@@ -186,6 +196,7 @@ static float *average(const Lattice *lattice, const Reading *readings, size_t co
 }
 
 bool readings_resample(Reading *readings, size_t count, ArenaField *field, Error *error) {
+  assert(count > 0);
   Lattice lattice = {0};
   float high[2];
   if (!span_readings(&lattice, readings, count, high, error)) {

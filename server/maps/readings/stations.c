@@ -1,7 +1,7 @@
 // A robot that comes back to a station never stands quite where it stood. Left apart, its readings
 // would put their noise into the field as steep slopes, so they are moved onto one line.
-#include "maps/formats.h"
-#include "maps/resample.h"
+#include "maps/draft.h"
+#include "maps/readings/resample.h"
 
 #include <stdlib.h>
 
@@ -24,10 +24,14 @@ typedef struct {
 } Survey;
 
 static void group_add(Group *group, Group more) {
-  *group = group->count == 0
-               ? more
-               : (Group){lesser(group->low, more.low), greater(group->high, more.high),
-                         group->sum + more.sum, group->count + more.count};
+  if (group->count == 0) {
+    *group = more;
+    return;
+  }
+  group->low = lesser(group->low, more.low);
+  group->high = greater(group->high, more.high);
+  group->sum += more.sum;
+  group->count += more.count;
 }
 
 static size_t bin_of(const Survey *survey, const Reading *reading) {
@@ -94,7 +98,8 @@ bool stations_align(Reading *readings, size_t count, int axis, float low, float 
   survey->scale = BINS / span;
   for (const Reading *reading = readings; reading < readings + count; reading++) {
     float at = reading->at[axis];
-    if (reading == readings || at != reading[-1].at[axis]) { // a stay counts once
+    if (reading == readings ||
+        at != reading[-1].at[axis]) { // readings in a row at one place count once
       group_add(&survey->bins[bin_of(survey, reading)], (Group){at, at, (double)at, 1});
     }
   }
