@@ -7,7 +7,8 @@
 
 // In the order of FIXED_ARGUMENTS, CHANGING_ARGUMENTS and read_row.
 #define FIXED_COLUMNS                                                                              \
-  "id, owner, parent, origin_tick, origin_changes, first_tick, world, controller, map, map_name"
+  "id, owner, parent, origin_tick, origin_changes, first_tick, world, controller, map, map_name, " \
+  "source, source_tick"
 #define CHANGING_COLUMNS                                                                           \
   "name, tick, changes, episode, seed, outcome, last_call, last_reward, running, rate, until, "    \
   "action, action_2, action_3, action_4"
@@ -17,7 +18,8 @@
 #define FIXED_ARGUMENTS(row)                                                                       \
   INTEGER((row)->id), INTEGER((row)->owner), INTEGER((row)->parent), INTEGER((row)->origin.tick),  \
       INTEGER((row)->origin.changes), INTEGER((row)->first_tick), TEXT((row)->world),              \
-      TEXT((row)->controller), TEXT((row)->map_digest), TEXT((row)->map_name)
+      TEXT((row)->controller), TEXT((row)->map_digest), TEXT((row)->map_name),                     \
+      INTEGER((row)->source), INTEGER((row)->source_tick)
 #define CHANGING_ARGUMENTS(row)                                                                    \
   TEXT((row)->name), INTEGER((row)->head.at.tick), INTEGER((row)->head.at.changes),                \
       INTEGER((row)->head.episode), INTEGER((row)->head.seed), TEXT((row)->head.outcome),          \
@@ -37,7 +39,8 @@ void session_row_clear(SessionRow *row) {
 bool store_add_session(Store *store, const SessionRow *row, Error *error) {
   return database_run(&store->writer,
                       "INSERT INTO sessions (" FIXED_COLUMNS ", " CHANGING_COLUMNS ")"
-                      " VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, " CHANGING_PLACES ")",
+                      " VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, " CHANGING_PLACES
+                      ")",
                       ARGUMENTS(FIXED_ARGUMENTS(row), CHANGING_ARGUMENTS(row)), error);
 }
 
@@ -57,24 +60,26 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
       .parent = sqlite3_column_int64(statement, 2),
       .origin = {sqlite3_column_int64(statement, 3), sqlite3_column_int64(statement, 4)},
       .first_tick = sqlite3_column_int64(statement, 5),
-      .head.at = {sqlite3_column_int64(statement, 11), sqlite3_column_int64(statement, 12)},
-      .head.episode = sqlite3_column_int64(statement, 13),
-      .head.seed = sqlite3_column_int64(statement, 14),
-      .head.last_call = (uint64_t)sqlite3_column_int64(statement, 16),
-      .head.last_reward = sqlite3_column_double(statement, 17),
-      .pace.running = sqlite3_column_int(statement, 18) != 0,
-      .pace.rate = sqlite3_column_double(statement, 19),
-      .pace.until = sqlite3_column_int64(statement, 20),
+      .source = sqlite3_column_int64(statement, 10),
+      .source_tick = sqlite3_column_int64(statement, 11),
+      .head.at = {sqlite3_column_int64(statement, 13), sqlite3_column_int64(statement, 14)},
+      .head.episode = sqlite3_column_int64(statement, 15),
+      .head.seed = sqlite3_column_int64(statement, 16),
+      .head.last_call = (uint64_t)sqlite3_column_int64(statement, 18),
+      .head.last_reward = sqlite3_column_double(statement, 19),
+      .pace.running = sqlite3_column_int(statement, 20) != 0,
+      .pace.rate = sqlite3_column_double(statement, 21),
+      .pace.until = sqlite3_column_int64(statement, 22),
   };
   for (int i = 0; i < ACTION_MAX; i++) {
-    row->pace.action.values[i] = (float)sqlite3_column_double(statement, 21 + i);
+    row->pace.action.values[i] = (float)sqlite3_column_double(statement, 23 + i);
   }
   column_word(statement, 6, row->world, sizeof row->world);
   column_word(statement, 7, row->controller, sizeof row->controller);
   column_word(statement, 8, row->map_digest, sizeof row->map_digest);
-  column_word(statement, 15, row->head.outcome, sizeof row->head.outcome);
+  column_word(statement, 17, row->head.outcome, sizeof row->head.outcome);
   return column_copy(statement, 9, &row->map_name, error) &&
-         column_copy(statement, 10, &row->name, error);
+         column_copy(statement, 12, &row->name, error);
 }
 
 bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error) {

@@ -28,6 +28,7 @@ typedef struct {
   int64_t parent; // 0, or the session that recorded what came before `origin`
   Moment origin;
   int64_t first_tick;
+  int64_t source, source_tick; // what it was forked from; `source` is 0 if nothing
   char world[16], controller[32], map_digest[65];
   char *map_name, *name; // the row's own; either may be NULL
   JournalHead head;

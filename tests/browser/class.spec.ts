@@ -18,7 +18,12 @@ async function drawIsland(page: Page, press: (x: number, y: number) => Promise<v
   await expect(page.getByText("7 walls")).toBeVisible();
 }
 
-test("a class forks a live robot onto their own maps", async ({ page, daemon, open, person }) => {
+test("a class forks a live robot onto their own maps @chromium", async ({
+  page,
+  daemon,
+  open,
+  person,
+}) => {
   const { users } = await daemon.call("user.import", { list: "Ada\nBen" });
   const [adasLink = "", bensLink = ""] = users.map(({ token }) => `${daemon.url}#token=${token}`);
   const robot = await daemon.create({ params: { features: 5, robot_speed: 4 } }, 5000);

@@ -107,7 +107,31 @@ export async function openedSession(page: Page, before = ""): Promise<string> {
 export const readout = (page: Page, name: string) =>
   page.locator(".readouts div", { has: page.getByText(name, { exact: true }) }).locator(".value");
 
+/** Playwright cannot fetch a download from a stock Firefox, so this reads it as the page makes it. */
+async function offered(page: Page, name: string): Promise<Buffer> {
+  const made = await page.evaluateHandle(() => {
+    const create = URL.createObjectURL;
+    const blob = new Promise<Blob>((resolve) => {
+      URL.createObjectURL = (content) => {
+        URL.createObjectURL = create;
+        resolve(content as Blob);
+        return create(content);
+      };
+    });
+    return { blob };
+  });
+  await button(page, name).click();
+  const address = await made.evaluate(async ({ blob }) => {
+    const reader = new FileReader();
+    reader.readAsDataURL(await blob);
+    await new Promise((resolve) => reader.addEventListener("load", resolve));
+    return String(reader.result);
+  });
+  return Buffer.from(address.slice(address.indexOf(",") + 1), "base64");
+}
+
 export async function downloaded(page: Page, name: string): Promise<Buffer> {
+  if (page.context().browser()?.browserType().name() === "firefox") return offered(page, name);
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
   return readFileSync(await download.path());
 }

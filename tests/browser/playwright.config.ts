@@ -26,7 +26,9 @@ const inFirefox = process.env.BROWSER_UNDER_TEST === "firefox";
 
 export default defineConfig({
   outputDir: "../../test-results",
+  // Those need what BiDi lacks: taps, the debugger, a socket's messages, or a saved file.
   grepInvert: inFirefox ? /@chromium/ : undefined,
+  testIgnore: inFirefox ? ["client.spec.ts", "accessibility.spec.ts"] : [],
   workers: 1,
   reporter: "list",
   // Only to end a hang: nothing here asserts a speed.

@@ -59,7 +59,7 @@ test("every kind of figure is drawn offline, and a heat map shows the summary's 
   );
 });
 
-test("names stay text, in the report and in a figure that is saved", async ({ page }) => {
+test("names stay text, in the report and in a figure that is saved @chromium", async ({ page }) => {
   const name = "</script><img src=x onerror=alert(1)> ロボット";
   await openReport(page, { name, world: "arena", variants: [{ name }], trials: 5, seed: 1 });
   await expect(page.getByRole("heading", { level: 1 })).toContainText(name);

@@ -30,7 +30,7 @@ test("a hidden tab is sent nothing, and comes back to the present with its event
   await eventually(() => page.keyboard.press("p").then(() => shownTick(page))).toBe(30_000);
 });
 
-test("a stalled page holds nothing up, and still learns how the trial ended", async ({
+test("a stalled page holds nothing up, and still learns how the trial ended @chromium", async ({
   page,
   daemon,
   open,
@@ -81,7 +81,7 @@ test("a reload or a restart mid-run shows the same session, with its past", asyn
   await expect(page.getByRole("alert")).toContainText("deleted");
 });
 
-test("200 viewers that ask as the page does cost one encoding a frame", async ({
+test("200 viewers that ask as the page does cost one encoding a frame @chromium", async ({
   page,
   daemon,
   open,
@@ -134,7 +134,7 @@ test("a temporary session can be watched and rewound while it forgets its past",
   await expect(page.locator(".notice")).toHaveCount(0);
 });
 
-test("a large network stays out of the frames, and is still kept up to date", async ({
+test("a large network stays out of the frames, and is still kept up to date @chromium", async ({
   page,
   daemon,
   open,

@@ -28,7 +28,7 @@ async function drawable(world: string, map: object): Promise<MazeMap> {
 const isPoint = (value: unknown, size: number) =>
   Array.isArray(value) && value.length === size && value.every(Number.isFinite);
 
-/** The editor's own JSON, which opens even if the daemon finds fault with it, to be mended. */
+/** The editor's own JSON, which opens even if the daemon cannot read it, to be mended. */
 function drawingIn(text: string): MazeMap | undefined {
   try {
     const map: MazeMap = JSON.parse(text);
@@ -51,7 +51,7 @@ function drawingIn(text: string): MazeMap | undefined {
 
 async function converted(text: string): Promise<{ world: string; map: object }> {
   try {
-    return await promptly(client.call("map.convert", { map: text }));
+    return await promptly(client.call("map.convert", { map: text, check: false }));
   } catch (error) {
     const map = drawingIn(text);
     if (!map) throw error;

@@ -40,6 +40,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
   const [sweep, setSweep] = useState(() => sweepOf(worlds()[0]?.name ?? ""));
   const { name, seed, fields } = useNameAndSeed();
   const [trials, setTrials] = useState("100");
+  const [paired, setPaired] = useState(false);
   const [error, setError] = useState<unknown>();
   const { world, map, controllers } = sweep;
   const change = (changes: Partial<Sweep>) => setSweep({ ...sweep, ...changes });
@@ -64,6 +65,7 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       axes,
       params: keptBy(fixed, sweep.params),
       trials: Number(trials),
+      paired: (paired && controllers.length > 1) || undefined,
     };
     go({
       experiment: (await client.call("experiment.start", { spec, seed })).experiment,
@@ -96,6 +98,11 @@ export function SweepForm({ onClose }: { onClose(): void }) {
             </Check>
           ))}
       </fieldset>
+      {controllers.length > 1 && (
+        <Check checked={paired} onChange={() => setPaired(!paired)}>
+          Use the same seeds, and show the differences
+        </Check>
+      )}
       <Axes swept={swept} others={fixed} axes={sweep.axes} onChange={(axes) => change({ axes })} />
       <div class="fields">
         <TextField
