@@ -76,12 +76,12 @@ static bool check_floor(const Spec *spec, Error *error) {
                   check_survey(&map->sound, "sound", cell, error));
 }
 
-static void model_destroy(Model *model) {
-  agent_clear(&model->agent);
+static void destroy_model(Model *model) {
+  model_clear(model);
   free(model);
 }
 
-static Model *model_create(const Spec *spec, Simd simd, Error *error) {
+static Model *create_model(const Spec *spec, Simd simd, Error *error) {
   const ArenaController *controller = controller_of(spec);
   if (!check_floor(spec, error)) {
     return NULL;
@@ -96,7 +96,7 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
   model->base.bytes = controller->model_size;
   model->controller = controller;
   model->kernel = controller->kernel(simd);
-  arena_params_read(&spec->settings, arena_params, &model->params);
+  model->params = arena_params_of(&spec->settings);
   model->sensor = light_sensor(&model->params);
   model->move_limit = moves_in(model->params.time_limit);
 
@@ -113,7 +113,7 @@ static Model *model_create(const Spec *spec, Simd simd, Error *error) {
     controller->prepare(model);
   }
   if (!model_prepare_agent(&model->base, error)) {
-    model_destroy(&model->base);
+    destroy_model(&model->base);
     return NULL;
   }
   const Agent *agent = &model->base.agent;
@@ -131,7 +131,7 @@ static void sense(const ArenaModel *model, ArenaState *state) {
   const ArenaParams *params = &model->params;
   Lanes lanes = single_lane(model, state);
   robot_face(lanes, 0);
-  robot_stand(lanes, 0, state->x, state->y);
+  robot_measure(lanes);
   state->sound_age = state->moves % held_period(params, params->sound_period);
   state->light_age = state->moves % held_period(params, params->light_period);
   state->imprint_age = state->moves % params->imprint_period;
@@ -265,16 +265,16 @@ static Duration duration(const Spec *spec) {
 const World arena_world = {
     .name = "arena",
     .summary = "An e-puck on an open floor learns to find a source of light and sound.",
-    .params = (const Param *const[]){arena_params, NULL},
+    .params = (const Param *const[]){arena_params, damage_params, NULL},
     .controllers = arena_controllers,
     .readouts = arena_readouts,
-    .events = (const char *const[]){"goal", "timeout", NULL},
+    .events = (const char *const[]){"goal", "timeout", "scheduled", NULL},
     .outcomes = (const char *const[]){"success", "timeout", "diverged", NULL},
     .describe = describe,
     .watching_rate = watching_rate,
     .duration = duration,
-    .model_create = model_create,
-    .model_destroy = model_destroy,
+    .model_create = create_model,
+    .model_destroy = destroy_model,
     .start = start,
     .refresh = refresh,
     .has_time_left = has_time_left,

@@ -56,6 +56,15 @@ KERNEL float field_at(const ArenaField *field, float x, float y, float angle) {
   return clamp(sum, -READING_MAX, READING_MAX);
 }
 
+// Each field is described with its own source at the origin.
+KERNEL Vector from_lamp(const ArenaParams *params, float x, float y) {
+  return (Vector){x - params->lamp_x, y - params->lamp_y};
+}
+
+KERNEL Vector from_speaker(const ArenaParams *params, float x, float y) {
+  return (Vector){x - params->speaker_x, y - params->speaker_y};
+}
+
 KERNEL float distance_to_source(Vector at) {
   return sqrtf(at.x * at.x + at.y * at.y);
 }

@@ -31,7 +31,8 @@ typedef struct {
 
   // Caches.
   int32_t sound_age, light_age, imprint_age; // moves since each was last due
-  float facing_x, facing_y, distance;
+  float facing_x, facing_y;
+  float lamp_distance, speaker_distance, distance; // the last is to the nearer
 } ArenaState;
 
 typedef struct ArenaController ArenaController;

@@ -9,9 +9,11 @@
                                              .high = (most)
 
 const Param arena_params[] = {
-    {INTEGER(start_column, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .source = SOURCE_PAPER,
+    {INTEGER(start_column, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .moves_start = true,
+     .source = SOURCE_PAPER,
      .meaning = "The start cell's column, from the left. Null draws it from the seed."},
-    {INTEGER(start_row, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .source = SOURCE_PAPER,
+    {INTEGER(start_row, PARAM_UNSET, 0, GRID_SIDE - 1), .optional = true, .moves_start = true,
+     .source = SOURCE_PAPER,
      .meaning = "The start cell's row, 0 nearest the source. Null draws it from the seed."},
     {PARAM(ArenaParams, senses, PARAM_CHOICE), .high = SENSES_SOUND,
      .choices = (const char *const[]){"both", "light", "sound", NULL}, .live = true,
@@ -37,8 +39,9 @@ const Param arena_params[] = {
      .meaning = "The time allowed to reach the goal."},
     {REAL(cell_size, 0.25, 0.01, 10), .source = SOURCE_FITTED, .unit = "m",
      .meaning = "The side of a start cell. Fitted to the paper's maps of success."},
-    {REAL(goal_radius, 1, 0.01, 10), .source = SOURCE_PAPER, .unit = "cells",
-     .meaning = "How near the source the robot's centre must come."},
+    {REAL(goal_radius, 1, 0, 10), .live = true, .source = SOURCE_PAPER, .unit = "cells",
+     .meaning =
+         "How near the lamp or the speaker the robot's centre must come. At 0 it drives on."},
     {REAL(floor_edge, FLOOR_EDGE_MAX, 0.1, FLOOR_EDGE_MAX), .source = SOURCE_ASSUMED, .unit = "m",
      .meaning = "How far the robot can go from the source along x or y. By default it never gets "
                 "there: the paper's floor is open."},
@@ -60,6 +63,19 @@ const Param arena_params[] = {
      .source = SOURCE_CHANGED,
      .meaning = "Whether behaviour 0 ends a turn. The paper's literal reading is keep, with which "
                 "a robot that has turned once circles for ever."},
+
+    {REAL(lamp_x, 0, -FLOOR_EDGE_MAX, FLOOR_EDGE_MAX), .live = true, .source = SOURCE_PAPER,
+     .unit = "m",
+     .meaning = "Where the lamp is along x. Its light moves with it, and it is a goal."},
+    {REAL(lamp_y, 0, -FLOOR_EDGE_MAX, FLOOR_EDGE_MAX), .live = true, .source = SOURCE_PAPER,
+     .unit = "m",
+     .meaning = "Where the lamp is along y. Its light moves with it, and it is a goal."},
+    {REAL(speaker_x, 0, -FLOOR_EDGE_MAX, FLOOR_EDGE_MAX), .live = true, .source = SOURCE_PAPER,
+     .unit = "m",
+     .meaning = "Where the speaker is along x. Its sound moves with it, and it is a goal."},
+    {REAL(speaker_y, 0, -FLOOR_EDGE_MAX, FLOOR_EDGE_MAX), .live = true, .source = SOURCE_PAPER,
+     .unit = "m",
+     .meaning = "Where the speaker is along y. Its sound moves with it, and it is a goal."},
 
     {REAL(light_strength, 0.3, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning =
@@ -121,4 +137,13 @@ void arena_params_read(const Settings *settings, const Param *table, void *desti
       *value = fabsf(*value) < 1e-7f ? 0 : *value;
     }
   }
+}
+
+ArenaParams arena_params_of(const Settings *settings) {
+  ArenaParams params = {.damage = damage_read(settings)};
+  arena_params_read(settings, arena_params, &params);
+  params.damages_steering = damage_changes_steering(&params.damage);
+  params.moves_sources =
+      params.lamp_x != 0 || params.lamp_y != 0 || params.speaker_x != 0 || params.speaker_y != 0;
+  return params;
 }

@@ -1,7 +1,7 @@
 // The parameters of the world, which every controller shares.
 #pragma once
 
-#include "base/params.h"
+#include "base/damage.h"
 
 enum {
   GRID_SIDE = 7,
@@ -23,6 +23,7 @@ typedef struct {
   float robot_speed, robot_radius, axle_length, inner_wheel, yaw_noise;
   FirstBehaviour behaviour_0;
 
+  float lamp_x, lamp_y, speaker_x, speaker_y;
   float light_strength, light_ambient, light_saturation, light_half_angle, light_axis;
   float sound_strength, sound_reach, ripple_depth, ripple_length, ripple_phase_x, ripple_phase_y;
   float motor_noise, motor_jitter;
@@ -35,9 +36,16 @@ typedef struct {
 
   bool teacher;
   float teacher_alone;
+
+  // Not in the table.
+  Damage damage;
+  bool damages_steering, moves_sources;
 } ArenaParams;
 
 extern const Param arena_params[];
+
+// The table, the damage, and what follows from them.
+ArenaParams arena_params_of(const Settings *settings);
 
 // settings_read, with reals too small to matter read as zero, so that no product is subnormal.
 void arena_params_read(const Settings *settings, const Param *table, void *destination);

@@ -79,6 +79,29 @@ static void write_distance(Sink *sink, const Model *model, const State *state) {
   sink_real(sink, robot(state)->distance);
 }
 
+static void write_lamp_distance(Sink *sink, const Model *model, const State *state) {
+  (void)model;
+  sink_real(sink, robot(state)->lamp_distance);
+}
+
+static void write_speaker_distance(Sink *sink, const Model *model, const State *state) {
+  (void)model;
+  sink_real(sink, robot(state)->speaker_distance);
+}
+
+static bool has_reached(const Model *model, const State *state, float distance) {
+  const ArenaParams *params = &((const ArenaModel *)model)->params;
+  return state->status == EPISODE_TERMINATED && distance <= params->goal_radius * params->cell_size;
+}
+
+static void write_reached_lamp(Sink *sink, const Model *model, const State *state) {
+  sink_boolean(sink, has_reached(model, state, robot(state)->lamp_distance));
+}
+
+static void write_reached_speaker(Sink *sink, const Model *model, const State *state) {
+  sink_boolean(sink, has_reached(model, state, robot(state)->speaker_distance));
+}
+
 static void write_start_column(Sink *sink, const Model *model, const State *state) {
   (void)model;
   sink_integer(sink, robot(state)->start_column);
@@ -116,7 +139,12 @@ const Readout arena_readouts[] = {
      "The same in a word: continue, invert, left or reverse_right."},
     {"outcome", write_outcome, 0, "success, timeout or diverged; null until the episode ends."},
     {"time", write_time, 0, "Simulated seconds since the episode began."},
-    {"distance", write_distance, 0, "Metres from the robot's centre to the source."},
+    {"distance", write_distance, 0,
+     "Metres from the robot's centre to the source: the nearer of the lamp and the speaker."},
+    {"lamp_distance", write_lamp_distance, 0, "Metres to the lamp."},
+    {"speaker_distance", write_speaker_distance, 0, "Metres to the speaker."},
+    {"reached_lamp", write_reached_lamp, 0, "Whether the episode has ended at the lamp."},
+    {"reached_speaker", write_reached_speaker, 0, "Whether the episode has ended at the speaker."},
     {"start_column", write_start_column, READOUT_MEASURE, "The column that the robot started in."},
     {"start_row", write_start_row, READOUT_MEASURE, "The row that the robot started in."},
     {"time_to_goal", write_time_to_goal, READOUT_MEASURE,
@@ -124,7 +152,8 @@ const Readout arena_readouts[] = {
     {"taught_weights", write_taught_weights, READOUT_ON_REQUEST,
      "The wiring that the teacher teaches: a row of four outputs for each input."},
     {"scene", arena_write_scene, READOUT_ON_REQUEST,
-     "What to draw, in metres and radians: source, goal_radius, grid, robot_radius, field_of_view, "
+     "What to draw, in metres and radians: source, lamp, speaker, goal_radius, grid, robot_radius, "
+     "field_of_view, "
      "view_axis, tick_seconds, and fields, whose light and sound are lists of rows from the bottom "
      "up, read with the sensor aimed at the source."},
     {0},

@@ -32,10 +32,34 @@ KERNEL void robot_face(Lanes lanes, size_t lane) {
   ROBOT(facing_y) = facing.y;
 }
 
-KERNEL void robot_stand(Lanes lanes, size_t lane, float x, float y) {
-  ROBOT(x) = x;
-  ROBOT(y) = y;
-  ROBOT(distance) = distance_to_source((Vector){x, y});
+// Works out the distances from where each robot stands.
+KERNEL void robot_measure(Lanes lanes) {
+  const ArenaParams *params = lanes.params;
+  if (!params->moves_sources) {
+    EACH_LANE {
+      float distance = distance_to_source((Vector){ROBOT(x), ROBOT(y)});
+      ROBOT(lamp_distance) = ROBOT(speaker_distance) = ROBOT(distance) = distance;
+    }
+    return;
+  }
+  EACH_LANE {
+    ROBOT(lamp_distance) = distance_to_source(from_lamp(params, ROBOT(x), ROBOT(y)));
+    ROBOT(speaker_distance) = distance_to_source(from_speaker(params, ROBOT(x), ROBOT(y)));
+    ROBOT(distance) = lesser(ROBOT(lamp_distance), ROBOT(speaker_distance));
+  }
+}
+
+// From -1 to 1, where 1 is a whole turn anticlockwise.
+KERNEL void robot_find_steering(Lanes lanes, float *steering) {
+  EACH_LANE {
+    steering[lane] = (float)ROBOT(turn);
+  }
+  if (lanes.params->damages_steering) {
+    Damage damage = lanes.params->damage;
+    EACH_LANE {
+      steering[lane] = clamp(damage_steering(&damage, steering[lane], ROBOT(motor_draw)), -1, 1);
+    }
+  }
 }
 
 // Several short loops run faster than one long one, whose chain would stall the processor.
@@ -50,9 +74,11 @@ KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
     robot_steer(lanes, lane, chosen[lane], straightens);
     robot_draw(lanes, lane);
   }
+  float steering[LANES_MAX];
+  robot_find_steering(lanes, steering);
   EACH_LANE {
     float slip = params->yaw_noise * (2 * first_unit(ROBOT(motor_draw)) - 1);
-    float yaw = swing * ((float)ROBOT(turn) * (1 - params->inner_wheel) + slip);
+    float yaw = swing * (steering[lane] * (1 - params->inner_wheel) + slip);
     ROBOT(heading) = wrap_angle(ROBOT(heading) + yaw);
   }
   EACH_LANE {
@@ -60,10 +86,11 @@ KERNEL void robot_move(Lanes lanes, const int32_t *chosen) {
   }
   EACH_LANE {
     float step = (float)ROBOT(travel) * (ROBOT(turn) == 0 ? stride : turning_stride);
-    robot_stand(lanes, lane, clamp(ROBOT(x) + step * ROBOT(facing_x), -edge, edge),
-                clamp(ROBOT(y) + step * ROBOT(facing_y), -edge, edge));
+    ROBOT(x) = clamp(ROBOT(x) + step * ROBOT(facing_x), -edge, edge);
+    ROBOT(y) = clamp(ROBOT(y) + step * ROBOT(facing_y), -edge, edge);
     ROBOT(moves)++;
   }
+  robot_measure(lanes);
 }
 
 // An EpisodeStatus, after a move.

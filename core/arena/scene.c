@@ -10,7 +10,7 @@ typedef struct {
   float left, bottom, side;
 } Lattice;
 
-// Each sample is taken with the light sensor aimed at the source.
+// Each sample is taken with the light sensor aimed at the lamp.
 static void write_samples(Sink *sink, const ArenaModel *model, Lattice lattice, bool light) {
   float axis = model->params.light_axis * RADIANS_PER_DEGREE;
   sink_open_list(sink);
@@ -19,7 +19,8 @@ static void write_samples(Sink *sink, const ArenaModel *model, Lattice lattice, 
     for (size_t column = 0; column < SAMPLES; column++) {
       float x = lattice.left + lattice.side * (float)column / (SAMPLES - 1);
       float y = lattice.bottom + lattice.side * (float)row / (SAMPLES - 1);
-      poses[column] = (Pose){x, y, angle_of((Vector){-x, -y}) - axis};
+      Vector lit = from_lamp(&model->params, x, y);
+      poses[column] = (Pose){x, y, angle_of((Vector){-lit.x, -lit.y}) - axis};
     }
     ArenaReading readings[SAMPLES];
     arena_readings(&model->base.spec, poses, SAMPLES, readings);
@@ -58,15 +59,21 @@ static void write_grid(Sink *sink, float cell) {
   sink_close_object(sink);
 }
 
+static void write_point(Sink *sink, float x, float y) {
+  sink_open_object(sink);
+  sink_real(sink_at(sink, "x"), x);
+  sink_real(sink_at(sink, "y"), y);
+  sink_close_object(sink);
+}
+
 void arena_write_scene(Sink *sink, const Model *model, const State *state) {
   (void)state;
   const ArenaModel *arena = (const ArenaModel *)model;
   const ArenaParams *params = &arena->params;
   sink_open_object(sink);
-  sink_open_object(sink_at(sink, "source"));
-  sink_real(sink_at(sink, "x"), 0);
-  sink_real(sink_at(sink, "y"), 0);
-  sink_close_object(sink);
+  write_point(sink_at(sink, "source"), 0, 0);
+  write_point(sink_at(sink, "lamp"), params->lamp_x, params->lamp_y);
+  write_point(sink_at(sink, "speaker"), params->speaker_x, params->speaker_y);
   sink_real(sink_at(sink, "goal_radius"), params->goal_radius * params->cell_size);
   write_grid(sink_at(sink, "grid"), params->cell_size);
   sink_real(sink_at(sink, "robot_radius"), params->robot_radius);

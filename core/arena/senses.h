@@ -37,21 +37,24 @@ KERNEL void senses_meet_fields(Lanes lanes, float *light, float *sound) {
   if (map) {
     const ArenaMap own = *map; // the stores below could otherwise alias it
     EACH_LANE {
-      light[lane] = field_at(&own.light, ROBOT(x), ROBOT(y), ROBOT(heading));
+      Vector at = from_lamp(lanes.params, ROBOT(x), ROBOT(y));
+      light[lane] = field_at(&own.light, at.x, at.y, ROBOT(heading));
     }
     EACH_LANE {
-      float reading = field_at(&own.sound, ROBOT(x), ROBOT(y), ROBOT(heading));
+      Vector at = from_speaker(lanes.params, ROBOT(x), ROBOT(y));
+      float reading = field_at(&own.sound, at.x, at.y, ROBOT(heading));
       sound[lane] = reading * fabsf(reading);
     }
     return;
   }
   LightSensor sensor = lanes.model->sensor;
   EACH_LANE {
-    light[lane] = light_at(lanes.params, sensor, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance),
-                           (Vector){ROBOT(facing_x), ROBOT(facing_y)});
+    light[lane] = light_at(lanes.params, sensor, from_lamp(lanes.params, ROBOT(x), ROBOT(y)),
+                           ROBOT(lamp_distance), (Vector){ROBOT(facing_x), ROBOT(facing_y)});
   }
   EACH_LANE {
-    sound[lane] = sound_power_at(lanes.params, (Vector){ROBOT(x), ROBOT(y)}, ROBOT(distance));
+    sound[lane] = sound_power_at(lanes.params, from_speaker(lanes.params, ROBOT(x), ROBOT(y)),
+                                 ROBOT(speaker_distance));
   }
 }
 
@@ -70,6 +73,15 @@ KERNEL void senses_read(Lanes lanes) {
     RECALL(sound_memory, 0)[lane] = heard + params->sound_noise * first_unit(ROBOT(sensor_draw));
     RECALL(light_memory, 0)
     [lane] = light[lane] + params->light_noise * second_unit(ROBOT(sensor_draw));
+  }
+  float deviation = params->damage.sensor_noise;
+  if (deviation > 0) {
+    float *sounds = RECALL(sound_memory, 0);
+    float *lights = RECALL(light_memory, 0);
+    EACH_LANE {
+      sounds[lane] += deviation * noise_draw(ROBOT(sensor_draw), NOISE_OF_READINGS);
+      lights[lane] += deviation * noise_draw(ROBOT(sensor_draw), NOISE_OF_READINGS + 1);
+    }
   }
 }
 

@@ -138,13 +138,6 @@ typedef struct {
   const char *meaning;
 } Readout;
 
-// Another default for a parameter. A list of them ends with a row of zeros.
-typedef struct {
-  const char *name;
-  double value;
-  const char *word; // for a choice, in place of `value`
-} ParamDefault;
-
 struct Controller {
   const char *name;
   const char *summary;

@@ -1,18 +1,74 @@
 #include "base/engine.h"
 
+#include "base/stages.h"
+
 #include <assert.h>
+
+enum { ROLLOUTS_AT_ONCE = 1024 };
+
+// The stage that most of the rollouts are in, so that lanes stay full; in a tie, the earliest's.
+static size_t busiest_stage(const Stages *stages, Rollout *const *rollouts, size_t count) {
+  size_t waiting[SCHEDULE_ENTRIES_MAX + 1] = {0};
+  size_t busiest = stage_at(stages, rollouts[0]->state->episode_tick);
+  for (size_t i = 0; i < count; i++) {
+    if (rollout_is_due(rollouts[i])) {
+      waiting[stage_at(stages, rollouts[i]->state->episode_tick)]++;
+    }
+  }
+  for (size_t stage = 0; stage < stages->count; stage++) {
+    if (waiting[stage] > waiting[busiest]) {
+      busiest = stage;
+    }
+  }
+  return busiest;
+}
+
+static void advance_in_stage(const Model *model, Rollout *const *rollouts, size_t count,
+                             double nanoseconds, void *scratch) {
+  const World *world = model->spec.world;
+  const Stages *stages = model->stages;
+  count = count < model->best_together ? count : model->best_together;
+  assert(count <= ROLLOUTS_AT_ONCE);
+  size_t stage = busiest_stage(stages, rollouts, count);
+  int64_t end = stage_end(stages, stage);
+
+  Rollout *chosen[ROLLOUTS_AT_ONCE];
+  int64_t untils[ROLLOUTS_AT_ONCE];
+  size_t taken = 0;
+  for (size_t i = 0; i < count; i++) {
+    Rollout *rollout = rollouts[i];
+    if (rollout_is_due(rollout) && stage_at(stages, rollout->state->episode_tick) == stage) {
+      untils[taken] = rollout->until;
+      chosen[taken++] = rollout;
+      rollout->until = rollout->until < end ? rollout->until : end;
+    }
+  }
+  if (taken == 0) {
+    __builtin_unreachable(); // the busiest stage has at least the first rollout
+  }
+  world->advance_all(stages->items[stage].model, chosen, taken, nanoseconds, scratch);
+  for (size_t i = 0; i < taken; i++) {
+    chosen[i]->until = untils[i];
+    if (chosen[i]->state->episode_tick == end) {
+      chosen[i]->events |= stages_arrive(stages, chosen[i]->state);
+    }
+  }
+}
 
 void engine_advance(const Model *model, Rollout *const *rollouts, size_t count, double nanoseconds,
                     void *scratch) {
   assert(rollout_is_due(rollouts[0]));
-  if (count > 1 && model->spec.world->advance_all) {
-    model->spec.world->advance_all(model, rollouts, count, nanoseconds, scratch);
-  } else {
+  if (count == 1 || !model->spec.world->advance_all) {
     engine_advance_one(model, rollouts[0], nanoseconds, scratch);
+  } else if (model->stages) {
+    advance_in_stage(model, rollouts, count, nanoseconds, scratch);
+  } else {
+    model->spec.world->advance_all(model, rollouts, count, nanoseconds, scratch);
   }
 }
 
-double engine_advance_one(const Model *model, Rollout *rollout, double nanoseconds, void *scratch) {
+double engine_advance_alone(const Model *model, Rollout *rollout, double nanoseconds,
+                            void *scratch) {
   assert(rollout_is_due(rollout));
   const World *world = model->spec.world;
   int64_t ticks = rollout_ticks_left(rollout) < INT32_MAX ? rollout_ticks_left(rollout) : INT32_MAX;
@@ -29,12 +85,43 @@ double engine_advance_one(const Model *model, Rollout *rollout, double nanosecon
   return progress.ticks == ticks ? cost : cost * (double)progress.ticks / (double)ticks;
 }
 
+double engine_advance_one(const Model *model, Rollout *rollout, double nanoseconds, void *scratch) {
+  const Stages *stages = model->stages;
+  if (!stages) {
+    return engine_advance_alone(model, rollout, nanoseconds, scratch);
+  }
+  size_t stage = stage_at(stages, rollout->state->episode_tick);
+  int64_t end = stage_end(stages, stage);
+  int64_t until = rollout->until;
+  rollout->until = until < end ? until : end;
+  double cost = engine_advance_alone(stages->items[stage].model, rollout, nanoseconds, scratch);
+  rollout->until = until;
+  if (rollout->state->episode_tick == end) {
+    rollout->events |= stages_arrive(stages, rollout->state);
+  }
+  return cost;
+}
+
+double engine_cost(const Model *model, const State *state, int64_t ticks) {
+  const World *world = model->spec.world;
+  const Stages *stages = model->stages;
+  if (!stages) {
+    return world->cost(model, state, ticks);
+  }
+  // As if the dearest stage that is reached held throughout.
+  double most = 0;
+  for (size_t stage = stage_at(stages, state->episode_tick);
+       stage < stages->count && stages->items[stage].from - state->episode_tick < ticks; stage++) {
+    most = fmax(most, world->cost(stages->items[stage].model, state, ticks));
+  }
+  return most;
+}
+
 void engine_finish(const Model *model, State *const *states, size_t count, void *scratch) {
-  enum { AT_ONCE = 1024 };
-  Rollout rollouts[AT_ONCE];
-  Rollout *queue[AT_ONCE];
-  for (size_t done = 0; done < count; done += AT_ONCE) {
-    size_t taken = count - done < AT_ONCE ? count - done : AT_ONCE;
+  Rollout rollouts[ROLLOUTS_AT_ONCE];
+  Rollout *queue[ROLLOUTS_AT_ONCE];
+  for (size_t done = 0; done < count; done += ROLLOUTS_AT_ONCE) {
+    size_t taken = count - done < ROLLOUTS_AT_ONCE ? count - done : ROLLOUTS_AT_ONCE;
     for (size_t i = 0; i < taken; i++) {
       rollouts[i] = rollout_to_end(states[done + i]);
       queue[i] = &rollouts[i];

@@ -40,6 +40,11 @@ void engine_advance(const Model *model, Rollout *const *rollouts, size_t count, 
 // Moves one rollout that is due by a tick at least, and stops at any event. Returns about how many
 // nanoseconds those ticks cost.
 double engine_advance_one(const Model *model, Rollout *rollout, double nanoseconds, void *scratch);
+// The same for a world's `advance_all`, which is given one stage of any schedule.
+double engine_advance_alone(const Model *model, Rollout *rollout, double nanoseconds,
+                            void *scratch);
+// The world's `cost`, for a model that may have a schedule.
+double engine_cost(const Model *model, const State *state, int64_t ticks);
 // Runs each episode to its end.
 void engine_finish(const Model *model, State *const *states, size_t count, void *scratch);
 

@@ -1,5 +1,7 @@
 #include "base/params.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@ void settings_add(Settings *settings, ParamTables tables) {
       }
       double value =
           param->type == PARAM_REAL ? (double)(float)param->default_value : param->default_value;
-      settings->items[settings->count++] = (Setting){param, value};
+      settings->items[settings->count++] = (Setting){param, value, .standard = value};
     }
   }
 }
@@ -23,6 +25,54 @@ Setting *settings_find(const Settings *settings, const char *name) {
     }
   }
   return NULL;
+}
+
+double param_value_of(const Param *param, const ParamDefault *given) {
+  if (given->word && param->type == PARAM_CHOICE) {
+    for (size_t i = 0; param->choices[i]; i++) {
+      if (strcmp(param->choices[i], given->word) == 0) {
+        return (double)i;
+      }
+    }
+  }
+  if (given->word) {
+    return (double)NAN;
+  }
+  return param->type == PARAM_REAL ? (double)(float)given->value : given->value;
+}
+
+static void apply_preset(Settings *settings, const ParamDefault *preset, bool is_leaving) {
+  for (const ParamDefault *item = preset; item->name; item++) {
+    Setting *setting = settings_find(settings, item->name);
+    if (!setting->is_given) {
+      setting->value = is_leaving ? setting->standard : param_value_of(setting->param, item);
+      assert(!isnan(setting->value));
+    }
+  }
+}
+
+void settings_choose(Settings *settings, Setting *setting, double value) {
+  const ParamDefault *const *presets = setting->param->presets;
+  if (presets && value != setting->value) {
+    apply_preset(settings, presets[(size_t)setting->value], true);
+    apply_preset(settings, presets[(size_t)value], false);
+  }
+  setting->value = value;
+  setting->is_given = true;
+}
+
+void settings_forget_given(Settings *settings) {
+  for (size_t i = 0; i < settings->count; i++) {
+    settings->items[i].is_given = false;
+  }
+}
+
+void settings_use_former(Settings *settings) {
+  for (size_t i = 0; i < settings->count; i++) {
+    if (settings->items[i].param->has_former) {
+      settings->items[i].value = settings->items[i].param->former;
+    }
+  }
 }
 
 void settings_read(const Settings *settings, const Param *table, void *destination) {

@@ -21,6 +21,13 @@ typedef enum {
   SOURCE_CHANGED, // departs from the paper's words, whose literal reading stays runnable
 } ParamSource;
 
+// Another default for a parameter. A list of them ends with a row of zeros.
+typedef struct {
+  const char *name;
+  double value;
+  const char *word; // for a choice, in place of `value`
+} ParamDefault;
+
 // `meaning` says what a fitted value was fitted to, and which value is a changed one's literal
 // reading.
 typedef struct {
@@ -34,6 +41,14 @@ typedef struct {
   ParamSource source;
   const char *unit; // NULL for a pure number
   const char *meaning;
+
+  // For a choice that sets other parameters too: what each of its words gives them.
+  const ParamDefault *const *presets;
+  bool moves_start; // a fork that changes it puts the robot at the start
+  bool is_damage;   // no controller is told of it
+  // What was stored before this parameter existed runs with `former`, in place of the default.
+  bool has_former;
+  double former;
 } Param;
 
 enum { PARAM_UNSET = -1 };
@@ -45,7 +60,7 @@ enum { PARAM_UNSET = -1 };
 // A table is an array of Param that ends with a row of zeros. A list of tables ends with NULL.
 typedef const Param *const *ParamTables;
 
-enum { SETTINGS_MAX = 96 };
+enum { SETTINGS_MAX = 128 };
 
 // A value for every parameter of a world and controller. A real is held as the float it will be
 // read as, a boolean as 0 or 1, and a choice as its index.
@@ -54,6 +69,8 @@ typedef struct {
   struct Setting {
     const Param *param;
     double value;
+    double standard; // what it goes back to when the preset that set it is left
+    bool is_given;   // since the last settings_forget_given, so a preset leaves it alone
   } items[SETTINGS_MAX];
 } Settings;
 
@@ -62,6 +79,15 @@ typedef struct Setting Setting;
 // Appends the tables' parameters at their defaults. `tables` may be NULL.
 void settings_add(Settings *settings, ParamTables tables);
 Setting *settings_find(const Settings *settings, const char *name);
+// Gives a setting its value, and applies any preset that this chooses. What is given beside a
+// preset wins over it, whichever comes first.
+void settings_choose(Settings *settings, Setting *setting, double value);
+// Lets the next preset replace what has been given so far.
+void settings_forget_given(Settings *settings);
+// Comes before the reading of stored parameters, which may be older than some in the tables.
+void settings_use_former(Settings *settings);
+// The value that a default gives a parameter, or NaN if it is not of that parameter's kind.
+double param_value_of(const Param *param, const ParamDefault *given);
 // Fills the struct that `table` describes. The table must have been added.
 void settings_read(const Settings *settings, const Param *table, void *destination);
 

@@ -1,33 +1,21 @@
 #include "base/world.h"
 
 #include "base/random.h"
+#include "base/stages.h"
 
 #include <assert.h>
 #include <string.h>
-
-// The value that a default gives a parameter, or NaN if it is not of that parameter's kind.
-static double value_of(const ParamDefault *given, const Param *param) {
-  if (given->word && param->type == PARAM_CHOICE) {
-    for (size_t i = 0; param->choices[i]; i++) {
-      if (strcmp(param->choices[i], given->word) == 0) {
-        return (double)i;
-      }
-    }
-  }
-  if (given->word) {
-    return (double)NAN;
-  }
-  return param->type == PARAM_REAL ? (double)(float)given->value : given->value;
-}
 
 static void apply_defaults(Settings *settings, const ParamDefault *defaults) {
   for (const ParamDefault *given = defaults; given && given->name; given++) {
     Setting *setting = settings_find(settings, given->name);
     if (setting) {
-      setting->value = value_of(given, setting->param);
-      assert(!isnan(setting->value));
+      setting->standard = param_value_of(setting->param, given);
+      assert(!isnan(setting->standard));
+      settings_choose(settings, setting, setting->standard);
     }
   }
+  settings_forget_given(settings);
 }
 
 void spec_start(Spec *spec, const World *world, const Controller *controller, const void *map) {
@@ -41,7 +29,7 @@ void spec_start(Spec *spec, const World *world, const Controller *controller, co
 }
 
 static bool check_default(const ParamDefault *given, const Param *param, Error *error) {
-  double value = value_of(given, param);
+  double value = param_value_of(param, given);
   bool is_whole = value == floor(value);
   bool fits = value >= (double)(float)param->low && value <= (double)(float)param->high;
   if (param->type == PARAM_CHOICE) {
@@ -95,6 +83,7 @@ Interface spec_interface(const Spec *spec) {
 
 bool model_prepare_agent(Model *model, Error *error) {
   const Spec *spec = &model->spec;
+  assert(!spec->schedule); // which would be ignored: the caller should have used model_create
   model->agent =
       (Agent){spec->controller, &spec->settings, spec_interface(spec), model->simd, &model->layout};
   if (!agent_prepare(&model->agent, error)) {
@@ -102,6 +91,26 @@ bool model_prepare_agent(Model *model, Error *error) {
   }
   model->bytes += model->agent.bytes;
   return true;
+}
+
+Model *model_create(const Spec *spec, Simd simd, Error *error) {
+  if (spec->schedule) {
+    return stages_create(spec, simd, error);
+  }
+  return spec->world->model_create(spec, simd, error);
+}
+
+void model_clear(Model *model) {
+  stages_clear(model);
+  agent_clear(&model->agent);
+}
+
+bool model_allows_start(const Model *model, const Spec *spec, Error *error) {
+  if (spec->is_under_way || !model->has_start_fault) {
+    return true;
+  }
+  *error = model->start_fault;
+  return false;
 }
 
 void episode_start(const Model *model, State *state, uint64_t seed, const State *weights_from) {
@@ -125,20 +134,37 @@ void episode_start_given(const Model *model, State *state, uint64_t seed,
   memset(state, 0, layout->size);
   state->seed = (int64_t)seed;
   model->spec.world->start(model, state, given);
-  if (!given || model->spec.controller->takes_given) {
-    return;
-  }
-  for (size_t i = 0; i < layout->count; i++) {
-    if (given->is_given[i]) {
-      field_copy(&layout->fields[i], state, &layout->fields[i], given->values);
+  if (given && !model->spec.controller->takes_given) {
+    for (size_t i = 0; i < layout->count; i++) {
+      if (given->is_given[i]) {
+        field_copy(&layout->fields[i], state, &layout->fields[i], given->values);
+      }
     }
+    Error impossible; // the robot is where the world has just put it, and the values are in range
+    model->spec.world->refresh(model, state, &impossible);
   }
-  Error impossible; // the robot is where the world has just put it, and the values are in range
-  model->spec.world->refresh(model, state, &impossible);
+  if (model->stages) {
+    stages_arrive(model->stages, state);
+  }
+}
+
+static float given_or(float given, float otherwise) {
+  return isnan(given) ? otherwise : given;
+}
+
+bool episode_place(const Model *model, State *state, Pose given, Error *error) {
+  Pose now = model->spec.world->pose(state);
+  Pose pose = {given_or(given.x, now.x), given_or(given.y, now.y),
+               given_or(given.heading, now.heading)};
+  return model->spec.world->place(model, state, pose, error);
 }
 
 uint64_t episode_next_seed(const State *state) {
   return seed_derive((uint64_t)state->seed, "next episode");
+}
+
+void readout_write(const Readout *readout, Sink *sink, const Model *model, const State *state) {
+  readout->write(sink, model_now(model, state), state);
 }
 
 const Readout *readout_at(const Spec *spec, size_t index) {

@@ -5,11 +5,13 @@
 #include "base/controller.h"
 #include "base/error.h"
 #include "base/maths.h"
+#include "base/schedule.h"
 
 // Stored history is replayed, so a released simulation's bits never change under one version.
 enum { SIMULATION_VERSION = 1 };
 
 typedef struct World World;
+typedef struct Stages Stages;   // see stages.h
 typedef struct Rollout Rollout; // see engine.h
 
 typedef struct {
@@ -20,6 +22,11 @@ typedef struct {
   // The text that the controller was compiled from, which only the layers above look into. It
   // outlives the model, and is NULL for a built-in controller.
   struct SharedRule *rule;
+  const Schedule *schedule; // NULL for none; a model keeps a copy of its own
+  // For an episode that has begun, or was stored. Its model is made even if it has a start_fault.
+  bool is_under_way;
+  // NULL, or a model of the same map that outlives this one, from which a world may borrow.
+  const Model *sibling;
 } Spec;
 
 // The first member of each world's own model type.
@@ -33,6 +40,12 @@ struct Model {
   // How many episodes the engine needs at once to run at its full speed, and how many times less
   // than `cost` each then takes, roughly.
   size_t best_together, speedup_together;
+  Stages *stages; // NULL without a schedule
+
+  int64_t training_ticks; // that begin an episode
+  // Why a new episode could not run as the spec says, though one that is under way may go on.
+  bool has_start_fault;
+  Error start_fault;
 };
 
 typedef struct {
@@ -66,6 +79,9 @@ struct World {
   float (*watching_rate)(const Spec *spec);
   Duration (*duration)(const Spec *spec);
 
+  // The functions below know nothing of schedules. Make a model with model_create, and give them
+  // what model_now returns. Only `model_destroy` takes the model itself.
+
   // Each setting is within its own range; this checks them against each other and the map.
   Model *(*model_create)(const Spec *spec, Simd simd, Error *error);
   void (*model_destroy)(Model *model);
@@ -77,6 +93,14 @@ struct World {
   // state that the model itself reached. Refuses a state that is unsafe to run, though each of its
   // fields is in range.
   bool (*refresh)(const Model *model, State *state, Error *error);
+  // These three may be NULL. `refresh` follows the first two.
+  // Makes parameters that have just changed take effect in the episode, or refuses them.
+  bool (*adapt)(const Model *model, State *state, Error *error);
+  // Puts the robot at its start, with all that it has learned, and lets an ended episode go on.
+  // Without it, the episode begins again with the robot's network.
+  void (*restart)(const Model *model, State *state);
+  // Changes those settings, brought from another map, that ask for what this map lacks.
+  void (*suit_map)(Spec *spec);
   // Whether the episode is short of this model's time limit.
   bool (*has_time_left)(const Model *model, const State *state);
   Pose (*pose)(const State *state);
@@ -102,17 +126,29 @@ void spec_start(Spec *spec, const World *world, const Controller *controller, co
 bool controller_check(const World *world, const Controller *controller, Error *error);
 Interface spec_interface(const Spec *spec);
 
+// The world's `model_create`, for a spec that may have a schedule.
+Model *model_create(const Spec *spec, Simd simd, Error *error);
+// The model whose parameters hold at the state's tick: `model` itself, unless it has a schedule.
+const Model *model_now(const Model *model, const State *state);
+// Fails with the model's start_fault, unless `spec` is under way.
+bool model_allows_start(const Model *model, const Spec *spec, Error *error);
+
 // For a world's `model_create`, once the world's own fields are in the layout.
 bool model_prepare_agent(Model *model, Error *error);
+// For a world's `model_destroy`.
+void model_clear(Model *model);
 
 // Begins an episode. `weights_from` is NULL, or another state of this model whose network is kept.
 void episode_start(const Model *model, State *state, uint64_t seed, const State *weights_from);
 // The same with only some learned fields given.
 void episode_start_given(const Model *model, State *state, uint64_t seed,
                          const GivenNetwork *given);
+// The world's `place`, for a pose in which NaN keeps what the robot has.
+bool episode_place(const Model *model, State *state, Pose given, Error *error);
 // The seed of the episode that follows when none is given.
 uint64_t episode_next_seed(const State *state);
 
+void readout_write(const Readout *readout, Sink *sink, const Model *model, const State *state);
 // The world's readouts and then the controller's; NULL past the last.
 const Readout *readout_at(const Spec *spec, size_t index);
 const Readout *readout_find(const Spec *spec, const char *name);

@@ -36,3 +36,6 @@ typedef struct {
 // `starts` is NULL, or is filled with places along the first lap.
 bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body *body,
                         Starts *starts, Error *error);
+// Whether it can take over at `pilot`, which may be far from its route, and get back to the route.
+bool autopilot_can_rejoin(const MazeMap *map, const MazeParams *params, const Body *body,
+                          Pilot pilot);

@@ -36,10 +36,55 @@ static void fill_lanes(float *lanes, const float *values, size_t count) {
   }
 }
 
-// Gives every lane the same step. Returns false if any diverged.
-static bool teach_lanes(AgentLanes *lanes, const Step *step) {
+// What each robot sees of a shared drive, where their sensors are damaged.
+typedef struct {
+  _Alignas(STATE_ALIGNMENT) float buffers[TOGETHER_MAX][2][OBSERVATION_MAX];
+  const float *before[TOGETHER_MAX], *after[TOGETHER_MAX];
+} Views;
+
+static void copy_observation(const MazeModel *model, float *to, const float *from) {
+  for (size_t i = 0; i < model->base.agent.interface.width; i += LANES) {
+    memcpy(to + i, from + i, LANES * sizeof(float));
+  }
+}
+
+static void views_start(Views *views, const MazeModel *model, Rollout *const *rollouts,
+                        size_t count) {
+  size_t buffer = (size_t)rollouts[0]->state->episode_tick % 2;
+  size_t size = (model->base.agent.interface.width + LANES - 1) * sizeof(float);
+  for (size_t i = 0; i < count; i++) {
+    memset(views->buffers[i][0], 0, size);
+    memset(views->buffers[i][1], 0, size);
+    copy_observation(model, views->buffers[i][buffer],
+                     maze_observation(model, state_of(rollouts[i])));
+  }
+  for (size_t i = 0; i < TOGETHER_MAX; i++) {
+    views->after[i] = views->buffers[i < count ? i : 0][buffer];
+  }
+}
+
+static void views_follow(Views *views, const MazeModel *model, Rollout *const *rollouts,
+                         size_t count, const Step *step) {
+  const SensorDamage *damage = &model->sensor_damage;
+  int64_t tick = step->tick + 1;
+  for (size_t i = 0; i < count; i++) {
+    float *after = views->buffers[i][tick % 2];
+    copy_observation(model, after, step->next_observation);
+    damage->apply(damage, rollouts[i]->state, tick, after);
+    views->before[i] = views->after[i];
+    views->after[i] = after;
+  }
+}
+
+// Gives every lane the same step, but for any `views`. Returns false if any diverged.
+static bool teach_lanes(AgentLanes *lanes, const Step *step, const Views *views) {
   const Interface *interface = &lanes->agent->interface;
-  fill_lanes(lanes->next_observation, step->next_observation, interface->width);
+  if (views) {
+    Interleave *interleave = SIMD_PICK(lanes->agent->simd, interleave);
+    interleave(lanes->next_observation, views->after, interface->width);
+  } else {
+    fill_lanes(lanes->next_observation, step->next_observation, interface->width);
+  }
   fill_lanes(lanes->action, step->action, interface->action.size);
   fill_lanes(lanes->signals, step->signals, interface->signal_count);
   for (size_t lane = 0; lane < AGENT_LANES; lane++) {
@@ -48,10 +93,14 @@ static bool teach_lanes(AgentLanes *lanes, const Step *step) {
   return agent_lanes_learn(lanes, step->terminated ? lanes->active : 0, true) == 0;
 }
 
-static bool teach_each(const Agent *agent, Rollout *const *rollouts, size_t count, const Step *step,
-                       void *scratch) {
+static bool teach_each(const Agent *agent, Rollout *const *rollouts, size_t count, Step *step,
+                       const Views *views, void *scratch) {
   bool all_sound = true;
   for (size_t i = 0; agent->controller->learn && i < count; i++) {
+    if (views) {
+      step->observation = views->before[i];
+      step->next_observation = views->after[i];
+    }
     all_sound &= agent->controller->learn(agent, rollouts[i]->state, step, scratch);
   }
   return all_sound;
@@ -86,16 +135,25 @@ static void train_together(const MazeModel *model, Rollout *const *rollouts, siz
   }
   Rollout *leader = rollouts[0];
   MazeState *state = state_of(leader);
+  Views own_views;
+  Views *views = NULL;
+  if (model->sensor_damage.apply && count > 1) {
+    views = &own_views;
+    views_start(views, model, rollouts, count);
+  }
   Lesson lesson;
   bool all_sound = true;
   for (; ticks > 0 && all_sound && rollout_is_due(leader) && !maze_robot_drives(model, state);
        ticks--) {
-    lesson.tick = (Tick){0};
+    lesson.tick = (Tick){.spares_sensors = views != NULL};
     begin_lesson(model, state, &lesson);
     leader->events = maze_tick(model, state, &lesson.tick, &leader->reward);
     end_lesson(state, &lesson);
-    all_sound = lanes ? teach_lanes(lanes, &lesson.step)
-                      : teach_each(agent, rollouts, count, &lesson.step, scratch);
+    if (views) {
+      views_follow(views, model, rollouts, count, &lesson.step);
+    }
+    all_sound = lanes ? teach_lanes(lanes, &lesson.step, views)
+                      : teach_each(agent, rollouts, count, &lesson.step, views, scratch);
   }
   if (lanes) {
     agent_lanes_leave(lanes, lanes->active);
@@ -103,7 +161,10 @@ static void train_together(const MazeModel *model, Rollout *const *rollouts, siz
   follow_leader(model, rollouts, count);
 }
 
-static size_t count_in_step(Rollout *const *rollouts, size_t count) {
+static size_t count_in_step(const MazeModel *model, Rollout *const *rollouts, size_t count) {
+  if (model->sensor_damage.apply && model->sensor_damage.damage_modulation) {
+    return 1; // each then has a modulation of its own
+  }
   size_t together = 1;
   while (together < TOGETHER_MAX && together < count &&
          are_in_step(rollouts[0], rollouts[together])) {
@@ -115,7 +176,7 @@ static size_t count_in_step(Rollout *const *rollouts, size_t count) {
 static void advance_in_training(const MazeModel *model, Rollout *const *rollouts, size_t count,
                                 double nanoseconds, void *scratch) {
   const State *leader = rollouts[0]->state;
-  size_t together = count_in_step(rollouts, count);
+  size_t together = count_in_step(model, rollouts, count);
   // If one tick of them all would overrun the time slice, they take it one by one, from the last to
   // the first. Those that are a tick ahead wait, so that all are in step again afterwards.
   bool is_awaited = together < count && rollout_is_due(rollouts[together]) &&
@@ -243,12 +304,12 @@ void maze_advance_all(const Model *base, Rollout *const *rollouts, size_t count,
                       void *scratch) {
   const MazeModel *model = maze_model(base);
   bool autopilot_drives = !maze_robot_drives(model, state_of(rollouts[0]));
-  bool shares_drive = autopilot_drives && count_in_step(rollouts, count) >= FEWEST_IN_LANES;
+  bool shares_drive = autopilot_drives && count_in_step(model, rollouts, count) >= FEWEST_IN_LANES;
   if (!shares_drive && are_worth_lanes(base, rollouts, count)) {
     advance_in_lanes(model, rollouts, count, nanoseconds, scratch);
   } else if (autopilot_drives) {
     advance_in_training(model, rollouts, count, nanoseconds, scratch);
   } else {
-    engine_advance_one(base, rollouts[0], nanoseconds, scratch);
+    engine_advance_alone(base, rollouts[0], nanoseconds, scratch);
   }
 }

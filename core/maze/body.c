@@ -1,5 +1,7 @@
 #include "maze/body.h"
 
+#include "maze/contact.h"
+
 enum { CONTACT_HALVINGS = 12 };
 
 bool body_build(Body *body, const MazeMap *map, const MazeParams *params, float stride,
@@ -7,8 +9,13 @@ bool body_build(Body *body, const MazeMap *map, const MazeParams *params, float 
   *body = (Body){.walls = map->walls,
                  .radius = params->robot_radius,
                  .stride = stride,
-                 .full_turn = params->turn_rate * RADIANS_PER_DEGREE,
-                 .slides = params->on_contact == CONTACT_SLIDE};
+                 .kind = params->drive,
+                 .contact = params->on_contact};
+  body->drive = (Drive){.top_speed = params->robot_speed,
+                        .full_turn = params->turn_rate * RADIANS_PER_DEGREE,
+                        .speed_step = params->acceleration,
+                        .turn_step = params->turn_acceleration * RADIANS_PER_DEGREE,
+                        .wheel_swing = params->robot_speed / (2 * params->robot_radius)};
   // Rounding to a float can double a stride that is tiny beside the coordinates.
   double reach = (double)body->radius + 2.5 * (double)stride;
   return grid_build(&body->grid, map->walls, map->wall_count, reach, 2 * reach, error);
@@ -26,44 +33,131 @@ static inline bool blocks(const Segment *wall, Point from, Point to, double radi
          gap_squared(from, to, last) < radius_squared;
 }
 
-static inline int32_t first_blocker(const Body *body, GridList near, Vector from, Vector to) {
-  double radius_squared = (double)body->radius * (double)body->radius;
+__attribute__((noinline)) static bool wall_blocks(const Body *body, int32_t wall, Vector from,
+                                                  Vector to) {
+  double radius = (double)body->radius;
+  return blocks(&body->walls[wall], point_of(from), point_of(to), radius * radius);
+}
+
+int32_t body_blocker(const Body *body, Vector from, Vector to) {
+  double radius = (double)body->radius;
+  GridList near = grid_near(&body->grid, from);
   for (uint32_t item = near.first; item < near.end; item++) {
     uint32_t wall = body->grid.items[item];
-    if (blocks(&body->walls[wall], point_of(from), point_of(to), radius_squared)) {
+    if (blocks(&body->walls[wall], point_of(from), point_of(to), radius * radius)) {
       return (int32_t)wall;
     }
   }
   return NO_WALL;
 }
 
-int32_t body_blocker(const Body *body, Vector from, Vector to) {
-  return first_blocker(body, grid_near(&body->grid, from), from, to);
+// A wall that some part of a move may meet. Most often the whole move is beside the wall's face,
+// away from its ends. Whether a part is blocked then depends only on how far it ends from the
+// wall's line, which is far cheaper to find than what `blocks` tests.
+typedef struct {
+  int32_t wall;
+  Point normal;        // away from the wall, and as long as it
+  double clear, stuck; // dot(normal, end) above the first is clear, and below the second blocked
+} Obstacle;
+
+enum { OBSTACLES_MAX = 8 };
+
+// Returns false if no part of the move can meet the wall. `slack` bounds how far rounding takes a
+// point of the move from its line.
+static inline bool find_obstacle(const Body *body, int32_t index, Point from, Point to,
+                                 double slack, Obstacle *obstacle) {
+  Point first = segment_from(&body->walls[index]);
+  Point span = minus(segment_to(&body->walls[index]), first);
+  double square = dot(span, span);
+  double length = sqrt(square);
+  double side = copysign(1, cross(span, minus(from, first)));
+  Point normal = {-side * span.y, side * span.x};
+
+  // These distances are all multiplied by the wall's length.
+  double radius = (double)body->radius * length;
+  double margin = (slack + 0x1p-40 * length) * length;
+  double gap = dot(normal, minus(from, first));
+  double along_from = dot(span, minus(from, first));
+  double along_to = dot(span, minus(to, first));
+  double least = along_from < along_to ? along_from : along_to;
+  double most = along_from < along_to ? along_to : along_from;
+  double reach = radius + margin;
+  if ((gap > reach && dot(normal, minus(to, first)) > reach) || most < -reach ||
+      least > square + reach) {
+    return false;
+  }
+  *obstacle = (Obstacle){index, normal, HUGE_VAL, -HUGE_VAL};
+  double doubt = 0x1p-20 * slack * length + 0x1p-44 * square; // more than `blocks` can be out by
+  if (least > margin && most < square - margin && gap > radius + doubt) {
+    double limit = dot(normal, first) + radius;
+    obstacle->clear = limit + doubt;
+    obstacle->stuck = limit - doubt;
+  }
+  return true;
+}
+
+// The same answer as body_blocker.
+static inline int32_t first_obstacle(const Body *body, const Obstacle *obstacles, size_t count,
+                                     Vector from, Vector to) {
+  for (const Obstacle *obstacle = obstacles; obstacle < obstacles + count; obstacle++) {
+    double height = dot(obstacle->normal, point_of(to));
+    if (height < obstacle->stuck) {
+      return obstacle->wall;
+    }
+    if (__builtin_expect(height <= obstacle->clear, 0) &&
+        wall_blocks(body, obstacle->wall, from, to)) {
+      return obstacle->wall;
+    }
+  }
+  return NO_WALL;
 }
 
 // Finds the contact by halving, so the one test that guards every move also vouches for the place
-// where this one stops.
-static int32_t approach(const Body *body, Vector *position, Vector to) {
+// where this one stops. With more than OBSTACLES_MAX obstacles, it asks the grid each time.
+__attribute__((always_inline)) static inline int32_t
+halve(const Body *body, const Obstacle *obstacles, size_t count, Vector *position, Vector to) {
   Vector from = *position;
-  GridList near = grid_near(&body->grid, from);
-  int32_t met = first_blocker(body, near, from, to);
-  if (met == NO_WALL) {
-    *position = to;
-    return NO_WALL;
-  }
   Vector clear = from;
-  for (int i = 0; i < CONTACT_HALVINGS; i++) {
-    Vector middle = {(clear.x + to.x) / 2, (clear.y + to.y) / 2};
-    int32_t wall = first_blocker(body, near, from, middle);
-    if (wall == NO_WALL) {
-      clear = middle;
-    } else {
-      to = middle;
+  Vector end = to;
+  int32_t met = NO_WALL;
+  for (int i = 0; i <= CONTACT_HALVINGS; i++) {
+    int32_t wall = count > OBSTACLES_MAX ? body_blocker(body, from, end)
+                                         : first_obstacle(body, obstacles, count, from, end);
+    if (wall != NO_WALL) {
+      to = end;
       met = wall;
+    } else {
+      clear = end;
+      if (i == 0) {
+        break;
+      }
     }
+    end = (Vector){(clear.x + to.x) / 2, (clear.y + to.y) / 2};
   }
   *position = clear;
   return met;
+}
+
+static int32_t approach(const Body *body, Vector *position, Vector to) {
+  Vector from = *position;
+  double slack =
+      0x1p-19 * (double)(fabsf(from.x) + fabsf(from.y) + body->radius + 3 * body->stride);
+  GridList near = grid_near(&body->grid, from);
+  Obstacle obstacles[OBSTACLES_MAX + 1];
+  size_t count = 0;
+  for (uint32_t item = near.first; item < near.end && count <= OBSTACLES_MAX; item++) {
+    int32_t wall = (int32_t)body->grid.items[item];
+    count += find_obstacle(body, wall, point_of(from), point_of(to), slack, &obstacles[count]);
+  }
+  if (count == 0) {
+    *position = to;
+    return NO_WALL;
+  }
+  // The compiler makes a tighter loop for the usual case.
+  if (count == 1) {
+    return halve(body, obstacles, 1, position, to);
+  }
+  return halve(body, obstacles, count, position, to);
 }
 
 // Where the rest of the move leads without its part into the wall. It leans a little away, so that
@@ -79,13 +173,93 @@ static Vector slide_target(const Body *body, const Segment *wall, Vector positio
 
 int32_t body_travel(const Body *body, Vector *position, Vector to) {
   int32_t wall = approach(body, position, to);
-  if (wall != NO_WALL && body->slides) {
+  if (wall != NO_WALL && body->contact == CONTACT_SLIDE) {
     approach(body, position, slide_target(body, &body->walls[wall], *position, to));
   }
   return wall;
 }
 
+// The disc may have sunk into a wall by rounding, which the other test would not allow.
+int32_t body_overlap(const Body *body, Vector at) {
+  int32_t wall = body_blocker(body, at, at);
+  if (wall == NO_WALL || !body_moves_whole(body)) {
+    return wall;
+  }
+  GridList near = grid_near(&body->grid, at);
+  for (uint32_t item = near.first; item < near.end; item++) {
+    if (wall_is_within(body->walls[body->grid.items[item]], at, body->radius)) {
+      return (int32_t)body->grid.items[item];
+    }
+  }
+  return NO_WALL;
+}
+
+// What the walls make of a whole move.
+typedef struct {
+  int32_t wall; // any that it meets, or NO_WALL
+  bool crosses;
+  int32_t bumpers;
+} Meeting;
+
+static inline Meeting meet_walls(const Body *body, Vector from, Vector to, Vector facing) {
+  Meeting meeting = {NO_WALL};
+  bool can_cross = body->stride >= 0.9f * body->radius;
+  GridList near = grid_near(&body->grid, from);
+  for (uint32_t item = near.first; item < near.end; item++) {
+    Segment wall = body->walls[body->grid.items[item]];
+    bool overlaps = wall_is_within(wall, to, body->radius);
+    bool crosses = !overlaps && can_cross && wall_is_crossed(wall, from, to, body->stride);
+    if (overlaps || crosses) {
+      meeting.wall = (int32_t)body->grid.items[item];
+      meeting.crosses |= crosses;
+      meeting.bumpers |= wall_bumpers(wall, from, facing);
+    }
+  }
+  return meeting;
+}
+
+static inline Pose aim(const Body *body, Pose from, Vector facing, Motion *motion,
+                       const float *action) {
+  Pose to;
+  if (body->kind == DRIVE_INERTIAL) {
+    motion->momentum = drive_accelerate(&body->drive, motion->momentum, action[0], action[1]);
+    to = drive_inertial(from, facing, motion->momentum);
+  } else if (body->kind == DRIVE_WHEELS) {
+    to = drive_wheels(&body->drive, from, facing, action[0], action[1]);
+  } else {
+    to = drive_steered(&body->drive, from, action[0]);
+  }
+  return (Pose){clamp(to.x, -MAZE_EDGE, MAZE_EDGE), clamp(to.y, -MAZE_EDGE, MAZE_EDGE), to.heading};
+}
+
+Stride body_move(const Body *body, Pose *pose, Motion *motion, const float *action, bool touching) {
+  Vector from = position_of(*pose);
+  Vector facing = direction(pose->heading);
+  if (touching && body->contact == CONTACT_STICK) {
+    motion->bumpers = meet_walls(body, from, from, facing).bumpers;
+    return (Stride){from, facing, .wall = 0};
+  }
+  Pose target = aim(body, *pose, facing, motion, action);
+  Vector to = position_of(target);
+  Meeting meeting = meet_walls(body, from, to, facing);
+  Stride stride = {to, direction(target.heading), meeting.wall};
+  motion->bumpers = meeting.bumpers;
+  if (body->contact == CONTACT_STICK) {
+    // As in Kheperax, the move into the wall is made, and the bumpers feel it a tick later.
+    motion->bumpers = 0;
+    stride.position = meeting.crosses ? from : to;
+  } else if (body->contact != CONTACT_BLOCK) {
+    stride.position = from;
+    stride.wall = body_travel(body, &stride.position, to);
+  } else if (meeting.wall != NO_WALL) {
+    stride.position = from;
+  }
+  *pose = (Pose){stride.position.x, stride.position.y, target.heading};
+  return stride;
+}
+
 double body_cost(const Body *body, bool touching) {
   double test = 3 * body->grid.crowding;
-  return touching ? (CONTACT_HALVINGS + 1 + body->slides) * (10 + test / 8) : test;
+  bool halves = touching && !body_moves_whole(body);
+  return halves ? (CONTACT_HALVINGS + 2) * (3 + test / 8) : test;
 }

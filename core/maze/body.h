@@ -1,7 +1,7 @@
 // The robot's disc among the walls. Its whole path is tested, so no speed takes it through one.
 #pragma once
 
-#include "learn/lanes.h"
+#include "maze/drive.h"
 #include "maze/grid.h"
 #include "maze/params.h"
 
@@ -12,9 +12,10 @@ typedef struct {
   const Segment *walls;
   Grid grid;
   float radius;
-  float stride;    // the longest move that may be tested
-  float full_turn; // in radians
-  bool slides;
+  float stride; // the longest move that may be tested
+  DriveKind kind;
+  Drive drive;
+  Contact contact;
 } Body;
 
 bool body_build(Body *body, const MazeMap *map, const MazeParams *params, float stride,
@@ -25,6 +26,9 @@ enum { NO_WALL = -1 };
 // A wall that the disc would overlap on its way, or NO_WALL. The disc is clear at `from`, unless
 // that is also `to`.
 int32_t body_blocker(const Body *body, Vector from, Vector to);
+
+// A wall that the disc overlaps at `at`, or NO_WALL, by the test that the robot's moves have.
+int32_t body_overlap(const Body *body, Vector at);
 
 // Goes as far toward `to` as the walls allow, and returns the wall that was met, or NO_WALL.
 int32_t body_travel(const Body *body, Vector *position, Vector to);
@@ -39,13 +43,14 @@ static inline Vector position_of(Pose pose) {
 // Where a move leaves the robot.
 typedef struct {
   Vector position, facing;
-  int32_t wall; // that it met, or NO_WALL
+  int32_t wall; // that it met, or NO_WALL; a robot that is stuck names any
 } Stride;
 
-// Turns by `turn` of full lock, and goes forward.
+// Turns by `turn` of full lock, and goes forward as far as the walls allow.
 static inline Stride body_drive(const Body *body, Pose *pose, float turn) {
   Vector from = position_of(*pose);
-  float heading = pose->heading + turn * body->full_turn;
+  // As drive_steered, with a branch that keeps wrapping out of a lone robot's way.
+  float heading = pose->heading + turn * body->drive.full_turn;
   if (fabsf(heading) > PI || fabsf(heading) < 0x1p-24f) {
     heading = unless_tiny(wrap_angle(heading));
   }
@@ -65,3 +70,17 @@ static inline Stride body_drive(const Body *body, Pose *pose, float turn) {
   *pose = (Pose){stride.position.x, stride.position.y, heading};
   return stride;
 }
+
+// Whether a wall lets a move be made whole or not at all.
+static inline bool body_moves_whole(const Body *body) {
+  return body->contact == CONTACT_BLOCK || body->contact == CONTACT_STICK;
+}
+
+// What a body keeps from one move to the next, beside its pose.
+typedef struct {
+  Momentum momentum;
+  int32_t bumpers; // a bit for each that is pressed
+} Motion;
+
+// A move of any drive, under any rule of contact. `touching` is of the move before.
+Stride body_move(const Body *body, Pose *pose, Motion *motion, const float *action, bool touching);

@@ -18,7 +18,7 @@
   X(client)
 
 // The places of the maze's kinds of sensor in its Interface.
-enum { SENSORS_RAYS, SENSORS_CRUMBS, SENSORS_RADAR };
+enum { SENSORS_RAYS, SENSORS_CRUMBS, SENSORS_RADAR, SENSORS_BUMPERS };
 
 // The places of its signals in a Step. Only a controller with a teacher is given the last two:
 // whether the robot drove with the teacher beside it, and the teacher's turn, or 0.

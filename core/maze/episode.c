@@ -1,7 +1,7 @@
 #include "maze/episode.h"
 
 #include "base/random.h"
-#include "maze/model.h"
+#include "maze/contact.h"
 
 #include <string.h>
 
@@ -24,12 +24,32 @@ static inline void sense(const MazeModel *model, MazeState *state, Vector nearby
   const Crumbs *crumbs = &model->crumbs;
   rays->cast(rays, grid_near(&rays->sight.grid, nearby), position, facing,
              floats_at(&state->base, model->ranges_at), maze_observation(model, state));
+  if (rays->reading != READING_NEARNESS) {
+    const float *ranges = floats_at(&state->base, model->ranges_at);
+    for (size_t ray = 0; ray < rays->count; ray++) {
+      maze_observation(model, state)[ray] = ray_read(rays, ranges[ray]);
+    }
+  }
   if (crumbs->count > 0 && crumbs->sensors > 0) {
     crumbs->sense(crumbs, grid_near(&crumbs->grid, nearby), position, facing,
                   maze_sensors(model, state, SENSORS_CRUMBS));
+  } else if (model->damage.sensor_noise > 0) {
+    memset(maze_sensors(model, state, SENSORS_CRUMBS), 0, crumbs->sensors * sizeof(float));
   }
-  if (model->map.has_goal) {
+  if (maze_has_sensors(model, SENSORS_RADAR)) {
     sense_goal(&model->map, state->pilot.pose, maze_sensors(model, state, SENSORS_RADAR));
+  }
+  if (model->params.bumpers) {
+    float *bumpers = maze_sensors(model, state, SENSORS_BUMPERS);
+    bumpers[0] = state->motion.bumpers & BUMPER_LEFT ? 1 : -1;
+    bumpers[1] = state->motion.bumpers & BUMPER_RIGHT ? 1 : -1;
+  }
+}
+
+static inline void damage_sensors(const MazeModel *model, MazeState *state) {
+  const SensorDamage *damage = &model->sensor_damage;
+  if (damage->apply) {
+    damage->apply(damage, &state->base, state->base.episode_tick, maze_observation(model, state));
   }
 }
 
@@ -52,42 +72,31 @@ void maze_rebuild_caches(const MazeModel *model, MazeState *state) {
   }
   Pose pose = state->pilot.pose;
   state->cursor.progress = course_progress(&model->course, &state->cursor, position_of(pose));
+  memset(maze_observation(model, state), 0, model->base.agent.interface.width * sizeof(float));
   sense(model, state, position_of(pose), position_of(pose), direction(pose.heading));
+  sensor_damage_choose(&model->sensor_damage, &state->base);
+  damage_sensors(model, state);
   agent_refresh(&model->base.agent, &state->base);
+}
+
+Pilot maze_first_place(const MazeModel *model, uint64_t seed) {
+  if (!model->starts) {
+    return (Pilot){model->map.start};
+  }
+  Random random = random_stream(seed, "start");
+  Pilot pilot = model->starts->pilots[random_below(&random, (uint32_t)model->starts->count)];
+  if (model->map.waypoint_count < 2) {
+    pilot.pose.heading = random_between(&random, -PI, PI);
+  }
+  return pilot;
 }
 
 void maze_start(const Model *base, State *base_state, const GivenNetwork *given) {
   const MazeModel *model = maze_model(base);
   MazeState *state = (MazeState *)base_state;
-  state->pilot = (Pilot){model->map.start};
-  if (model->starts) {
-    Random random = random_stream((uint64_t)base_state->seed, "start");
-    state->pilot = model->starts->pilots[random_below(&random, (uint32_t)model->starts->count)];
-    if (model->map.waypoint_count < 2) {
-      state->pilot.pose.heading = random_between(&random, -PI, PI);
-    }
-  }
+  state->pilot = maze_first_place(model, (uint64_t)base_state->seed);
   agent_start(&base->agent, base_state, given);
   maze_rebuild_caches(model, state);
-}
-
-bool maze_refresh(const Model *base, State *base_state, Error *error) {
-  const MazeModel *model = maze_model(base);
-  MazeState *state = (MazeState *)base_state;
-  int32_t last =
-      state->pilot.waypoint > state->cursor.leg ? state->pilot.waypoint : state->cursor.leg;
-  if (last > 0 && (size_t)last >= model->map.waypoint_count) {
-    return FAIL(error, ERROR_INVALID, "", "the state is at autopilot[%d], which this map lacks",
-                last);
-  }
-  if (base_state->episode_tick > UINT32_MAX) {
-    return FAIL(error, ERROR_INVALID, "", "the state's episode_tick is past any episode's end");
-  }
-  if (!maze_fits(model, position_of(state->pilot.pose), "the robot at", "", error)) {
-    return false;
-  }
-  maze_rebuild_caches(model, state);
-  return true;
 }
 
 bool maze_has_time_left(const Model *base, const State *state) {
@@ -98,47 +107,52 @@ Pose maze_pose(const State *state) {
   return maze_state(state)->pilot.pose;
 }
 
-bool maze_place(const Model *base, State *base_state, Pose pose, Error *error) {
-  const MazeModel *model = maze_model(base);
-  MazeState *state = (MazeState *)base_state;
-  if (!(fabsf(pose.x) <= MAZE_EDGE && fabsf(pose.y) <= MAZE_EDGE && isfinite(pose.heading))) {
-    return FAIL(error, ERROR_INVALID, "pose", "a pose must be finite, with x and y within %d of 0",
-                MAZE_EDGE);
+// For two wheels, the steering is the right one's speed less the left one's.
+static inline Action damaged_action(const MazeModel *model, const MazeState *state, Action asked) {
+  uint32_t key = noise_key_at(noise_key(state->base.seed), (uint32_t)state->base.episode_tick);
+  if (model->params.drive != DRIVE_WHEELS) {
+    asked.values[0] = clamp(damage_steering(&model->damage, asked.values[0], key), -1, 1);
+    return asked;
   }
-  Vector position = position_of(pose);
-  if (!maze_fits(model, position, "the pose", "pose", error)) {
-    return false;
+  float mean = (asked.values[0] + asked.values[1]) / 2;
+  float half = damage_steering(&model->damage, asked.values[1] - asked.values[0], key) / 2;
+  return (Action){{clamp(mean - half, -1, 1), clamp(mean + half, -1, 1)}};
+}
+
+// The activation straight ahead, as the modulation takes it.
+static inline float front_activation(const MazeModel *model, const MazeState *state) {
+  if (__builtin_expect(model->sensor_damage.damage_modulation, 0)) {
+    return rays_front_as_read(&model->rays, maze_observation(model, state));
   }
-  state->pilot.pose = (Pose){pose.x, pose.y, maze_heading(pose.heading)};
-  if (state->phase == PHASE_EVALUATION) {
-    course_rejoin(&model->course, &state->cursor, position);
-  } else if (model->map.waypoint_count > 0) {
-    state->pilot.waypoint = waypoint_after(&model->map, route_nearest_leg(&model->map, position));
-  }
-  maze_rebuild_caches(model, state);
-  return true;
+  return rays_front(&model->rays, floats_at(&state->base, model->ranges_at));
 }
 
 // Moves the robot, and senses from where it then is. Returns the move's events.
-static inline uint32_t move(const MazeModel *model, MazeState *state, const Action *action) {
-  const float *rays = maze_observation(model, state);
-  float turn = action->values[0];
-  float front = rays_front(&model->rays, rays);
+static inline uint32_t move(const MazeModel *model, MazeState *state, const Tick *tick,
+                            const float *motors) {
+  float front = front_activation(model, state);
   Pose from = state->pilot.pose;
-  Vector nearby = position_of(from);
-  Stride stride = body_drive(&model->body, &state->pilot.pose, turn);
+  Stride stride = model->has_plain_body ? body_drive(&model->body, &state->pilot.pose, motors[0])
+                                        : body_move(&model->body, &state->pilot.pose,
+                                                    &state->motion, motors, state->touching);
   bool touching = stride.wall != NO_WALL;
-  if (__builtin_expect(touching, 0)) {
+  Vector nearby = position_of(from);
+  if (__builtin_expect(touching && model->params.on_contact == CONTACT_SLIDE, 0)) {
     nearby = stride.position;
   }
+  state->base.episode_tick++;
   sense(model, state, nearby, stride.position, stride.facing);
+  if (!tick->spares_sensors) {
+    damage_sensors(model, state);
+  }
   if (__builtin_expect(model->params.modulation_source == MODULATION_WALL_ANGLE, 0)) {
+    float turn = model->params.drive == DRIVE_WHEELS ? (motors[1] - motors[0]) / 2 : motors[0];
     state->recession = turn * feeler_way_out(&model->feeler, from, stride.facing);
   } else {
-    state->recession = model->params.modulation_gain * (front - rays_front(&model->rays, rays));
+    state->recession = model->params.modulation_gain * (front - front_activation(model, state));
   }
-  state->applied_action = turn;
-  state->base.episode_tick++;
+  state->applied_action[0] = tick->action.values[0];
+  state->applied_action[1] = tick->action.values[1];
   // A robot that stays against a wall has crashed once.
   uint32_t events = touching && !state->touching ? EVENT_CRASH : 0;
   state->touching = touching;
@@ -150,22 +164,21 @@ static inline uint32_t move(const MazeModel *model, MazeState *state, const Acti
 }
 
 // Judges a move of the evaluation that began at `from`, and adds its reward to `*reward`.
-static inline uint32_t judge(const MazeModel *model, MazeState *state, Vector from, Tick *tick,
-                             double *reward) {
+static inline uint32_t judge(const MazeModel *model, MazeState *state, Vector from,
+                             const float *motors, Tick *tick, double *reward) {
   Vector to = position_of(state->pilot.pose);
   double progress = state->cursor.progress;
-  course_follow(&model->course, &state->cursor, to);
-  double gained = (state->cursor.progress - progress) / (double)model->params.robot_speed;
-  *reward += gained;
-
   int32_t crossings = state->judge.crossings;
+  course_follow(&model->course, &state->cursor, to);
   uint32_t events =
       judge_move(&model->rules, &state->judge, from, to, state->cursor.progress, state->touching);
-  if (model->course.kind == COURSE_NONE) {
-    // A lap gate is then the only mark of progress.
-    gained += state->judge.crossings - crossings;
-    *reward += state->judge.crossings - crossings;
+  double gained = (state->cursor.progress - progress) / (double)model->params.robot_speed;
+  if (model->params.reward_source == REWARD_EFFORT) {
+    gained = 0 - (double)drive_effort(&model->body.drive, motors[0], motors[1]);
+  } else if (model->course.kind == COURSE_NONE) {
+    gained = state->judge.crossings - crossings; // a lap gate is then the only mark of progress
   }
+  *reward += gained;
   tick->reward = (float)gained;
   if (events & EVENT_GOAL) {
     state->base.status = EPISODE_TERMINATED;
@@ -177,11 +190,12 @@ static inline uint32_t judge(const MazeModel *model, MazeState *state, Vector fr
   return events;
 }
 
-// In training the autopilot drives, or else the teacher overrules a robot that strays.
-static inline void drive_in_training(const MazeModel *model, MazeState *state, Tick *tick) {
+// In training the autopilot drives, or else the teacher overrules a robot that strays. Returns
+// whether either took the wheel.
+static inline bool drive_in_training(const MazeModel *model, MazeState *state, Tick *tick) {
   if (!maze_is_coached(model, state)) {
     tick->action = (Action){{autopilot_steer(&model->map, &model->params, &state->pilot)}};
-    return;
+    return true;
   }
   float correction = teacher_correct(&model->teacher, &model->map, &state->pilot);
   tick->signals[SIGNAL_COACHED] = 1;
@@ -189,20 +203,25 @@ static inline void drive_in_training(const MazeModel *model, MazeState *state, T
   if (correction != 0) {
     tick->action = (Action){{correction}};
   }
+  return correction != 0;
 }
 
 __attribute__((always_inline)) static inline uint32_t
 take_tick(const MazeModel *model, MazeState *state, Tick *tick, double *reward) {
   bool training = state->phase == PHASE_TRAINING;
   Vector from = position_of(state->pilot.pose);
-  if (training) {
-    drive_in_training(model, state, tick);
+  bool is_guided = training && drive_in_training(model, state, tick);
+  const float *motors = tick->action.values;
+  Action damaged;
+  if (model->damages_steering && !is_guided) {
+    damaged = damaged_action(model, state, tick->action);
+    motors = damaged.values;
   }
-  uint32_t events = move(model, state, &tick->action);
+  uint32_t events = move(model, state, tick, motors);
   tick->signals[SIGNAL_MODULATION] = last_modulation(state);
   tick->signals[SIGNAL_TOUCHING] = (float)state->touching;
   if (!training) {
-    return events | judge(model, state, from, tick, reward);
+    return events | judge(model, state, from, motors, tick, reward);
   }
   if (is_due_for_release(model, state)) {
     release(model, state);
@@ -266,7 +285,8 @@ double maze_cost(const Model *base, const State *base_state, int64_t ticks) {
   double ray_blocks = (double)lanes_padded(model->rays.count) / LANES;
   double tick = 30 + 5 * ray_blocks + (ray_blocks + 1) * model->rays.sight.tests +
                 body_cost(&model->body, state->touching) + model->crumbs.grid.crowding +
-                3 * model->feeler.tests;
+                3 * model->feeler.tests +
+                (model->sensor_damage.apply ? 0.3 * (double)base->agent.interface.width : 0);
   double judging = (model->course.kind == COURSE_NONE ? 0 : 30) + 5 * (double)model->map.gate_count;
   int64_t coached =
       within(base_state->episode_tick + training - model->teacher.autopilot_ticks, 0, training);

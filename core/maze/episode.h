@@ -8,10 +8,8 @@
 #include <string.h>
 
 void maze_start(const Model *base, State *base_state, const GivenNetwork *given);
-bool maze_refresh(const Model *base, State *base_state, Error *error);
 bool maze_has_time_left(const Model *base, const State *state);
 Pose maze_pose(const State *state);
-bool maze_place(const Model *base, State *base_state, Pose pose, Error *error);
 void maze_advance(const Model *base, State *base_state, const Action *action, int64_t ticks,
                   void *scratch, Progress *progress);
 double maze_cost(const Model *base, const State *base_state, int64_t ticks);
@@ -27,10 +25,13 @@ typedef struct {
   Action action; // the controller's; afterwards, what was asked of the motors
   float signals[MAZE_SIGNALS];
   float reward;
+  bool spares_sensors; // leaves the observation undamaged, for robots that share it
 } Tick;
 
 // The world's part of one tick. Adds to `*reward`, and returns the events.
 uint32_t maze_tick(const MazeModel *model, MazeState *state, Tick *tick, double *reward);
+// Where an episode with this seed begins.
+Pilot maze_first_place(const MazeModel *model, uint64_t seed);
 // Works out the state's caches from its fields, and releases a robot whose training is over.
 void maze_rebuild_caches(const MazeModel *model, MazeState *state);
 

@@ -1,13 +1,53 @@
 #include "maze/judge.h"
 
+#include <stdlib.h>
+
 enum { COUNT_MAX = 2000000000 };
 
-Rules judge_rules(const Course *course, const MazeParams *params) {
-  Rules rules = {course->map, params, course};
-  for (size_t i = 0; i < rules.map->gate_count; i++) {
-    rules.has_lap_gate |= rules.map->gates[i].kind == GATE_LAP;
+// Forwards less backwards, in one round of the route.
+static int32_t route_crossings(const MazeMap *map, const Segment *line) {
+  int32_t crossings = 0;
+  for (int32_t leg = 0; (size_t)leg < map->waypoint_count; leg++) {
+    Vector to = map->autopilot[waypoint_after(map, leg)];
+    crossings += crossing(line, point_of(map->autopilot[leg]), point_of(to));
   }
-  return rules;
+  return crossings;
+}
+
+// The route says which way is forwards, and how many gates make one lap.
+static bool follow_route(Rules *rules, Error *error) {
+  const MazeMap *map = rules->map;
+  int32_t per_lap = 0;
+  size_t last = 0;
+  for (size_t i = 0; i < map->gate_count; i++) {
+    if (map->gates[i].kind == GATE_LAP) {
+      int32_t crossings = route_crossings(map, &map->gates[i].line);
+      rules->reversed_gates |= (uint32_t)(crossings < 0) << i;
+      per_lap += abs(crossings);
+      last = i;
+    }
+  }
+  if (per_lap == 0) {
+    return FAIL(error, ERROR_INVALID, "map.gates",
+                "no lap could be counted: the autopilot's route misses the lap gate gates[%zu], or "
+                "crosses it both ways. Put the gate across one stretch of the route",
+                last);
+  }
+  rules->gates_per_lap = per_lap;
+  return true;
+}
+
+bool judge_rules(Rules *rules, const Course *course, const MazeParams *params, Error *error) {
+  *rules = (Rules){course->map, params, course, .gates_per_lap = 1};
+  for (size_t i = 0; i < rules->map->gate_count; i++) {
+    rules->has_lap_gate |= rules->map->gates[i].kind == GATE_LAP;
+  }
+  bool counts_whole = params->lap_count == LAPS_WHOLE;
+  rules->has_lead_in = rules->has_lap_gate && !(counts_whole && course->lap > 0);
+  if (counts_whole && rules->has_lap_gate && rules->map->waypoint_count >= 3) {
+    return follow_route(rules, error);
+  }
+  return true;
 }
 
 void judge_add_fields(Layout *layout, size_t offset) {
@@ -43,13 +83,14 @@ static void count(int32_t *counter, int change) {
   }
 }
 
-static uint32_t watch_gates(const MazeMap *map, Judge *judge, Point from, Point to) {
+static uint32_t watch_gates(const Rules *rules, Judge *judge, Point from, Point to) {
+  const MazeMap *map = rules->map;
   uint32_t events = 0;
   for (size_t i = 0; i < map->gate_count; i++) {
     const Gate *gate = &map->gates[i];
     int way = gate->kind == GATE_OPTIMAL ? 0 : crossing(&gate->line, from, to);
     if (way != 0 && gate->kind == GATE_LAP) {
-      count(&judge->crossings, way);
+      count(&judge->crossings, rules->reversed_gates >> i & 1 ? -way : way);
     } else if (way != 0) {
       count(&judge->detours, 1);
       judge->gates_met |= 1U << i;
@@ -61,13 +102,22 @@ static uint32_t watch_gates(const MazeMap *map, Judge *judge, Point from, Point 
 }
 
 static bool has_new_lap(const Rules *rules, const Judge *judge, double progress) {
-  if (rules->has_lap_gate) {
-    return judge->crossings > judge->laps;
+  int64_t next = (int64_t)judge->laps + 1;
+  int64_t needed = next * rules->gates_per_lap;
+  if (rules->has_lead_in) {
+    return judge->crossings > needed - rules->gates_per_lap;
   }
   // Nothing on the map says which way round a centre is forwards, so either counts.
+  bool either_way = rules->course->kind == COURSE_CENTER;
   double come = progress - (double)judge->release_progress;
-  come = rules->course->kind == COURSE_CENTER ? fabs(come) : come;
-  return rules->course->lap > 0 && come >= (judge->laps + 1.0) * rules->course->lap;
+  come = either_way ? fabs(come) : come;
+  bool is_back = rules->course->lap > 0 && come >= (double)next * rules->course->lap;
+  if (!rules->has_lap_gate) {
+    return is_back;
+  }
+  // One more crossing proves a whole lap too, should a long detour have lost the route's cursor.
+  int64_t crossings = either_way ? abs(judge->crossings) : judge->crossings;
+  return crossings > needed || (crossings == needed && is_back);
 }
 
 static void end_lap(const Rules *rules, Judge *judge) {
@@ -91,13 +141,13 @@ uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, do
     judge->escaped = distance_between(point_of(to), point_of(judge->release)) >=
                      (double)rules->params->escape_distance;
   }
-  uint32_t events = watch_gates(map, judge, point_of(from), point_of(to));
+  uint32_t events = watch_gates(rules, judge, point_of(from), point_of(to));
   if (events && judge_whole_laps(rules, judge) == 0) {
     judge->first_lap_gates = judge->this_lap_gates;
   }
   if (has_new_lap(rules, judge, progress)) {
     end_lap(rules, judge);
-    events |= EVENT_LAP;
+    events |= judge_laps(rules, judge) > 0 ? EVENT_LAP : 0;
   }
   double radius = (double)map->goal_radius;
   if (map->has_goal &&
@@ -113,10 +163,10 @@ Outcome judge_outcome(const Rules *rules, const Judge *judge) {
     return judge->reached_goal ? OUTCOME_SUCCESS : OUTCOME_FAILED;
   }
   bool clean = judge->ticks > 0 && judge->clean_ticks == judge->ticks;
-  if (clean && judge->detours == 0 && judge->laps >= rules->params->optimal_laps) {
+  if (clean && judge->detours == 0 && judge_laps(rules, judge) >= rules->params->optimal_laps) {
     return OUTCOME_OPTIMAL;
   }
-  if (clean && judge->detours > 0 && judge->laps >= rules->params->detour_laps) {
+  if (clean && judge->detours > 0 && judge_laps(rules, judge) >= rules->params->detour_laps) {
     return OUTCOME_DETOUR;
   }
   bool had_its_chance = !clean || judge->ticks >= rules->params->escape_ticks;

@@ -23,7 +23,7 @@ typedef struct {
   int32_t laps;       // the most that it has had, so going back and forth adds none
   int32_t detours;    // crossings of detour gates, either way
   uint32_t gates_met; // a bit for each detour gate that it crossed
-  // Of whole laps. With a lap gate, the first of them begins at the first crossing.
+  // Of whole laps.
   uint32_t first_lap_gates, this_lap_gates;
   int32_t laps_differ; // whether one met other detour gates than the first
   int32_t first_lap_start, last_lap_end;
@@ -35,9 +35,15 @@ typedef struct {
   const MazeParams *params;
   const Course *course;
   bool has_lap_gate;
+  // Whether the judge's first lap is only the way from the release to the gate. That is so where
+  // nothing but the gate can tell how far the robot has come.
+  bool has_lead_in;
+  uint32_t reversed_gates; // a bit for each lap gate that the route crosses backwards
+  int32_t gates_per_lap;
 } Rules;
 
-Rules judge_rules(const Course *course, const MazeParams *params);
+// Refuses a route that goes round without crossing a lap gate, on a map that has one.
+bool judge_rules(Rules *rules, const Course *course, const MazeParams *params, Error *error);
 void judge_add_fields(Layout *layout, size_t offset);
 
 // Each is a bit of Progress.events.
@@ -54,7 +60,15 @@ typedef enum {
 uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
                     bool touching);
 static inline int32_t judge_whole_laps(const Rules *rules, const Judge *judge) {
-  return judge->laps - rules->has_lap_gate;
+  return judge->laps - rules->has_lead_in;
+}
+
+// As users see them, and as the outcome counts them.
+static inline int32_t judge_laps(const Rules *rules, const Judge *judge) {
+  if (rules->params->lap_count == LAPS_CROSSINGS || judge->laps == 0) {
+    return judge->laps;
+  }
+  return judge_whole_laps(rules, judge);
 }
 
 // For an episode that has ended.

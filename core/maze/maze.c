@@ -1,16 +1,18 @@
 #include "maze/maze.h"
 
 #include "maze/batch.h"
+#include "maze/changes.h"
 #include "maze/controller.h"
 #include "maze/episode.h"
+#include "maze/needs.h"
 #include "maze/readouts.h"
 
 #define CONTROLLER_ENTRY(name) &maze_##name,
 static const Controller *const controllers[] = {MAZE_CONTROLLERS(CONTROLLER_ENTRY) NULL};
 
-// In the order of MazeEvent's bits.
-static const char *const events[] = {"lap",  "detour",     "crash", "release",
-                                     "goal", "time_limit", NULL};
+// In the order of MazeEvent's bits, and then the engine's own.
+static const char *const events[] = {"lap",  "detour",     "crash",     "release",
+                                     "goal", "time_limit", "scheduled", NULL};
 
 // Three lengths of a rangefinder a second.
 static float watching_rate(const Spec *spec) {
@@ -29,7 +31,7 @@ const World maze_world = {
     .name = "maze",
     .summary = "A robot with rangefinders and crumb sensors learns to drive a track while an "
                "autopilot shows it the way, and is then judged on its own.",
-    .params = (const Param *const[]){maze_params, NULL},
+    .params = (const Param *const[]){maze_params, damage_params, sensor_damage_params, NULL},
     .controllers = controllers,
     .readouts = maze_readouts,
     .events = events,
@@ -42,6 +44,9 @@ const World maze_world = {
     .model_destroy = maze_model_destroy,
     .start = maze_start,
     .refresh = maze_refresh,
+    .adapt = maze_adapt,
+    .restart = maze_restart,
+    .suit_map = maze_suit_map,
     .has_time_left = maze_has_time_left,
     .pose = maze_pose,
     .place = maze_place,

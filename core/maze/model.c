@@ -4,6 +4,7 @@
 #include "maze/batch.h"
 #include "maze/floor.h"
 #include "maze/generator.h"
+#include "maze/needs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ float maze_heading(float heading) {
 
 bool maze_fits(const MazeModel *model, Vector position, const char *what, const char *field,
                Error *error) {
-  int32_t index = body_blocker(&model->body, position, position);
+  int32_t index = body_overlap(&model->body, position);
   if (index == NO_WALL) {
     return true;
   }
@@ -52,34 +53,6 @@ static bool take_map(MazeModel *model, Error *error) {
   }
   model->map.start.heading = maze_heading(model->map.start.heading);
   return true;
-}
-
-static bool check_needs(const MazeModel *model, Error *error) {
-  const MazeParams *params = &model->params;
-  const Controller *controller = model->base.spec.controller;
-  const char *name = controller->name;
-  if (params->train_ticks > 0 && model->map.waypoint_count < 2) {
-    return FAIL(error, ERROR_INVALID, "map.autopilot",
-                "%s trains behind an autopilot, and this map has none: give it two or more "
-                "waypoints, or set train_ticks to 0",
-                name);
-  }
-  if (params->crumb_count != PARAM_UNSET && params->crumb_seed == PARAM_UNSET) {
-    return FAIL(error, ERROR_INVALID, "params.crumb_count",
-                "crumb_count says how many crumbs crumb_seed scatters, so set crumb_seed too");
-  }
-  if (!controller->needs || strcmp(controller->needs, "crumbs") != 0) {
-    return true;
-  }
-  if (model->map.crumb_count == 0 && params->crumb_seed == PARAM_UNSET) {
-    return FAIL(error, ERROR_INVALID, "map.crumbs",
-                "%s learns from crumbs, and this map has none: add some, or set crumb_seed to "
-                "scatter them",
-                name);
-  }
-  return params->crumb_slices > 0 ||
-         FAIL(error, ERROR_INVALID, "params.crumb_slices",
-              "%s learns from crumbs, so crumb_slices must be at least 1", name);
 }
 
 static bool lay_crumbs(MazeModel *model, Error *error) {
@@ -119,6 +92,23 @@ static bool scatter_starts(MazeModel *model, Error *error) {
   return true;
 }
 
+static bool drop_starts_in_goal(MazeModel *model, Error *error) {
+  Starts *starts = model->starts;
+  if (!starts || !model->map.has_goal || model->params.start_in_goal) {
+    return true;
+  }
+  size_t kept = 0;
+  for (size_t i = 0; i < starts->count; i++) {
+    Point place = point_of(position_of(starts->pilots[i].pose));
+    if (distance_between(place, point_of(model->map.goal)) > (double)model->map.goal_radius) {
+      starts->pilots[kept++] = starts->pilots[i];
+    }
+  }
+  starts->count = kept;
+  return kept > 0 || FAIL(error, ERROR_INVALID, "params.random_start",
+                          "random_start has nowhere to begin, because the goal covers every start");
+}
+
 static bool plan_starts(MazeModel *model, Error *error) {
   if (model->params.random_start) {
     model->starts = calloc(1, sizeof *model->starts);
@@ -127,9 +117,12 @@ static bool plan_starts(MazeModel *model, Error *error) {
     }
   }
   if (model->map.waypoint_count >= 2) {
-    return autopilot_rehearse(&model->map, &model->params, &model->body, model->starts, error);
+    model->autopilot_fails = !autopilot_rehearse(&model->map, &model->params, &model->body,
+                                                 model->starts, &model->base.start_fault);
+  } else if (model->starts && !scatter_starts(model, error)) {
+    return false;
   }
-  return !model->starts || scatter_starts(model, error);
+  return drop_starts_in_goal(model, error);
 }
 
 #define FIELD(name, type, member, least, most)                                                     \
@@ -145,7 +138,7 @@ static void lay_out_state(MazeModel *model) {
       FIELD("y", FIELD_F32, pilot.pose.y, -MAZE_EDGE, MAZE_EDGE),
       FIELD("heading", FIELD_F32, pilot.pose.heading, -PI, PI),
       FIELD("waypoint", FIELD_I32, pilot.waypoint, 0, MAZE_WAYPOINTS_MAX - 1),
-      FIELD("applied_action", FIELD_F32, applied_action, -1, 1),
+      FIELD("applied_action", FIELD_F32, applied_action[0], -1, 1),
       FIELD("recession", FIELD_F32, recession, 0, 0),
       FIELD("touching", FIELD_I32, touching, 0, 1),
       FIELD("circuits", FIELD_I32, cursor.circuits, -CIRCUITS_MAX, CIRCUITS_MAX),
@@ -157,31 +150,88 @@ static void lay_out_state(MazeModel *model) {
     layout_add(layout, fields[i]);
   }
   judge_add_fields(layout, offsetof(MazeState, judge));
+  if (model->params.drive != DRIVE_STEERED) {
+    layout_add(layout, FIELD("applied_action_2", FIELD_F32, applied_action[1], -1, 1));
+  }
+  if (model->params.drive == DRIVE_INERTIAL) {
+    layout_add(layout, FIELD("momentum_speed", FIELD_F32, motion.momentum.speed, 0, 0));
+    layout_add(layout, FIELD("momentum_turn", FIELD_F32, motion.momentum.turn, 0, 0));
+  }
+  if (model->params.bumpers) {
+    layout_add(layout, FIELD("bumpers_pressed", FIELD_I32, motion.bumpers, 0, 3));
+  }
   model->ranges_at = layout_reserve(layout, lanes_padded(model->rays.count) * sizeof(float));
 }
 
 static size_t model_bytes(const MazeModel *model) {
+  if (model->borrows) {
+    return sizeof *model;
+  }
   return sizeof *model + grid_bytes(&model->body.grid) + grid_bytes(&model->rays.sight.grid) +
          grid_bytes(&model->crumbs.grid) + grid_bytes(&model->feeler.grid) +
          (model->crumbs.count + model->crumbs.grid.item_count) * sizeof(Vector) +
          (model->starts ? sizeof *model->starts : 0);
 }
 
-static bool build(MazeModel *model, Error *error) {
+static bool build_world(MazeModel *model, Error *error) {
   const MazeParams *params = &model->params;
   const MazeMap *map = &model->map;
-  if (!take_map(model, error) || !check_needs(model, error) ||
-      !body_build(&model->body, map, params, params->robot_speed, error) ||
-      !check_start(model, error) || !plan_starts(model, error) || !lay_crumbs(model, error) ||
-      !crumbs_build(&model->crumbs, params, model->base.simd, error) ||
-      !rays_build(&model->rays, map, params, model->base.simd, error) ||
-      !feeler_build(&model->feeler, map, params, error) ||
-      !course_build(&model->course, map, error)) {
+  Simd simd = model->base.simd;
+  if (!maze_check_robot(model, error) || !take_map(model, error) ||
+      !maze_check_needs(model, error)) {
     return false;
   }
-  model->rules = judge_rules(&model->course, params);
+  if (!body_build(&model->body, map, params, params->robot_speed, error) ||
+      !check_start(model, error) || !plan_starts(model, error)) {
+    return false;
+  }
+  if (!lay_crumbs(model, error) || !crumbs_build(&model->crumbs, params, simd, error) ||
+      !rays_build(&model->rays, map, params, simd, error) ||
+      !feeler_build(&model->feeler, map, params, error)) {
+    return false;
+  }
+  return course_build(&model->course, map, error) &&
+         judge_rules(&model->rules, &model->course, params, error);
+}
+
+// A stage of a schedule most often differs only in its damage, or in the controller's parameters.
+static bool borrow_world(MazeModel *model) {
+  const MazeModel *sibling = maze_model(model->base.spec.sibling);
+  if (!sibling) {
+    return false;
+  }
+  for (const Param *param = maze_params; param->name; param++) {
+    if (settings_find(&model->base.spec.settings, param->name)->value !=
+        settings_find(&sibling->base.spec.settings, param->name)->value) {
+      return false;
+    }
+  }
+  memcpy(&model->map, &sibling->map, offsetof(MazeModel, teacher) - offsetof(MazeModel, map));
+  model->base.start_fault = sibling->base.start_fault;
+  model->borrows = true;
+  return true;
+}
+
+static bool build(MazeModel *model, Error *error) {
+  const MazeParams *params = &model->params;
+  Model *base = &model->base;
+  if (!borrow_world(model) && !build_world(model, error)) {
+    return false;
+  }
+  base->has_start_fault = model->autopilot_fails;
+  if (!model_allows_start(base, &base->spec, error)) {
+    return false;
+  }
+  base->training_ticks = params->train_ticks;
+  model->has_plain_body =
+      params->drive == DRIVE_STEERED && !params->bumpers && !body_moves_whole(&model->body);
+  model->damage = damage_read(&base->spec.settings);
+  model->damages_steering = damage_changes_steering(&model->damage);
   lay_out_state(model);
-  model->base.bytes = model_bytes(model);
+  if (!sensor_damage_build(&model->sensor_damage, base, &model->rays, error)) {
+    return false;
+  }
+  base->bytes = model_bytes(model);
   if (!model_prepare_agent(&model->base, error)) {
     return false;
   }
@@ -196,13 +246,19 @@ static bool build(MazeModel *model, Error *error) {
 
 void maze_describe(const Spec *spec, Interface *interface) {
   const MazeMap *map = spec->map;
-  size_t slices = (size_t)settings_find(&spec->settings, "crumb_slices")->value;
-  interface->observation = (Space){.low = 0, .high = 1};
-  interface->action = (Space){.size = 1, .low = -1, .high = 1};
-  interface_add_sensors(interface, "rays",
-                        (size_t)settings_find(&spec->settings, "ray_count")->value);
-  interface_add_sensors(interface, "crumbs", CRUMB_RINGS * slices);
-  interface_add_sensors(interface, "radar", map && map->has_goal ? RADAR_SLICES : 0);
+  MazeParams params;
+  settings_read(&spec->settings, maze_params, &params);
+  interface->observation = (Space){.low = params.bumpers ? -1 : 0,
+                                   .high = ray_full_scale(params.ray_reading, params.ray_length)};
+  interface->action = (Space){.size = params.drive == DRIVE_STEERED ? 1 : 2, .low = -1, .high = 1};
+  bool has_radar = params.goal_radar && map && map->has_goal;
+  interface_add_sensors(interface, "rays", (size_t)params.ray_count);
+  interface_add_sensors(interface, "crumbs", CRUMB_RINGS * (size_t)params.crumb_slices);
+  interface_add_sensors(interface, "radar", has_radar ? RADAR_SLICES : 0);
+  interface_add_sensors(interface, "bumpers", params.bumpers ? BUMPERS : 0);
+  if (interface->observation.size > (size_t)params.ray_count) {
+    interface->observation.high = greater(interface->observation.high, 1);
+  }
   interface_add_signal(interface, (Slice){"modulation", .count = 1, .is_single = true});
   interface_add_signal(interface,
                        (Slice){"touching", .count = 1, .is_single = true, .is_boolean = true});
@@ -234,12 +290,8 @@ Model *maze_model_create(const Spec *spec, Simd simd, Error *error) {
   return &model->base;
 }
 
-void maze_model_destroy(Model *base) {
-  MazeModel *model = (MazeModel *)base;
-  if (!model) {
-    return;
-  }
-  if (!base->spec.map) {
+static void clear_world(MazeModel *model) {
+  if (!model->base.spec.map) {
     maze_map_clear(&model->map);
   }
   grid_clear(&model->body.grid);
@@ -248,6 +300,16 @@ void maze_model_destroy(Model *base) {
   crumbs_clear(&model->crumbs);
   course_clear(&model->course);
   free(model->starts);
-  agent_clear(&base->agent);
+}
+
+void maze_model_destroy(Model *base) {
+  MazeModel *model = (MazeModel *)base;
+  if (!model) {
+    return;
+  }
+  model_clear(base);
+  if (!model->borrows) {
+    clear_world(model);
+  }
   free(model);
 }

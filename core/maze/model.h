@@ -9,12 +9,15 @@
 #include "maze/feeler.h"
 #include "maze/judge.h"
 #include "maze/rays.h"
+#include "maze/sensor_damage.h"
 #include "maze/teacher.h"
 
 typedef struct {
   Model base;
   MazeParams params;
 
+  // From here to `starts`, all follows from the map and `params`, and may be borrowed.
+  bool borrows;
   MazeMap map; // shares its arrays with the spec's map, unless it was generated
   Body body;
   Rays rays;
@@ -22,15 +25,21 @@ typedef struct {
   Sight feeler; // zero unless the modulation uses it
   Course course;
   Rules rules;
+  bool autopilot_fails; // the model's start_fault says how
+  Starts *starts;       // NULL without random_start
+
   Teacher teacher;
-  Starts *starts; // NULL without random_start
+  Damage damage;
+  SensorDamage sensor_damage;
+  bool damages_steering;
+  bool has_plain_body; // steered, with no bumpers, and stopped where it touches a wall
 
   // A state caches the rangefinders' ranges here, padded to whole blocks.
   size_t ranges_at;
 } MazeModel;
 
-enum { RADAR_SLICES = 4 };
-enum { OBSERVATION_MAX = RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX + 2 * LANES };
+enum { RADAR_SLICES = 4, BUMPERS = 2 };
+enum { OBSERVATION_MAX = RAYS_MAX + CRUMB_RINGS * CRUMB_SLICES_MAX + 3 * LANES };
 
 typedef enum { PHASE_TRAINING, PHASE_EVALUATION } Phase;
 
@@ -39,9 +48,10 @@ typedef struct {
   int32_t phase; // a Phase
   Pilot pilot;
   // Of the last move.
-  float applied_action;
+  float applied_action[2];
   float recession;  // of the wall ahead: the modulation, before it is clamped
   int32_t touching; // whether it met a wall
+  Motion motion;
 
   Cursor cursor;
   Judge judge;
@@ -70,6 +80,10 @@ static inline float last_modulation(const MazeState *state) {
 
 static inline float *maze_observation(const MazeModel *model, const MazeState *state) {
   return agent_observation(&model->base.agent, &state->base);
+}
+
+static inline bool maze_has_sensors(const MazeModel *model, size_t kind) {
+  return model->base.agent.interface.sensors[kind].count > 0;
 }
 
 // Where the observation holds one kind of sensor, such as SENSORS_CRUMBS.

@@ -2,26 +2,48 @@
 
 #include "base/random.h"
 #include "maze/map.h"
+#include "maze/robots.h"
 
 #define ROW(member, type) PARAM(MazeParams, member, type)
 
-static const char *const contact_words[] = {"end", "stop", "slide", NULL};
+static const char *const drive_words[] = {"steered", "inertial", "wheels", NULL};
+static const char *const contact_words[] = {"end", "stop", "slide", "block", "stick", NULL};
+static const char *const reading_words[] = {"nearness", "share", "distance", NULL};
+static const char *const reward_words[] = {"progress", "effort", NULL};
+static const char *const lap_words[] = {"crossings", "whole", NULL};
 static const char *const modulation_words[] = {"front_range", "wall_angle", NULL};
 
 const Param maze_params[] = {
+    {ROW(robot, PARAM_CHOICE), 0, .choices = robot_words, .presets = robot_presets,
+     .moves_start = true,
+     .meaning = "Sets the parameters of a body, its sensors and its episode. Those that are given "
+                "beside it win."},
+    {ROW(drive, PARAM_CHOICE), DRIVE_STEERED, .choices = drive_words,
+     .meaning = "What an action is: [turn] at a steady speed, changes to [turn, speed], or the "
+                "speeds of the [left, right] wheels."},
     {ROW(robot_radius, PARAM_REAL), 10, 0.001, 10000, .live = true, .source = SOURCE_ASSUMED,
      .unit = "map units", .meaning = "The robot is a disc of this radius."},
     {ROW(robot_speed, PARAM_REAL), 5, 0.001, 10000, .live = true, .unit = "map units a tick",
-     .meaning = "How far the robot moves after each turn."},
+     .meaning = "How far the robot moves in a tick, at its top speed."},
     {ROW(turn_rate, PARAM_REAL), 4, 0.001, 180, .live = true, .source = SOURCE_ASSUMED,
-     .unit = "degrees a tick", .meaning = "The turn at full lock."},
+     .unit = "degrees a tick", .meaning = "The turn at full lock. Wheels have none."},
+    {ROW(acceleration, PARAM_REAL), 0.5, 0.000001, 10000, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "map units a tick",
+     .meaning = "What a whole action adds to an inertial drive's speed."},
+    {ROW(turn_acceleration, PARAM_REAL), 0.5, 0.000001, 360, .live = true, .source = SOURCE_ASSUMED,
+     .unit = "degrees a tick",
+     .meaning = "What a whole action adds to an inertial drive's rate of turn."},
     {ROW(on_contact, PARAM_CHOICE), CONTACT_END, .choices = contact_words, .live = true,
      .source = SOURCE_CHANGED,
-     .meaning = "Whether touching a wall ends the episode, halts the robot or slides it along. The "
-                "paper's robots stay stuck on the wall, which is stop."},
-    {ROW(random_start, PARAM_BOOLEAN), false, .source = SOURCE_PAPER,
+     .meaning =
+         "Whether touching a wall ends the episode, stops the robot at it, slides it along, blocks "
+         "the whole move, or makes it stick for good. The paper's robots stay stuck on the wall, "
+         "which is stop."},
+    {ROW(random_start, PARAM_BOOLEAN), false, .moves_start = true, .source = SOURCE_PAPER,
      .meaning = "Draws the start from the seed: on the autopilot's path, or without one anywhere "
                 "that the robot can reach."},
+    {ROW(start_in_goal, PARAM_BOOLEAN), false, .has_former = true, .former = true,
+     .source = SOURCE_ASSUMED, .meaning = "Whether a random start may be inside the goal."},
 
     {ROW(ray_count, PARAM_INTEGER), 11, 1, RAYS_MAX,
      .meaning = "Rangefinders, evenly spaced from left to right."},
@@ -29,6 +51,16 @@ const Param maze_params[] = {
      .unit = "map units", .meaning = "How far a rangefinder sees from the robot's centre."},
     {ROW(ray_spread, PARAM_REAL), 180, 1, 360, .live = true, .unit = "degrees",
      .meaning = "The angle from the first rangefinder to the last."},
+    {ROW(rear_ray, PARAM_BOOLEAN), false,
+     .meaning = "Whether the last rangefinder points straight back, apart from that spread."},
+    {ROW(ray_reading, PARAM_CHOICE), READING_NEARNESS, .choices = reading_words,
+     .meaning = "Whether a rangefinder reads 1 - distance / ray_length, distance / ray_length, or "
+                "the distance itself."},
+    {ROW(goal_radar, PARAM_BOOLEAN), true, .source = SOURCE_ASSUMED,
+     .meaning = "Whether the robot senses the direction of the goal, on a map that has one."},
+    {ROW(bumpers, PARAM_BOOLEAN), false,
+     .meaning = "Whether the robot has a left and a right bumper, which read 1 if pressed and "
+                "otherwise -1."},
     {ROW(crumb_slices, PARAM_INTEGER), 11, 0, CRUMB_SLICES_MAX,
      .meaning = "Crumb sensors in each of the three rings."},
     {ROW(crumb_spread, PARAM_REAL), 180, 1, 360, .live = true, .unit = "degrees",
@@ -49,7 +81,7 @@ const Param maze_params[] = {
      .live = true, .source = SOURCE_ASSUMED, .unit = "crumbs",
      .meaning = "How many crumbs crumb_seed scatters. Null is as many as the map has, or 260 if it "
                 "has none."},
-    {ROW(track_seed, PARAM_SEED), 0, 0, SEED_MAX, .source = SOURCE_ASSUMED,
+    {ROW(track_seed, PARAM_SEED), 0, 0, SEED_MAX, .moves_start = true, .source = SOURCE_ASSUMED,
      .meaning = "Chooses the track when the map is generated."},
 
     {ROW(train_ticks, PARAM_INTEGER), 30000, 0, 1e9, .live = true, .unit = "ticks",
@@ -73,6 +105,14 @@ const Param maze_params[] = {
     {ROW(modulation_reach, PARAM_REAL), 400, 0.001, MAZE_COORDINATE_MAX, .live = true,
      .unit = "map units", .meaning = "How far ahead wall_angle feels a wall."},
 
+    {ROW(reward_source, PARAM_CHOICE), REWARD_PROGRESS, .choices = reward_words, .live = true,
+     .source = SOURCE_ASSUMED,
+     .meaning = "Whether the reward is progress along the course, or minus the summed squares of "
+                "action x robot_speed."},
+    {ROW(lap_count, PARAM_CHOICE), LAPS_WHOLE, .choices = lap_words, .has_former = true,
+     .former = LAPS_CROSSINGS, .moves_start = true, .source = SOURCE_ASSUMED,
+     .meaning = "Whether each crossing of the lap gate counts as a lap, even the first, or only "
+                "whole laps do."},
     {ROW(optimal_laps, PARAM_INTEGER), 5, 0, 1e6, .live = true, .source = SOURCE_ASSUMED,
      .unit = "laps", .meaning = "The fewest laps of an optimal outcome."},
     {ROW(detour_laps, PARAM_INTEGER), 3, 0, 1e6, .live = true, .source = SOURCE_ASSUMED,

@@ -4,19 +4,31 @@
 #include "base/maths.h"
 #include "base/params.h"
 
-typedef enum { CONTACT_END, CONTACT_STOP, CONTACT_SLIDE } Contact;
+typedef enum { DRIVE_STEERED, DRIVE_INERTIAL, DRIVE_WHEELS } DriveKind;
+
+typedef enum { CONTACT_END, CONTACT_STOP, CONTACT_SLIDE, CONTACT_BLOCK, CONTACT_STICK } Contact;
+
+typedef enum { READING_NEARNESS, READING_SHARE, READING_DISTANCE } RayReading;
+
+typedef enum { REWARD_PROGRESS, REWARD_EFFORT } RewardSource;
+
+typedef enum { LAPS_CROSSINGS, LAPS_WHOLE } LapCount;
 
 typedef enum { MODULATION_FRONT_RANGE, MODULATION_WALL_ANGLE } ModulationSource;
 
 enum { RAYS_MAX = 1024, CRUMB_SLICES_MAX = 64, CRUMB_RINGS = 3 };
 
 typedef struct {
-  float robot_radius, robot_speed, turn_rate;
+  int32_t robot; // only a preset of the others
+  DriveKind drive;
+  float robot_radius, robot_speed, turn_rate, acceleration, turn_acceleration;
   Contact on_contact;
-  bool random_start;
+  bool random_start, start_in_goal;
 
   int32_t ray_count;
   float ray_length, ray_spread;
+  RayReading ray_reading;
+  bool rear_ray, goal_radar, bumpers;
   int32_t crumb_slices, crumb_cap;
   float crumb_spread, crumb_near, crumb_mid, crumb_far;
   int64_t crumb_seed, track_seed;
@@ -25,6 +37,8 @@ typedef struct {
   int32_t train_ticks, eval_ticks;
   float autopilot_gain, waypoint_radius, modulation_gain, modulation_reach;
   ModulationSource modulation_source;
+  RewardSource reward_source;
+  LapCount lap_count;
   int32_t optimal_laps, detour_laps, escape_ticks;
   float escape_distance;
 } MazeParams;
@@ -40,5 +54,10 @@ static inline float crumb_slices_per_radian(int32_t slices, float spread_in_degr
 
 // Ends the meaning of a parameter that was chosen for the share of optimal trials.
 #define FITTED " Fitted on track seeds below 1,000."
+
+// The rangefinders that are spread from left to right, which is all but any rear one.
+static inline size_t fan_size(const MazeParams *params) {
+  return (size_t)params->ray_count - params->rear_ray;
+}
 
 extern const Param maze_params[];

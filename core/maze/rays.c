@@ -2,14 +2,18 @@
 
 #include <stdlib.h>
 
-// In radians to the left of the heading.
-static float ray_angle(const MazeParams *params, size_t ray) {
-  float gaps = (float)(params->ray_count - 1);
+float ray_angle(const MazeParams *params, size_t ray) {
+  if (ray == fan_size(params)) {
+    return PI;
+  }
+  float gaps = (float)(fan_size(params) - 1);
   return params->ray_spread * ((gaps / 2 - (float)ray) / greater(gaps, 1)) * RADIANS_PER_DEGREE;
 }
 
 bool rays_build(Rays *rays, const MazeMap *map, const MazeParams *params, Simd simd, Error *error) {
   *rays = (Rays){.count = (size_t)params->ray_count,
+                 .fan = fan_size(params),
+                 .reading = params->ray_reading,
                  .length = params->ray_length,
                  .per_length = 1 / params->ray_length};
   size_t padded = lanes_padded(rays->count);

@@ -1,5 +1,6 @@
 #include "maze/readouts.h"
 
+#include "maze/contact.h"
 #include "maze/model.h"
 
 #include <stdio.h>
@@ -22,7 +23,13 @@ static void write_sensors(Sink *sink, const Model *base, const State *base_state
   sink_reals(sink_at(sink, "ranges"), floats_at(base_state, model->ranges_at), model->rays.count);
   sink_reals(sink_at(sink, "crumbs"), maze_sensors(model, state, SENSORS_CRUMBS),
              model->crumbs.sensors);
-  if (model->map.has_goal) {
+  if (model->params.bumpers) {
+    sink_open_list(sink_at(sink, "bumpers"));
+    sink_boolean(sink, state->motion.bumpers & BUMPER_LEFT);
+    sink_boolean(sink, state->motion.bumpers & BUMPER_RIGHT);
+    sink_close_list(sink);
+  }
+  if (maze_has_sensors(model, SENSORS_RADAR)) {
     sink_reals(sink_at(sink, "radar"), maze_sensors(model, state, SENSORS_RADAR), RADAR_SLICES);
   }
   sink_boolean(sink_at(sink, "touching"), state->touching);
@@ -46,6 +53,55 @@ static void write_outcome(Sink *sink, const Model *model, const State *state) {
   }
   Outcome outcome = judge_outcome(&maze_model(model)->rules, &maze_state(state)->judge);
   sink_word(sink, state->status == EPISODE_RUNNING ? NULL : maze_outcomes[outcome]);
+}
+
+static const char *outcome_reason(const MazeModel *model, const MazeState *state) {
+  const Judge *judge = &state->judge;
+  Outcome outcome = judge_outcome(&model->rules, judge);
+  bool has_touched = state->touching || judge->clean_ticks < judge->ticks;
+  if (agent_has_diverged(&model->base.agent, &state->base)) {
+    return "diverged";
+  }
+  if (outcome == OUTCOME_SUCCESS) {
+    return "reached_goal";
+  }
+  if (state->base.status == EPISODE_TERMINATED) {
+    if (!state->touching || model->params.on_contact != CONTACT_END) {
+      return "schedule_failed";
+    }
+    return state->phase == PHASE_TRAINING ? "crashed_in_training" : "crashed";
+  }
+  if (model->map.has_goal) {
+    return "goal_not_reached";
+  }
+  if (outcome == OUTCOME_OPTIMAL || outcome == OUTCOME_DETOUR) {
+    return "enough_laps";
+  }
+  if (has_touched) {
+    return "crashed";
+  }
+  if (outcome == OUTCOME_IMMEDIATE_FAILURE) {
+    return "stalled";
+  }
+  return model->rules.has_lap_gate || model->course.lap > 0 ? "too_few_laps" : "time_limit";
+}
+
+static void write_outcome_reason(Sink *sink, const Model *model, const State *state) {
+  bool has_ended = state->status != EPISODE_RUNNING;
+  sink_word(sink, has_ended ? outcome_reason(maze_model(model), maze_state(state)) : NULL);
+}
+
+static void write_applied_action(Sink *sink, const Model *model, const State *state) {
+  const float *action = maze_state(state)->applied_action;
+  if (model->agent.interface.action.size == 1) {
+    sink_real(sink, *action);
+  } else {
+    sink_reals(sink, action, model->agent.interface.action.size);
+  }
+}
+
+static void write_laps(Sink *sink, const Model *model, const State *state) {
+  sink_integer(sink, judge_laps(&maze_model(model)->rules, &maze_state(state)->judge));
 }
 
 static void write_own_action(Sink *sink, const Model *model, const State *state) {
@@ -136,29 +192,32 @@ static void write_goal_distance(Sink *sink, const Model *model, const State *sta
     put(sink, maze_state(state)->member);                                                          \
   }
 
-MEMBER_WRITER(write_applied_action, sink_real, applied_action)
-
-MEMBER_WRITER(write_laps, sink_integer, judge.laps)
 MEMBER_WRITER(write_detours, sink_integer, judge.detours)
 MEMBER_WRITER(write_first_lap_detour, sink_boolean, judge.first_lap_gates != 0)
 MEMBER_WRITER(write_survived_ticks, sink_integer, judge.clean_ticks)
 
 const Readout maze_readouts[] = {
     {"observation", write_observation, 0,
-     "The rangefinders' activations, then the crumb sensors', then any goal radar's; each from 0 "
-     "to 1."},
+     "The rangefinders' readings, then the crumb sensors', any goal radar's and any bumpers', with "
+     "any damage."},
     {"sensors", write_sensors, 0,
-     "`ranges` in map units, left to right; `crumbs` activations, near ring first; `radar` on a "
-     "map with a goal; and whether the robot is `touching` a wall."},
+     "The true `ranges` in map units, left to right; `crumbs` activations, near ring first; any "
+     "`radar`; "
+     "whether any `bumpers` are pressed, left and right; and whether the robot is `touching` a "
+     "wall."},
     {"phase", write_phase, 0, "training while the autopilot drives, and then evaluation."},
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
-     "The last turn, whoever chose it: from -1 (full right) to 1 (full left)."},
+     "The last turn, whoever chose it: from -1 (full right) to 1 (full left), before any damage. A "
+     "list for a robot that takes two numbers."},
     {"modulation", write_modulation, READOUT_OF_MOVE,
      "The last move's teaching signal, from -1 to 1: negative when the wall ahead came nearer."},
     {"own_action", write_own_action, 0,
      "The turn that the controller would make now, even in training; null for a client or a rule."},
     {"outcome", write_outcome, 0, "How the episode ended; null until it has."},
-    {"laps", write_laps, READOUT_MEASURE, "Laps of the evaluation."},
+    {"outcome_reason", write_outcome_reason, 0,
+     "Why it had that outcome: enough_laps, reached_goal, crashed, crashed_in_training, stalled, "
+     "too_few_laps, goal_not_reached, time_limit, schedule_failed or diverged."},
+    {"laps", write_laps, READOUT_MEASURE, "Whole laps of the evaluation."},
     {"detours", write_detours, READOUT_MEASURE, "Crossings of detour gates in the evaluation."},
     {"detour_gates", write_detour_gates, READOUT_MEASURE,
      "The names of the detour gates crossed, joined by +; null if none was."},
@@ -178,6 +237,7 @@ const Readout maze_readouts[] = {
     {"goal_distance", write_goal_distance, READOUT_MEASURE,
      "The straight distance to the goal; null on a map without one."},
     {"scene", maze_write_scene, READOUT_ON_REQUEST,
-     "The map in its JSON form, with the crumbs that are in use."},
+     "The map in its JSON form, with the crumbs that are in use, and the `robot`: its drive, "
+     "radius, ray_length, ray_angles in radians, and bumpers."},
     {0},
 };

@@ -62,6 +62,22 @@ void maze_map_write_members(Sink *sink, const MazeMap *map) {
   }
 }
 
+static void write_robot(Sink *sink, const MazeModel *model) {
+  const MazeParams *params = &model->params;
+  const Param *drive = settings_find(&model->base.spec.settings, "drive")->param;
+  float angles[RAYS_MAX];
+  for (size_t ray = 0; ray < model->rays.count; ray++) {
+    angles[ray] = ray_angle(params, ray);
+  }
+  sink_open_object(sink);
+  sink_word(sink_at(sink, "drive"), drive->choices[params->drive]);
+  sink_real(sink_at(sink, "radius"), params->robot_radius);
+  sink_real(sink_at(sink, "ray_length"), params->ray_length);
+  sink_reals(sink_at(sink, "ray_angles"), angles, model->rays.count);
+  sink_boolean(sink_at(sink, "bumpers"), params->bumpers);
+  sink_close_object(sink);
+}
+
 void maze_write_scene(Sink *sink, const Model *base, const State *state) {
   (void)state;
   const MazeModel *model = maze_model(base);
@@ -70,5 +86,6 @@ void maze_write_scene(Sink *sink, const Model *base, const State *state) {
   map.crumb_count = model->crumbs.count;
   sink_open_object(sink);
   maze_map_write_members(sink, &map);
+  write_robot(sink_at(sink, "robot"), model);
   sink_close_object(sink);
 }

@@ -13,7 +13,9 @@ static void describe(Job *job) {
   JsonWriter *result = result_of(job);
   json_open_object(result);
   write_summary(request_of(job), &session->row, &head, session->temporary);
-  settings_write_json(json_at(result, "params"), &session->simulation.model->spec.settings);
+  const Model *model = session->simulation.model;
+  settings_write_json(json_at(result, "params"),
+                      &model_now(model, session->simulation.state)->spec.settings);
   json_integer(json_at(result, "first_tick"), session_first_tick(session));
   json_at(result, "rate");
   pace->rate > 0 ? json_double(result, pace->rate) : json_null(result);

@@ -18,6 +18,7 @@ static void clear_making(SessionCall *call) {
   Making *making = (Making *)call;
   playback_clear(&making->playback);
   replay_clear(&making->fork.replay);
+  map_release(making->fork.map);
   if (making->child && making->child->residence == RESIDENCE_PENDING) {
     session_abandon(making->child);
   }
@@ -123,7 +124,16 @@ static void create_session(const Request *request) {
 }
 
 static Work make_fork(Job *job, TimeBudget *time_budget) {
-  return fork_continue(&((Making *)job)->fork, time_budget, &job->error);
+  Making *making = (Making *)job;
+  Fork *fork = &making->fork;
+  if (fork->changes_map && !fork->map) {
+    const World *world = fork->replay.history.map->world;
+    fork->map = request_read_map(request_of(job), world, &making->map_name, &job->error);
+    if (!fork->map) {
+      return WORK_FAILED;
+    }
+  }
+  return fork_continue(fork, time_budget, &job->error);
 }
 
 static Work make_fork_of_present(Job *job, TimeBudget *time_budget) {
@@ -156,6 +166,7 @@ static void begin_fork(Job *job) {
   making->map_name = job->session->row.map_name;
   fork->child = making->child;
   fork->request = request->params;
+  fork->changes_map = json_member(request->params, "map") != NULL;
   fork->foreign = job->session->account != making->child->account;
   if (fork_shares_past(fork)) {
     job_save(job, start_forking);

@@ -104,11 +104,20 @@ void setting_write_json(JsonWriter *writer, const Setting *setting) {
   }
 }
 
+bool settings_choose_json(Settings *settings, Setting *setting, const cJSON *value, Error *error) {
+  Setting read = *setting;
+  if (!setting_read_json(&read, value, error)) {
+    return false;
+  }
+  settings_choose(settings, setting, read.value);
+  return true;
+}
+
 bool settings_read_json(Settings *settings, const cJSON *object, Error *error) {
   const cJSON *member = NULL;
   cJSON_ArrayForEach (member, object) {
     Setting *setting = setting_named(settings, member->string, error);
-    if (!setting || !setting_read_json(setting, member, error)) {
+    if (!setting || !settings_choose_json(settings, setting, member, error)) {
       return false;
     }
   }

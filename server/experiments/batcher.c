@@ -18,8 +18,7 @@ enum {
 
 static TrialCost cost_of(const Plan *plan, const Condition *condition, const Model *model,
                          const State *state) {
-  const World *world = plan->world;
-  double episode = world->cost(model, state, INT32_MAX) / fmax(1, (double)model->speedup_together);
+  double episode = engine_cost(model, state, INT32_MAX) / fmax(1, (double)model->speedup_together);
   double trials = fmin((double)plan->trials, BATCH_TRIALS_MAX);
   double size = (double)model->layout.size;
   size_t width =

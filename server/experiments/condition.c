@@ -108,7 +108,7 @@ uint64_t condition_trial_seed(const Condition *condition, int64_t trial) {
 }
 
 Model *condition_model(const Plan *plan, const Condition *condition, Simd simd, Error *error) {
-  Model *model = plan->world->model_create(&condition->spec, simd, error);
+  Model *model = model_create(&condition->spec, simd, error);
   if (model) {
     return model;
   }

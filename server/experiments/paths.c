@@ -95,7 +95,7 @@ static uint64_t read_field(Paths *paths, const char *name) {
   }
   json_writer_rewind(&paths->spare_text);
   JsonSink sink = json_sink(&paths->spare_text);
-  readout->write(&sink.sink, paths->model, paths->state);
+  readout_write(readout, &sink.sink, paths->model, paths->state);
   paths->paths.failed |= paths->spare_text.failed;
   return paths->spare_text.failed ? 0
                                   : XXH3_64bits(paths->spare_text.text, paths->spare_text.length);

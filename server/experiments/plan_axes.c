@@ -58,6 +58,11 @@ static bool check_distinct(const Axis *axis, const Sweep *sweep, Error *error) {
 }
 
 static bool read_sweep(const Axis *axis, Setting setting, Sweep *sweep, Error *error) {
+  if (setting.param->presets) {
+    return FAIL(error, ERROR_INVALID, "axes",
+                "%s sets other parameters too, so it cannot be an axis; give each %s a variant",
+                axis->name, axis->name);
+  }
   sweep->values = malloc((size_t)cJSON_GetArraySize(axis->values) * sizeof *sweep->values);
   if (!sweep->values) {
     return FAIL_NO_MEMORY(error);

@@ -68,6 +68,17 @@ static bool check_paper(const World *world, const cJSON *paper, Error *error) {
   return true;
 }
 
+// A spec that hebbd wrote lists every parameter that there was then. One that it lacks is newer,
+// and takes its former value, so that the spec still gives the same trials.
+static bool was_resolved(const Plan *plan, const Variant *variant) {
+  enum { PARAMETERS_OF_FIRST_RELEASE = 28 };
+  int listed = cJSON_GetArraySize(json_member(plan->spec, "params")) +
+               cJSON_GetArraySize(json_member(plan->spec, "axes")) +
+               cJSON_GetArraySize(variant->params);
+  return json_member(plan->spec, "summaries_only") && json_member(plan->spec, "measures") &&
+         listed >= PARAMETERS_OF_FIRST_RELEASE;
+}
+
 // `item` is an object of "variants", a word of "controllers", or NULL for the default.
 static bool read_variant(Plan *plan, Variant *variant, const cJSON *item, Error *error) {
   const cJSON *object = cJSON_IsObject(item) ? item : NULL;
@@ -82,6 +93,9 @@ static bool read_variant(Plan *plan, Variant *variant, const cJSON *item, Error 
   variant->params = json_member(object, "params");
   Settings *settings = &variant->recipe.spec.settings;
   settings_add(settings, (const Param *const[]){chain_params, NULL});
+  if (was_resolved(plan, variant)) {
+    settings_use_former(settings);
+  }
   return check_name(plan, variant, error) && check_paper(plan->world, variant->paper, error) &&
          settings_read_json(settings, variant->params, error);
 }

@@ -149,7 +149,7 @@ static void take_given(Sink *sink, const cJSON *value) {
 static void take_field(Sink *sink, const Recorder *recorder, const Trial *trial,
                        const Readout *readout) {
   if (trial->state) {
-    readout->write(sink, recorder->model, trial->state);
+    readout_write(readout, sink, recorder->model, trial->state);
   } else {
     take_given(sink, json_member(trial->row, readout->name));
   }
@@ -233,7 +233,7 @@ size_t readout_add_to(Moments *moments, const Readout *readout, const Model *mod
   CellSink cells = cell_sink(NULL);
   cells.values = moments;
   cells.room = 1;
-  readout->write(&cells.sink, model, state);
+  readout_write(readout, &cells.sink, model, state);
   return cells.word ? 0 : cells.taken;
 }
 

@@ -6,7 +6,8 @@
 #include <pthread.h>
 #include <string.h>
 
-extern const char two_detours_json[];
+extern const char two_detours_json[], medium_maze_json[], hard_maze_json[],
+    kheperax_standard_json[];
 
 static struct Builtin {
   const char *name;
@@ -15,6 +16,9 @@ static struct Builtin {
   Map *map;
 } builtins[] = {
     {"two-detours", &maze_world, two_detours_json},
+    {"medium-maze", &maze_world, medium_maze_json},
+    {"hard-maze", &maze_world, hard_maze_json},
+    {"kheperax-standard", &maze_world, kheperax_standard_json},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "codec/identifier.h"
 #include "codec/json_sink.h"
 #include "codec/network.h"
+#include "codec/schedule.h"
 #include "codec/settings.h"
 #include "json/suggestion.h"
 
@@ -60,7 +61,11 @@ static void write_network(JsonWriter *writer, const Simulation *simulation) {
 }
 
 static void write_params(JsonWriter *writer, const Simulation *simulation) {
-  settings_write_json(writer, &simulation->model->spec.settings);
+  settings_write_json(writer, &model_now(simulation->model, simulation->state)->spec.settings);
+}
+
+static void write_schedule(JsonWriter *writer, const Simulation *simulation) {
+  schedule_write_json(writer, simulation->model->spec.schedule, false);
 }
 
 static void write_action_space(JsonWriter *writer, const Simulation *simulation) {
@@ -68,7 +73,7 @@ static void write_action_space(JsonWriter *writer, const Simulation *simulation)
 }
 
 static void write_observation_space(JsonWriter *writer, const Simulation *simulation) {
-  space_write(writer, simulation->model->agent.interface.observation);
+  space_write(writer, model_now(simulation->model, simulation->state)->agent.interface.observation);
 }
 
 static const CommonField common_fields[] = {
@@ -80,7 +85,10 @@ static const CommonField common_fields[] = {
     {"truncated", write_truncated, 0, "Whether the time limit has ended the episode."},
     {"pose", write_pose, 0, "x, y and heading, in radians anticlockwise from +x."},
     {"network", write_network, 0, "The learned weights, by name."},
-    {"params", write_params, READOUT_ON_REQUEST, "Every parameter's value."},
+    {"params", write_params, READOUT_ON_REQUEST,
+     "Every parameter's value, with the scheduled changes so far."},
+    {"schedule", write_schedule, READOUT_ON_REQUEST,
+     "The changes that are scheduled in each episode."},
     {"action_space", write_action_space, READOUT_ON_REQUEST,
      "The size and range of the robot's action."},
     {"observation_space", write_observation_space, READOUT_ON_REQUEST,
@@ -105,7 +113,7 @@ bool field_at(const Spec *spec, size_t index, ObservedField *field) {
 static void write_readout(JsonWriter *writer, const Readout *readout,
                           const Simulation *simulation) {
   JsonSink sink = json_sink(writer);
-  readout->write(&sink.sink, simulation->model, simulation->state);
+  readout_write(readout, &sink.sink, simulation->model, simulation->state);
 }
 
 void observation_write(JsonWriter *writer, const Simulation *simulation) {

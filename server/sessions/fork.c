@@ -1,5 +1,9 @@
 #include "sessions/fork.h"
 
+#include "sessions/change.h"
+
+#include <stdlib.h>
+
 static bool copy_past(Fork *fork, Error *error) {
   Session *child = fork->child;
   Chunks *chunks = &child->journal.chunks;
@@ -22,10 +26,30 @@ static bool share_past(Fork *fork, Error *error) {
   return true;
 }
 
+// A session's whole history is on one map, so this fork's begins here.
+static bool begin_on_new_map(Fork *fork, Error *error) {
+  const Simulation *source = &fork->replay.simulation;
+  Session *child = fork->child;
+  char *text = NULL;
+  bool changed = change_resolve(source, fork->map, fork->request, false, &text, error) &&
+                 change_apply(&child->simulation, source, fork->map, text, error);
+  free(text);
+  if (!changed) {
+    return false;
+  }
+  child->simulation.at = child->row.origin = source->at;
+  child->simulation.episode = source->episode;
+  child->row.first_tick = source->at.tick;
+  return journal_checkpoint(&child->journal, &child->simulation, error);
+}
+
 Work fork_continue(Fork *fork, TimeBudget *time_budget, Error *error) {
   Work work = replay_reach(&fork->replay, fork->tick, time_budget, error);
   if (work != WORK_DONE) {
     return work;
+  }
+  if (fork->changes_map) {
+    return begin_on_new_map(fork, error) ? WORK_DONE : WORK_FAILED;
   }
   Session *child = fork->child;
   simulation_move(&child->simulation, &fork->replay.simulation);

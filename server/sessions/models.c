@@ -88,7 +88,7 @@ static SharedModel *make(SharedModel *made, const Recipe *recipe, Error *error) 
   made->rule = shared_rule_hold(recipe->spec.rule);
   made->observation = readout_find(&recipe->spec, "observation");
   made->outcome = readout_find(&recipe->spec, "outcome");
-  if (!(made->model = recipe->spec.world->model_create(&recipe->spec, models->simd, error))) {
+  if (!(made->model = model_create(&recipe->spec, models->simd, error))) {
     return NULL;
   }
   uv_mutex_lock(&models->lock);
@@ -115,6 +115,10 @@ SharedModel *models_get(Models *models, const Recipe *recipe, Error *error) {
   shared = shared ? shared : make(made, recipe, error);
   if (shared != made) {
     destroy(made);
+  }
+  if (shared && !model_allows_start(shared->model, &recipe->spec, error)) {
+    model_release(shared); // it was made for an episode that is under way
+    return NULL;
   }
   return shared;
 }

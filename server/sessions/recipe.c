@@ -1,10 +1,12 @@
 #include "sessions/recipe.h"
 
+#include "codec/schedule.h"
 #include "codec/settings.h"
 #include "worlds/worlds.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const World *world_named(const char *name, Error *error) {
@@ -57,11 +59,12 @@ static bool apply_map_defaults(Spec *spec, const Map *map, Error *error) {
   const cJSON *member = NULL;
   cJSON_ArrayForEach (member, map->params) {
     Setting *setting = setting_named(&spec->settings, member->string, error);
-    if (setting ? !setting_read_json(setting, member, error)
+    if (setting ? !settings_choose_json(&spec->settings, setting, member, error)
                 : !some_controller_has(spec->world, member->string)) {
       return FAIL(error, error->kind, "map.params", "in the map's params: %s", error->message);
     }
   }
+  settings_forget_given(&spec->settings);
   return true;
 }
 
@@ -148,8 +151,19 @@ static bool names_rule(const cJSON *controller, const SharedRule *rule) {
   return digest && rule && strcmp(digest, rule->digest) == 0;
 }
 
-bool recipe_read_brief(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
-                       Error *error) {
+bool recipe_read_schedule(Recipe *recipe, const cJSON *list, Error *error) {
+  Schedule *schedule = NULL;
+  if (!schedule_read_json(&schedule, list, &recipe->spec.settings, recipe->spec.is_under_way,
+                          error)) {
+    return false;
+  }
+  free((Schedule *)recipe->spec.schedule);
+  recipe->spec.schedule = schedule;
+  return true;
+}
+
+static bool read_members(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
+                         bool is_stored, Error *error) {
   const World *world = world_named(json_text(object, "world"), error);
   if (!world) {
     return false;
@@ -161,7 +175,12 @@ bool recipe_read_brief(Recipe *recipe, const cJSON *object, SharedRule *known, M
   if (!started) {
     return false;
   }
-  if (!settings_read_json(&recipe->spec.settings, json_member(object, "params"), error)) {
+  if (is_stored) {
+    recipe->spec.is_under_way = true;
+    settings_use_former(&recipe->spec.settings);
+  }
+  if (!settings_read_json(&recipe->spec.settings, json_member(object, "params"), error) ||
+      !recipe_read_schedule(recipe, json_member(object, "schedule"), error)) {
     recipe_clear(recipe);
     return false;
   }
@@ -169,7 +188,12 @@ bool recipe_read_brief(Recipe *recipe, const cJSON *object, SharedRule *known, M
 }
 
 bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error) {
-  return recipe_read_brief(recipe, object, NULL, map, error);
+  return read_members(recipe, object, NULL, map, false, error);
+}
+
+bool recipe_read_stored(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
+                        Error *error) {
+  return read_members(recipe, object, known, map, true, error);
 }
 
 void controller_write_json(JsonWriter *writer, const Spec *spec) {
@@ -190,6 +214,9 @@ static void write_members(JsonWriter *writer, const Spec *spec, bool is_brief) {
     controller_write_json(json_at(writer, "controller"), spec);
   }
   settings_write_json(json_at(writer, "params"), &spec->settings);
+  if (spec->schedule) {
+    schedule_write_json(json_at(writer, "schedule"), spec->schedule, true);
+  }
 }
 
 void recipe_write_members(JsonWriter *writer, const Spec *spec) {
@@ -210,6 +237,7 @@ bool have_same_controller(const Spec *a, const Spec *b) {
 void recipe_clear(Recipe *recipe) {
   if (recipe->map) {
     shared_rule_release(recipe->spec.rule);
+    free((Schedule *)recipe->spec.schedule);
   }
   map_release(recipe->map);
   recipe->map = NULL;

@@ -1,4 +1,4 @@
-// A recipe is a Spec that holds its map, and its rule if it has one: all that a model is made from.
+// A recipe is a Spec that holds its map, and any rule and schedule: all that a model is made from.
 #pragma once
 
 #include "maps/maps.h"
@@ -24,17 +24,20 @@ bool recipe_start_json(Recipe *recipe, const World *world, const cJSON *controll
                        Error *error);
 // The same for the controller of another spec.
 bool recipe_start_like(Recipe *recipe, const Spec *spec, Map *map, Error *error);
-// Reads the members "world", "controller" and "params" of `object`.
+// Reads the members "world", "controller", "params" and "schedule" of `object`.
 bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error);
-// Writes those three members, with every parameter resolved.
+// Replaces its schedule. `list` may be NULL.
+bool recipe_read_schedule(Recipe *recipe, const cJSON *list, Error *error);
+// Writes those members, with every parameter resolved.
 void recipe_write_members(JsonWriter *writer, const Spec *spec);
 
 // The brief form is for where the rule's text is at hand anyway. It gives a rule as {"digest":
 // TEXT}.
 void recipe_write_brief(JsonWriter *writer, const Spec *spec);
-// Reads either form. `known` is the rule that a digest may stand for, or NULL.
-bool recipe_read_brief(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
-                       Error *error);
+// Reads what this or an earlier release wrote, in either form. `known` is the rule that a digest
+// may stand for, or NULL.
+bool recipe_read_stored(Recipe *recipe, const cJSON *object, SharedRule *known, Map *map,
+                        Error *error);
 
 // Writes the controller alone, as recipe_start_json reads it.
 void controller_write_json(JsonWriter *writer, const Spec *spec);

@@ -51,7 +51,7 @@ static bool start_simulation(Playback *playback, const cJSON *start, Error *erro
   Map *map = map_read_json(json_member(playback->recording, "map"), "map", error);
   const cJSON *state = json_member(start, "state");
   Recipe recipe = {0};
-  bool started = map && recipe_read(&recipe, start, map, error) &&
+  bool started = map && recipe_read_stored(&recipe, start, NULL, map, error) &&
                  simulation_start(simulation, playback->models, &recipe,
                                   (uint64_t)integer_at(start, "seed"), error) &&
                  (!state || load_state(simulation, state, error));

@@ -1,5 +1,6 @@
 #include "sessions/session.h"
 
+#include "base/engine.h"
 #include "sessions/change.h"
 #include "sessions/internal.h"
 
@@ -35,7 +36,7 @@ bool session_change(Session *session, const cJSON *request, bool live_only, Time
                     Error *error) {
   char *text = NULL;
   Applied applied;
-  bool changed = change_resolve(&session->simulation, request, live_only, &text, error) &&
+  bool changed = change_resolve(&session->simulation, NULL, request, live_only, &text, error) &&
                  (!text || session_apply(session, &(Command){COMMAND_CHANGE, .change = text},
                                          time_budget, NULL, &applied, error));
   free(text);
@@ -44,8 +45,7 @@ bool session_change(Session *session, const cJSON *request, bool live_only, Time
 
 double session_cost(const Session *session, int64_t ticks) {
   const Simulation *simulation = &session->simulation;
-  return simulation->model->spec.world->cost(simulation->model, simulation->state,
-                                             ticks < INT32_MAX ? ticks : INT32_MAX);
+  return engine_cost(simulation->model, simulation->state, ticks < INT32_MAX ? ticks : INT32_MAX);
 }
 
 int64_t session_first_tick(Session *session) {

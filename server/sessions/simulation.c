@@ -48,7 +48,7 @@ bool simulation_start(Simulation *simulation, Models *models, const Recipe *reci
 bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error) {
   const Model *model = simulation->model;
   return state_load(&model->layout, simulation->state, bytes, size, error) &&
-         model->spec.world->refresh(model, simulation->state, error);
+         model->spec.world->refresh(model_now(model, simulation->state), simulation->state, error);
 }
 
 static bool read_recipe(Recipe *recipe, Map *map, const Checkpoint *checkpoint, Error *error) {
@@ -58,7 +58,7 @@ static bool read_recipe(Recipe *recipe, Map *map, const Checkpoint *checkpoint, 
   }
   JsonFault fault;
   cJSON *object = json_parse(checkpoint->spec, strlen(checkpoint->spec), &fault);
-  bool read = object ? recipe_read_brief(recipe, object, rule, map, error)
+  bool read = object ? recipe_read_stored(recipe, object, rule, map, error)
                      : error_from_fault(error, &fault);
   cJSON_Delete(object);
   shared_rule_release(rule);
@@ -195,7 +195,7 @@ static void keep_word(Sink *sink, const char *word) {
 const char *simulation_outcome(const Simulation *simulation) {
   WordSink outcome = {.sink.word = keep_word};
   if (simulation->state->status != EPISODE_RUNNING) {
-    simulation->shared->outcome->write(&outcome.sink, simulation->model, simulation->state);
+    readout_write(simulation->shared->outcome, &outcome.sink, simulation->model, simulation->state);
   }
   return outcome.word;
 }
@@ -231,6 +231,23 @@ double simulation_reset_cost(const Simulation *simulation) {
   return reset_overhead + reset_cost_per_byte * (double)simulation->model->layout.size;
 }
 
+// The model that it moves to has the same layout, so the state stays as it is.
+static bool drop_overrides(Simulation *simulation, Error *error) {
+  Recipe recipe = {simulation->model->spec, simulation->shared->map}; // borrowed, so not cleared
+  Schedule schedule = *recipe.spec.schedule;
+  schedule_drop_overrides(&schedule);
+  recipe.spec.schedule = schedule.count > 0 ? &schedule : NULL;
+  recipe.spec.is_under_way = true;
+  SharedModel *shared = models_get(simulation->shared->models, &recipe, error);
+  if (!shared) {
+    return false;
+  }
+  model_release(simulation->shared);
+  simulation->shared = shared;
+  simulation->model = shared->model;
+  return true;
+}
+
 static bool reset(Simulation *simulation, TimeBudget *time_budget, Applied *applied, Error *error) {
   size_t size = simulation->model->layout.size;
   State *before = NULL;
@@ -239,6 +256,10 @@ static bool reset(Simulation *simulation, TimeBudget *time_budget, Applied *appl
       return FAIL_NO_MEMORY(error);
     }
     memcpy(before, simulation->state, size);
+  }
+  if (schedule_has_overrides(simulation->model->spec.schedule) &&
+      !drop_overrides(simulation, error)) {
+    return false;
   }
   episode_start(simulation->model, simulation->state, applied->command.seed, before);
   simulation->at.tick++;
@@ -249,7 +270,8 @@ static bool reset(Simulation *simulation, TimeBudget *time_budget, Applied *appl
 
 static bool change(Simulation *simulation, Applied *applied, Error *error) {
   Simulation changed = {0};
-  if (!change_apply(&changed, simulation, applied->command.change, error)) {
+  if (!change_apply(&changed, simulation, simulation->shared->map, applied->command.change,
+                    error)) {
     return false;
   }
   applied->cost = change_overhead + change_cost_per_byte * (double)strlen(applied->command.change) +

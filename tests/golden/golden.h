@@ -11,8 +11,11 @@ typedef struct {
   const void *map;
   uint64_t seed;
   int64_t ticks; // in all; an episode that ends sooner is followed by the next
-  // A choice is given by its index.
+  // A parameter that has a former value starts from that.
   ParamDefault params[8];
+  // A scheduled change, if it has a name.
+  int64_t change_tick;
+  ParamDefault change;
 } Scene;
 
 // `scenes` ends with a row of zeros. A controller that takes actions is given random ones.

@@ -1,5 +1,6 @@
 // Plays every scene on every instruction set that this processor has, each with its own size of
 // step, and fails if any hash differs from the one that is pinned.
+#include "base/engine.h"
 #include "base/random.h"
 #include "golden.h"
 
@@ -36,14 +37,22 @@ static Model *create_model(const World *world, const Scene *scene, Simd simd) {
   }
   Spec spec;
   spec_start(&spec, world, require((void *)*controller, scene, "no such controller"), scene->map);
+  settings_use_former(&spec.settings);
   size_t slots = sizeof scene->params / sizeof *scene->params;
   for (const ParamDefault *given = scene->params; given < scene->params + slots && given->name;
        given++) {
     Setting *setting = require(settings_find(&spec.settings, given->name), scene, given->name);
-    setting->value = given->value;
+    settings_choose(&spec.settings, setting, param_value_of(setting->param, given));
+  }
+  Schedule schedule = {0};
+  if (scene->change.name) {
+    Setting setting = *settings_find(&spec.settings, scene->change.name);
+    setting.value = param_value_of(setting.param, &scene->change);
+    schedule = (Schedule){1, 1, {{scene->change_tick}}, {{0, setting}}};
+    spec.schedule = &schedule;
   }
   Error error = {0};
-  Model *model = world->model_create(&spec, simd, &error);
+  Model *model = model_create(&spec, simd, &error);
   return require(model, scene, error.message);
 }
 
@@ -72,17 +81,18 @@ static uint64_t play(const World *world, const Scene *scene, Simd simd, int64_t 
   int64_t hold = model->spec.controller->takes_actions ? TICKS_PER_ACTION : scene->ticks;
   uint64_t earlier = 0; // so that every episode counts, and not only the last
   Action action = {0};
-  for (Progress progress = {0}; progress.ticks < scene->ticks;) {
+  for (int64_t done = 0; done < scene->ticks;) {
     if (state->status != EPISODE_RUNNING) {
       earlier ^= state_hash(&model->layout, state);
       episode_start(model, state, episode_next_seed(state), NULL);
     }
-    action =
-        progress.ticks % hold == 0 ? draw_action(model->agent.interface.action, &random) : action;
-    int64_t ticks = hold - progress.ticks % hold;
+    action = done % hold == 0 ? draw_action(model->agent.interface.action, &random) : action;
+    int64_t ticks = hold - done % hold;
     ticks = ticks < step ? ticks : step;
-    ticks = ticks < scene->ticks - progress.ticks ? ticks : scene->ticks - progress.ticks;
-    world->advance(model, state, &action, ticks, scratch, &progress);
+    ticks = ticks < scene->ticks - done ? ticks : scene->ticks - done;
+    int64_t from = state->episode_tick;
+    engine_advance_one(model, &(Rollout){state, from + ticks, action}, HUGE_VAL, scratch);
+    done += state->episode_tick - from;
   }
   uint64_t hash = earlier ^ state_hash(&model->layout, state);
   free(scratch);

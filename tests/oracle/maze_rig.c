@@ -22,7 +22,7 @@ Spec rig_spec(const char *controller, const MazeMap *map, const Given *given) {
   for (; given && given->name; given++) {
     Setting *setting = settings_find(&spec.settings, given->name);
     require(setting, given->name);
-    setting->value = given->value;
+    settings_choose(&spec.settings, setting, param_value_of(setting->param, given));
   }
   return spec;
 }
@@ -50,16 +50,19 @@ void rig_stop(Rig *rig) {
   *rig = (Rig){0};
 }
 
-Progress rig_step(const Rig *rig, float action, int64_t ticks) {
-  Progress progress = {0};
+Progress rig_act(const Rig *rig, Action action, int64_t ticks) {
+  int64_t from = rig->state->episode_tick;
+  Rollout rollout = {rig->state, from + ticks, action};
   uint32_t events = 0;
-  while (progress.ticks < ticks && rig->state->status == EPISODE_RUNNING) {
-    maze_world.advance(rig->model, rig->state, &(Action){{action}}, ticks - progress.ticks,
-                       rig->scratch, &progress);
-    events |= progress.events;
+  while (rollout_is_due(&rollout)) {
+    engine_advance_one(rig->model, &rollout, HUGE_VAL, rig->scratch);
+    events |= rollout.events;
   }
-  progress.events = events;
-  return progress;
+  return (Progress){rig->state->episode_tick - from, rollout.reward, events};
+}
+
+Progress rig_step(const Rig *rig, float action, int64_t ticks) {
+  return rig_act(rig, (Action){{action}}, ticks);
 }
 
 void rig_place(const Rig *rig, Pose pose) {
@@ -135,7 +138,7 @@ const Reading *rig_read(const Rig *rig, const char *readout) {
   recorder.reading.finite = true;
   const Readout *found = readout_find(&rig->model->spec, readout);
   require(found, readout);
-  found->write(&recorder.sink, rig->model, rig->state);
+  readout_write(found, &recorder.sink, rig->model, rig->state);
   return &recorder.reading;
 }
 

@@ -25,6 +25,7 @@ void rig_stop(Rig *rig);
 
 // Runs on past events, until the episode ends; `events` are those of every tick.
 Progress rig_step(const Rig *rig, float action, int64_t ticks);
+Progress rig_act(const Rig *rig, Action action, int64_t ticks);
 void rig_place(const Rig *rig, Pose pose);
 Pose rig_pose(const Rig *rig);
 OraclePose rig_oracle_pose(const Rig *rig);

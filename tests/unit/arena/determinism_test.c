@@ -14,7 +14,7 @@ static const char *controller_name(int round) {
 }
 
 static double any_value(const Param *param, Random *random) {
-  const double corners[] = {param->low, param->high, fmax(param->low, 1e-42)};
+  const double corners[] = {param->low, param->high, fmin(fmax(param->low, 1e-42), param->high)};
   uint32_t pick = random_below(random, 5);
   double value =
       pick < 3 ? corners[pick] : param->low + (param->high - param->low) * random_unit(random);
@@ -173,7 +173,9 @@ TEST_EACH(any_controller_can_take_over_from_any_other, CONTROLLERS *CONTROLLERS)
   Trials to = trials_start(arena_model(&spec, simd_best()), 1, 3);
   state_copy_fields(&to.model->layout, to.states[0], &from.model->layout, from.states[0], false);
   check_sound_state(&to, 0);
-  ck_assert(observe_number(&to, 0, "distance") == observe_number(&from, 0, "distance"));
+  Pose was = arena_world.pose(from.states[0]);
+  Pose is = arena_world.pose(to.states[0]);
+  ck_assert(is.x == was.x && is.y == was.y && is.heading == was.heading);
   trials_finish(&to);
   check_sound_state(&to, 0);
   trials_free(&from);

@@ -17,9 +17,10 @@ static void check_sound(const Rig *rig) {
     }
   }
   const Reading *seen = rig_read(rig, "observation");
-  bool within = seen->count == spec_interface(&rig->model->spec).observation.size;
+  Space space = spec_interface(&rig->model->spec).observation;
+  bool within = seen->count == space.size;
   for (size_t i = 0; i < seen->count; i++) {
-    within &= seen->numbers[i] >= 0 && seen->numbers[i] <= 1;
+    within &= seen->numbers[i] >= (double)space.low && seen->numbers[i] <= (double)space.high;
   }
   ck_assert(within);
 }

@@ -47,7 +47,7 @@ TEST(a_client_can_go_through_the_whole_protocol) {
   ck_assert_int_eq(rig.state->status, EPISODE_TRUNCATED);
   ck_assert_uint_eq(progress.events, rig_event("lap") | rig_event("time_limit"));
   ck_assert(rig_says(&rig, "outcome", "optimal") && rig_says(&rig, "detour_gates", "null"));
-  ck_assert_double_eq(rig_number(&rig, "laps"), 6);
+  ck_assert_double_eq(rig_number(&rig, "laps"), 5); // and all but 60 ticks of a sixth
   ck_assert_double_eq_tol(rig_number(&rig, "lap_ticks"), 1676, 15);
   ck_assert(rig_number(&rig, "first_lap_predicts") && !rig_number(&rig, "crashed"));
   rig_stop(&rig);
@@ -76,7 +76,7 @@ TEST(a_lap_earns_the_routes_length_whichever_way_it_goes) {
   follow_route(&rig, 0, 1000, (Progress){0});
   ck_assert(rig_says(&rig, "outcome", "detour") && rig_says(&rig, "detour_gates", "inner_detour"));
   ck_assert_double_eq(rig_number(&rig, "detours"), 1);
-  ck_assert(rig_number(&rig, "first_lap_detour") && !rig_number(&rig, "first_lap_predicts"));
+  ck_assert(!rig_number(&rig, "first_lap_detour") && !rig_number(&rig, "first_lap_predicts"));
   rig_stop(&rig);
 }
 
@@ -142,7 +142,7 @@ TEST(a_lap_gate_alone_rewards_laps_and_not_circles) {
   rig_place(&rig, (Pose){0, 810, 0});
   ck_assert_double_eq(rig_step(&rig, 1, 45).reward, 1); // half a circle, through the gate
   ck_assert_double_eq(rig_step(&rig, 1, 45 + 5 * 90).reward, -1);
-  ck_assert_double_eq(rig_number(&rig, "laps"), 3);
+  ck_assert_double_eq(rig_number(&rig, "laps"), 2); // from the first crossing to the third
   rig_stop(&rig);
 }
 

@@ -191,7 +191,7 @@ TEST(default_states_are_small) {
   Rig raahn = rig_start("raahn", &two_detours, 0, NULL);
   Rig client = rig_start("client", &two_detours, 0, NULL);
   ck_assert_uint_lt(raahn.model->layout.size, 60000);
-  ck_assert_uint_lt(client.model->layout.size, 640);
+  ck_assert_uint_lt(client.model->layout.size, 768);
   rig_stop(&raahn);
   rig_stop(&client);
 }
