@@ -43,7 +43,10 @@ static bool is_post(char byte) {
 
 // Editors strip the spaces from the end of a line.
 static char byte_at(Text line, size_t at) {
-  return at < text_length(line) ? line.start[at] : ' ';
+  if (at >= text_length(line)) {
+    return ' ';
+  }
+  return line.start[at];
 }
 
 static bool is_line_of_posts(Text line) {

@@ -100,7 +100,7 @@ def measure_pictures(path: Path) -> None:
 def compare(work: str, path: Path, text: str, peer: str, script: Callable[[], object]) -> None:
     ours = convert_seconds(path, text)
     theirs = least_seconds(script, time.process_time)
-    why = "its time is spread over parsing numbers, new pages, resampling and the digest"
+    why = "each row is split and then each cell is checked, in plain passes"
     report(work, f"{ours * 1e3:.0f} ms", peer, f"{theirs * 1e3:.0f} ms", theirs / ours, ">= 2", why)
 
 

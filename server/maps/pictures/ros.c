@@ -167,11 +167,15 @@ static bool read_rule(Yaml *yaml, ShadeRule *rule, Error *error) {
   if (!is_negated && !text_is(negate, "0") && !text_is(negate, "false")) {
     return refuse_word(yaml, NEGATE, "0 or 1", error);
   }
-  Text mode = yaml->values[MODE] ? scalar_of(yaml->values[MODE]) : text_of("trinary");
-  bool is_raw = text_is(mode, "raw");
-  bool is_trinary = text_is(mode, "trinary");
-  if (!is_raw && !is_trinary && !text_is(mode, "scale")) {
-    return refuse_word(yaml, MODE, "trinary, scale or raw", error);
+  bool is_raw = false;
+  bool is_trinary = true;
+  if (yaml->values[MODE]) {
+    Text mode = scalar_of(yaml->values[MODE]);
+    is_raw = text_is(mode, "raw");
+    is_trinary = text_is(mode, "trinary");
+    if (!is_raw && !is_trinary && !text_is(mode, "scale")) {
+      return refuse_word(yaml, MODE, "trinary, scale or raw", error);
+    }
   }
   double free_below = 0;
   double occupied_above = 0;

@@ -172,7 +172,7 @@ bool check_unused_columns(const Header *header, const Sense *sense, bool has_hea
   survey->header = header;
   survey->sense = sense;
   for (size_t index = 0; index < header->count; index++) {
-    survey->columns[index] = (Evidence){.low = INFINITY, .high = -INFINITY};
+    survey->columns[index] = (Evidence){.low = HUGE_VAL, .high = -HUGE_VAL};
   }
   for (Column column = 0; column < COLUMNS; column++) {
     if (header->of[column].match != MATCH_NONE) {
