@@ -1,10 +1,8 @@
 #include "access/class_list.h"
 
-#include "maps/text.h"
+#include "access/class_layout.h"
 
-#include <csv.h>
-#include <ctype.h>
-#include <search.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,24 +10,8 @@
 #include <uninorm.h>
 #include <unistr.h>
 
-enum {
-  CELLS_MAX = 64,
-  CELL_SIZE = 4 * USER_NAME_LETTERS_MAX + 2,
-  NAME_SIZE = 2 * CELL_SIZE,
-  HEADER_LINE_MAX = 20
-};
-
-typedef struct {
-  char cells[CELLS_MAX][CELL_SIZE];
-  size_t count, filled;
-} Row;
-
-// Where the names are: in one column, or given names in one and family names in another.
-typedef struct {
-  char separator;
-  size_t line; // of the header; 0 if there is none
-  size_t cell_count, columns[2], column_count;
-} Layout;
+// Enough for a name that is too long to be seen as such.
+enum { NAME_SIZE = 8 * USER_NAME_LETTERS_MAX };
 
 bool user_name_check(const char *name, Error *error) {
   Text whole = {name, name + strlen(name)};
@@ -50,104 +32,6 @@ bool user_name_check(const char *name, Error *error) {
               text_excerpt(whole).text, USER_NAME_LETTERS_MAX);
 }
 
-static void take_cell(void *bytes, size_t length, void *context) {
-  Row *row = context;
-  Text cell = length ? text_trim((Text){bytes, (char *)bytes + length}) : (Text){0};
-  if (row->count < CELLS_MAX) {
-    snprintf(row->cells[row->count++], CELL_SIZE, "%.*s", (int)text_length(cell),
-             cell.start ? cell.start : "");
-  }
-  row->filled += text_length(cell) > 0;
-}
-
-static void end_row(int terminator, void *context) {
-  (void)terminator, (void)context;
-}
-
-// A quoted cell, such as a remark, may go on over several lines.
-static bool take_row(Lines *lines, char separator, Row *row) {
-  struct csv_parser parser;
-  Text line;
-  row->count = row->filled = 0;
-  if (!lines_take(lines, &line) || csv_init(&parser, 0) != 0) {
-    return false;
-  }
-  csv_set_delim(&parser, (unsigned char)separator);
-  csv_set_blk_size(&parser, 1 << 16);
-  bool in_quotes = false;
-  do {
-    csv_parse(&parser, line.start, text_length(line), take_cell, end_row, row);
-    for (const char *at = line.start; at < line.end; at++) {
-      in_quotes ^= *at == '"';
-    }
-  } while (in_quotes && csv_parse(&parser, "\n", 1, take_cell, end_row, row) &&
-           lines_take(lines, &line));
-  csv_fini(&parser, take_cell, end_row, row);
-  csv_free(&parser);
-  return true;
-}
-
-// Titles are compared by their letters and digits alone. `titles` has spaces around each.
-static bool find_title(const Row *row, const char *titles, size_t *column) {
-  for (*column = 0; *column < row->count; ++*column) {
-    char word[CELL_SIZE + 2] = " ";
-    size_t length = 1;
-    for (const char *letter = row->cells[*column]; *letter; letter++) {
-      word[length] = (char)tolower((unsigned char)*letter);
-      length += isalnum((unsigned char)*letter) || *letter & 0x80;
-    }
-    memcpy(word + length, " ", 2);
-    if (length > 1 && strstr(titles, word)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static const char name_titles[] = " name names fullname studentname displayname ";
-
-static size_t choose_columns(const Row *row, const char *wanted, size_t columns[2]) {
-  for (*columns = 0; wanted && *columns < row->count; ++*columns) {
-    if (strcasecmp(row->cells[*columns], wanted) == 0) {
-      return 1;
-    }
-  }
-  if (wanted) {
-    return 0;
-  }
-  if (find_title(row, " firstname first givenname forename ", &columns[0]) &&
-      find_title(row, " lastname last familyname surname ", &columns[1])) {
-    return 2;
-  }
-  return find_title(row, name_titles, columns) ||
-         find_title(row, " student students participant participants member members ", columns) ||
-         find_title(row, " username user users login ", columns) ||
-         find_title(row, " email emailaddress mail ", columns);
-}
-
-// The header is the widest row near the top that has a title we know, since a heading above it may
-// have one too.
-static Layout find_layout(Text text, const char *wanted, Row *row) {
-  Layout best = {'\t', .column_count = 1};
-  size_t most_filled = 0;
-  for (const char *separator = ",;\t|"; *separator; separator++) {
-    Lines lines = {.rest = text};
-    while (lines.number < HEADER_LINE_MAX && take_row(&lines, *separator, row)) {
-      Layout layout = {*separator, lines.number, row->count};
-      layout.column_count = choose_columns(row, wanted, layout.columns);
-      if (layout.column_count > 0 && row->filled > most_filled) {
-        best = layout;
-        most_filled = row->filled;
-      }
-    }
-  }
-  // A list of one column has no separator to show, and its names may hold commas.
-  if (best.cell_count == 1) {
-    best.separator = '\t';
-  }
-  return best;
-}
-
 // So that a list saved again, by another program, names the same users.
 static bool spell_plainly(char *name, size_t size, Error *error) {
   for (char *space = name; (space = strstr(space, "\u00a0"));) {
@@ -164,87 +48,275 @@ static bool spell_plainly(char *name, size_t size, Error *error) {
   return true;
 }
 
-static bool name_in_row(const Layout *layout, const Row *row, char *name, Error *error) {
-  const char *parts[2] = {"", ""};
-  for (size_t i = 0; i < layout->column_count; i++) {
-    parts[i] = layout->columns[i] < row->count ? row->cells[layout->columns[i]] : "";
-  }
-  snprintf(name, NAME_SIZE, "%s%s%s", parts[0], *parts[0] && *parts[1] ? " " : "", parts[1]);
-  if (layout->line == 0 && (row->filled > 1 || strpbrk(name, ",;|"))) {
-    return FAIL(error, ERROR_INVALID, "",
-                "this may be several columns; put a header above, with \"name\" over the names");
-  }
-  for (size_t i = layout->cell_count; layout->line && i < row->count; i++) {
-    if (*row->cells[i]) {
-      return FAIL(error, ERROR_INVALID, "", "there are more cells than the header's %zu",
-                  layout->cell_count);
-    }
-  }
-  return (*name || FAIL(error, ERROR_INVALID, "", "the name is missing")) &&
-         spell_plainly(name, NAME_SIZE, error) && user_name_check(name, error);
-}
-
-static int compare_names(const void *a, const void *b) {
-  return strcasecmp(a, b);
-}
-
-static bool add_name(ClassList *list, const char *name, Error *error) {
-  if (tfind(name, &list->tree, compare_names)) {
-    return FAIL(error, ERROR_INVALID, "",
-                "\"%.200s\" is listed twice; tell the two apart, or take another column", name);
-  }
-  if (list->count == CLASS_LIST_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "a list may hold %d names", CLASS_LIST_MAX);
-  }
-  char *copy = strdup(name);
-  if (!copy || !tsearch(copy, &list->tree, compare_names)) {
-    free(copy);
+__attribute__((format(printf, 4, 5))) static bool set_entry(ClassEntry *entry, EntryKind kind,
+                                                            Error *error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = NULL;
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (length < 0) {
     return FAIL_NO_MEMORY(error);
   }
-  list->names[list->count++] = copy;
+  free(entry->text);
+  entry->text = text;
+  entry->kind = kind;
   return true;
 }
 
-static bool read_names(ClassList *list, Text text, const char *column, Row *row, Error *error) {
-  Layout layout = find_layout(text, column, row);
-  if (column && layout.line == 0) {
-    return FAIL(error, ERROR_INVALID, "column", "the list has no column \"%s\"", column);
-  }
-  Lines lines = {.rest = text};
-  char name[NAME_SIZE];
-  size_t rows_above = 0;
-  while (take_row(&lines, layout.separator, row)) {
-    if (lines.number == layout.line && row->filled == 1 && rows_above > 0 && !column &&
-        !find_title(row, name_titles, &(size_t){0})) {
-      return FAIL(error, ERROR_INVALID, "list",
-                  "line %zu may be a header or a name; begin the list with a line \"name\"",
-                  lines.number);
-    }
-    rows_above += row->filled > 0;
-    bool is_comment = row->filled == 1 && row->cells[0][0] == '#';
-    if (lines.number > layout.line && row->filled > is_comment &&
-        !(name_in_row(&layout, row, name, error) && add_name(list, name, error))) {
-      return FAIL(error, error->kind, "list", "line %zu: %.350s", lines.number, error->message);
-    }
-  }
-  return list->count > 0 || FAIL(error, ERROR_INVALID, "list", "the list has no names");
+static bool set_name(ClassEntry *entry, const char *name, Error *error) {
+  Error fault;
+  return user_name_check(name, &fault)
+             ? set_entry(entry, ENTRY_USER, error, "%s", name)
+             : set_entry(entry, ENTRY_PROBLEM, error, "%s", fault.message);
 }
 
-bool class_list_read(ClassList *list, const char *text, const char *column, Error *error) {
+static bool have_same_cells(const TableRow *a, const TableRow *b) {
+  for (size_t column = 0; column < a->count || column < b->count; column++) {
+    if (strcmp(table_cell(a, column), table_cell(b, column)) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// NULL if the row may be a person's.
+static const char *reason_to_skip(const ClassLayout *layout, const ClassChoice *choice,
+                                  const TableRow *row) {
+  for (size_t i = 0; i < choice->skipped_count; i++) {
+    if (choice->skipped_lines[i] == row->line) {
+      return "you chose to skip it";
+    }
+  }
+  if (layout->header && row < layout->header) {
+    return "it is above the header";
+  }
+  if (layout->header && have_same_cells(row, layout->header)) {
+    return "it repeats the header";
+  }
+  if (row->filled == 1 && row->cells[0][0] == '#') {
+    return "it is a comment";
+  }
+  size_t first = 0;
+  while (!*row->cells[first]) {
+    first++;
+  }
+  bool may_be_part_of_name = layout->name_columns.count > 1 && row->filled > 1 &&
+                             *table_cell(row, layout->name_columns.of[0]) &&
+                             *table_cell(row, layout->name_columns.of[1]);
+  return is_summary_label(row->cells[first]) && !may_be_part_of_name ? "it is not a person" : NULL;
+}
+
+static bool read_entry(ClassEntry *entry, const ClassLayout *layout, const ClassChoice *choice,
+                       Error *error) {
+  const TableRow *row = entry->row;
+  const char *reason = reason_to_skip(layout, choice, row);
+  if (reason) {
+    return set_entry(entry, ENTRY_SKIPPED, error, "%s", reason);
+  }
+  for (size_t column = layout->column_count; column < row->count; column++) {
+    if (*row->cells[column]) {
+      return set_entry(entry, ENTRY_PROBLEM, error, "there are more cells than the header's %zu",
+                       layout->column_count);
+    }
+  }
+  char name[NAME_SIZE] = "";
+  for (size_t i = 0; i < layout->name_columns.count; i++) {
+    const char *part = table_cell(row, layout->name_columns.of[i]);
+    size_t length = strlen(name);
+    snprintf(name + length, sizeof name - length, "%s%s", length > 0 && *part ? " " : "", part);
+  }
+  if (!*name) {
+    return set_entry(entry, ENTRY_PROBLEM, error, "the name is missing");
+  }
+  const char *email = table_cell(row, layout->email_column);
+  entry->email = *email ? email : NULL;
+  return spell_plainly(name, sizeof name, error) && set_name(entry, name, error);
+}
+
+static int compare_entries(const void *a, const void *b) {
+  const ClassEntry *first = *(ClassEntry *const *)a;
+  const ClassEntry *second = *(ClassEntry *const *)b;
+  int order = strcasecmp(first->text, second->text);
+  return order ? order : (first > second) - (first < second);
+}
+
+// An e-mail address tells namesakes apart even when the list comes again in another order.
+static bool tell_apart(ClassEntry **namesakes, size_t count, Error *error) {
+  for (size_t i = 0; i < count; i++) {
+    ClassEntry *entry = namesakes[i];
+    char name[NAME_SIZE];
+    if (entry->email && strcasecmp(entry->email, entry->text) != 0) {
+      snprintf(name, sizeof name, "%s (%s)", entry->text, entry->email);
+    } else {
+      snprintf(name, sizeof name, i == 0 ? "%s" : "%s (%zu)", entry->text, i + 1);
+    }
+    if (!set_name(entry, name, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Of those who have one name, whoever has an earlier one's e-mail address is that person again.
+static bool settle_namesakes(ClassEntry **namesakes, size_t count, Error *error) {
+  size_t people = 0;
+  for (size_t i = 0; i < count; i++) {
+    ClassEntry *entry = namesakes[i];
+    const ClassEntry *same = NULL;
+    for (size_t j = 0; entry->email && j < people; j++) {
+      if (namesakes[j]->email && strcasecmp(namesakes[j]->email, entry->email) == 0) {
+        same = namesakes[j];
+      }
+    }
+    if (!same) {
+      namesakes[people++] = entry;
+    } else if (!set_entry(entry, ENTRY_SKIPPED, error, "it repeats line %zu", same->row->line)) {
+      return false;
+    }
+  }
+  return people == 1 || tell_apart(namesakes, people, error);
+}
+
+// "Ann (2)" may be in the list as well as two of "Ann".
+static bool refuse_namesakes(ClassEntry **namesakes, size_t count, Error *error) {
+  for (size_t i = 1; i < count; i++) {
+    if (!set_entry(namesakes[i], ENTRY_PROBLEM, error, "\"%s\" is the name on line %zu too",
+                   namesakes[0]->text, namesakes[0]->row->line)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// `users` has room for every entry. Returns how many it got.
+static size_t list_users(const ClassList *list, ClassEntry **users) {
+  size_t count = 0;
+  for (size_t i = 0; i < list->count; i++) {
+    if (list->entries[i].kind == ENTRY_USER) {
+      users[count++] = &list->entries[i];
+    }
+  }
+  return count;
+}
+
+static bool visit_namesakes(ClassList *list, bool (*visit)(ClassEntry **, size_t, Error *),
+                            Error *error) {
+  ClassEntry *users[TABLE_ROWS_MAX];
+  size_t count = list_users(list, users);
+  qsort((void *)users, count, sizeof(ClassEntry *), compare_entries);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && strcasecmp(users[first]->text, users[end]->text) == 0) {
+      end++;
+    }
+    if (end - first > 1 && !visit(users + first, end - first, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Facts about a row, as bits: in a table, which cells are filled, and otherwise the name's form.
+enum { NO_DIGIT = 1, NO_COLON = 2, DIGIT = 4, SPACE = 8, AT_SIGN = 16, SMALL_INITIAL = 32 };
+
+static uint64_t traits_of(const ClassLayout *layout, const ClassEntry *entry) {
+  const char *name = entry->text;
+  uint64_t traits = 0;
+  if (layout->column_count == 1) {
+    traits |= strpbrk(name, "0123456789") ? DIGIT : NO_DIGIT;
+    traits |= strchr(name, ':') ? 0 : NO_COLON;
+    traits |= strchr(name, ' ') ? SPACE : 0;
+    traits |= strchr(name, '@') ? AT_SIGN : 0;
+    traits |= *name >= 'a' && *name <= 'z' ? SMALL_INITIAL : 0;
+    return traits;
+  }
+  for (size_t column = 0; column < entry->row->count; column++) {
+    traits |= (uint64_t)(*entry->row->cells[column] != '\0') << column;
+  }
+  for (size_t i = 0; i < layout->name_columns.count; i++) {
+    traits |= UINT64_C(1) << layout->name_columns.of[i];
+  }
+  return traits;
+}
+
+// No list of words has every title and total. But they stand first or last, and lack a trait that
+// all the people's rows have.
+static void question_odd_ends(ClassList *list) {
+  ClassLayout *layout = &list->layout;
+  ClassEntry *users[TABLE_ROWS_MAX];
+  size_t count = list_users(list, users);
+  for (size_t end = 0; count > 2 && end < 2 && !*layout->question; end++) {
+    const ClassEntry *entry = users[end * (count - 1)];
+    bool may_be_header = end == 0 && !layout->header;
+    uint64_t common = layout->column_count > 1 || may_be_header ? UINT64_MAX : NO_DIGIT | NO_COLON;
+    for (size_t i = 0; i < count; i++) {
+      common &= users[i] == entry ? UINT64_MAX : traits_of(layout, users[i]);
+    }
+    if (common & ~traits_of(layout, entry)) {
+      snprintf(layout->question, sizeof layout->question,
+               "line %zu, \"%.60s\", is unlike the others and may not be a person; skip it, or "
+               "confirm the list by saying which line is the header, if any",
+               entry->row->line, entry->text);
+    }
+  }
+}
+
+static bool read_entries(ClassList *list, const ClassChoice *choice, Error *error) {
+  list->entries = calloc(list->table.count + 1, sizeof *list->entries);
+  if (!list->entries) {
+    return FAIL_NO_MEMORY(error);
+  }
+  size_t users = 0;
+  for (const TableRow *row = list->table.rows; row < list->table.rows + list->table.count; row++) {
+    if (row == list->layout.header) {
+      continue;
+    }
+    ClassEntry *entry = &list->entries[list->count++];
+    entry->row = row;
+    if (!read_entry(entry, &list->layout, choice, error)) {
+      return false;
+    }
+    users += entry->kind == ENTRY_USER;
+  }
+  if (users > CLASS_LIST_MAX) {
+    return FAIL(error, ERROR_LIMIT, "list", "a list may hold %d names", CLASS_LIST_MAX);
+  }
+  if (!choice->has_header_line) {
+    question_odd_ends(list);
+  }
+  return visit_namesakes(list, settle_namesakes, error) &&
+         visit_namesakes(list, refuse_namesakes, error);
+}
+
+bool class_list_read(ClassList *list, const char *text, const ClassChoice *choice, Error *error) {
   Text decoded = {text, text + strlen(text)};
   char *storage = NULL;
-  Row *row = malloc(sizeof *row);
-  *list = (ClassList){(char **)calloc(CLASS_LIST_MAX, sizeof *list->names)};
-  bool read = ((row && list->names) || FAIL_NO_MEMORY(error)) &&
-              text_decode(&decoded, &storage, error) &&
-              read_names(list, decoded, column, row, error);
+  *list = (ClassList){0};
+  bool read = text_decode(&decoded, &storage, error) &&
+              class_layout_find(list, decoded, choice, error) && read_entries(list, choice, error);
   free(storage);
-  free(row);
   return read;
 }
 
+bool class_list_check(const ClassList *list, Error *error) {
+  if (*list->layout.question) {
+    return FAIL(error, ERROR_INVALID, "list", "%s", list->layout.question);
+  }
+  bool has_users = false;
+  for (const ClassEntry *entry = list->entries; entry < list->entries + list->count; entry++) {
+    if (entry->kind == ENTRY_PROBLEM) {
+      return FAIL(error, ERROR_INVALID, "list", "line %zu: %.350s", entry->row->line, entry->text);
+    }
+    has_users |= entry->kind == ENTRY_USER;
+  }
+  return has_users || FAIL(error, ERROR_INVALID, "list", "the list has no names");
+}
+
 void class_list_clear(ClassList *list) {
-  tdestroy(list->tree, free);
-  free((void *)list->names);
+  for (size_t i = 0; i < list->count; i++) {
+    free(list->entries[i].text);
+  }
+  free(list->entries);
+  table_clear(&list->table);
   *list = (ClassList){0};
 }

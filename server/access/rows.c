@@ -63,8 +63,9 @@ static bool add_share(void *context, const ShareRow *row, Error *error) {
   if (!share) {
     return FAIL_NO_MEMORY(error);
   }
-  *share = (Share){row->id, thing, row->member,
-                   key_of(row->digest, (Caller){ROLE_GUEST, thing.owner, row->id})};
+  *share = (Share){row->id,     thing,
+                   row->member, key_of(row->digest, (Caller){ROLE_GUEST, thing.owner, row->id}),
+                   row->maker,  row->created};
   DL_APPEND(rows->shares, share);
   return true;
 }

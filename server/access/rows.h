@@ -34,7 +34,8 @@ typedef struct Share {
   int64_t id;
   Thing thing; // its owner is NOBODY if the share has been removed
   int64_t member;
-  Key key; // of a link; with no member either, the share is with all
+  Key key;                // of a link; with no member either, the share is with all
+  int64_t maker, created; // of a link, as in its row
   struct Share *prev, *next;
 } Share;
 

@@ -17,6 +17,18 @@ Secret secret_make(void) {
   return secret;
 }
 
+Secret link_secret_make(void) {
+  Secret secret;
+  snprintf(secret.text, sizeof secret.text, LINK_PREFIX "%.*s", 2 * TOKEN_RANDOM_BYTES,
+           secret_make().text);
+  return secret;
+}
+
+bool token_is_of_link(const char *token) {
+  return strlen(token) == sizeof(Secret) - 1 &&
+         strncmp(token, LINK_PREFIX, strlen(LINK_PREFIX)) == 0;
+}
+
 // A token cannot be guessed, so a quick hash will do.
 Digest token_digest(const char *token) {
   Digest digest;
@@ -36,7 +48,7 @@ static bool make_token(const char *folder, const char *path) {
   if (file < 0) {
     return false;
   }
-  bool made = dprintf(file, "%s\n", secret_make().text) == (int)sizeof(Secret) &&
+  bool made = dprintf(file, "%s\n", secret_make().text) == 2 * TOKEN_RANDOM_BYTES + 1 &&
               (!is_for_another || fchown(file, status.st_uid, status.st_gid) == 0) &&
               fsync(file) == 0 && (link(draft, path) == 0 || errno == EEXIST);
   int cause = errno;

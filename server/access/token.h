@@ -9,12 +9,17 @@ typedef struct {
   char text[TOKEN_MAX + 1];
 } Token;
 
+#define LINK_PREFIX "link"
+
 // A token of our own making.
 typedef struct {
-  char text[2 * TOKEN_RANDOM_BYTES + 1];
+  char text[sizeof LINK_PREFIX + 2 * (size_t)TOKEN_RANDOM_BYTES];
 } Secret;
 
 Secret secret_make(void);
+Secret link_secret_make(void);
+// By its form alone, so that it can still be told once the link has been revoked.
+bool token_is_of_link(const char *token);
 Digest token_digest(const char *token);
 
 // HEBBD_TOKEN if that is set. Otherwise the folder's, which is made if there is none, readable by

@@ -18,6 +18,10 @@ bool client_sign_in(Client *client, const char *token, Error *error) {
   Api *api = client->api;
   Digest digest = token_digest(token);
   Caller caller = directory_identify(&api->access->directory, &digest);
+  if (caller.role == ROLE_NONE && token_is_of_link(token)) {
+    return FAIL(error, ERROR_UNAUTHORIZED, "link",
+                "this link has been revoked, or what it showed has been deleted");
+  }
   if (caller.role == ROLE_NONE) {
     return FAIL(error, ERROR_UNAUTHORIZED, "token", "this token is not valid here");
   }

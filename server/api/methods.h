@@ -17,6 +17,7 @@
   X(experiment_methods)                                                                            \
   X(experiment_result_methods)                                                                     \
   X(user_methods)                                                                                  \
+  X(user_import_methods)                                                                           \
   X(user_remove_methods)                                                                           \
   X(share_methods)                                                                                 \
   X(map_methods)

@@ -74,6 +74,31 @@ static bool check_thing(CallTask *task, Error *error) {
   return request_check(request, thing, error);
 }
 
+static void write_link_details(JsonWriter *result, Access *access, const Share *link) {
+  json_open_object(result);
+  json_string(json_at(result, "link"), hex_of((uint64_t)link->id).text);
+  json_string(json_at(result, "maker"), access_user_name(access, link->maker).text);
+  if (link->created) {
+    json_integer(json_at(result, "created"), link->created);
+  } else {
+    json_null(json_at(result, "created"));
+  }
+  json_close_object(result);
+}
+
+// Whoever may see a group may see its members.
+static void write_shared_group(const Request *request, const Thing *thing) {
+  const Group *group =
+      thing->kind == THING_SESSION ? group_of_member(request->api->sessions, thing->id) : NULL;
+  if (!group) {
+    return;
+  }
+  Thing whole = thing_of_group(group);
+  if (directory_shares(&request->api->access->directory, &whole)) {
+    json_string(json_at(rpc_result(request->call), "group"), hex_of((uint64_t)whole.id).text);
+  }
+}
+
 static void write_sharing(CallTask *task) {
   Access *access = task->request.api->access;
   const Thing *thing = &((Sharing *)task)->thing;
@@ -98,6 +123,14 @@ static void write_sharing(CallTask *task) {
     }
   }
   json_close_list(result);
+  json_open_list(json_at(result, "link_details"));
+  for (const Share *share = shares; share; share = share->next) {
+    if (share_is_link(share)) {
+      write_link_details(result, access, share);
+    }
+  }
+  json_close_list(result);
+  write_shared_group(&task->request, thing);
   json_close_object(result);
 }
 
@@ -120,7 +153,12 @@ static void get_shares(const Request *request) {
   start(request, &kind);
 }
 
-static bool store_members(Sharing *sharing, const cJSON *names, Store *store, Error *error) {
+static bool store_members(Sharing *sharing, const char *param, MembersChange change, Store *store,
+                          Error *error) {
+  const cJSON *names = json_member(sharing->task.request.params, param);
+  if (!names) {
+    return true;
+  }
   JsonWriter writer = {0};
   json_open_list(&writer);
   const cJSON *name = cJSON_IsArray(names) ? names->child : names;
@@ -128,23 +166,24 @@ static bool store_members(Sharing *sharing, const cJSON *names, Store *store, Er
     int64_t member = access_user_named(sharing->task.request.api->access, name->valuestring);
     if (member == NOBODY) {
       json_writer_free(&writer);
-      return FAIL(error, ERROR_NOT_FOUND, "users", "there is no user \"%s\"", name->valuestring);
+      return FAIL(error, ERROR_NOT_FOUND, param, "there is no user \"%s\"", name->valuestring);
     }
     json_integer(&writer, member);
   }
   json_close_list(&writer);
   char *members = json_take(&writer);
   bool stored = (members || FAIL_NO_MEMORY(error)) &&
-                store_set_members(store, &sharing->thing, members, error);
+                store_change_members(store, &sharing->thing, change, members, error);
   free(members);
   return stored;
 }
 
 static bool store_shares(CallTask *task, Store *store, Error *error) {
   Sharing *sharing = (Sharing *)task;
-  const cJSON *names = json_member(task->request.params, "users");
   const cJSON *all = json_member(task->request.params, "all");
-  return (!names || store_members(sharing, names, store, error)) &&
+  return store_members(sharing, "users", MEMBERS_SET, store, error) &&
+         store_members(sharing, "add", MEMBERS_ADD, store, error) &&
+         store_members(sharing, "remove", MEMBERS_REMOVE, store, error) &&
          (!all || store_unshare_with_all(store, &sharing->thing, error)) &&
          (!cJSON_IsTrue(all) || store_add_share(store, &(ShareRow){0, sharing->thing}, error)) &&
          store_check_shares(store, sharing->thing.owner, error);
@@ -159,7 +198,7 @@ static void set_shares(const Request *request) {
 
 static bool store_link(CallTask *task, Store *store, Error *error) {
   Sharing *sharing = (Sharing *)task;
-  sharing->secret = secret_make();
+  sharing->secret = link_secret_make();
   Digest digest = token_digest(sharing->secret.text);
   ShareRow row = {0, sharing->thing, .digest = &digest, .maker = task->request.caller.user};
   bool stored = store_add_share(store, &row, error);

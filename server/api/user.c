@@ -1,4 +1,4 @@
-// user.add, import, list, get, set, renew and revoke.
+// user.add, list, get, set, renew and revoke.
 #include "api/user.h"
 
 #include "api/call_task.h"
@@ -34,7 +34,8 @@ static void write_amount(JsonWriter *result, Quota quota, int64_t amount) {
   amount == QUOTA_NONE ? json_null(result) : json_integer(result, amount);
 }
 
-static void write_user(const Request *request, const User *user) {
+// `holdings` may be NULL.
+static void write_user(const Request *request, const User *user, const int64_t *holdings) {
   JsonWriter *result = rpc_result(request->call);
   Sessions *sessions = request->api->sessions;
   Error none; // every user in the directory has an account
@@ -57,16 +58,52 @@ static void write_user(const Request *request, const User *user) {
     json_double(json_at(result, "cpu_seconds"),
                 (double)scheduler_spent(sessions->scheduler, user->id) / 1e9);
   }
+  if (holdings) {
+    json_open_object(json_at(result, "holdings"));
+    for (size_t i = 0; i < HOLDING_COUNT; i++) {
+      json_integer(json_at(result, holding_words[i]), holdings[i]);
+    }
+    json_close_object(result);
+  }
   json_close_object(result);
+}
+
+typedef struct {
+  CallTask task;
+  int64_t user, holdings[HOLDING_COUNT];
+} Count;
+
+static bool count_holdings(CallTask *task, Error *error) {
+  Count *count = (Count *)task;
+  return store_count_holdings(call_task_store(task), count->user, count->holdings, error);
+}
+
+static void write_counted(CallTask *task) {
+  const Count *count = (Count *)task;
+  const User *user = directory_user(&task->request.api->access->directory, count->user);
+  if (user) {
+    write_user(&task->request, user, count->holdings);
+  }
 }
 
 static void get_user(const Request *request) {
   Error error;
   const User *user = request_find_user(request, "name", &error);
-  if (user) {
-    write_user(request, user);
+  if (!user) {
+    request_end(request, &error);
+    return;
   }
-  request_end(request, user ? NULL : &error);
+  if (!param_flag(request, "holdings")) {
+    write_user(request, user, NULL);
+    request_end(request, NULL);
+    return;
+  }
+  static const CallTaskKind kind = {sizeof(Count), count_holdings, NULL, write_counted};
+  Count *count = (Count *)call_task_prepare(request, &kind);
+  if (count) {
+    count->user = user->id;
+    call_task_submit(&count->task);
+  }
 }
 
 static void list_users(const Request *request) {
@@ -81,7 +118,7 @@ static void list_users(const Request *request) {
   json_open_object(result);
   json_open_list(json_at(result, "users"));
   for (const User **user = users; *user; user++) {
-    write_user(request, *user);
+    write_user(request, *user, NULL);
   }
   json_close_list(result);
   json_close_object(result);
@@ -107,9 +144,7 @@ static void write_token(CallTask *task) {
   json_close_object(result);
 }
 
-// Leaves the secret empty if the name is taken.
-static bool enrol(const Request *request, Store *store, const char *name, Secret *secret,
-                  Error *error) {
+bool enrol(const Request *request, Store *store, const char *name, Secret *secret, Error *error) {
   *secret = secret_make();
   Digest digest = token_digest(secret->text);
   bool added = false;
@@ -136,55 +171,6 @@ static void report_added(CallTask *task) {
 static void add_user(const Request *request) {
   static const CallTaskKind kind = {sizeof(Change), NULL, store_one, report_added,
                                     .changes_access = true};
-  call_task_start(request, &kind);
-}
-
-typedef struct {
-  CallTask task;
-  ClassList list;
-  Secret secrets[CLASS_LIST_MAX];
-} Import;
-
-static bool read_class(CallTask *task, Error *error) {
-  return class_list_read(&((Import *)task)->list, param_text(&task->request, "list"),
-                         param_text(&task->request, "column"), error);
-}
-
-static bool store_class(CallTask *task, Store *store, Error *error) {
-  Import *import = (Import *)task;
-  bool stored = true;
-  for (size_t i = 0; stored && i < import->list.count; i++) {
-    stored = enrol(&task->request, store, import->list.names[i], &import->secrets[i], error);
-  }
-  return stored && store_check_users(store, error);
-}
-
-static void write_class(CallTask *task) {
-  const Import *import = (Import *)task;
-  JsonWriter *result = rpc_result(task->request.call);
-  json_open_object(result);
-  json_open_list(json_at(result, "users"));
-  for (size_t i = 0; i < import->list.count; i++) {
-    if (*import->secrets[i].text) {
-      log_change(&task->request, "added a user", import->list.names[i]);
-    }
-    json_open_object(result);
-    json_string(json_at(result, "name"), import->list.names[i]);
-    json_string(json_at(result, "token"),
-                *import->secrets[i].text ? import->secrets[i].text : NULL);
-    json_close_object(result);
-  }
-  json_close_list(result);
-  json_close_object(result);
-}
-
-static void clear_class(CallTask *task) {
-  class_list_clear(&((Import *)task)->list);
-}
-
-static void import_users(const Request *request) {
-  static const CallTaskKind kind = {sizeof(Import), read_class,  store_class,
-                                    write_class,    clear_class, .changes_access = true};
   call_task_start(request, &kind);
 }
 
@@ -221,7 +207,7 @@ static void write_changed(CallTask *task) {
   log_changed(task, "changed a user's role or quotas");
   const User *user = directory_user(&task->request.api->access->directory, ((Change *)task)->user);
   if (user) {
-    write_user(&task->request, user);
+    write_user(&task->request, user, NULL);
   }
 }
 
@@ -278,7 +264,6 @@ static void revoke_token(const Request *request) {
 
 const Method user_methods[] = {
     {"user.add", add_user, ALLOW_ADMINS},
-    {"user.import", import_users, ALLOW_ADMINS},
     {"user.list", list_users},
     {"user.get", get_user},
     {"user.set", set_user, ALLOW_ADMINS},

@@ -1,7 +1,7 @@
 // hebbd user: each verb is one call to the daemon.
 #include "cli/config.h"
 #include "cli/user_call.h"
-#include "experiments/csv.h"
+#include "cli/user_import.h"
 #include "maps/text.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
@@ -10,21 +10,18 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistr.h>
 
 static const char usage[] = "add NAME | import FILE | list | set NAME | renew NAME | revoke NAME "
                             "| remove NAME [OPTION...]";
-enum { CLASS_LIST_BYTES_MAX = 1 << 20 };
 
 static struct {
-  char *role, *column, *heir;
+  char *role, *heir;
   const char **quotas;
   int delete_work;
 } given;
 
 static const struct poptOption own_options[] = {
     {"role", 0, POPT_ARG_STRING, &given.role, 0, "add, import, set: admin or member", "ROLE"},
-    {"column", 0, POPT_ARG_STRING, &given.column, 0, "import: the column with the names", "TITLE"},
     {"quota", 0, POPT_ARG_ARGV, &given.quotas, 0,
      "set: such as sessions=100, disk=500 (MiB) or memory=default; may be repeated", "KEY=VALUE"},
     {"transfer-to", 0, POPT_ARG_STRING, &given.heir, 0, "remove: who takes their work over",
@@ -62,9 +59,7 @@ static void write_options(JsonWriter *params) {
   if (given.role) {
     json_string(json_at(params, "role"), given.role);
   }
-  if (given.column) {
-    json_string(json_at(params, "column"), given.column);
-  }
+  import_write_options(params);
   if (given.quotas) {
     json_open_object(json_at(params, "quotas"));
     for (const char **setting = given.quotas; *setting; setting++) {
@@ -82,23 +77,6 @@ static void write_options(JsonWriter *params) {
 
 static void print_link(const cJSON *user, const char *page) {
   printf("%s#token=%s\n", page, json_text(user, "token"));
-}
-
-static void print_class(const cJSON *result, const char *page) {
-  puts("name,link");
-  const cJSON *user = NULL;
-  cJSON_ArrayForEach (user, json_member(result, "users")) {
-    const char *name = json_text(user, "name");
-    if (!json_text(user, "token")) {
-      fprintf(stderr, "hebbd: %s is a user already, and keeps their link\n", name);
-      continue;
-    }
-    Csv cell = {0};
-    csv_add_word(&cell, name);
-    printf("%.*s", (int)cell.length, cell.failed ? "" : cell.text);
-    free(cell.text);
-    print_link(user, page);
-  }
 }
 
 // The name comes last, since its width on a terminal is anyone's guess.
@@ -136,7 +114,7 @@ static const struct Verb {
   bool sets_up; // a folder that is named, before its first start
 } verbs[] = {
     {"add", OPERAND_NAME, print_link, true},
-    {"import", OPERAND_FILE, print_class, true},
+    {"import", OPERAND_FILE, import_print, true},
     {"list", OPERAND_NONE, print_users},
     {"set", OPERAND_NAME, print_users},
     {"renew", OPERAND_NAME, print_link},
@@ -163,19 +141,9 @@ static const struct Verb *find_verb(Operands operands) {
   return verb;
 }
 
-static bool write_class_list(JsonWriter *params, const char *path, Error *error) {
-  size_t length = 0;
-  char *list = file_read_whole(path, CLASS_LIST_BYTES_MAX, &length, error);
-  bool is_text = list && ((strlen(list) == length && !u8_check((uint8_t *)list, length)) ||
-                          FAIL(error, ERROR_INVALID, "",
-                               "%.300s is not text in UTF-8; save it as CSV UTF-8", path));
-  json_string(json_at(params, "list"), list);
-  free(list);
-  return is_text;
-}
-
 int command_user(const Invocation *invocation) {
   const struct poptOption options[] = {{.argInfo = POPT_ARG_INCLUDE_TABLE, (void *)own_options},
+                                       {.argInfo = POPT_ARG_INCLUDE_TABLE, (void *)import_options},
                                        config_options(FLAGS_OF_LINKS),
                                        {0}};
   Operands operands = arguments_read(invocation, options, usage, 1, 2);
@@ -196,7 +164,7 @@ int command_user(const Invocation *invocation) {
   if (verb->operand == OPERAND_NAME) {
     json_string(json_at(&call, "name"), operands.words[1]);
   } else if (verb->operand == OPERAND_FILE) {
-    written = write_class_list(&call, operands.words[1], &error);
+    written = import_write_list(&call, operands.words[1], &error);
   }
   json_close_object(&call);
   json_close_object(&call);
@@ -211,5 +179,12 @@ int command_user(const Invocation *invocation) {
   }
   cJSON_Delete(answer.result);
   free(message);
-  return answered ? EXIT_SUCCESS : report_failure(&error);
+  if (answered) {
+    return EXIT_SUCCESS;
+  }
+  report_failure(&error);
+  if (strcmp(error.field, "list") == 0) {
+    import_print_advice();
+  }
+  return EXIT_FAILURE;
 }

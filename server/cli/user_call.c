@@ -56,7 +56,9 @@ static bool read_answer(const char *reply, Answer *answer, Error *error) {
   cJSON *response = json_parse(reply, strlen(reply), &fault);
   const char *refusal = json_text(json_member(response, "error"), "message");
   answer->result = cJSON_DetachItemFromObjectCaseSensitive(response, "result");
-  bool answered = answer->result || FAIL(error, ERROR_INVALID, "", "%s", refusal ? refusal : reply);
+  const char *field = json_text(json_member(json_member(response, "error"), "data"), "field");
+  bool answered =
+      answer->result || FAIL(error, ERROR_INVALID, field, "%s", refusal ? refusal : reply);
   cJSON_Delete(response);
   return answered;
 }

@@ -22,7 +22,9 @@ static bool visit_share(sqlite3_stmt *row, void *destination, Error *error) {
   const char *word = (const char *)sqlite3_column_text(row, 2);
   ShareRow share = {sqlite3_column_int64(row, 0),
                     {.owner = sqlite3_column_int64(row, 1)},
-                    sqlite3_column_int64(row, 4)};
+                    sqlite3_column_int64(row, 4),
+                    .maker = sqlite3_column_int64(row, 6),
+                    .created = sqlite3_column_int64(row, 7)};
   while (word && share.thing.kind < THING_MAP && strcmp(word, thing_words[share.thing.kind]) != 0) {
     share.thing.kind++;
   }
@@ -38,20 +40,22 @@ static bool visit_share(sqlite3_stmt *row, void *destination, Error *error) {
 }
 
 bool store_take_changed_shares(Store *store, ShareVisitor *visit, void *context, Error *error) {
-  return database_query(&store->writer,
-                        "SELECT id, owner, kind, thing, member, digest"
-                        " FROM changed_shares LEFT JOIN shares USING (id) ORDER BY id",
-                        NULL, visit_share, &(Visit){visit, context}, error) &&
+  return database_query(
+             &store->writer,
+             "SELECT id, owner, kind, thing, member, digest, ifnull(maker, owner), created"
+             " FROM changed_shares LEFT JOIN shares USING (id) ORDER BY id",
+             NULL, visit_share, &(Visit){visit, context}, error) &&
          database_run(&store->writer, "DELETE FROM changed_shares", NULL, error);
 }
 
 bool store_add_share(Store *store, ShareRow *row, Error *error) {
-  return database_query(&store->writer,
-                        "INSERT INTO shares (owner, kind, thing, digest, maker)"
-                        " VALUES (?, ?, ?, ?, nullif(nullif(?, 0), ?1)) RETURNING id",
-                        ARGUMENTS(THING_ARGUMENTS(&row->thing), BLOB(row->digest, sizeof(Digest)),
-                                  INTEGER(row->maker)),
-                        read_integers, &row->id, error);
+  return database_query(
+      &store->writer,
+      "INSERT INTO shares (owner, kind, thing, digest, maker, created)"
+      " VALUES (?, ?, ?, ?, nullif(nullif(?, 0), ?1), strftime('%s')) RETURNING id",
+      ARGUMENTS(THING_ARGUMENTS(&row->thing), BLOB(row->digest, sizeof(Digest)),
+                INTEGER(row->maker)),
+      read_integers, &row->id, error);
 }
 
 bool store_check_shares(Store *store, int64_t owner, Error *error) {
@@ -63,15 +67,19 @@ bool store_check_shares(Store *store, int64_t owner, Error *error) {
                "a user may have %d shares and links; sharing with all counts as one", SHARES_MAX));
 }
 
-bool store_set_members(Store *store, const Thing *thing, const char *members, Error *error) {
+bool store_change_members(Store *store, const Thing *thing, MembersChange change,
+                          const char *members, Error *error) {
+  static const char remove_listed[] =
+      "DELETE FROM shares" OF_THING " AND member IN (SELECT value FROM json_each(?))";
+  static const char remove_others[] = "DELETE FROM shares" OF_THING " AND member NOTNULL"
+                                      " AND member NOT IN (SELECT value FROM json_each(?))";
+  static const char add_listed[] = "INSERT OR IGNORE INTO shares (owner, kind, thing, member)"
+                                   " SELECT ?1, ?2, ?3, value FROM json_each(?4) WHERE value != ?1";
   const Argument *arguments = ARGUMENTS(THING_ARGUMENTS(thing), TEXT(members));
-  return database_run(&store->writer,
-                      "DELETE FROM shares" OF_THING " AND member NOTNULL"
-                      " AND member NOT IN (SELECT value FROM json_each(?))",
-                      arguments, error) &&
-         database_run(&store->writer,
-                      "INSERT OR IGNORE INTO shares (owner, kind, thing, member)"
-                      " SELECT ?1, ?2, ?3, value FROM json_each(?4) WHERE value != ?1",
+  if (change == MEMBERS_SET && !database_run(&store->writer, remove_others, arguments, error)) {
+    return false;
+  }
+  return database_run(&store->writer, change == MEMBERS_REMOVE ? remove_listed : add_listed,
                       arguments, error);
 }
 

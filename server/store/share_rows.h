@@ -25,7 +25,8 @@ typedef struct {
   Thing thing; // its owner is NOBODY if the share has been removed
   int64_t member;
   const Digest *digest;
-  int64_t maker; // of a link, when it is added
+  int64_t maker;   // of a link
+  int64_t created; // when a link was, in seconds since 1970; 0 if that is not known
 } ShareRow;
 
 // The row's pointers last only as long as the visit.
@@ -39,8 +40,10 @@ bool store_add_share(Store *store, ShareRow *row, Error *error);
 // Fails if the owner now has more than SHARES_MAX.
 bool store_check_shares(Store *store, int64_t owner, Error *error);
 
-// `members` is a JSON list of ids. Those who were among them already are left as they are.
-bool store_set_members(Store *store, const Thing *thing, const char *members, Error *error);
+// `members` is a JSON list of ids. To set is to add them, and to remove all others.
+typedef enum { MEMBERS_SET, MEMBERS_ADD, MEMBERS_REMOVE } MembersChange;
+bool store_change_members(Store *store, const Thing *thing, MembersChange change,
+                          const char *members, Error *error);
 bool store_unshare_with_all(Store *store, const Thing *thing, Error *error);
 // Of every kind.
 bool store_remove_shares(Store *store, const Thing *thing, Error *error);

@@ -93,6 +93,19 @@ bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *erro
                        ARGUMENTS(INTEGER(id)), error));
 }
 
+const char *const holding_words[HOLDING_COUNT] = {"maps",       "rules",  "links",
+                                                  "links_made", "shared", "shared_with_all"};
+
+bool store_count_holdings(Store *store, int64_t id, int64_t counts[HOLDING_COUNT], Error *error) {
+  return database_query(
+      &store->reader,
+      "SELECT (SELECT count(*) FROM map_names WHERE owner = ?1), 0,"
+      " count(digest), (SELECT count(*) FROM shares WHERE maker = ?1 AND owner != ?1),"
+      " count(DISTINCT kind || thing) FILTER (WHERE digest ISNULL),"
+      " count(*) FILTER (WHERE digest ISNULL AND member ISNULL) FROM shares WHERE owner = ?1",
+      ARGUMENTS(INTEGER(id)), read_integers, counts, error);
+}
+
 // A map whose name the heir has used already becomes "track (alice)"; or "track (alice 2)", and so
 // on, if a name of either's ends so.
 #define HEIRS_MAPS "(SELECT name FROM map_names WHERE owner = ?2)"

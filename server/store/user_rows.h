@@ -41,6 +41,12 @@ bool store_change_user(Store *store, int64_t id, const bool *admin, const char *
 bool store_check_caller(Store *store, int64_t id, bool admin, const Digest tokens[2], Error *error);
 // NULL revokes the token, and the links that the user made or that show their work.
 bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *error);
+// What removing a user would affect, beside their usage.
+enum { HOLDING_COUNT = 6 };
+extern const char *const holding_words[HOLDING_COUNT];
+// Unlike the rest, it is for any thread.
+bool store_count_holdings(Store *store, int64_t id, int64_t counts[HOLDING_COUNT], Error *error);
+
 // What they own passes to the heir. If that is NOBODY it goes with them, but for their sessions,
 // which must have been deleted.
 bool store_remove_user(Store *store, int64_t id, int64_t heir, Error *error);

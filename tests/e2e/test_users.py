@@ -12,8 +12,6 @@ from daemon import RpcError, eventually, hebbd
 from lab import ENDLESS, KINDS, ROOM, SLOW_GROUP, closing, enrol, listed, make, post
 from websockets.exceptions import ConnectionClosed
 
-CLASS = ["Ada Lovelace", "José Ortega", "李明"]
-
 
 def user(daemon, *arguments, **keywords):
     return hebbd("user", *arguments, "--data", daemon.data, **keywords)
@@ -37,7 +35,7 @@ def test_tokens_are_neither_stored_nor_logged_and_survive_a_restart(start_daemon
     kept = daemon.log().encode() + b"".join(f.read_bytes() for f in daemon.data.glob("*.sqlite*"))
     assert b'"message":"added a user","user":"alice","by":"owner"' in kept
     for secret in (token, link, daemon.token):
-        assert len(secret) == 48
+        assert len(secret.removeprefix("link")) == 48
         assert secret.encode() not in kept and bytes.fromhex(secret) not in kept
     assert post(start_daemon(), token, "user.get")[1]["result"]["name"] == "alice"
 
@@ -201,41 +199,6 @@ def test_a_name_that_would_mislead_is_refused(client, name):
     assert client.refusal("user.add", name=name).field == "name"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ada Lovelace\nJosé Ortega\n李明",
-        '\ufeffAda Lovelace \r\n\r\n# late\r\n"José Ortega"\r\n\u00a0李明\r\n\r\n',
-        "Ada\u00a0Lovelace\nJose\u0301 Ortega\n李明",
-        "Name\rAda Lovelace\rJosé Ortega\r李明\r",
-        "Students\n\nID;Full Name;Email\n1;Ada Lovelace;a@x\n;;\n#2;José Ortega;j@x\n3;李明;l@x\n",
-        'sep=,\nLast name,FIRST_NAME,Note\nLovelace,Ada,"one,\ntwo"\nOrtega,José\n李明,,\n',
-        "email\tstudent\t\nl@x\tAda Lovelace\t\nj@x\tJosé Ortega\t\nm@x\t李明\t\n",
-    ],
-)
-def test_a_class_list_gives_the_same_names_however_it_was_saved(client, text):
-    assert [row["name"] for row in client.call("user.import", list=text)["users"]] == CLASS
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("Newton, Isaac\n", "line 1: this may be several columns"),
-        ("name\nNewton\n\nnewton\n", 'line 4: "newton" is listed twice'),
-        ("name,id\nNewton,1\n,2\n", "line 3: the name is missing"),
-        ("name,id\nNewton,1\nHooke, Robert,2\n", "line 3: there are more cells"),
-        ("Newton\nn/a\n", 'line 2: "n/a" cannot be a name'),
-        ("Newton\nstudent\nHooke\n", "line 2 may be a header or a name"),
-        ("name\n\n", "no names"),
-        ("Newton\n" + "\n".join(map(str, range(2000))), "2000 names"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_a_doubtful_class_list_adds_nobody(client, text, cause):
-    assert cause in client.refusal("user.import", list=text).message
-    assert "Newton" not in names(client)
-
-
 def test_the_command_prints_a_link_for_each_new_name(start_daemon, tmp_path):
     daemon = start_daemon()
     assert user(daemon, "add", "Ada").stdout.startswith(daemon.url + "#token=")
@@ -249,9 +212,8 @@ def test_the_command_prints_a_link_for_each_new_name(start_daemon, tmp_path):
     signed_in = post(daemon, token_of(rows[1]["link"]), "user.get")[1]["result"]
     assert (signed_in["name"], signed_in["role"]) == ("Hooke, Robert", "member")
 
-    for content in ("José\n".encode("latin-1"), b"Isaac\0\nRobert\n"):
-        path.write_bytes(content)
-        assert "UTF-8" in user(daemon, "import", path, check=False).stderr
+    path.write_bytes(b"Isaac\0\nRobert\n")
+    assert "UTF-8" in user(daemon, "import", path, check=False).stderr
 
     user(daemon, "set", "ada", "--quota", "disk=5", "--quota", "sessions=7")
     line = user(daemon, "set", "ada", "--quota", "sessions=default").stdout.splitlines()[1].split()

@@ -10,9 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   char *text = strndup((const char *)bytes, size);
   ClassList list = {0};
   Error error;
-  class_list_read(&list, text, size % 8 ? NULL : "id", &error);
-  for (size_t i = 0; i < list.count; i++) {
-    assert(user_name_check(list.names[i], &error));
+  ClassChoice choice = {.has_header_line = size % 3 == 0,
+                        .header_line = size % 2,
+                        .name_title = size % 8 ? NULL : "id"};
+  bool read = class_list_read(&list, text, &choice, &error);
+  for (size_t i = 0; read && i < list.count; i++) {
+    assert(list.entries[i].kind != ENTRY_USER || user_name_check(list.entries[i].text, &error));
   }
   class_list_clear(&list);
   free(text);

@@ -1,2 +1,2 @@
--- In seconds since 1970. Null for a link from an earlier version, and for a share that is no link.
+-- When a link was made, in seconds since 1970. Null for one from an earlier version.
 ALTER TABLE shares ADD COLUMN created INTEGER;
