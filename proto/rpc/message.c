@@ -1,37 +1,55 @@
+#include "rpc/message.h"
+
 #include "rpc/limits.h"
 #include "rpc/peer.h"
+#include "rpc/reply.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
 
-static size_t large_bytes(size_t capacity) {
-  return capacity > LARGE_MESSAGE_BYTES ? capacity : 0;
+// The tree of a message no longer than this is too small to be worth measuring.
+enum { TINY_MESSAGE_BYTES = 512 };
+
+// Even an empty message takes room, or a peer could queue any number of them.
+static size_t bytes_counted(size_t capacity) {
+  const size_t least = 2 * sizeof(Message);
+  return capacity > least ? capacity : least;
+}
+
+// Room doubles as bytes really come, so announcing a large message costs nothing.
+static bool grow_arriving(RpcPeer *peer, size_t size) {
+  Message *old = peer->arriving;
+  size_t capacity = 2 * (old ? old->length : 0) + size;
+  capacity = capacity < RPC_MESSAGE_BYTES ? capacity : RPC_MESSAGE_BYTES;
+  size_t more = bytes_counted(capacity) - (old ? bytes_counted(old->capacity) : 0);
+  if (capacity > RPC_SMALL_BYTES && !peer_has_room(peer, RPC_FOR_MESSAGES, more)) {
+    return false;
+  }
+  Message *message = realloc(old, sizeof *message + capacity);
+  if (!message) {
+    return false;
+  }
+  if (!peer->arriving) {
+    *message = (Message){.peer = peer, .holds = 1};
+    peer->holds++;
+  }
+  message->capacity = capacity;
+  peer_charge(peer, RPC_FOR_MESSAGES, more);
+  peer->arriving = message;
+  return true;
 }
 
 bool message_append(RpcPeer *peer, const char *bytes, size_t size) {
-  Message *message = peer->arriving;
-  size_t length = message ? message->length : 0;
-  size_t capacity = message ? message->capacity : 0;
-  if (!message || length + size > capacity) {
-    // Room doubles as bytes really come, so announcing a large message costs nothing.
-    size_t grown = 2 * length + size < RPC_MESSAGE_BYTES ? 2 * length + size : RPC_MESSAGE_BYTES;
-    size_t total = peer->service->large_bytes - large_bytes(capacity) + large_bytes(grown);
-    message = total <= RPC_ALL_MESSAGES_BYTES ? realloc(message, sizeof *message + grown) : NULL;
-    if (!message) {
-      return false;
-    }
-    if (!peer->arriving) {
-      *message = (Message){.peer = peer, .holds = 1};
-      peer->holds++;
-    }
-    message->capacity = grown;
-    peer->service->large_bytes = total;
-    peer->arriving = message;
+  bool fits = peer->arriving && size <= peer->arriving->capacity - peer->arriving->length;
+  if (!fits && !grow_arriving(peer, size)) {
+    return false;
   }
+  Message *message = peer->arriving;
   if (size) {
-    memcpy(message->text + length, bytes, size);
+    memcpy(message->text + message->length, bytes, size);
   }
   message->length += size;
   return true;
@@ -70,12 +88,25 @@ static void split_batch(Message *message) {
   message->count = count;
 }
 
+// Its nodes can take forty times the room of their text. Its strings take no more than that text.
+static size_t bytes_of_nodes(const cJSON *value) {
+  const size_t allocator_overhead = 16;
+  size_t bytes = sizeof *value + allocator_overhead;
+  for (const cJSON *child = value->child; child; child = child->next) {
+    bytes += bytes_of_nodes(child);
+  }
+  return bytes;
+}
+
 static void parse(Message *message) {
   JsonFault fault;
   cJSON *root = message->root = json_parse_syntax(message->text, message->length, &fault);
   message->only_call = (RpcCall){.message = message, .source = root};
   message->calls = &message->only_call;
   message->count = 1;
+  if (root && message->length > TINY_MESSAGE_BYTES) {
+    message->tree_bytes = bytes_of_nodes(root) + message->length;
+  }
   bool is_batch = cJSON_IsArray(root);
   int most = message->is_trusted ? RPC_BATCH_CALLS : RPC_UNTRUSTED_BATCH_CALLS;
   if (!root) {
@@ -111,18 +142,27 @@ static void parse_and_check(void *argument) {
   }
 }
 
+static void mark_read(Message *message) {
+  RpcPeer *peer = message->peer;
+  message->is_past_quota = message->tree_bytes > RPC_SMALL_BYTES &&
+                           !peer_has_room(peer, RPC_FOR_PARSING, message->tree_bytes);
+  peer_charge(peer, RPC_FOR_PARSING, message->tree_bytes);
+  message->stage = MESSAGE_READ;
+}
+
 static void finish_reading(void *argument) {
   Message *message = argument;
-  message->stage = MESSAGE_READ;
+  mark_read(message);
   peer_wake(message->peer);
   message_release(message);
 }
 
 void message_read(Message *message) {
+  assert(message->stage == MESSAGE_UNREAD);
   message->is_trusted = message->peer->trusted;
   if (!message_is_large(message)) {
     parse(message);
-    message->stage = MESSAGE_READ;
+    mark_read(message);
     return;
   }
   message->stage = MESSAGE_READING;
@@ -145,7 +185,6 @@ static void free_calls(void *argument) {
 static void free_rest(void *argument) {
   Message *message = argument;
   RpcPeer *peer = message->peer;
-  peer->service->large_bytes -= large_bytes(message->capacity);
   if (message_is_large(message) && message->stage == MESSAGE_READ) {
     peer->holds_large = false;
     peer_wake(peer);
@@ -155,9 +194,15 @@ static void free_rest(void *argument) {
 }
 
 void message_release(Message *message) {
-  if (--message->holds) {
+  assert(message->holds > 0);
+  if (--message->holds > 0) {
     return;
   }
+  // Before the reply leaves, so that the client's next call finds the room free.
+  RpcPeer *peer = message->peer;
+  peer_refund(peer, RPC_FOR_MESSAGES, bytes_counted(message->capacity));
+  peer_refund(peer, RPC_FOR_PARSING, message->tree_bytes);
+  peer_refund(peer, RPC_FOR_REPLIES, message->reply_bytes);
   if (message->count && message->started == message->count) {
     reply_send(message);
   }
@@ -176,10 +221,12 @@ static void end_call(RpcCall *call) {
     json_writer_free(&call->outcome);
   }
   message->reply_bytes += call->outcome.length;
+  peer_charge(peer, RPC_FOR_REPLIES, call->outcome.length);
   if (message->is_batch && message->reply_bytes > RPC_BACKLOG_BYTES) {
     json_writer_free(&call->outcome);
     peer_end(peer, RPC_OVERLOADED, "the replies to a batch are too large");
   }
+  assert(peer->calls_in_flight > 0);
   peer->calls_in_flight--;
   peer_wake(peer);
   message_release(message);
@@ -190,8 +237,23 @@ void rpc_send_refusal(RpcCall *call) {
   end_call(call);
 }
 
+// Why a sound call is refused for the memory that it would take; or NULL.
+static const char *lack_of_room(const Message *message) {
+  if (message->is_past_quota) {
+    return "not run: this user's calls under way have used up the quota of memory";
+  }
+  if (message->reply_bytes > RPC_BATCH_REPLY_BYTES) {
+    return "not run: the replies to this batch are too large already";
+  }
+  if (message->reply_bytes > RPC_SMALL_BYTES && !peer_has_room(message->peer, RPC_FOR_REPLIES, 0)) {
+    return "not run: this user's unread replies hold too much memory";
+  }
+  return NULL;
+}
+
 void message_start_call(Message *message) {
   RpcPeer *peer = message->peer;
+  assert(message->stage == MESSAGE_READ && message->started < message->count);
   RpcCall *call = &message->calls[message->started++];
   check_call(call);
   peer->calls_in_flight++;
@@ -202,14 +264,15 @@ void message_start_call(Message *message) {
     message->holds++;
   }
   const RpcHandlers *handlers = &peer->service->handlers;
+  const char *lack = lack_of_room(message);
   if (!call->request.method && handlers->refused && cJSON_IsObject(call->request.params)) {
     handlers->refused(handlers->context, call);
   } else if (!call->request.method) {
     rpc_send_refusal(call);
   } else if (peer->ending) {
     rpc_fail(call, rpc_ending_kind(peer->ending), "", "not run: the connection is closing", NULL);
-  } else if (message->reply_bytes > RPC_BATCH_REPLY_BYTES) {
-    rpc_fail(call, "limit", "", "not run: the replies to this batch are too large already", NULL);
+  } else if (lack) {
+    rpc_fail(call, "limit", "", lack, NULL);
   } else {
     handlers->called(handlers->context, call, call->request.method->handler);
   }
@@ -233,6 +296,14 @@ void rpc_succeed(RpcCall *call) {
   }
   if (call->outcome.failed) {
     rpc_fail(call, "internal_error", "", "the call took effect, but no memory is left to say how",
+             NULL);
+    return;
+  }
+  size_t length = call->outcome.length;
+  if (length > RPC_SMALL_BYTES && !peer_has_room(call->message->peer, RPC_FOR_REPLIES, length)) {
+    rpc_fail(call, "limit", "",
+             "the call ran, but its reply was dropped: this user's unread replies hold too much "
+             "memory; read them, or close their connections",
              NULL);
     return;
   }

@@ -1,14 +1,8 @@
 #include "rpc/peer.h"
 
-#include "rpc/limits.h"
-
-#include <stdio.h>
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <utlist.h>
-
-enum { TURN_NANOSECONDS = 250000 };
 
 RpcPeer *rpc_peer_open(RpcService *service, const RpcTransport *transport, void *link,
                        const char *token) {
@@ -17,6 +11,7 @@ RpcPeer *rpc_peer_open(RpcService *service, const RpcTransport *transport, void 
     return NULL;
   }
   *peer = (RpcPeer){.service = service, .transport = transport, .link = link, .holds = 1};
+  peer->payer = &service->memory.strangers;
   if (!service->handlers.opened(service->handlers.context, peer, token)) {
     peer_release(peer);
     return NULL;
@@ -25,7 +20,11 @@ RpcPeer *rpc_peer_open(RpcService *service, const RpcTransport *transport, void 
 }
 
 void peer_release(RpcPeer *peer) {
-  if (!--peer->holds) {
+  assert(peer->holds > 0);
+  if (--peer->holds == 0) {
+    for (RpcUse use = 0; use < RPC_USE_COUNT; use++) {
+      assert(peer->holdings[use].bytes == 0);
+    }
     free(peer->reason);
     free(peer);
   }
@@ -45,122 +44,29 @@ void peer_end(RpcPeer *peer, RpcEnding ending, const char *reason) {
   }
 }
 
-static void end_for_size(RpcPeer *peer) {
-  char reason[96];
-  if (peer->trusted) {
-    snprintf(reason, sizeof reason, "a message may be at most %d bytes", RPC_MESSAGE_BYTES);
-  } else {
-    snprintf(reason, sizeof reason, "a message of more than %d bytes needs a token first",
-             RPC_UNTRUSTED_MESSAGE_BYTES);
-  }
-  peer_end(peer, peer->trusted ? RPC_TOO_LARGE : RPC_DISMISSED, reason);
+void peer_charge(RpcPeer *peer, RpcUse use, size_t bytes) {
+  rpc_hold(&peer->holdings[use], peer->payer, use, peer->holdings[use].bytes + bytes);
 }
 
-static void drop_arriving(RpcPeer *peer) {
-  if (peer->arriving) {
-    message_release(peer->arriving);
-    peer->arriving = NULL;
-  }
+void peer_refund(RpcPeer *peer, RpcUse use, size_t bytes) {
+  assert(peer->holdings[use].bytes >= bytes);
+  rpc_hold(&peer->holdings[use], peer->payer, use, peer->holdings[use].bytes - bytes);
 }
 
-void rpc_peer_receive(RpcPeer *peer, const char *bytes, size_t size, uint64_t to_come, bool last) {
-  if (peer->ending) {
-    return;
+bool peer_has_room(const RpcPeer *peer, RpcUse use, size_t more) {
+  size_t own = 0;
+  for (RpcUse each = 0; each < RPC_USE_COUNT; each++) {
+    own += peer->holdings[each].bytes;
   }
-  // An earlier call may be the login, and then this message is judged again when its turn comes.
-  bool may_be_trusted = peer->trusted || peer->inbox || peer->calls_in_flight;
-  size_t limit = may_be_trusted ? RPC_MESSAGE_BYTES : RPC_UNTRUSTED_MESSAGE_BYTES;
-  size_t length = size + (peer->arriving ? peer->arriving->length : 0);
-  if (length > limit || to_come > limit - length) {
-    end_for_size(peer);
-  } else if (!message_append(peer, bytes, size)) {
-    peer_end(peer, RPC_OVERLOADED, "too many large messages are under way; try again soon");
-  } else if (last) {
-    DL_APPEND(peer->inbox, peer->arriving);
-    peer->arriving = NULL;
-  }
-  peer_wake(peer);
+  return rpc_pool_has_room(peer->payer, use, more) && rpc_quota_has_room(peer->payer, own, more);
 }
 
-// Until it is trusted, a peer's calls run one at a time, so those behind a login wait for it.
-static bool is_held_back(const RpcPeer *peer) {
-  if (!peer->trusted) {
-    return peer->calls_in_flight || rpc_peer_backlog(peer);
-  }
-  return !peer->hung_up && (peer->calls_in_flight >= RPC_CALLS_IN_FLIGHT ||
-                            rpc_peer_backlog(peer) > RPC_PAUSING_BACKLOG_BYTES);
-}
-
-// False if the first message has to wait.
-static bool start_next_call(RpcPeer *peer) {
-  Message *message = peer->inbox;
-  if (!message->started && !peer->trusted && message->length > RPC_UNTRUSTED_MESSAGE_BYTES) {
-    end_for_size(peer);
-  }
-  if (peer->ending ? !message->started : is_held_back(peer)) {
-    return false;
-  }
-  if (message->stage == MESSAGE_UNREAD && !(message_is_large(message) && peer->holds_large)) {
-    message_read(message);
-  }
-  if (message->stage != MESSAGE_READ) {
-    return false;
-  }
-  message_start_call(message);
-  return true;
-}
-
-static int64_t nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
-bool rpc_peer_take_turn(RpcPeer *peer) {
-  int64_t end = 0;
-  while (peer->inbox && start_next_call(peer) && peer->inbox) {
-    int64_t now = nanoseconds();
-    end = end ? end : now + TURN_NANOSECONDS;
-    // A stranger's batch is short, and is not left half done, holding memory.
-    bool may_stop = !peer->ending && (peer->trusted || !peer->inbox->started);
-    if (now >= end && may_stop) {
-      return true;
-    }
-  }
-  return false;
-}
-
-RpcStatus rpc_peer_status(const RpcPeer *peer) {
-  return (RpcStatus){
-      .trusted = peer->trusted,
-      .denied = peer->denied && !peer->trusted,
-      .wants_input = !peer->inbox && (peer->trusted || !peer->calls_in_flight),
-      .has_input = peer->inbox,
-      .has_calls = peer->calls_in_flight,
-      .ending = peer->ending,
-      .reason = peer->reason ? peer->reason : "",
-  };
+RpcPayer *rpc_peer_payer(const RpcPeer *peer) {
+  return peer->payer;
 }
 
 void rpc_peer_drained(RpcPeer *peer) {
   peer->service->handlers.drained(peer->service->handlers.context, peer);
-}
-
-void rpc_peer_hang_up(RpcPeer *peer) {
-  peer->hung_up = true;
-  drop_arriving(peer);
-}
-
-void rpc_peer_close(RpcPeer *peer) {
-  rpc_peer_hang_up(peer);
-  while (peer->inbox) {
-    Message *message = peer->inbox;
-    DL_DELETE(peer->inbox, message);
-    message_release(message);
-  }
-  peer->link = NULL;
-  peer->service->handlers.closed(peer->service->handlers.context, peer);
-  peer_release(peer);
 }
 
 void *rpc_peer_data(const RpcPeer *peer) {
@@ -171,8 +77,12 @@ void rpc_peer_set_data(RpcPeer *peer, void *data) {
   peer->data = data;
 }
 
-void rpc_peer_trust(RpcPeer *peer) {
+void rpc_peer_trust(RpcPeer *peer, void *user) {
   peer->trusted = true;
+  peer->payer = rpc_payer_of(&peer->service->memory, user);
+  for (RpcUse use = 0; use < RPC_USE_COUNT; use++) {
+    rpc_hold(&peer->holdings[use], peer->payer, use, peer->holdings[use].bytes);
+  }
   peer_wake(peer);
 }
 

@@ -1,3 +1,5 @@
+#include "rpc/reply.h"
+
 #include "rpc/limits.h"
 #include "rpc/peer.h"
 
@@ -83,6 +85,10 @@ static void put_notification(Output *output, const char *method, const char *par
 
 void rpc_notify(RpcPeer *peer, const char *method, const char *params, size_t length) {
   if (!rpc_peer_takes_notifications(peer)) {
+    return;
+  }
+  if (length > RPC_SMALL_BYTES && !rpc_pool_has_room(peer->payer, RPC_FOR_REPLIES, length)) {
+    peer_end(peer, RPC_OVERLOADED, "this user's unread replies hold too much memory");
     return;
   }
   Output measured = {0};

@@ -1,4 +1,4 @@
-#include "rpc/peer.h"
+#include "rpc/state.h"
 
 #include <stdlib.h>
 
@@ -8,6 +8,7 @@ RpcService *rpc_service_create(const char *openrpc, size_t length, RpcHandlers h
     return NULL;
   }
   service->handlers = handlers;
+  rpc_memory_start(&service->memory, handlers.quota);
   if (!catalog_load(&service->catalog, openrpc, length)) {
     rpc_service_destroy(service);
     return NULL;
@@ -19,8 +20,13 @@ void rpc_service_destroy(RpcService *service) {
   if (service) {
     catalog_free(&service->catalog);
     json_writer_free(&service->envelope);
+    rpc_memory_clear(&service->memory);
     free(service);
   }
+}
+
+RpcPayer *rpc_service_strangers(RpcService *service) {
+  return &service->memory.strangers;
 }
 
 bool rpc_service_bind(RpcService *service, const char *name, const void *method) {

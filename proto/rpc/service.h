@@ -3,6 +3,7 @@
 // except where it says otherwise.
 #pragma once
 
+#include "rpc/memory.h"
 #include "json/writer.h"
 
 #include <cjson/cJSON.h>
@@ -29,6 +30,7 @@ typedef struct {
   // Optional: a call whose parameters failed the check, so that its answer can wait its turn. It
   // must be ended by rpc_send_refusal, now or later.
   void (*refused)(void *context, RpcCall *call);
+  RpcQuota quota;
 } RpcHandlers;
 
 // The document's components.errors gives each kind of error its code. NULL if it is unsound.
@@ -53,7 +55,8 @@ void rpc_send_refusal(RpcCall *call);
 void *rpc_peer_data(const RpcPeer *peer);
 void rpc_peer_set_data(RpcPeer *peer, void *data);
 // A peer starts untrusted: it is held to small messages, and dropped if it stays so for long.
-void rpc_peer_trust(RpcPeer *peer);
+// Its memory counts for `user`, which is any pointer that stands for them as long as the service.
+void rpc_peer_trust(RpcPeer *peer, void *user);
 // False for a POST, and once closed.
 bool rpc_peer_takes_notifications(const RpcPeer *peer);
 // Bytes that wait because the peer is not reading fast enough.

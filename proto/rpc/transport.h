@@ -39,6 +39,9 @@ void rpc_peer_receive(RpcPeer *peer, const char *bytes, size_t size, uint64_t to
 // Starts calls for a fraction of a millisecond at most, and says whether more could start now.
 bool rpc_peer_take_turn(RpcPeer *peer);
 RpcStatus rpc_peer_status(const RpcPeer *peer);
+// Whom the transport's own memory counts for: the peer's user, or with no peer, nobody.
+RpcPayer *rpc_peer_payer(const RpcPeer *peer);
+RpcPayer *rpc_service_strangers(RpcService *service);
 void rpc_peer_drained(RpcPeer *peer);
 // Nothing more can be sent. Whole messages that came before are still owed their turns.
 void rpc_peer_hang_up(RpcPeer *peer);

@@ -43,12 +43,14 @@ typedef struct {
   void *argument;
 } Offload;
 
-static void work_offloaded(Task *task, Scratch *scratch) {
-  (void)scratch;
+static Work work_offloaded(Task *task, TimeBudget *time_budget, Error *error) {
+  (void)time_budget, (void)error;
   ((Offload *)task)->work(((Offload *)task)->argument);
+  return WORK_DONE;
 }
 
-static void finish_offloaded(Task *task) {
+static void finish_offloaded(Task *task, const Error *error) {
+  (void)error;
   Offload offload = *(Offload *)task;
   free(task);
   offload.done(offload.argument);
@@ -68,6 +70,15 @@ static bool offload(void *context, RpcPeer *peer, void (*work)(void *), void (*d
   return offloaded != NULL;
 }
 
+static void count_memory(void *account, ptrdiff_t change) {
+  budget_count_own(&((Account *)account)->models.budget, change);
+}
+
+static bool allows_memory(void *account, size_t more) {
+  const Budget *budget = &((Account *)account)->models.budget;
+  return budget->used + more <= budget->limit;
+}
+
 static void forget_shares(void *access, const Thing *thing) {
   access_forget(access, thing);
 }
@@ -80,8 +91,8 @@ bool api_start(Api *api, Error *error) {
   api->sessions->deleted_context = api->access;
 #define LIST_METHOD_TABLE(name) name,
   static const Method *const tables[] = {METHOD_TABLES(LIST_METHOD_TABLE) NULL};
-  RpcHandlers handlers = {api,         client_open, client_close,  catch_client_up,
-                          handle_call, offload,     refuse_in_turn};
+  RpcHandlers handlers = {api,         client_open, client_close,   catch_client_up,
+                          handle_call, offload,     refuse_in_turn, {count_memory, allows_memory}};
   if (!(api->service = rpc_service_create(openrpc_document, openrpc_document_size, handlers))) {
     return FAIL(error, ERROR_INVALID, "", "the built-in OpenRPC document is unsound");
   }

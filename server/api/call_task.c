@@ -19,36 +19,39 @@ static void after_write(Write *write, const Error *error) {
 static bool run_write(Write *write, Store *store, Error *error) {
   CallTask *task = CONTAINER_OF(write, CallTask, write);
   Caller caller = task->request.caller;
-  return (!task->kind->changes_access ||
-          store_check_caller(store, caller.user, caller.role == ROLE_ADMIN, task->tokens, error)) &&
-         task->kind->store(task, store, error);
+  if (task->kind->changes_access &&
+      !store_check_caller(store, caller.user, caller.role == ROLE_ADMIN, task->tokens, error)) {
+    return false;
+  }
+  return task->kind->store(task, store, error);
 }
 
-static void run_work(Task *on_worker, Scratch *scratch) {
-  (void)scratch;
+static Work run_work(Task *on_worker, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   CallTask *task = CONTAINER_OF(on_worker, CallTask, on_worker);
-  task->write.failed = !task->kind->work(task, &task->write.error);
+  return task->kind->work(task, error) ? WORK_DONE : WORK_FAILED;
 }
 
-static void after_work(Task *on_worker) {
+static void after_work(Task *on_worker, const Error *error) {
   CallTask *task = CONTAINER_OF(on_worker, CallTask, on_worker);
-  Write *write = &task->write;
-  if (!write->failed && task->kind->store) {
-    disk_write(&task->request.api->sessions->disk, write);
+  if (!error && task->kind->store) {
+    disk_write(&task->request.api->sessions->disk, &task->write);
   } else {
-    finish(task, write->failed ? &write->error : NULL);
+    finish(task, error);
   }
 }
 
 CallTask *call_task_prepare(const Request *request, const CallTaskKind *kind) {
   CallTask *task = request_allocate(request, kind->size);
-  if (task) {
-    Task on_worker = {run_work, after_work, PRIORITY_CALL, request->caller.user};
-    *task = (CallTask){
-        *request, kind, on_worker, {run_write, after_write, kind->deletes, kind->changes_access}};
-    task->tokens[0] = request_client(request)->token;
-    task->tokens[1] = request_client(request)->renewed;
+  if (!task) {
+    return NULL;
   }
+  task->request = *request;
+  task->kind = kind;
+  task->on_worker = (Task){run_work, after_work, PRIORITY_CALL, request->caller.user, &task->error};
+  task->write = (Write){run_write, after_write, kind->deletes, kind->changes_access};
+  task->tokens[0] = request_client(request)->token;
+  task->tokens[1] = request_client(request)->renewed;
   return task;
 }
 
@@ -56,7 +59,7 @@ void call_task_submit(CallTask *task) {
   if (task->kind->work) {
     scheduler_submit(task->request.api->sessions->scheduler, &task->on_worker);
   } else {
-    after_work(&task->on_worker);
+    after_work(&task->on_worker, NULL);
   }
 }
 

@@ -1,5 +1,9 @@
-// A call that names no session, and whose work is not for the loop: it may read the disk, and then
-// write to it. Each stage is optional.
+// A call that names no session, and whose work is not for the loop. It is a Task and then a Write,
+// and each stage is optional.
+//
+//   work, on a worker ---> store, on the disk's thread ---> reply ---> clear
+//          |                          |                                  ^
+//          +--------- failure --------+----------------------------------+
 #pragma once
 
 #include "api/request.h"
@@ -7,7 +11,7 @@
 typedef struct CallTask CallTask;
 
 typedef struct {
-  size_t size;                                // of a struct that begins with an CallTask
+  size_t size;                                // of a struct that begins with a CallTask
   bool (*work)(CallTask *task, Error *error); // on a worker
   bool (*store)(CallTask *task, Store *store, Error *error); // then as a Write's `run`
   void (*reply)(CallTask *task);                             // then on the loop, if all went well
@@ -20,6 +24,7 @@ struct CallTask {
   Request request;
   const CallTaskKind *kind;
   Task on_worker;
+  Error error; // of the work
   Write write;
   Digest tokens[2]; // the caller's, and the one that they are renewing it to
 };

@@ -40,7 +40,7 @@ bool client_sign_in(Client *client, const char *token, Error *error) {
   client->account = account;
   account->used.of[QUOTA_CONNECTIONS]++;
   DL_APPEND(api->clients, client);
-  rpc_peer_trust(client->peer);
+  rpc_peer_trust(client->peer, account);
   return true;
 }
 

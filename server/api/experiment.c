@@ -143,25 +143,26 @@ static Wait *begin_wait(const Request *request, bool gives_status) {
   return wait;
 }
 
-static void read_plan(Task *task, Scratch *scratch) {
-  (void)scratch;
+static Work read_plan(Task *task, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   Wait *wait = CONTAINER_OF(task, Wait, task);
-  wait->plan = plan_of_request(&wait->request, &wait->error);
+  wait->plan = plan_of_request(&wait->request, error);
+  return wait->plan ? WORK_DONE : WORK_FAILED;
 }
 
-static void add_plan(Task *task) {
+static void add_plan(Task *task, const Error *error) {
   Wait *wait = CONTAINER_OF(task, Wait, task);
-  if (wait->plan) {
-    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.account, &wait->waiter);
+  if (error) {
+    end_wait(&wait->waiter, NULL, error);
   } else {
-    end_wait(&wait->waiter, NULL, &wait->error);
+    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.account, &wait->waiter);
   }
 }
 
 static void start_experiment(const Request *request) {
   Wait *wait = begin_wait(request, true);
   if (wait) {
-    wait->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->caller.user};
+    wait->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->caller.user, &wait->error};
     scheduler_submit(request->api->sessions->scheduler, &wait->task);
   }
 }

@@ -50,7 +50,7 @@ GroupCall *group_call_prepare(const Request *request, const GroupCallKind *kind)
     call->job.user = request->caller.user;
     call->job.caller = rpc_call_peer(request->call);
     call->job.budget = &request->account->models.budget;
-    call->job.row_only = kind->row_only;
+    call->job.deletes = kind->deletes;
     call->request = *request;
     call->kind = kind;
   }

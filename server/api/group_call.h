@@ -12,7 +12,7 @@ typedef struct {
   size_t size; // of a struct that begins with a GroupCall
   GroupStage *begin;
   void (*clear)(GroupCall *call); // optional; its members start as zeros
-  bool row_only;                  // as a GroupJob's
+  bool deletes;                   // as a GroupJob's
 } GroupCallKind;
 
 struct GroupCall {

@@ -115,7 +115,7 @@ static void begin_delete(GroupJob *job) {
 }
 
 static void delete_group(const Request *request) {
-  static const GroupCallKind kind = {sizeof(GroupCall), begin_delete, .row_only = true};
+  static const GroupCallKind kind = {sizeof(GroupCall), begin_delete, .deletes = true};
   group_call_start(request, &kind);
 }
 

@@ -252,7 +252,7 @@ static Work write_cells(GroupTable *table, JsonWriter *result, TimeBudget *time_
     size_t before = result->length;
     write_cell(table, result);
     time_budget->left -= cost_per_byte * (double)(result->length - before);
-    if (time_budget->left <= 0 && table->row + 1 < table->job->count) {
+    if (time_budget_is_spent(time_budget) && table->row + 1 < table->job->count) {
       table->row++;
       return WORK_UNFINISHED;
     }

@@ -37,7 +37,7 @@ void refuse_in_turn(void *api, RpcCall *call) {
     return;
   }
   *refusal = (Refusal){{job_succeed, send_refusal, .user = client->account->user, .caller = peer,
-                        .effect = JOB_READS, .row_only = true},
+                        .effect = JOB_READS, .skips_loading = true},
                        call};
   sessions_submit(sessions, (int64_t)id, NULL, &refusal->job);
 }

@@ -1,7 +1,8 @@
 #include "api/request.h"
 
-#include "api/user.h"
 #include "codec/identifier.h"
+
+#include <assert.h>
 
 bool param_page_start(const Request *request, int64_t *below, Error *error) {
   const char *after = param_text(request, "after");
@@ -12,10 +13,25 @@ bool param_page_start(const Request *request, int64_t *below, Error *error) {
          FAIL(error, ERROR_INVALID, "after", "after must be the \"next\" of the page before");
 }
 
+bool request_check_wanted(const Request *request, Error *error) {
+  if (!request_client(request) || request->account->leaving) {
+    return FAIL(error, ERROR_UNAVAILABLE, "", "the caller has gone");
+  }
+  return sessions_check_open(request->api->sessions, error);
+}
+
 static void count_ended(const Request *request) {
+  assert(on_loop_thread());
   Account *account = request->account;
-  if (account && --account->used.of[QUOTA_CALLS] == 0 && account->leaving) {
-    removal_resume(request->api);
+  if (!account) {
+    return;
+  }
+  assert(account->used.of[QUOTA_CALLS] > 0);
+  account->used.of[QUOTA_CALLS]--;
+  Join *join = account->awaits_calls;
+  if (join && account->used.of[QUOTA_CALLS] == 0) {
+    account->awaits_calls = NULL;
+    join_arrive(join, NULL);
   }
 }
 

@@ -50,6 +50,9 @@ static inline int64_t param_integer(const Request *request, const char *name, in
 // The id that a page of a list lies below, from the parameter "after".
 bool param_page_start(const Request *request, int64_t *below, Error *error);
 
+// Fails once nobody is waiting for the answer, or the daemon is stopping: a task's `may_go_on`.
+bool request_check_wanted(const Request *request, Error *error);
+
 // Ends the call: with `error`, or if that is NULL with what was written, or {} if nothing was.
 void request_end(const Request *request, const Error *error);
 // `details` is NULL, or more members for the error's data.

@@ -50,8 +50,7 @@ static const Job *coming_deletion(const Job *job) {
     if (later->effect == JOB_DELETES && job_may_begin(later, &job->session->row)) {
       return later;
     }
-    if (job->effect == JOB_CHANGES && later->end == end_call &&
-        ((SessionCall *)later)->kind->forks) {
+    if (job->effect == JOB_CHANGES && later->forks) {
       break;
     }
   }
@@ -105,7 +104,8 @@ SessionCall *session_call_prepare(const Request *request, const SessionCallKind 
     call->job.user = request->account->user; // so guests take none of their host's share of time
     call->job.caller = rpc_call_peer(request->call);
     call->job.effect = kind->deletes ? JOB_DELETES : kind->reads ? JOB_READS : JOB_CHANGES;
-    call->job.row_only = kind->row_only;
+    call->job.skips_loading = kind->skips_loading;
+    call->job.forks = kind->forks;
     call->request = *request;
     call->kind = kind;
   }

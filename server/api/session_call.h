@@ -13,7 +13,7 @@ typedef struct {
   // Optional: the memory that its reply takes so far, which counts against its caller's quota.
   size_t (*reply_bytes)(const SessionCall *call);
   bool reads;           // so it does not wait for the end of another connection's step
-  bool row_only;        // as a Job's
+  bool skips_loading;   // as a Job's
   bool changes_nothing; // so it may be given up when its caller has gone
   bool takes_ticks;     // so a deletion ends it, once its caller has gone
   bool deletes, forks;

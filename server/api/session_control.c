@@ -148,8 +148,7 @@ static void begin_delete(Job *job) {
 }
 
 static void delete_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(SessionCall), begin_delete, .row_only = true,
-                                       .deletes = true};
+  static const SessionCallKind kind = {sizeof(SessionCall), begin_delete, .deletes = true};
   session_call_start(request, &kind);
 }
 

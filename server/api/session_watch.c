@@ -39,7 +39,7 @@ static void begin_unsubscribe(Job *job) {
 
 static void unsubscribe(const Request *request) {
   static const SessionCallKind kind = {sizeof(SessionCall), begin_unsubscribe, .reads = true,
-                                       .row_only = true};
+                                       .skips_loading = true};
   session_call_start(request, &kind);
 }
 

@@ -12,6 +12,3 @@ bool enrol(const Request *request, Store *store, const char *name, Secret *secre
 
 // Logs what the caller has done to a user.
 void log_change(const Request *request, const char *message, const char *name);
-
-// Goes on with the removal that was waiting for a user's last call to end.
-void removal_resume(Api *api);

@@ -1,6 +1,10 @@
-// user.remove. The user is locked out, their calls end, their work is deleted or handed over, and
-// only then do they go; so a removal that is cut short can be asked for again. Removals take turns,
-// lest one user's work be handed to another who is leaving.
+// user.remove. The user's row goes last, so a removal that is cut short can be asked for again.
+// Removals run one at a time, so that no work is handed to a user who is leaving too.
+//
+//   revoke the ---> wait for their ---> delete or hand over ---> delete their sessions, ---> remove
+//     token          calls to end        each experiment         a page at a time          the row
+//                                              |                                              ^
+//                                              +--------------- with an heir -----------------+
 #include "api/methods.h"
 #include "api/user.h"
 
@@ -15,11 +19,8 @@ struct Removal {
   Request request;
   Account *account, *heir; // no heir if the work is to be deleted
 
-  // A stage starts any number of things, and the next begins when they have all arrived.
-  Stage *then;
-  size_t awaited;
-  bool failed, awaits_calls;
-  Error error;
+  Join join;
+  Stage *then; // when the join ends
 
   Write write;
   Waiter experiments;
@@ -34,33 +35,32 @@ struct Removal {
 
 static Stage begin;
 
-static void finish(Removal *removal) {
+static void finish(Removal *removal, const Error *error) {
   Api *api = removal->request.api;
   bool was_first = api->removals == removal;
   DL_DELETE(api->removals, removal);
-  if (removal->account && removal->failed) {
+  if (removal->account && error) {
     removal->account->leaving = false;
   }
-  request_end(&removal->request, removal->failed ? &removal->error : NULL);
+  request_end(&removal->request, error);
   free(removal);
   if (was_first && api->removals) {
     begin(api->removals);
   }
 }
 
-static void expect(Removal *removal, Stage *then) {
-  removal->then = then;
-  removal->awaited = 1;
+static void after_join(Join *join, const Error *error) {
+  Removal *removal = CONTAINER_OF(join, Removal, join);
+  if (error) {
+    finish(removal, error);
+  } else {
+    removal->then(removal);
+  }
 }
 
-static void arrive(Removal *removal, const Error *error) {
-  if (error && !removal->failed) {
-    removal->failed = true;
-    removal->error = *error;
-  }
-  if (--removal->awaited == 0) {
-    (removal->failed ? finish : removal->then)(removal);
-  }
+static void begin_waiting(Removal *removal, Stage *then) {
+  removal->then = then;
+  join_begin(&removal->join, after_join);
 }
 
 static Removal *removal_of(Write *write) {
@@ -68,11 +68,11 @@ static Removal *removal_of(Write *write) {
 }
 
 static void write_arrives(Write *write, const Error *error) {
-  arrive(removal_of(write), error);
+  join_arrive(&removal_of(write)->join, error);
 }
 
 static void use_store(Removal *removal, bool (*run)(Write *, Store *, Error *), Stage *then) {
-  expect(removal, then);
+  begin_waiting(removal, then);
   removal->write = (Write){run, write_arrives, .deletes = true, .followed = true};
   disk_write(&removal->request.api->sessions->disk, &removal->write);
 }
@@ -90,11 +90,12 @@ static void settle_removal(Removal *removal) {
   while (removal->account->groups) {
     groups_remove(removal->account->groups);
   }
-  finish(removal);
+  finish(removal, NULL);
 }
 
 static void deletion_arrives(Job *job, const Error *error) {
-  arrive(((struct Deletion *)job)->removal, error && error->kind != ERROR_NOT_FOUND ? error : NULL);
+  bool is_gone = !error || error->kind == ERROR_NOT_FOUND;
+  join_arrive(&((struct Deletion *)job)->removal->join, is_gone ? NULL : error);
 }
 
 static void begin_deletion(Job *job) {
@@ -129,25 +130,24 @@ static void delete_page(Removal *removal) {
     use_store(removal, write_removal, settle_removal);
     return;
   }
-  expect(removal, find_sessions);
+  begin_waiting(removal, find_sessions);
   for (size_t i = 0; i < count; i++) {
     Job job = {begin_deletion,
                deletion_arrives,
                .priority = PRIORITY_CALL,
                .user = removal->request.caller.user,
                .caller = rpc_call_peer(removal->request.call),
-               .effect = JOB_DELETES,
-               .row_only = true};
+               .effect = JOB_DELETES};
     removal->deletions[i] = (struct Deletion){job, removal};
-    removal->awaited++;
+    join_add(&removal->join);
     sessions_submit(sessions, removal->rows[i].id, NULL, &removal->deletions[i].job);
   }
-  arrive(removal, NULL);
+  join_arrive(&removal->join, NULL);
 }
 
 static void experiment_arrives(Waiter *waiter, const Experiment *experiment, const Error *error) {
   (void)experiment;
-  arrive(CONTAINER_OF(waiter, Removal, experiments), error);
+  join_arrive(&CONTAINER_OF(waiter, Removal, experiments)->join, error);
 }
 
 // One experiment at a time, and then the sessions.
@@ -156,38 +156,38 @@ static void settle_work(Removal *removal) {
   do {
     experiment = catalogue_next(removal->request.api->catalogue, experiment);
   } while (experiment && experiment->entry.owner != removal->account->user);
-  expect(removal, settle_work);
-  removal->experiments = (Waiter){experiment_arrives};
-  if (experiment && removal->heir) {
-    experiment_hand_over(experiment, removal->heir, &removal->experiments);
-  } else if (experiment) {
-    experiment_delete(experiment, &removal->experiments);
-  } else if (removal->heir) {
+  if (!experiment && removal->heir) {
     use_store(removal, write_removal, settle_removal);
-  } else {
-    find_sessions(removal);
+    return;
   }
-}
-
-void removal_resume(Api *api) {
-  Removal *removal = api->removals;
-  if (removal && removal->awaits_calls && removal->account->used.of[QUOTA_CALLS] == 0) {
-    removal->awaits_calls = false;
-    settle_work(removal);
+  if (!experiment) {
+    find_sessions(removal);
+    return;
+  }
+  begin_waiting(removal, settle_work);
+  removal->experiments = (Waiter){experiment_arrives};
+  if (removal->heir) {
+    experiment_hand_over(experiment, removal->heir, &removal->experiments);
+  } else {
+    experiment_delete(experiment, &removal->experiments);
   }
 }
 
 static void await_calls(Removal *removal) {
+  // A removal that the leaving user asked for is a call of theirs, and it waits for this one.
   Removal *later = NULL;
   Removal *next = NULL;
   DL_FOREACH_SAFE (removal->next, later, next) {
-    if (later->request.account == removal->account) { // it would wait for this one in turn
-      later->failed = !FAIL(&later->error, ERROR_UNAUTHORIZED, "", "the token has been revoked");
-      finish(later);
+    if (later->request.account == removal->account) {
+      finish(later, &(Error){ERROR_UNAUTHORIZED, "", "the token has been revoked"});
     }
   }
-  removal->awaits_calls = true;
-  removal_resume(removal->request.api);
+  if (removal->account->used.of[QUOTA_CALLS] == 0) {
+    settle_work(removal);
+    return;
+  }
+  begin_waiting(removal, settle_work);
+  removal->account->awaits_calls = &removal->join;
 }
 
 static bool write_revocation(Write *write, Store *store, Error *error) {
@@ -214,19 +214,25 @@ static bool read_parties(Removal *removal, Error *error) {
              transfers ? "removing a user, and keeping their work"
                        : "removing a user and their work",
              user->name);
-  return (!transfers || (removal->heir = accounts_get(accounts, heir->id, error))) &&
-         (removal->account = accounts_get(accounts, user->id, error));
+  if (transfers) {
+    removal->heir = accounts_get(accounts, heir->id, error);
+    if (!removal->heir) {
+      return false;
+    }
+  }
+  removal->account = accounts_get(accounts, user->id, error);
+  return removal->account != NULL;
 }
 
 static void begin(Removal *removal) {
-  if (sessions_check_open(removal->request.api->sessions, &removal->error) &&
-      read_parties(removal, &removal->error)) {
-    removal->account->leaving = true;
-    use_store(removal, write_revocation, await_calls);
-  } else {
-    removal->failed = true;
-    finish(removal);
+  Error error;
+  if (!sessions_check_open(removal->request.api->sessions, &error) ||
+      !read_parties(removal, &error)) {
+    finish(removal, &error);
+    return;
   }
+  removal->account->leaving = true;
+  use_store(removal, write_revocation, await_calls);
 }
 
 static void remove_user(const Request *request) {

@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -153,7 +154,15 @@ static bool serve(Daemon *daemon, Store *store, const Token *token, Error *error
                                                "some sessions' last steps could not be saved"));
 }
 
+// glibc would hand a large call's buffers back to the kernel, and fault them in again for the next,
+// which is half the time of a step of 4,096 sessions.
+static void keep_large_buffers(void) {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 static bool open_and_serve(Daemon *daemon, Error *error) {
+  keep_large_buffers();
   // Writes to a closed log, or past a limit on file size, then fail like any other.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);

@@ -182,34 +182,36 @@ static void start_runner(Experiment *experiment, Plan *plan) {
   }
 }
 
-static bool write_entry(FolderTask *task, const char *folder) {
+static bool write_entry(FolderTask *task, const char *folder, Error *error) {
   if (is_stopped(task->entry.state)) {
     entry_count_saved(&task->entry, folder);
   }
   task->bytes_beside_rows = entry_bytes_beside_rows(folder);
-  if (entry_write(&task->entry, folder, &task->error)) {
+  if (entry_write(&task->entry, folder, error)) {
     return true;
   }
-  return task->only_cancels && entry_mark_cancelled(folder, &task->error);
+  return task->only_cancels && entry_mark_cancelled(folder, error);
 }
 
 // On a worker.
-static void do_folder_work(Task *base, Scratch *scratch) {
-  (void)scratch;
+static Work do_folder_work(Task *base, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   FolderTask *task = CONTAINER_OF(base, FolderTask, task);
   const char *folder = task->experiment->folder;
+  bool done = false;
   switch (task->work) {
   case READ_PLAN:
-    task->plan = plan_read_folder(folder, &task->error);
-    task->failed = !task->plan;
+    task->plan = plan_read_folder(folder, error);
+    done = task->plan != NULL;
     break;
   case WRITE_ENTRY:
-    task->failed = !write_entry(task, folder);
+    done = write_entry(task, folder, error);
     break;
   case REMOVE_FOLDER:
-    task->failed = !entry_remove(folder, &task->error);
+    done = entry_remove(folder, error);
     break;
   }
+  return done ? WORK_DONE : WORK_FAILED;
 }
 
 static void after_reading_plan(Experiment *experiment, const FolderTask *task) {
@@ -259,10 +261,11 @@ static void after_removing_folder(Experiment *experiment, const FolderTask *task
   experiment_free(experiment);
 }
 
-static void finish_folder_work(Task *base) {
+static void finish_folder_work(Task *base, const Error *error) {
   FolderTask *task = CONTAINER_OF(base, FolderTask, task);
   Experiment *experiment = task->experiment;
   task->busy = false;
+  task->failed = error != NULL;
   switch (task->work) {
   case READ_PLAN:
     after_reading_plan(experiment, task);
@@ -282,7 +285,7 @@ static void submit_folder_work(Experiment *experiment, FolderWork work) {
   const Entry *entry = &experiment->entry;
   assert(!task->busy);
   *task = (FolderTask){
-      .task = {do_folder_work, finish_folder_work, PRIORITY_CALL, entry->owner},
+      .task = {do_folder_work, finish_folder_work, PRIORITY_CALL, entry->owner, &task->error},
       .work = work,
       .experiment = experiment,
       .busy = true,

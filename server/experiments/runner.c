@@ -1,8 +1,18 @@
+// A run has four stages. Each submits tasks, and the next begins when a join has seen them all end.
+//
+//   check every condition ---> open the folder ---> run the batches ---> close the folder ---> end
+//             |                                                                                 ^
+//             +------------------- failed, stopped, or asked only to check ---------------------+
+//
+// A failure or a stop in a later stage still leads through the stages that are left, which then
+// start no trials, so that the folder is always saved and closed.
 #include "experiments/runner.h"
 
 #include "experiments/batcher.h"
 #include "experiments/output.h"
+#include "scheduler/join.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -10,13 +20,10 @@
 // A finished batch waits for those before it, so each thread needs a few to go on with.
 enum { SLOTS_PER_THREAD = 4 };
 
-typedef enum { CHECKING, OPENING, RUNNING, CLOSING, ENDED } Phase;
-
 typedef struct {
   Task task;
   Runner *runner;
   bool busy; // submitted, and so a worker's
-  bool failed;
   Error error;
   Batch batch;
 } Slot;
@@ -25,10 +32,9 @@ struct Runner {
   Scheduler *scheduler;
   const Plan *plan;
   RunOptions options;
-  Phase phase;
+  Join join;
+  bool runs_batches; // so the end of each task may start others
   atomic_bool stopping;
-  const Error *error; // the first
-  size_t outstanding;
   size_t claimed; // bytes of the budget
 
   double slice;
@@ -39,6 +45,7 @@ struct Runner {
 
   Slot keeper; // does all the work on disk
   Output output;
+  bool output_failed;
 
   // The slots are a ring of batches in the plan's order. Those from `oldest` to `keeping` are the
   // keeper's, and those from there to `newest` the workers'.
@@ -54,93 +61,108 @@ static Slot *slot_at(Runner *runner, size_t place) {
   return &runner->slots[place % runner->slot_count];
 }
 
-static void check_conditions(Task *task, Scratch *scratch) {
-  (void)scratch;
-  Slot *slot = slot_of(task);
-  Runner *runner = slot->runner;
-  uint64_t deadline = uv_hrtime() + SLICE_NANOSECONDS;
-  size_t i = 0;
-  while (!slot->failed && uv_hrtime() < deadline &&
-         (i = runner->checked++) < runner->plan->condition_count) {
-    slot->failed = !trial_cost_find(runner->plan, i, runner->options.simd,
-                                    &runner->batcher.costs[i], &slot->error);
+static Work verdict_of(bool succeeded) {
+  return succeeded ? WORK_DONE : WORK_FAILED;
+}
+
+static Work check_conditions(Task *task, TimeBudget *time_budget, Error *error) {
+  Runner *runner = slot_of(task)->runner;
+  while (uv_hrtime() < time_budget->deadline) {
+    size_t i = runner->checked++;
+    if (i >= runner->plan->condition_count || runner->stopping) {
+      return WORK_DONE;
+    }
+    if (!trial_cost_find(runner->plan, i, runner->options.simd, &runner->batcher.costs[i], error)) {
+      return WORK_FAILED;
+    }
   }
+  return WORK_UNFINISHED;
 }
 
-static void run_batch(Task *task, Scratch *scratch) {
+// One slice of it: tend_batches decides which batches go on.
+static Work run_batch(Task *task, TimeBudget *time_budget, Error *error) {
   Slot *slot = slot_of(task);
-  double slice = slot->runner->slice;
-  slot->failed =
-      !slot->runner->stopping && !batch_advance(&slot->batch, slice, scratch, &slot->error);
+  if (slot->runner->stopping) {
+    return WORK_DONE;
+  }
+  return verdict_of(batch_advance(&slot->batch, slot->runner->slice, time_budget->scratch, error));
 }
 
-static void open_folder(Task *task, Scratch *scratch) {
-  (void)scratch;
+static Work open_folder(Task *task, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   Runner *runner = slot_of(task)->runner;
-  runner->keeper.failed =
-      !output_open(&runner->output, runner->plan, runner->options.folder, runner->options.shard,
-                   runner->options.overwrite, &runner->keeper.error);
+  return verdict_of(output_open(&runner->output, runner->plan, runner->options.folder,
+                                runner->options.shard, runner->options.overwrite, error));
 }
 
-static void keep_batches(Task *task, Scratch *scratch) {
-  (void)scratch;
+static Work keep_batches(Task *task, TimeBudget *time_budget, Error *error) {
+  (void)time_budget;
   Runner *runner = slot_of(task)->runner;
-  Error *error = &runner->keeper.error;
   for (size_t place = runner->oldest; place < runner->keeping; place++) {
     const Batch *batch = &slot_at(runner, place)->batch;
     if (!output_add_rows(&runner->output, (Piece){batch->rows.text, batch->rows.length}, error)) {
-      runner->keeper.failed = true;
-      return;
+      return WORK_FAILED;
     }
     for (size_t i = 0; i < batch->count; i++) {
       output_add_tally(&runner->output, batch->portions[i].condition,
                        tally_at(runner->plan, batch->tallies.memory, i));
     }
   }
-  runner->keeper.failed = !output_save_if_due(&runner->output, error);
+  return verdict_of(output_save_if_due(&runner->output, error));
 }
 
-// Runs until the folder is closed.
-static void close_folder(Task *task, Scratch *scratch) {
-  Slot *keeper = slot_of(task);
-  Runner *runner = keeper->runner;
-  bool stopping = runner->stopping;
-  if (!keeper->failed) {
-    keeper->failed = stopping ? !output_save(&runner->output, &keeper->error)
-                              : !output_finish(&runner->output, runner->options.simd, runner->slice,
-                                               scratch, &keeper->error);
+static Work finish_output(Runner *runner, Scratch *scratch, Error *error) {
+  if (runner->output_failed) {
+    return WORK_DONE;
   }
-  if (stopping || keeper->failed || runner->output.finished) {
+  if (runner->stopping) {
+    return verdict_of(output_save(&runner->output, error));
+  }
+  if (!output_finish(&runner->output, runner->options.simd, runner->slice, scratch, error)) {
+    return WORK_FAILED;
+  }
+  return runner->output.finished ? WORK_DONE : WORK_UNFINISHED;
+}
+
+static Work close_folder(Task *task, TimeBudget *time_budget, Error *error) {
+  Runner *runner = slot_of(task)->runner;
+  Work work = finish_output(runner, time_budget->scratch, error);
+  if (work != WORK_UNFINISHED) {
     output_close(&runner->output);
   }
+  return work;
 }
 
-static void proceed(Runner *runner);
-
 static void fail_with(Runner *runner, const Error *error) {
-  runner->error = runner->error ? runner->error : error;
+  join_fail(&runner->join, error);
   runner->stopping = true;
 }
 
-static void settle(Task *task) {
+static void tend_batches(Runner *runner);
+
+static void settle(Task *task, const Error *error) {
   Slot *slot = slot_of(task);
   Runner *runner = slot->runner;
   slot->busy = false;
-  runner->outstanding--;
-  if (slot->failed) {
-    fail_with(runner, &slot->error);
+  if (error) {
+    runner->output_failed |= slot == &runner->keeper;
+    fail_with(runner, error);
   }
-  proceed(runner);
+  if (runner->runs_batches) {
+    tend_batches(runner);
+  }
+  join_arrive(&runner->join, NULL);
 }
 
-static void submit(Runner *runner, Slot *slot, void (*work)(Task *, Scratch *)) {
-  // A client or a batch waits on whatever is not a trial, so that goes before other runs' trials.
-  bool runs_trials = work == run_batch || (work == close_folder && !runner->stopping);
-  Priority priority = runs_trials ? PRIORITY_SWEEP : PRIORITY_RUN;
-  slot->task = (Task){work, settle, priority, runner->options.user};
+// Trials have PRIORITY_SWEEP. A client or a batch waits for any other task, so those have
+// PRIORITY_RUN and go before other runs' trials.
+static void submit(Runner *runner, Slot *slot, Work (*work)(Task *, TimeBudget *, Error *),
+                   Priority priority) {
+  assert(!slot->busy);
+  slot->task = (Task){work, settle, priority, runner->options.user, &slot->error};
   slot->runner = runner;
   slot->busy = true;
-  runner->outstanding++;
+  join_add(&runner->join);
   scheduler_submit(runner->scheduler, &slot->task);
 }
 
@@ -204,12 +226,12 @@ static void tend_keeper(Runner *runner) {
     runner->keeping++;
   }
   if (runner->oldest < runner->keeping) {
-    submit(runner, &runner->keeper, keep_batches);
+    submit(runner, &runner->keeper, keep_batches, PRIORITY_RUN);
   }
 }
 
 static void tend_batches(Runner *runner) {
-  if (!runner->keeper.busy && !runner->keeper.failed) {
+  if (!runner->keeper.busy && !runner->output_failed) {
     tend_keeper(runner);
   }
   while (!runner->stopping && runner->batcher.done < runner->progress.total &&
@@ -228,26 +250,22 @@ static void tend_batches(Runner *runner) {
        place++) {
     Slot *slot = slot_at(runner, place);
     if (!slot->busy && !batch_is_finished(&slot->batch)) {
-      submit(runner, slot, run_batch);
+      submit(runner, slot, run_batch, PRIORITY_SWEEP);
     }
     room -= slot->busy;
   }
 }
 
-static void tend_checks(Runner *runner) {
-  for (size_t i = 0; i < runner->options.threads; i++) {
-    if (!runner->slots[i].busy && !runner->stopping &&
-        runner->checked < runner->plan->condition_count) {
-      submit(runner, &runner->slots[i], check_conditions);
-    }
-  }
+static Runner *runner_of(Join *join) {
+  return CONTAINER_OF(join, Runner, join);
 }
 
-static void end(Runner *runner) {
+static void end(Join *join, const Error *failure) {
+  Runner *runner = runner_of(join);
   RunOptions options = runner->options;
-  bool failed = runner->error != NULL;
+  bool failed = failure != NULL;
   bool finished = options.folder ? runner->output.finished : !runner->stopping;
-  Error error = failed ? *runner->error : (Error){0};
+  Error error = failed ? *failure : (Error){0};
   for (size_t i = 0; i < runner->slot_count; i++) {
     batch_free(&runner->slots[i].batch);
   }
@@ -258,35 +276,51 @@ static void end(Runner *runner) {
   options.ended(options.context, finished, failed ? &error : NULL);
 }
 
-// Submits what the phase needs. A phase is over when it leaves nothing outstanding.
-static void proceed(Runner *runner) {
-  if (runner->phase == CHECKING) {
-    tend_checks(runner);
-    if (!runner->outstanding && !runner->stopping &&
-        !claim_batches(runner, &runner->keeper.error)) {
-      fail_with(runner, &runner->keeper.error);
-    }
-    if (!runner->outstanding && (runner->stopping || !runner->options.folder)) {
-      runner->phase = ENDED;
-    } else if (!runner->outstanding) {
-      runner->phase = OPENING;
-      submit(runner, &runner->keeper, open_folder);
-    }
-  } else if (runner->phase == OPENING) {
-    runner->phase = RUNNING;
-    if (!runner->keeper.failed) {
-      begin_running(runner);
-    }
+static void after_batches(Join *join, const Error *error) {
+  (void)error;
+  Runner *runner = runner_of(join);
+  runner->runs_batches = false;
+  join_begin(join, end);
+  if (runner->output.folder) {
+    // Finishing may run trials again, for their paths.
+    submit(runner, &runner->keeper, close_folder, runner->stopping ? PRIORITY_RUN : PRIORITY_SWEEP);
   }
-  if (runner->phase == RUNNING) {
+  join_arrive(join, NULL);
+}
+
+static void after_opening(Join *join, const Error *error) {
+  Runner *runner = runner_of(join);
+  join_begin(join, after_batches);
+  if (!error) {
+    begin_running(runner);
+    runner->runs_batches = true;
     tend_batches(runner);
-    runner->phase = runner->outstanding ? RUNNING : CLOSING;
   }
-  if (runner->phase == CLOSING && runner->output.folder) {
-    submit(runner, &runner->keeper, close_folder);
-  } else if (runner->phase >= CLOSING) {
-    end(runner);
+  join_arrive(join, NULL);
+}
+
+static void after_checks(Join *join, const Error *error) {
+  (void)error; // a failure has set `stopping`, and the join keeps it for the end
+  Runner *runner = runner_of(join);
+  Error refusal;
+  if (!runner->stopping && !claim_batches(runner, &refusal)) {
+    fail_with(runner, &refusal);
   }
+  if (runner->stopping || !runner->options.folder) {
+    join_begin(join, end);
+  } else {
+    join_begin(join, after_opening);
+    submit(runner, &runner->keeper, open_folder, PRIORITY_RUN);
+  }
+  join_arrive(join, NULL);
+}
+
+static void begin_checks(Runner *runner) {
+  join_begin(&runner->join, after_checks);
+  for (size_t i = 0; i < runner->options.threads; i++) {
+    submit(runner, &runner->slots[i], check_conditions, PRIORITY_RUN);
+  }
+  join_arrive(&runner->join, NULL);
 }
 
 Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options, Error *error) {
@@ -312,7 +346,7 @@ Runner *runner_start(Scheduler *scheduler, const Plan *plan, RunOptions options,
   runner->slice = (options.among_sessions ? 1 : 50) * SLICE_NANOSECONDS;
   runner->progress.total = shard_trials(options.shard, plan);
   runner->slot_count = slot_count;
-  tend_checks(runner);
+  begin_checks(runner);
   return runner;
 }
 

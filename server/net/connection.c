@@ -4,6 +4,7 @@
 #include "net/timeouts.h"
 #include "rpc/limits.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -18,6 +19,7 @@ void connection_open(Net *net, int socket) {
     close(socket);
     return;
   }
+  connection->unsent.payer = rpc_service_strangers(net->options.service);
   timeouts_start(connection);
   DL_APPEND(net->connections, connection);
   net->socket_count++;
@@ -46,8 +48,15 @@ static bool is_too_far_behind(const Connection *connection) {
   }
   size_t when_memory_is_short =
       connection->is_stranger ? RPC_UNTRUSTED_MESSAGE_BYTES : RPC_PAUSING_BACKLOG_BYTES;
-  return connection->net->backlogs > RPC_ALL_BACKLOGS_BYTES &&
-         connection->backlog > when_memory_is_short;
+  return connection->backlog > when_memory_is_short &&
+         !rpc_pool_has_room(connection->unsent.payer, RPC_FOR_REPLIES, 0);
+}
+
+// A backlog includes the outbox. Until a write has been tried, there is only the outbox.
+static void count_unsent(Connection *connection) {
+  RpcPayer *payer = connection->peer ? rpc_peer_payer(connection->peer) : connection->unsent.payer;
+  size_t bytes = connection->backlog ? connection->backlog : connection->outbox.length;
+  rpc_hold(&connection->unsent, payer, RPC_FOR_REPLIES, bytes);
 }
 
 void connection_set_backlog(Connection *connection, size_t backlog) {
@@ -55,8 +64,8 @@ void connection_set_backlog(Connection *connection, size_t backlog) {
   if (!backlog || !connection->read_by || backlog < connection->backlog) {
     connection->read_by = backlog ? net_seconds_from_now(net, net->options.timeouts.unread) : 0;
   }
-  net->backlogs += backlog - connection->backlog;
   connection->backlog = backlog;
+  count_unsent(connection);
   // A trusted client is judged only when more is sent, so one reply may be of any size.
   if (connection->is_stranger && is_too_far_behind(connection)) {
     connection_abort(connection);
@@ -74,6 +83,8 @@ char *connection_reserve(Connection *connection, size_t length) {
   }
   if (connection->backlog) {
     connection_set_backlog(connection, connection->backlog + length);
+  } else {
+    count_unsent(connection);
   }
   connection_wake(connection);
   return room;
@@ -126,6 +137,7 @@ static void take_turn(Connection *connection) {
   bool has_more = connection->peer && rpc_peer_take_turn(connection->peer);
   if (connection->socket < 0 && is_finished(connection)) {
     connection_close_peer(connection);
+    assert(connection->unsent.bytes == 0);
     DL_DELETE(connection->net->connections, connection);
     free(connection);
     return;

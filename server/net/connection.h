@@ -30,7 +30,8 @@ struct Connection {
   int socket;  // -1 once lost
   RpcPeer *peer;
   Outbox outbox;
-  size_t backlog; // 0 unless the socket has refused bytes
+  size_t backlog;    // 0 unless the socket has refused bytes
+  RpcHolding unsent; // its payer outlasts the peer
   bool is_ready, is_stranger, is_aborted;
   bool is_paused; // not being read from, so its message is not late
   // Times on the loop's clock; 0 for never.
@@ -56,7 +57,6 @@ struct Net {
   Connection *strangers; // with no trusted peer, oldest first: the ones to go when room is short
   Connection *ready, **ready_end;
   size_t socket_count, stranger_count, client_limit;
-  size_t backlogs;
   bool is_stopping, is_closing;
   char read_buffer[READ_BUFFER_BYTES];
 };

@@ -16,6 +16,13 @@ static const char *const names[HEAD_PART_COUNT] = {
     [HEAD_ACCEPT_ENCODING] = "accept-encoding",
 };
 
+// These parts can be long in an honest request: a query, a proxy's Kerberos ticket, a list of tags.
+// Only their beginnings are kept, which hold all that could mean something here.
+static const size_t kept_lengths[HEAD_PART_COUNT] = {
+    [HEAD_TARGET] = 512,        [HEAD_AUTHORIZATION] = 1100,  [HEAD_FORWARDED_HOST] = 300,
+    [HEAD_IF_NONE_MATCH] = 256, [HEAD_ACCEPT_ENCODING] = 256,
+};
+
 void head_add_name(Head *head, const char *bytes, size_t size) {
   if (head->name_length + size <= sizeof head->name) {
     memcpy(head->name + head->name_length, bytes, size);
@@ -43,6 +50,11 @@ bool head_add_value(Head *head, const char *bytes, size_t size) {
   }
   if (head->part == HEAD_PART_COUNT) {
     return true;
+  }
+  size_t length = head->starts[head->part] ? head->used - head->starts[head->part] : 0;
+  size_t most = kept_lengths[head->part];
+  if (most > 0 && length + size > most) {
+    size = most - length;
   }
   if (head->used + size + 2 > sizeof head->text) {
     return false;

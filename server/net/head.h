@@ -28,7 +28,7 @@ typedef struct {
   HeadPart part;     // the one being gathered; HEAD_PART_COUNT for a header of no interest
   bool is_ambiguous; // Host, Origin or Authorization came twice
   uint16_t starts[HEAD_PART_COUNT], used;
-  char text[3000];
+  char text[3500];
 } Head;
 
 void head_add_name(Head *head, const char *bytes, size_t size);

@@ -41,7 +41,7 @@ static void cut(Connection *connection) {
 static char *reply_room(void *link, size_t length) {
   Connection *connection = link;
   Exchange *exchange = ((Http *)connection->state)->exchange;
-  if (exchange->is_answered) {
+  if (!exchange || exchange->is_answered) {
     return NULL;
   }
   bool denied = rpc_peer_status(connection->peer).denied;
@@ -124,7 +124,8 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
   }
 }
 
-// Answers for a POST's peer where no reply will, and closes it once the request is answered.
+// Answers for a POST's peer where no reply will. The peer stays open until the answer has been
+// read, so that the connection counts for its user, and ends if their token is revoked.
 static void settle_peer(Http *http) {
   static const enum http_status statuses[] = {
       [RPC_DISMISSED] = HTTP_STATUS_UNAUTHORIZED,
@@ -147,8 +148,9 @@ static void settle_peer(Http *http) {
       response_start(exchange, (Response){HTTP_STATUS_NO_CONTENT});
     }
   }
-  if (exchange->is_answered) {
+  if (status.ending) {
     connection_close_peer(http->connection);
+    exchange->is_unwanted = true;
   }
 }
 
@@ -188,6 +190,8 @@ static void finish_exchange(Http *http) {
   http->exchange = NULL;
   http->sent = 0;
   outbox_clear(&connection->outbox);
+  connection_set_backlog(connection, 0);
+  connection_close_peer(connection);
   connection_set_stranger(connection, false);
   connection_set_stranger(connection, true); // as the newest
   connection->message_by = 0;
@@ -241,6 +245,9 @@ static void take_turn(Connection *connection) {
   bool is_written = flush(http);
   if (is_written && http->exchange && http->exchange->is_answered) {
     finish_exchange(http);
+  } else if (http->exchange && http->exchange->is_unwanted) {
+    http->exchange->is_last = true;
+    connection_start_grace(connection);
   }
   if ((http->has_ended && wants_bytes(http)) ||
       (connection->net->is_closing && !http->exchange && !http->is_lingering)) {

@@ -6,7 +6,6 @@
 #include "net/websocket.h"
 #include "rpc/limits.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -55,20 +54,12 @@ static NetOptions with_defaults(NetOptions options) {
   return options;
 }
 
-// glibc would hand a large call's buffers back to the kernel, and fault them in again for the next,
-// which is half the time of a step of 4,096 sessions.
-static void keep_large_buffers(void) {
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
-}
-
 Net *net_start(uv_loop_t *loop, const NetOptions *options, Error *error) {
   Net *net = calloc(1, sizeof *net);
   if (!net) {
     (void)FAIL_NO_MEMORY(error);
     return NULL;
   }
-  keep_large_buffers();
   net->loop = loop;
   net->options = with_defaults(*options);
   net->listener = -1;

@@ -37,8 +37,7 @@ typedef struct {
   NetTimeouts timeouts;
 } NetOptions;
 
-// Also tunes the process: its limit on open files to what RPC_CONNECTIONS needs, if it is allowed
-// to, and malloc for large messages.
+// Also sets the process's limit on open files to what RPC_CONNECTIONS needs, if it is allowed to.
 Net *net_start(uv_loop_t *loop, const NetOptions *options, Error *error);
 // What was really bound, such as "http://127.0.0.1:4322/".
 const char *net_url(const Net *net);

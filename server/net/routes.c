@@ -200,7 +200,19 @@ void route(Exchange *exchange) {
   if (exchange->head.is_ambiguous) {
     response_refuse(exchange, HTTP_STATUS_BAD_REQUEST, NULL,
                     "Host, Origin and Authorization may each be given once");
-  } else if (admit_origin(exchange)) {
-    (is_path(exchange, "/rpc") ? route_rpc : route_resource)(exchange);
+    return;
+  }
+  if (exchange->parser.http_minor > 0 && !head_get(&exchange->head, HEAD_HOST)) {
+    response_refuse(exchange, HTTP_STATUS_BAD_REQUEST, NULL,
+                    "an HTTP/1.1 request must have a Host header");
+    return;
+  }
+  if (!admit_origin(exchange)) {
+    return;
+  }
+  if (is_path(exchange, "/rpc")) {
+    route_rpc(exchange);
+  } else {
+    route_resource(exchange);
   }
 }

@@ -1,40 +1,27 @@
 #include "scheduler/scheduler.h"
 
+#include "scheduler/fair_queue.h"
+
+#include <assert.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include <utlist.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
-// Start-time fair queueing, at two levels: the user who has had the least time goes next, with the
-// priority that has had the least. Time not asked for is not saved up.
-typedef struct UserQueues {
-  int64_t user;
-  uint64_t used, spent; // the first also jumps over time not asked for
-  struct {
-    Task *tasks;
-    uint64_t used;
-  } queues[PRIORITY_COUNT];
-  uint64_t queue_clock; // `used` of the queue last served
-  size_t waiting;
-  struct UserQueues *prev, *next; // among those with tasks waiting
-  UT_hash_handle hh;
-} UserQueues;
-
 struct Scheduler {
+  // Guarded by the lock.
   uv_mutex_t lock;
-  uv_cond_t work_waits;
-  UserQueues *by_user, *waiting;
-  UserQueues spare; // for users whose own share could not be allocated
-  uint64_t clock;   // `used` of the share last served
+  uv_cond_t work_waits, report_ended;
+  FairQueue queue;
   Task *finished;
+  uint64_t finished_count, reported_count; // of all tasks so far
   bool stopping;
 
   // Not a uv_async_t: in libuv 1.44 the loop spins while a sender that it has preempted is stuck.
   int bell;
+
+  // The loop thread's.
   uv_poll_t wakeup;
   size_t outstanding;
   size_t thread_count;
@@ -44,100 +31,88 @@ struct Scheduler {
 // Kernels keep blocks of samples on the stack, and libuv's default follows ulimit.
 static const uv_thread_options_t thread_options = {UV_THREAD_HAS_STACK_SIZE, 8 << 20};
 
-static uint64_t later(uint64_t a, uint64_t b) {
-  return a > b ? a : b;
+static _Thread_local bool is_worker;
+
+bool on_loop_thread(void) {
+  return !is_worker;
 }
 
-static UserQueues *find_share(const Scheduler *scheduler, int64_t user) {
-  UserQueues *share = NULL;
-  HASH_FIND(hh, scheduler->by_user, &user, sizeof user, share);
-  return share;
-}
-
-static UserQueues *share_of(Scheduler *scheduler, int64_t user) {
-  UserQueues *share = find_share(scheduler, user);
-  if (!share && (share = calloc(1, sizeof *share))) {
-    share->user = user;
-    HASH_ADD(hh, scheduler->by_user, user, sizeof user, share);
-    if (!share->hh.tbl) {
-      free(share);
-      share = NULL;
+// A user with one session has no task waiting until the loop has seen the last one end. If the
+// worker took another user's long task meanwhile, this user would lose every such race, however far
+// behind they were. So the worker waits for the loop, at this user's expense.
+static void wait_for_next_task(Scheduler *scheduler, UserQueues *queues, uint64_t ticket) {
+  uint64_t began = uv_hrtime();
+  while (scheduler->reported_count < ticket) {
+    if (uv_cond_timedwait(&scheduler->report_ended, &scheduler->lock,
+                          2 * (uint64_t)SLICE_NANOSECONDS)) {
+      break;
     }
   }
-  return share ? share : &scheduler->spare;
+  queues->used += uv_hrtime() - began;
 }
 
-static void dequeue(Scheduler *scheduler, Task *task) {
-  UserQueues *share = task->waiting_in;
-  DL_DELETE(share->queues[task->priority].tasks, task);
-  if (--share->waiting == 0) {
-    DL_DELETE(scheduler->waiting, share);
-  }
-  task->waiting_in = NULL;
-}
+// The lock is held on entry and on return.
+static void run_task(Scheduler *scheduler, Task *task, uint64_t began, Scratch *scratch) {
+  uv_mutex_unlock(&scheduler->lock);
+  TimeBudget time_budget = time_budget_of_slice(scratch, began);
+  task->verdict = task->work(task, &time_budget, task->error);
 
-static Task *choose_task(Scheduler *scheduler) {
-  UserQueues *share = scheduler->waiting;
-  for (UserQueues *other = share; other; other = other->next) {
-    share = other->used < share->used ? other : share;
+  uv_mutex_lock(&scheduler->lock);
+  uint64_t now = uv_hrtime();
+  UserQueues *queues = task->queues;
+  fair_queue_finish(task, began, now);
+  bool is_news = !scheduler->finished;
+  bool has_more = scheduler->queue.waiting != NULL;
+  bool is_owed = fair_queue_is_owed(&scheduler->queue, queues, now);
+  uint64_t ticket = ++scheduler->finished_count;
+  DL_APPEND(scheduler->finished, task);
+  uv_mutex_unlock(&scheduler->lock);
+
+  if (is_news) {
+    eventfd_write(scheduler->bell, 1);
   }
-  if (!share) {
-    return NULL;
+  if (has_more && !is_owed) {
+    sched_yield(); // with every core busy, the loop thread would otherwise wait for our next task
   }
-  Task *task = NULL;
-  for (Priority priority = 0; priority < PRIORITY_COUNT; priority++) {
-    if (share->queues[priority].tasks &&
-        (!task || share->queues[priority].used < share->queue_clock)) {
-      task = share->queues[priority].tasks;
-      share->queue_clock = share->queues[priority].used;
-    }
+  uv_mutex_lock(&scheduler->lock);
+  if (is_owed) {
+    wait_for_next_task(scheduler, queues, ticket);
   }
-  scheduler->clock = share->used;
-  return task;
 }
 
 static void work_until_stopped(void *argument) {
   Scheduler *scheduler = argument;
   Scratch scratch = {0};
+  is_worker = true;
   uv_mutex_lock(&scheduler->lock);
   while (!scheduler->stopping) {
-    Task *task = choose_task(scheduler);
-    if (!task) {
+    uint64_t now = uv_hrtime();
+    Task *task = fair_queue_start_next(&scheduler->queue, now);
+    if (task) {
+      run_task(scheduler, task, now, &scratch);
+    } else {
       uv_cond_wait(&scheduler->work_waits, &scheduler->lock);
-      continue;
     }
-    UserQueues *share = task->waiting_in;
-    dequeue(scheduler, task);
-    uv_mutex_unlock(&scheduler->lock);
-
-    uint64_t began = uv_hrtime();
-    task->work(task, &scratch);
-    uint64_t took = uv_hrtime() - began;
-
-    uv_mutex_lock(&scheduler->lock);
-    share->used += took;
-    share->spent += took;
-    share->queues[task->priority].used += took << (2 * task->priority);
-    bool is_news = !scheduler->finished;
-    bool has_more = scheduler->waiting != NULL;
-    DL_APPEND(scheduler->finished, task);
-    uv_mutex_unlock(&scheduler->lock);
-    if (is_news) {
-      eventfd_write(scheduler->bell, 1);
-    }
-    if (has_more) {
-      sched_yield(); // or with every core busy, the loop thread would wait out our turn
-    }
-    uv_mutex_lock(&scheduler->lock);
   }
   uv_mutex_unlock(&scheduler->lock);
   scratch_free(&scratch);
 }
 
-static void count_settled(Scheduler *scheduler) {
+static void report(Scheduler *scheduler, Task *task) {
+  UserQueues *queues = task->queues;
   if (--scheduler->outstanding == 0) {
     uv_unref((uv_handle_t *)&scheduler->wakeup);
   }
+  if (task->verdict == WORK_DONE) {
+    task->done(task, NULL);
+  } else if (task->verdict == WORK_FAILED ||
+             (task->may_go_on && !task->may_go_on(task, task->error))) {
+    assert(task->error);
+    task->done(task, task->error);
+  } else {
+    scheduler_submit(scheduler, task);
+  }
+  queues->outstanding--; // only now, so that a user whose `done` submits more has never been idle
 }
 
 static void report_finished(uv_poll_t *wakeup, int status, int events) {
@@ -146,21 +121,26 @@ static void report_finished(uv_poll_t *wakeup, int status, int events) {
   eventfd_read(scheduler->bell, &(eventfd_t){0});
   uv_mutex_lock(&scheduler->lock);
   Task *task = scheduler->finished;
+  uint64_t finished_count = scheduler->finished_count;
   scheduler->finished = NULL;
   uv_mutex_unlock(&scheduler->lock);
   while (task) {
     Task *next = task->next;
-    count_settled(scheduler);
-    task->done(task);
+    report(scheduler, task);
     task = next;
   }
+  uv_mutex_lock(&scheduler->lock);
+  scheduler->reported_count = finished_count;
+  uv_mutex_unlock(&scheduler->lock);
+  uv_cond_broadcast(&scheduler->report_ended);
 }
 
 Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
   Scheduler *scheduler = calloc(1, sizeof *scheduler + threads * sizeof(uv_thread_t));
   int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   if (!scheduler || bell < 0 || uv_mutex_init(&scheduler->lock) ||
-      uv_cond_init(&scheduler->work_waits) || uv_poll_init(loop, &scheduler->wakeup, bell)) {
+      uv_cond_init(&scheduler->work_waits) || uv_cond_init(&scheduler->report_ended) ||
+      uv_poll_init(loop, &scheduler->wakeup, bell)) {
     if (bell >= 0) {
       close(bell);
     }
@@ -184,40 +164,38 @@ Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
 }
 
 void scheduler_submit(Scheduler *scheduler, Task *task) {
+  assert(on_loop_thread());
   scheduler->outstanding++;
   uv_ref((uv_handle_t *)&scheduler->wakeup);
 
   uv_mutex_lock(&scheduler->lock);
-  UserQueues *share = share_of(scheduler, task->user);
-  share->used = later(share->used, scheduler->clock);
-  share->queues[task->priority].used =
-      later(share->queues[task->priority].used, share->queue_clock);
-  DL_APPEND(share->queues[task->priority].tasks, task);
-  if (share->waiting++ == 0) {
-    DL_APPEND(scheduler->waiting, share);
-  }
-  task->waiting_in = share;
+  task->queues = fair_queue_of_user(&scheduler->queue, task->user);
+  fair_queue_add(&scheduler->queue, task);
+  task->queues->outstanding++;
   uv_mutex_unlock(&scheduler->lock);
   uv_cond_signal(&scheduler->work_waits);
 }
 
-bool scheduler_recall(Scheduler *scheduler, Task *task) {
+void scheduler_hurry(Scheduler *scheduler, Task *task, Priority priority) {
+  assert(on_loop_thread());
   uv_mutex_lock(&scheduler->lock);
-  bool waiting = task->waiting_in != NULL;
-  if (waiting) {
-    dequeue(scheduler, task);
+  if (task->is_waiting && priority < task->priority) {
+    fair_queue_remove(&scheduler->queue, task);
+    task->priority = priority;
+    fair_queue_add(&scheduler->queue, task);
   }
   uv_mutex_unlock(&scheduler->lock);
-  if (waiting) {
-    count_settled(scheduler);
-  }
-  return waiting;
+}
+
+void scheduler_charge(Scheduler *scheduler, int64_t user, uint64_t nanoseconds) {
+  uv_mutex_lock(&scheduler->lock);
+  fair_queue_charge(fair_queue_of_user(&scheduler->queue, user), nanoseconds);
+  uv_mutex_unlock(&scheduler->lock);
 }
 
 uint64_t scheduler_spent(Scheduler *scheduler, int64_t user) {
   uv_mutex_lock(&scheduler->lock);
-  const UserQueues *share = find_share(scheduler, user);
-  uint64_t spent = share ? share->spent : 0;
+  uint64_t spent = fair_queue_of_user(&scheduler->queue, user)->spent;
   uv_mutex_unlock(&scheduler->lock);
   return spent;
 }
@@ -228,20 +206,16 @@ bool scheduler_is_idle(const Scheduler *scheduler) {
 
 static void free_scheduler(uv_handle_t *wakeup) {
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
-  UserQueues *share = scheduler->by_user;
-  HASH_CLEAR(hh, scheduler->by_user);
-  while (share) {
-    UserQueues *next = share->hh.next;
-    free(share);
-    share = next;
-  }
+  fair_queue_clear(&scheduler->queue);
   close(scheduler->bell);
   uv_cond_destroy(&scheduler->work_waits);
+  uv_cond_destroy(&scheduler->report_ended);
   uv_mutex_destroy(&scheduler->lock);
   free(scheduler);
 }
 
 void scheduler_stop(Scheduler *scheduler) {
+  assert(scheduler_is_idle(scheduler));
   uv_mutex_lock(&scheduler->lock);
   scheduler->stopping = true;
   uv_mutex_unlock(&scheduler->lock);

@@ -2,6 +2,7 @@
 // first wanted, and lasts as long as the daemon.
 #pragma once
 
+#include "scheduler/join.h"
 #include "sessions/models.h"
 #include "sessions/quota.h"
 #include "store/usage_rows.h"
@@ -17,7 +18,10 @@ typedef struct Account {
   struct Session *stored, *temporaries;
   struct Group *groups;
 
+  uint64_t off_loop_until; // see loop_time.h; in the loop's milliseconds
+
   bool leaving;         // the user is being removed
+  Join *awaits_calls;   // if any, it is told when the user's last call has ended
   struct Account *heir; // who has taken over their work
   UT_hash_handle hh;
 } Account;

@@ -51,8 +51,8 @@ static void fail_followed(const Disk *disk, const Error *error) {
   }
 }
 
-static void write_batch(Task *task, Scratch *scratch) {
-  (void)scratch;
+static Work write_batch(Task *task, TimeBudget *time_budget, Error *unused) {
+  (void)time_budget, (void)unused; // each write has its own error
   Disk *disk = CONTAINER_OF(task, Disk, task);
   Error error;
   bool together = disk->writing->next && transact(disk->store, disk->writing, NULL, &error);
@@ -65,6 +65,7 @@ static void write_batch(Task *task, Scratch *scratch) {
   if (is_followed(disk) && !disk->follower->read(disk->follower, disk->store, &error)) {
     fail_followed(disk, &error);
   }
+  return WORK_DONE;
 }
 
 static void send_waiting(Disk *disk) {
@@ -75,7 +76,8 @@ static void send_waiting(Disk *disk) {
   }
 }
 
-static void report_batch(Task *task) {
+static void report_batch(Task *task, const Error *unused) {
+  (void)unused;
   Disk *disk = CONTAINER_OF(task, Disk, task);
   Write *write = NULL;
   Write *next = NULL;

@@ -1,49 +1,49 @@
 #include "sessions/group_job.h"
 
 #include "sessions/internal.h"
+#include "sessions/loop_time.h"
 
+#include <assert.h>
 #include <stdio.h>
 
-// In nanoseconds. A group's step may keep the loop for longer than a session's, since it stands for
-// many, and a trainer that waits for it would lose a fifth of its speed to the hop.
-static const double loop_allowance = SLICE_NANOSECONDS / 4.0;
-static const double long_move = 50e6;
+static const double long_move = 50e6; // nanoseconds
 enum { PARTS_MAX = 64 };
 
-static void note_failure(GroupJob *job, const Error *error) {
-  if (!job->failed) {
-    job->failed = true;
+static void go_on(GroupJob *job, const Error *error) {
+  if (error) {
     job->error = *error;
+    group_job_fail(job);
+  } else {
+    job->then(job);
   }
 }
 
-// A stage starts any number of things between `expect` and `arrive`, and counts each in `awaited`.
-static void expect(GroupJob *job, GroupStage *then) {
-  job->awaited = 1;
+static void after_join(Join *join, const Error *error) {
+  go_on(CONTAINER_OF(join, GroupJob, join), error);
+}
+
+static void begin_waiting(GroupJob *job, GroupStage *then) {
   job->then = then;
-}
-
-static void arrive(GroupJob *job) {
-  if (--job->awaited == 0) {
-    (job->failed ? group_job_fail : job->then)(job);
-  }
+  join_begin(&job->join, after_join);
 }
 
 static Member *member_of(Job *job) {
   return CONTAINER_OF(job, Member, job);
 }
 
+// The member's job, whose next stage must be member_arrives.
 static Job *await_member(GroupJob *job, size_t index) {
-  job->awaited++;
+  join_add(&job->join);
   return &job->members[index].job;
 }
 
 static void member_arrives(Job *job) {
   Member *member = member_of(job);
   member->session = job->session;
-  arrive(member->whole);
+  join_arrive(&member->whole->join, NULL);
 }
 
+// A member's job ends when it fails, or else when the group's job has ended.
 static void member_ends(Job *job, const Error *error) {
   Member *member = member_of(job);
   GroupJob *whole = member->whole;
@@ -51,123 +51,164 @@ static void member_ends(Job *job, const Error *error) {
   member->session = NULL;
   if (session) {
     session->journal.held = false;
-  }
-  if (session && session->residence == RESIDENCE_PENDING) {
-    session_abandon(session);
+    if (session->residence == RESIDENCE_PENDING) {
+      session_abandon(session);
+    }
   }
   if (!whole) {
     return;
   }
+  assert(error);
   if (session || error->kind != ERROR_NOT_FOUND) {
-    note_failure(whole, error);
-  } else if (!whole->row_only) {
+    join_arrive(&whole->join, error);
+  } else if (whole->deletes) {
+    join_arrive(&whole->join, NULL);
+  } else {
     Error missing;
     error_set(&missing, ERROR_NOT_FOUND, "group", "%s has been deleted",
               whole->group->listed ? "a member of the group" : "the group");
-    note_failure(whole, &missing);
+    join_arrive(&whole->join, &missing);
   }
-  arrive(whole);
 }
 
-static bool prepare_members(GroupJob *job, Sessions *all, size_t count) {
-  job->all = all;
-  expect(job, job->begin);
+static bool prepare_members(GroupJob *job, size_t count) {
   // With no memory left, it must still be possible to delete.
-  if (job->row_only && job->group->deletions++ == 0) {
+  if (job->deletes && job->group->deletions++ == 0) {
     budget_charge(job->budget, count * sizeof(Member));
   } else if (!budget_claim(job->budget, count * sizeof(Member), &job->error)) {
     return false;
   }
-  if (!(job->members = malloc(count * sizeof(Member)))) {
+  job->members = calloc(count, sizeof(Member));
+  if (!job->members) {
     budget_refund(job->budget, count * sizeof(Member));
     return FAIL_NO_MEMORY(&job->error);
   }
   job->count = count;
   for (Member *member = job->members; member < job->members + count; member++) {
     member->whole = job;
-    member->session = NULL;
-    memset(&member->job, 0, offsetof(Job, error)); // most of a job is its error
     member->job.begin = member_arrives;
     member->job.end = member_ends;
     member->job.priority = PRIORITY_CALL;
     member->job.user = job->user;
-    member->job.caller = job->row_only ? job->caller : NULL; // a move is never seen half done
-    member->job.row_only = job->row_only;
-    member->job.effect = job->row_only ? JOB_DELETES : JOB_CHANGES;
+    member->job.caller = job->deletes ? job->caller : NULL; // a move is never seen half done
+    member->job.effect = job->deletes ? JOB_DELETES : JOB_CHANGES;
+    member->job.for_group = true;
   }
   return true;
 }
 
 void group_submit(Group *group, Presence *presence, GroupJob *job) {
+  job->all = group->all;
   job->group = group_hold(group);
   group->used_at = uv_now(group->all->loop);
-  job->failed = !prepare_members(job, group->all, group->row.count);
+  if (!prepare_members(job, group->row.count)) {
+    group_job_fail(job);
+    return;
+  }
+  begin_waiting(job, job->begin);
   for (size_t i = 0; i < job->count; i++) {
     sessions_submit(group->all, group_member_id(group, i), presence, await_member(job, i));
   }
-  job->queued = job->awaited > 1;
-  arrive(job);
+  job->queued = job->join.awaited > 1;
+  join_arrive(&job->join, NULL);
 }
 
 void group_job_create(Sessions *all, const NewSession *wanted, size_t count, GroupJob *job) {
-  job->failed = !prepare_members(job, all, count);
-  for (size_t i = 0; i < job->count && !job->failed; i++) {
+  job->all = all;
+  if (!prepare_members(job, count)) {
+    group_job_fail(job);
+    return;
+  }
+  begin_waiting(job, job->begin);
+  for (size_t i = 0; i < job->count && !job->join.failed; i++) {
     Session *session = sessions_create(all, wanted, &job->error);
-    if (!(job->failed = !session)) {
+    if (session) {
       session_submit(session, await_member(job, i));
+    } else {
+      join_fail(&job->join, &job->error);
     }
   }
-  arrive(job);
+  join_arrive(&job->join, NULL);
 }
 
 bool group_job_is_in_vain(const GroupJob *job) {
   for (const Member *member = job->members; member < job->members + job->count; member++) {
-    Job *later = member->job.next;
+    const Job *later = member->job.next;
     while (later && later->priority != PRIORITY_CALL) {
       later = later->next;
     }
-    if (!later || later->end != member_ends || !later->row_only) {
+    if (!later || !later->for_group || later->effect != JOB_DELETES) {
       return false;
     }
   }
   return true;
 }
 
-static bool part_may_go_on(Job *lead) {
-  GroupJob *job = member_of(lead)->whole;
-  if (job->failed) { // in another part
-    lead->error = job->error;
-    return false;
+static GroupJob *job_of_split(SplitTask *split) {
+  return CONTAINER_OF(split, GroupJob, split);
+}
+
+static bool split_may_go_on(SplitTask *split, Error *error) {
+  GroupJob *job = job_of_split(split);
+  if (!jobs_still_go_on(job->all)) {
+    return sessions_check_open(job->all, error);
   }
-  return job->may_go_on(job, &lead->error);
+  return !job->began_moving || job->may_go_on(job, error);
 }
 
-static void compute_on(GroupJob *job, size_t index, double cost, JobWork *work) {
-  Job *lead = await_member(job, index);
-  // A whole queue of calls may begin in one turn of the loop.
-  lead->loop_allowance = job->queued ? 0 : loop_allowance;
-  lead->may_go_on = job->began_moving ? part_may_go_on : NULL;
-  job_compute(lead, cost, work, member_arrives);
+static void after_split(SplitTask *split, const Error *error) {
+  go_on(job_of_split(split), error);
 }
 
-static Work work_on_whole(Job *lead, TimeBudget *time_budget) {
-  GroupJob *job = member_of(lead)->whole;
-  return job->work(job, time_budget, &lead->error);
+// A group's step may keep the loop for longer than a session's, since it stands for many, and a
+// trainer that waits for it would lose a fifth of its speed to the hop. That does not hold for a
+// step that was queued, since a whole queue may begin in one turn of the loop.
+static bool fits_on_loop(const GroupJob *job, double cost) {
+  double most = job->queued ? HOP_NANOSECONDS : LOOP_TURN_NANOSECONDS;
+  return cost <= most && loop_time_is_left(group_job_member(job, 0));
+}
+
+// Runs job->split.work over the items: on the loop if they are cheap, and what is left on workers.
+static void compute(GroupJob *job, double cost, Part items, GroupStage *then) {
+  SplitTask *split = &job->split;
+  split->done = after_split;
+  split->priority = PRIORITY_CALL;
+  split->user = job->user;
+  split->may_go_on = split_may_go_on;
+  job->then = then;
+  if (fits_on_loop(job, cost)) {
+    Session *first = group_job_member(job, 0);
+    TimeBudget time_budget = loop_time_begin(first);
+    Work work = split->work(split, &items, &time_budget, &job->error);
+    loop_time_end(first, job->user, &time_budget);
+    if (work != WORK_UNFINISHED) {
+      go_on(job, work == WORK_FAILED ? &job->error : NULL);
+      return;
+    }
+  }
+  double parts = fmax(1, fmin(PARTS_MAX, cost / (2 * LOOP_TURN_NANOSECONDS)));
+  split_task_start(split, job->all->scheduler, items, (size_t)parts);
+}
+
+static Work work_on_whole(SplitTask *split, Part *part, TimeBudget *time_budget, Error *error) {
+  (void)part;
+  GroupJob *job = job_of_split(split);
+  return job->work(job, time_budget, error);
 }
 
 void group_job_compute(GroupJob *job, double cost, GroupWork *work, GroupStage *then) {
   job->work = work;
-  expect(job, then);
-  compute_on(job, 0, cost, work_on_whole);
-  arrive(job);
+  job->split.work = work_on_whole;
+  compute(job, cost, (Part){0, 1}, then);
 }
 
-static Work work_on_part(Job *lead, TimeBudget *time_budget) {
-  Member *part = member_of(lead);
-  GroupJob *job = part->whole;
+static Work work_on_members(SplitTask *split, Part *part, TimeBudget *time_budget, Error *error) {
+  GroupJob *job = job_of_split(split);
   for (; part->next < part->end; part->next++) {
-    Work work = time_budget->left > 0 ? job->member_work(job, part->next, time_budget, &lead->error)
-                                      : WORK_UNFINISHED;
+    if (time_budget_is_spent(time_budget)) {
+      return WORK_UNFINISHED;
+    }
+    Work work = job->member_work(job, part->next, time_budget, error);
     if (work != WORK_DONE) {
       return work;
     }
@@ -176,17 +217,9 @@ static Work work_on_part(Job *lead, TimeBudget *time_budget) {
 }
 
 void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupStage *then) {
-  double most_parts = fmin(PARTS_MAX, (double)job->count);
-  size_t parts = (size_t)fmax(1, fmin(most_parts, cost / (2 * loop_allowance)));
   job->member_work = work;
-  expect(job, then);
-  for (size_t part = 0; part < parts; part++) {
-    size_t first = part * job->count / parts;
-    job->members[first].next = first;
-    job->members[first].end = (part + 1) * job->count / parts;
-    compute_on(job, first, cost, work_on_part);
-  }
-  arrive(job);
+  job->split.work = work_on_members;
+  compute(job, cost, (Part){0, job->count}, then);
 }
 
 static void begin_moving(GroupJob *job) {
@@ -195,17 +228,20 @@ static void begin_moving(GroupJob *job) {
 }
 
 void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *then) {
+  if (!job->may_go_on(job, &job->error)) {
+    group_job_fail(job);
+    return;
+  }
   job->move_cost = cost;
   job->member_work = work;
   job->afterwards = then;
-  expect(job, begin_moving);
-  job->failed = !job->may_go_on(job, &job->error);
-  // Nothing is saved during a move, so the steps before a long one must not wait for its end.
+  begin_waiting(job, begin_moving);
+  // Nothing is saved during a move, so the steps before a long one are saved first.
   for (size_t i = 0; cost > long_move && i < job->count; i++) {
     session_hold(group_job_member(job, i), job->count);
     job_save(await_member(job, i), member_arrives);
   }
-  arrive(job);
+  join_arrive(&job->join, NULL);
 }
 
 void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply) {
@@ -244,11 +280,7 @@ static void settle_broken_move(GroupJob *job) {
 }
 
 static void settle_write(Write *write, const Error *error) {
-  GroupJob *job = CONTAINER_OF(write, GroupJob, write);
-  if (error) {
-    note_failure(job, error);
-  }
-  arrive(job);
+  join_arrive(&CONTAINER_OF(write, GroupJob, write)->join, error);
 }
 
 static bool write_creation(Write *write, Store *store, Error *error) {
@@ -272,7 +304,7 @@ void group_job_establish(GroupJob *job, GroupStage *then) {
     return;
   }
   job->afterwards = then;
-  expect(job, list_group);
+  begin_waiting(job, list_group);
   disk_begin_together(&job->all->disk);
   for (size_t i = 0; i < job->count; i++) {
     Session *member = group_job_member(job, i);
@@ -280,12 +312,12 @@ void group_job_establish(GroupJob *job, GroupStage *then) {
     session_establish(member, await_member(job, i), member_arrives);
   }
   if (!job->group->temporary) {
-    job->awaited++;
+    join_add(&job->join);
     job->write = (Write){write_creation, settle_write};
     disk_write(&job->all->disk, &job->write);
   }
   disk_end_together(&job->all->disk);
-  arrive(job);
+  join_arrive(&job->join, NULL);
 }
 
 static bool write_deletion(Write *write, Store *store, Error *error) {
@@ -309,7 +341,7 @@ static void settle_deletion(Write *write, const Error *error) {
 }
 
 void group_job_delete(GroupJob *job, GroupStage *then) {
-  expect(job, then);
+  begin_waiting(job, then);
   job->group->moving = true; // so that no save follows the deletion
   job->write = (Write){write_deletion, settle_deletion, .deletes = true};
   if (job->group->temporary) {
@@ -321,11 +353,12 @@ void group_job_delete(GroupJob *job, GroupStage *then) {
 
 // The caller is answered first, and then the members go on to what waits for them.
 static void finish(GroupJob *job, const Error *error) {
+  assert(job->join.awaited == 0);
   Budget *budget = job->budget;
   Group *group = job->group;
   Member *members = job->members;
   size_t count = job->count;
-  if (job->row_only) {
+  if (job->deletes) {
     group->deletions--;
   }
   if (job->began_moving) {

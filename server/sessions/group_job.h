@@ -1,9 +1,14 @@
 // Whatever is done to a group is one job on each member, so it takes its turn among the calls that
-// name the members. It begins once all of them have, and then has every member to itself.
+// name the members. A join waits for those jobs, and later for whatever each stage starts.
 //
-// As with a Job, each stage is called on the loop, and ends by calling one of the functions below.
+//   submit ---> each member's job ---> begin ---> stage ---> ... ---> end ---> each member's job
+//               gets its session                                               ends
+//
+// From `begin` to `end` it has every member to itself. As with a Job, each stage is called on the
+// loop, and ends by calling one of the functions below.
 #pragma once
 
+#include "scheduler/split_task.h"
 #include "sessions/groups.h"
 #include "sessions/sessions.h"
 
@@ -17,7 +22,6 @@ typedef Work MemberWork(GroupJob *job, size_t index, TimeBudget *time_budget, Er
 typedef struct {
   GroupJob *whole;
   Session *session; // NULL unless the job has it
-  size_t next, end; // the members that it has yet to work on
   Job job;
 } Member;
 
@@ -30,7 +34,7 @@ struct GroupJob {
   int64_t user;
   const void *caller;
   Budget *budget; // the user's
-  bool row_only;  // of a deletion: as a Job's, and members that have gone are passed over
+  bool deletes;   // so no member is loaded, and those that have gone are passed over
 
   Sessions *all;
   Group *group; // NULL until a new group is established
@@ -39,13 +43,16 @@ struct GroupJob {
   Error error;
 
   // The job's own.
+  Join join;
+  GroupStage *then;       // when the join ends
+  GroupStage *afterwards; // of a function below that takes several steps
+  SplitTask split;
   GroupWork *work;
   MemberWork *member_work;
-  GroupStage *then, *afterwards;
   double move_cost;
   Write write;
-  size_t awaited;
-  bool failed, queued, began_moving;
+  bool queued; // it had to wait for a member
+  bool began_moving;
 };
 
 void group_submit(Group *group, Presence *presence, GroupJob *job);

@@ -7,15 +7,10 @@
 void session_drive(Session *session);
 // Late in a shutdown, none does.
 bool jobs_still_begin(const Sessions *all);
+// Later still, those under way are cut short.
+bool jobs_still_go_on(const Sessions *all);
 // Once its session is in memory.
 void job_begin(Job *job);
-
-// turns.c
-void turns_join(Job *job);
-// The job that may have the session now, if nobody has it; or NULL.
-Job *turns_next(const Session *session);
-void turns_let_go(Job *job, JobTurn turn);
-void turns_leave(Job *job);
 
 // sessions.c
 // Makes room for an empty session in its owner's memory.

@@ -1,9 +1,11 @@
 #include "sessions/job.h"
 
 #include "sessions/internal.h"
+#include "sessions/loop_time.h"
+#include "sessions/turns.h"
 
-// About what handing work to a worker and taking it back costs, in nanoseconds.
-static const double hop_cost = 40000;
+#include <assert.h>
+
 // The largest state that is copied to spare others a wait: that takes about as long as a hop.
 enum { CHEAP_COPY_BYTES = 1 << 20 };
 // How long work under way may go on at shutdown.
@@ -13,8 +15,8 @@ static bool has_been_stopping_for(const Sessions *all, uint64_t milliseconds) {
   return all->stopping && uv_now(all->loop) > all->stopping_since + milliseconds;
 }
 
-static bool is_past_grace(const Sessions *all) {
-  return has_been_stopping_for(all, GRACE_MILLISECONDS);
+bool jobs_still_go_on(const Sessions *all) {
+  return !has_been_stopping_for(all, GRACE_MILLISECONDS);
 }
 
 static void give_up(Job *job) {
@@ -27,28 +29,46 @@ bool jobs_still_begin(const Sessions *all) {
 }
 
 void job_begin(Job *job) {
+  assert(job->turn == TURN_HELD);
   if (!jobs_still_begin(job->session->all)) {
     give_up(job);
+  } else if (!job_may_begin(job, &job->session->row)) {
+    job_fail(job);
   } else {
-    (job_may_begin(job, &job->session->row) ? job->begin : job_fail)(job);
+    job->begin(job);
   }
 }
 
 static JobStage send_to_worker;
 
+static void give_turn(Job *job) {
+  Session *session = job->session;
+  bool was_lent = job->turn == TURN_LENT;
+  turns_take(job);
+  if (!jobs_still_go_on(session->all)) {
+    give_up(job);
+  } else if (was_lent) {
+    send_to_worker(job);
+  } else if (session->residence == RESIDENCE_ABSENT) {
+    loading_begin(job);
+  } else {
+    job_begin(job);
+  }
+}
+
 void session_drive(Session *session) {
+  assert(on_loop_thread());
   if (session->driving) {
-    return; // a stage has ended inside the loop below, which takes it from here
+    return; // a job has ended inside the loop below, which will start the next
   }
   session->driving = true;
   session->spent_on_loop = 0;
-  while (!session->holder && (session->holder = turns_next(session))) {
-    Job *job = session->holder;
-    JobStage *stage = job->turn == TURN_LENT                   ? send_to_worker
-                      : session->residence == RESIDENCE_ABSENT ? loading_begin
-                                                               : job_begin;
-    job->turn = TURN_HELD;
-    (is_past_grace(session->all) ? give_up : stage)(job);
+  while (!session->holder) {
+    Job *job = turns_next(session);
+    if (!job) {
+      break;
+    }
+    give_turn(job);
   }
   session->driving = false;
   if (session->residence == RESIDENCE_ABSENT && !session->jobs) {
@@ -56,17 +76,17 @@ void session_drive(Session *session) {
   }
 }
 
-// A call must not wait behind every other session's run for a slice that is queued before it.
+// The job that has the session may be waiting for a worker behind every other session's run. A
+// call must not wait that long, so the job gets the call's priority.
 static void lend_priority(Session *session, Priority priority) {
-  Scheduler *scheduler = session->all->scheduler;
-  Task *task = session->holder ? &session->holder->task : NULL;
-  if (task && priority < task->priority && scheduler_recall(scheduler, task)) {
-    task->priority = priority;
-    scheduler_submit(scheduler, task);
+  Job *holder = session->holder;
+  if (holder && priority < holder->priority) {
+    scheduler_hurry(session->all->scheduler, &holder->task, priority);
   }
 }
 
 void session_submit(Session *session, Job *job) {
+  assert(on_loop_thread());
   job->session = session;
   if (session->job_count >= SESSION_JOBS_MAX && job->priority == PRIORITY_CALL) {
     error_set(&job->error, ERROR_LIMIT, "", "%d calls are waiting on this session already",
@@ -74,14 +94,13 @@ void session_submit(Session *session, Job *job) {
     job->end(job, &job->error);
     return;
   }
-  job->copy.shared = NULL;
-  job->task.priority = PRIORITY_CALL; // nothing is queued, so there is nothing to lend to
   turns_join(job);
   lend_priority(session, job->priority);
   session_drive(session);
 }
 
 static void finish(Job *job, const Error *error) {
+  assert(on_loop_thread());
   Session *session = job->session;
   if (job == session->holder) {
     loading_clear(session);
@@ -108,15 +127,18 @@ void job_fail(Job *job) {
   finish(job, &job->error);
 }
 
-static void work_slice(Task *task, Scratch *scratch) {
+// Each slice is a task of its own, since other jobs may have the session between two of them.
+static Work work_on_slice(Task *task, TimeBudget *time_budget, Error *error) {
+  (void)error;
   Job *job = CONTAINER_OF(task, Job, task);
-  job->verdict = job->work(job, &(TimeBudget){scratch, SLICE_NANOSECONDS});
+  job->verdict = job->work(job, time_budget);
+  return WORK_DONE;
 }
 
-static void after_slice(Task *task) {
+static void after_slice(Task *task, const Error *error) {
+  (void)error;
   Job *job = CONTAINER_OF(task, Job, task);
   Session *session = job->session;
-  task->priority = PRIORITY_CALL;
   if (job->turn == TURN_HELD) {
     watching_publish(session);
   }
@@ -134,37 +156,34 @@ static void after_slice(Task *task) {
 
 static void send_to_worker(Job *job) {
   Sessions *all = job->session->all;
-  if (is_past_grace(all)) {
+  if (!jobs_still_go_on(all)) {
     give_up(job);
     return;
   }
   const Job *next = job->turn == TURN_HELD ? job->next : NULL;
   bool is_urgent = next && next->turn == TURN_AWAITED && next->priority < job->priority;
   job->task =
-      (Task){work_slice, after_slice, is_urgent ? next->priority : job->priority, job->user};
+      (Task){work_on_slice, after_slice, is_urgent ? next->priority : job->priority, job->user};
   scheduler_submit(all->scheduler, &job->task);
 }
 
-static bool fits_on_loop(const Job *job, double cost) {
-  return (cost <= hop_cost || cost <= job->loop_allowance) &&
-         job->session->spent_on_loop <= SLICE_NANOSECONDS / 4.0;
-}
-
 void job_compute(Job *job, double cost, JobWork *work, JobStage *then) {
+  assert(job->turn == TURN_HELD || job->turn == TURN_ASIDE);
   job->work = work;
   job->then = then;
-  if (!fits_on_loop(job, cost)) {
+  if (cost > HOP_NANOSECONDS || !loop_time_is_left(job->session)) {
     send_to_worker(job);
     return;
   }
-  job->session->spent_on_loop += cost;
-  work_slice(&job->task, &job->session->all->scratch);
-  after_slice(&job->task);
+  TimeBudget time_budget = loop_time_begin(job->session);
+  job->verdict = work(job, &time_budget);
+  loop_time_end(job->session, job->user, &time_budget);
+  after_slice(&job->task, NULL);
 }
 
 void job_compute_aside(Job *job, JobWork *work, JobStage *then) {
   Session *session = job->session;
-  if (is_past_grace(session->all)) {
+  if (!jobs_still_go_on(session->all)) {
     give_up(job);
     return;
   }
@@ -187,13 +206,16 @@ bool job_take_simulation(Job *job, Simulation *simulation) {
 
 static bool take_cheap_copy(Job *job) {
   const Simulation *simulation = &job->session->simulation;
-  return simulation->model->layout.size <= CHEAP_COPY_BYTES &&
-         !budget_is_tight(&job->session->models->budget) &&
-         simulation_copy(&job->copy, simulation, &job->error);
+  if (simulation->model->layout.size > CHEAP_COPY_BYTES ||
+      budget_is_tight(&job->session->models->budget)) {
+    return false;
+  }
+  return simulation_copy(&job->copy, simulation, &job->error);
 }
 
 void job_read(Job *job, double cost, JobWork *work, JobStage *then) {
-  if (!fits_on_loop(job, cost) && take_cheap_copy(job)) {
+  bool fits_on_loop = cost <= HOP_NANOSECONDS && loop_time_is_left(job->session);
+  if (!fits_on_loop && take_cheap_copy(job)) {
     job_compute_aside(job, work, then);
   } else {
     job_compute(job, cost, work, then);

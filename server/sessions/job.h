@@ -1,5 +1,6 @@
-// Whatever is done to a session is a job. One job at a time has the session: on the loop, or on a
-// worker while it computes. turns.c says which is next.
+// Whatever is done to a session is a job. One job at a time has the session, so nothing in a
+// simulation needs a lock. The job uses it on the loop, or on a worker while it computes. turns.h
+// says which job is next.
 //
 // A job moves in stages. Each is called on the loop, and ends by calling exactly one of the
 // functions at the end of this file, at once or when something else has happened.
@@ -27,13 +28,8 @@ typedef enum {
   JOB_READS,   // it may go between the slices of another caller's change
 } JobEffect;
 
-typedef enum {
-  TURN_BEHIND,  // an earlier job of its caller's has yet to end
-  TURN_AWAITED, // it has not begun
-  TURN_HELD,
-  TURN_LENT,  // it is between two slices, and readers may have the session
-  TURN_ASIDE, // it goes on without the session
-} JobTurn;
+// turns.h draws these.
+typedef enum { TURN_BEHIND, TURN_AWAITED, TURN_HELD, TURN_LENT, TURN_ASIDE } JobTurn;
 
 struct Job {
   JobStage *begin;
@@ -48,8 +44,11 @@ struct Job {
   // One caller's jobs keep their order. With none, no job passes this one, or comes in between.
   const void *caller;
   JobEffect effect;
-  bool row_only;         // can begin without the simulation, which may be beyond loading
-  double loop_allowance; // optional: work that costs no more than this runs on the loop too
+  // It needs only the session's row, so it begins even if the simulation cannot be loaded. A
+  // deletion always does.
+  bool skips_loading;
+  bool forks;     // so the changes before it matter, even if a deletion follows it
+  bool for_group; // it is a member's part in a GroupJob
 
   Session *session;
   Error error;

@@ -50,7 +50,7 @@ static void take_row(Job *job) {
   session->row = loading->row;
   loading->row = (SessionRow){0};
   session_charge_to(session, account);
-  if (job->row_only) {
+  if (job->skips_loading || job->effect == JOB_DELETES) {
     loading_clear(session);
     job->begin(job);
     return;

@@ -203,7 +203,7 @@ Work playback_continue(Playback *playback, TimeBudget *time_budget, Error *error
     return WORK_FAILED;
   }
   while (playback->next_hash) {
-    if (time_budget->left <= 0) {
+    if (time_budget_is_spent(time_budget)) {
       return WORK_UNFINISHED;
     }
     if (!play_on(playback, time_budget, error)) {

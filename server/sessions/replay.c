@@ -88,7 +88,7 @@ Work replay_run_to(Replay *replay, int64_t tick, TimeBudget *time_budget, Error 
     if (replay->simulation.at.tick >= tick && replay->pending.kind != COMMAND_CHANGE) {
       break;
     }
-    if (time_budget->left <= 0) {
+    if (time_budget_is_spent(time_budget)) {
       return WORK_UNFINISHED;
     }
     if (!apply_pending(replay, tick, time_budget, error)) {

@@ -19,7 +19,7 @@ Work session_advance(Session *session, Action action, int64_t until, TimeBudget 
                      double *reward, Error *error) {
   const Simulation *simulation = &session->simulation;
   while (simulation->at.tick < until && simulation->state->status == EPISODE_RUNNING) {
-    if (time_budget->left <= 0) {
+    if (time_budget_is_spent(time_budget)) {
       return WORK_UNFINISHED;
     }
     int64_t ticks = until - simulation->at.tick;

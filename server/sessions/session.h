@@ -48,7 +48,7 @@ struct Session {
   size_t job_count;
   uint64_t tickets;
   bool driving;
-  double spent_on_loop;
+  uint64_t spent_on_loop; // nanoseconds, since it was last driven
 
   // watching.c
   Watcher *watchers;

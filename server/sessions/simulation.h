@@ -2,9 +2,9 @@
 // one of these, moved by simulation_apply.
 #pragma once
 
+#include "scheduler/time_budget.h"
 #include "sessions/command.h"
 #include "sessions/models.h"
-#include "sessions/time_budget.h"
 #include "store/history.h"
 
 typedef struct {

@@ -129,7 +129,7 @@ Work trace_continue(Trace *trace, JsonWriter *result, TimeBudget *time_budget, E
   trace->slices++;
   Work work = WORK_DONE;
   while (work == WORK_DONE && (trace->awaits_move || !trace->is_full)) {
-    if (time_budget->left <= 0) {
+    if (time_budget_is_spent(time_budget)) {
       return WORK_UNFINISHED;
     }
     work = (trace->awaits_move ? add_move : add_row)(trace, time_budget, error);

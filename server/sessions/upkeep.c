@@ -59,8 +59,7 @@ static void expire_if_forsaken(Session *session) {
                  ? malloc(sizeof *job)
                  : NULL;
   if (job) {
-    *job = (Job){begin_expiry, end_expiry, .priority = PRIORITY_RUN, .effect = JOB_DELETES,
-                 .row_only = true};
+    *job = (Job){begin_expiry, end_expiry, .priority = PRIORITY_RUN, .effect = JOB_DELETES};
     session_submit(session, job);
   }
 }

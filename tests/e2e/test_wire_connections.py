@@ -9,7 +9,7 @@ import time
 
 import pytest
 from daemon import eventually
-from wire import BEARER, CLOSE, CONTINUATION, PING, UPGRADE, Wire, call, frame, head, post
+from wire import BEARER, CLOSE, CONTINUATION, PING, PONG, UPGRADE, Wire, call, frame, head, post
 
 
 def limit_files(count):
@@ -204,13 +204,21 @@ def test_shutdown_lets_replies_out_and_then_says_goodbye():
 @pytest.mark.optimised_only
 def test_backlogs_share_one_bound():
     with Wire() as wire, contextlib.ExitStack() as stack:
-        for _ in range(20):
-            hoarder = stack.enter_context(wire.websocket())
-            hoarder.send(
-                frame(call("sleep", milliseconds=30)) + frame(call("blob", bytes=30 << 20))
-            )
-            eventually(lambda: wire.census()["sleepers"] == 0)
-        eventually(lambda: wire.census()["peers"] <= 10)
+        hoarders = [stack.enter_context(wire.websocket()) for _ in range(12)]
+        for hoarder in hoarders:
+            hoarder.send(frame(call("blob", bytes=30 << 20)))
+            hoarder.input.peek(1)
         assert wire.megabytes() < 400
-        with wire.client() as reader:
-            assert len(reader.call("blob", bytes=1 << 20)) == 1 << 20
+        assert "unread replies" in hoarders[-1].message()["error"]["message"]
+        assert len(hoarders[0].message()["result"]) == 30 << 20
+        hoarders[-1].send(frame(call("blob", bytes=30 << 20)))
+        assert len(hoarders[-1].message()["result"]) == 30 << 20
+
+
+@pytest.mark.parametrize("padding, count", [(1 << 20, 4), (0, 3000)])
+def test_a_ping_is_answered_behind_calls_that_wait(padding, count):
+    sleep = json.dumps(call("sleep", milliseconds=2000)).encode() + b" " * padding
+    with Wire() as wire, wire.websocket() as raw:
+        raw.send(frame(sleep) * count + frame(b"alive?", PING))
+        assert raw.frame() == (PONG, b"alive?")
+        raw.reset()

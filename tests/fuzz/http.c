@@ -11,7 +11,7 @@ enum { TURNS_MAX = 100000 };
 static bool open_peer(void *context, RpcPeer *peer, const char *token) {
   (void)context;
   if (token && !strcmp(token, "secret")) {
-    rpc_peer_trust(peer);
+    rpc_peer_trust(peer, NULL);
   }
   return !token || !strcmp(token, "secret");
 }

@@ -37,7 +37,7 @@ static void wake(void *link) {
 
 static bool open_peer(void *context, RpcPeer *peer, const char *token) {
   (void)context, (void)token;
-  rpc_peer_trust(peer);
+  rpc_peer_trust(peer, NULL);
   return true;
 }
 

@@ -54,7 +54,7 @@ static bool accept_token(RpcPeer *peer, const char *token) {
   }
   client->is_trusted = true;
   client->is_admin = !strcmp(token, "secret");
-  rpc_peer_trust(peer);
+  rpc_peer_trust(peer, NULL);
   return true;
 }
 

@@ -28,7 +28,7 @@ static struct Rig {
 
 static bool opened(void *context, RpcPeer *peer, const char *token) {
   (void)context;
-  rpc_peer_trust(peer);
+  rpc_peer_trust(peer, NULL);
   return token;
 }
 
