@@ -124,6 +124,46 @@ test("a dropped file is imported however it was saved, and a bad one changes not
   await expect(page.getByRole("alert")).toContainText(/start|wall/);
 });
 
+test("a picture is imported alone, or with the YAML of a ROS map", async ({ page, open }) => {
+  const pixels = Array.from({ length: 40 * 20 }, (_, i) => (i % 40 === 30 && i < 400 ? 0 : 254));
+  const pgm = Buffer.concat([Buffer.from("P5 40 20 255\n"), Buffer.from(pixels)]);
+  const yaml = Buffer.from(
+    "image: scan.pgm\nresolution: 0.05\norigin: [7, 7, 0]\nnegate: 0\n" +
+      "occupied_thresh: 0.65\nfree_thresh: 0.196\n",
+  );
+  const drop = async (files: Record<string, Buffer>) => {
+    const dataTransfer = await page.evaluateHandle(
+      (contents) => {
+        const transfer = new DataTransfer();
+        for (const { name, bytes } of contents)
+          transfer.items.add(new File([new Uint8Array(bytes)], name));
+        return transfer;
+      },
+      Object.entries(files).map(([name, bytes]) => ({ name, bytes: [...bytes] })),
+    );
+    await page.locator(".editor").dispatchEvent("drop", { dataTransfer });
+  };
+  const name = page.getByLabel("Name", { exact: true });
+  await open("editor");
+  await expect(page.getByText("51 walls")).toBeVisible();
+  await drop({ "lab.yaml": yaml });
+  await expect(page.getByText('needs its picture, "scan.pgm"')).toBeVisible();
+  await drop({ "a.pgm": pgm, "b.pgm": pgm });
+  await expect(page.getByText("one map at a time")).toBeVisible();
+
+  await page
+    .getByLabel("Import")
+    .setInputFiles({ name: "scan.pgm", mimeType: "application/octet-stream", buffer: pgm });
+  await expect(name).toHaveValue("scan");
+  await expect(page.getByText("8 walls")).toBeVisible();
+
+  await drop({ "scan.pgm": pgm, "lab.yaml": yaml });
+  await button(page, "Open").click(); // the first is not saved
+  await expect(name).toHaveValue("lab");
+  await page.keyboard.press("]");
+  await expect(page.getByLabel("y", { exact: true })).toHaveValue(/^7\./);
+});
+
 test("a link, Open and Import all ask before they replace unsaved work", async ({ page, open }) => {
   await open("editor");
   await expect(page.getByText("51 walls")).toBeVisible();

@@ -236,7 +236,7 @@ static bool read_map(MapDraft *draft, Yaml *yaml, const MapSource *source, Error
   if (!picture.start) {
     if (!source->path) {
       return FAIL(error, ERROR_INVALID, "picture",
-                  "this ROS map needs its picture, \"%s\"; send the two together",
+                  "this ROS map needs its picture, \"%s\"; give the two together",
                   text_excerpt(name).text);
     }
     size_t length = 0;

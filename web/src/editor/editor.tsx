@@ -18,7 +18,7 @@ import { BLANK, Draft, type Stored } from "./draft";
 import { Inspector, removeSelected } from "./inspector";
 import { Library } from "./library";
 import { KINDS, partsOf } from "./parts";
-import { defaultMap, fromFile, fromStore, type Open } from "./sources";
+import { defaultMap, fromFiles, fromStore, type Open } from "./sources";
 import { OtherMaps, useStoredMaps } from "./stored-maps";
 import { type Desk, TOOLS, type Tool } from "./tools";
 import { Trial } from "./trial";
@@ -99,8 +99,8 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
   const onDrag = (event: DragEvent) => {
     event.preventDefault();
     setDropping(event.type === "dragover");
-    const file = event.type === "drop" ? event.dataTransfer?.files[0] : undefined;
-    if (file) void open(fromFile(file));
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (event.type === "drop" && files.length > 0) void open(fromFiles(files));
   };
 
   return (
@@ -144,8 +144,8 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
         </div>
         <OtherMaps maps={maps} />
         <p class="group note">
-          Drop a file here to import it: hebbd's JSON, a novelty search maze, RAAHN's XML, or an
-          arena's readings.
+          Drop a file here to import it: hebbd's JSON, a picture, a ROS map's YAML with its picture,
+          a micromouse or novelty search maze, RAAHN's XML, or an arena's readings.
         </p>
       </div>
       {maps.question}

@@ -10,7 +10,7 @@ import { useAsync } from "../ui/use-async";
 import { draftedWorlds } from "../worlds/worlds";
 import { BLANK, type Draft } from "./draft";
 import type { Shelved } from "./shelf";
-import { fromFile, fromStore, type Open } from "./sources";
+import { fromFiles, fromStore, type Open } from "./sources";
 import { MapActions, type StoredMaps } from "./stored-maps";
 
 /** No map's name begins with a slash. */
@@ -59,7 +59,7 @@ export function Library({ draft, maps, open }: LibraryProps) {
           ]}
           onChange={choose}
         />
-        <FileButton icon={Upload} onFile={(file) => open(fromFile(file))}>
+        <FileButton icon={Upload} multiple onFile={(...files) => open(fromFiles(files))}>
           Import
         </FileButton>
         <Button

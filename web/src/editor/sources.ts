@@ -1,6 +1,6 @@
 // Where the editor's maps come from.
 import { client, promptly, worlds } from "../app/connection";
-import { textOf } from "../ui/files";
+import { base64Of, textOf } from "../ui/files";
 import { GATE_COLOURS, type MazeMap } from "../worlds/maze/map";
 import { draftedWorlds } from "../worlds/worlds";
 import { BLANK, type Stored } from "./draft";
@@ -49,19 +49,34 @@ function drawingIn(text: string): MazeMap | undefined {
   }
 }
 
-async function converted(text: string): Promise<{ world: string; map: object }> {
+type Content = { map: string; picture?: string } | { file: string };
+
+async function converted(content: Content): Promise<{ world: string; map: object }> {
   try {
-    return await promptly(client.call("map.convert", { map: text, check: false }));
+    return await promptly(client.call("map.convert", { ...content, check: false }));
   } catch (error) {
-    const map = drawingIn(text);
+    const map = "map" in content && drawingIn(content.map);
     if (!map) throw error;
     return { world: BLANK.world, map };
   }
 }
 
-export async function fromFile(file: File): Promise<Stored | Undrawable> {
+const isPicture = ({ name, type }: File) => type.startsWith("image/") || /\.p[bgpn]m$/i.test(name);
+
+async function contentOf(file: File, picture?: File): Promise<Content> {
+  if (isPicture(file)) return { file: await base64Of(file) };
+  const map = await textOf(file);
+  return picture ? { map, picture: await base64Of(picture) } : { map };
+}
+
+/** One map file, or the YAML of a ROS map and its picture, in either order. */
+export async function fromFiles(files: File[]): Promise<Stored | Undrawable> {
+  const picture = files.length === 2 ? files.find(isPicture) : undefined;
+  const [file, ...others] = files.filter((each) => each !== picture);
+  if (!file || others.length > 0 || (picture && isPicture(file)))
+    throw new Error("Import one map at a time. A ROS map is its YAML file and its picture.");
   const name = file.name.replace(/\.[^.]*$/, "");
-  const { world, map } = await converted(await textOf(file));
+  const { world, map } = await converted(await contentOf(file, picture));
   if (!draftedWorlds().includes(world)) return { name, world, map };
   return { sheet: { world, name, source: null, map: await drawable(world, map) }, saved: false };
 }

@@ -65,21 +65,24 @@ export function Button({ icon, label, onClick, children, ...props }: ButtonProps
 
 interface FileButtonProps {
   icon: IconNode;
-  onFile(file: File): unknown;
+  /** Lets several files be chosen at once. */
+  multiple?: boolean;
+  onFile(...files: [File, ...File[]]): unknown;
   children: ComponentChildren;
 }
 
-export function FileButton({ icon, onFile, children }: FileButtonProps) {
+export function FileButton({ icon, multiple, onFile, children }: FileButtonProps) {
   return (
     <label class="button">
       <Icon of={icon} />
       <span>{children}</span>
       <input
         type="file"
+        multiple={multiple}
         class="unseen"
         onChange={({ currentTarget: input }) => {
-          const file = input.files?.[0];
-          if (file) void attempt(() => onFile(file));
+          const [file, ...others] = input.files ?? [];
+          if (file) void attempt(() => onFile(file, ...others));
           input.value = ""; // so that the same file can be chosen again
         }}
       />

@@ -10,14 +10,21 @@ export function downloadJson(name: string, value: unknown): void {
   download(name, new Blob([JSON.stringify(value), "\n"], { type: "application/json" }));
 }
 
-/**
- * Unlike `file.text()`, a FileReader heeds the byte order mark of the UTF-16 that Windows saves.
- */
-export function textOf(file: File): Promise<string> {
+function read(file: File, how: "readAsText" | "readAsDataURL"): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as string);
     reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
+    reader[how](file);
   });
+}
+
+/**
+ * Unlike `file.text()`, a FileReader heeds the byte order mark of the UTF-16 that Windows saves.
+ */
+export const textOf = (file: File) => read(file, "readAsText");
+
+export async function base64Of(file: File): Promise<string> {
+  const url = await read(file, "readAsDataURL");
+  return url.split(",")[1] ?? "";
 }
