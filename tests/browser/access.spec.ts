@@ -52,7 +52,7 @@ test("a member keeps every link, and their sign-in when a link or a quota fails"
   await open(`session=${second.session}`, second.token);
   await expect(page).toHaveTitle(/second/);
   await open(`session=${revoked.session}`, revoked.token);
-  await expect(page.locator(".notice")).toBeVisible();
+  await expect(page.locator(".notice")).toContainText("revoked");
   await expect(page.locator(".who")).toHaveText("ada");
   await page.goto(`${daemon.url}#session=${first.session}`);
   await expect(page).toHaveTitle(/first/);

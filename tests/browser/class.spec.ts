@@ -105,6 +105,7 @@ test("behind TLS, a class signs in and follows links that begin with public-url"
   await page
     .getByLabel("Import a class list")
     .setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer });
+  await button(page, "Add 1 member").click();
   const [, row = ""] = String(await downloaded(page, "Download as CSV")).split("\r\n");
   const signInLink = row.split(",")[2] ?? "";
   await page.goto(`${daemon.url}#session=${robot}`);

@@ -240,6 +240,17 @@ test("a faulty map opens with its fault marked, and the verdict is the chosen co
   await page.getByLabel("Controller").selectOption("raahn");
   await expect(page.getByRole("alert")).toContainText("autopilot");
   await expect(page.getByText("A robot can run here.")).toBeHidden();
+
+  const autopilot = [
+    [700, 150],
+    [700, 450],
+    [200, 450],
+    [200, 150],
+  ];
+  await importFile(page, "no crumbs.json", JSON.stringify({ ...ROOM, autopilot }));
+  await answer(page, "Open");
+  await expect(page.getByText("A robot can run here.")).toBeVisible();
+  await expect(page.getByText("some are scattered")).toBeVisible();
 });
 
 test("Delete and Save act on the map that they name", async ({ page, daemon, open }) => {

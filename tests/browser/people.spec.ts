@@ -1,4 +1,14 @@
-import { button, downloaded, eventually, expect, openedSession, shownTick, test } from "./fixtures";
+import {
+  answer,
+  button,
+  downloaded,
+  eventually,
+  expect,
+  openedSession,
+  shownTick,
+  test,
+} from "./fixtures";
+import { slowRelay } from "./relays";
 
 test("an admin imports a class, sets a quota, and removes someone", async ({
   page,
@@ -10,9 +20,20 @@ test("an admin imports a class, sets a quota, and removes someone", async ({
     page
       .getByLabel("Import a class list")
       .setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer });
-  await importList(Buffer.from("José\n", "latin1"));
-  await expect(page.locator(".notice")).toContainText("not UTF-8");
-  await importList(Buffer.from("name\r\nada\r\n=1+1\r\n"));
+  const rows = [
+    "Name;Login;Email",
+    "Ada L;ada;ada@example.org",
+    "Sum;=1+1;",
+    "José;josé;",
+    "Gone;gone;",
+  ];
+  await importList(Buffer.from(rows.join("\r\n"), "latin1"));
+  await expect(page.getByRole("rowheader", { name: "José", exact: true })).toBeVisible();
+  for (const box of ["Login", "Name", "5"])
+    await page.getByRole("checkbox", { name: box, exact: true }).click();
+  await expect(button(page, "Add 3 members")).toBeVisible();
+  expect((await daemon.call("user.list", {})).users).toHaveLength(1);
+  await answer(page, "Add 3 members");
   await expect(page.getByLabel("Link for ada")).toBeVisible();
   await page.keyboard.press("Escape");
   await page.reload();
@@ -21,6 +42,7 @@ test("an admin imports a class, sets a quota, and removes someone", async ({
     .split("\r\n")
     .map((line) => line.split(","));
   expect(header).toEqual(["\uFEFFname", "email", "link"]);
+  expect(ada.slice(0, 2)).toEqual(["ada", "ada@example.org"]);
   expect(formula[0]).toBe("'=1+1");
   const { session } = await daemon.call("session.create", { world: "maze" }, ada[2]?.split("=")[1]);
   await button(page, "Forget the links").click();
@@ -31,9 +53,13 @@ test("an admin imports a class, sets a quota, and removes someone", async ({
   await button(page, "Save").click();
   await expect(page.getByRole("row", { name: "ada" })).toContainText("1 of 3");
 
+  await daemon.call("share.link", { session });
+  await daemon.call("share.set", { session, users: ["josé"] });
   await button(page, "Manage ada").click();
   await button(page, "Remove").click();
-  await expect(page.getByRole("dialog", { name: "Remove ada?" })).toBeVisible();
+  await expect(page.getByRole("dialog", { name: "Remove ada?" })).toContainText(
+    /1 session.*keep 1 shared item.*revokes 1 link/,
+  );
   await button(page, "Remove").click();
   await expect(page.getByRole("row", { name: "ada" })).toBeHidden();
   expect((await daemon.get(session)).owner).toBe((await daemon.call("user.get", {})).name);
@@ -82,5 +108,29 @@ test("a shared session can be watched and forked, and a link only watched", asyn
 
   const [id = ""] = (await daemon.call("share.get", { session })).links;
   await daemon.call("share.unlink", { session, link: id });
-  await expect(guest.getByLabel("Link or token")).toBeVisible();
+  await expect(guest.getByRole("alert")).toContainText("revoked");
+});
+
+test("quick ticks over a slow link all count, and Share says who has access", async ({
+  page,
+  daemon,
+}) => {
+  const users = ["ada", "ben", "cy", "di", "ed"];
+  await daemon.call("user.import", { list: ["name", ...users].join("\n") });
+  const session = await daemon.create();
+  await daemon.call("share.set", { session, users });
+  await daemon.call("share.link", { session });
+  await page.setViewportSize({ width: 1000, height: 800 });
+  await page.goto(`${await slowRelay(daemon.url, 150)}#token=${daemon.token}&session=${session}`);
+  await button(page, "Share").click();
+  for (const name of users.slice(1))
+    await page.getByRole("checkbox", { name, exact: true }).uncheck();
+  await expect(page.locator(".audience")).toContainText(
+    "by owner, ada, the admins, and anyone with a link",
+  );
+  expect((await daemon.call("share.get", { session })).users).toEqual(["ada"]);
+  await expect(page.locator(".links")).toContainText(
+    new RegExp(`Made by owner, .*${new Date().getFullYear()}`),
+  );
+  await expect(button(page, "Revoke")).toHaveCSS("font-size", "13px");
 });

@@ -5,7 +5,7 @@ import { client, connections, controllerInfo, controllersOf } from "../app/conne
 import { go } from "../app/route";
 import { useThrottled } from "../playback/pacing";
 import { forkOnto, type Origin, specOnto } from "../session/fork";
-import { launch } from "../session/start";
+import { launch, type Spec } from "../session/start";
 import { Button, Icon } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
 import { plural } from "../ui/format";
@@ -18,6 +18,15 @@ import type { Desk } from "./tools";
 /** Every check sends the whole map, so a large one is checked less often. */
 const checkMs = (walls: number) => 400 * Math.ceil((walls + 1) / 20_000);
 
+function standInFor(world: string, controller: string, map: MazeMap) {
+  if (controllerInfo(world, controller).takes_actions) return undefined;
+  return worldNamed(world).drafting?.standIn(map);
+}
+
+function specFor(world: string, controller: string, map: MazeMap): Spec {
+  return { world, controller, map: { ...map }, params: standInFor(world, controller, map)?.params };
+}
+
 /** Starts the very robot that the button would, in a session that is thrown away. */
 async function faultWith(
   world: string,
@@ -26,9 +35,7 @@ async function faultWith(
 ): Promise<Fault | undefined> {
   try {
     const spec =
-      typeof robot === "string"
-        ? { world, controller: robot, map: { ...map } }
-        : await specOnto(robot, "", map);
+      typeof robot === "string" ? specFor(world, robot, map) : await specOnto(robot, "", map);
     await (await client.create({ ...spec, temporary: true })).delete();
     return undefined;
   } catch (error) {
@@ -59,7 +66,7 @@ export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
 
   const run = async () => {
     if (origin) return forkOnto(origin, name || "a drawing", map);
-    go({ session: await launch({ world, controller, map: { ...map }, name: name || undefined }) });
+    go({ session: await launch({ ...specFor(world, controller, map), name: name || undefined }) });
   };
   const counts = { wall: map.walls, crumb: map.crumbs, gate: map.gates, waypoint: map.autopilot };
   const problem = checked?.fault?.message ?? error;
@@ -90,7 +97,9 @@ export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
               Try it
             </Button>
           </div>
-          <p class="note">{controllerInfo(world, controller).summary}</p>
+          <p class="note">
+            {controllerInfo(world, controller).summary} {standInFor(world, controller, map)?.note}
+          </p>
         </>
       )}
     </Form>

@@ -5,6 +5,9 @@ import type { Issued } from "../app/tokens";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
 import { Field, Select, TextField } from "../ui/form";
+import { plural } from "../ui/format";
+import { Pending } from "../ui/states";
+import { useAsync } from "../ui/use-async";
 import { labelOf, unitOf } from "./quotas";
 
 interface Props {
@@ -152,6 +155,40 @@ function RemoveUser({
           onChange={setHeir}
         />
       </Field>
+      <Consequences name={name} transferred={heir !== ""} />
     </FormDialog>
+  );
+}
+
+/** What removing a user does to their work, and to those who could see it. */
+function Consequences({ name, transferred }: { name: string; transferred: boolean }) {
+  const user = useAsync(() => client.call("user.get", { name, holdings: true }), [name]);
+  const { usage, holdings } = user.value ?? {};
+  if (!usage || !holdings) return <Pending of={user} />;
+  const { sessions, groups, experiments } = usage;
+  const work = {
+    session: sessions,
+    group: groups,
+    experiment: experiments,
+    map: holdings.maps,
+    rule: holdings.rules,
+  };
+  const owned = Object.entries(work).flatMap(([noun, total]) => (total ? plural(total, noun) : []));
+  return (
+    <ul class="consequences">
+      <li>They have {owned.join(", ") || "no work"}.</li>
+      {holdings.shared > 0 && (
+        <li>
+          Other members {transferred ? "keep" : "lose"} {plural(holdings.shared, "shared item")}.
+          Their own forks stay.
+        </li>
+      )}
+      {holdings.links > 0 && <li>This revokes {plural(holdings.links, "link")} to their work.</li>}
+      {holdings.links_made > 0 && (
+        <li>
+          This revokes {plural(holdings.links_made, "link")} that they made to the work of others.
+        </li>
+      )}
+    </ul>
   );
 }

@@ -6,7 +6,6 @@ import { client, connections } from "../app/connection";
 import type { Issued } from "../app/tokens";
 import { useKept } from "../app/visits";
 import { Button, FileButton } from "../ui/button";
-import { textOf } from "../ui/files";
 import { matches, Search } from "../ui/form";
 import { figure } from "../ui/format";
 import { usePages } from "../ui/pages";
@@ -14,6 +13,7 @@ import { Pending } from "../ui/states";
 import { ROWS_A_PAGE, Table } from "../ui/table";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
+import { classListIn, ImportClass } from "./class-list";
 import { AddUser, ManageUser } from "./dialogs";
 import { amount, labelOf } from "./quotas";
 import { keepIssued, SignInLinks, WaitingLinks } from "./sign-in-links";
@@ -36,6 +36,7 @@ export function People() {
   );
   const [query, setQuery] = useKept("query", "");
   const [adding, setAdding] = useState(false);
+  const [list, setList] = useState<string>();
   const [managed, manage] = useState<User>();
   const [showingLinks, showLinks] = useKept("links", false);
   useTitle("People");
@@ -53,12 +54,6 @@ export function People() {
     showLinks(true);
     listed.reload();
   };
-  const importList = async (file: File) => {
-    const list = await textOf(file);
-    if (list.includes("\uFFFD"))
-      throw new Error(`Some letters of ${file.name} are not UTF-8. Save it as “CSV UTF-8”.`);
-    issue((await client.call("user.import", { list })).users);
-  };
   const stopManaging = () => {
     manage(undefined);
     listed.reload();
@@ -68,7 +63,7 @@ export function People() {
     <div class="page">
       <div class="page-heading">
         <h1>People</h1>
-        <FileButton icon={Upload} onFile={importList}>
+        <FileButton icon={Upload} onFile={(file) => classListIn(file).then(setList)}>
           Import a class list
         </FileButton>
         <Button primary icon={UserPlus} onClick={() => setAdding(true)}>
@@ -102,6 +97,9 @@ export function People() {
       </Table>
       {pager}
       {adding && <AddUser onIssued={issue} onClose={() => setAdding(false)} />}
+      {list !== undefined && (
+        <ImportClass list={list} onIssued={issue} onClose={() => setList(undefined)} />
+      )}
       {managed && (
         <ManageUser user={managed} everyone={users} onIssued={issue} onClose={stopManaging} />
       )}

@@ -43,6 +43,8 @@ export interface Invitation {
 export interface Drafting {
   /** The controller that is likeliest to do well on this map. */
   controllerFor(map: MazeMap): string;
+  /** Parameters that make up for what a learner needs and this map lacks, and words that say so. */
+  standIn(map: MazeMap): { params: Params; note: string } | undefined;
 }
 
 export interface World<Scene = unknown, Values = Params, Fields = Moment> {

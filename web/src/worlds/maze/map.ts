@@ -1,6 +1,6 @@
 // A maze as the protocol gives it, and its drawing, which the editor shares.
 
-import type { Pose } from "hebbd";
+import type { Params, Pose } from "hebbd";
 import { type Bounds, boundsOf, clamp, type Point } from "../../canvas/geometry";
 import { type Colour, translucent } from "../../canvas/palette";
 import { ahead, circles, MANY, type Pen, polyline, segments } from "../../canvas/pen";
@@ -32,6 +32,7 @@ export interface MazeMap {
   autopilot?: Point[];
   gates?: Gate[];
   goal?: { x: number; y: number; radius: number };
+  params?: Params;
 }
 
 export const endsOf = ([x1, y1, x2, y2]: Segment): [Point, Point] => [

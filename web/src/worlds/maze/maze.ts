@@ -25,6 +25,13 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
   drafting: {
     // The paper's learner needs a route that weaves; this one learns from a plain one too.
     controllerFor: ({ autopilot = [] }) => (autopilot.length > 1 ? "raahn_trace" : "client"),
+    standIn({ crumbs = [], params }) {
+      if (crumbs.length > 0 || typeof params?.crumb_seed === "number") return undefined;
+      return {
+        params: { crumb_seed: 0 },
+        note: "This map has no crumbs, so some are scattered on it.",
+      };
+    },
   },
   layers: { crumbs: true, gates: true, autopilot: false, rangefinders: true, crumb_sensors: true },
   band: {
