@@ -6,6 +6,17 @@
 
 #include <inttypes.h>
 
+static void write_source(JsonWriter *result, const SessionRow *row) {
+  if (row->source == 0) {
+    json_null(result);
+    return;
+  }
+  json_open_object(result);
+  json_string(json_at(result, "session"), hex_of((uint64_t)row->source).text);
+  json_integer(json_at(result, "tick"), row->source_tick);
+  json_close_object(result);
+}
+
 static void describe(Job *job) {
   Session *session = job->session;
   const Pace *pace = &session->row.pace;
@@ -17,6 +28,7 @@ static void describe(Job *job) {
   settings_write_json(json_at(result, "params"),
                       &model_now(model, session->simulation.state)->spec.settings);
   json_integer(json_at(result, "first_tick"), session_first_tick(session));
+  write_source(json_at(result, "forked_from"), &session->row);
   json_at(result, "rate");
   pace->rate > 0 ? json_double(result, pace->rate) : json_null(result);
   json_at(result, "until");

@@ -164,6 +164,8 @@ static void begin_fork(Job *job) {
     return;
   }
   making->map_name = job->session->row.map_name;
+  making->child->row.source = job->session->row.id;
+  making->child->row.source_tick = fork->tick;
   fork->child = making->child;
   fork->request = request->params;
   fork->changes_map = json_member(request->params, "map") != NULL;

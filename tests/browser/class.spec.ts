@@ -40,12 +40,18 @@ test("a class forks a live robot onto their own maps @chromium", async ({
     expect(details).toMatchObject({ owner, params: { features: 5, robot_speed: 4 } });
     const forkedAt = Number(name?.match(/forked at ([\d,]+) onto/)?.[1]?.replace(",", ""));
     const fields = ["network", "scene"];
-    const first = await daemon.call("session.observe", { session, tick: 0, fields });
+    const first = await daemon.call("session.observe", {
+      session,
+      tick: details.first_tick,
+      fields,
+    });
     expect(first.network).toEqual((await daemon.observe(robot, forkedAt)).network);
     const { walls } = first.scene as { walls: number[][] };
     expect(walls).toHaveLength(7);
     expect(walls[6]?.slice(2)).toEqual(walls[4]?.slice(0, 2));
-    await eventually(async () => (await daemon.get(session)).tick).toBeGreaterThan(0);
+    await eventually(async () => (await daemon.get(session)).tick).toBeGreaterThan(
+      details.first_tick,
+    );
   };
 
   // Ada is signed in. She draws and saves a map, and then follows the link.
@@ -64,6 +70,7 @@ test("a class forks a live robot onto their own maps @chromium", async ({
   await ada.reload();
   await button(ada, "Fork from here").click();
   const fork = await openedSession(ada, robot);
+  await expect(ada.getByRole("link", { name: "Compare with the original" })).toBeVisible();
   expect((await daemon.observe(fork)).hash).toBe((await daemon.observe(robot, 4000)).hash);
   expect((await daemon.call("session.list", { owner: "Ada" })).sessions).toHaveLength(2);
   await ada.goBack();

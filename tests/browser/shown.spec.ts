@@ -32,9 +32,18 @@ test("a compared pane is at the clock's tick, or says that it is not", async ({
   });
   expect((await daemon.call("session.list", {})).sessions).toHaveLength(2);
 
+  await page.goto("about:blank");
+  await daemon.stop();
+  await daemon.start();
+  await open(`session=${fork}`);
+  await page.getByRole("link", { name: "Compare with the original" }).click();
+  await expect(page.locator(".pane")).toHaveCount(2);
+  await eventually(() => shownTick(page)).toBe(30_400);
+
   const running = await daemon.create();
   await daemon.call("session.run", { session: running, rate: 1 });
   await page.goto(`${daemon.url}#compare=${session},${fork},${running}`);
+  await expect(page.locator(".pane")).toHaveCount(3);
   await typeTick(page, 40_000);
   await eventually(async () => (await daemon.get(fork)).outcome).not.toBeNull();
   const { detours } = await daemon.observe(fork);
@@ -177,4 +186,34 @@ test("a goal maze shows its radar, and a watcher is not told to drive", async ({
   };
   await open(`experiment=${(await daemon.call("experiment.start", { spec })).experiment}`);
   await expect(page.locator(".figures")).toContainText("success (%)");
+});
+
+test("an episode that is over says what happened, and a change to it starts a new one", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const lost = await daemon.create({ seed: 22 }, 40_000);
+  expect(await daemon.observe(lost)).toMatchObject({ outcome: "failed", crashed: false, laps: 0 });
+  await open(`session=${lost}`);
+  await expect(page.locator(".narration")).toContainText("never crashed, but time ran out after 0");
+
+  const found = await daemon.create(
+    { world: "arena", params: { start_row: 2, start_column: 3 } },
+    7200,
+  );
+  await open(`session=${found}`);
+  const names = [];
+  for (const _ of ["first", "second"]) {
+    await expect(page.locator(".title-bar .badge")).toHaveText("success");
+    await tab(page, "Parameters");
+    await page.getByLabel("sound_noise").fill("0.5");
+    await button(page, "Fork with these").click();
+    const fork = await daemon.get(await openedSession(page, found));
+    expect(fork).toMatchObject({ outcome: null, params: { sound_noise: 0.5 } });
+    names.push(fork.name);
+    await expect(page).toHaveTitle(/forked/);
+    await page.goBack();
+  }
+  expect(names[1]).toBe(`${names[0]} (2)`);
 });

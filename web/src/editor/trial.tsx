@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { client, connections, controllerInfo, controllersOf } from "../app/connection";
 import { go } from "../app/route";
 import { useThrottled } from "../playback/pacing";
-import { forkOnto, type Origin, specOnto } from "../session/fork";
+import { forkOnto, makeFork, type Origin } from "../session/fork";
 import { launch, type Spec } from "../session/start";
 import { Button, Icon } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
@@ -34,9 +34,11 @@ async function faultWith(
   robot: string | Origin,
 ): Promise<Fault | undefined> {
   try {
-    const spec =
-      typeof robot === "string" ? specFor(world, robot, map) : await specOnto(robot, "", map);
-    await (await client.create({ ...spec, temporary: true })).delete();
+    const session =
+      typeof robot === "string"
+        ? await client.create({ ...specFor(world, robot, map), temporary: true })
+        : await makeFork(robot, { map: { ...map }, temporary: true });
+    await session.delete();
     return undefined;
   } catch (error) {
     if (isError(error, "disconnected")) throw error;

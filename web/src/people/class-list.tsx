@@ -19,7 +19,9 @@ type Choices = Pick<ParamsOf<"user.import">, "name_columns" | "header_line" | "s
 /** Excel's plain CSV is in the Windows code page, and its "Unicode text" in UTF-16. */
 export async function classListIn(file: File): Promise<string> {
   const text = await textOf(file);
-  return text.includes("\uFFFD") ? new TextDecoder("windows-1252").decode(await file.arrayBuffer()) : text;
+  return text.includes("\uFFFD")
+    ? new TextDecoder("windows-1252").decode(await file.arrayBuffer())
+    : text;
 }
 
 interface Props {

@@ -1,17 +1,29 @@
-import type { Client, Params, ParamsOf, Session, SessionSummary } from "hebbd";
-import { client, controllerInfo, identity, promptly, reach } from "../app/connection";
+import type { ParamsOf, Session, SessionSummary } from "hebbd";
+import { client, identity, promptly, reach } from "../app/connection";
+import { remembered } from "../app/preferences";
 import { go } from "../app/route";
-import type { Playback } from "../playback/playback";
+import type { Details, Playback } from "../playback/playback";
 import { count } from "../ui/format";
-import { worldNamed } from "../worlds/worlds";
+import { notify } from "../ui/notices";
 import type { Changes } from "./edits";
 import { shortened, titleOf } from "./names";
-import { launch, type Spec } from "./start";
+import { started } from "./start";
 
 const LONGEST_CHANGE = 60;
 
 /** A session at one of its ticks, or else at its present. */
 export type Origin = { session: string; tick?: number };
+
+type Options = Omit<ParamsOf<"session.fork">, "session" | "tick">;
+
+/** For each fork that was made through a link, the original. The daemon saw only a copy of it. */
+const originals = remembered<Record<string, string>>("originals", {});
+
+export function originOf({ session, forked_from }: Details): Required<Origin> | null {
+  return (
+    forked_from && { ...forked_from, session: originals.value[session] ?? forked_from.session }
+  );
+}
 
 /** Says what was changed, and is numbered if one of the user's newest sessions has it already. */
 async function forkName(source: SessionSummary, tick: number, change: string): Promise<string> {
@@ -32,24 +44,41 @@ function wordsFor({ controller, params }: Changes, source: SessionSummary): stri
   return parts.length > 0 ? `with ${parts.join(", ")}` : "";
 }
 
-/** Forks at the tick on show, and opens the fork. */
-export async function fork(
-  { session, via, shown, details }: Playback,
-  changes: Changes,
-): Promise<void> {
-  const { tick } = shown.peek();
-  const name = await forkName(details.peek(), tick, wordsFor(changes, details.peek()));
-  const source = via === client ? session : await copyOf(via, session.id, tick);
-  const { id } = await source
-    .fork({ ...changes, tick, name })
-    .finally(() => source !== session && source.delete());
-  go({ session: id, parent: session.id });
+const find = ({ session }: Origin) =>
+  promptly(reach(session, (via) => via.call("session.get", { session })));
+
+/** A link cannot fork, but it can export what the user's account then replays and forks. */
+export async function makeFork(origin: Origin, options: Options): Promise<Session> {
+  const { session, tick } = origin;
+  const [, via] = await find(origin);
+  if (via === client) return client.session(session).fork({ ...options, tick });
+  const { recording } = await promptly(via.call("session.export", { session, to: tick }));
+  const copy = await client.create({ recording, temporary: true });
+  const made = await copy.fork(options).finally(() => copy.delete());
+  if (!options.temporary) originals.value = { ...originals.value, [made.id]: session };
+  return made;
 }
 
-/** A link cannot fork, but it can export what the user's account then replays. */
-async function copyOf(via: Client, session: string, to: number): Promise<Session> {
-  const { recording } = await promptly(via.call("session.export", { session, to }));
-  return client.create({ recording, temporary: true });
+/** A later time limit lets an episode that is over go on. Most changes do not. */
+async function staysOver(origin: Origin, changes: Changes): Promise<boolean> {
+  const trial = await makeFork(origin, { ...changes, temporary: true });
+  const { outcome } = await promptly(trial.observe({ fields: ["outcome"] })).finally(() =>
+    trial.delete(),
+  );
+  return Boolean(outcome);
+}
+
+/** Forks at the tick on show, and opens the fork. */
+export async function fork({ session, shown, details }: Playback, changes: Changes): Promise<void> {
+  const { tick, outcome } = shown.peek();
+  const origin = { session: session.id, tick };
+  const change = wordsFor(changes, details.peek());
+  const name = await forkName(details.peek(), tick, change);
+  const restart = Boolean(outcome && change) && (await staysOver(origin, changes));
+  const { id } = await makeFork(origin, { ...changes, name, restart });
+  if (restart)
+    notify("That episode was over, so the fork begins a new one, with what the robot had learned.");
+  go({ session: id });
 }
 
 /**
@@ -57,31 +86,9 @@ async function copyOf(via: Client, session: string, to: number): Promise<Session
  * that is not stored comes as its `drawing`.
  */
 export async function forkOnto(origin: Origin, mapName: string, drawing?: object): Promise<void> {
-  go({
-    session: await launch(await promptly(specOnto(origin, mapName, drawing))),
-    parent: origin.session,
-  });
-}
-
-export async function specOnto(origin: Origin, mapName: string, drawing?: object): Promise<Spec> {
-  const { session } = origin;
-  const [details, via] = await reach(session, (each) => each.call("session.get", { session }));
-  const { world, controller, seed } = details;
-  const fields = ["network", "params", "episode_tick"];
-  const moment = await via.call("session.observe", { ...origin, fields });
-  const before = moment.params as Params;
-  // A map may ask for other values, but not for one that was chosen or that shapes the weights.
-  const own = controllerInfo(world, controller)
-    .params.filter(({ name, live, default: usual }) => !live || before[name] !== usual)
-    .map(({ name }) => [name, before[name]]);
-  const map = drawing ?? (await client.call("map.get", { name: mapName })).map;
-  return {
-    world,
-    controller,
-    seed,
-    map: drawing ? { ...drawing } : mapName,
-    network: moment.network as ParamsOf<"session.create">["network"],
-    params: { ...Object.fromEntries(own), ...worldNamed(world).paramsOn(map, before, moment) },
-    name: await forkName(details, moment.tick, `onto ${mapName}`),
-  };
+  const [details] = await find(origin);
+  const { session, tick = details.tick } = origin;
+  const name = await forkName(details, tick, `onto ${mapName}`);
+  const made = await makeFork({ session, tick }, { name, map: drawing ? { ...drawing } : mapName });
+  go({ session: await started(made, details) });
 }

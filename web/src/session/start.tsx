@@ -21,7 +21,11 @@ export async function prepared(session: Session, prepare: () => Promise<unknown>
 }
 
 /** Sets a new session going at a pace that can be followed, unless it waits for a driver. */
-export function started(session: Session, { world, controller }: Spec, speed = 1): Promise<string> {
+export function started(
+  session: Session,
+  { world, controller }: Pick<Spec, "world" | "controller">,
+  speed = 1,
+): Promise<string> {
   const { takes_actions, watching_rate } = controllerInfo(world, controller);
   return prepared(
     session,

@@ -1,7 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { Columns2, Pencil, RotateCcw, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
-import { client, isGuest } from "../app/connection";
+import { client, isGuest, reach } from "../app/connection";
 import { go, href } from "../app/route";
 import { ShareButton } from "../people/share";
 import type { Clock } from "../playback/clock";
@@ -11,12 +11,22 @@ import { Button, Icon } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
 import { Check, TextField } from "../ui/form";
 import { attempt } from "../ui/notices";
+import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
+import { originOf } from "./fork";
 import { stateOf, titleOf } from "./names";
 
-/** `parent` is the session that this one was just forked from. */
+/** The session that this one was forked from, if the user can still see it. */
+function useOriginal({ details }: Playback, given: string | null): string | undefined {
+  const session = given ?? originOf(details.value)?.session;
+  const read = async () => session && reach(session, (via) => via.call("session.get", { session }));
+  return useAsync(read, [session]).value ? session : undefined;
+}
+
+/** `parent` is a session that the address says to compare this one with. */
 export function TitleBar({ clock, parent }: { clock: Clock; parent: string | null }) {
   const { details, session, present, mine } = clock.lead;
+  const original = useOriginal(clock.lead, parent);
   const [asking, ask] = useState<"rename" | "restart" | "delete" | null>(null);
   const state = useComputed(() => stateOf(present.value)).value;
   const { name, world, controller, map, seed, temporary } = details.value;
@@ -58,10 +68,10 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
         {!isGuest() && (
           <a
             class="button quiet"
-            href={href({ compare: [parent, session.id].filter(Boolean).join() })}
+            href={href({ compare: [original, session.id].filter(Boolean).join() })}
           >
             <Icon of={Columns2} />
-            <span>{parent ? "Compare with the original" : "Compare"}</span>
+            <span>{original ? "Compare with the original" : "Compare"}</span>
           </a>
         )}
         {mine && !temporary && <ShareButton subject={{ session: session.id }} />}

@@ -78,8 +78,6 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
    * up to the event.
    */
   onset?(setting: Setting<Scene, Values>, event: string, rows: Moment[]): number | undefined;
-  /** The parameters that let a robot carry on from `moment`, on a map that may lack what it had. */
-  paramsOn(map: object, params: Values, moment: Moment): Params;
 
   drawScene(pen: Pen, setting: Setting<Scene, Values>, layers: Layers): void;
   drawSensors(

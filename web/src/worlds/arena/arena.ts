@@ -54,7 +54,6 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
   }),
   phases: () => [],
   guided: () => false,
-  paramsOn: () => ({}),
 
   drawScene: (pen, { scene }, layers) => drawFloor(pen, scene, layers),
 

@@ -15,6 +15,9 @@ export interface MazeParams {
   crumb_far: number;
   train_ticks: number;
   eval_ticks: number;
+  optimal_laps: number;
+  detour_laps: number;
+  escape_distance: number;
 }
 
 export type MazeSetting = Setting<MazeMap, MazeParams>;
@@ -26,7 +29,7 @@ export interface MazeFields extends Moment {
   detours: number;
   applied_action: number | number[] | null;
   own_action: number | null;
-  crashed: boolean;
+  outcome_reason: string | null;
   coached?: boolean;
   features?: number[];
   reconstruction?: number[];

@@ -6,14 +6,7 @@ import { Figures } from "./figures";
 import { junctionBefore } from "./junction";
 import { drawMap, type MazeMap, mapBounds } from "./map";
 import { drawRays, drawSectors } from "./sensors";
-
-const VERDICTS: Record<string, string> = {
-  optimal: "It kept to the short way, lap after lap, with no help.",
-  detour: "It lapped without crashing, but took a long way round.",
-  failed: "It crashed or stalled after getting away.",
-  immediate_failure: "It crashed or stalled almost as soon as it had the wheel.",
-  success: "It reached the goal.",
-};
+import { verdictOf } from "./verdict";
 
 export const maze: World<MazeMap, MazeParams, MazeFields> = {
   invitation: {
@@ -74,15 +67,6 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
   guided: ({ phase }) => phase === "training",
   onset: (setting, event, rows) => (event === "detour" ? junctionBefore(setting, rows) : undefined),
 
-  paramsOn({ walls, autopilot, crumbs }: Partial<MazeMap>, params, { episode_tick = 0 }) {
-    const generated = !walls;
-    const guided = generated || (autopilot?.length ?? 0) > 1;
-    return {
-      train_ticks: guided ? Math.max(0, params.train_ticks - episode_tick) : 0,
-      crumb_seed: params.crumb_seed ?? (generated || crumbs?.length ? null : 0),
-    };
-  },
-
   drawScene: (pen, { scene }, layers) => drawMap(pen, scene, layers),
 
   drawSensors(pen, { scene, params }, { pose, sensors }, layers) {
@@ -94,16 +78,12 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     if (layers.has("rangefinders")) drawRays(pen, pose, sensors.ranges, params);
   },
 
-  narrate({ scene }, fields, driven) {
-    const { phase, outcome, laps, detours, crashed, reconstruction, network, coached } = fields;
+  narrate({ scene, params }, fields, driven) {
+    const { phase, outcome, laps, detours, reconstruction, network, coached } = fields;
     const score = scene.goal
       ? "Looking for the goal"
       : `${plural(laps, "lap")}, ${plural(detours, "detour")}`;
-    if (outcome && crashed && fields.truncated && !scene.goal) {
-      const text = "It drove on after meeting a wall. Any contact makes the outcome a failure.";
-      return { headline: score, text };
-    }
-    if (outcome) return { headline: scene.goal ? "Over" : score, text: VERDICTS[outcome] ?? "" };
+    if (outcome) return { headline: scene.goal ? "Over" : score, text: verdictOf(fields, params) };
     if (phase === "training" && coached) {
       return {
         headline: "Being coached",
