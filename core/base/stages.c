@@ -42,19 +42,6 @@ static bool give_values(Settings *settings, const Schedule *schedule, size_t ent
   return changed;
 }
 
-static bool have_one_layout(const Model *a, const Model *b) {
-  if (a->layout.size != b->layout.size || a->layout.count != b->layout.count) {
-    return false;
-  }
-  for (size_t i = 0; i < a->layout.count; i++) {
-    if (a->layout.fields[i].offset != b->layout.fields[i].offset ||
-        a->layout.fields[i].columns != b->layout.fields[i].columns) {
-      return false;
-    }
-  }
-  return true;
-}
-
 static bool make_model(Model *first, Stage *stage, Error *error) {
   Model *before = stage[-1].model;
   Spec spec = before->spec;
@@ -67,7 +54,7 @@ static bool make_model(Model *first, Stage *stage, Error *error) {
   if (!stage->model) {
     return false;
   }
-  if (!have_one_layout(first, stage->model)) {
+  if (!layouts_agree(&first->layout, &stage->model->layout)) {
     return FAIL(error, ERROR_INVALID, "", "it changes the size of what the robot remembers");
   }
   if (stage->model->scratch_size > first->scratch_size) {

@@ -72,6 +72,22 @@ size_t layout_append(Layout *layout, Field field) {
   return field.offset;
 }
 
+bool layouts_agree(const Layout *a, const Layout *b) {
+  if (a->size != b->size || a->count != b->count) {
+    return false;
+  }
+  for (size_t i = 0; i < a->count; i++) {
+    const Field *first = &a->fields[i];
+    const Field *second = &b->fields[i];
+    if (first->offset != second->offset || first->type != second->type ||
+        first->rows != second->rows || first->columns != second->columns ||
+        first->spacing != second->spacing) {
+      return false;
+    }
+  }
+  return true;
+}
+
 const Field *layout_find(const Layout *layout, const char *name) {
   for (size_t i = 0; i < layout->count; i++) {
     if (strcmp(layout->fields[i].name, name) == 0) {
@@ -106,14 +122,18 @@ FieldShape field_shape(const Field *field) {
                      : (FieldShape){1, {field->columns}};
 }
 
-void *field_element(const Field *field, const State *state, size_t index) {
+size_t field_element_offset(const Field *field, size_t index) {
   if (field->spacing > 1) {
     StateRun run = run_of(field);
-    return (char *)state + run_offset(&run, index);
+    return run_offset(&run, index);
   }
   size_t columns = field_columns(field);
-  return (char *)field_row(field, state, index / columns) +
-         index % columns * element_size(field->type);
+  return field->offset +
+         (index / columns * field_stride(field) + index % columns) * element_size(field->type);
+}
+
+void *field_element(const Field *field, const State *state, size_t index) {
+  return (char *)state + field_element_offset(field, index);
 }
 
 static void write_axis(Sink *sink, const Field *field, const State *state, size_t axis,

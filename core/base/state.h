@@ -72,6 +72,8 @@ size_t layout_reserve(Layout *layout, size_t size);
 void layout_add(Layout *layout, Field field);
 // Adds a field in new room of its own, and returns its offset.
 size_t layout_append(Layout *layout, Field field);
+// Whether a state of one is a state of the other.
+bool layouts_agree(const Layout *a, const Layout *b);
 const Field *layout_find(const Layout *layout, const char *name);
 // A learned field may have the name of one that is not, since a rule's author chooses it.
 const Field *layout_find_learned(const Layout *layout, const char *name);
@@ -96,6 +98,7 @@ static inline size_t field_count(const Field *field) {
 void *field_row(const Field *field, const State *state, size_t row);
 // The shape that users see, and a value by its place in that shape's row-major order.
 FieldShape field_shape(const Field *field);
+size_t field_element_offset(const Field *field, size_t index);
 void *field_element(const Field *field, const State *state, size_t index);
 // Writes a field of 32-bit values as a number or as nested lists.
 void field_to_sink(Sink *sink, const Field *field, const State *state);

@@ -1,15 +1,11 @@
 // There are two savings. Robots that the autopilot drives along the same path share that drive. And
-// a controller with LaneFunctions acts and learns for a vector of robots at once.
+// a controller with LaneFunctions acts and learns for a vector of robots at once; see driving.h.
 #include "maze/batch.h"
 
 #include "base/agent_lanes.h"
 #include "base/interleave.h"
+#include "maze/driving.h"
 #include "maze/episode.h"
-
-// With fewer robots, a controller is faster without lanes.
-enum { FEWEST_IN_LANES = 5 };
-// Copying a robot into a lane and back pays only over this many ticks.
-enum { FEWEST_TICKS_IN_LANES = 8 };
 
 static MazeState *state_of(const Rollout *rollout) {
   return (MazeState *)rollout->state;
@@ -190,123 +186,13 @@ static void advance_in_training(const MazeModel *model, Rollout *const *rollouts
   }
 }
 
-// Robots that each move through the maze by themselves, while their controller runs in lanes. All
-// are in one phase.
-typedef struct {
-  const MazeModel *model;
-  int32_t phase;
-  AgentLanes *lanes;
-  LaneMask busy;
-  Rollout *rollouts[AGENT_LANES];
-  const float *observations[AGENT_LANES]; // an idle lane keeps any that can be read
-  Rollout *const *next, *const *end;      // those that wait for a lane
-} Drivers;
-
-static bool is_worth_a_lane(const Rollout *rollout, int32_t phase) {
-  return rollout_is_due(rollout) && state_of(rollout)->phase == phase &&
-         rollout_ticks_left(rollout) >= FEWEST_TICKS_IN_LANES;
-}
-
-static void fill_lane(Drivers *drivers, size_t lane) {
-  while (drivers->next < drivers->end) {
-    Rollout *rollout = *drivers->next++;
-    if (is_worth_a_lane(rollout, drivers->phase)) {
-      agent_lanes_enter(drivers->lanes, lane, rollout->state);
-      drivers->rollouts[lane] = rollout;
-      drivers->observations[lane] = maze_observation(drivers->model, state_of(rollout));
-      drivers->busy |= 1U << lane;
-      return;
-    }
-  }
-}
-
-// The world's part of a tick, for the robot in one lane.
-static void move_robot(const Drivers *drivers, size_t lane) {
-  AgentLanes *lanes = drivers->lanes;
-  const Interface *interface = &lanes->agent->interface;
-  Rollout *rollout = drivers->rollouts[lane];
-  Tick tick = {0};
-  for (size_t i = 0; i < interface->action.size; i++) {
-    tick.action.values[i] = lanes->action[i * AGENT_LANES + lane];
-  }
-  lanes->tick[lane] = (int32_t)rollout->state->episode_tick;
-  rollout->events = maze_tick(drivers->model, state_of(rollout), &tick, &rollout->reward);
-  for (size_t i = 0; i < interface->action.size; i++) {
-    lanes->action[i * AGENT_LANES + lane] = tick.action.values[i];
-  }
-  for (size_t i = 0; i < interface->signal_count; i++) {
-    lanes->signals[i * AGENT_LANES + lane] = tick.signals[i];
-  }
-  lanes->reward[lane] = tick.reward;
-}
-
-// Takes one tick, and returns the lanes that have no further to go here.
-static LaneMask drive(const Drivers *drivers) {
-  AgentLanes *lanes = drivers->lanes;
-  bool training = drivers->phase == PHASE_TRAINING;
-  LaneMask diverged = training ? 0 : agent_lanes_act(lanes);
-  LaneMask terminated = 0;
-  LaneMask done = 0;
-  for (LaneMask rest = drivers->busy; rest != 0; rest &= rest - 1) {
-    size_t lane = first_lane(rest);
-    const Rollout *rollout = drivers->rollouts[lane];
-    move_robot(drivers, lane);
-    terminated |= (LaneMask)(rollout->state->status == EPISODE_TERMINATED) << lane;
-    done |= (LaneMask)(!rollout_is_due(rollout) || state_of(rollout)->phase != drivers->phase)
-            << lane;
-  }
-  Interleave *interleave = SIMD_PICK(lanes->agent->simd, interleave);
-  interleave(lanes->next_observation, drivers->observations, lanes->agent->interface.width);
-  diverged |= agent_lanes_learn(lanes, terminated, training);
-  for (LaneMask rest = diverged; rest != 0; rest &= rest - 1) {
-    size_t lane = first_lane(rest);
-    drivers->rollouts[lane]->state->status = EPISODE_TERMINATED;
-  }
-  return done | diverged;
-}
-
-static void advance_in_lanes(const MazeModel *model, Rollout *const *rollouts, size_t count,
-                             double nanoseconds, void *scratch) {
-  const MazeState *first = state_of(rollouts[0]);
-  Drivers drivers = {model, first->phase, agent_lanes_start(&model->base.agent, scratch),
-                     .next = rollouts, .end = rollouts + count};
-  for (size_t lane = 0; lane < AGENT_LANES; lane++) {
-    drivers.observations[lane] = maze_observation(model, first);
-    fill_lane(&drivers, lane);
-  }
-  double tick_cost = AGENT_LANES * maze_cost(&model->base, &first->base, 1);
-  int64_t ticks = (int64_t)fmin(1 + nanoseconds / tick_cost, INT32_MAX);
-  for (; ticks > 0 && __builtin_popcount(drivers.busy) >= FEWEST_IN_LANES; ticks--) {
-    LaneMask done = drive(&drivers);
-    agent_lanes_leave(drivers.lanes, done);
-    drivers.busy &= ~done;
-    for (LaneMask rest = done; rest != 0; rest &= rest - 1) {
-      size_t lane = first_lane(rest);
-      fill_lane(&drivers, lane);
-    }
-  }
-  agent_lanes_leave(drivers.lanes, drivers.busy);
-}
-
-static bool are_worth_lanes(const Model *model, Rollout *const *rollouts, size_t count) {
-  int32_t phase = state_of(rollouts[0])->phase;
-  if (model->agent.lanes_size == 0 || !is_worth_a_lane(rollouts[0], phase)) {
-    return false;
-  }
-  size_t found = 1;
-  for (size_t i = 1; i < count && found < FEWEST_IN_LANES; i++) {
-    found += is_worth_a_lane(rollouts[i], phase);
-  }
-  return found == FEWEST_IN_LANES;
-}
-
 void maze_advance_all(const Model *base, Rollout *const *rollouts, size_t count, double nanoseconds,
                       void *scratch) {
   const MazeModel *model = maze_model(base);
   bool autopilot_drives = !maze_robot_drives(model, state_of(rollouts[0]));
   bool shares_drive = autopilot_drives && count_in_step(model, rollouts, count) >= FEWEST_IN_LANES;
-  if (!shares_drive && are_worth_lanes(base, rollouts, count)) {
-    advance_in_lanes(model, rollouts, count, nanoseconds, scratch);
+  if (!shares_drive && driving_is_worth_lanes(base, rollouts, count)) {
+    driving_advance(model, rollouts, count, nanoseconds, scratch);
   } else if (autopilot_drives) {
     advance_in_training(model, rollouts, count, nanoseconds, scratch);
   } else {

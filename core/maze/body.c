@@ -203,7 +203,7 @@ typedef struct {
 
 static inline Meeting meet_walls(const Body *body, Vector from, Vector to, Vector facing) {
   Meeting meeting = {NO_WALL};
-  bool can_cross = body->stride >= 0.9f * body->radius;
+  bool can_cross = body_can_cross(body);
   GridList near = grid_near(&body->grid, from);
   for (uint32_t item = near.first; item < near.end; item++) {
     Segment wall = body->walls[body->grid.items[item]];

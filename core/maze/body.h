@@ -76,6 +76,11 @@ static inline bool body_moves_whole(const Body *body) {
   return body->contact == CONTACT_BLOCK || body->contact == CONTACT_STICK;
 }
 
+// Whether one move can take the disc right through a wall.
+static inline bool body_can_cross(const Body *body) {
+  return body->stride >= 0.9f * body->radius;
+}
+
 // What a body keeps from one move to the next, beside its pose.
 typedef struct {
   Momentum momentum;

@@ -49,7 +49,7 @@ double course_progress(const Course *course, const Cursor *cursor, Vector positi
   double whole_laps = cursor->circuits * course->lap;
   switch (course->kind) {
   case COURSE_GOAL:
-    return -distance_between(point_of(position), point_of(map->goal));
+    return progress_to_goal(map->goal, position);
   case COURSE_CENTER: {
     Vector arm = {position.x - map->lap_center.x, position.y - map->lap_center.y};
     return whole_laps + course->forwards * course->lap * (double)(angle_of(arm) / (2 * PI));

@@ -32,6 +32,10 @@ enum { CIRCUITS_MAX = 1000000000 };
 bool course_build(Course *course, const MazeMap *map, Error *error);
 void course_clear(Course *course);
 
+static inline double progress_to_goal(Vector goal, Vector position) {
+  return -distance_between(point_of(position), point_of(goal));
+}
+
 double course_progress(const Course *course, const Cursor *cursor, Vector position);
 // Brings the cursor up to date after a move.
 void course_follow(const Course *course, Cursor *cursor, Vector position);

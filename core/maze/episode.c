@@ -5,10 +5,8 @@
 
 #include <string.h>
 
-// Ahead, left, behind and right: 1 for the quarter that holds the goal, walls or no walls.
 static inline void sense_goal(const MazeMap *map, Pose pose, float radar[RADAR_SLICES]) {
-  float bearing = angle_of((Vector){map->goal.x - pose.x, map->goal.y - pose.y}) - pose.heading;
-  int32_t quarter = (int32_t)nearest_whole(bearing * (2 / PI)) & (RADAR_SLICES - 1);
+  int32_t quarter = goal_quarter(map->goal, pose);
   for (int32_t slice = 0; slice < RADAR_SLICES; slice++) {
     radar[slice] = slice == quarter ? 1 : 0;
   }
@@ -107,16 +105,11 @@ Pose maze_pose(const State *state) {
   return maze_state(state)->pilot.pose;
 }
 
-// For two wheels, the steering is the right one's speed less the left one's.
 static inline Action damaged_action(const MazeModel *model, const MazeState *state, Action asked) {
   uint32_t key = noise_key_at(noise_key(state->base.seed), (uint32_t)state->base.episode_tick);
-  if (model->params.drive != DRIVE_WHEELS) {
-    asked.values[0] = clamp(damage_steering(&model->damage, asked.values[0], key), -1, 1);
-    return asked;
-  }
-  float mean = (asked.values[0] + asked.values[1]) / 2;
-  float half = damage_steering(&model->damage, asked.values[1] - asked.values[0], key) / 2;
-  return (Action){{clamp(mean - half, -1, 1), clamp(mean + half, -1, 1)}};
+  Vector motors = damaged_motors(&model->damage, model->params.drive == DRIVE_WHEELS,
+                                 (Vector){asked.values[0], asked.values[1]}, key);
+  return (Action){{motors.x, motors.y}};
 }
 
 // The activation straight ahead, as the modulation takes it.

@@ -19,6 +19,24 @@ static inline bool maze_robot_drives(const MazeModel *model, const MazeState *st
   return state->phase == PHASE_EVALUATION || maze_is_coached(model, state);
 }
 
+// Which quarter holds the goal, walls or no walls: 0 ahead, 1 left, 2 behind or 3 right.
+static inline int32_t goal_quarter(Vector goal, Pose pose) {
+  float bearing = angle_of((Vector){goal.x - pose.x, goal.y - pose.y}) - pose.heading;
+  return (int32_t)nearest_whole(bearing * (2 / PI)) & (RADAR_SLICES - 1);
+}
+
+// An action's two values after damage. For two wheels, the steering is the right one's speed less
+// the left one's; otherwise it is the first value. `key` is the tick's.
+static inline Vector damaged_motors(const Damage *damage, bool has_wheels, Vector asked,
+                                    uint32_t key) {
+  if (!has_wheels) {
+    return (Vector){clamp(damage_steering(damage, asked.x, key), -1, 1), asked.y};
+  }
+  float mean = (asked.x + asked.y) / 2;
+  float half = damage_steering(damage, asked.y - asked.x, key) / 2;
+  return (Vector){clamp(mean - half, -1, 1), clamp(mean + half, -1, 1)};
+}
+
 // What passes between the world and a controller in one tick. It starts as zeros but for the
 // action.
 typedef struct {

@@ -138,8 +138,7 @@ uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, do
   count(&judge->ticks, 1);
   if (!judge->escaped && judge->clean_ticks == judge->ticks &&
       judge->ticks <= rules->params->escape_ticks) {
-    judge->escaped = distance_between(point_of(to), point_of(judge->release)) >=
-                     (double)rules->params->escape_distance;
+    judge->escaped = has_escaped(judge->release, to, rules->params->escape_distance);
   }
   uint32_t events = watch_gates(rules, judge, point_of(from), point_of(to));
   if (events && judge_whole_laps(rules, judge) == 0) {
@@ -149,9 +148,7 @@ uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, do
     end_lap(rules, judge);
     events |= judge_laps(rules, judge) > 0 ? EVENT_LAP : 0;
   }
-  double radius = (double)map->goal_radius;
-  if (map->has_goal &&
-      gap_squared(point_of(from), point_of(to), point_of(map->goal)) <= radius * radius) {
+  if (map->has_goal && reaches_goal(map, from, to)) {
     judge->reached_goal = true;
     events |= EVENT_GOAL;
   }

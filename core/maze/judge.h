@@ -56,6 +56,15 @@ typedef enum {
   EVENT_TIME_LIMIT = 32,
 } MazeEvent;
 
+static inline bool has_escaped(Vector release, Vector position, float escape_distance) {
+  return distance_between(point_of(position), point_of(release)) >= (double)escape_distance;
+}
+
+static inline bool reaches_goal(const MazeMap *map, Vector from, Vector to) {
+  double radius = (double)map->goal_radius;
+  return gap_squared(point_of(from), point_of(to), point_of(map->goal)) <= radius * radius;
+}
+
 // Returns the events that a move of the evaluation brought: a lap, a detour or the goal.
 uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
                     bool touching);

@@ -1,7 +1,7 @@
 #include "maze/model.h"
 
-#include "base/agent_lanes.h"
 #include "maze/batch.h"
+#include "maze/driving.h"
 #include "maze/floor.h"
 #include "maze/generator.h"
 #include "maze/needs.h"
@@ -236,7 +236,7 @@ static bool build(MazeModel *model, Error *error) {
     return false;
   }
   const Agent *agent = &model->base.agent;
-  size_t in_lanes = agent_lanes_size(agent);
+  size_t in_lanes = driving_scratch_size(model);
   model->base.scratch_size = in_lanes > agent->scratch_size ? in_lanes : agent->scratch_size;
   // Lanes stay full only if other episodes wait to take the place of one that ends early.
   model->base.best_together = in_lanes > 0 ? 8 * TOGETHER_MAX : TOGETHER_MAX;

@@ -14,17 +14,28 @@ typedef struct {
   float scale;
 } Sighting;
 
+static inline bool is_edge_on(Vector a, Vector b) {
+  return fabsf(a.x * b.y - a.y * b.x) <= sliver * (a.x * b.x + a.y * b.y);
+}
+
+static inline Sighting sighting_between(Vector a, Vector b) {
+  return (Sighting){a, b, 1 / (a.x * b.y - a.y * b.x)};
+}
+
 static inline Sighting sighting_of(const Segment *wall, Vector position) {
   Vector a = {wall->x1 - position.x, wall->y1 - position.y};
   Vector b = {wall->x2 - position.x, wall->y2 - position.y};
-  float area = a.x * b.y - a.y * b.x;
-  if (__builtin_expect(fabsf(area) <= sliver * (a.x * b.x + a.y * b.y), 0)) {
+  if (__builtin_expect(is_edge_on(a, b), 0)) {
     Vector end = a.x * a.x + a.y * a.y < b.x * b.x + b.y * b.y ? a : b;
     a = (Vector){end.x + sliver * end.y, end.y - sliver * end.x};
     b = (Vector){end.x - sliver * end.y, end.y + sliver * end.x};
-    area = a.x * b.y - a.y * b.x;
   }
-  return (Sighting){a, b, 1 / area};
+  return sighting_between(a, b);
+}
+
+// A ray's direction on the map, from its direction as the robot sees it.
+static inline Vector ray_way(Vector aim, Vector facing) {
+  return (Vector){aim.x * facing.x - aim.y * facing.y, aim.x * facing.y + aim.y * facing.x};
 }
 
 // The reciprocal of the distance at which a ray's line meets the wall: negative behind the robot,

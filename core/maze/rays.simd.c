@@ -12,8 +12,9 @@ static inline void fan_aim(Fan *fan, const Rays *rays, size_t block, Vector faci
   float none = rays->per_length / 2;
 #pragma omp simd
   for (int lane = 0; lane < LANES; lane++) {
-    fan->x[lane] = ahead[lane] * facing.x - left[lane] * facing.y;
-    fan->y[lane] = ahead[lane] * facing.y + left[lane] * facing.x;
+    Vector way = ray_way((Vector){ahead[lane], left[lane]}, facing);
+    fan->x[lane] = way.x;
+    fan->y[lane] = way.y;
     fan->nearest[lane] = none;
   }
 }

@@ -43,15 +43,6 @@ static bool read_networks(Making *making) {
   return true;
 }
 
-static bool give_network(Session *session, const cJSON *network, TimeBudget *time_budget,
-                         Error *error) {
-  cJSON member = *network;
-  member.string = "network";
-  member.next = NULL;
-  return session_change(session, &(cJSON){.type = cJSON_Object, .child = &member}, false,
-                        time_budget, error);
-}
-
 static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, Error *error) {
   Session *session = group_job_member(&making->call.job, index);
   const cJSON *network = making->networks[index];
@@ -60,8 +51,8 @@ static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, E
     return false;
   }
   time_budget->left -= member_cost + simulation_reset_cost(&session->simulation);
-  return journal_checkpoint(&session->journal, &session->simulation, error) &&
-         (!network || give_network(session, network, time_budget, error)) &&
+  return simulation_give_network(&session->simulation, network, error) &&
+         journal_checkpoint(&session->journal, &session->simulation, error) &&
          (!making->map_name || (session->row.map_name = strdup(making->map_name)) ||
           FAIL_NO_MEMORY(error));
 }
@@ -70,16 +61,13 @@ static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, E
 static Work make_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
   Making *making = (Making *)job;
   const Request *request = group_request(job);
-  const World *world = world_named(param_text(request, "world"), error);
-  Map *map = world ? request_read_map(request, world, &making->map_name, error) : NULL;
   Recipe recipe = {0};
-  bool made = map && recipe_read(&recipe, request->params, map, error) &&
+  bool made = request_read_recipe(request, &recipe, &making->map_name, error) &&
               (making->model = models_get(group_job_member(job, 0)->models, &recipe, error)) &&
               fill_member(making, 0, time_budget, error) &&
               group_table_start(&making->table, job, false, error) &&
               group_table_check_size(&making->table, error);
   recipe_clear(&recipe);
-  map_release(map);
   return made ? WORK_DONE : WORK_FAILED;
 }
 

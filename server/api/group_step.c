@@ -4,6 +4,7 @@
 #include "api/methods.h"
 #include "api/session_call.h"
 #include "codec/action.h"
+#include "sessions/together.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,13 +14,11 @@
 
 typedef enum { AUTORESET_NEXT_STEP, AUTORESET_SAME_STEP, AUTORESET_OFF } Autoreset;
 
-// What is asked of one member.
+// Whether a member is reset, instead of stepping.
 typedef struct {
-  int64_t until;
-  double reward;
-  int64_t seed; // of its reset; negative to derive one
-  bool resets;  // instead of stepping
-} Turn;
+  bool is_due;
+  int64_t seed; // negative to derive one
+} MemberReset;
 
 typedef struct {
   GroupCall call;
@@ -27,8 +26,8 @@ typedef struct {
   Autoreset autoreset;
   int64_t last_step_after; // a step that passes this tick of an episode truncates it
   bool keep_weights;
-  Turn *turns;
-  Action *actions;
+  MemberReset *resets;
+  SessionStep *steps;
   double cost;
   uint64_t fingerprint;
 
@@ -41,8 +40,8 @@ static void clear_move(GroupCall *call) {
   Move *move = (Move *)call;
   group_table_clear(&move->table);
   group_reply_release(move->reply);
-  free(move->turns);
-  free(move->actions);
+  free(move->resets);
+  free(move->steps);
 }
 
 // The order of an object's members makes no difference, and nor does "at_step".
@@ -104,7 +103,7 @@ static bool is_out_of_step(Move *move) {
 
 static bool reset_member(const Move *move, size_t index, TimeBudget *time_budget, Error *error) {
   Session *session = group_job_member(&move->call.job, index);
-  int64_t seed = move->turns[index].seed;
+  int64_t seed = move->resets[index].seed;
   Command reset = {COMMAND_RESET, .keep_weights = move->keep_weights,
                    .seed =
                        seed < 0 ? episode_next_seed(session->simulation.state) : (uint64_t)seed};
@@ -120,29 +119,40 @@ static bool has_ended(const Move *move, const Simulation *simulation) {
   return simulation->state->status != EPISODE_RUNNING || is_out_of_steps(move, simulation);
 }
 
-static Work move_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
-  Move *move = (Move *)job;
-  Turn *turn = &move->turns[index];
-  Session *session = group_job_member(job, index);
-  if (turn->resets && !reset_member(move, index, time_budget, error)) {
-    return WORK_FAILED;
+// What follows a member's ticks, or takes their place.
+static bool finish_member(Move *move, size_t index, TimeBudget *time_budget, Error *error) {
+  const SessionStep *step = &move->steps[index];
+  const Simulation *simulation = &step->session->simulation;
+  if (move->resets[index].is_due && !reset_member(move, index, time_budget, error)) {
+    return false;
   }
   if (move->is_step) {
-    Work work = turn->resets ? WORK_DONE
-                             : session_advance(session, move->actions[index], turn->until,
-                                               time_budget, &turn->reward, error);
-    if (work != WORK_DONE) {
-      return work;
-    }
-    group_table_note_step(&move->table, index, turn->reward,
-                          is_out_of_steps(move, &session->simulation), time_budget);
-    if (move->autoreset == AUTORESET_SAME_STEP && has_ended(move, &session->simulation) &&
+    group_table_note_step(&move->table, index, step->reward, is_out_of_steps(move, simulation),
+                          time_budget);
+    if (move->autoreset == AUTORESET_SAME_STEP && has_ended(move, simulation) &&
         !reset_member(move, index, time_budget, error)) {
-      return WORK_FAILED;
+      return false;
     }
   }
   group_table_note_observation(&move->table, index);
   time_budget->left -= group_table_row_cost(&move->table);
+  return true;
+}
+
+static Work move_part(GroupJob *job, Part *part, TimeBudget *time_budget, Error *error) {
+  Move *move = (Move *)job;
+  while (part->next < part->end) {
+    if (time_budget_is_spent(time_budget)) {
+      return WORK_UNFINISHED;
+    }
+    SessionStep *step = &move->steps[part->next];
+    bool is_sound = session_step_is_due(step)
+                        ? session_steps_advance(step, part->end - part->next, time_budget, error)
+                        : finish_member(move, part->next++, time_budget, error);
+    if (!is_sound) {
+      return WORK_FAILED;
+    }
+  }
   return WORK_DONE;
 }
 
@@ -177,7 +187,7 @@ static void begin_reply(GroupJob *job) {
 }
 
 static void move_members(GroupJob *job) {
-  group_job_move(job, ((Move *)job)->cost, move_member, begin_reply);
+  group_job_move(job, ((Move *)job)->cost, move_part, begin_reply);
 }
 
 static Work check_size(GroupJob *job, TimeBudget *time_budget, Error *error) {
@@ -191,9 +201,9 @@ static void begin_move(Move *move, bool (*plan)(Move *move)) {
     return;
   }
   move->keep_weights = param_flag(group_request(job), "keep_weights");
-  move->turns = malloc(job->count * sizeof *move->turns);
-  move->actions = calloc(job->count, sizeof *move->actions);
-  bool ready = ((move->turns && move->actions) || FAIL_NO_MEMORY(&job->error)) &&
+  move->resets = malloc(job->count * sizeof *move->resets);
+  move->steps = malloc(job->count * sizeof *move->steps);
+  bool ready = ((move->resets && move->steps) || FAIL_NO_MEMORY(&job->error)) &&
                group_table_start(&move->table, job, move->is_step, &job->error) && plan(move);
   for (size_t i = 0; ready && i < job->count; i++) {
     ready = session_check_storable(group_job_member(job, i), &job->error);
@@ -225,12 +235,12 @@ static bool decode_actions(Move *move, Space space, const cJSON *text) {
   }
   for (size_t i = 0; i < job->count; i++) {
     for (size_t k = 0; k < space.size; k++) {
-      move->actions[i].values[k] = values[i * space.size + k] + 0.0f; // no -0, as in JSON
+      move->steps[i].action.values[k] = values[i * space.size + k] + 0.0f; // no -0, as in JSON
     }
   }
   free(values);
   for (size_t i = 0; i < job->count; i++) {
-    if (!action_check(space, &move->actions[i], &job->error)) {
+    if (!action_check(space, &move->steps[i].action, &job->error)) {
       return refuse_action(i, &job->error);
     }
   }
@@ -253,7 +263,7 @@ static bool read_actions(Move *move) {
     return false;
   }
   for (size_t i = 0; item && i < job->count; i++, item = item->next) {
-    if (!action_read_json(space, item, &move->actions[i], &job->error)) {
+    if (!action_read_json(space, item, &move->steps[i].action, &job->error)) {
       return refuse_action(i, &job->error);
     }
   }
@@ -280,14 +290,15 @@ static bool plan_step(Move *move) {
   int64_t most_steps = param_integer(group_request(job), "max_episode_steps", 0);
   move->last_step_after = most_steps ? (most_steps - 1) * ticks : INT64_MAX;
   for (size_t i = 0; i < job->count; i++) {
-    const Session *session = group_job_member(job, i);
+    Session *session = group_job_member(job, i);
     const Simulation *simulation = &session->simulation;
     bool ended = has_ended(move, simulation);
     if (ended && move->autoreset == AUTORESET_OFF) {
       return FAIL(&job->error, ERROR_EPISODE_ENDED, "",
                   "the episode of member %zu has ended; reset it with group.reset's mask", i);
     }
-    move->turns[i] = (Turn){simulation->at.tick + ticks, .seed = -1, .resets = ended};
+    move->resets[i] = (MemberReset){ended, .seed = -1};
+    move->steps[i] = (SessionStep){session, .until = ended ? 0 : simulation->at.tick + ticks};
     move->cost += ended ? simulation_reset_cost(simulation) : session_cost(session, ticks);
   }
   return read_actions(move);
@@ -315,14 +326,15 @@ static bool plan_reset(Move *move) {
     return FAIL(&job->error, ERROR_INVALID, "seeds", "give seed or seeds, not both");
   }
   for (size_t i = 0; i < job->count; i++) {
-    Turn *turn = &move->turns[i];
-    *turn = (Turn){.seed = -1, .resets = !chosen || cJSON_IsTrue(chosen)};
+    move->steps[i] = (SessionStep){group_job_member(job, i)};
+    MemberReset *reset = &move->resets[i];
+    *reset = (MemberReset){!chosen || cJSON_IsTrue(chosen), .seed = -1};
     if (cJSON_IsNumber(seed)) {
-      turn->seed = (int64_t)seed->valuedouble;
+      reset->seed = (int64_t)seed->valuedouble;
     } else if (first_seed >= 0) {
-      turn->seed = (int64_t)member_seed((uint64_t)first_seed, i);
+      reset->seed = (int64_t)member_seed((uint64_t)first_seed, i);
     }
-    move->cost += turn->resets ? simulation_reset_cost(&group_job_member(job, i)->simulation) : 0;
+    move->cost += reset->is_due ? simulation_reset_cost(&group_job_member(job, i)->simulation) : 0;
     seed = seed ? seed->next : NULL;
     chosen = chosen ? chosen->next : NULL;
   }

@@ -14,6 +14,7 @@
   X(group_create_methods)                                                                          \
   X(group_step_methods)                                                                            \
   X(group_list_methods)                                                                            \
+  X(population_methods)                                                                            \
   X(experiment_methods)                                                                            \
   X(experiment_result_methods)                                                                     \
   X(user_methods)                                                                                  \

@@ -55,17 +55,15 @@ static Work make_from_spec(Job *job, TimeBudget *time_budget) {
   const Request *request = request_of(job);
   Session *session = job->session;
   Error *error = &job->error;
-  const World *world = world_named(param_text(request, "world"), error);
-  Map *map = world ? request_read_map(request, world, &((Making *)job)->map_name, error) : NULL;
+  (void)time_budget;
   uint64_t seed = (uint64_t)param_integer(request, "seed", (int64_t)seed_draw());
   Recipe recipe = {0};
-  bool made = map && recipe_read(&recipe, request->params, map, error) &&
+  bool made = request_read_recipe(request, &recipe, &((Making *)job)->map_name, error) &&
               simulation_start(&session->simulation, session->models, &recipe, seed, error) &&
-              journal_checkpoint(&session->journal, &session->simulation, error) &&
-              (!json_member(request->params, "network") ||
-               session_change(session, request->params, false, time_budget, error));
+              simulation_give_network(&session->simulation, json_member(request->params, "network"),
+                                      error) &&
+              journal_checkpoint(&session->journal, &session->simulation, error);
   recipe_clear(&recipe);
-  map_release(map);
   return made ? WORK_DONE : WORK_FAILED;
 }
 

@@ -54,6 +54,15 @@ Map *request_read_map(const Request *request, const World *world, const char **n
   return *name ? request_find_map(request, *name, error) : map_read_json(value, "map", error);
 }
 
+bool request_read_recipe(const Request *request, Recipe *recipe, const char **map_name,
+                         Error *error) {
+  const World *world = world_named(param_text(request, "world"), error);
+  Map *map = world ? request_read_map(request, world, map_name, error) : NULL;
+  bool read = map && recipe_read(recipe, request->params, map, error);
+  map_release(map);
+  return read;
+}
+
 void write_owner(const Request *request, int64_t owner) {
   json_string(json_at(rpc_result(request->call), "owner"),
               owner == NOBODY ? NULL : access_user_name(request->api->access, owner).text);

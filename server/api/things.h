@@ -24,5 +24,9 @@ Map *request_find_map(const Request *request, const char *name, Error *error);
 // `*name` is NULL for a map given inline.
 Map *request_read_map(const Request *request, const World *world, const char **name, Error *error);
 
+// The recipe that the parameters "world", "map", "controller", "params" and "schedule" ask for.
+bool request_read_recipe(const Request *request, Recipe *recipe, const char **map_name,
+                         Error *error);
+
 // The member "owner" of a reply.
 void write_owner(const Request *request, int64_t owner);

@@ -48,29 +48,36 @@ static bool wrong_shape(const Field *field, Error *error) {
               shape.sizes[shape.rank - 1]);
 }
 
-static bool read_value(const Field *field, void *value, const cJSON *item, Error *error) {
+bool network_put_value(const Field *field, void *place, double given, Error *error) {
   bool is_real = field->type == FIELD_F32;
-  if (!item || !(cJSON_IsNumber(item) || (!is_real && cJSON_IsBool(item)))) {
-    return wrong_shape(field, error);
-  }
-  double given = cJSON_IsNumber(item) ? item->valuedouble : cJSON_IsTrue(item);
   float real = (float)given + 0.0f; // no -0, which some JSON libraries lose
   if (!isfinite(real)) {
-    return FAIL(error, ERROR_INVALID, "", "holds %g, which is too large", given);
+    return FAIL(error, ERROR_INVALID, "", "holds %g, which is %s", given,
+                isnan(given) ? "not a number" : "too large");
   }
   if (!field_allows(field, is_real ? (double)real : given)) {
     return FAIL(error, ERROR_INVALID, "", "holds %g, which is not from %g to %g", given, field->low,
                 field->high);
   }
   if (is_real) {
-    *(float *)value = real;
+    *(float *)place = real;
     return true;
   }
   if (given != floor(given)) {
     return FAIL(error, ERROR_INVALID, "", "holds %g, which is not a whole number", given);
   }
-  *(int32_t *)value = (int32_t)given;
+  *(int32_t *)place = (int32_t)given;
   return true;
+}
+
+static bool read_value(const Field *field, void *place, const cJSON *item, Error *error) {
+  if (cJSON_IsNumber(item)) {
+    return network_put_value(field, place, item->valuedouble, error);
+  }
+  if (cJSON_IsBool(item) && field->type != FIELD_F32) {
+    return network_put_value(field, place, cJSON_IsTrue(item), error);
+  }
+  return wrong_shape(field, error);
 }
 
 // Reads the values of one axis and those after it, of which the first is at `index`.
@@ -93,23 +100,31 @@ static bool read_axis(const Field *field, State *state, const cJSON *value, size
   return true;
 }
 
-static bool no_such_field(const Layout *layout, const char *name, Error *error) {
+bool network_read_field(const Field *field, State *state, const cJSON *value, Error *error) {
+  return read_axis(field, state, value, 0, &(size_t){0}, error);
+}
+
+const Field *network_field_named(const Layout *layout, const char *name, Error *error) {
+  const Field *found = layout_find_learned(layout, name);
+  if (found) {
+    return found;
+  }
   Suggestion suggestion = {.typed = name};
   for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
     if (field->learned) {
       suggestion_offer(&suggestion, field->name);
     }
   }
-  return FAIL(error, ERROR_INVALID, "", "is not among this controller's weights%s",
-              suggestion_text(&suggestion));
+  error_set(error, ERROR_INVALID, "", "is not among this controller's weights%s",
+            suggestion_text(&suggestion));
+  return NULL;
 }
 
 bool network_read_json(const Layout *layout, State *state, const cJSON *object, Error *error) {
   const cJSON *member = NULL;
   cJSON_ArrayForEach (member, object) {
-    const Field *field = layout_find_learned(layout, member->string);
-    if (field ? !read_axis(field, state, member, 0, &(size_t){0}, error)
-              : !no_such_field(layout, member->string, error)) {
+    const Field *field = network_field_named(layout, member->string, error);
+    if (!field || !network_read_field(field, state, member, error)) {
       char path[sizeof error->field];
       snprintf(path, sizeof path, "network.%s", member->string);
       return FAIL(error, ERROR_INVALID, path, "%s %s", path, error->message);

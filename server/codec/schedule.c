@@ -141,6 +141,14 @@ static void write_coordinate(JsonWriter *writer, const char *key, float value) {
   }
 }
 
+void pose_write_json(JsonWriter *writer, Pose pose) {
+  json_open_object(writer);
+  write_coordinate(writer, "x", pose.x);
+  write_coordinate(writer, "y", pose.y);
+  write_coordinate(writer, "heading", pose.heading);
+  json_close_object(writer);
+}
+
 static void write_entry(JsonWriter *writer, const Schedule *schedule, size_t index) {
   const ScheduleEntry *entry = &schedule->entries[index];
   json_open_object(writer);
@@ -154,11 +162,7 @@ static void write_entry(JsonWriter *writer, const Schedule *schedule, size_t ind
   }
   json_close_object(writer);
   if (entry->has_pose) {
-    json_open_object(json_at(writer, "pose"));
-    write_coordinate(writer, "x", entry->pose.x);
-    write_coordinate(writer, "y", entry->pose.y);
-    write_coordinate(writer, "heading", entry->pose.heading);
-    json_close_object(writer);
+    pose_write_json(json_at(writer, "pose"), entry->pose);
   }
   if (entry->is_override) {
     json_boolean(json_at(writer, "override"), true);

@@ -14,3 +14,4 @@ void schedule_write_json(JsonWriter *writer, const Schedule *schedule, bool is_s
 
 // An object with any of x, y and heading. Those that it lacks are NaN.
 bool pose_read_json(Pose *pose, const cJSON *object, Error *error);
+void pose_write_json(JsonWriter *writer, Pose pose);

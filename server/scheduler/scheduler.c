@@ -200,6 +200,10 @@ uint64_t scheduler_spent(Scheduler *scheduler, int64_t user) {
   return spent;
 }
 
+size_t scheduler_thread_count(const Scheduler *scheduler) {
+  return scheduler->thread_count;
+}
+
 bool scheduler_is_idle(const Scheduler *scheduler) {
   return scheduler->outstanding == 0;
 }

@@ -59,6 +59,7 @@ void scheduler_hurry(Scheduler *scheduler, Task *task, Priority priority);
 void scheduler_charge(Scheduler *scheduler, int64_t user, uint64_t nanoseconds);
 // The nanoseconds that the user has been charged.
 uint64_t scheduler_spent(Scheduler *scheduler, int64_t user);
+size_t scheduler_thread_count(const Scheduler *scheduler);
 bool scheduler_is_idle(const Scheduler *scheduler);
 // When idle: joins the workers, and frees the scheduler when the loop next runs.
 void scheduler_stop(Scheduler *scheduler);

@@ -48,12 +48,7 @@ static void write_truncated(JsonWriter *writer, const Simulation *simulation) {
 }
 
 static void write_pose(JsonWriter *writer, const Simulation *simulation) {
-  Pose pose = simulation->model->spec.world->pose(simulation->state);
-  json_open_object(writer);
-  json_float(json_at(writer, "x"), pose.x);
-  json_float(json_at(writer, "y"), pose.y);
-  json_float(json_at(writer, "heading"), pose.heading);
-  json_close_object(writer);
+  pose_write_json(writer, simulation->model->spec.world->pose(simulation->state));
 }
 
 static void write_network(JsonWriter *writer, const Simulation *simulation) {

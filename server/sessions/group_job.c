@@ -168,6 +168,18 @@ static bool fits_on_loop(const GroupJob *job, double cost) {
   return cost <= most && loop_time_is_left(group_job_member(job, 0));
 }
 
+// A part is worth a hop to a worker. Beyond one for each worker, parts only even out the work, so a
+// move keeps them large enough to fill the engine's lanes.
+static size_t count_parts(const GroupJob *job, double cost) {
+  double parts = fmin(PARTS_MAX, cost / (2 * LOOP_TURN_NANOSECONDS));
+  if (job->began_moving) {
+    size_t full_parts = job->count / group_job_member(job, 0)->simulation.model->best_together;
+    parts =
+        fmin(parts, fmax((double)full_parts, (double)scheduler_thread_count(job->all->scheduler)));
+  }
+  return (size_t)fmax(1, parts);
+}
+
 // Runs job->split.work over the items: on the loop if they are cheap, and what is left on workers.
 static void compute(GroupJob *job, double cost, Part items, GroupStage *then) {
   SplitTask *split = &job->split;
@@ -186,8 +198,7 @@ static void compute(GroupJob *job, double cost, Part items, GroupStage *then) {
       return;
     }
   }
-  double parts = fmax(1, fmin(PARTS_MAX, cost / (2 * LOOP_TURN_NANOSECONDS)));
-  split_task_start(split, job->all->scheduler, items, (size_t)parts);
+  split_task_start(split, job->all->scheduler, items, count_parts(job, cost));
 }
 
 static Work work_on_whole(SplitTask *split, Part *part, TimeBudget *time_budget, Error *error) {
@@ -222,18 +233,24 @@ void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupS
   compute(job, cost, (Part){0, job->count}, then);
 }
 
-static void begin_moving(GroupJob *job) {
-  job->group->moving = job->began_moving = true;
-  group_job_compute_each(job, job->move_cost, job->member_work, job->afterwards);
+static Work work_on_part(SplitTask *split, Part *part, TimeBudget *time_budget, Error *error) {
+  GroupJob *job = job_of_split(split);
+  return job->part_work(job, part, time_budget, error);
 }
 
-void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *then) {
+static void begin_moving(GroupJob *job) {
+  job->group->moving = job->began_moving = true;
+  job->split.work = work_on_part;
+  compute(job, job->move_cost, (Part){0, job->count}, job->afterwards);
+}
+
+void group_job_move(GroupJob *job, double cost, PartWork *work, GroupStage *then) {
   if (!job->may_go_on(job, &job->error)) {
     group_job_fail(job);
     return;
   }
   job->move_cost = cost;
-  job->member_work = work;
+  job->part_work = work;
   job->afterwards = then;
   begin_waiting(job, begin_moving);
   // Nothing is saved during a move, so the steps before a long one are saved first.

@@ -19,6 +19,9 @@ typedef void GroupStage(GroupJob *job);
 typedef Work GroupWork(GroupJob *job, TimeBudget *time_budget, Error *error);
 typedef Work MemberWork(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error);
 
+// It moves part->next past the members that it finishes.
+typedef Work PartWork(GroupJob *job, Part *part, TimeBudget *time_budget, Error *error);
+
 typedef struct {
   GroupJob *whole;
   Session *session; // NULL unless the job has it
@@ -49,6 +52,7 @@ struct GroupJob {
   SplitTask split;
   GroupWork *work;
   MemberWork *member_work;
+  PartWork *part_work;
   double move_cost;
   Write write;
   bool queued; // it had to wait for a member
@@ -68,7 +72,7 @@ void group_job_compute(GroupJob *job, double cost, GroupWork *work, GroupStage *
 // The same for each member, on several workers at once if there is enough to do.
 void group_job_compute_each(GroupJob *job, double cost, MemberWork *work, GroupStage *then);
 // The same for work that moves the members, which must be followed by group_job_count_step.
-void group_job_move(GroupJob *job, double cost, MemberWork *work, GroupStage *then);
+void group_job_move(GroupJob *job, double cost, PartWork *work, GroupStage *then);
 // Not a stage's end. Takes over `reply`, the answer to a retry of the call with this fingerprint.
 void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply);
 

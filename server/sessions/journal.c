@@ -121,14 +121,12 @@ static void append(Journal *journal, const Command *command) {
   journal->room = journal->open_capacity - open->size;
 }
 
-bool journal_apply(Journal *journal, Simulation *simulation, const Command *command,
-                   TimeBudget *time_budget, double *reward, Applied *applied, Error *error) {
-  if (!make_room(journal, command_size(command))) {
-    return FAIL_NO_MEMORY(error);
-  }
-  if (!simulation_apply(simulation, command, time_budget, reward, applied, error)) {
-    return false;
-  }
+bool journal_make_room(Journal *journal, const Command *command, Error *error) {
+  return make_room(journal, command_size(command)) || FAIL_NO_MEMORY(error);
+}
+
+void journal_record(Journal *journal, const Simulation *simulation, const Command *command,
+                    const Applied *applied) {
   uv_mutex_lock(&journal->lock);
   append(journal, &applied->command);
   note_journal_head(journal, simulation);
@@ -146,6 +144,15 @@ bool journal_apply(Journal *journal, Simulation *simulation, const Command *comm
     Error ignored; // without this checkpoint, replay is only longer
     journal_checkpoint(journal, simulation, &ignored);
   }
+}
+
+bool journal_apply(Journal *journal, Simulation *simulation, const Command *command,
+                   TimeBudget *time_budget, double *reward, Applied *applied, Error *error) {
+  if (!journal_make_room(journal, command, error) ||
+      !simulation_apply(simulation, command, time_budget, reward, applied, error)) {
+    return false;
+  }
+  journal_record(journal, simulation, command, applied);
   return true;
 }
 

@@ -38,6 +38,10 @@ void journal_resume(Journal *journal, JournalHead head, double replay_cost);
 // Applies a command and records it; if either cannot be done, neither is.
 bool journal_apply(Journal *journal, Simulation *simulation, const Command *command,
                    TimeBudget *time_budget, double *reward, Applied *applied, Error *error);
+// What journal_apply does before and after, for a caller that applies the command itself.
+bool journal_make_room(Journal *journal, const Command *command, Error *error);
+void journal_record(Journal *journal, const Simulation *simulation, const Command *command,
+                    const Applied *applied);
 // Notes the call that led to the end of the history, until the next command.
 void journal_note_call(Journal *journal, uint64_t fingerprint, double reward);
 

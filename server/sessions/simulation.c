@@ -1,11 +1,12 @@
 #include "sessions/simulation.h"
 
-#include "base/engine.h"
 #include "codec/action.h"
 #include "codec/fault.h"
+#include "codec/network.h"
 #include "sessions/change.h"
 #include "json/reader.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,25 @@ bool simulation_start_with(Simulation *simulation, SharedModel *shared, uint64_t
 bool simulation_start(Simulation *simulation, Models *models, const Recipe *recipe, uint64_t seed,
                       Error *error) {
   return simulation_start_with(simulation, models_get(models, recipe, error), seed, error);
+}
+
+bool simulation_give_network(Simulation *simulation, const cJSON *network, Error *error) {
+  if (!network) {
+    return true;
+  }
+  const Model *model = simulation->model;
+  const Layout *layout = &model->layout;
+  State *values = state_allocate(layout);
+  bool read = values ? network_read_json(layout, values, network, error) : FAIL_NO_MEMORY(error);
+  if (read) {
+    GivenNetwork given = {values};
+    for (size_t i = 0; i < layout->count; i++) {
+      given.is_given[i] = layout->fields[i].learned && json_member(network, layout->fields[i].name);
+    }
+    episode_start_given(model, simulation->state, (uint64_t)simulation->state->seed, &given);
+  }
+  free(values);
+  return read;
 }
 
 bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error) {
@@ -207,23 +227,33 @@ bool simulation_check_live(const Simulation *simulation, Error *error) {
               simulation->at.tick, simulation_outcome(simulation));
 }
 
-static bool step(Simulation *simulation, TimeBudget *time_budget, double *reward, Applied *applied,
-                 Error *error) {
+Rollout simulation_begin_step(const Simulation *simulation, const Command *step, double reward) {
+  assert(step->kind == COMMAND_STEP && step->ticks <= INT32_MAX);
+  State *state = simulation->state;
+  return (Rollout){state, state->episode_tick + step->ticks, step->action, .reward = reward};
+}
+
+Applied simulation_end_step(Simulation *simulation, const Command *step, const Rollout *rollout,
+                            double cost) {
+  Applied applied = {*step, rollout->events, step_overhead + cost};
+  applied.command.ticks -= rollout_ticks_left(rollout);
+  simulation->at.tick += applied.command.ticks;
+  return applied;
+}
+
+static bool step(Simulation *simulation, const Command *command, TimeBudget *time_budget,
+                 double *reward, Applied *applied, Error *error) {
   const Model *model = simulation->model;
   void *scratch = scratch_borrow(time_budget->scratch, model->scratch_size);
   if (!scratch) {
     return FAIL_NO_MEMORY(error);
   }
-  int64_t from = simulation->state->episode_tick;
-  Rollout rollout = {simulation->state, from + applied->command.ticks, applied->command.action,
-                     .reward = reward ? *reward : 0};
-  applied->cost = step_overhead + engine_advance_one(model, &rollout, time_budget->left, scratch);
+  Rollout rollout = simulation_begin_step(simulation, command, reward ? *reward : 0);
+  double cost = engine_advance_one(model, &rollout, time_budget->left, scratch);
+  *applied = simulation_end_step(simulation, command, &rollout, cost);
   if (reward) {
     *reward = rollout.reward;
   }
-  applied->command.ticks = simulation->state->episode_tick - from;
-  applied->events = rollout.events;
-  simulation->at.tick += applied->command.ticks;
   return true;
 }
 
@@ -290,7 +320,7 @@ bool simulation_apply(Simulation *simulation, const Command *command, TimeBudget
   case COMMAND_STEP:
     done = simulation_check_live(simulation, error) &&
            action_check(simulation_action_space(simulation), &command->action, error) &&
-           step(simulation, time_budget, reward, applied, error);
+           step(simulation, command, time_budget, reward, applied, error);
     break;
   case COMMAND_RESET:
     done = reset(simulation, time_budget, applied, error);

@@ -2,6 +2,7 @@
 // one of these, moved by simulation_apply.
 #pragma once
 
+#include "base/engine.h"
 #include "scheduler/time_budget.h"
 #include "sessions/command.h"
 #include "sessions/models.h"
@@ -28,6 +29,9 @@ bool simulation_copy(Simulation *simulation, const Simulation *source, Error *er
 void simulation_move(Simulation *simulation, Simulation *source);
 void simulation_clear(Simulation *simulation);
 
+// Begins the episode again with these learned fields, so that a rule's `__init__` sees them.
+// `network` may be NULL.
+bool simulation_give_network(Simulation *simulation, const cJSON *network, Error *error);
 // Replaces the state with a saved one, of the same model. On failure it is fit only to be cleared.
 bool simulation_load(Simulation *simulation, const uint8_t *bytes, size_t size, Error *error);
 // Each is for the caller to free, and NULL when out of memory.
@@ -58,6 +62,12 @@ typedef struct {
 // time budget runs out. It adds to `*reward`, which may be NULL.
 bool simulation_apply(Simulation *simulation, const Command *command, TimeBudget *time_budget,
                       double *reward, Applied *applied, Error *error);
+
+// A step in two halves, for a caller that gives the engine several simulations at once. The episode
+// is live, and the action has been checked. `cost` is of the ticks that were run, in nanoseconds.
+Rollout simulation_begin_step(const Simulation *simulation, const Command *step, double reward);
+Applied simulation_end_step(Simulation *simulation, const Command *step, const Rollout *rollout,
+                            double cost);
 
 enum { EVENTS_AT_ONCE_MAX = 33 };
 

@@ -1,0 +1,86 @@
+#include "maze/robot_lanes.h"
+
+#include "maze/episode.h"
+
+#include <assert.h>
+
+bool robot_lanes_suit(const MazeModel *model) {
+  bool is_small = model->map.wall_count <= LANE_WALLS_MAX && model->rays.count <= LANE_RAYS_MAX;
+  bool has_no_laps = model->map.gate_count == 0 && model->course.lap == 0;
+  bool has_plain_sensors = model->crumbs.count == 0 && !model->sensor_damage.apply &&
+                           !model->sensor_damage.damage_modulation &&
+                           model->params.modulation_source == MODULATION_FRONT_RANGE;
+  return is_small && has_no_laps && has_plain_sensors && body_moves_whole(&model->body) &&
+         model->course.kind != COURSE_ROUTE;
+}
+
+void robot_lanes_start(RobotLanes *robots, const MazeModel *model, const Rollout *any) {
+  robots->model = model;
+  robots->move = SIMD_PICK(model->base.simd, robot_lanes_move);
+  for (size_t lane = 0; lane < AGENT_LANES; lane++) {
+    robot_lanes_enter(robots, lane, any);
+  }
+}
+
+void robot_lanes_enter(RobotLanes *robots, size_t lane, const Rollout *rollout) {
+  const MazeModel *model = robots->model;
+  const MazeState *state = maze_state(rollout->state);
+  assert(state->phase == PHASE_EVALUATION && rollout_is_due(rollout));
+  Pose pose = state->pilot.pose;
+  Vector facing = direction(pose.heading);
+  robots->x[lane] = pose.x;
+  robots->y[lane] = pose.y;
+  robots->heading[lane] = pose.heading;
+  robots->facing_x[lane] = facing.x;
+  robots->facing_y[lane] = facing.y;
+  robots->speed[lane] = state->motion.momentum.speed;
+  robots->turn[lane] = state->motion.momentum.turn;
+  robots->applied_action[0][lane] = state->applied_action[0];
+  robots->applied_action[1][lane] = state->applied_action[1];
+  robots->front[lane] = rays_front(&model->rays, floats_at(&state->base, model->ranges_at));
+  robots->recession[lane] = state->recession;
+  robots->touching[lane] = state->touching;
+  robots->bumpers[lane] = state->motion.bumpers;
+  robots->noise_key[lane] = noise_key(state->base.seed);
+
+  robots->judged_ticks[lane] = state->judge.ticks;
+  robots->clean_ticks[lane] = state->judge.clean_ticks;
+  robots->escaped[lane] = state->judge.escaped;
+  robots->release_x[lane] = state->judge.release.x;
+  robots->release_y[lane] = state->judge.release.y;
+  robots->progress[lane] = state->cursor.progress;
+
+  // An episode is shorter than 2^32 ticks.
+  robots->episode_tick[lane] = (uint32_t)state->base.episode_tick;
+  robots->until[lane] = rollout->until < UINT32_MAX ? (uint32_t)rollout->until : UINT32_MAX;
+  robots->events[lane] = rollout->events;
+  robots->stopping_events[lane] =
+      rollout->stops_at_events ? UINT32_MAX : EVENT_GOAL | EVENT_TIME_LIMIT;
+  robots->reward[lane] = rollout->reward;
+}
+
+void robot_lanes_leave(const RobotLanes *robots, size_t lane, Rollout *rollout) {
+  MazeState *state = (MazeState *)rollout->state;
+  if (robots->episode_tick[lane] == state->base.episode_tick) {
+    return;
+  }
+  state->pilot.pose = (Pose){robots->x[lane], robots->y[lane], robots->heading[lane]};
+  state->motion = (Motion){{robots->speed[lane], robots->turn[lane]}, robots->bumpers[lane]};
+  state->applied_action[0] = robots->applied_action[0][lane];
+  state->applied_action[1] = robots->applied_action[1][lane];
+  state->recession = robots->recession[lane];
+  state->touching = robots->touching[lane];
+  state->judge.ticks = robots->judged_ticks[lane];
+  state->judge.clean_ticks = robots->clean_ticks[lane];
+  state->judge.escaped = robots->escaped[lane];
+  state->base.episode_tick = robots->episode_tick[lane];
+  rollout->events = robots->events[lane];
+  rollout->reward = robots->reward[lane];
+  if (rollout->events & EVENT_GOAL) {
+    state->judge.reached_goal = true;
+    state->base.status = EPISODE_TERMINATED;
+  } else if (rollout->events & EVENT_TIME_LIMIT) {
+    state->base.status = EPISODE_TRUNCATED;
+  }
+  maze_rebuild_caches(robots->model, state);
+}

@@ -1,0 +1,56 @@
+// A vector of robots that move and sense together, on a map so small that every robot can be tested
+// against every wall. The geometry is that of drive.h, contact.h and ray.h, whose results do not
+// depend on the order of the walls, so each robot has the same bits as one that moves alone.
+#pragma once
+
+#include "base/agent_lanes.h"
+#include "base/engine.h"
+#include "maze/model.h"
+
+// With more, the grid's short lists of walls win.
+enum { LANE_WALLS_MAX = 64, LANE_RAYS_MAX = 48 };
+
+// Of the lanes that were busy on a tick.
+typedef struct {
+  LaneMask done, terminated;
+} LaneEnds;
+
+typedef struct RobotLanes RobotLanes;
+
+// The world's part of one tick of the evaluation. It reads the actions from `agent`, and fills in
+// the rest of the step there.
+typedef LaneEnds RobotLanesMove(RobotLanes *robots, AgentLanes *agent, LaneMask busy);
+
+SIMD_DECLARE(RobotLanesMove, robot_lanes_move);
+
+// Each array has a value for each lane.
+struct RobotLanes {
+  _Alignas(STATE_ALIGNMENT) float x[AGENT_LANES];
+  float y[AGENT_LANES], heading[AGENT_LANES], facing_x[AGENT_LANES], facing_y[AGENT_LANES];
+  float speed[AGENT_LANES], turn[AGENT_LANES];
+  float applied_action[2][AGENT_LANES];
+  float front[AGENT_LANES]; // the activation straight ahead
+  float recession[AGENT_LANES];
+  int32_t touching[AGENT_LANES], bumpers[AGENT_LANES];
+  uint32_t noise_key[AGENT_LANES];
+
+  // The judge's.
+  int32_t judged_ticks[AGENT_LANES], clean_ticks[AGENT_LANES], escaped[AGENT_LANES];
+  float release_x[AGENT_LANES], release_y[AGENT_LANES];
+  double progress[AGENT_LANES];
+
+  // The rollout's.
+  uint32_t episode_tick[AGENT_LANES], until[AGENT_LANES];
+  uint32_t events[AGENT_LANES], stopping_events[AGENT_LANES];
+  double reward[AGENT_LANES];
+
+  const MazeModel *model;
+  RobotLanesMove *move;
+};
+
+// Whether the model's robots can move in lanes, once they have been released.
+bool robot_lanes_suit(const MazeModel *model);
+// Fills every lane with a copy of one robot, so that an idle lane computes on sound values.
+void robot_lanes_start(RobotLanes *robots, const MazeModel *model, const Rollout *any);
+void robot_lanes_enter(RobotLanes *robots, size_t lane, const Rollout *rollout);
+void robot_lanes_leave(const RobotLanes *robots, size_t lane, Rollout *rollout);
