@@ -50,6 +50,8 @@ test("a visitor signs in, starts the arena with one click, and signs out", async
   expect(await daemon.get(await openedSession(page))).toMatchObject({
     world: "arena",
     controller: "fnn",
+    rate: 25,
+    params: { start_row: 3 },
   });
   for (const figure of [
     /^The arena/,

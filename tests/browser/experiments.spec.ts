@@ -92,6 +92,11 @@ test("sort for the oddest trial, and fork it just before it goes wrong", async (
   await eventually(() => shownTick(page)).toBe(before);
   await button(page, "Fork from here").click();
   expect((await daemon.get(await openedSession(page, session))).tick).toBe(before);
+
+  await page.evaluate(() => history.go(-2));
+  await expect(page.getByLabel("Only this hebb_rate")).toHaveValue("0.5");
+  await expect(firstSeed).toHaveText(String(worst?.seed));
+  await expect(page.locator(".trials tbody tr").first()).toBeInViewport();
 });
 
 test("each of many series has a colour of its own", async ({ page, daemon, open }) => {

@@ -242,7 +242,9 @@ export class Client {
   private waitPatiently(): void {
     this.patienceTimer ??= setTimeout(() => {
       this.patienceTimer = undefined;
-      this.fail(disconnected(`${this.endpoint.href} did not come back.`), ({ urgent }) => !urgent);
+      // A stalled connection may still bring the replies that it owes.
+      const error = disconnected(`${this.endpoint.href} did not come back.`);
+      this.fail(error, ({ sent }) => !(this.stalled && sent));
     }, this.options.patience ?? 30_000);
   }
 

@@ -99,6 +99,7 @@ export function dial(): void {
   });
   if (!token) return;
   dialled = token;
+  let greeted: Identity | undefined;
   client = new Client({
     url: baseUrl,
     token,
@@ -108,8 +109,11 @@ export function dial(): void {
     },
     onStatus(next, error) {
       status.value = next;
-      if (next === "open") void greet(token);
-      else if (isRefusal(next, error)) refused(token, error);
+      if (isRefusal(next, error)) return refused(token, error);
+      // A connection that only stalled has not signed in again, and has missed nothing.
+      if (next !== "open" || client.identity === greeted) return;
+      greeted = client.identity;
+      void greet(token);
     },
   });
 }
@@ -147,6 +151,7 @@ async function greet(token: string): Promise<void> {
     if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
   }
   if (shared && accountToken.value) return dial();
+  if (who.role !== "admin") issued.value = [];
   const info = await greeted.call("server.info").catch(() => server.value);
   if (greeted.status === "closed") return;
   batch(() => {
@@ -242,6 +247,7 @@ export function resumeConnection(): void {
   };
   addEventListener("hashchange", signInFromAddress);
   onChange(accountToken, followAccount);
+  if (!accountToken.value) issued.value = []; // a tab that was closed before the sign-out, and reopened
   if (!signInFromAddress()) dial();
 }
 

@@ -55,7 +55,6 @@ export class Draft {
   readonly unsaved = computed(() => this.clean.value !== this.sheet.value.map);
   /** The key of the other tab's draft that this one began as a copy of. */
   private original?: string;
-  private written = false;
 
   private constructor(readonly shelf: Shelf) {}
 
@@ -105,7 +104,7 @@ export class Draft {
 
   /** Writes an unsaved drawing again, since another tab may have taken it off the shelf. */
   secure(): void {
-    if (this.written && this.unsaved.peek()) void this.store();
+    if (this.shelf.hasOwn() && this.unsaved.peek()) void this.store();
   }
 
   /** Each says whether it brought back another sheet, and not just an edit. */
@@ -143,8 +142,7 @@ export class Draft {
     return attempt(this.write);
   }
 
-  private readonly write = coalesced(() => {
-    this.written = true;
-    return this.shelf.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() });
-  });
+  private readonly write = coalesced(() =>
+    this.shelf.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() }),
+  );
 }

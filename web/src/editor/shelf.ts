@@ -37,6 +37,11 @@ export class Shelf {
     return (await this.all()).filter(({ key, saved }) => !saved && key !== ownKey.peek());
   }
 
+  /** Whether this tab has written a draft, and not only shown another's. */
+  hasOwn(): boolean {
+    return this.holds(ownKey.peek() ?? "");
+  }
+
   async put(stored: Stored): Promise<void> {
     const [before, time] = [ownKey.peek(), Date.now()];
     const key = `${this.stem}/${time}-${Math.random()}`;

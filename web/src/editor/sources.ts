@@ -22,7 +22,8 @@ async function drawable(world: string, map: object): Promise<MazeMap> {
   if ("walls" in map) return map as MazeMap;
   const session = await client.create({ world, map: { ...map }, temporary: true });
   const { scene } = await session.observe({ fields: ["scene"] }).finally(() => session.delete());
-  return scene as unknown as MazeMap;
+  const { robot: _, ...made } = scene as { robot: unknown }; // the rest of a scene is its map
+  return made as MazeMap;
 }
 
 const isPoint = (value: unknown, size: number) =>

@@ -1,7 +1,7 @@
 import { isError } from "hebbd";
 import { CircleCheck, GitFork, Play } from "lucide";
 import { useEffect, useState } from "preact/hooks";
-import { client, connections, controllerInfo, controllersOf } from "../app/connection";
+import { client, controllerInfo, controllersOf } from "../app/connection";
 import { go } from "../app/route";
 import { useThrottled } from "../playback/pacing";
 import { forkOnto, makeFork, type Origin } from "../session/fork";
@@ -58,7 +58,8 @@ export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
       controller,
       fault: await faultWith(world, settled, origin ?? controller),
     }),
-    [settled, controller, connections.value],
+    [settled, controller],
+    () => undefined, // only a check that could not reach the daemon is made again
   ).value;
   const [error, setError] = useState<unknown>();
   useEffect(() => setError(undefined), [map, controller]);

@@ -133,7 +133,7 @@ function Rows({ reading, skipped, onChange }: RowsProps) {
   const others = (rows: Reading["skipped"], passedOver: boolean) =>
     rows.map(({ line, cells, reason }) => ({
       line,
-      name: cells.join(" · "),
+      name: cells.filter(Boolean).join(" · "),
       email: "",
       note: messageOf(reason),
       passedOver,
@@ -142,6 +142,12 @@ function Rows({ reading, skipped, onChange }: RowsProps) {
   const { shown, pager } = usePages([...others(reading.problems, false), ...inOrder], ROWS_A_PAGE);
   return (
     <>
+      {reading.problems.length > 0 && (
+        <p class="problem">
+          The list has {plural(reading.problems.length, "faulty line")}, shown first. Untick them,
+          or choose other columns.
+        </p>
+      )}
       <Table label="The class list" headings={["Line", "Name", "E-mail", "Note"]}>
         {shown.map(({ line, name, email, note, passedOver }) => (
           <tr key={line}>

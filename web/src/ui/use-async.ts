@@ -1,4 +1,7 @@
+import { isError } from "hebbd";
 import { useEffect, useState } from "preact/hooks";
+
+const RETRY_MS = 1000;
 
 export interface Async<T> {
   value?: T;
@@ -8,7 +11,8 @@ export interface Async<T> {
 
 /**
  * Loads whenever `inputs` change, and keeps the last value meanwhile. `again` says how many
- * milliseconds to wait before loading once more, if at all.
+ * milliseconds to wait before loading once more, if at all. A load that has it is also tried again
+ * after a lost connection.
  */
 export function useAsync<T>(
   load: (unwanted: AbortSignal) => Promise<T>,
@@ -30,7 +34,11 @@ export function useAsync<T>(
         if (wait !== undefined)
           timer = window.setTimeout(() => requestAnimationFrame(reload), wait);
       },
-      (error) => loading.signal.aborted || setState(({ value }) => ({ value, error })),
+      (error) => {
+        if (loading.signal.aborted) return;
+        setState(({ value }) => ({ value, error }));
+        if (again && isError(error, "disconnected")) timer = window.setTimeout(reload, RETRY_MS);
+      },
     );
     return () => {
       loading.abort();
