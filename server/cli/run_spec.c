@@ -4,6 +4,7 @@
 #include "experiments/files.h"
 #include "experiments/plan_read.h"
 #include "experiments/spec.h"
+#include "maps/text.h"
 #include "json/reader.h"
 
 #include <libgen.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 // A word that no built-in has is a file if there is one, or if it looks like a path.
 static bool is_file(const char *word, const char *path) {
@@ -38,7 +40,7 @@ static cJSON *read_value(const char *text) {
 
 // Values with commas between them are a list.
 static cJSON *read_values(char *text) {
-  if (!strchr(text, ',') || *text == '[') {
+  if (!strchr(text, ',') || *text == '[' || *text == '{') {
     return read_value(text);
   }
   cJSON *list = cJSON_CreateArray();
@@ -108,7 +110,14 @@ static bool apply_options(cJSON *spec, const RunRequest *request, Error *error) 
          spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error);
 }
 
-// Sets `*map` if the spec's map is a file. One named in a spec file lies relative to that file.
+// A path in a spec file starts from that file's folder.
+static Path path_beside(const char *spec_file, const char *name) {
+  Path path;
+  snprintf(path.text, sizeof path.text, "%s", *name == '/' || !spec_file ? name : spec_file);
+  return *name == '/' || !spec_file ? path : path_in(dirname(path.text), name);
+}
+
+// Sets `*map` if the spec's map is a file.
 static bool read_map_file(const cJSON *spec, const RunRequest *request, Map **map, Error *error) {
   const char *name = json_text(spec, "map");
   Map *builtin = name ? map_builtin(name, error) : NULL;
@@ -117,11 +126,51 @@ static bool read_map_file(const cJSON *spec, const RunRequest *request, Map **ma
     return !request->columns ||
            FAIL(error, ERROR_INVALID, "", "--column is for a map that is a file of readings");
   }
-  Path source;
-  snprintf(source.text, sizeof source.text, "%s", request->source);
-  Path beside = path_in(dirname(source.text), name);
-  const char *path = request->map || *name == '/' ? name : beside.text;
-  return is_file(name, path) && (*map = map_read_argument(path, request->columns, error));
+  Path path = path_beside(request->map ? NULL : request->source, name);
+  if (!is_file(name, path.text)) {
+    return false;
+  }
+  *map = map_read_argument(path.text, request->columns, error);
+  return *map != NULL;
+}
+
+static bool sets_controllers(const RunRequest *request) {
+  for (const char **setting = request->settings; setting && *setting; setting++) {
+    if (strncmp(*setting, "controller=", strlen("controller=")) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool find_rule_file(const void *context, const char *name, cJSON **rule, Error *error) {
+  enum { RULE_FILE_MAX = 1 << 20 }; // the compiler's own limit is lower, and names itself
+  const RunRequest *request = context;
+  Path path = path_beside(sets_controllers(request) ? NULL : request->source, name);
+  // A mistyped "library.bcm" has a dot too, and is better answered with the nearest name.
+  if (strncmp(name, "library.", strlen("library.")) == 0 && access(path.text, F_OK) != 0) {
+    return true;
+  }
+  if (!is_file(name, path.text)) {
+    return true;
+  }
+  size_t length = 0;
+  char *source = file_read_whole(path.text, RULE_FILE_MAX, &length, error);
+  if (!source) {
+    return false;
+  }
+  if (strlen(source) < length) {
+    free(source);
+    return FAIL(error, ERROR_INVALID, "controller", "%s is not a text file", path.text);
+  }
+  *rule = cJSON_CreateObject();
+  bool added = cJSON_AddStringToObject(*rule, "source", source) != NULL;
+  free(source);
+  if (!added) {
+    cJSON_Delete(*rule);
+    return FAIL_NO_MEMORY(error);
+  }
+  return true;
 }
 
 Plan *run_request_plan(const RunRequest *request, Error *error) {
@@ -131,7 +180,7 @@ Plan *run_request_plan(const RunRequest *request, Error *error) {
     cJSON_Delete(spec);
     return NULL;
   }
-  Plan *plan = plan_read(spec, map, error);
+  Plan *plan = plan_read_finding(spec, map, &(RuleFinder){find_rule_file, request}, error);
   map_release(map);
   return plan;
 }

@@ -121,6 +121,8 @@ Model *condition_model(const Plan *plan, const Condition *condition, Simd simd, 
   Error cause = *error;
   error_set(error, cause.kind, cause.field, "%s (at %.*s)", cause.message,
             place.failed ? 0 : (int)place.length, place.failed ? "" : place.text);
+  error->line = cause.line;
+  error->column = cause.column;
   json_writer_free(&place);
   return NULL;
 }

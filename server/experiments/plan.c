@@ -1,5 +1,6 @@
 #include "experiments/plan.h"
 
+#include "experiments/spec.h"
 #include "json/reader.h"
 
 #include <assert.h>
@@ -85,6 +86,17 @@ bool plan_check_taken(const Plan *plan, const char *part, const char *name, Erro
   return FAIL(error, ERROR_INVALID, field,
               "%s: no controller of this experiment has that parameter%s", field,
               suggestion_text(&suggestion));
+}
+
+bool error_in_variant(Error *error, const Plan *plan, size_t variant) {
+  const char *list = json_member(plan->spec, "variants") ? "variants" : "controllers";
+  bool is_of_map = strncmp(error->field, "map", 3) == 0;
+  if (!json_member(plan->spec, list) || is_of_map) {
+    return false;
+  }
+  char place[40];
+  snprintf(place, sizeof place, "%s[%zu]", list, variant);
+  return error_within(error, place);
 }
 
 bool plan_check_condition(const Plan *plan, int64_t condition, Error *error) {

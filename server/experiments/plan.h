@@ -9,7 +9,7 @@
 enum {
   AXES_MAX = 8,
   CONDITIONS_MAX = 50000,
-  PARAMETERS_MAX = 2 * SETTINGS_MAX, // of all a world's controllers
+  PARAMETERS_MAX = 4 * SETTINGS_MAX, // of all the variants
   MEASURES_MAX = 48,
   OUTCOMES_MAX = 8,
   CURVE_FIELDS_MAX = 8,
@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
+  const char *other_name; // the word for its controller in the spec, unless it was given a name
   Recipe recipe; // its last setting is "episodes", which is the experiment's and no world's
   const cJSON *params, *paper; // as the spec gives them, or NULL
   Sweep sweeps[AXES_MAX];
@@ -107,6 +108,9 @@ bool plan_takes(const Plan *plan, const char *name);
 // Refuses a shared parameter or an axis that no variant would take. `part` is where it stands.
 bool plan_check_taken(const Plan *plan, const char *part, const char *name, Error *error);
 void plan_offer_parameters(const Plan *plan, Suggestion *suggestion);
+
+// Names the variant in an error that is its fault, if the spec lists any. Returns false.
+bool error_in_variant(Error *error, const Plan *plan, size_t variant);
 
 // Of an index that a client gave.
 bool plan_check_condition(const Plan *plan, int64_t condition, Error *error);

@@ -16,7 +16,9 @@ static bool variants_differ(const Plan *plan, const char *name) {
   const Setting *first = NULL;
   for (size_t i = 0; i < plan->variant_count; i++) {
     const Setting *setting = settings_find(&plan->variants[i].recipe.spec.settings, name);
-    if (setting && first && setting->value != first->value) {
+    // Two rules may have parameters of one name and different kinds.
+    if (setting && first &&
+        (setting->value != first->value || setting->param->type != first->param->type)) {
       return true;
     }
     first = first ? first : setting;
@@ -168,6 +170,48 @@ static void count_outcomes(Plan *plan) {
   }
 }
 
+static bool is_fixed_column(const char *name) {
+  static const char *const names[] = {"variant", "controller", "condition", "trial",
+                                      "seed",    "outcome",    "hash"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    if (strcmp(name, names[i]) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A stored spec lists its measures, so one that a later release adds cannot make it unreadable.
+static bool is_measure(const Plan *plan, const char *name) {
+  const cJSON *measures = json_member(plan->spec, "measures");
+  for (const cJSON *item = first_listed(measures); item; item = next_listed(measures, item)) {
+    if (strcmp(item->valuestring, name) == 0) {
+      return true;
+    }
+  }
+  for (size_t i = 0; !measures && i < plan->variant_count; i++) {
+    const Readout *readout = readout_find(&plan->variants[i].recipe.spec, name);
+    if (readout && (readout->flags & READOUT_MEASURE)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A parameter that varies is a column too.
+static bool check_rule_params(const Plan *plan, const Spec *spec, Error *error) {
+  for (ParamTables table = spec->controller->params; spec->rule && table && *table; table++) {
+    for (const Param *param = *table; param->name; param++) {
+      if (is_fixed_column(param->name) || is_measure(plan, param->name)) {
+        return FAIL(error, ERROR_INVALID, "controller",
+                    "the results have a column %s already; give the rule's parameter another name",
+                    param->name);
+      }
+    }
+  }
+  return true;
+}
+
 static bool find_measures(Plan *plan, Error *error) {
   for (size_t i = 0; i < plan->variant_count; i++) {
     plan->variants[i].outcome = readout_find(&plan->variants[i].recipe.spec, "outcome");
@@ -206,6 +250,11 @@ static bool add_differences(Plan *plan, Error *error) {
 }
 
 bool plan_find_columns(Plan *plan, Error *error) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    if (!check_rule_params(plan, &plan->variants[i].recipe.spec, error)) {
+      return error_in_variant(error, plan, i);
+    }
+  }
   find_coordinates(plan);
   count_outcomes(plan);
   if (!find_measures(plan, error) || !add_differences(plan, error)) {

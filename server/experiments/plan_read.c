@@ -38,21 +38,6 @@ static bool read_map(Plan *plan, Map *given, Error *error) {
   return plan->map != NULL;
 }
 
-static bool check_name(const Plan *plan, const Variant *variant, Error *error) {
-  for (const char *letter = variant->name; *letter; letter++) {
-    if (iscntrl((unsigned char)*letter)) {
-      return FAIL(error, ERROR_INVALID, "name", "a name may not hold a tab or a line break");
-    }
-  }
-  for (const Variant *other = plan->variants; other < variant; other++) {
-    if (strcmp(other->name, variant->name) == 0) {
-      return FAIL(error, ERROR_INVALID, "name",
-                  "two variants are called \"%s\"; give each a name of its own", variant->name);
-    }
-  }
-  return true;
-}
-
 static bool check_paper(const World *world, const cJSON *paper, Error *error) {
   const cJSON *rate = NULL;
   cJSON_ArrayForEach (rate, paper) {
@@ -79,53 +64,131 @@ static bool was_resolved(const Plan *plan, const Variant *variant) {
          listed >= PARAMETERS_OF_FIRST_RELEASE;
 }
 
-// `item` is an object of "variants", a word of "controllers", or NULL for the default.
-static bool read_variant(Plan *plan, Variant *variant, const cJSON *item, Error *error) {
-  const cJSON *object = cJSON_IsObject(item) ? item : NULL;
-  const char *word = cJSON_GetStringValue(object ? json_member(object, "controller") : item);
-  const Controller *controller = controller_named(plan->world, word, error);
-  if (!controller || !recipe_start(&variant->recipe, plan->world, controller, plan->map, error)) {
+// `controller` is NULL for the default.
+static bool start_recipe(const Plan *plan, Recipe *recipe, const cJSON *controller,
+                         const RuleFinder *rules, Error *error) {
+  const char *word = cJSON_GetStringValue(controller);
+  cJSON *found = NULL;
+  bool is_unknown =
+      word && !library_rule_source(word) && !controller_named(plan->world, word, error);
+  if (rules && is_unknown && !rules->find(rules->context, word, &found, error)) {
+    return false;
+  }
+  bool started =
+      recipe_start_json(recipe, plan->world, found ? found : controller, plan->map, error);
+  if (!started && found) {
+    error_prefix(error, word);
+  }
+  cJSON_Delete(found);
+  return started;
+}
+
+static bool add_chain_params(Settings *settings, Error *error) {
+  if (settings_find(settings, "episodes")) {
+    return FAIL(error, ERROR_INVALID, "controller",
+                "an experiment has a parameter episodes already; give the rule's another name");
+  }
+  if (settings->count == SETTINGS_MAX) {
+    return FAIL(error, ERROR_LIMIT, "controller",
+                "the rule has one parameter too many to run in an experiment");
+  }
+  settings_add(settings, (const Param *const[]){chain_params, NULL});
+  return true;
+}
+
+// `object` is an item of "variants", or NULL.
+static bool read_variant(Plan *plan, Variant *variant, const cJSON *object, const cJSON *controller,
+                         const RuleFinder *rules, Error *error) {
+  if (!start_recipe(plan, &variant->recipe, controller, rules, error)) {
     return false;
   }
   const char *name = json_text(object, "name");
-  variant->name = name ? name : controller->name;
+  variant->name = name ? name : variant->recipe.spec.controller->name;
+  variant->other_name = name ? NULL : cJSON_GetStringValue(controller);
   variant->paper = json_member(object, "paper");
   variant->params = json_member(object, "params");
   Settings *settings = &variant->recipe.spec.settings;
-  settings_add(settings, (const Param *const[]){chain_params, NULL});
+  if (!add_chain_params(settings, error) || !check_paper(plan->world, variant->paper, error)) {
+    return false;
+  }
   if (was_resolved(plan, variant)) {
     settings_use_former(settings);
   }
-  return check_name(plan, variant, error) && check_paper(plan->world, variant->paper, error) &&
-         settings_read_json(settings, variant->params, error);
+  return settings_read_json(settings, variant->params, error);
 }
 
-static void list_parameters(Plan *plan, const Variant *variant) {
+// Edited copies of a rule often keep its class's name. They go by their files' or stored names.
+static void rename_namesakes(Plan *plan) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    Variant *variant = &plan->variants[i];
+    for (size_t j = 0; variant->other_name && j < plan->variant_count; j++) {
+      const Variant *other = &plan->variants[j];
+      const char *class_name = other->recipe.spec.controller->name;
+      bool goes_by_class = other->other_name || other->name == class_name;
+      if (j != i && goes_by_class && strcmp(class_name, variant->name) == 0) {
+        variant->name = variant->other_name;
+      }
+    }
+  }
+}
+
+static bool check_name(const Plan *plan, const Variant *variant, Error *error) {
+  enum { NAME_LETTERS_MAX = 100 }; // as the schema has it for a name that is given
+  if (variant->name == variant->other_name && strlen(variant->name) > NAME_LETTERS_MAX) {
+    return FAIL(error, ERROR_INVALID, "name", "two rules are called %s; give each variant a name",
+                variant->recipe.spec.controller->name);
+  }
+  for (const char *letter = variant->name; *letter; letter++) {
+    if (iscntrl((unsigned char)*letter)) {
+      return FAIL(error, ERROR_INVALID, "name", "a name may not hold a tab or a line break");
+    }
+  }
   for (const Variant *other = plan->variants; other < variant; other++) {
-    if (other->recipe.spec.controller == variant->recipe.spec.controller) {
-      return;
+    if (strcmp(other->name, variant->name) == 0) {
+      return FAIL(error, ERROR_INVALID, "name",
+                  "two variants are called \"%s\"; give each a name of its own", variant->name);
+    }
+  }
+  return true;
+}
+
+static bool is_listed(const Plan *plan, const char *name) {
+  for (size_t i = 0; i < plan->parameter_count; i++) {
+    if (strcmp(plan->parameters[i]->param->name, name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool list_parameters(Plan *plan, const Variant *variant, Error *error) {
+  for (const Variant *other = plan->variants; other < variant; other++) {
+    if (have_same_controller(&other->recipe.spec, &variant->recipe.spec)) {
+      return true;
     }
   }
   const Settings *settings = &variant->recipe.spec.settings;
   for (const Setting *item = settings->items; item < settings->items + settings->count; item++) {
-    size_t i = 0;
-    while (i < plan->parameter_count &&
-           strcmp(plan->parameters[i]->param->name, item->param->name) != 0) {
-      i++;
+    if (is_listed(plan, item->param->name)) {
+      continue;
     }
-    if (i == plan->parameter_count && i < PARAMETERS_MAX) {
-      plan->parameters[plan->parameter_count++] = item;
+    if (plan->parameter_count == PARAMETERS_MAX) {
+      return FAIL(error, ERROR_LIMIT, "controller",
+                  "the variants have more than the limit of %d different parameters",
+                  PARAMETERS_MAX);
     }
+    plan->parameters[plan->parameter_count++] = item;
   }
+  return true;
 }
 
-static bool read_variants(Plan *plan, Error *error) {
-  const cJSON *list = json_member(plan->spec, "variants");
+static bool read_variants(Plan *plan, const RuleFinder *rules, Error *error) {
+  const cJSON *variants = json_member(plan->spec, "variants");
   const cJSON *controllers = json_member(plan->spec, "controllers");
-  if (list && controllers) {
+  if (variants && controllers) {
     return FAIL(error, ERROR_INVALID, "controllers", "give controllers or variants, not both");
   }
-  list = list ? list : controllers;
+  const cJSON *list = variants ? variants : controllers;
   size_t count = cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 1;
   plan->variants = calloc(count, sizeof *plan->variants);
   if (!plan->variants) {
@@ -134,12 +197,18 @@ static bool read_variants(Plan *plan, Error *error) {
   plan->variant_count = count;
   const cJSON *item = first_listed(list);
   for (size_t i = 0; i < count; i++, item = next_listed(list, item)) {
-    if (!read_variant(plan, &plan->variants[i], item, error)) {
-      char place[40];
-      snprintf(place, sizeof place, "%s[%zu]", controllers ? "controllers" : "variants", i);
-      return list && strncmp(error->field, "map", 3) != 0 && error_within(error, place);
+    const cJSON *object = variants ? item : NULL;
+    const cJSON *controller = variants ? json_member(item, "controller") : item;
+    if (!read_variant(plan, &plan->variants[i], object, controller, rules, error)) {
+      return error_in_variant(error, plan, i);
     }
-    list_parameters(plan, &plan->variants[i]);
+  }
+  rename_namesakes(plan);
+  for (size_t i = 0; i < count; i++) {
+    const Variant *variant = &plan->variants[i];
+    if (!check_name(plan, variant, error) || !list_parameters(plan, variant, error)) {
+      return error_in_variant(error, plan, i);
+    }
   }
   return true;
 }
@@ -174,7 +243,7 @@ static bool read_shared_params(Plan *plan, Error *error) {
   return !episodes || read_shared(plan, episodes, error);
 }
 
-static bool read_all(Plan *plan, Map *map, Error *error) {
+static bool read_all(Plan *plan, Map *map, const RuleFinder *rules, Error *error) {
   if (!spec_check(plan->spec, error)) {
     return false;
   }
@@ -189,7 +258,7 @@ static bool read_all(Plan *plan, Map *map, Error *error) {
   if (!plan->world || !read_map(plan, map, error)) {
     return false;
   }
-  if (!read_variants(plan, error) || !read_shared_params(plan, error)) {
+  if (!read_variants(plan, rules, error) || !read_shared_params(plan, error)) {
     return false;
   }
   if (!plan_read_axes(plan, error) || !plan_find_columns(plan, error)) {
@@ -210,6 +279,10 @@ static size_t tree_bytes(const cJSON *tree) {
 static size_t count_bytes(const Plan *plan) {
   size_t bytes = sizeof *plan + tree_bytes(plan->spec) + plan->map->bytes +
                  plan->variant_count * sizeof(Variant);
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    const SharedRule *rule = plan->variants[i].recipe.spec.rule;
+    bytes += rule ? rule->bytes : 0;
+  }
   for (size_t axis = 0; axis < plan->axis_count; axis++) {
     bytes += tree_bytes(plan->axes[axis].values);
     for (size_t i = 0; i < plan->variant_count; i++) {
@@ -223,6 +296,10 @@ static size_t count_bytes(const Plan *plan) {
 }
 
 Plan *plan_read(cJSON *spec, Map *map, Error *error) {
+  return plan_read_finding(spec, map, NULL, error);
+}
+
+Plan *plan_read_finding(cJSON *spec, Map *map, const RuleFinder *rules, Error *error) {
   Plan *plan = calloc(1, sizeof *plan);
   if (!plan) {
     cJSON_Delete(spec);
@@ -230,7 +307,7 @@ Plan *plan_read(cJSON *spec, Map *map, Error *error) {
     return NULL;
   }
   plan->spec = spec;
-  if (!read_all(plan, map, error)) {
+  if (!read_all(plan, map, rules, error)) {
     plan_free(plan);
     return NULL;
   }

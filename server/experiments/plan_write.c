@@ -28,7 +28,7 @@ static void write_variant(JsonWriter *writer, const Plan *plan, const Variant *v
   const Spec *spec = &variant->recipe.spec;
   json_open_object(writer);
   json_string(json_at(writer, "name"), variant->name);
-  json_string(json_at(writer, "controller"), spec->controller->name);
+  controller_write_json(json_at(writer, "controller"), spec);
   json_open_object(json_at(writer, "params"));
   for (size_t i = 0; i < spec->settings.count; i++) {
     const Setting *setting = &spec->settings.items[i];

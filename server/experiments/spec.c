@@ -101,8 +101,7 @@ cJSON *spec_read_file(const char *path, Error *error) {
   }
   free(text);
   if (!spec) {
-    Error cause = *error;
-    error_set(error, cause.kind, cause.field, "%s: %s", path, cause.message);
+    error_prefix(error, path);
   }
   return spec;
 }
@@ -146,10 +145,18 @@ bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *erro
   return spec_replace(object ? object : cJSON_AddObjectToObject(spec, home), name, value, error);
 }
 
+void error_prefix(Error *error, const char *text) {
+  Error cause = *error;
+  error_set(error, cause.kind, cause.field, "%s: %s", text, cause.message);
+  error->line = cause.line;
+  error->column = cause.column;
+}
+
 bool error_within(Error *error, const char *place) {
-  Error inner = *error;
-  error_set(error, inner.kind, "", "in %s: %s", place, inner.message);
-  snprintf(error->field, sizeof error->field, "%.30s%s%.60s", place, *inner.field ? "." : "",
-           inner.field);
+  char text[sizeof error->field];
+  snprintf(text, sizeof text, "in %s", place);
+  error_prefix(error, text);
+  snprintf(text, sizeof text, "%.30s%s%.60s", place, *error->field ? "." : "", error->field);
+  memcpy(error->field, text, sizeof text);
   return false;
 }

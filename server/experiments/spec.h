@@ -25,6 +25,8 @@ bool spec_replace(cJSON *spec, const char *key, cJSON *value, Error *error);
 // the spec's "controllers".
 bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *error);
 
+// Puts `text` and a colon before the error's message.
+void error_prefix(Error *error, const char *text);
 // Puts `place`, a part of the spec, before the error's field and message. Returns false.
 bool error_within(Error *error, const char *place);
 
