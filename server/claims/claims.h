@@ -1,4 +1,4 @@
-// The papers' claims, from claims.json, and the verdict that the data give on each.
+// The papers' claims, from claims.json.
 #pragma once
 
 #include "base/error.h"
@@ -16,10 +16,4 @@ bool claims_choose(cJSON *document, const char *const *names, Error *error);
 // The first of `claims` whose `key` is `name`, or NULL.
 const cJSON *claims_find(const cJSON *claims, const char *key, const char *name);
 
-#define VERDICTS "holds", "holds because it was fitted", "doesn't hold", "can't tell"
-#define CONSTANT_SOURCES "fitted", "changed", "assumed"
 #define CLAIMS_PICKED_MAP "two-detours" // it was picked to show the paper's result
-
-// A new list of `claims`, each with our figure, chance, its constants and a verdict. `summaries`
-// holds the experiments' by name.
-cJSON *claims_judge(const cJSON *claims, const cJSON *summaries, Error *error);

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ENOUGH_EQUAL_VALUES = 30 };
+
 static const Binding *binding_of(const Selection *selection, const char *name) {
   const Binding *binding = selection->bindings;
   while (binding && strcmp(binding->name, name) != 0) {
@@ -124,6 +126,10 @@ bool selection_pool(const Selection *selection, const cJSON *names, const char *
     double mean = pool.sum / pool.count;
     double variance = fmax(0, pool.squares - mean * pool.sum) / (pool.count - 1);
     *estimate = estimate_mean(mean, sqrt(variance), pool.count, z);
+    // A few values that happen to be equal do not show that the next would be.
+    if (pool.min == pool.max && pool.count < ENOUGH_EQUAL_VALUES) {
+      *estimate = (Estimate){mean, -HUGE_VAL, HUGE_VAL};
+    }
   }
   return true;
 }

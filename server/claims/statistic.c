@@ -3,6 +3,7 @@
 #include "claims/selection.h"
 #include "json/reader.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { TERMS_MAX = 256 };
@@ -34,7 +35,11 @@ static bool gather(Scope scope, const cJSON *list, const cJSON *each, Terms *ter
       if (!evaluate(scope, item, &terms->items[terms->count])) {
         return false;
       }
-      *(isnan(terms->items[terms->count].value) ? &terms->missing : &terms->count) += 1;
+      if (isnan(terms->items[terms->count].value)) {
+        terms->missing++;
+      } else {
+        terms->count++;
+      }
     }
     return true;
   }
@@ -63,6 +68,9 @@ static Estimate least_of(const Terms *terms, const Terms *all_at_once, bool nega
     Estimate wide = negate ? negated(all_at_once->items[i]) : all_at_once->items[i];
     least = (Estimate){fmin(least.value, term.value), fmin(least.low, term.low),
                        fmin(least.high, wide.high)};
+  }
+  if (terms->missing) {
+    least.low = -HUGE_VAL; // a term with no value might have been the least
   }
   return negate ? negated(least) : least;
 }
@@ -142,23 +150,40 @@ static bool combine(Scope scope, Operation operation, const cJSON *statistic, Es
   if (!gather(scope, list, each, &terms)) {
     return false;
   }
-  if (terms.count == 0 || (operation >= MINUS && (terms.missing || terms.count < 2))) {
+  bool needs_all = operation == MINUS || operation == OVER || operation == CORRELATION;
+  if (terms.count == 0 || (needs_all && (terms.missing || terms.count < 2))) {
     *estimate = no_estimate;
-  } else if (operation == LEAST || operation == MOST) {
-    Terms all_at_once = {0};
-    scope.z = z_for_all(scope.z, terms.count);
-    if (!gather(scope, list, each, &all_at_once)) {
-      return false;
-    }
-    *estimate = least_of(&terms, &all_at_once, operation == MOST);
-  } else if (operation == MINUS || operation == OVER) {
-    *estimate =
-        (operation == MINUS ? estimate_difference : estimate_ratio)(terms.items[0], terms.items[1]);
-  } else if (operation == MEAN || operation == DEVIATION) {
-    *estimate = (operation == MEAN ? mean_of : deviation_of)(&terms);
-  } else {
-    *estimate = (operation == SAMPLE ? sample_of : correlation_of)(&terms, scope.z);
+    return true;
   }
+  switch (operation) {
+  case MEAN:
+    *estimate = mean_of(&terms);
+    return true;
+  case DEVIATION:
+    *estimate = deviation_of(&terms);
+    return true;
+  case SAMPLE:
+    *estimate = sample_of(&terms, scope.z);
+    return true;
+  case MINUS:
+    *estimate = estimate_difference(terms.items[0], terms.items[1]);
+    return true;
+  case OVER:
+    *estimate = estimate_ratio(terms.items[0], terms.items[1]);
+    return true;
+  case CORRELATION:
+    *estimate = correlation_of(&terms, scope.z);
+    return true;
+  default:
+    break;
+  }
+  assert(operation == LEAST || operation == MOST);
+  Terms all_at_once = {0};
+  scope.z = z_for_all(scope.z, terms.count);
+  if (!gather(scope, list, each, &all_at_once)) {
+    return false;
+  }
+  *estimate = least_of(&terms, &all_at_once, operation == MOST);
   return true;
 }
 
@@ -204,7 +229,7 @@ static bool evaluate(Scope scope, const cJSON *statistic, Estimate *estimate) {
 }
 
 bool statistic_estimate(const cJSON *summaries, const char *experiment, const cJSON *statistic,
-                        Estimate *estimate, Error *error) {
-  Scope scope = {summaries, {json_member(summaries, experiment)}, Z_95, error};
+                        double z, Estimate *estimate, Error *error) {
+  Scope scope = {summaries, {json_member(summaries, experiment)}, z, error};
   return evaluate(scope, statistic, estimate);
 }

@@ -28,4 +28,4 @@
 // `summaries` holds them by name, and `experiment` is the one to start in. The value is NaN if no
 // trial had one. It fails on a statistic that names what the summaries lack.
 bool statistic_estimate(const cJSON *summaries, const char *experiment, const cJSON *statistic,
-                        Estimate *estimate, Error *error);
+                        double z, Estimate *estimate, Error *error);

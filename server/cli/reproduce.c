@@ -1,6 +1,7 @@
 #include "base/random.h"
 #include "claims/claims.h"
 #include "claims/stdp_pairs.h"
+#include "claims/wording.h"
 #include "cli/arguments.h"
 #include "cli/progress.h"
 #include "cli/run_spec.h"
@@ -128,59 +129,98 @@ static void write_changes(JsonWriter *writer) {
   json_close_list(writer);
 }
 
-static cJSON *judge(const cJSON *document, cJSON *summaries, Error *error) {
-  const cJSON *claims = json_member(document, "claims");
-  return !claims_find(claims, "in", STDP_PAIRS) ||
-                 summaries_add(summaries, STDP_PAIRS, stdp_pairs_summary(), error)
-             ? claims_judge(claims, summaries, error)
-             : NULL;
+static void print_changes(void) {
+  for (const char **setting = given.settings; setting && *setting; setting++) {
+    printf("Run with %s.\n", *setting);
+  }
+  if (given.map) {
+    printf("Run with map=%s.\n", given.map);
+  }
+}
+
+typedef struct {
+  const cJSON *document; // of the claims that were chosen
+  Plan *const *plans;    // one for each of its experiments; ends with NULL
+  cJSON *summaries;
+  Judgements judgements;
+} Reproduction;
+
+// Empty unless some experiment had fewer trials than it has by default.
+static Phrase describe_cut(const Reproduction *reproduction) {
+  int count = 0, cut = 0;
+  long long trials = 0;
+  const cJSON *experiment = NULL;
+  cJSON_ArrayForEach (experiment, json_member(reproduction->document, "experiments")) {
+    const Plan *plan = reproduction->plans[count++];
+    if (given.trials && plan->trials < json_member(experiment, "quick_trials")->valueint) {
+      trials = plan->trials;
+      cut++;
+    }
+  }
+  Phrase phrase = {""};
+  if (cut) {
+    snprintf(phrase.text, sizeof phrase.text,
+             "The trials were cut to %lld in each condition, which is fewer than usual in %d of "
+             "%d experiments. Fewer claims can be settled so.",
+             trials, cut, count);
+  }
+  return phrase;
 }
 
 // Leaves its object open.
-static void write_head(JsonWriter *writer, const cJSON *document, const cJSON *verdicts) {
+static void write_head(JsonWriter *writer, const Reproduction *reproduction) {
   json_open_object(writer);
   json_string(json_at(writer, "hebbd"), HEBBD_VERSION);
   json_integer(json_at(writer, "simulation_version"), SIMULATION_VERSION);
   write_changes(json_at(writer, "changes"));
-  json_tree(json_at(writer, "papers"), json_member(document, "papers"));
-  json_tree(json_at(writer, "claims"), verdicts);
+  Phrase cut = describe_cut(reproduction);
+  json_string(json_at(writer, "trials_cut"), *cut.text ? cut.text : NULL);
+  json_tree(json_at(writer, "papers"), json_member(reproduction->document, "papers"));
+  json_open_list(json_at(writer, "claims"));
+  for (size_t i = 0; i < reproduction->judgements.count; i++) {
+    judgement_write(writer, &reproduction->judgements.items[i]);
+  }
+  json_close_list(writer);
 }
 
-// It holds all that claims.json does, and the summaries too.
-static bool write_report(const JsonWriter *verdicts, const cJSON *summaries, Error *error) {
-  JsonWriter rest = {.needs_comma = true};
-  json_tree(json_at(&rest, "summaries"), summaries);
-  json_close_object(&rest);
+static bool print_report(const JsonWriter *data, Error *error) {
+  if (data->failed) {
+    return FAIL_NO_MEMORY(error);
+  }
   FileDraft draft;
-  bool opened = (!rest.failed || FAIL_NO_MEMORY(error)) && folder_make(given.out, 0777, error) &&
-                draft_open(&draft, given.out, REPORT_FILE, error);
-  if (opened) {
-    report_begin(draft.stream);
-    report_add(draft.stream, verdicts->text, verdicts->length);
-    report_add(draft.stream, rest.text, rest.length);
-    report_end(draft.stream);
+  if (!folder_make(given.out, 0777, error) || !draft_open(&draft, given.out, REPORT_FILE, error)) {
+    return false;
   }
-  json_writer_free(&rest);
-  return opened && draft_publish(&draft, error);
+  report_begin(draft.stream);
+  report_add(draft.stream, data->text, data->length);
+  report_end(draft.stream);
+  return draft_publish(&draft, error);
 }
 
-static bool publish(const cJSON *document, const cJSON *claims, const cJSON *summaries,
-                    Error *error) {
+// The report holds all that claims.json does, and the summaries too.
+static bool write_files(const Reproduction *reproduction, Error *error) {
   JsonWriter writer = {0};
-  write_head(&writer, document, claims);
-  bool written =
-      (!writer.failed || FAIL_NO_MEMORY(error)) && write_report(&writer, summaries, error);
+  write_head(&writer, reproduction);
+  json_tree(json_at(&writer, "summaries"), reproduction->summaries);
   json_close_object(&writer);
-  cJSON *verdicts = cJSON_ParseWithLength(writer.text, writer.length);
-  written = written && (verdicts || FAIL_NO_MEMORY(error)) &&
-            file_replace_json(given.out, CLAIMS_FILE, &writer, error);
-  if (written) {
-    print_verdicts(verdicts);
-    printf("\nThe report is %s/" REPORT_FILE ".\n", given.out);
-  }
-  cJSON_Delete(verdicts);
+  bool printed = print_report(&writer, error);
   json_writer_free(&writer);
-  return written;
+  if (!printed) {
+    return false;
+  }
+  writer = (JsonWriter){0};
+  write_head(&writer, reproduction);
+  json_close_object(&writer);
+  return file_replace_json(given.out, CLAIMS_FILE, &writer, error);
+}
+
+static bool judge(Reproduction *reproduction, Error *error) {
+  const cJSON *claims = json_member(reproduction->document, "claims");
+  if (claims_find(claims, "in", STDP_PAIRS) &&
+      !summaries_add(reproduction->summaries, STDP_PAIRS, stdp_pairs_summary(), error)) {
+    return false;
+  }
+  return claims_judge(&reproduction->judgements, claims, reproduction->summaries, error);
 }
 
 static bool claim_folder(Error *error) {
@@ -194,31 +234,36 @@ static bool claim_folder(Error *error) {
 }
 
 // Each experiment has a folder of its own. Returns an exit status.
-static int reproduce(const cJSON *document, Plan *const *plans, RunOptions run, int percent,
-                     cJSON *summaries) {
-  int status = EXIT_SUCCESS;
-  for (Plan *const *plan = plans; *plan && status == EXIT_SUCCESS; plan++) {
+static int reproduce(Reproduction *reproduction, RunOptions run, int percent) {
+  for (Plan *const *plan = reproduction->plans; *plan; plan++) {
     const char *name = json_text((*plan)->spec, "name");
     Path folder = path_in(given.out, name);
     run.folder = folder.text;
-    status = summaries_add_run(summaries, *plan, run, name);
-  }
-  if (status != EXIT_SUCCESS) {
-    return status;
+    int status = summaries_add_run(reproduction->summaries, *plan, run, name);
+    if (status != EXIT_SUCCESS) {
+      return status;
+    }
   }
   Error error;
-  cJSON *verdicts = judge(document, summaries, &error);
-  status = verdicts ? EXIT_SUCCESS : report_failure(&error);
-  for (Plan *const *plan = plans; percent && *plan && status == EXIT_SUCCESS; plan++) {
+  if (!judge(reproduction, &error)) {
+    return report_failure(&error);
+  }
+  for (Plan *const *plan = reproduction->plans; percent && *plan; plan++) {
     Path folder = path_in(given.out, json_text((*plan)->spec, "name"));
     run.folder = folder.text;
-    status = vary_constants(*plan, run, percent, verdicts);
+    int status = vary_constants(*plan, run, percent, &reproduction->judgements);
+    if (status != EXIT_SUCCESS) {
+      return status;
+    }
   }
-  if (status == EXIT_SUCCESS && !publish(document, verdicts, summaries, &error)) {
-    status = report_failure(&error);
+  if (!write_files(reproduction, &error)) {
+    return report_failure(&error);
   }
-  cJSON_Delete(verdicts);
-  return status;
+  print_changes();
+  print_verdicts(json_member(reproduction->document, "papers"), &reproduction->judgements);
+  Phrase cut = describe_cut(reproduction);
+  printf("%s%s\nThe report is %s/" REPORT_FILE ".\n", cut.text, *cut.text ? "\n" : "", given.out);
+  return EXIT_SUCCESS;
 }
 
 int command_reproduce(const Invocation *invocation) {
@@ -240,7 +285,9 @@ int command_reproduce(const Invocation *invocation) {
   bool ready = document && (!names.count || claims_choose(document, names.words, &error)) &&
                plan_all(json_member(document, "experiments"), request, plans, &error) &&
                claim_folder(&error);
-  int status = ready ? reproduce(document, plans, run, percent, summaries) : report_failure(&error);
+  Reproduction reproduction = {document, plans, summaries};
+  int status = ready ? reproduce(&reproduction, run, percent) : report_failure(&error);
+  judgements_clear(&reproduction.judgements);
   for (Plan **plan = plans; *plan; plan++) {
     plan_free(*plan);
   }

@@ -16,9 +16,8 @@
 
 typedef struct {
   const Plan *plan;
-  const cJSON *claims; // the experiment's, unjudged
   RunOptions run;
-  cJSON *verdicts;
+  Judgements *judgements;
   int status; // nothing more is tried once this is a failure
 } Search;
 
@@ -43,33 +42,29 @@ static Plan *plan_changed(const Plan *plan, const char *key, cJSON *value, Error
     (void)FAIL_NO_MEMORY(error);
     return NULL;
   }
-  if (!(strcmp(key, "map") == 0 ? spec_replace : spec_set_parameter)(spec, key, value, error) ||
-      !spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error)) {
+  bool changed = strcmp(key, "map") == 0 ? spec_replace(spec, key, value, error)
+                                         : spec_set_parameter(spec, key, value, error);
+  if (!changed || !spec_replace(spec, "summaries_only", cJSON_CreateTrue(), error)) {
     cJSON_Delete(spec);
     return NULL;
   }
   return plan_read(spec, plan->map_name ? NULL : plan->map, error);
 }
 
-static bool note_turn(cJSON *claim, const cJSON *again, const char *change) {
-  cJSON *turn = cJSON_CreateObject();
-  return cJSON_AddItemToArray(cJSON_GetObjectItem(claim, "turned_by"), turn) &&
-         cJSON_AddStringToObject(turn, "change", change) &&
-         cJSON_AddStringToObject(turn, "verdict", json_text(again, "verdict")) &&
-         cJSON_AddStringToObject(turn, "ours", json_text(json_member(again, "ours"), "text"));
+static bool is_judged_by(const Judgement *judgement, const Plan *plan) {
+  return json_has_text(judgement->claim, "in", json_text(plan->spec, "name"));
 }
 
 static bool judge_again(const Search *search, const cJSON *summaries, const char *change,
                         Error *error) {
-  cJSON *judged = claims_judge(search->claims, summaries, error);
-  bool noted = judged != NULL;
-  for (const cJSON *again = judged ? judged->child : NULL; noted && again; again = again->next) {
-    cJSON *claim = (cJSON *)claims_find(search->verdicts, "claim", json_text(again, "claim"));
-    noted = strcmp(json_text(claim, "verdict"), json_text(again, "verdict")) == 0 ||
-            note_turn(claim, again, change) || FAIL_NO_MEMORY(error);
+  for (size_t i = 0; i < search->judgements->count; i++) {
+    Judgement *judgement = &search->judgements->items[i];
+    if (is_judged_by(judgement, search->plan) &&
+        !judgement_try_change(judgement, summaries, change, error)) {
+      return false;
+    }
   }
-  cJSON_Delete(judged);
-  return noted;
+  return true;
 }
 
 // Takes `value` over. One that cannot run, as when it crashes the autopilot, is passed over.
@@ -127,20 +122,11 @@ static void try_others(Search *search, const Setting *setting, int percent) {
   }
 }
 
-int vary_constants(const Plan *plan, RunOptions run, int percent, cJSON *verdicts) {
-  const char *experiment = json_text(plan->spec, "name");
-  for (cJSON *claim = verdicts->child; claim; claim = claim->next) {
-    if (json_has_text(claim, "in", experiment) && !cJSON_AddArrayToObject(claim, "turned_by")) {
-      return report_failure(&(Error){.message = "out of memory"});
-    }
+int vary_constants(const Plan *plan, RunOptions run, int percent, Judgements *judgements) {
+  for (size_t i = 0; i < judgements->count; i++) {
+    judgements->items[i].was_varied |= is_judged_by(&judgements->items[i], plan);
   }
-  Error error;
-  cJSON *document = claims_read(&error);
-  if (!document || !claims_choose(document, (const char *[]){experiment, NULL}, &error)) {
-    cJSON_Delete(document);
-    return report_failure(&error);
-  }
-  Search search = {plan, json_member(document, "claims"), run, verdicts, EXIT_SUCCESS};
+  Search search = {plan, run, judgements, EXIT_SUCCESS};
   if (plan->map_name && strcmp(plan->map_name, CLAIMS_PICKED_MAP) == 0) {
     try_word(&search, "map", "generated");
   }
@@ -150,6 +136,5 @@ int vary_constants(const Plan *plan, RunOptions run, int percent, cJSON *verdict
       try_others(&search, setting, percent);
     }
   }
-  cJSON_Delete(document);
   return search.status;
 }

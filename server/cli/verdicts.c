@@ -1,93 +1,103 @@
 #include "cli/verdicts.h"
 
-#include "claims/claims.h"
+#include "claims/wording.h"
 #include "json/reader.h"
 
 #include <stdio.h>
-#include <string.h>
 
-// One line, if there are any: `heading`, and the `shown` of each item whose `key` is `value`.
-static void print_matching(const char *heading, const cJSON *items, const char *key,
-                           const char *value, const char *shown) {
-  int count = 0;
-  const cJSON *item = NULL;
-  cJSON_ArrayForEach (item, items) {
-    if (json_has_text(item, key, value)) {
-      printf("%s %s", count++ ? "," : heading, json_text(item, shown));
+enum { INDENT = 29 }; // the longest verdict, and two blanks
+
+// One line for each source.
+static void print_constants(const cJSON *summary) {
+  Constant constants[CONSTANTS_MAX];
+  size_t count = constants_of(summary, constants);
+  for (size_t i = 0; i < count; i++) {
+    if (i == 0 || constants[i].source != constants[i - 1].source) {
+      printf("%s  %s: %s", i ? "\n" : "", constants[i].source, constants[i].name);
+    } else {
+      printf(", %s", constants[i].name);
     }
   }
   fputs(count ? "\n" : "", stdout);
 }
 
-static void print_constants(const cJSON *constants) {
-  for (const char *const *source = (const char *const[]){CONSTANT_SOURCES, NULL}; *source;
-       source++) {
-    char heading[80];
-    snprintf(heading, sizeof heading, "  %s:", *source);
-    print_matching(heading, constants, "source", *source, "name");
+// One line for each verdict that a change gives.
+static void print_turns(const Judgement *judgement) {
+  if (judgement->turn_count == 0) {
+    printf("%*sno change that was tried alters this\n", INDENT, "");
+  }
+  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+    int count = 0;
+    for (size_t i = 0; i < judgement->turn_count; i++) {
+      const Turn *turn = &judgement->turns[i];
+      if (turn->verdict != verdict) {
+        continue;
+      }
+      if (count++ == 0) {
+        printf("%*s%s, with %s", INDENT, "", verdict_word(verdict), turn->change);
+      } else {
+        printf(", %s", turn->change);
+      }
+    }
+    fputs(count ? "\n" : "", stdout);
   }
 }
 
-static void print_turns(const cJSON *turns) {
-  for (const char *const *verdict = (const char *const[]){VERDICTS, NULL}; *verdict; verdict++) {
-    char heading[80];
-    snprintf(heading, sizeof heading, "%29s%s, with", "", *verdict);
-    print_matching(heading, turns, "verdict", *verdict, "change");
+static void print_claim(const Judgement *judgement) {
+  const cJSON *claim = judgement->claim;
+  printf("%-*s%s\n%*stheirs: %s; ", INDENT, verdict_word(judgement->verdict),
+         json_text(claim, "claim"), INDENT, "", json_text(claim, "theirs"));
+  if (judgement->summary) {
+    printf("ours, as %s: %s\n", json_text(claim, "figure"),
+           phrase_of_figure(claim, judgement->ours).text);
+  } else {
+    puts("not measured");
   }
-  if (!turns->child) {
-    printf("%29sno change that was tried alters this\n", "");
-  }
-}
-
-static void print_claim(const cJSON *claim) {
-  printf("%-29s%s\n%29stheirs: %s; ", json_text(claim, "verdict"), json_text(claim, "claim"), "",
-         json_text(claim, "theirs"));
-  const char *ours = json_text(json_member(claim, "ours"), "text");
-  ours ? printf("ours, as %s: %s\n", json_text(claim, "figure"), ours) : puts("not measured");
-  if (json_member(claim, "turned_by")) {
-    print_turns(json_member(claim, "turned_by"));
+  if (judgement->was_varied) {
+    print_turns(judgement);
   }
 }
 
-static void print_claims(const cJSON *paper, const cJSON *claims) {
+static bool is_of(const Judgement *judgement, const cJSON *paper) {
+  return json_has_text(judgement->claim, "paper", json_text(paper, "paper"));
+}
+
+static void print_claims(const cJSON *paper, const Judgements *judgements) {
   printf("\n%s, \"%s\"\n%s\n", json_text(paper, "authors"), json_text(paper, "title"),
          json_text(paper, "caveat"));
-  for (const cJSON *claim = claims->child; claim; claim = claim->next) {
-    if (strcmp(json_text(claim, "paper"), json_text(paper, "paper")) != 0) {
+  const cJSON *last_summary = NULL;
+  for (size_t i = 0; i < judgements->count; i++) {
+    const Judgement *judgement = &judgements->items[i];
+    if (!is_of(judgement, paper)) {
       continue;
     }
-    const char *experiment = json_text(claim, "in");
-    if (experiment && claims_find(claims, "in", experiment) == claim) {
-      printf("\n%s\n", experiment);
-      print_constants(json_member(claim, "constants"));
+    if (judgement->summary && judgement->summary != last_summary) {
+      last_summary = judgement->summary;
+      printf("\n%s\n", json_text(judgement->claim, "in"));
+      print_constants(judgement->summary);
     }
-    print_claim(claim);
+    print_claim(judgement);
   }
 }
 
-static void print_counts(const char *paper, const cJSON *claims) {
-  printf("%-7s", paper);
-  for (const char *const *verdict = (const char *const[]){VERDICTS, NULL}; *verdict; verdict++) {
-    int count = 0;
-    for (const cJSON *claim = claims->child; claim; claim = claim->next) {
-      count += strcmp(json_text(claim, "paper"), paper) == 0 &&
-               strcmp(json_text(claim, "verdict"), *verdict) == 0;
-    }
-    printf("%s: %d%s", *verdict, count, verdict[1] ? "; " : "\n");
+static void print_counts(const cJSON *paper, const Judgements *judgements) {
+  int counts[VERDICT_COUNT] = {0};
+  for (size_t i = 0; i < judgements->count; i++) {
+    counts[judgements->items[i].verdict] += is_of(&judgements->items[i], paper);
   }
-}
-
-void print_verdicts(const cJSON *verdicts) {
-  const cJSON *claims = json_member(verdicts, "claims");
-  const cJSON *item = NULL;
-  cJSON_ArrayForEach (item, json_member(verdicts, "changes")) {
-    printf("Run with %s.\n", item->valuestring);
-  }
-  cJSON_ArrayForEach (item, json_member(verdicts, "papers")) {
-    print_claims(item, claims);
+  printf("%-7s", json_text(paper, "paper"));
+  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+    printf("%s%s: %d", verdict ? "; " : "", verdict_word(verdict), counts[verdict]);
   }
   putchar('\n');
-  cJSON_ArrayForEach (item, json_member(verdicts, "papers")) {
-    print_counts(json_text(item, "paper"), claims);
+}
+
+void print_verdicts(const cJSON *papers, const Judgements *judgements) {
+  for (const cJSON *paper = papers->child; paper; paper = paper->next) {
+    print_claims(paper, judgements);
+  }
+  puts("\nThe brackets hold 99.9% intervals.");
+  for (const cJSON *paper = papers->child; paper; paper = paper->next) {
+    print_counts(paper, judgements);
   }
 }

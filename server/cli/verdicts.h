@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cjson/cJSON.h>
+#include "claims/judgement.h"
 
-// Prints what claims.json holds: each paper's claims by experiment, and a count of the verdicts.
-void print_verdicts(const cJSON *verdicts);
+// Prints each paper's claims by experiment, and a count of the verdicts.
+void print_verdicts(const cJSON *papers, const Judgements *judgements);

@@ -49,7 +49,8 @@ static void write_moments(JsonWriter *writer, const Moments *moments, Estimate e
   json_close_object(writer);
 }
 
-void summary_write_mean(JsonWriter *writer, const Moments *moments) {
+// An ExperimentMean, or null if there was no value.
+static void write_mean(JsonWriter *writer, const Moments *moments) {
   if (moments->count == 0) {
     json_null(writer);
   } else {
@@ -61,7 +62,7 @@ void summary_write_mean(JsonWriter *writer, const Moments *moments) {
 static const Moments *write_shaped(JsonWriter *writer, const cJSON *shape, const Moments *values) {
   bool is_object = cJSON_IsObject(shape);
   if (!shape || !(is_object || cJSON_IsArray(shape))) {
-    summary_write_mean(writer, values);
+    write_mean(writer, values);
     return values + 1;
   }
   if (is_object) {

@@ -11,7 +11,5 @@ void summary_write(JsonWriter *writer, const Plan *plan, const RunCheckpoint *ch
 // be NULL. The caller checks the streams.
 bool summary_print(FILE *summary, FILE *report, const Plan *plan, const RunCheckpoint *checkpoint,
                    const Paths *paths, Error *error);
-// An ExperimentMean, or null if there was no value.
-void summary_write_mean(JsonWriter *writer, const Moments *moments);
 // The finished summary in a folder. Release it with cJSON_Delete.
 cJSON *summary_read(const char *folder, Error *error);

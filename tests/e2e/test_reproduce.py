@@ -2,9 +2,10 @@
 
 import json
 import math
+import re
 
 import pytest
-from daemon import hebbd
+from daemon import ROOT, hebbd
 from experiments import summary_of
 
 pytestmark = pytest.mark.optimised_only
@@ -62,6 +63,14 @@ def test_every_claim_is_judged_from_the_data_and_a_stopped_run_resumes(tmp_path)
     folders = {folder.name for folder in tmp_path.iterdir() if folder.is_dir()}
     assert folders == {claim.get("in") for claim in claims.values()} - {None, "stdp-pairs"}
 
+    cut = json.loads(verdicts)["trials_cut"]
+    assert "cut to 1 " in cut and cut in printed
+    for claim in claims.values():
+        if claim.get("unit") == "percent" and claim["ours"]["value"] is not None:
+            assert 0 <= claim["ours"]["low"] <= claim["ours"]["value"] <= claim["ours"]["high"] <= 1
+    assert not re.search(r"\b(unbounded|inf|nan)\b", printed)
+    assert claims["HEBB does the same whatever its initial weights"]["verdict"] == "can't tell"
+
     # One trial proves no rate, and what is not random needs no more.
     assert claims["HEBB never learns the optimal path"]["verdict"] == "can't tell"
     window = claims["Behaviours under 40 ms apart teach wrong synapses"]
@@ -79,6 +88,20 @@ def test_every_claim_is_judged_from_the_data_and_a_stopped_run_resumes(tmp_path)
     assert "arena-noise" in resumed
     assert "maze-layouts" not in resumed
     assert (tmp_path / "claims.json").read_bytes() == verdicts
+
+
+def test_a_number_from_a_paper_is_met_within_a_factor_of_one_and_a_half():
+    checked = 0
+    for claim in json.loads((ROOT / "server/claims/claims.json").read_text())["claims"]:
+        number = re.fullmatch(r"(?:about )?([\d.]+)(%| times)(?: on its.*)?", claim["theirs"])
+        if not number or claim["unit"] == "points" or float(number[1]) in {0, 100}:
+            continue
+        theirs = float(number[1]) / (100 if number[2] == "%" else 1)
+        assert claim["above"] == pytest.approx(theirs / 1.5, rel=0.01), claim["claim"]
+        most = min(1.5 * theirs, 1 if number[2] == "%" else math.inf)
+        assert claim.get("below", 1) == pytest.approx(most, rel=0.01), claim["claim"]
+        checked += 1
+    assert checked >= 12
 
 
 def test_a_part_is_judged_with_a_constant_changed(tmp_path):
@@ -102,7 +125,7 @@ def test_a_part_is_judged_with_a_constant_changed(tmp_path):
 
 def test_a_change_that_turns_a_verdict_does_so_when_it_is_set_by_hand(tmp_path):
     def claims(out, *options):
-        hebbd("reproduce", "arena-fields", "--trials", 2, *options, "--out", tmp_path / out)
+        hebbd("reproduce", "arena-fields", "--trials", 30, *options, "--out", tmp_path / out)
         return json.loads((tmp_path / out / "claims.json").read_text())["claims"]
 
     varied = claims("all", "--vary", 50)

@@ -1,5 +1,5 @@
-#include "claims/claims.h"
 #include "claims/statistic.h"
+#include "claims/wording.h"
 #include "quoted_json.h"
 #include "suite.h"
 #include "json/reader.h"
@@ -24,7 +24,7 @@ static bool try_statistic(const char *text, Estimate *estimate) {
   cJSON *summaries = parse(summaries_text);
   cJSON *statistic = parse(text);
   Error error;
-  bool sound = statistic_estimate(summaries, "e", statistic, estimate, &error);
+  bool sound = statistic_estimate(summaries, "e", statistic, Z_95, estimate, &error);
   cJSON_Delete(statistic);
   cJSON_Delete(summaries);
   return sound;
@@ -88,26 +88,33 @@ TEST(a_name_that_the_summary_lacks_is_an_error) {
   }
 }
 
-// 180 wins in 400 have the interval from 0.402 to 0.499.
-static const char *const verdicts[][2] = {
-    {"'ours':{'of':'won'},'above':0.4,'below':0.5", "holds"},
-    {"'ours':{'of':'won'},'above':0.4,'fitted':true", "holds because it was fitted"},
-    {"'ours':{'of':'won'},'above':0.41", "can't tell"},
-    {"'ours':{'of':'won'},'above':0.49", "can't tell"},
-    {"'ours':{'of':'won'},'above':0.5,'fitted':true", "doesn't hold"},
-    {"'ours':{'of':'won'},'below':0.4", "doesn't hold"},
-    {"'ours':{'of':'time.0'},'below':100", "can't tell"},
+// 180 wins in 400 have the 99.9% interval from 0.3706 to 0.5321.
+static const char *const verdicts[][3] = {
+    {"'ours':{'of':'won'},'above':0.37,'below':0.54", "holds", "45.0% [37.1, 53.2]"},
+    {"'ours':{'of':'won'},'above':0.37,'fitted':true", "holds because it was fitted"},
+    {"'ours':{'of':'won'},'above':0.38", "can't tell"},
+    {"'ours':{'of':'won'},'above':0.53", "can't tell"},
+    {"'ours':{'of':'won'},'above':0.54,'fitted':true", "doesn't hold"},
+    {"'ours':{'of':'won'},'below':0.37", "doesn't hold"},
+    {"'ours':{'of':'won'},'above':0,'needs_trials':30", "can't tell"},
+    {"'ours':{'of':'time.0'},'below':100", "can't tell", "no value"},
+    {"'ours':{'least':[{'of':'won'},{'of':'time.0'}]},'above':0.1", "can't tell",
+     "45.0% [0.0, 53.2]"},
     {"'why':'unmeasured'", "can't tell"},
 };
 
 TEST_EACH(a_verdict_goes_by_the_whole_interval, sizeof verdicts / sizeof *verdicts) {
   char text[200];
-  snprintf(text, sizeof text, "[{'claim':'c','in':'e','unit':'percent',%s}]", verdicts[_i][0]);
-  cJSON *claims = parse(text);
+  snprintf(text, sizeof text, "{'claim':'c','in':'e','unit':'percent',%s}", verdicts[_i][0]);
+  cJSON *claim = parse(text);
   cJSON *summaries = parse(summaries_text);
-  cJSON *judged = claims_judge(claims, summaries, &(Error){0});
-  ck_assert_str_eq(json_member(judged->child, "verdict")->valuestring, verdicts[_i][1]);
-  cJSON_Delete(judged);
+  Judgement judgement;
+  ck_assert(claim_judge(&judgement, claim, summaries, &(Error){0}));
+  ck_assert_str_eq(verdict_word(judgement.verdict), verdicts[_i][1]);
+  if (verdicts[_i][2]) {
+    Phrase figure = phrase_of_figure(claim, judgement.ours);
+    ck_assert_str_eq(figure.text, verdicts[_i][2]);
+  }
   cJSON_Delete(summaries);
-  cJSON_Delete(claims);
+  cJSON_Delete(claim);
 }

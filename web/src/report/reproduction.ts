@@ -31,12 +31,14 @@ export interface Reproduction {
   papers: { paper: string; title: string; authors: string; caveat: string }[];
   /** What was set or swapped for this run. */
   changes: string[];
+  /** Says so, if the run had fewer trials than usual. */
+  trials_cut: string | null;
   claims: Claim[];
   summaries: Record<string, ExperimentSummary>;
 }
 
 const METHOD = [
-  "Each claim is turned into one figure and a test of it. The claim holds if the figure's whole 95%",
+  "Each claim is turned into one figure and a test of it. The claim holds if the figure's whole 99.9%",
   "interval passes the test, and doesn't hold if none of it does; otherwise we can't tell. A number",
   "from a paper is met within a factor of 1.5. A claim that the track or the constants were chosen",
   "to show is marked as fitted: that it holds confirms nothing.",
@@ -88,7 +90,7 @@ function claimsSection(paper: Reproduction["papers"][number], claims: Claim[]): 
     element("h2", {}, paper.title, note(paper.authors)),
     element("p", {}, paper.caveat),
     element("p", { className: "counts" }, ...counts),
-    table(["claim", "theirs", "ours [95% interval]", "chance", "verdict"], claims.map(claimRow)),
+    table(["claim", "theirs", "ours [99.9% interval]", "chance", "verdict"], claims.map(claimRow)),
   );
 }
 
@@ -103,12 +105,14 @@ function constantsSection(world: string, summaries: ExperimentSummary[]): HTMLEl
   );
 }
 
-export function reproductionReport({ papers, changes, claims, summaries }: Reproduction): Node[] {
+export function reproductionReport(reproduction: Reproduction): Node[] {
+  const { papers, changes, trials_cut, claims, summaries } = reproduction;
   const claimsOf = (paper: string) => claims.filter((claim) => claim.paper === paper);
   return [
     ...(changes.length > 0
       ? [element("p", { className: "verdict fails" }, `Run with ${changes.join(", ")}`)]
       : []),
+    ...(trials_cut ? [element("p", { className: "verdict fails" }, trials_cut)] : []),
     element("p", {}, METHOD),
     ...papers.map((paper) => claimsSection(paper, claimsOf(paper.paper))),
     ...Object.entries(summaries).map(([id, summary]) =>
