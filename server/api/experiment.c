@@ -65,7 +65,8 @@ static cJSON *read_spec(const Request *request, Error *error) {
 }
 
 static bool apply_params(const Request *request, cJSON *spec, Error *error) {
-  for (const char *const *key = (const char *const[]){"trials", "seed", "map", NULL}; *key; key++) {
+  for (const char *const *key = (const char *const[]){"trials", "seed", "map", "schedule", NULL};
+       *key; key++) {
     const cJSON *value = json_member(request->params, *key);
     if (value && !spec_replace(spec, *key, cJSON_Duplicate(value, true), error)) {
       return false;

@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 #include "codec/json_sink.h"
+#include "experiments/plan_schedule.h"
+#include "experiments/spec.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,6 +23,21 @@ static void write_setting(Sink *sink, const Setting *setting) {
   }
 }
 
+bool condition_setting(const Condition *condition, const char *name, Setting *setting) {
+  if (!is_scheduled_name(name)) {
+    const Setting *found = settings_find(&condition->spec.settings, name);
+    *setting = found ? *found : (Setting){0};
+    return found != NULL;
+  }
+  size_t axis = plan_find_axis(condition->plan, name);
+  if (axis == condition->plan->axis_count || condition->variant->sweeps[axis].count == 0) {
+    return false;
+  }
+  const Sweep *sweep = &condition->variant->sweeps[axis];
+  *setting = (Setting){sweep->param, sweep->values[condition->places[axis]]};
+  return true;
+}
+
 const char *condition_word(const Condition *condition, const char *name) {
   if (strcmp(name, "variant") == 0) {
     return condition->variant->name;
@@ -29,17 +46,17 @@ const char *condition_word(const Condition *condition, const char *name) {
 }
 
 void condition_write_coordinate(Sink *sink, const Condition *condition, const char *name) {
-  const Setting *setting = settings_find(&condition->spec.settings, name);
-  if (setting) {
-    write_setting(sink, setting);
+  Setting setting;
+  if (condition_setting(condition, name, &setting)) {
+    write_setting(sink, &setting);
   } else {
     sink_word(sink, condition_word(condition, name));
   }
 }
 
-static uint64_t seed_of_value(uint64_t seed, const Setting *setting) {
+static uint64_t seed_of_value(uint64_t seed, const char *axis, const Setting *setting) {
   const Param *param = setting->param;
-  seed = seed_derive(seed, param->name);
+  seed = seed_derive(seed, axis);
   if (param->type == PARAM_CHOICE) {
     return seed_derive(seed, param->choices[(size_t)setting->value]);
   }
@@ -48,11 +65,25 @@ static uint64_t seed_of_value(uint64_t seed, const Setting *setting) {
   return seed_derive(seed, digits);
 }
 
+static void apply_value(Condition *condition, const Sweep *sweep, double value) {
+  Spec *spec = &condition->spec;
+  if (sweep->target == SWEEP_SETTING) {
+    settings_choose(&spec->settings, &spec->settings.items[sweep->index], value);
+    return;
+  }
+  if (spec->schedule != &condition->schedule) {
+    condition->schedule = *spec->schedule;
+    spec->schedule = &condition->schedule;
+  }
+  sweep_apply_scheduled(sweep, value, &condition->schedule);
+}
+
 void plan_condition(const Plan *plan, size_t index, Condition *condition) {
   const Variant *variant = plan_variant_of(plan, index);
+  condition->plan = plan;
   condition->variant = variant;
   condition->spec = variant->recipe.spec;
-  Settings *settings = &condition->spec.settings;
+  const Settings *settings = &condition->spec.settings;
 
   // Each coordinate adds a term of its own, so neither the order of the axes nor their other values
   // matter. Paired variants share their seeds, so nothing that sets them apart may add a term.
@@ -66,10 +97,10 @@ void plan_condition(const Plan *plan, size_t index, Condition *condition) {
     }
     condition->places[axis] = rest % sweep->count;
     rest /= sweep->count;
-    Setting *setting = &settings->items[sweep->setting];
-    setting->value = sweep->values[condition->places[axis]];
+    Setting setting = {sweep->param, sweep->values[condition->places[axis]]};
+    apply_value(condition, sweep, setting.value);
     if (!plan->paired || plan->axes[axis].is_common) {
-      condition->seed += seed_of_value(base, setting);
+      condition->seed += seed_of_value(base, plan->axes[axis].name, &setting);
     }
   }
   condition->seed &= SEED_MAX;

@@ -81,11 +81,27 @@ bool curves_plan(Plan *plan, Error *error) {
   return true;
 }
 
+// A schedule may raise the time limit.
+static Duration longest_duration(const Spec *spec) {
+  Duration longest = spec->world->duration(spec);
+  if (!spec->schedule) {
+    return longest;
+  }
+  Spec later = *spec;
+  for (size_t i = 0; i < spec->schedule->value_count; i++) {
+    const Setting *change = &spec->schedule->values[i].setting;
+    settings_find(&later.settings, change->param->name)->value = change->value;
+    int64_t moves = spec->world->duration(&later).moves;
+    longest.moves = moves > longest.moves ? moves : longest.moves;
+  }
+  return longest;
+}
+
 CurvePoints curve_points(const Plan *plan, const Condition *condition) {
   if (plan->curves.count == 0) {
     return (CurvePoints){0};
   }
-  CurvePoints points = {plan->curves.every, plan->world->duration(&condition->spec)};
+  CurvePoints points = {plan->curves.every, longest_duration(&condition->spec)};
   points.count = (size_t)((points.duration.moves + points.every - 1) / points.every);
   return points;
 }

@@ -72,8 +72,16 @@ static bool add_overwrite_hint(Error *error) {
 
 static bool resume(Output *output, Shard shard, Error *error) {
   const RunCheckpoint *found = &output->checkpoint;
-  if (!plan_check_folder(output->plan, output->folder, error) ||
-      !checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
+  if (!plan_check_folder(output->plan, output->folder, error)) {
+    // The same command makes another plan once a new release has other defaults or measures.
+    if (error->kind == ERROR_CONFLICT) {
+      Error cause = *error;
+      error_set(error, cause.kind, "", "%s (to go on with that, run its " SPEC_FILE ")",
+                cause.message);
+    }
+    return add_overwrite_hint(error);
+  }
+  if (!checkpoint_read(&output->checkpoint, output->plan, output->folder, error)) {
     return add_overwrite_hint(error);
   }
   if (!is_shard(found, shard)) {

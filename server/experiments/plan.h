@@ -22,10 +22,21 @@ typedef struct {
   bool is_common; // every variant is swept on it
 } Axis;
 
+typedef enum {
+  SWEEP_SETTING,
+  SWEEP_SCHEDULED_VALUE,
+  SWEEP_SCHEDULED_TICK,
+  SWEEP_SCHEDULED_X,
+  SWEEP_SCHEDULED_Y,
+  SWEEP_SCHEDULED_HEADING,
+} SweepTarget;
+
 // One axis as one variant takes it.
 typedef struct {
-  size_t count; // 0 if the variant lacks the parameter, or sets it itself
-  size_t setting;
+  size_t count; // 0 if the variant lacks what is swept, or sets that parameter itself
+  const Param *param;
+  SweepTarget target;
+  size_t index; // of the setting, or of the schedule's entry
   double *values;
 } Sweep;
 
@@ -33,7 +44,7 @@ typedef struct {
   const char *name;
   const char *other_name; // the word for its controller in the spec, unless it was given a name
   Recipe recipe; // its last setting is "episodes", which is the experiment's and no world's
-  const cJSON *params, *paper; // as the spec gives them, or NULL
+  const cJSON *params, *schedule, *paper; // as the spec gives them, or NULL
   Sweep sweeps[AXES_MAX];
   size_t first_condition, condition_count;
   const Readout *outcome;

@@ -1,6 +1,7 @@
 #include "experiments/plan_axes.h"
 
 #include "codec/settings.h"
+#include "experiments/plan_schedule.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 
@@ -57,12 +58,8 @@ static bool check_distinct(const Axis *axis, const Sweep *sweep, Error *error) {
   return distinct || FAIL(error, ERROR_INVALID, "axes", "axes.%s has a value twice", axis->name);
 }
 
-static bool read_sweep(const Axis *axis, Setting setting, Sweep *sweep, Error *error) {
-  if (setting.param->presets) {
-    return FAIL(error, ERROR_INVALID, "axes",
-                "%s sets other parameters too, so it cannot be an axis; give each %s a variant",
-                axis->name, axis->name);
-  }
+static bool read_sweep(const Axis *axis, Sweep *sweep, Error *error) {
+  Setting setting = {sweep->param};
   sweep->values = malloc((size_t)cJSON_GetArraySize(axis->values) * sizeof *sweep->values);
   if (!sweep->values) {
     return FAIL_NO_MEMORY(error);
@@ -80,15 +77,39 @@ static bool read_sweep(const Axis *axis, Setting setting, Sweep *sweep, Error *e
   return check_distinct(axis, sweep, error);
 }
 
+// False if the variant is not swept on the axis.
+static bool find_target(Sweep *sweep, const Variant *variant, const char *axis) {
+  if (is_scheduled_name(axis)) {
+    return sweep_find_scheduled(sweep, variant, axis);
+  }
+  const Setting *setting = plan_shared_setting(variant, axis);
+  if (setting) {
+    *sweep = (Sweep){.param = setting->param,
+                     .target = SWEEP_SETTING,
+                     .index = (size_t)(setting - variant->recipe.spec.settings.items)};
+  }
+  return setting != NULL;
+}
+
+static bool check_swept(const Plan *plan, const char *axis, Error *error) {
+  if (!is_scheduled_name(axis)) {
+    return plan_check_taken(plan, "axes", axis, error);
+  }
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    if (find_target(&(Sweep){0}, &plan->variants[i], axis)) {
+      return true;
+    }
+  }
+  return refuse_scheduled_axis(axis, error);
+}
+
 static bool count_conditions(Plan *plan, Variant *variant, Error *error) {
   variant->first_condition = plan->condition_count;
   variant->condition_count = 1;
   for (size_t i = 0; i < plan->axis_count; i++) {
-    const Setting *setting = plan_shared_setting(variant, plan->axes[i].name);
     Sweep *sweep = &variant->sweeps[i];
-    if (setting) {
-      sweep->setting = (size_t)(setting - variant->recipe.spec.settings.items);
-      if (!read_sweep(&plan->axes[i], *setting, sweep, error)) {
+    if (find_target(sweep, variant, plan->axes[i].name)) {
+      if (!read_sweep(&plan->axes[i], sweep, error)) {
         return false;
       }
       variant->condition_count *= sweep->count;
@@ -114,7 +135,7 @@ bool plan_read_axes(Plan *plan, Error *error) {
     if (!axis->values) {
       return FAIL_NO_MEMORY(error);
     }
-    if (!plan_check_taken(plan, "axes", axis->name, error) ||
+    if (!check_swept(plan, axis->name, error) ||
         (cJSON_IsObject(given) && !list_range(axis->values, given, error))) {
       return false;
     }

@@ -21,6 +21,9 @@ static bool check_coordinate(const Plan *plan, const char *name, Error *error) {
   suggestion_offer(&suggestion, "variant");
   suggestion_offer(&suggestion, "controller");
   plan_offer_parameters(plan, &suggestion);
+  for (size_t i = 0; i < plan->axis_count; i++) {
+    suggestion_offer(&suggestion, plan->axes[i].name);
+  }
   return check_offered(&suggestion, "coordinate", error);
 }
 
@@ -96,10 +99,10 @@ bool plan_check_figures(const Plan *plan, Error *error) {
 }
 
 static bool is_at(const Condition *condition, const char *name, const cJSON *value) {
-  const Setting *setting = settings_find(&condition->spec.settings, name);
-  if (setting) {
-    Setting wanted = *setting;
-    return setting_read_json(&wanted, value, &(Error){0}) && wanted.value == setting->value;
+  Setting setting;
+  if (condition_setting(condition, name, &setting)) {
+    Setting wanted = setting;
+    return setting_read_json(&wanted, value, &(Error){0}) && wanted.value == setting.value;
   }
   const char *word = condition_word(condition, name);
   if (!word) {

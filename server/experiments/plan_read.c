@@ -5,6 +5,7 @@
 #include "experiments/plan_axes.h"
 #include "experiments/plan_columns.h"
 #include "experiments/plan_figures.h"
+#include "experiments/plan_schedule.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
@@ -107,6 +108,7 @@ static bool read_variant(Plan *plan, Variant *variant, const cJSON *object, cons
   variant->other_name = name ? NULL : cJSON_GetStringValue(controller);
   variant->paper = json_member(object, "paper");
   variant->params = json_member(object, "params");
+  variant->schedule = json_member(object, "schedule");
   Settings *settings = &variant->recipe.spec.settings;
   if (!add_chain_params(settings, error) || !check_paper(plan->world, variant->paper, error)) {
     return false;
@@ -220,8 +222,9 @@ static bool read_shared(Plan *plan, const cJSON *value, Error *error) {
     return FAIL(error, ERROR_INVALID, "axes", "%.80s is both set and swept; keep one", name);
   }
   for (size_t i = 0; i < plan->variant_count; i++) {
+    Settings *settings = &plan->variants[i].recipe.spec.settings;
     Setting *setting = plan_shared_setting(&plan->variants[i], name);
-    if (setting && !setting_read_json(setting, value, error)) {
+    if (setting && !settings_choose_json(settings, setting, value, error)) {
       return false;
     }
   }
@@ -261,10 +264,10 @@ static bool read_all(Plan *plan, Map *map, const RuleFinder *rules, Error *error
   if (!read_variants(plan, rules, error) || !read_shared_params(plan, error)) {
     return false;
   }
-  if (!plan_read_axes(plan, error) || !plan_find_columns(plan, error)) {
+  if (!plan_read_schedules(plan, error) || !plan_read_axes(plan, error)) {
     return false;
   }
-  return plan_check_figures(plan, error);
+  return plan_find_columns(plan, error) && plan_check_figures(plan, error);
 }
 
 static size_t tree_bytes(const cJSON *tree) {
@@ -282,6 +285,7 @@ static size_t count_bytes(const Plan *plan) {
   for (size_t i = 0; i < plan->variant_count; i++) {
     const SharedRule *rule = plan->variants[i].recipe.spec.rule;
     bytes += rule ? rule->bytes : 0;
+    bytes += plan->variants[i].recipe.spec.schedule ? sizeof(Schedule) : 0;
   }
   for (size_t axis = 0; axis < plan->axis_count; axis++) {
     bytes += tree_bytes(plan->axes[axis].values);

@@ -18,10 +18,49 @@ static void write_map(JsonWriter *writer, const Plan *plan) {
   }
 }
 
-// Whether the setting stands in the variant's params, and not in the shared ones or on an axis.
-static bool is_own(const Plan *plan, const Variant *variant, const char *name) {
+static bool preset_gives(const Param *choice, const char *name) {
+  for (size_t i = 0; choice->presets && choice->choices[i]; i++) {
+    for (const ParamDefault *given = choice->presets[i]; given && given->name; given++) {
+      if (strcmp(given->name, name) == 0) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+// Whether one of the variant's axes, such as that of the robot, sets the parameter too.
+static bool axis_gives(const Plan *plan, const Variant *variant, const char *name) {
+  for (size_t axis = 0; axis < plan->axis_count; axis++) {
+    const Sweep *sweep = &variant->sweeps[axis];
+    if (sweep->count && sweep->target == SWEEP_SETTING && preset_gives(sweep->param, name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool is_shared(const Plan *plan, const char *name) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    if (axis_gives(plan, &plan->variants[i], name)) {
+      return false;
+    }
+  }
+  return !plan_varies(plan, name);
+}
+
+// Whether the setting stands in the variant's params. A value that is written there would overrule
+// a preset, so one that follows an axis's presets is left out.
+static bool is_own(const Plan *plan, const Variant *variant, const Setting *setting) {
+  const char *name = setting->param->name;
   size_t axis = plan_find_axis(plan, name);
-  return axis < plan->axis_count ? !variant->sweeps[axis].count : plan_varies(plan, name);
+  if (axis < plan->axis_count) {
+    return variant->sweeps[axis].count == 0;
+  }
+  if (axis_gives(plan, variant, name)) {
+    return setting->is_given;
+  }
+  return !is_shared(plan, name);
 }
 
 static void write_variant(JsonWriter *writer, const Plan *plan, const Variant *variant) {
@@ -32,11 +71,14 @@ static void write_variant(JsonWriter *writer, const Plan *plan, const Variant *v
   json_open_object(json_at(writer, "params"));
   for (size_t i = 0; i < spec->settings.count; i++) {
     const Setting *setting = &spec->settings.items[i];
-    if (is_own(plan, variant, setting->param->name)) {
+    if (is_own(plan, variant, setting)) {
       setting_write_json(json_at(writer, setting->param->name), setting);
     }
   }
   json_close_object(writer);
+  if (variant->schedule) {
+    json_tree(json_at(writer, "schedule"), variant->schedule);
+  }
   if (variant->paper) {
     json_tree(json_at(writer, "paper"), variant->paper);
   }
@@ -47,7 +89,7 @@ static void write_shared(JsonWriter *writer, const Plan *plan) {
   json_open_object(writer);
   for (size_t i = 0; i < plan->parameter_count; i++) {
     const char *name = plan->parameters[i]->param->name;
-    if (!plan_varies(plan, name)) {
+    if (is_shared(plan, name)) {
       setting_write_json(json_at(writer, name), plan->parameters[i]);
     }
   }
@@ -60,10 +102,9 @@ static void write_axis(JsonWriter *writer, const Plan *plan, size_t axis) {
     variant++;
   }
   const Sweep *sweep = &variant->sweeps[axis];
-  const Param *param = variant->recipe.spec.settings.items[sweep->setting].param;
-  json_open_list(json_at(writer, param->name));
+  json_open_list(json_at(writer, plan->axes[axis].name));
   for (size_t i = 0; i < sweep->count; i++) {
-    setting_write_json(writer, &(Setting){param, sweep->values[i]});
+    setting_write_json(writer, &(Setting){sweep->param, sweep->values[i]});
   }
   json_close_list(writer);
 }
@@ -90,6 +131,7 @@ void plan_write_spec(JsonWriter *writer, const Plan *plan) {
   }
   json_close_object(writer);
   write_shared(json_at(writer, "params"), plan);
+  copy_member(writer, plan, "schedule");
   json_open_list(json_at(writer, "measures"));
   for (size_t i = 0; i < plan->measure_count && !plan->measures[i].shape; i++) {
     json_string(writer, plan->measures[i].name);

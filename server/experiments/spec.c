@@ -135,6 +135,18 @@ bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *erro
   if (strcmp(name, "controller") == 0) {
     return spec_replace(spec, "controllers", value, error);
   }
+  if (strcmp(name, "schedule") == 0) {
+    return spec_replace(spec, name, value, error);
+  }
+  if (is_scheduled_name(name) && !cJSON_IsArray(value)) {
+    cJSON *list = cJSON_CreateArray();
+    if (!cJSON_AddItemToArray(list, value)) {
+      cJSON_Delete(list);
+      cJSON_Delete(value);
+      return FAIL_NO_MEMORY(error);
+    }
+    value = list;
+  }
   const char *home = cJSON_IsArray(value) ? "axes" : "params";
   const char *other = cJSON_IsArray(value) ? "params" : "axes";
   cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(spec, other), name);

@@ -5,6 +5,7 @@
 
 #include <cjson/cJSON.h>
 #include <stddef.h>
+#include <string.h>
 
 // The built-in experiments' names; NULL past the last.
 const char *spec_builtin_name(size_t index);
@@ -19,10 +20,17 @@ cJSON *spec_read_file(const char *path, Error *error); // its errors begin with 
 // Checks it against its schema.
 bool spec_check(const cJSON *spec, Error *error);
 
+#define SCHEDULED_PREFIX "schedule."
+
+// Whether an axis's name stands for a part of a schedule.
+static inline bool is_scheduled_name(const char *name) {
+  return strncmp(name, SCHEDULED_PREFIX, strlen(SCHEDULED_PREFIX)) == 0;
+}
+
 // Each takes `value` over; NULL stands for one that could not be allocated.
 bool spec_replace(cJSON *spec, const char *key, cJSON *value, Error *error);
 // A list makes the parameter an axis, and anything else a shared value. "controller" stands for
-// the spec's "controllers".
+// the spec's "controllers", and "schedule" for its schedule. A scheduled value is always an axis.
 bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *error);
 
 // Puts `text` and a colon before the error's message.

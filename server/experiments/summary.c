@@ -180,6 +180,14 @@ static void write_curves(JsonWriter *writer, const Plan *plan, const Condition *
     json_integer(writer, curve_point_move(&points, point));
   }
   json_close_list(writer);
+  const Schedule *schedule = condition->spec.schedule;
+  if (schedule) {
+    json_open_list(json_at(writer, "changes"));
+    for (size_t i = 0; i < schedule->count; i++) {
+      json_integer(writer, schedule->entries[i].tick);
+    }
+    json_close_list(writer);
+  }
   json_open_list(json_at(writer, "running"));
   for (size_t point = 0; point < points.count; point++) {
     json_integer(writer, (int64_t)(values[point * stride].sum >> 32));

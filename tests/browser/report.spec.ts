@@ -103,9 +103,10 @@ test("a mean over several conditions has Student's interval", async ({ page }) =
 test("a reproduction names what was changed, and what each claim rests on", async ({ page }) => {
   const out = test.info().outputPath("out");
   const words = ["reproduce", "arena-fields", "--set", "robot_speed=0.125", "--out", out];
-  execFileSync(HEBBD, [...words, "--trials", "2", "--vary", "50"], { stdio: "pipe" });
+  execFileSync(HEBBD, [...words, "--trials", "30", "--vary", "50"], { stdio: "pipe" });
   await page.goto(pathToFileURL(join(out, "report.html")).href);
   await expect(page.getByText("Run with robot_speed=0.125")).toBeVisible();
+  await expect(page.getByText("The trials were cut to 30")).toBeVisible();
   const { claims } = JSON.parse(readFileSync(join(out, "claims.json"), "utf8"));
   const { name, value } = claims.flatMap(
     (claim: { constants?: object[] }) => claim.constants ?? [],
