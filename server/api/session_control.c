@@ -17,6 +17,15 @@ static void write_source(JsonWriter *result, const SessionRow *row) {
   json_close_object(result);
 }
 
+// NULL unless the daemon has stopped the session's run.
+static const char *why_paused(const Session *session) {
+  const Pace *pace = &session->row.pace;
+  if (pace->running && session->storage_fault) {
+    return session->storage_fault->message;
+  }
+  return pace->paused_by[0] ? pace->paused_by : NULL;
+}
+
 static void describe(Job *job) {
   Session *session = job->session;
   const Pace *pace = &session->row.pace;
@@ -30,9 +39,18 @@ static void describe(Job *job) {
   json_integer(json_at(result, "first_tick"), session_first_tick(session));
   write_source(json_at(result, "forked_from"), &session->row);
   json_at(result, "rate");
-  pace->rate > 0 ? json_double(result, pace->rate) : json_null(result);
+  if (pace->rate > 0) {
+    json_double(result, pace->rate);
+  } else {
+    json_null(result);
+  }
   json_at(result, "until");
-  pace->until < INT64_MAX ? json_integer(result, pace->until) : json_null(result);
+  if (pace->until < INT64_MAX) {
+    json_integer(result, pace->until);
+  } else {
+    json_null(result);
+  }
+  json_string(json_at(result, "paused_by"), why_paused(session));
   json_close_object(result);
   job_succeed(job);
 }
@@ -76,13 +94,19 @@ static void apply_name(Job *job) {
 }
 
 static void begin_set(Job *job) {
+  SetCall *set = (SetCall *)job;
   const char *name = param_text(request_of(job), "name");
-  if (session_check_storable(job->session, &job->error) &&
-      (!name || (((SetCall *)job)->name = strdup(name)) || FAIL_NO_MEMORY(&job->error))) {
-    job_compute(job, INFINITY, apply_change, apply_name);
-  } else {
+  if (!session_check_storable(job->session, &job->error)) {
     job_fail(job);
+    return;
   }
+  set->name = name ? strdup(name) : NULL;
+  if (name && !set->name) {
+    (void)FAIL_NO_MEMORY(&job->error);
+    job_fail(job);
+    return;
+  }
+  job_compute(job, INFINITY, apply_change, apply_name);
 }
 
 static void clear_set(SessionCall *call) {
@@ -100,19 +124,28 @@ static void take_pace(Job *job, Pace pace) {
   job_succeed(job);
 }
 
+static bool check_can_run(const Session *session, const Pace *pace, Error *error) {
+  const Simulation *simulation = &session->simulation;
+  if (!session_check_storable(session, error) || !simulation_check_live(simulation, error)) {
+    return false;
+  }
+  if (!session->run && !account_check(session->account, QUOTA_RUNNING, error)) {
+    return false;
+  }
+  if (pace->until < simulation->at.tick) {
+    return FAIL(error, ERROR_INVALID, "until",
+                "until is %" PRId64 ", and the session is at tick %" PRId64 " already", pace->until,
+                simulation->at.tick);
+  }
+  return true;
+}
+
 static void begin_run(Job *job) {
-  const Simulation *simulation = &job->session->simulation;
   Pace pace = {.running = true,
                .rate = param_number(request_of(job), "rate", 0),
                .until = param_integer(request_of(job), "until", INT64_MAX)};
   if (session_call_read_action(job, true, &pace.action) &&
-      session_check_storable(job->session, &job->error) &&
-      simulation_check_live(simulation, &job->error) &&
-      (job->session->run || account_check(job->session->account, QUOTA_RUNNING, &job->error)) &&
-      (pace.until >= simulation->at.tick ||
-       FAIL(&job->error, ERROR_INVALID, "until",
-            "until is %" PRId64 ", and the session is at tick %" PRId64 " already", pace.until,
-            simulation->at.tick))) {
+      check_can_run(job->session, &pace, &job->error)) {
     take_pace(job, pace);
   } else {
     job_fail(job);

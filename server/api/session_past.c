@@ -72,12 +72,25 @@ static bool open_range(Job *job, History *history, int64_t *from, int64_t *to) {
   if (!session_call_open_history(job, history)) {
     return false;
   }
-  *from = param_integer(request_of(job), "from", history->first_tick);
-  *to = param_integer(request_of(job), "to", history->end.tick);
+  const Request *request = request_of(job);
+  if (!json_member(request->params, "from") && journal_is_cut_short(&job->session->journal)) {
+    return FAIL(&job->error, ERROR_LIMIT, "from",
+                "this temporary session has forgotten its ticks before %" PRId64
+                ", because its owner was short of memory; give that tick as \"from\" to read the "
+                "rest",
+                history->first_tick);
+  }
+  *from = param_integer(request, "from", history->first_tick);
+  *to = param_integer(request, "to", history->end.tick);
   *to = *to < history->end.tick ? *to : history->end.tick;
-  return history_check_tick(history, "from", *from, &job->error) &&
-         (*from <= *to || FAIL(&job->error, ERROR_INVALID, "to",
-                               "to is %" PRId64 ", which is before tick %" PRId64, *to, *from));
+  if (!history_check_tick(history, "from", *from, &job->error)) {
+    return false;
+  }
+  if (*to < *from) {
+    return FAIL(&job->error, ERROR_INVALID, "to",
+                "to is %" PRId64 ", which is before tick %" PRId64, *to, *from);
+  }
+  return true;
 }
 
 typedef struct {

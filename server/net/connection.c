@@ -1,26 +1,14 @@
 #include "net/connection.h"
 
-#include "net/http.h"
-#include "net/timeouts.h"
 #include "rpc/limits.h"
 
 #include <assert.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <utlist.h>
 
-void connection_open(Net *net, int socket) {
-  Connection *connection = malloc(sizeof *connection);
-  if (connection) {
-    *connection = (Connection){.net = net, .socket = socket};
-  }
-  if (!connection || !http_start(connection)) {
-    free(connection);
-    close(socket);
-    return;
-  }
+void connection_add(Connection *connection) {
+  Net *net = connection->net;
   connection->unsent.payer = rpc_service_strangers(net->options.service);
-  timeouts_start(connection);
   DL_APPEND(net->connections, connection);
   net->socket_count++;
   connection_set_stranger(connection, true);
@@ -111,6 +99,7 @@ void connection_abort(Connection *connection) {
 }
 
 void connection_lose(Connection *connection) {
+  assert(connection->socket >= 0);
   connection->socket = -1;
   connection->is_aborted = false;
   connection->net->socket_count--;
@@ -142,7 +131,7 @@ static void take_turn(Connection *connection) {
     free(connection);
     return;
   }
-  // What woke it during its calls is seen to below, and needs no further turn.
+  // If its own calls woke it, the rest of this turn deals with that, so it needs no other.
   connection->is_ready = false;
   if (has_more) {
     connection_wake(connection);
@@ -168,7 +157,9 @@ static void give_turns(uv_idle_t *turns) {
   }
   if (!net->ready) {
     uv_idle_stop(turns);
-    net_finish_closing(net);
+    if (net->when_idle) {
+      net->when_idle(net);
+    }
   }
 }
 

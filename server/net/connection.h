@@ -1,6 +1,13 @@
 // What the files of this layer share. Socket callbacks only take note and wake a connection. All
 // else, from running handlers to writing and freeing, happens in its turn, so nothing is re-entered
 // and the replies to calls that came together leave in one write.
+//
+//   accepted ---> HTTP ---> WebSocket
+//                  |            |
+//                  +------------+---> lost ---> freed
+//
+// A connection is lost when its socket is closed, by either side. It is freed once the calls that
+// had arrived by then have started. Other code may only abort it, which closes it in its next turn.
 #pragma once
 
 #include "net/net.h"
@@ -58,6 +65,7 @@ struct Net {
   Connection *ready, **ready_end;
   size_t socket_count, stranger_count, client_limit;
   bool is_stopping, is_closing;
+  void (*when_idle)(Net *net); // optional: called when no connection is waiting for a turn
   char read_buffer[READ_BUFFER_BYTES];
 };
 
@@ -65,8 +73,12 @@ static inline uint64_t net_seconds_from_now(const Net *net, unsigned seconds) {
   return uv_now(net->loop) + 1000 * (uint64_t)seconds;
 }
 
-// Takes over `socket`, and closes it on failure.
-void connection_open(Net *net, int socket);
+static inline bool net_is_full(const Net *net) {
+  return net->socket_count - net->stranger_count >= net->client_limit;
+}
+
+// Takes over a new connection, whose protocol has started.
+void connection_add(Connection *connection);
 void connection_wake(void *link);
 size_t connection_backlog(const void *link);
 // Adds to the outbox. NULL if the connection is lost, or is so far behind that it will be cut.
@@ -80,6 +92,3 @@ void connection_start_grace(Connection *connection);
 void connection_abort(Connection *connection);
 // Called by the protocol once it has let go of the socket.
 void connection_lose(Connection *connection);
-
-// Closes the loop's handles, if net_close is waiting for no more connections.
-void net_finish_closing(Net *net);

@@ -9,6 +9,7 @@
 
 typedef struct {
   Connection *connection;
+  const RpcTransport *transport; // for the peer that it opens, unless it is an upgrade
   http_parser parser;
   Head head;
   const char *shared_origin; // a configured foreign origin, which may read the response
@@ -41,5 +42,3 @@ void response_refuse(Exchange *exchange, enum http_status status, const char *he
 size_t exchange_parse(Exchange *exchange, const char *bytes, size_t size);
 // Given a whole head, answers it, or opens a peer for its body or its upgrade.
 void route(Exchange *exchange);
-// For the bytes that a POST's peer sends.
-extern const RpcTransport post_transport;

@@ -49,7 +49,7 @@ static char *reply_room(void *link, size_t length) {
                                              "application/json", length});
 }
 
-const RpcTransport post_transport = {reply_room, connection_backlog, connection_wake, false};
+static const RpcTransport post_transport = {reply_room, connection_backlog, connection_wake, false};
 
 static bool wants_bytes(const Http *http) {
   return !http->exchange || !(http->exchange->is_whole || http->exchange->is_answered);
@@ -62,6 +62,7 @@ static bool start_exchange(Http *http) {
     return false;
   }
   exchange->connection = connection;
+  exchange->transport = &post_transport;
   http_parser_init(&exchange->parser, HTTP_REQUEST);
   exchange->parser.data = exchange;
   Net *net = connection->net;

@@ -1,5 +1,7 @@
 #include "net/listener.h"
 
+#include "net/http.h"
+#include "net/timeouts.h"
 #include "rpc/limits.h"
 
 #include <errno.h>
@@ -12,13 +14,13 @@
 
 enum {
   OTHER_DESCRIPTORS = 64, // left for the store and the loop, and for sockets that are being cut
-  DOORSTEP = 32,          // sockets beyond the limit, so that a refusal can be explained
+  SPARE_SOCKETS = 32,     // sockets beyond the limit, so that a refusal can be explained
   ACCEPTS_AT_ONCE = 16,
 };
 
 // libwebsockets sizes its tables by the limit, so a needlessly high one is lowered too.
 static size_t claim_descriptors(void) {
-  const rlim_t spare = OTHER_DESCRIPTORS + DOORSTEP;
+  const rlim_t spare = OTHER_DESCRIPTORS + SPARE_SOCKETS;
   struct rlimit limit = {0};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur =
@@ -109,19 +111,29 @@ bool listener_bind(Net *net, Error *error) {
   return true;
 }
 
-bool listener_is_full(const Net *net) {
-  return net->socket_count - net->stranger_count >= net->client_limit;
+void listener_adopt(Net *net, int socket) {
+  Connection *connection = malloc(sizeof *connection);
+  if (connection) {
+    *connection = (Connection){.net = net, .socket = socket};
+  }
+  if (!connection || !http_start(connection)) {
+    free(connection);
+    close(socket);
+    return;
+  }
+  timeouts_start(connection);
+  connection_add(connection);
 }
 
 static void admit(Net *net, int socket) {
-  if (net->socket_count >= net->client_limit + DOORSTEP) {
+  if (net->socket_count >= net->client_limit + SPARE_SOCKETS) {
     if (!net->strangers) {
       close(socket);
       return;
     }
     connection_abort(net->strangers);
   }
-  connection_open(net, socket);
+  listener_adopt(net, socket);
 }
 
 static void accept_some(uv_poll_t *listening, int status, int events) {

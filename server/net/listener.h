@@ -7,5 +7,5 @@
 bool listener_bind(Net *net, Error *error);
 // Starts accepting, or starts again after a failure to.
 void listener_resume(Net *net);
-// True if no more clients can be given a peer.
-bool listener_is_full(const Net *net);
+// Takes over an accepted socket, and closes it on failure.
+void listener_adopt(Net *net, int socket);

@@ -104,6 +104,14 @@ void net_stop_accepting(Net *net) {
   }
 }
 
+static void finish_closing(Net *net) {
+  if (!net->connections) {
+    uv_close((uv_handle_t *)&net->turns, NULL);
+    uv_close((uv_handle_t *)&net->rounds, NULL);
+    websockets_stop(net);
+  }
+}
+
 void net_close(Net *net) {
   if (net->is_closing) {
     return;
@@ -119,15 +127,8 @@ void net_close(Net *net) {
     connection_wake(connection);
   }
   uv_timer_again(&net->rounds);
-  net_finish_closing(net);
-}
-
-void net_finish_closing(Net *net) {
-  if (net->is_closing && !net->connections) {
-    uv_close((uv_handle_t *)&net->turns, NULL);
-    uv_close((uv_handle_t *)&net->rounds, NULL);
-    websockets_stop(net);
-  }
+  net->when_idle = finish_closing;
+  finish_closing(net);
 }
 
 void net_destroy(Net *net) {

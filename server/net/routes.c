@@ -1,5 +1,4 @@
 #include "net/exchange.h"
-#include "net/listener.h"
 #include "net/origin.h"
 #include "net/websocket.h"
 
@@ -50,7 +49,7 @@ static const char *bearer_token(const Exchange *exchange) {
 static bool open_peer(Exchange *exchange, const RpcTransport *transport) {
   Connection *connection = exchange->connection;
   Net *net = connection->net;
-  if (listener_is_full(net)) {
+  if (net_is_full(net)) {
     char message[96];
     snprintf(message, sizeof message, "the server is at its limit of %zu connections",
              net->client_limit);
@@ -71,7 +70,7 @@ static bool open_peer(Exchange *exchange, const RpcTransport *transport) {
 }
 
 static void start_post(Exchange *exchange) {
-  if (!open_peer(exchange, &post_transport)) {
+  if (!open_peer(exchange, exchange->transport)) {
     return;
   }
   RpcPeer *peer = exchange->connection->peer;
@@ -147,7 +146,7 @@ static void serve_constant(Exchange *exchange, const NetResource *resource, uint
 }
 
 static void serve_made(Exchange *exchange, const NetResource *resource) {
-  if (!open_peer(exchange, &post_transport)) {
+  if (!open_peer(exchange, exchange->transport)) {
     return;
   }
   size_t size = 0;

@@ -30,6 +30,10 @@ static size_t tight_level(const Budget *budget) {
   return budget->limit / 4 * 3;
 }
 
+static bool holds_more_than_is_left(const Budget *part) {
+  return part->used + part->whole->used > part->whole->limit;
+}
+
 // Whether the part holds more than its equal share of a tight whole, and more than is left of it.
 static bool crowds_others(const Budget *part) {
   const Budget *whole = part->whole;
@@ -38,13 +42,18 @@ static bool crowds_others(const Budget *part) {
   }
   size_t parts = whole->parts_in_use;
   size_t share = tight_level(whole) / (parts > 0 ? parts : 1);
-  return part->used > share && part->used + whole->used > whole->limit;
+  return part->used > share && holds_more_than_is_left(part);
 }
 
-// The last sixteenth of the daemon's memory is kept for the members who did not fill the rest.
+// Of the last eighth of the daemon's memory, a member may take only while they hold less than is
+// left. So those who filled the rest are refused first, and something remains for everyone else.
 static bool takes_reserve(const Budget *part) {
+  const Budget *whole = part->whole;
   bool has_quota = part->limit != (size_t)INT64_MAX;
-  return has_quota && crowds_others(part) && part->whole->used > part->whole->limit / 16 * 15;
+  if (!whole || !has_quota || whole->used <= whole->limit / 8 * 7) {
+    return false;
+  }
+  return holds_more_than_is_left(part);
 }
 
 // The budget that has been passed, or NULL.

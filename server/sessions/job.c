@@ -50,7 +50,7 @@ static void give_turn(Job *job) {
   } else if (was_lent) {
     send_to_worker(job);
   } else if (session->residence == RESIDENCE_ABSENT) {
-    loading_begin(job);
+    session->all->load(job);
   } else {
     job_begin(job);
   }

@@ -1,5 +1,6 @@
 #include "sessions/journal.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,7 +28,8 @@ void journal_clear(Journal *journal) {
   uv_mutex_destroy(&journal->lock);
 }
 
-// Copies, so that room made for a command that is being applied right now is still there for it.
+// The open run is copied, not moved, because a worker may be applying a command right now, and
+// counts on the room that it has made there.
 static bool close_run(Journal *journal) {
   if (!chunks_add_run(&journal->chunks, &journal->open, journal->budget)) {
     return false;
@@ -44,20 +46,38 @@ static void note_journal_head(Journal *journal, const Simulation *simulation) {
   }
 }
 
-// Keeps the current and previous episodes, as far as the bound allows, from a checkpoint on.
-static void trim(Journal *journal) {
-  Chunks *chunks = &journal->chunks;
-  bool is_tight = budget_is_tight(journal->budget);
+// A temporary session keeps its current and previous episodes, up to a bound, from a checkpoint on.
+// The last chunk is a checkpoint. This returns how many chunks lie before what is kept.
+static size_t count_outdated(const Journal *journal) {
+  const Chunks *chunks = &journal->chunks;
   size_t bytes = chunks->bytes;
   size_t first = 0;
-  for (; first + 1 < chunks->count; bytes -= chunks->items[first++]->bytes) {
+  for (; first + 1 < chunks->count; first++) {
     const Checkpoint *checkpoint = chunks->items[first]->checkpoint;
     if (checkpoint && checkpoint->episode >= journal->head.episode - 1 &&
-        bytes <= JOURNAL_TEMPORARY_BYTES_MAX && !is_tight) {
+        bytes <= JOURNAL_TEMPORARY_BYTES_MAX) {
       break;
     }
+    bytes -= chunks->items[first]->bytes;
   }
-  chunks_drop_first(chunks, first);
+  return first;
+}
+
+// A user who is short of memory loses all but the last checkpoint, so that their sessions can go
+// on.
+static void trim(Journal *journal) {
+  Chunks *chunks = &journal->chunks;
+  chunks_drop_first(chunks, count_outdated(journal));
+  if (!budget_is_overused(journal->budget)) {
+    return;
+  }
+  for (size_t i = 0; i + 1 < chunks->count; i++) {
+    const Checkpoint *checkpoint = chunks->items[i]->checkpoint;
+    if (checkpoint) {
+      journal->whole_from_episode = checkpoint->episode + 2;
+    }
+  }
+  chunks_drop_first(chunks, chunks->count - 1);
 }
 
 bool journal_checkpoint(Journal *journal, const Simulation *simulation, Error *error) {
@@ -134,11 +154,12 @@ void journal_record(Journal *journal, const Simulation *simulation, const Comman
   uv_mutex_unlock(&journal->lock);
 
   journal->replay_cost += applied->cost;
-  // Nothing else bounds what a held step gathers, so it may have to make do with one at its end.
+  // A group's long step cannot be stored until it ends, so its checkpoints pile up in memory. When
+  // there is no more room for them, it takes only the one at its end.
   bool goes_without = journal->held && !journal->temporary &&
                       applied->command.ticks < command->ticks &&
                       simulation->state->status == EPISODE_RUNNING &&
-                      (bytes >= journal->held_bytes_max || budget_is_tight(journal->budget));
+                      (bytes >= journal->held_bytes_max || budget_is_overused(journal->budget));
   if ((journal->replay_cost >= checkpoint_interval(simulation) && !goes_without) ||
       (journal->temporary && command->kind == COMMAND_RESET)) {
     Error ignored; // without this checkpoint, replay is only longer
@@ -177,6 +198,13 @@ int64_t journal_first_tick(Journal *journal) {
   return tick;
 }
 
+bool journal_is_cut_short(Journal *journal) {
+  uv_mutex_lock(&journal->lock);
+  bool is_cut_short = journal->head.episode < journal->whole_from_episode;
+  uv_mutex_unlock(&journal->lock);
+  return is_cut_short;
+}
+
 bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error) {
   uv_mutex_lock(&journal->lock);
   bool read =
@@ -195,6 +223,7 @@ bool journal_seal(Journal *journal, Chunks *chunks, JournalHead *head, Error *er
 
 void journal_forget(Journal *journal, size_t count) {
   uv_mutex_lock(&journal->lock);
+  assert(count <= journal->chunks.count);
   chunks_drop_first(&journal->chunks, count);
   uv_mutex_unlock(&journal->lock);
 }

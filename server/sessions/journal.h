@@ -19,10 +19,12 @@ typedef struct {
   Chunks chunks;
   CommandRun open; // what follows them, and is still added to
   size_t open_capacity;
-  size_t room; // in `open`, at least; for the writer alone, who so needs no lock to read it
+  size_t room;          // left in `open`, at least; only the writer uses it, and needs no lock
   Command last_command; // of `open`; good only if it is a step
   double replay_cost;   // nanoseconds, from the last checkpoint to the end
   JournalHead head;
+  // Until this episode begins, it lacks ticks that it would have kept if there had been memory.
+  int64_t whole_from_episode;
 } Journal;
 
 bool journal_start(Journal *journal, Budget *budget, bool temporary, Error *error);
@@ -48,6 +50,8 @@ void journal_note_call(Journal *journal, uint64_t fingerprint, double reward);
 JournalHead journal_head(Journal *journal);
 // Of a temporary session.
 int64_t journal_first_tick(Journal *journal);
+// Whether it has forgotten part of its last two episodes for want of memory.
+bool journal_is_cut_short(Journal *journal);
 
 // Adds all that it has now to `chunks`. What is made for that counts in `budget`.
 bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error);

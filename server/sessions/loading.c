@@ -2,10 +2,7 @@
 #include "sessions/internal.h"
 #include "sessions/map_lookup.h"
 
-typedef struct Loading {
-  SessionRow row;
-  Replay replay;
-} Loading;
+#include <assert.h>
 
 static Work read_row(Job *job, TimeBudget *time_budget) {
   (void)time_budget;
@@ -63,20 +60,12 @@ static void take_row(Job *job) {
 }
 
 void loading_begin(Job *job) {
-  if ((job->session->loading = calloc(1, sizeof(Loading)))) {
+  assert(job->session->residence == RESIDENCE_ABSENT && !job->session->loading);
+  job->session->loading = calloc(1, sizeof(Loading));
+  if (job->session->loading) {
     job_compute(job, INFINITY, read_row, take_row);
   } else {
     (void)FAIL_NO_MEMORY(&job->error);
     job_fail(job);
-  }
-}
-
-void loading_clear(Session *session) {
-  Loading *loading = session->loading;
-  if (loading) {
-    session_row_clear(&loading->row);
-    replay_clear(&loading->replay);
-    free(loading);
-    session->loading = NULL;
   }
 }

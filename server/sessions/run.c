@@ -1,7 +1,16 @@
 // A session that runs by itself: one job after another, each a slice long, at the session's pace.
+// After each slice, and whenever the pace changes, run_review decides what comes next.
+//
+//   no run ---> a slice is queued <---> the timer waits until more ticks are due
+//      ^               |                               |
+//      +---------------+-------------------------------+
+//        paused, unloaded, unable to save, or the daemon is stopping
 #include "codec/identifier.h"
 #include "log/log.h"
 #include "sessions/internal.h"
+
+#include <assert.h>
+#include <stdio.h>
 
 // A paced run wakes no more often than a screen refreshes, and does not make up for a longer stall.
 static const double shortest_wait = 0.01, longest_catch_up = 0.25; // seconds
@@ -22,8 +31,14 @@ static bool has_arrived(const Session *session) {
          session->simulation.state->status != EPISODE_RUNNING;
 }
 
-static void pause_session(Session *session) {
-  session->row.pace.running = false;
+// `cause` is NULL if the run has simply come to its end.
+static void pause_session(Session *session, const Error *cause) {
+  Pace *pace = &session->row.pace;
+  if (cause && pace->running) {
+    snprintf(pace->paused_by, sizeof pace->paused_by, "%.*s", (int)sizeof pace->paused_by - 1,
+             cause->message);
+  }
+  pace->running = false;
   session_mark_changed(session);
 }
 
@@ -38,7 +53,7 @@ static void after_slice(Job *job) {
   Run *run = (Run *)job;
   run->owed -= (double)(job->session->simulation.at.tick - run->from);
   if (has_arrived(job->session)) {
-    pause_session(job->session);
+    pause_session(job->session, NULL);
   }
   job_succeed(job);
 }
@@ -75,7 +90,7 @@ static void end_slice(Job *job, const Error *error) {
   if (error && error->kind != ERROR_UNAVAILABLE && session->residence == RESIDENCE_PRESENT) {
     LOG(LOG_ERROR, "a run stopped", "session", hex_of((uint64_t)session->row.id).text, "cause",
         error->message);
-    pause_session(session);
+    pause_session(session, error);
   }
   run_review(session);
 }
@@ -112,13 +127,14 @@ static void count_run(Run *run, bool counted) {
 }
 
 void run_review(Session *session) {
+  assert(on_loop_thread());
   const Pace *pace = &session->row.pace;
   bool wanted = session->residence == RESIDENCE_PRESENT && pace->running &&
                 !session->storage_fault && !session->all->stopping;
-  Run *run = session->run;
-  if (!run && wanted && !(run = start_run(session))) {
-    pause_session(session);
+  if (!session->run && wanted && !start_run(session)) {
+    pause_session(session, &(Error){ERROR_LIMIT, "", "out of memory"});
   }
+  Run *run = session->run;
   if (!run) {
     return;
   }

@@ -1,9 +1,11 @@
-// A session's writes to the store: its first, each later one, and its deletion.
+// A session's writes to the store: its first, each later one, and its deletion. A group's member is
+// never saved alone, so whatever a crash leaves on disk is the whole group at one step.
 #include "codec/identifier.h"
 #include "log/log.h"
 #include "sessions/internal.h"
 #include "store/map_rows.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 typedef struct Save Save;
@@ -28,6 +30,7 @@ static void resume(Job *job, const Error *error) {
 static void receive(Write *write, const Error *error) {
   Save *save = CONTAINER_OF(write, Save, write);
   Session *session = save->session;
+  assert(session->writes > 0);
   session->writes--;
   if (!error) {
     journal_forget(&session->journal, save->chunks.count);
@@ -47,9 +50,11 @@ static void send_to_disk(Save request, bool with_history) {
   request.write.done = receive;
   request.row = session->row;
   request.row.name = session->row.name ? strdup(session->row.name) : NULL;
-  if (!save || (session->row.name && !request.row.name) ||
-      (with_history &&
-       !journal_seal(&session->journal, &request.chunks, &request.row.head, &error))) {
+  bool is_ready = save && (request.row.name || !session->row.name);
+  if (is_ready && with_history) {
+    is_ready = journal_seal(&session->journal, &request.chunks, &request.row.head, &error);
+  }
+  if (!is_ready) {
     free(request.row.name);
     free(save);
     (void)FAIL_NO_MEMORY(&error);
@@ -94,11 +99,64 @@ static void settle_progress(const Save *save, const Error *error) {
   }
 }
 
-void saving_start_alone(Session *session) {
+static void saving_start_alone(Session *session) {
   if (session->unsaved && session->writes == 0) {
     session->unsaved = false;
     send_to_disk((Save){{write_progress}, session, .settle = settle_progress}, true);
   }
+}
+
+typedef struct {
+  Write write;
+  Group *group;
+  GroupRow row; // as it stood
+  GroupReply *reply;
+  bool moved; // or else only its members have changed
+} GroupSave;
+
+static bool write_step(Write *write, Store *store, Error *error) {
+  const GroupSave *save = CONTAINER_OF(write, GroupSave, write);
+  return !save->moved ||
+         store_update_group(store, &save->row, save->reply ? save->reply->text : NULL, error);
+}
+
+static void settle_step(Write *write, const Error *error) {
+  GroupSave *save = CONTAINER_OF(write, GroupSave, write);
+  Group *group = save->group;
+  group->writing = false;
+  group->unsaved |= error && save->moved;
+  if (group->save_due) {
+    group_save(group);
+  }
+  group_reply_release(save->reply);
+  group_release(group);
+  free(save);
+}
+
+void group_save(Group *group) {
+  group->save_due = true;
+  GroupSave *save = group->moving || group->writing ? NULL : malloc(sizeof *save);
+  if (!save) {
+    return;
+  }
+  *save = (GroupSave){
+      {write_step, settle_step}, group_hold(group), group->row, group->reply, group->unsaved};
+  if (group->reply) {
+    group->reply->holders++;
+  }
+  group->writing = true;
+  group->save_due = group->unsaved = false;
+
+  Disk *disk = &group->all->disk;
+  disk_begin_together(disk);
+  for (size_t i = 0; i < group->row.count; i++) {
+    Session *member = sessions_find(group->all, group_member_id(group, i));
+    if (member) {
+      saving_start_alone(member);
+    }
+  }
+  disk_write(disk, &save->write);
+  disk_end_together(disk);
 }
 
 void saving_start(Session *session) {
@@ -117,6 +175,7 @@ void job_save(Job *job, JobStage *then) {
     then(job);
     return;
   }
+  assert(job == session->holder && !session->awaiting_save);
   job->then = then;
   session->awaiting_save = job;
   saving_start(session);

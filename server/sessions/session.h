@@ -1,5 +1,5 @@
-// A session in memory. Only the job that has it may use more of it than the row and the journal's
-// journal head, and the row changes only on the loop.
+// A session in memory. Its row changes only on the loop, where anyone may read it, and the
+// journal's head. The rest is only for the job that has the session.
 #pragma once
 
 #include "sessions/account.h"
@@ -10,6 +10,13 @@
 
 typedef struct Sessions Sessions;
 
+// An absent session stays in memory only while jobs wait for it.
+//
+//                  established               unloaded, or deleted
+//   PENDING ------------------> PRESENT --------------------------> ABSENT
+//      |                           ^                                 |  ^
+//      |                           +------- loaded for a job --------+  |
+//      +---------------------------- abandoned -------------------------+
 typedef enum {
   RESIDENCE_ABSENT,  // only its id is known: it is on disk, or nowhere
   RESIDENCE_PENDING, // being made, and not yet to be found by an id
@@ -30,6 +37,12 @@ struct Watcher {
   void (*detach)(Watcher *watcher); // must call session_unwatch: the session is going
   Watcher *prev, *next;
 };
+
+// What an absent session has so far on its way into memory.
+typedef struct {
+  SessionRow row;
+  Replay replay;
+} Loading;
 
 struct Session {
   Sessions *all;
@@ -54,7 +67,8 @@ struct Session {
   Watcher *watchers;
   SessionEvent *events;
   size_t event_count, event_capacity;
-  bool changed;
+  bool changed; // since the watchers were last told
+  bool moved;   // by a command, and not only in its row
 
   // saving.c
   bool unsaved;
@@ -62,7 +76,7 @@ struct Session {
   Job *awaiting_save;
   Error *storage_fault; // why the last save failed, until one succeeds
 
-  struct Loading *loading;
+  Loading *loading;
   struct Run *run;
   UT_hash_handle hh;
   Session *prev, *next;               // among the temporary ones

@@ -23,6 +23,8 @@ struct Sessions {
   Disk disk;
   Scratch scratch; // the loop thread's
 
+  JobStage *load; // brings a job's absent session into memory, and then begins the job
+
   Session *by_id;
   Session *temporaries; // the newest first
   size_t stored_count, temporary_count, pending_count;

@@ -257,8 +257,11 @@ static bool step(Simulation *simulation, const Command *command, TimeBudget *tim
   return true;
 }
 
+// A new episode begins by sensing, which on a large map is most of what a tick costs.
 double simulation_reset_cost(const Simulation *simulation) {
-  return reset_overhead + reset_cost_per_byte * (double)simulation->model->layout.size;
+  const Model *model = simulation->model;
+  return reset_overhead + reset_cost_per_byte * (double)model->layout.size +
+         engine_cost(model, simulation->state, 1);
 }
 
 // The model that it moves to has the same layout, so the state stays as it is.

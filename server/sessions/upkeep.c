@@ -1,46 +1,8 @@
 // What happens to sessions as time passes: saving, leaving memory, expiring, and shutting down.
 #include "sessions/internal.h"
 
-// Leaves the write over half of the second that a crash may cost.
+// A crash may cost a second of work. Saving this often leaves over half of that for the write.
 enum { UPKEEP_MILLISECONDS = 400, STOPPING_MILLISECONDS = 5 };
-enum { SESSIONS_SEEN_A_MILLISECOND = 2000 };
-
-static bool is_in_use(const Session *session) {
-  return session->residence != RESIDENCE_PRESENT || session->jobs || session->driving ||
-         session->watchers || session->writes > 0;
-}
-
-static uint64_t unused_for(const Session *session) {
-  uint64_t since = session->used_at;
-  if (session->keeper && session->keeper->ended_at > since) {
-    since = session->keeper->ended_at;
-  }
-  return uv_now(session->all->loop) - since;
-}
-
-static void evict_if_idle(Session *session) {
-  if (!is_in_use(session) && !session->temporary && !session->unsaved && !session->run &&
-      (unused_for(session) >= session->all->limits.idle_milliseconds ||
-       budget_is_tight(&session->models->budget))) {
-    session_unload(session);
-    session_drive(session);
-  }
-}
-
-void sessions_make_room(Sessions *all, const Account *account) {
-  // Looking at every session is not worth it for each of a burst of arrivals.
-  uint64_t now = uv_now(all->loop);
-  if (!budget_is_tight(&account->models.budget) ||
-      now - all->made_room_at < HASH_COUNT(all->by_id) / SESSIONS_SEEN_A_MILLISECOND) {
-    return;
-  }
-  all->made_room_at = now;
-  Session *session = NULL;
-  Session *next = NULL;
-  HASH_ITER (hh, all->by_id, session, next) {
-    evict_if_idle(session);
-  }
-}
 
 static void end_expiry(Job *job, const Error *error) {
   (void)error;
@@ -52,12 +14,13 @@ static void begin_expiry(Job *job) {
 }
 
 // As a job, since the session may be in the middle of a run.
-static void expire_if_forsaken(Session *session) {
+static void expire_if_unused(Session *session) {
   bool kept = (session->keeper && !session->keeper->ended) || session->watchers ||
               session->job_count > (session->run ? 1 : 0);
-  Job *job = !kept && unused_for(session) >= session->all->limits.temporary_milliseconds
-                 ? malloc(sizeof *job)
-                 : NULL;
+  if (kept || session_unused_for(session) < session->all->limits.temporary_milliseconds) {
+    return;
+  }
+  Job *job = malloc(sizeof *job);
   if (job) {
     *job = (Job){begin_expiry, end_expiry, .priority = PRIORITY_RUN, .effect = JOB_DELETES};
     session_submit(session, job);
@@ -80,11 +43,11 @@ static void keep_up(uv_timer_t *timer) {
   Session *next = NULL;
   HASH_ITER (hh, all->by_id, session, next) {
     if (session->temporary) {
-      expire_if_forsaken(session);
+      expire_if_unused(session);
     } else if (session->unsaved) {
       saving_start(session);
     } else {
-      evict_if_idle(session);
+      session_evict_if_idle(session);
     }
   }
   groups_keep_up(all);

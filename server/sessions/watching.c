@@ -1,6 +1,7 @@
 // Carries what happened during a slice of work to the loop, and tells the watchers.
 #include "sessions/internal.h"
 
+#include <assert.h>
 #include <utlist.h>
 
 static bool reserve_events(Session *session, Error *error) {
@@ -19,6 +20,7 @@ static bool reserve_events(Session *session, Error *error) {
 
 // Events are kept only from the first watcher on.
 bool session_watch(Session *session, Watcher *watcher, Error *error) {
+  assert(on_loop_thread() && session->holder);
   if (!reserve_events(session, error)) {
     return false;
   }
@@ -37,7 +39,7 @@ bool watching_make_room(Session *session, Error *error) {
 }
 
 void watching_note(Session *session, const Applied *applied) {
-  session->changed = true;
+  session->changed = session->moved = true;
   if (!session->events) {
     return;
   }
@@ -52,10 +54,14 @@ void watching_note(Session *session, const Applied *applied) {
 }
 
 void watching_publish(Session *session) {
+  assert(on_loop_thread());
   if (!session->changed) {
     return;
   }
-  session->changed = false;
+  if (session->moved) {
+    session->row.pace.paused_by[0] = '\0';
+  }
+  session->changed = session->moved = false;
   session->unsaved = !session->temporary;
   Watcher *watcher = NULL;
   Watcher *next = NULL;

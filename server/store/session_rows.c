@@ -11,8 +11,8 @@
   "source, source_tick"
 #define CHANGING_COLUMNS                                                                           \
   "name, tick, changes, episode, seed, outcome, last_call, last_reward, running, rate, until, "    \
-  "action, action_2, action_3, action_4"
-#define CHANGING_PLACES "?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?"
+  "action, action_2, action_3, action_4, paused_by"
+#define CHANGING_PLACES "?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, '')"
 #define SELECT_ROWS "SELECT " FIXED_COLUMNS ", " CHANGING_COLUMNS " FROM sessions WHERE deleted = 0"
 
 #define FIXED_ARGUMENTS(row)                                                                       \
@@ -26,7 +26,7 @@
       INTEGER((row)->head.last_call), REAL((row)->head.last_reward), INTEGER((row)->pace.running), \
       REAL((row)->pace.rate), INTEGER((row)->pace.until), REAL((row)->pace.action.values[0]),      \
       REAL((row)->pace.action.values[1]), REAL((row)->pace.action.values[2]),                      \
-      REAL((row)->pace.action.values[3])
+      REAL((row)->pace.action.values[3]), TEXT((row)->pace.paused_by)
 
 _Static_assert(ACTION_MAX == 4, "each value of an action has a column");
 
@@ -74,6 +74,7 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
   for (int i = 0; i < ACTION_MAX; i++) {
     row->pace.action.values[i] = (float)sqlite3_column_double(statement, 23 + i);
   }
+  column_word(statement, 27, row->pace.paused_by, sizeof row->pace.paused_by);
   column_word(statement, 6, row->world, sizeof row->world);
   column_word(statement, 7, row->controller, sizeof row->controller);
   column_word(statement, 8, row->map_digest, sizeof row->map_digest);

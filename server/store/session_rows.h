@@ -21,6 +21,8 @@ typedef struct {
   Action action;
   double rate;   // ticks a second; 0 is flat out
   int64_t until; // INT64_MAX for no end
+  // Why the daemon itself stopped the run; empty if it did not, or the session has moved since.
+  char paused_by[160];
 } Pace;
 
 typedef struct {

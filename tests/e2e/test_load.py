@@ -13,6 +13,7 @@ from daemon import ROOT
         pytest.param("abuse", 400, marks=pytest.mark.optimised_only),
         pytest.param("limits", 2, marks=pytest.mark.optimised_only),
         pytest.param("fairness", 40, marks=pytest.mark.optimised_only),
+        pytest.param("neighbours", 8, marks=pytest.mark.optimised_only),
         pytest.param("soak", 1, marks=pytest.mark.threads),
     ],
 )

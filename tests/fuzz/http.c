@@ -2,7 +2,7 @@
 // They arrive in two pieces on a socket pair, and the connection must end once the client has.
 #include "api/methods.h"
 #include "exercise.h"
-#include "net/connection.h"
+#include "net/listener.h"
 
 #include <unistd.h>
 
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   net = net ? net : start_net();
   int ends[2];
   assert(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
-  connection_open(net, ends[1]);
+  listener_adopt(net, ends[1]);
   size_t answered = 0;
   send(ends[0], bytes, size / 2, 0);
   take_turn(net, ends[0], &answered);

@@ -58,6 +58,19 @@ void rpc_peer_hang_up(RpcPeer *peer) {
   (void)peer;
 }
 
+// Everyone is a stranger.
+static RpcMemory memory = {.strangers.memory = &memory};
+
+RpcPayer *rpc_peer_payer(const RpcPeer *peer) {
+  (void)peer;
+  return &memory.strangers;
+}
+
+RpcPayer *rpc_service_strangers(RpcService *service) {
+  (void)service;
+  return &memory.strangers;
+}
+
 void rpc_write_refusal(const RpcService *service, JsonWriter *writer, const char *kind,
                        const char *message) {
   (void)service, (void)kind;
