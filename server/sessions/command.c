@@ -43,10 +43,13 @@ size_t command_size(const Command *command) {
 void command_encode(const Command *command, uint8_t *bytes) {
   bytes[0] = (uint8_t)command->kind;
   if (command->kind == COMMAND_STEP) {
-    StoredStep step = {(uint32_t)command->ticks, command->action};
+    uint32_t ticks = (uint32_t)command->ticks;
     size_t values = stored_values(&command->action);
     bytes[0] |= (uint8_t)((values - 1) << KIND_BITS);
-    memcpy(bytes + 1, &step, step_size(values) - 1);
+    memcpy(bytes + 1, &ticks, sizeof ticks);
+    for (size_t i = 0; i < values; i++) {
+      memcpy(bytes + step_size(i), &command->action.values[i], sizeof(float));
+    }
   } else if (command->kind == COMMAND_RESET) {
     StoredReset reset = {command->seed, command->keep_weights};
     memcpy(bytes + 1, &reset, sizeof reset);

@@ -1,5 +1,7 @@
 #include "sessions/journal.h"
 
+#include "scheduler/scheduler.h"
+
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -147,11 +149,17 @@ bool journal_make_room(Journal *journal, const Command *command, Error *error) {
 
 void journal_record(Journal *journal, const Simulation *simulation, const Command *command,
                     const Applied *applied) {
-  uv_mutex_lock(&journal->lock);
+  // The lock only keeps the loop out while a worker writes.
+  bool locks = !on_loop_thread();
+  if (locks) {
+    uv_mutex_lock(&journal->lock);
+  }
   append(journal, &applied->command);
   note_journal_head(journal, simulation);
   size_t bytes = journal->chunks.bytes;
-  uv_mutex_unlock(&journal->lock);
+  if (locks) {
+    uv_mutex_unlock(&journal->lock);
+  }
 
   journal->replay_cost += applied->cost;
   // A group's long step cannot be stored until it ends, so its checkpoints pile up in memory. When

@@ -14,8 +14,12 @@ static unsigned hash_of(int64_t id) {
 
 static Session *find_by_id(Sessions *all, int64_t id) {
   assert(on_loop_thread());
-  Session *session = NULL;
-  HASH_FIND_BYHASHVALUE(hh, all->by_id, &id, sizeof id, hash_of(id), session);
+  // A group's members are looked up in the order that they were added, which the table also keeps.
+  Session *session = all->last_found ? all->last_found->hh.next : NULL;
+  if (!session || session->row.id != id) {
+    HASH_FIND_BYHASHVALUE(hh, all->by_id, &id, sizeof id, hash_of(id), session);
+  }
+  all->last_found = session;
   return session;
 }
 
@@ -69,6 +73,7 @@ bool sessions_add_by_id(Sessions *all, Session *session, Error *error) {
 void session_free(Session *session) {
   assert(!session->jobs && !session->watchers && !session->loading);
   if (session->hh.tbl) {
+    session->all->last_found = NULL;
     HASH_DEL(session->all->by_id, session); // NOLINT(clang-analyzer-*): it is in the table
   }
   session_leave_owners_list(session);

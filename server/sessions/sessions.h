@@ -26,6 +26,7 @@ struct Sessions {
   JobStage *load; // brings a job's absent session into memory, and then begins the job
 
   Session *by_id;
+  Session *last_found;  // in `by_id`, or NULL
   Session *temporaries; // the newest first
   size_t stored_count, temporary_count, pending_count;
   int64_t last_id;

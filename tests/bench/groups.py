@@ -13,7 +13,7 @@ import pybase64
 from daemon import Daemon, eventually
 from measure import cpu_seconds, report
 
-MEMBERS, ROUNDS = 256, 7
+MEMBERS, ROUNDS, TRIALS = 256, 7, 8192
 # The robots cannot reach a goal this small, so every episode runs to its time limit.
 LONG_EPISODES = {"goal_radius": 0.01, "time_limit": 100}
 
@@ -59,7 +59,7 @@ def long_step(daemon, client, controller, ticks_per_move):
         client.call("group.step", group=group, ticks=ticks, encoding="base64")
 
     def sweep():
-        spec = given | {"controllers": [controller], "trials": 4 * MEMBERS}
+        spec = given | {"controllers": [controller], "trials": TRIALS}
         started = client.call("experiment.start", spec=spec)["experiment"]
         eventually(
             lambda: client.call("experiment.status", experiment=started)["state"] == "finished"
@@ -69,7 +69,7 @@ def long_step(daemon, client, controller, ticks_per_move):
     for _ in range(3):
         client.call("group.reset", group=group)
         ours.append(cpu_for(daemon, step) / MEMBERS / ticks * 1e9)
-        theirs.append(cpu_for(daemon, sweep) / (4 * MEMBERS) / ticks * 1e9)
+        theirs.append(cpu_for(daemon, sweep) / TRIALS / ticks * 1e9)
     ours, theirs = min(ours), min(theirs)
     work = f"a tick of `{controller}` in a long step of an arena group"
     report(work, f"{ours:.1f} ns", "a sweep's tick", f"{theirs:.1f} ns", ours / theirs, "< 1.5")

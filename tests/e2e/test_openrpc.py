@@ -58,6 +58,7 @@ def tour_groups(call):
     call("group.list")
     for verb in "reset", "get", "delete":
         call(f"group.{verb}", group=group)
+    call("population.evaluate", world="arena", count=2, fields=["pose", "outcome"])
 
 
 def tour_maps(call):
