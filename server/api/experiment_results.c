@@ -7,7 +7,7 @@
 
 typedef struct {
   CallTask task;
-  Reader *reader;
+  ResultsReader *reader;
   bool is_running, is_finished;
 } Reading;
 

@@ -106,13 +106,13 @@ bool judgement_try_change(Judgement *judgement, const cJSON *summaries, const ch
   if (again.verdict == judgement->verdict) {
     return true;
   }
-  Turn *turns = realloc(judgement->turns, (judgement->turn_count + 1) * sizeof *turns);
+  VerdictTurn *turns = realloc(judgement->turns, (judgement->turn_count + 1) * sizeof *turns);
   if (!turns) {
     return FAIL_NO_MEMORY(error);
   }
   judgement->turns = turns;
-  Turn *turn = &turns[judgement->turn_count++];
-  *turn = (Turn){.verdict = again.verdict, .ours = again.ours};
+  VerdictTurn *turn = &turns[judgement->turn_count++];
+  *turn = (VerdictTurn){.verdict = again.verdict, .ours = again.ours};
   snprintf(turn->change, sizeof turn->change, "%s", change);
   return true;
 }

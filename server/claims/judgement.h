@@ -25,7 +25,7 @@ typedef struct {
   char change[160];
   Verdict verdict;
   Estimate ours;
-} Turn;
+} VerdictTurn;
 
 typedef struct {
   const cJSON *claim;
@@ -35,7 +35,7 @@ typedef struct {
   bool has_chance;
 
   bool was_varied;
-  Turn *turns;
+  VerdictTurn *turns;
   size_t turn_count;
 } Judgement;
 

@@ -131,7 +131,7 @@ static void write_constants(JsonWriter *writer, const cJSON *summary) {
 static void write_turns(JsonWriter *writer, const Judgement *judgement) {
   json_open_list(writer);
   for (size_t i = 0; i < judgement->turn_count; i++) {
-    const Turn *turn = &judgement->turns[i];
+    const VerdictTurn *turn = &judgement->turns[i];
     json_open_object(writer);
     json_string(json_at(writer, "change"), turn->change);
     json_string(json_at(writer, "verdict"), verdict_word(turn->verdict));

@@ -66,8 +66,11 @@ int command_run(const Invocation *invocation) {
   if (!request->out || !*request->out) {
     return refuse("--out must name a folder for the results");
   }
-  if (given.slurm ? given.shard != NULL : operands.count > 1) {
-    return refuse(given.slurm ? "--slurm makes the shards itself" : "give one experiment");
+  if (given.slurm && given.shard) {
+    return refuse("--slurm makes the shards itself");
+  }
+  if (!given.slurm && operands.count > 1) {
+    return refuse("give one experiment");
   }
   RunOptions run = {request->out, read_shard(given.shard), given.overwrite, invocation->simd,
                     argument_threads(given.threads)};
@@ -85,7 +88,9 @@ int command_run(const Invocation *invocation) {
   }
   int status = tasks ? slurm_submit(plan, run, tasks, given.threads, operands.words + 1)
                      : progress_run(plan, run, "Trials", false);
-  status = status || tasks ? status : print_results(plan, request->out);
+  if (status == EXIT_SUCCESS && !tasks) {
+    status = print_results(plan, request->out);
+  }
   plan_free(plan);
   return status;
 }

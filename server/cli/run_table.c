@@ -30,7 +30,7 @@ typedef struct {
   size_t kept; // the axes after so many are pooled
   Row rows[ROWS_MAX];
   size_t count;
-} Table;
+} RateTable;
 
 // How many of the variant's conditions make one row.
 static size_t span_of(const Plan *plan, const Variant *variant, size_t kept) {
@@ -80,14 +80,14 @@ static size_t axes_to_keep(const Plan *plan) {
 
 typedef struct {
   char text[40];
-} Value;
+} AxisLabel;
 
-static Value value_at(const Plan *plan, size_t index, size_t axis) {
+static AxisLabel value_at(const Plan *plan, size_t index, size_t axis) {
   Condition condition;
   plan_condition(plan, index, &condition);
   Csv cell = {0};
   rows_add_coordinate(&cell, &condition, plan->axes[axis].name);
-  Value value = {"-"};
+  AxisLabel value = {"-"};
   if (cell.length > 1) {
     snprintf(value.text, sizeof value.text, "%.*s", (int)cell.length - 1, cell.text);
   }
@@ -96,7 +96,7 @@ static Value value_at(const Plan *plan, size_t index, size_t axis) {
 }
 
 // Returns the condition after the row's last.
-static size_t add_row(Table *table, size_t first) {
+static size_t add_row(RateTable *table, size_t first) {
   const Plan *plan = table->plan;
   Row *row = &table->rows[table->count++];
   *row = (Row){plan_variant_of(plan, first), first};
@@ -122,11 +122,11 @@ static size_t add_row(Table *table, size_t first) {
   return end;
 }
 
-static const cJSON *paper_rate(const Table *table, const Row *row, size_t outcome) {
+static const cJSON *paper_rate(const RateTable *table, const Row *row, size_t outcome) {
   return json_member(row->variant->paper, table->plan->world->outcomes[outcome]);
 }
 
-static bool is_shown(const Table *table, size_t outcome) {
+static bool is_shown(const RateTable *table, size_t outcome) {
   for (const Row *row = table->rows; row < table->rows + table->count; row++) {
     if (row->outcomes[outcome] > 0 || paper_rate(table, row, outcome)) {
       return true;
@@ -139,7 +139,7 @@ static void pad_cell(int width) {
   printf("%*s", width < CELL_WIDTH + 2 ? CELL_WIDTH + 2 - width : 0, "");
 }
 
-static void print_rate(const Table *table, const Row *row, size_t outcome) {
+static void print_rate(const RateTable *table, const Row *row, size_t outcome) {
   Estimate rate = estimate_rate((double)row->outcomes[outcome] / row->repeats,
                                 (double)row->trials / row->repeats, Z_95);
   int width = printf("  %5.1f [%.1f, %.1f]", 100 * rate.value, 100 * rate.low, 100 * rate.high);
@@ -148,7 +148,7 @@ static void print_rate(const Table *table, const Row *row, size_t outcome) {
   pad_cell(width);
 }
 
-static void print_differences(const Table *table, int label_width) {
+static void print_differences(const RateTable *table, int label_width) {
   const Plan *plan = table->plan;
   bool has_heading = false;
   for (const Row *row = table->rows; row < table->rows + table->count; row++) {
@@ -172,7 +172,7 @@ static void print_differences(const Table *table, int label_width) {
   }
 }
 
-static void print_rows(const Table *table) {
+static void print_rows(const RateTable *table) {
   const Plan *plan = table->plan;
   const Row *end = table->rows + table->count;
   int label_width = 0;
@@ -204,7 +204,7 @@ static void print_rows(const Table *table) {
   print_differences(table, label_width);
 }
 
-static void print_grid(const Table *table, const Row *row) {
+static void print_grid(const RateTable *table, const Row *row) {
   const Plan *plan = table->plan;
   size_t down = table->kept, across = down + 1;
   size_t columns = span_of(plan, row->variant, across);
@@ -234,7 +234,7 @@ int print_results(const Plan *plan, const char *folder) {
   if (!checkpoint_read(&checkpoint, plan, folder, &error)) {
     return report_failure(&error);
   }
-  Table table = {plan, checkpoint.tallies, axes_to_keep(plan)};
+  RateTable table = {plan, checkpoint.tallies, axes_to_keep(plan)};
   for (size_t next = 0; next < plan->condition_count && table.count < ROWS_MAX;) {
     next = add_row(&table, next);
   }

@@ -77,19 +77,28 @@ static bool remove_shards(const char *shards, Error *error) {
   return removed;
 }
 
+static bool write_script(const RunOutput *output, bool overwrite, Error *error) {
+  const char *folder = output->folder;
+  if (output->checkpoint.done > 0) {
+    return FAIL(error, ERROR_CONFLICT, "",
+                "%s holds part of a run without Slurm; replace it with --overwrite", folder);
+  }
+  Path shards = path_in(folder, SHARDS_FOLDER);
+  if (!file_remove(folder, rows_file_of(output->plan), error) ||
+      !folder_make(shards.text, 0777, error)) {
+    return false;
+  }
+  if (overwrite && !remove_shards(shards.text, error)) {
+    return false;
+  }
+  return file_replace(folder, SCRIPT_FILE, (Piece){script, sizeof script - 1}, error);
+}
+
 // Claims the folder as a run would, so that nothing in it is replaced unasked.
 static bool prepare_folder(const Plan *plan, RunOptions options, Error *error) {
-  const char *folder = options.folder;
-  Path shards = path_in(folder, SHARDS_FOLDER);
-  Output output;
-  bool ready =
-      output_open(&output, plan, folder, SHARD_WHOLE, options.overwrite, error) &&
-      (output.checkpoint.done == 0 ||
-       FAIL(error, ERROR_CONFLICT, "",
-            "%s holds part of a run without Slurm; replace it with --overwrite", folder)) &&
-      file_remove(folder, rows_file_of(plan), error) && folder_make(shards.text, 0777, error) &&
-      (!options.overwrite || remove_shards(shards.text, error)) &&
-      file_replace(folder, SCRIPT_FILE, (Piece){script, sizeof script - 1}, error);
+  RunOutput output;
+  bool ready = output_open(&output, plan, options.folder, SHARD_WHOLE, options.overwrite, error) &&
+               write_script(&output, options.overwrite, error);
   output_close(&output);
   return ready;
 }

@@ -29,7 +29,7 @@ static void print_turns(const Judgement *judgement) {
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
     int count = 0;
     for (size_t i = 0; i < judgement->turn_count; i++) {
-      const Turn *turn = &judgement->turns[i];
+      const VerdictTurn *turn = &judgement->turns[i];
       if (turn->verdict != verdict) {
         continue;
       }

@@ -8,14 +8,16 @@ typedef struct Ring Ring;
 
 void batch_empty(Batch *batch) {
   for (; batch->current < batch->count; batch->current++) {
-    stage_release(batch->stages[batch->current]);
+    prepared_release(batch->conditions[batch->current]);
   }
   batch->count = batch->current = batch->rows.length = 0;
   batch->ring = (Ring){0};
 }
 
-void batch_include(Batch *batch, Stage *stage, Portion portion) {
-  batch->stages[batch->count] = stage_hold(stage);
+void batch_include(Batch *batch, PreparedCondition *prepared, Portion portion) {
+  assert(batch->count < BATCH_PORTIONS_MAX && batch->current == 0 && !batch->ring.rollouts);
+  assert(portion.width >= 1 && portion.width <= portion.count);
+  batch->conditions[batch->count] = prepared_hold(prepared);
   batch->portions[batch->count++] = portion;
 }
 
@@ -31,16 +33,17 @@ static int64_t trial_at(const Portion *portion, int64_t place) {
 }
 
 // Curves are of a trial's last episode.
-static void aim_rollout(const Stage *stage, Rollout *rollout, int64_t episode) {
+static void aim_rollout(const PreparedCondition *prepared, Rollout *rollout, int64_t episode) {
   *rollout = rollout_to_end(rollout->state);
-  if (episode + 1 == stage->condition.episodes) {
-    curves_begin(&stage->points, rollout);
+  if (episode + 1 == prepared->condition.episodes) {
+    curves_begin(&prepared->points, rollout);
   }
 }
 
-static void begin_trial(const Stage *stage, Rollout *rollout, int64_t trial) {
-  episode_start(stage->model, rollout->state, condition_trial_seed(&stage->condition, trial), NULL);
-  aim_rollout(stage, rollout, 0);
+static void begin_trial(const PreparedCondition *prepared, Rollout *rollout, int64_t trial) {
+  episode_start(prepared->model, rollout->state, condition_trial_seed(&prepared->condition, trial),
+                NULL);
+  aim_rollout(prepared, rollout, 0);
 }
 
 void episode_continue(const Model *model, State *state, State *spare) {
@@ -49,60 +52,61 @@ void episode_continue(const Model *model, State *state, State *spare) {
 }
 
 static bool begin_portion(Batch *batch, Error *error) {
-  Stage *stage = batch->stages[batch->current];
+  PreparedCondition *prepared = batch->conditions[batch->current];
   const Portion *portion = &batch->portions[batch->current];
-  if (!stage_prepare(stage, error)) {
+  if (!prepared_make_model(prepared, error)) {
     return false;
   }
   size_t width = (size_t)portion->width;
-  size_t size = stage->model->layout.size;
+  size_t size = prepared->model->layout.size;
   char *memory = scratch_borrow(
       &batch->memory, (width + 1) * size + width * (sizeof(Rollout) + 2 * sizeof(Rollout *)));
-  size_t tallies_size = batch->count * tally_size(stage->plan);
+  size_t tallies_size = batch->count * tally_size(prepared->plan);
   if (!memory || (batch->current == 0 && !scratch_borrow(&batch->tallies, tallies_size))) {
     return FAIL_NO_MEMORY(error);
   }
-  memset(tally_at(stage->plan, batch->tallies.memory, batch->current), 0, tally_size(stage->plan));
+  memset(tally_at(prepared->plan, batch->tallies.memory, batch->current), 0,
+         tally_size(prepared->plan));
   Rollout *rollouts = (Rollout *)(memory + (width + 1) * size);
   Rollout **twice = (Rollout **)(rollouts + width);
   batch->ring = (Ring){twice, (State *)(memory + width * size)};
   for (size_t i = 0; i < width; i++) {
     rollouts[i] = rollout_to_end((State *)(memory + i * size));
     twice[i] = twice[width + i] = &rollouts[i];
-    begin_trial(stage, &rollouts[i], trial_at(portion, (int64_t)i));
+    begin_trial(prepared, &rollouts[i], trial_at(portion, (int64_t)i));
   }
   return true;
 }
 
 // The front's episode has ended. Its state goes to the back, with its next episode or a new trial.
-static bool turn_ring(Ring *ring, const Stage *stage, const Portion *portion,
+static bool turn_ring(Ring *ring, const PreparedCondition *prepared, const Portion *portion,
                       const Recorder *recorder, Error *error) {
   Rollout *rollout = ring->rollouts[ring->front];
   State *state = rollout->state;
   assert(state->status != EPISODE_RUNNING);
-  if (ring->episode + 1 == stage->condition.episodes) {
-    curves_record(recorder, &stage->points, rollout);
+  if (ring->episode + 1 == prepared->condition.episodes) {
+    curves_record(recorder, &prepared->points, rollout);
     if (!recorder_add(recorder, trial_at(portion, ring->finished), state, error)) {
       return false;
     }
     if (ring->finished + portion->width < portion->count) {
-      begin_trial(stage, rollout, trial_at(portion, ring->finished + portion->width));
+      begin_trial(prepared, rollout, trial_at(portion, ring->finished + portion->width));
     }
     ring->finished++;
   } else if (ring->finished + ring->front < portion->count) {
-    episode_continue(stage->model, state, ring->spare);
-    aim_rollout(stage, rollout, ring->episode + 1);
+    episode_continue(prepared->model, state, ring->spare);
+    aim_rollout(prepared, rollout, ring->episode + 1);
   }
   if (++ring->front == portion->width) {
     ring->front = 0;
-    ring->episode = (ring->episode + 1) % stage->condition.episodes;
+    ring->episode = (ring->episode + 1) % prepared->condition.episodes;
   }
   return true;
 }
 
 // With curves, the trials move in rounds, each to its next point, so that they stay in step and
 // keep the lanes full. Returns whether the round is over.
-static bool advance_to_points(Ring *ring, const Stage *stage, const Portion *portion,
+static bool advance_to_points(Ring *ring, const PreparedCondition *prepared, const Portion *portion,
                               double nanoseconds, void *scratch) {
   Rollout **from_front = ring->rollouts + ring->front;
   while (ring->arrived < portion->width && !rollout_is_due(from_front[ring->arrived])) {
@@ -112,44 +116,44 @@ static bool advance_to_points(Ring *ring, const Stage *stage, const Portion *por
     ring->arrived = 0;
     return true;
   }
-  engine_advance(stage->model, from_front + ring->arrived, (size_t)(portion->width - ring->arrived),
-                 nanoseconds, scratch);
+  engine_advance(prepared->model, from_front + ring->arrived,
+                 (size_t)(portion->width - ring->arrived), nanoseconds, scratch);
   return false;
 }
 
 static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, Error *error) {
-  Stage *stage = batch->stages[batch->current];
+  PreparedCondition *prepared = batch->conditions[batch->current];
   const Portion *portion = &batch->portions[batch->current];
   Ring *ring = &batch->ring;
-  void *memory = scratch_borrow(scratch, stage->model->scratch_size);
+  void *memory = scratch_borrow(scratch, prepared->model->scratch_size);
   if (!memory) {
     return FAIL_NO_MEMORY(error);
   }
-  const Plan *plan = stage->plan;
+  const Plan *plan = prepared->plan;
   Recorder recorder = {plan,
-                       &stage->condition,
-                       stage->model,
-                       &stage->coordinates,
+                       &prepared->condition,
+                       prepared->model,
+                       &prepared->coordinates,
                        .rows = plan->keeps_rows ? &batch->rows : NULL,
                        .tally = tally_at(plan, batch->tallies.memory, batch->current)};
   if (plan->curves.count) {
-    if (!advance_to_points(ring, stage, portion, nanoseconds, memory)) {
+    if (!advance_to_points(ring, prepared, portion, nanoseconds, memory)) {
       return true;
     }
     for (int64_t i = 0; i < portion->width; i++) {
-      curves_record(&recorder, &stage->points, ring->rollouts[i]);
+      curves_record(&recorder, &prepared->points, ring->rollouts[i]);
     }
   } else if (rollout_is_due(ring->rollouts[ring->front])) {
-    engine_advance(stage->model, ring->rollouts + ring->front, (size_t)portion->width, nanoseconds,
-                   memory);
+    engine_advance(prepared->model, ring->rollouts + ring->front, (size_t)portion->width,
+                   nanoseconds, memory);
   }
   while (ring->finished < portion->count && !rollout_is_due(ring->rollouts[ring->front])) {
-    if (!turn_ring(ring, stage, portion, &recorder, error)) {
+    if (!turn_ring(ring, prepared, portion, &recorder, error)) {
       return false;
     }
   }
   if (ring->finished == portion->count) {
-    stage_release(stage);
+    prepared_release(prepared);
     ring->rollouts = NULL;
     batch->current++;
   }
@@ -157,6 +161,7 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
 }
 
 bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *error) {
+  assert(!batch_is_finished(batch));
   uint64_t deadline = uv_hrtime() + (uint64_t)nanoseconds;
   do {
     if (!batch->ring.rollouts && !begin_portion(batch, error)) {

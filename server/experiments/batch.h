@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/engine.h"
-#include "experiments/stage.h"
+#include "experiments/prepared.h"
 #include "scheduler/scratch.h"
 
 // Some trials of one condition.
@@ -18,7 +18,7 @@ enum { BATCH_PORTIONS_MAX = 64 };
 // Starts as zeros, and keeps its memory from one use to the next.
 typedef struct {
   Portion portions[BATCH_PORTIONS_MAX];
-  Stage *stages[BATCH_PORTIONS_MAX]; // each held until its portion is finished
+  PreparedCondition *conditions[BATCH_PORTIONS_MAX]; // each held until its portion is finished
   size_t count, current;
   Scratch tallies; // one for each portion
   Csv rows;
@@ -38,8 +38,8 @@ typedef struct {
 } Batch;
 
 void batch_empty(Batch *batch);
-// Before it has run. Takes a hold on the stage.
-void batch_include(Batch *batch, Stage *stage, Portion portion);
+// Before it has run. Takes a hold on the condition.
+void batch_include(Batch *batch, PreparedCondition *prepared, Portion portion);
 // Runs for about `nanoseconds`, or to the batch's end.
 bool batch_advance(Batch *batch, double nanoseconds, Scratch *scratch, Error *error);
 void batch_free(Batch *batch);

@@ -2,11 +2,12 @@
 
 #include "experiments/curves.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
-// A batch is long enough that handing it over costs nothing, and no longer, since a crash loses all
-// of it. The time is by the world's estimate, which does not count on early ends.
+// A batch must be long enough that handing it to a worker costs little. It should be no longer,
+// since a crash loses all of it. The time is the world's estimate for trials that never end early.
 static const double BATCH_NANOSECONDS = 0.5e9;
 
 enum {
@@ -35,15 +36,17 @@ static bool measure_model(const Plan *plan, const Condition *condition, const Mo
                           TrialCost *cost, Error *error) {
   State *state = state_allocate(&model->layout);
   Recorder recorder = {plan, condition, model, .tally = calloc(1, tally_size(plan))};
-  bool sound = (state && recorder.tally) || FAIL_NO_MEMORY(error);
-  if (sound) {
+  bool recorded = false;
+  if (state && recorder.tally) {
     episode_start(model, state, condition->seed, NULL);
     *cost = cost_of(plan, condition, model, state);
-    sound = recorder_add(&recorder, 0, state, error) && curves_check(&recorder, state, error);
+    recorded = recorder_add(&recorder, 0, state, error) && curves_check(&recorder, state, error);
+  } else {
+    (void)FAIL_NO_MEMORY(error);
   }
   free(recorder.tally);
   free(state);
-  return sound;
+  return recorded;
 }
 
 bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *cost, Error *error) {
@@ -94,14 +97,18 @@ static int64_t count_within(const Room *room, const TrialCost *cost, int64_t lef
   }
   double width = fmin((double)cost->width, room->width);
   int64_t most = (int64_t)(width * fmax(1, floor(fits / width)));
-  // Two even batches fill the lanes better than a full one and a remnant.
-  return left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
+  if (left <= most) {
+    return left;
+  }
+  // Two even batches fill the lanes better than a full one and a small one.
+  return left < 2 * most ? (left + 1) / 2 : most;
 }
 
 bool batcher_fill(Batcher *batcher, Batch *batch, Error *error) {
   const Plan *plan = batcher->plan;
   Shard shard = batcher->shard;
   int64_t total = shard_trials(shard, plan);
+  assert(batcher->done < total);
   Room room = room_of_batch(batcher, total);
   batch_empty(batch);
   while (batcher->done < total && batch->count < BATCH_PORTIONS_MAX) {
@@ -113,14 +120,14 @@ bool batcher_fill(Batcher *batcher, Batch *batch, Error *error) {
     if (count == 0) {
       break;
     }
-    if (!batcher->stage || batcher->stage->index != condition) {
-      stage_release(batcher->stage);
-      if (!(batcher->stage = stage_create(plan, condition, batcher->simd))) {
+    if (!batcher->prepared || batcher->prepared->index != condition) {
+      prepared_release(batcher->prepared);
+      if (!(batcher->prepared = prepared_create(plan, condition, batcher->simd))) {
         return FAIL_NO_MEMORY(error);
       }
     }
     int64_t width = count < (int64_t)cost->width ? count : (int64_t)cost->width;
-    batch_include(batch, batcher->stage,
+    batch_include(batch, batcher->prepared,
                   (Portion){condition, row % plan->trials, shard.count, count, width});
     batcher->done += count;
     room.trials -= (double)count;

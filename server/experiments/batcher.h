@@ -17,9 +17,9 @@ typedef struct {
   Shard shard;
   Simd simd;
   size_t threads;
-  TrialCost *costs; // for each condition
-  int64_t done;     // trials that are in batches, or were run before
-  Stage *stage;     // of the last of them; starts as NULL
+  TrialCost *costs;            // for each condition
+  int64_t done;                // trials that are in batches, or were run before
+  PreparedCondition *prepared; // of the last of them; starts as NULL
 } Batcher;
 
 // The most memory that one of its batches holds, roughly.

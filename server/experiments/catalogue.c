@@ -85,10 +85,11 @@ Experiment *catalogue_find(const Catalogue *catalogue, int64_t id) {
 }
 
 Experiment *catalogue_next(const Catalogue *catalogue, const Experiment *experiment) {
-  const UT_hash_table *table = catalogue->by_id ? catalogue->by_id->hh.tbl : NULL;
-  Experiment *next = experiment ? experiment->hh.prev
-                     : table    ? ELMT_FROM_HH(table, table->tail)
-                                : NULL;
+  if (!catalogue->by_id) {
+    return NULL;
+  }
+  const UT_hash_table *table = catalogue->by_id->hh.tbl;
+  Experiment *next = experiment ? experiment->hh.prev : ELMT_FROM_HH(table, table->tail);
   while (next && !is_visible(next)) {
     next = next->hh.prev;
   }

@@ -4,25 +4,11 @@
 
 #include "experiments/experiment.h"
 #include "experiments/files.h"
-#include "experiments/reader.h"
 
 enum {
   EXPERIMENTS_MAX = 10000,
   EXPERIMENTS_RUNNING_MAX = 16,   // for each user
   EXPERIMENT_ROWS_MAX = 10000000, // past which it must keep summaries only
-};
-
-struct Catalogue {
-  Scheduler *scheduler;
-  Accounts *accounts; // it keeps their experiments' count, bytes on disk and memory up to date
-  size_t threads;
-  Simd simd;
-
-  char *folder;
-  Experiment *by_id; // in the order that they came
-  Readers readers;
-  int64_t last_id;
-  bool stopping;
 };
 
 // Fill in the members up to `simd` first. It reads the disk, so call it before the loop runs.

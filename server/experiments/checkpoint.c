@@ -12,9 +12,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// The file holds a Header, the Checksums, a checksum for each block of the rows, and the tallies of
-// the conditions that have begun. Each is as it lies in memory, which is alike on every machine
-// that hebbd runs on. Format 1 had the header and the tallies alone.
+// The file holds a CheckpointHeader, the Checksums, a checksum for each block of the rows, and the
+// tallies of the conditions that have begun. Each is as it lies in memory, which is alike on every
+// machine that hebbd runs on. Format 1 had the header and the tallies alone.
 typedef struct {
   uint64_t checksum; // of the rest of the file
   char format[8];
@@ -23,7 +23,7 @@ typedef struct {
   Shard shard;
   int64_t done;
   uint64_t tally_count;
-} Header;
+} CheckpointHeader;
 
 typedef struct {
   uint64_t spec, summary;
@@ -35,13 +35,13 @@ static const char format_1[8] = "hebbd-t1", format_2[8] = "hebbd-t2";
 // A file that has been read, and that matches its checksum.
 typedef struct {
   char *bytes;
-  Header header;
+  CheckpointHeader header;
   Checksums checksums;
   Piece block_sums, tallies;
 } Contents;
 
-static uint64_t seed_of(const Header *header) {
-  return XXH3_64bits(header->format, sizeof *header - offsetof(Header, format));
+static uint64_t seed_of(const CheckpointHeader *header) {
+  return XXH3_64bits(header->format, sizeof *header - offsetof(CheckpointHeader, format));
 }
 
 // Moves the first `size` bytes of `rest` to `front`, if it has so many.
@@ -55,7 +55,7 @@ static bool split(Piece *rest, size_t size, Piece *front) {
 }
 
 static bool parse(Contents *contents, size_t size) {
-  Header *header = &contents->header;
+  CheckpointHeader *header = &contents->header;
   Piece *rest = &contents->tallies;
   *rest = (Piece){contents->bytes, size};
   Piece part;
@@ -115,7 +115,7 @@ void checkpoint_clear(RunCheckpoint *checkpoint) {
 
 static bool fill(RunCheckpoint *checkpoint, const Plan *plan, const Contents *contents,
                  const char *folder, Error *error) {
-  const Header *header = &contents->header;
+  const CheckpointHeader *header = &contents->header;
   if (header->simulation_version != SIMULATION_VERSION) {
     return FAIL(error, ERROR_VERSION_MISMATCH, "",
                 "%s holds a run of simulation version %lld, and this hebbd runs version %d", folder,
@@ -164,7 +164,7 @@ int64_t checkpoint_peek(const char *folder) {
   if (!stream) {
     return -1;
   }
-  Header header;
+  CheckpointHeader header;
   bool whole = fread(&header, sizeof header, 1, stream) == 1;
   fclose(stream);
   return whole ? header.done : -1;
@@ -177,11 +177,11 @@ bool checkpoint_write(const RunCheckpoint *checkpoint, const Plan *plan, const c
   while (shard_trials_before(checkpoint->shard, plan, begun) < checkpoint->done) {
     begun++;
   }
-  Header header = {.simulation_version = SIMULATION_VERSION,
-                   .form = checkpoint->form,
-                   .shard = checkpoint->shard,
-                   .done = checkpoint->done,
-                   .tally_count = begun};
+  CheckpointHeader header = {.simulation_version = SIMULATION_VERSION,
+                             .form = checkpoint->form,
+                             .shard = checkpoint->shard,
+                             .done = checkpoint->done,
+                             .tally_count = begun};
   memcpy(header.format, format_2, sizeof format_2);
   const BlockSums *rows = &checkpoint->rows;
   Checksums checksums = {checkpoint->spec_checksum, checkpoint->summary_checksum, rows->length};

@@ -83,8 +83,10 @@ const char *csv_cut_cell(char **line) {
   char *end = cell;
   char *from = cell;
   for (bool quoted = false; *from && *from != '\n' && (quoted || *from != ','); from++) {
-    if (*from != '"' || (quoted && from[1] == '"' && from++)) {
+    if (*from != '"') {
       *end++ = *from;
+    } else if (quoted && from[1] == '"') { // two quotes stand for one
+      *end++ = *from++;
     } else {
       quoted = !quoted;
     }

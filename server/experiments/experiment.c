@@ -1,7 +1,7 @@
 #include "experiments/experiment.h"
 
 #include "codec/identifier.h"
-#include "experiments/catalogue.h"
+#include "experiments/files.h"
 #include "experiments/plan_folder.h"
 #include "log/log.h"
 
@@ -186,6 +186,9 @@ static bool write_entry(FolderTask *task, const char *folder, Error *error) {
   if (is_stopped(task->entry.state)) {
     entry_count_saved(&task->entry, folder);
   }
+  if (task->entry.state != EXPERIMENT_RUNNING) {
+    task->entry.progress.bytes = entry_rows_bytes(folder);
+  }
   task->bytes_beside_rows = entry_bytes_beside_rows(folder);
   if (entry_write(&task->entry, folder, error)) {
     return true;
@@ -238,7 +241,7 @@ static void undo_change(Experiment *experiment, const FolderTask *task) {
 
 static void after_writing_entry(Experiment *experiment, const FolderTask *task) {
   experiment->bytes_beside_rows = task->bytes_beside_rows;
-  if (is_stopped(task->entry.state) && !experiment->runner) {
+  if (task->entry.state != EXPERIMENT_RUNNING && !experiment->runner) {
     experiment->entry.progress = task->entry.progress;
   }
   if (!task->failed) {

@@ -12,10 +12,25 @@
 #pragma once
 
 #include "experiments/entry.h"
+#include "experiments/reader.h"
 #include "sessions/account.h"
 
 typedef struct Catalogue Catalogue;
 typedef struct Experiment Experiment;
+
+// What the experiments share. catalogue.h has its functions.
+struct Catalogue {
+  Scheduler *scheduler;
+  Accounts *accounts; // it keeps their experiments' count, bytes on disk and memory up to date
+  size_t threads;
+  Simd simd;
+
+  char *folder;
+  Experiment *by_id; // in the order that they came
+  Readers readers;
+  int64_t last_id;
+  bool stopping;
+};
 
 // Waits for a change to be on disk. `experiment` is NULL if it is gone.
 typedef struct Waiter {

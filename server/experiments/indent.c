@@ -40,9 +40,12 @@ void indent_json(Indenter *indenter, const char *json, size_t length) {
   FILE *stream = indenter->stream;
   for (const char *at = json, *end = NULL; at < json + length; at = end) {
     bool opens = *at == '{' || *at == '[';
-    const char *whole = opens        ? end_of_line(at, json + length)
-                        : *at == '"' ? past_string(at)
-                                     : NULL;
+    const char *whole = NULL; // the end of a value that is copied as it is
+    if (opens) {
+      whole = end_of_line(at, json + length);
+    } else if (*at == '"') {
+      whole = past_string(at);
+    }
     end = whole ? whole : at + 1;
     if (*at == '}' || *at == ']') {
       indenter->depth--;

@@ -3,6 +3,7 @@
 #include "experiments/output.h"
 #include "experiments/plan_folder.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +13,14 @@
 typedef struct {
   const char *folder;
   FILE *rows;
-} Part;
+} ShardFolder;
 
 typedef struct {
   Plan *plan;
   const char *first; // the folder that the others must agree with
   char *spec;        // its text
   RunCheckpoint sum;
-  Part *parts; // by shard
+  ShardFolder *parts; // by shard
   int64_t count;
 } Merge;
 
@@ -29,7 +30,7 @@ static bool is_same_file(const char *a, const char *b) {
          one.st_ino == other.st_ino;
 }
 
-static bool open_rows(const Merge *merge, Part *part, const RunCheckpoint *checkpoint,
+static bool open_rows(const Merge *merge, ShardFolder *part, const RunCheckpoint *checkpoint,
                       Error *error) {
   Path path = path_in(part->folder, rows_file_of(merge->plan));
   int64_t length = checkpoint_rows_length(checkpoint, merge->plan);
@@ -56,7 +57,7 @@ static bool place_shard(Merge *merge, const char *folder, const RunCheckpoint *c
                 "%s is foreign: it is shard %lld/%lld, and %s is of %lld", folder, index, count,
                 merge->first, (long long)merge->count);
   }
-  Part *part = &merge->parts[index];
+  ShardFolder *part = &merge->parts[index];
   if (part->folder) {
     return FAIL(error, ERROR_CONFLICT, "", "shard %lld/%lld is repeated, in %s and in %s", index,
                 count, part->folder, folder);
@@ -84,13 +85,17 @@ static bool check_spec(const Merge *merge, const char *folder, Error *error) {
 }
 
 static bool add_shard(Merge *merge, const char *folder, Error *error) {
-  RunCheckpoint checkpoint;
-  if (!check_spec(merge, folder, error) ||
-      !checkpoint_read(&checkpoint, merge->plan, folder, error)) {
-    return error->kind == ERROR_CONFLICT &&
-           FAIL(error, ERROR_CONFLICT, "",
+  if (!check_spec(merge, folder, error)) {
+    if (error->kind == ERROR_CONFLICT) {
+      error_set(error, ERROR_CONFLICT, "",
                 "%s is foreign: its spec, seed or options differ from those of %s", folder,
                 merge->first);
+    }
+    return false;
+  }
+  RunCheckpoint checkpoint;
+  if (!checkpoint_read(&checkpoint, merge->plan, folder, error)) {
+    return false;
   }
   const Plan *plan = merge->plan;
   for (size_t i = 0; i < plan->condition_count; i++) {
@@ -116,39 +121,49 @@ static bool check_none_missing(const Merge *merge, Error *error) {
                           names, missing > NAMED_MAX ? ", ..." : "");
 }
 
+static bool begin_with(Merge *merge, const char *folder, Error *error) {
+  merge->first = folder;
+  merge->plan = plan_read_folder(folder, error);
+  if (!merge->plan) {
+    return false;
+  }
+  merge->spec = read_spec_text(folder, error);
+  return merge->spec && checkpoint_start(&merge->sum, merge->plan, SHARD_WHOLE, error);
+}
+
 // A folder with no run in it is a shard that never began, and is best named by its number.
 static bool gather(Merge *merge, const char *const *folders, size_t count, Error *error) {
+  assert(count > 0);
   const char *empty = NULL;
   for (size_t i = 0; i < count; i++) {
     if (!file_exists(folders[i], CHECKPOINT_FILE)) {
       empty = empty ? empty : folders[i];
       continue;
     }
-    if (!merge->plan) {
-      merge->first = folders[i];
-      merge->plan = plan_read_folder(folders[i], error);
-      if (!merge->plan || !(merge->spec = read_spec_text(folders[i], error)) ||
-          !checkpoint_start(&merge->sum, merge->plan, SHARD_WHOLE, error)) {
-        return false;
-      }
+    if (!merge->plan && !begin_with(merge, folders[i], error)) {
+      return false;
     }
     if (!add_shard(merge, folders[i], error)) {
       return false;
     }
   }
-  return check_none_missing(merge, error) &&
-         ((merge->plan && !empty) ||
-          FAIL(error, ERROR_NOT_FOUND, "", "%s holds no shard", empty ? empty : ""));
+  if (!check_none_missing(merge, error)) {
+    return false;
+  }
+  if (empty) {
+    return FAIL(error, ERROR_NOT_FOUND, "", "%s holds no shard", empty);
+  }
+  return true;
 }
 
-// Shards took the trials in turn, so their rows are dealt back in turn.
-static bool deal_rows(const Merge *merge, Output *output, Error *error) {
+// Shards took the trials in turn, so their rows are taken in turn too.
+static bool interleave_rows(const Merge *merge, RunOutput *output, Error *error) {
   char *line = NULL;
   size_t capacity = 0;
   bool sound = true;
   int64_t rows = shard_trials(SHARD_WHOLE, merge->plan);
   for (int64_t row = 0; sound && row < rows; row++) {
-    const Part *part = &merge->parts[row % merge->count];
+    const ShardFolder *part = &merge->parts[row % merge->count];
     ssize_t length = getline(&line, &capacity, part->rows);
     sound = length > 0
                 ? output_add_rows(output, (Piece){line, (size_t)length}, error)
@@ -158,13 +173,13 @@ static bool deal_rows(const Merge *merge, Output *output, Error *error) {
   return sound;
 }
 
-static bool write_joined(const Merge *merge, Output *output, Simd simd, Error *error) {
+static bool write_joined(const Merge *merge, RunOutput *output, Simd simd, Error *error) {
   const Plan *plan = merge->plan;
   if (output->checkpoint.done) {
     return FAIL(error, ERROR_CONFLICT, "", "%s holds part of a run; replace it with --overwrite",
                 output->folder);
   }
-  if (plan->keeps_rows && !deal_rows(merge, output, error)) {
+  if (plan->keeps_rows && !interleave_rows(merge, output, error)) {
     return false;
   }
   for (size_t i = 0; i < plan->condition_count; i++) {
@@ -198,7 +213,7 @@ Plan *shards_merge(const char *const *folders, size_t count, const char *out, bo
   }
   allow_many_files();
   Merge merge = {0};
-  Output output = {0};
+  RunOutput output = {0};
   bool merged = gather(&merge, folders, count, error) &&
                 output_open(&output, merge.plan, out, SHARD_WHOLE, overwrite, error) &&
                 write_joined(&merge, &output, simd, error);

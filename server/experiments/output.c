@@ -4,6 +4,7 @@
 #include "experiments/rows.h"
 #include "experiments/summary.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -42,7 +43,7 @@ bool output_is_finished(const Plan *plan, const char *folder, Shard shard) {
 }
 
 // Some network file systems cannot lock a folder, which is no reason not to run.
-static bool lock_folder(Output *output, Error *error) {
+static bool lock_folder(RunOutput *output, Error *error) {
   if (!folder_make(output->folder, 0777, error)) {
     return false;
   }
@@ -50,11 +51,13 @@ static bool lock_folder(Output *output, Error *error) {
   if (output->lock < 0) {
     return fail_on_file(error, "open", output->folder);
   }
-  return flock(output->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-         FAIL(error, ERROR_CONFLICT, "", "another run is writing to %s", output->folder);
+  if (flock(output->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return FAIL(error, ERROR_CONFLICT, "", "another run is writing to %s", output->folder);
+  }
+  return true;
 }
 
-static bool note_spec_checksum(Output *output, Error *error) {
+static bool note_spec_checksum(RunOutput *output, Error *error) {
   size_t length = 0;
   char *text = file_read(output->folder, SPEC_FILE, &length, error);
   if (!text) {
@@ -70,7 +73,7 @@ static bool add_overwrite_hint(Error *error) {
   return FAIL(error, cause.kind, "", "%s" OVERWRITE_HINT, cause.message);
 }
 
-static bool resume(Output *output, Shard shard, Error *error) {
+static bool resume(RunOutput *output, Shard shard, Error *error) {
   const RunCheckpoint *found = &output->checkpoint;
   if (!plan_check_folder(output->plan, output->folder, error)) {
     // The same command makes another plan once a new release has other defaults or measures.
@@ -91,7 +94,7 @@ static bool resume(Output *output, Shard shard, Error *error) {
   return found->spec_checksum || note_spec_checksum(output, error);
 }
 
-static bool begin(Output *output, Shard shard, Error *error) {
+static bool begin(RunOutput *output, Shard shard, Error *error) {
   const char *folder = output->folder;
   if (file_exists(folder, ROWS_FILE) || file_exists(folder, REPORT_FILE)) {
     return FAIL(error, ERROR_CONFLICT, "", "%s holds results already" OVERWRITE_HINT, folder);
@@ -103,12 +106,12 @@ static bool begin(Output *output, Shard shard, Error *error) {
   return checkpoint_write(&output->checkpoint, output->plan, folder, error);
 }
 
-static bool fail_on_rows(const Output *output, Error *error) {
+static bool fail_on_rows(const RunOutput *output, Error *error) {
   return fail_on_file(error, "write", path_in(output->folder, rows_file_of(output->plan)).text);
 }
 
 // Keeps the first `length` bytes of the rows, and drops any that came after the checkpoint.
-static bool open_rows_at(Output *output, int64_t length, Error *error) {
+static bool open_rows_at(RunOutput *output, int64_t length, Error *error) {
   output->rows = file_open(path_in(output->folder, rows_file_of(output->plan)).text, "ae",
                            &output->rows_buffer);
   if (!output->rows || ftruncate(fileno(output->rows), length) != 0) {
@@ -117,7 +120,7 @@ static bool open_rows_at(Output *output, int64_t length, Error *error) {
   return true;
 }
 
-static bool begin_rows(Output *output, Error *error) {
+static bool begin_rows(RunOutput *output, Error *error) {
   output->checkpoint.rows.length = 0;
   if (!open_rows_at(output, 0, error)) {
     return false;
@@ -131,7 +134,7 @@ static bool begin_rows(Output *output, Error *error) {
   return written;
 }
 
-static bool resume_rows(Output *output, Error *error) {
+static bool resume_rows(RunOutput *output, Error *error) {
   const RunCheckpoint *checkpoint = &output->checkpoint;
   int64_t length = checkpoint_rows_length(checkpoint, output->plan);
   if (!checkpoint_check_rows(checkpoint, output->plan, output->folder, 0, length, error)) {
@@ -142,9 +145,9 @@ static bool resume_rows(Output *output, Error *error) {
 
 static const uint64_t SECOND = 1000000000;
 
-bool output_open(Output *output, const Plan *plan, const char *folder, Shard shard, bool overwrite,
-                 Error *error) {
-  *output = (Output){plan, folder, -1, .next_save = uv_hrtime() + SECOND / 4};
+bool output_open(RunOutput *output, const Plan *plan, const char *folder, Shard shard,
+                 bool overwrite, Error *error) {
+  *output = (RunOutput){plan, folder, -1, .next_save = uv_hrtime() + SECOND / 4};
   if (!lock_folder(output, error) || (overwrite && !output_remove(folder, error))) {
     return false;
   }
@@ -165,17 +168,19 @@ bool output_open(Output *output, const Plan *plan, const char *folder, Shard sha
                     fopen(path.text, "rbe"), error);
 }
 
-bool output_add_rows(Output *output, Piece rows, Error *error) {
+bool output_add_rows(RunOutput *output, Piece rows, Error *error) {
   return !rows.size || fwrite_unlocked(rows.bytes, rows.size, 1, output->rows) == 1 ||
          fail_on_rows(output, error);
 }
 
-void output_add_tally(Output *output, size_t condition, const Tally *tally) {
+void output_add_tally(RunOutput *output, size_t condition, const Tally *tally) {
   tally_add(output->plan, tally_at(output->plan, output->checkpoint.tallies, condition), tally);
   output->checkpoint.done += tally->trials;
+  assert(tally_at(output->plan, output->checkpoint.tallies, condition)->trials <=
+         output->plan->trials);
 }
 
-static bool pair_rows(Output *output, Error *error) {
+static bool pair_rows(RunOutput *output, Error *error) {
   if (!output->pairs.plan) {
     return true;
   }
@@ -185,7 +190,7 @@ static bool pair_rows(Output *output, Error *error) {
   return pairs_catch_up(&output->pairs, false, error);
 }
 
-static bool save_rows(Output *output, Error *error) {
+static bool save_rows(RunOutput *output, Error *error) {
   if (fflush(output->rows) != 0 || fdatasync(fileno(output->rows)) != 0) {
     return fail_on_rows(output, error);
   }
@@ -195,7 +200,7 @@ static bool save_rows(Output *output, Error *error) {
                            checkpoint_rows_length(checkpoint, output->plan), error);
 }
 
-bool output_save(Output *output, Error *error) {
+bool output_save(RunOutput *output, Error *error) {
   if (!pair_rows(output, error)) {
     return false;
   }
@@ -204,18 +209,20 @@ bool output_save(Output *output, Error *error) {
     return false;
   }
   bool saved = checkpoint_write(&output->checkpoint, output->plan, output->folder, error);
+  // Saving then takes about a fiftieth of the time, however slow the disk is.
   uint64_t pause = 50 * (uv_hrtime() - began);
-  output->next_save = began + (pause < SECOND ? SECOND : pause < 60 * SECOND ? pause : 60 * SECOND);
+  pause = pause < SECOND ? SECOND : pause;
+  output->next_save = began + (pause < 60 * SECOND ? pause : 60 * SECOND);
   return saved;
 }
 
-bool output_save_if_due(Output *output, Error *error) {
+bool output_save_if_due(RunOutput *output, Error *error) {
   // Rows are paired as they come, so that no save has long to wait for it.
   return uv_hrtime() < output->next_save ? pair_rows(output, error) : output_save(output, error);
 }
 
 // The summary marks the run as finished, so the checkpoint must vouch for it before it appears.
-static bool publish(Output *output, Error *error) {
+static bool publish(RunOutput *output, Error *error) {
   FileDraft report = {0}, summary = {0};
   bool published = draft_open(&report, output->folder, REPORT_FILE, error) &&
                    draft_open(&summary, output->folder, SUMMARY_FILE, error) &&
@@ -229,8 +236,10 @@ static bool publish(Output *output, Error *error) {
   return published;
 }
 
-bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scratch, Error *error) {
+bool output_finish(RunOutput *output, Simd simd, double nanoseconds, Scratch *scratch,
+                   Error *error) {
   const RunCheckpoint *checkpoint = &output->checkpoint;
+  assert(checkpoint->done == shard_trials(checkpoint->shard, output->plan));
   // A shard may lack the trials that are drawn.
   if (checkpoint->shard.count == 1 && !output->paths &&
       !(output->paths = paths_create(output->plan, checkpoint->tallies, simd))) {
@@ -247,7 +256,7 @@ bool output_finish(Output *output, Simd simd, double nanoseconds, Scratch *scrat
   return output->finished;
 }
 
-void output_close(Output *output) {
+void output_close(RunOutput *output) {
   if (output->folder) {
     if (output->rows) {
       fclose(output->rows);
@@ -258,6 +267,6 @@ void output_close(Output *output) {
     pairs_close(&output->pairs);
     paths_free(output->paths);
     checkpoint_clear(&output->checkpoint);
-    *output = (Output){.finished = output->finished};
+    *output = (RunOutput){.finished = output->finished};
   }
 }

@@ -58,10 +58,14 @@ static void choose_conditions(Paths *paths, const cJSON *where) {
   }
   size_t wanted = kept < CONDITIONS_A_FIGURE ? kept : CONDITIONS_A_FIGURE;
   for (size_t i = 0, place = 0, taken = 0; taken < wanted; i++) {
-    if (plan_where_keeps(plan, where, i) && place++ == (2 * taken + 1) * kept / (2 * wanted)) {
+    if (!plan_where_keeps(plan, where, i)) {
+      continue;
+    }
+    if (place == (2 * taken + 1) * kept / (2 * wanted)) {
       choose_condition(paths, i);
       taken++;
     }
+    place++;
   }
 }
 
@@ -186,6 +190,8 @@ static void follow_robot(Paths *paths, void *scratch) {
   }
 }
 
+// For each outcome that the condition had, this starts the first such trial, follows each of its
+// episodes, and writes the path. One call takes one of those steps.
 static void take_step(Paths *paths, void *scratch) {
   const Tally *tally = tally_at(paths->plan, paths->tallies, paths->index);
   if (paths->outcome == paths->plan->outcome_count) {

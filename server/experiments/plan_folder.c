@@ -38,11 +38,15 @@ bool plan_check_folder(const Plan *plan, const char *folder, Error *error) {
   if (!found) {
     return false;
   }
-  char *ours = spec_text(plan), *theirs = spec_text(found);
-  bool equal = ((ours && theirs) || FAIL_NO_MEMORY(error)) &&
-               (strcmp(ours, theirs) == 0 ||
-                FAIL(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
-                     folder));
+  char *ours = spec_text(plan);
+  char *theirs = spec_text(found);
+  bool equal = ours && theirs && strcmp(ours, theirs) == 0;
+  if (!ours || !theirs) {
+    (void)FAIL_NO_MEMORY(error);
+  } else if (!equal) {
+    error_set(error, ERROR_CONFLICT, "", "%s holds a run with another spec, seed or options",
+              folder);
+  }
   free(ours);
   free(theirs);
   plan_free(found);

@@ -8,11 +8,14 @@
 // The newest is kept whatever its size.
 enum { IDLE_MAX = 64, IDLE_BYTES_MAX = 64 << 20 };
 
-bool reader_open(Reader *reader, Error *error) {
-  return reader->plan || (reader->plan = plan_read_folder(reader->folder, error));
+bool reader_open(ResultsReader *reader, Error *error) {
+  if (!reader->plan) {
+    reader->plan = plan_read_folder(reader->folder, error);
+  }
+  return reader->plan != NULL;
 }
 
-static bool is_up_to_date(const Reader *reader) {
+static bool is_up_to_date(const ResultsReader *reader) {
   if (!reader->offsets) {
     return false;
   }
@@ -20,7 +23,7 @@ static bool is_up_to_date(const Reader *reader) {
   return done == shard_trials(SHARD_WHOLE, reader->plan) || done == checkpoint_peek(reader->folder);
 }
 
-bool reader_catch_up(Reader *reader, Error *error) {
+bool reader_catch_up(ResultsReader *reader, Error *error) {
   if (is_up_to_date(reader)) {
     return true;
   }
@@ -45,7 +48,7 @@ bool reader_catch_up(Reader *reader, Error *error) {
   return offsets || FAIL_NO_MEMORY(error);
 }
 
-static size_t bytes_of(const Reader *reader) {
+static size_t bytes_of(const ResultsReader *reader) {
   const Plan *plan = reader->plan;
   if (!plan) {
     return 0;
@@ -54,8 +57,8 @@ static size_t bytes_of(const Reader *reader) {
   return plan->bytes + plan->condition_count * sizeof *reader->offsets + blocks * sizeof(uint64_t);
 }
 
-static void free_from(Reader **link) {
-  for (Reader *reader = NULL; (reader = *link);) {
+static void free_from(ResultsReader **link) {
+  for (ResultsReader *reader = NULL; (reader = *link);) {
     *link = reader->next;
     plan_free(reader->plan);
     checkpoint_clear(&reader->checkpoint);
@@ -64,28 +67,31 @@ static void free_from(Reader **link) {
   }
 }
 
-Reader *readers_lend(Readers *readers, const char *folder) {
-  for (Reader **link = &readers->idle; *link; link = &(*link)->next) {
-    Reader *reader = *link;
+ResultsReader *readers_lend(Readers *readers, const char *folder) {
+  for (ResultsReader **link = &readers->idle; *link; link = &(*link)->next) {
+    ResultsReader *reader = *link;
     if (strcmp(reader->folder, folder) == 0) {
       *link = reader->next;
       return reader;
     }
   }
   size_t size = strlen(folder) + 1;
-  Reader *reader = calloc(1, sizeof *reader + size);
+  ResultsReader *reader = calloc(1, sizeof *reader + size);
   if (reader) {
     memcpy(reader->folder, folder, size);
   }
   return reader;
 }
 
-void readers_take_back(Readers *readers, Reader *reader) {
+void readers_take_back(Readers *readers, ResultsReader *reader) {
   reader->next = readers->idle;
   readers->idle = reader;
-  size_t count = 1, bytes = bytes_of(reader);
-  while (reader->next && ++count <= IDLE_MAX &&
-         (bytes += bytes_of(reader->next)) <= IDLE_BYTES_MAX) {
+  size_t bytes = bytes_of(reader);
+  for (size_t count = 1; reader->next && count < IDLE_MAX; count++) {
+    bytes += bytes_of(reader->next);
+    if (bytes > IDLE_BYTES_MAX) {
+      break;
+    }
     reader = reader->next;
   }
   free_from(&reader->next);

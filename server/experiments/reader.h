@@ -4,25 +4,25 @@
 
 #include "experiments/checkpoint.h"
 
-typedef struct Reader {
+typedef struct ResultsReader {
   Plan *plan;               // NULL until it is open
   RunCheckpoint checkpoint; // as it was last read, but without its tallies
   int64_t *offsets; // in trials.csv, of each condition and of the end; NULL until it has caught up
-  struct Reader *next;
+  struct ResultsReader *next;
   char folder[];
-} Reader;
+} ResultsReader;
 
 // These two are for whichever thread has the reader, and cost little if there is nothing new.
-bool reader_open(Reader *reader, Error *error);
+bool reader_open(ResultsReader *reader, Error *error);
 // Opens it too.
-bool reader_catch_up(Reader *reader, Error *error);
+bool reader_catch_up(ResultsReader *reader, Error *error);
 
 // The readers that were used last, newest first. Starts as zeros. For one thread.
 typedef struct {
-  Reader *idle;
+  ResultsReader *idle;
 } Readers;
 
 // The folder's reader, or a new one if that is out on loan or gone. NULL when out of memory.
-Reader *readers_lend(Readers *readers, const char *folder);
-void readers_take_back(Readers *readers, Reader *reader);
+ResultsReader *readers_lend(Readers *readers, const char *folder);
+void readers_take_back(Readers *readers, ResultsReader *reader);
 void readers_clear(Readers *readers);

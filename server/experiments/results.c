@@ -12,13 +12,13 @@
 // Where a page of rows begins.
 typedef struct {
   int64_t row, byte;
-} Cursor;
+} PageCursor;
 
 static bool refuse_cursor(Error *error) {
   return FAIL(error, ERROR_INVALID, "after", "after is not the next of a page of these results");
 }
 
-static bool find_start(const Reader *reader, const ResultsQuery *query, Cursor *start,
+static bool find_start(const ResultsReader *reader, const ResultsQuery *query, PageCursor *start,
                        Error *error) {
   const Plan *plan = reader->plan;
   if (query->after) {
@@ -29,7 +29,7 @@ static bool find_start(const Reader *reader, const ResultsQuery *query, Cursor *
       return refuse_cursor(error);
     }
   } else if (plan_check_condition(plan, query->condition, error)) {
-    *start = (Cursor){query->condition * plan->trials};
+    *start = (PageCursor){query->condition * plan->trials};
   } else {
     return false;
   }
@@ -37,12 +37,14 @@ static bool find_start(const Reader *reader, const ResultsQuery *query, Cursor *
   size_t condition = (size_t)(start->row / plan->trials);
   int64_t first = reader->offsets[condition];
   start->byte = start->row % plan->trials == 0 ? first : start->byte;
-  return start->row >= reader->checkpoint.done ||
-         (start->byte >= first && start->byte < reader->offsets[condition + 1]) ||
-         plan->summaries_only || refuse_cursor(error);
+  bool has_rows = !plan->summaries_only && start->row < reader->checkpoint.done;
+  if (has_rows && (start->byte < first || start->byte >= reader->offsets[condition + 1])) {
+    return refuse_cursor(error);
+  }
+  return true;
 }
 
-static bool read_rows(JsonWriter *writer, const Reader *reader, FILE *file, Cursor *at,
+static bool read_rows(JsonWriter *writer, const ResultsReader *reader, FILE *file, PageCursor *at,
                       int64_t limit, Error *error) {
   const Plan *plan = reader->plan;
   if (fseeko(file, at->byte - 1, SEEK_SET) != 0 || fgetc(file) != '\n') {
@@ -65,14 +67,14 @@ static bool read_rows(JsonWriter *writer, const Reader *reader, FILE *file, Curs
     json_integer(json_at(writer, "condition"), at->row / plan->trials);
     row_write_members(writer, plan, &condition, line);
     json_close_object(writer);
-    *at = (Cursor){at->row + 1, at->byte + length};
+    *at = (PageCursor){at->row + 1, at->byte + length};
   }
   free(line);
   return whole;
 }
 
-static bool write_rows(JsonWriter *writer, const Reader *reader, Cursor *at, int64_t limit,
-                       Error *error) {
+static bool write_rows(JsonWriter *writer, const ResultsReader *reader, PageCursor *at,
+                       int64_t limit, Error *error) {
   Path path = path_in(reader->folder, ROWS_FILE);
   FILE *file = fopen(path.text, "rbe");
   if (!file) {
@@ -87,8 +89,8 @@ static bool write_rows(JsonWriter *writer, const Reader *reader, Cursor *at, int
   return read && whole;
 }
 
-static bool write_page(JsonWriter *writer, const Reader *reader, Cursor *at, int64_t limit,
-                       Error *error) {
+static bool write_page(JsonWriter *writer, const ResultsReader *reader, PageCursor *at,
+                       int64_t limit, Error *error) {
   bool written = true;
   rows_write_columns(json_at(writer, "columns"), reader->plan);
   json_open_list(json_at(writer, "rows"));
@@ -99,7 +101,7 @@ static bool write_page(JsonWriter *writer, const Reader *reader, Cursor *at, int
   return written;
 }
 
-static bool write_summary_so_far(JsonWriter *writer, const Reader *reader, Error *error) {
+static bool write_summary_so_far(JsonWriter *writer, const ResultsReader *reader, Error *error) {
   RunCheckpoint checkpoint;
   if (!checkpoint_read(&checkpoint, reader->plan, reader->folder, error)) {
     return false;
@@ -109,8 +111,8 @@ static bool write_summary_so_far(JsonWriter *writer, const Reader *reader, Error
   return true;
 }
 
-static bool write_summary(JsonWriter *writer, const Reader *reader, const ResultsQuery *query,
-                          Error *error) {
+static bool write_summary(JsonWriter *writer, const ResultsReader *reader,
+                          const ResultsQuery *query, Error *error) {
   bool has_all_trials = reader->checkpoint.done == shard_trials(SHARD_WHOLE, reader->plan);
   if (!query->is_finished && !(has_all_trials && file_exists(reader->folder, SUMMARY_FILE))) {
     return write_summary_so_far(writer, reader, error);
@@ -125,12 +127,17 @@ static bool write_summary(JsonWriter *writer, const Reader *reader, const Result
   return true;
 }
 
-bool results_write(JsonWriter *writer, Reader *reader, const ResultsQuery *query, Error *error) {
-  Cursor at;
+bool results_write(JsonWriter *writer, ResultsReader *reader, const ResultsQuery *query,
+                   Error *error) {
+  PageCursor at;
   json_open_object(writer);
-  if (!reader_catch_up(reader, error) || !find_start(reader, query, &at, error) ||
-      (query->with_summary && !write_summary(json_at(writer, "summary"), reader, query, error)) ||
-      !write_page(writer, reader, &at, query->limit, error)) {
+  if (!reader_catch_up(reader, error) || !find_start(reader, query, &at, error)) {
+    return false;
+  }
+  if (query->with_summary && !write_summary(json_at(writer, "summary"), reader, query, error)) {
+    return false;
+  }
+  if (!write_page(writer, reader, &at, query->limit, error)) {
     return false;
   }
   int64_t rows =
@@ -143,8 +150,8 @@ bool results_write(JsonWriter *writer, Reader *reader, const ResultsQuery *query
   return true;
 }
 
-bool results_write_trial(JsonWriter *writer, Reader *reader, int64_t condition, int64_t trial,
-                         Error *error) {
+bool results_write_trial(JsonWriter *writer, ResultsReader *reader, int64_t condition,
+                         int64_t trial, Error *error) {
   if (!reader_open(reader, error) || !plan_check_condition(reader->plan, condition, error)) {
     return false;
   }

@@ -13,6 +13,7 @@ typedef struct {
 } ResultsQuery;
 
 // The results of experiment.results and experiment.trial.
-bool results_write(JsonWriter *writer, Reader *reader, const ResultsQuery *query, Error *error);
-bool results_write_trial(JsonWriter *writer, Reader *reader, int64_t condition, int64_t trial,
-                         Error *error);
+bool results_write(JsonWriter *writer, ResultsReader *reader, const ResultsQuery *query,
+                   Error *error);
+bool results_write_trial(JsonWriter *writer, ResultsReader *reader, int64_t condition,
+                         int64_t trial, Error *error);

@@ -43,13 +43,13 @@ struct Runner {
   RunProgress progress;
   double nanoseconds; // expected of all its trials
 
-  Slot keeper; // does all the work on disk
-  Output output;
+  Slot writer; // does all the work on disk
+  RunOutput output;
   bool output_failed;
 
-  // The slots are a ring of batches in the plan's order. Those from `oldest` to `keeping` are the
-  // keeper's, and those from there to `newest` the workers'.
-  size_t oldest, keeping, newest, slot_count;
+  // The slots are a ring of batches in the plan's order. Those from `oldest` to `writing` are the
+  // writer's, and those from there to `newest` the workers'.
+  size_t oldest, writing, newest, slot_count;
   Slot slots[];
 };
 
@@ -61,7 +61,7 @@ static Slot *slot_at(Runner *runner, size_t place) {
   return &runner->slots[place % runner->slot_count];
 }
 
-static Work verdict_of(bool succeeded) {
+static Work work_result(bool succeeded) {
   return succeeded ? WORK_DONE : WORK_FAILED;
 }
 
@@ -79,26 +79,26 @@ static Work check_conditions(Task *task, TimeBudget *time_budget, Error *error) 
   return WORK_UNFINISHED;
 }
 
-// One slice of it: tend_batches decides which batches go on.
+// One slice of it: submit_batches decides which batches go on.
 static Work run_batch(Task *task, TimeBudget *time_budget, Error *error) {
   Slot *slot = slot_of(task);
   if (slot->runner->stopping) {
     return WORK_DONE;
   }
-  return verdict_of(batch_advance(&slot->batch, slot->runner->slice, time_budget->scratch, error));
+  return work_result(batch_advance(&slot->batch, slot->runner->slice, time_budget->scratch, error));
 }
 
 static Work open_folder(Task *task, TimeBudget *time_budget, Error *error) {
   (void)time_budget;
   Runner *runner = slot_of(task)->runner;
-  return verdict_of(output_open(&runner->output, runner->plan, runner->options.folder,
-                                runner->options.shard, runner->options.overwrite, error));
+  return work_result(output_open(&runner->output, runner->plan, runner->options.folder,
+                                 runner->options.shard, runner->options.overwrite, error));
 }
 
-static Work keep_batches(Task *task, TimeBudget *time_budget, Error *error) {
+static Work write_batches(Task *task, TimeBudget *time_budget, Error *error) {
   (void)time_budget;
   Runner *runner = slot_of(task)->runner;
-  for (size_t place = runner->oldest; place < runner->keeping; place++) {
+  for (size_t place = runner->oldest; place < runner->writing; place++) {
     const Batch *batch = &slot_at(runner, place)->batch;
     if (!output_add_rows(&runner->output, (Piece){batch->rows.text, batch->rows.length}, error)) {
       return WORK_FAILED;
@@ -108,7 +108,7 @@ static Work keep_batches(Task *task, TimeBudget *time_budget, Error *error) {
                        tally_at(runner->plan, batch->tallies.memory, i));
     }
   }
-  return verdict_of(output_save_if_due(&runner->output, error));
+  return work_result(output_save_if_due(&runner->output, error));
 }
 
 static Work finish_output(Runner *runner, Scratch *scratch, Error *error) {
@@ -116,7 +116,7 @@ static Work finish_output(Runner *runner, Scratch *scratch, Error *error) {
     return WORK_DONE;
   }
   if (runner->stopping) {
-    return verdict_of(output_save(&runner->output, error));
+    return work_result(output_save(&runner->output, error));
   }
   if (!output_finish(&runner->output, runner->options.simd, runner->slice, scratch, error)) {
     return WORK_FAILED;
@@ -138,18 +138,18 @@ static void fail_with(Runner *runner, const Error *error) {
   runner->stopping = true;
 }
 
-static void tend_batches(Runner *runner);
+static void submit_batches(Runner *runner);
 
-static void settle(Task *task, const Error *error) {
+static void after_task(Task *task, const Error *error) {
   Slot *slot = slot_of(task);
   Runner *runner = slot->runner;
   slot->busy = false;
   if (error) {
-    runner->output_failed |= slot == &runner->keeper;
+    runner->output_failed |= slot == &runner->writer;
     fail_with(runner, error);
   }
   if (runner->runs_batches) {
-    tend_batches(runner);
+    submit_batches(runner);
   }
   join_arrive(&runner->join, NULL);
 }
@@ -159,7 +159,7 @@ static void settle(Task *task, const Error *error) {
 static void submit(Runner *runner, Slot *slot, Work (*work)(Task *, TimeBudget *, Error *),
                    Priority priority) {
   assert(!slot->busy);
-  slot->task = (Task){work, settle, priority, runner->options.user, &slot->error};
+  slot->task = (Task){work, after_task, priority, runner->options.user, &slot->error};
   slot->runner = runner;
   slot->busy = true;
   join_add(&runner->join);
@@ -209,9 +209,9 @@ static void begin_running(Runner *runner) {
   tell_progress(runner);
 }
 
-static void tend_keeper(Runner *runner) {
+static void feed_writer(Runner *runner) {
   int64_t done = runner->progress.done;
-  for (; runner->oldest < runner->keeping; runner->oldest++) {
+  for (; runner->oldest < runner->writing; runner->oldest++) {
     const Batch *batch = &slot_at(runner, runner->oldest)->batch;
     for (size_t i = 0; i < batch->count; i++) {
       count_done(runner, batch->portions[i].condition,
@@ -221,18 +221,18 @@ static void tend_keeper(Runner *runner) {
   if (runner->progress.done > done) {
     tell_progress(runner);
   }
-  while (runner->keeping < runner->newest && !slot_at(runner, runner->keeping)->busy &&
-         batch_is_finished(&slot_at(runner, runner->keeping)->batch)) {
-    runner->keeping++;
+  while (runner->writing < runner->newest && !slot_at(runner, runner->writing)->busy &&
+         batch_is_finished(&slot_at(runner, runner->writing)->batch)) {
+    runner->writing++;
   }
-  if (runner->oldest < runner->keeping) {
-    submit(runner, &runner->keeper, keep_batches, PRIORITY_RUN);
+  if (runner->oldest < runner->writing) {
+    submit(runner, &runner->writer, write_batches, PRIORITY_RUN);
   }
 }
 
-static void tend_batches(Runner *runner) {
-  if (!runner->keeper.busy && !runner->output_failed) {
-    tend_keeper(runner);
+static void submit_batches(Runner *runner) {
+  if (!runner->writer.busy && !runner->output_failed) {
+    feed_writer(runner);
   }
   while (!runner->stopping && runner->batcher.done < runner->progress.total &&
          runner->newest - runner->oldest < runner->slot_count) {
@@ -246,7 +246,7 @@ static void tend_batches(Runner *runner) {
   // Only the oldest run, as theirs are the rows awaited; one to spare keeps the workers from
   // idling.
   size_t room = runner->options.threads + 1;
-  for (size_t place = runner->keeping; room && !runner->stopping && place < runner->newest;
+  for (size_t place = runner->writing; room && !runner->stopping && place < runner->newest;
        place++) {
     Slot *slot = slot_at(runner, place);
     if (!slot->busy && !batch_is_finished(&slot->batch)) {
@@ -269,7 +269,7 @@ static void end(Join *join, const Error *failure) {
   for (size_t i = 0; i < runner->slot_count; i++) {
     batch_free(&runner->slots[i].batch);
   }
-  stage_release(runner->batcher.stage);
+  prepared_release(runner->batcher.prepared);
   budget_refund(options.budget, runner->claimed);
   free(runner->batcher.costs);
   free(runner);
@@ -283,7 +283,7 @@ static void after_batches(Join *join, const Error *error) {
   join_begin(join, end);
   if (runner->output.folder) {
     // Finishing may run trials again, for their paths.
-    submit(runner, &runner->keeper, close_folder, runner->stopping ? PRIORITY_RUN : PRIORITY_SWEEP);
+    submit(runner, &runner->writer, close_folder, runner->stopping ? PRIORITY_RUN : PRIORITY_SWEEP);
   }
   join_arrive(join, NULL);
 }
@@ -294,7 +294,7 @@ static void after_opening(Join *join, const Error *error) {
   if (!error) {
     begin_running(runner);
     runner->runs_batches = true;
-    tend_batches(runner);
+    submit_batches(runner);
   }
   join_arrive(join, NULL);
 }
@@ -310,7 +310,7 @@ static void after_checks(Join *join, const Error *error) {
     join_begin(join, end);
   } else {
     join_begin(join, after_opening);
-    submit(runner, &runner->keeper, open_folder, PRIORITY_RUN);
+    submit(runner, &runner->writer, open_folder, PRIORITY_RUN);
   }
   join_arrive(join, NULL);
 }

@@ -34,7 +34,9 @@ static inline Tally *tally_at(const Plan *plan, const void *tallies, size_t cond
 // Values past 2^31 are summed as if they were that.
 static inline void moments_add(Moments *moments, double value) {
   const double most = 0x1p31 - 1;
-  int64_t fixed = (int64_t)((value > most ? most : value < -most ? -most : value) * 0x1p32);
+  double clipped = value > most ? most : value;
+  clipped = clipped < -most ? -most : clipped;
+  int64_t fixed = (int64_t)(clipped * 0x1p32);
   moments->sum += fixed;
   moments->squares += (unsigned __int128)((__int128)fixed * fixed) >> 16;
   value += 0.0; // -0 and 0 would tie, and the first to come would stay

@@ -130,6 +130,15 @@ def main():
             work, ours.cpu, "`hebbd run`", alone.cpu, "s", "<= 1.1", "it pauses every millisecond"
         )
 
+    rivals = ARENA | {"variants": [{"name": "a"}, {"name": "b"}], "trials": 8000}
+    for work, spec, more, why in [
+        ("a paired arena sweep", rivals, {"paired": True}, "it reads both rows of a pair back"),
+        ("a maze sweep with curves", MAZE, {"curves": {"fields": "reward", "every": 200}}, ""),
+        ("an arena sweep with curves", ARENA, {"curves": {"fields": "reward", "every": 100}}, ""),
+    ]:
+        (ours,), (plain,) = in_turns(spec | more, run), in_turns(spec, run)
+        compare(work, ours.cpu, "a plain one", plain.cpu, "s", "<= 1.2", why)
+
     two, one = in_turns(MAZE | {"trials": 192}, run_on_two, run)
     compare(
         "`hebbd run` on two threads, by the clock",

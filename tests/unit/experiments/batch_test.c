@@ -22,7 +22,7 @@ typedef struct {
 // With no `random`, in one batch and one slice.
 static Result run_in_batches(const Plan *plan, Random *random) {
   Result result = {.tally = calloc(1, tally_size(plan))};
-  Stage *stage = stage_create(plan, 0, simd_best());
+  PreparedCondition *prepared = prepared_create(plan, 0, simd_best());
   Batch batch = {0};
   Scratch scratch = {0};
   for (int64_t first = 0; first < plan->trials;) {
@@ -30,7 +30,7 @@ static Result run_in_batches(const Plan *plan, Random *random) {
     do {
       uint32_t left = (uint32_t)(plan->trials - first);
       uint32_t count = random ? 1 + random_below(random, left) : left;
-      batch_include(&batch, stage,
+      batch_include(&batch, prepared,
                     (Portion){0, first, 1, count, random ? 1 + random_below(random, count) : 1});
       first += count;
     } while (first < plan->trials && random_below(random, 2));
@@ -44,7 +44,7 @@ static Result run_in_batches(const Plan *plan, Random *random) {
     }
   }
   batch_free(&batch);
-  stage_release(stage);
+  prepared_release(prepared);
   scratch_free(&scratch);
   return result;
 }

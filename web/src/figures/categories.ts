@@ -131,7 +131,7 @@ export function drawDifferences(whole: View) {
       pointsOf(groupBy(part.conditions, key, view.by), quantity, poolDifferences),
     );
     const all = parts.flat();
-    const label = `${words(quantity)} minus ${first}'s${all[0]?.isRate ? " (points)" : ""}`;
+    const label = `${words(quantity)}: difference from ${first}${all[0]?.isRate ? " (points)" : ""}`;
     const x = { ...quantityScale(quantity, all), label, inset: 8 };
     const marks = parts.flatMap((points, index) =>
       intervalMarks(view, points, nameOf, index, series.length),

@@ -1,7 +1,7 @@
 // Which figures an experiment gets: its spec's, and one for each axis that those leave out.
 import type { ExperimentFigure, ExperimentSummary } from "hebbd";
-import { words } from "../ui/format";
 import { pool, variantKey } from "./results";
+import { coordinateName } from "./wording";
 
 /** The outcome that the trials were after. Only a finished experiment's scenes can show a goal. */
 export function mainOutcome({ outcomes, conditions, scenes }: ExperimentSummary): string {
@@ -42,14 +42,14 @@ export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
   const sweeps = axes.map(
     (axis): ExperimentFigure => ({
       kind: "lines",
-      title: `Share of trials against ${words(axis)}`,
+      title: `Share of trials against ${coordinateName(axis)}`,
       of,
       x: axis,
       by,
     }),
   );
   if (x && y) {
-    const title = `Share of trials over ${words(x)} and ${words(y)}`;
+    const title = `Share of trials over ${coordinateName(x)} and ${coordinateName(y)}`;
     sweeps.push({ kind: "heatmap", title, of, x, y, by: by ?? axes.at(-3) });
   }
   if (given.length > 0) return [...given, ...comparisons(summary, of), ...sweeps];

@@ -55,7 +55,12 @@ export function drawCurves(view: View, figure: ExperimentFigure) {
   const series = groupBy(view.conditions, view.by).map((part) => placeName(part.at));
   const parts = groupBy(view.conditions, view.y);
   const width = SHEET_WIDTH / Math.min(3, parts.length);
-  const x = { ...CENTRED, label: spec.world === "arena" ? "move" : "tick", ticks: width / 90 };
+  const x = {
+    ...CENTRED,
+    label: spec.world === "arena" ? "move" : "tick",
+    ticks: width / 90,
+    zero: true,
+  };
   const rows = fields.map((field) => {
     const drawn = parts.map((part) => ({
       part,

@@ -4,7 +4,7 @@ import { words } from "../ui/format";
 import { groupBy, measureAt, type Point, pointsOf, pool } from "./results";
 import { colourRamp, type Panel, panel, picking, SHEET_WIDTH, sheet, spaced } from "./sheet";
 import type { View } from "./view";
-import { describe, placeName, quantityScale, rounded, valueName } from "./wording";
+import { coordinateName, describe, placeName, quantityScale, rounded, valueName } from "./wording";
 
 interface Grid {
   title: string;
@@ -29,7 +29,7 @@ function drawGrids(view: View, quantity: string, grids: Grid[], x: string, y: st
   const axis = (name: string) => {
     const domain = [...new Set(all.map((cell) => valueName(cell.at[name])))];
     if (domain.every((value) => Number.isFinite(+value))) domain.sort((a, b) => +a - +b);
-    return { type: "band" as const, domain, label: words(name), padding: 0, tickSize: 0 };
+    return { type: "band" as const, domain, label: coordinateName(name), padding: 0, tickSize: 0 };
   };
   const [columns, rows] = [axis(x), axis(y)];
   const width = grids.length > 2 ? SHEET_WIDTH / 3 : 380;

@@ -1,10 +1,9 @@
 // A quantity against `x`, with a line and its 95% band for each value of `by`.
 import * as Plot from "@observablehq/plot";
-import { words } from "../ui/format";
 import { type Group, groupBy, pointsOf } from "./results";
 import { panel, picking, SHEET_WIDTH, seriesColour, sheet, spaced, swatches } from "./sheet";
 import type { View } from "./view";
-import { CENTRED, describe, placeName, quantityScale, valueName } from "./wording";
+import { CENTRED, coordinateName, describe, placeName, quantityScale, valueName } from "./wording";
 
 const MARGIN_LEFT = 58;
 
@@ -56,7 +55,7 @@ export function drawLines(view: View) {
       width,
       height: 290,
       marginLeft: MARGIN_LEFT,
-      x: { ...scale, ...CENTRED, label: words(key) },
+      x: { ...scale, ...CENTRED, label: coordinateName(key) },
       y: quantityScale(quantity, pointsOf(series, quantity)),
       marks,
     });

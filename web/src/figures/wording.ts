@@ -13,11 +13,18 @@ export function percent(value: number): string {
 /** A coordinate is null where the parameter is unset, or the controller has none of that name. */
 export const valueName = (value: unknown) => String(value ?? "none");
 
+/** Most schedules have one entry, whose number says nothing. */
+export function coordinateName(name: string): string {
+  return words(name.replace(/^schedule\.0\./, "scheduled "));
+}
+
 /** A number or a truth value needs its name; a word speaks for itself. */
 export function placeName(at: Coordinates): string {
   return Object.entries(at)
     .filter(([, value]) => value !== null)
-    .map(([name, value]) => (typeof value === "string" ? value : `${words(name)} ${value}`))
+    .map(([name, value]) =>
+      typeof value === "string" ? value : `${coordinateName(name)} ${value}`,
+    )
     .join(", ");
 }
 
