@@ -28,7 +28,7 @@ int things_compare(const Thing *a, const Thing *b) {
   if (order != 0) {
     return order;
   }
-  return a->kind == THING_MAP ? strcmp(a->name, b->name) : order_of(a->id, b->id);
+  return kind_is_named(a->kind) ? strcmp(a->name, b->name) : order_of(a->id, b->id);
 }
 
 static int compare_things(const void *a, const void *b) {

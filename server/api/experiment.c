@@ -2,6 +2,7 @@
 #include "api/experiment.h"
 
 #include "api/methods.h"
+#include "api/rule_lookup.h"
 #include "api/things.h"
 #include "codec/identifier.h"
 #include "experiments/plan_read.h"
@@ -107,7 +108,7 @@ Plan *plan_of_request(const Request *request, Error *error) {
     cJSON_Delete(spec);
     return NULL;
   }
-  Plan *plan = plan_read(spec, map, error);
+  Plan *plan = plan_read_finding(spec, map, &(RuleFinder){request_find_rule, request}, error);
   map_release(map);
   return plan;
 }

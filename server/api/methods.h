@@ -21,6 +21,7 @@
   X(user_import_methods)                                                                           \
   X(user_remove_methods)                                                                           \
   X(share_methods)                                                                                 \
+  X(rule_methods)                                                                                  \
   X(map_methods)
 
 #define DECLARE_METHOD_TABLE(name) extern const Method name[];

@@ -36,6 +36,11 @@ static void count_ended(const Request *request) {
 }
 
 void request_fail(const Request *request, const Error *error, const char *details) {
+  char place[48];
+  if (!details && error->line > 0) {
+    snprintf(place, sizeof place, "\"line\":%d,\"column\":%d", error->line, error->column);
+    details = place;
+  }
   request->api->failures[error->kind]++;
   rpc_fail(request->call, error_kind_word(error->kind), error->field, error->message, details);
   count_ended(request);

@@ -8,7 +8,7 @@
 #include "rpc/limits.h"
 #include "sessions/recording.h"
 #include "sessions/trace.h"
-#include "store/map_rows.h"
+#include "store/document_rows.h"
 #include "worlds/worlds.h"
 
 static void discover(const Request *request) {
@@ -99,7 +99,8 @@ static void write_limits(JsonWriter *result, const SessionLimits *sessions) {
       {"trace_page_rows", TRACE_ROWS_MAX},
       {"recording_commands", RECORDING_COMMANDS_MAX},
       {"recording_bytes", RECORDING_BYTES_MAX},
-      {"stored_maps", STORE_MAP_NAMES_MAX},
+      {"stored_maps", STORE_NAMES_MAX},
+      {"stored_rules", STORE_NAMES_MAX},
       {"experiments", EXPERIMENTS_MAX},
       {"running_experiments_each", EXPERIMENTS_RUNNING_MAX},
       {"experiment_rows", EXPERIMENT_ROWS_MAX},

@@ -1,5 +1,6 @@
 // session.create and session.fork: the calls that make a session.
 #include "api/methods.h"
+#include "api/rule_lookup.h"
 #include "api/session_call.h"
 #include "api/things.h"
 #include "codec/identifier.h"
@@ -10,12 +11,14 @@ typedef struct {
   SessionCall call;
   Session *child; // until it is established or abandoned
   const char *map_name;
+  cJSON *params; // of a fork, with the text of any stored rule that they name
   Playback playback;
   Fork fork;
 } Making;
 
 static void clear_making(SessionCall *call) {
   Making *making = (Making *)call;
+  cJSON_Delete(making->params);
   playback_clear(&making->playback);
   replay_clear(&making->fork.replay);
   map_release(making->fork.map);
@@ -124,6 +127,12 @@ static void create_session(const Request *request) {
 static Work make_fork(Job *job, TimeBudget *time_budget) {
   Making *making = (Making *)job;
   Fork *fork = &making->fork;
+  if (!making->params) {
+    fork->request = making->params = request_params_with_rule(request_of(job), &job->error);
+    if (!making->params) {
+      return WORK_FAILED;
+    }
+  }
   if (fork->changes_map && !fork->map) {
     const World *world = fork->replay.history.map->world;
     fork->map = request_read_map(request_of(job), world, &making->map_name, &job->error);

@@ -4,7 +4,7 @@
 #include "api/methods.h"
 #include "api/things.h"
 #include "codec/identifier.h"
-#include "store/map_rows.h"
+#include "store/document_rows.h"
 
 typedef struct {
   CallTask task;
@@ -21,8 +21,8 @@ static bool read_kind(const Request *request, ThingKind *kind, Error *error) {
       named++;
     }
   }
-  return named == 1 ||
-         FAIL(error, ERROR_INVALID, "", "name exactly one of session, group, experiment and map");
+  return named == 1 || FAIL(error, ERROR_INVALID, "",
+                            "name exactly one of session, group, experiment, map and rule");
 }
 
 // As far as memory can tell.
@@ -34,8 +34,8 @@ static bool locate(const Request *request, Thing *thing, Error *error) {
   }
   const char *given = param_text(request, thing_words[kind]);
   uint64_t id = 0;
-  if (kind == THING_MAP) {
-    return request_name_map(request, given, thing, error);
+  if (kind_is_named(kind)) {
+    return request_name_document(request, kind, given, thing, error);
   }
   if (!hex_read(given, &id)) {
     return no_such_thing(kind, given, error);
@@ -57,10 +57,11 @@ static bool locate(const Request *request, Thing *thing, Error *error) {
 static bool check_thing(CallTask *task, Error *error) {
   const Request *request = &task->request;
   Thing *thing = &((Sharing *)task)->thing;
-  if (thing->kind == THING_MAP) {
-    MapEntry map;
-    return store_find_map_entry(call_task_store(task), thing->owner, thing->name, &map, error) &&
-           (*map.digest || no_such_thing(THING_MAP, param_text(request, "map"), error));
+  if (kind_is_named(thing->kind)) {
+    NameEntry entry;
+    return store_find_name(call_task_store(task), thing, false, &entry, error) &&
+           (*entry.digest ||
+            no_such_thing(thing->kind, param_text(request, thing_words[thing->kind]), error));
   }
   if (thing->owner == NOBODY) {
     SessionRow row = {0};

@@ -1,5 +1,6 @@
 #include "api/things.h"
 
+#include "api/rule_lookup.h"
 #include "sessions/map_lookup.h"
 
 #include <stdio.h>
@@ -10,31 +11,32 @@ Thing thing_of_session(const Sessions *sessions, Caller caller, const SessionRow
   return (Thing){THING_SESSION, row->owner, row->id, NULL, group ? group->row.id : 0};
 }
 
-static bool name_map(const Request *request, Allow allow, const char *name, Thing *map,
-                     Error *error) {
+static bool name_document(const Request *request, Allow allow, ThingKind kind, const char *name,
+                          Thing *thing, Error *error) {
   const char *slash = strchr(name, '/');
-  *map = (Thing){THING_MAP, request->caller.user, .name = slash ? slash + 1 : name};
+  *thing = (Thing){kind, request->caller.user, .name = slash ? slash + 1 : name};
   if (slash) {
     UserName owner;
     snprintf(owner.text, sizeof owner.text, "%.*s", (int)(slash - name), name);
-    map->owner = access_user_named(request->api->access, owner.text);
+    thing->owner = access_user_named(request->api->access, owner.text);
   }
-  if (map->owner != NOBODY &&
-      access_check(request->api->access, request->caller, allow, map, error)) {
+  if (thing->owner == NOBODY) {
+    return no_such_thing(kind, name, error);
+  }
+  if (access_check(request->api->access, request->caller, allow, thing, error)) {
     return true;
   }
-  return map->owner != NOBODY && error->kind == ERROR_FORBIDDEN
-             ? false
-             : no_such_thing(THING_MAP, name, error);
+  return error->kind != ERROR_FORBIDDEN && no_such_thing(kind, name, error);
 }
 
-bool request_name_map(const Request *request, const char *name, Thing *map, Error *error) {
-  return name_map(request, request->allow, name, map, error);
+bool request_name_document(const Request *request, ThingKind kind, const char *name, Thing *thing,
+                           Error *error) {
+  return name_document(request, request->allow, kind, name, thing, error);
 }
 
 Map *request_find_map(const Request *request, const char *name, Error *error) {
   Thing thing;
-  if (!name_map(request, ALLOW_SHARED, name, &thing, error)) {
+  if (!name_document(request, ALLOW_SHARED, THING_MAP, name, &thing, error)) {
     return NULL;
   }
   Map *map = map_by_name(&request->account->models, request->api->sessions->disk.store, thing.owner,
@@ -58,7 +60,9 @@ bool request_read_recipe(const Request *request, Recipe *recipe, const char **ma
                          Error *error) {
   const World *world = world_named(param_text(request, "world"), error);
   Map *map = world ? request_read_map(request, world, map_name, error) : NULL;
-  bool read = map && recipe_read(recipe, request->params, map, error);
+  cJSON *params = map ? request_params_with_rule(request, error) : NULL;
+  bool read = params && recipe_read(recipe, params, map, error);
+  cJSON_Delete(params);
   map_release(map);
   return read;
 }

@@ -15,9 +15,10 @@ static inline Thing thing_of_experiment(const Experiment *experiment) {
 // On the loop. Looks for its group only if that could matter to the caller.
 Thing thing_of_session(const Sessions *sessions, Caller caller, const SessionRow *row);
 
-// A stored map, whether or not it exists: the caller's "track", or another's "alice/track". Fails
-// unless the method may be called on it. These three are safe on any thread.
-bool request_name_map(const Request *request, const char *name, Thing *map, Error *error);
+// A stored map or rule, whether or not it exists: the caller's "track", or another's "alice/track".
+// Fails unless the method may be called on it. These three are safe on any thread.
+bool request_name_document(const Request *request, ThingKind kind, const char *name, Thing *thing,
+                           Error *error);
 // A map, built in or stored, for the caller to hold. It may wait for the disk.
 Map *request_find_map(const Request *request, const char *name, Error *error);
 // The same of the parameter "map": a name, a map itself, or, if it is missing, the world's default.

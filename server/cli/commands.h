@@ -13,6 +13,7 @@ typedef struct {
 #define COMMANDS(X)                                                                                \
   X(serve, "Run the daemon")                                                                       \
   X(map, "Convert a map to hebbd's JSON, or export a built-in one")                                \
+  X(check, "Compile a rule, and list its parameters and state")                                    \
   X(token, "Print the owner's token")                                                              \
   X(user, "Add, list, change or remove users")                                                     \
   X(config, "Check the daemon's settings, and print them as a config file")                        \

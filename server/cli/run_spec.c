@@ -1,6 +1,7 @@
 #include "cli/run_spec.h"
 
 #include "cli/map.h"
+#include "cli/rule_file.h"
 #include "experiments/files.h"
 #include "experiments/plan_read.h"
 #include "experiments/spec.h"
@@ -144,7 +145,6 @@ static bool sets_controllers(const RunRequest *request) {
 }
 
 static bool find_rule_file(const void *context, const char *name, cJSON **rule, Error *error) {
-  enum { RULE_FILE_MAX = 1 << 20 }; // the compiler's own limit is lower, and names itself
   const RunRequest *request = context;
   Path path = path_beside(sets_controllers(request) ? NULL : request->source, name);
   // A mistyped "library.bcm" has a dot too, and is better answered with the nearest name.
@@ -154,23 +154,8 @@ static bool find_rule_file(const void *context, const char *name, cJSON **rule, 
   if (!is_file(name, path.text)) {
     return true;
   }
-  size_t length = 0;
-  char *source = file_read_whole(path.text, RULE_FILE_MAX, &length, error);
-  if (!source) {
-    return false;
-  }
-  if (strlen(source) < length) {
-    free(source);
-    return FAIL(error, ERROR_INVALID, "controller", "%s is not a text file", path.text);
-  }
-  *rule = cJSON_CreateObject();
-  bool added = cJSON_AddStringToObject(*rule, "source", source) != NULL;
-  free(source);
-  if (!added) {
-    cJSON_Delete(*rule);
-    return FAIL_NO_MEMORY(error);
-  }
-  return true;
+  *rule = rule_file_read(path.text, error);
+  return *rule != NULL;
 }
 
 Plan *run_request_plan(const RunRequest *request, Error *error) {

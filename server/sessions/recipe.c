@@ -68,11 +68,16 @@ static bool apply_map_defaults(Spec *spec, const Map *map, Error *error) {
   return true;
 }
 
+bool map_check_world(const Map *map, const World *world, Error *error) {
+  return map->world == world ||
+         FAIL(error, ERROR_INVALID, "map", "this map is for the %s, not the %s", map->world->name,
+              world->name);
+}
+
 bool recipe_start(Recipe *recipe, const World *world, const Controller *controller, Map *map,
                   Error *error) {
-  if (map->world != world) {
-    return FAIL(error, ERROR_INVALID, "map", "this map is for the %s, not the %s", map->world->name,
-                world->name);
+  if (!map_check_world(map, world, error)) {
+    return false;
   }
   spec_start(&recipe->spec, world, controller, map->data);
   if (!apply_map_defaults(&recipe->spec, map, error)) {

@@ -13,6 +13,7 @@ typedef struct {
 // NULL names the default controller. An unknown name gets the nearest one suggested.
 const World *world_named(const char *name, Error *error);
 const Controller *controller_named(const World *world, const char *name, Error *error);
+bool map_check_world(const Map *map, const World *world, Error *error);
 
 // Takes a hold on `map`. Parameters start from their defaults, then the controller's, then the
 // map's.

@@ -3,7 +3,7 @@
 #include "codec/identifier.h"
 #include "log/log.h"
 #include "sessions/internal.h"
-#include "store/map_rows.h"
+#include "store/document_rows.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -184,7 +184,8 @@ void job_save(Job *job, JobStage *then) {
 static bool write_creation(Write *write, Store *store, Error *error) {
   const Save *save = CONTAINER_OF(write, Save, write);
   const Map *map = save->session->simulation.shared->map;
-  return store_put_map(store, save->row.owner, map->digest, map->world->name, map->json, error) &&
+  return store_put_document(store, save->row.owner,
+                            (Document){map->digest, map->world->name, map->json}, error) &&
          store_add_session(store, &save->row, error) &&
          chunks_store(&save->chunks, store, save->row.id, error);
 }

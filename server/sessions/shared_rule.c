@@ -48,6 +48,11 @@ const char *library_rule_source(const char *name) {
   return NULL;
 }
 
+const char *library_rule_name(size_t index) {
+  (void)index;
+  return NULL;
+}
+
 SharedRule *shared_rule_hold(SharedRule *rule) {
   if (rule) {
     rule->holders++;

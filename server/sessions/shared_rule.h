@@ -26,6 +26,8 @@ SharedRule *shared_rule_read_text(const char *json, Error *error);
 
 // The source of the library's rule of that name, or NULL.
 const char *library_rule_source(const char *name);
+// NULL past the last.
+const char *library_rule_name(size_t index);
 
 // NULL is fine for both.
 SharedRule *shared_rule_hold(SharedRule *rule);

@@ -1,6 +1,7 @@
 #include "store/history.h"
 
 #include "store/database.h"
+#include "store/document_rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -41,15 +42,15 @@ Checkpoint *checkpoint_copy(const Checkpoint *checkpoint) {
   return copy;
 }
 
-// A rule is stored once, beside the maps. This follows the checkpoint's own row, because replacing
+// A rule is stored once, as a document. This follows the checkpoint's own row, because replacing
 // that row frees a rule that nothing else refers to.
 static bool put_rule(Store *store, int64_t session, const Checkpoint *checkpoint, Error *error) {
-  return database_run(&store->writer,
-                      "INSERT INTO maps SELECT ?1 ->> '$.controller.digest', owner, 'rule', ?2 "
-                      "FROM sessions WHERE id = ?3"
-                      " ON CONFLICT DO NOTHING",
-                      ARGUMENTS(TEXT(checkpoint->spec), TEXT(checkpoint->rule), INTEGER(session)),
-                      error);
+  return database_run(
+      &store->writer,
+      "INSERT INTO documents SELECT ?1 ->> '$.controller.digest', owner, '" RULE_WORLD "', ?2 "
+      "FROM sessions WHERE id = ?3"
+      " ON CONFLICT DO NOTHING",
+      ARGUMENTS(TEXT(checkpoint->spec), TEXT(checkpoint->rule), INTEGER(session)), error);
 }
 
 // These replace, since a commit that reported failure may have reached the disk all the same.
@@ -167,7 +168,7 @@ bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment
   return store_find_keeper(store, lineage, last, error) &&
          database_query(&store->reader,
                         "SELECT tick, changes, episode, simulation_version, hash, spec, state,"
-                        " (SELECT json FROM maps WHERE digest = rule)"
+                        " (SELECT json FROM documents WHERE digest = rule)"
                         " FROM checkpoints WHERE session = ? AND tick > ? AND tick <= ?"
                         " AND changes <= ?"
                         " ORDER BY tick DESC, changes DESC LIMIT 1",

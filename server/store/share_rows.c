@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const thing_words[THING_KINDS] = {"session", "group", "experiment", "map"};
+const char *const thing_words[THING_KINDS] = {"session", "group", "experiment", "map", "rule"};
 
 #define THING_ARGUMENTS(thing)                                                                     \
   INTEGER((thing)->owner), TEXT(thing_words[(thing)->kind]),                                       \
@@ -25,10 +25,11 @@ static bool visit_share(sqlite3_stmt *row, void *destination, Error *error) {
                     sqlite3_column_int64(row, 4),
                     .maker = sqlite3_column_int64(row, 6),
                     .created = sqlite3_column_int64(row, 7)};
-  while (word && share.thing.kind < THING_MAP && strcmp(word, thing_words[share.thing.kind]) != 0) {
+  while (word && share.thing.kind < THING_RULE &&
+         strcmp(word, thing_words[share.thing.kind]) != 0) {
     share.thing.kind++;
   }
-  if (share.thing.kind != THING_MAP) {
+  if (!kind_is_named(share.thing.kind)) {
     share.thing.id = sqlite3_column_int64(row, 3);
   } else {
     share.thing.name = (const char *)sqlite3_column_text(row, 3);

@@ -5,17 +5,29 @@
 
 enum { SHARES_MAX = 20000 }; // for each owner: members named, and links
 
-typedef enum { THING_SESSION, THING_GROUP, THING_EXPERIMENT, THING_MAP, THING_KINDS } ThingKind;
+typedef enum {
+  THING_SESSION,
+  THING_GROUP,
+  THING_EXPERIMENT,
+  THING_MAP,
+  THING_RULE,
+  THING_KINDS
+} ThingKind;
 
 // Each is also the parameter that names one.
 extern const char *const thing_words[THING_KINDS];
+
+// Maps and rules go by names, and the others by ids.
+static inline bool kind_is_named(ThingKind kind) {
+  return kind == THING_MAP || kind == THING_RULE;
+}
 
 // Whatever a user can own.
 typedef struct {
   ThingKind kind;
   int64_t owner;
-  int64_t id;       // 0 for a map
-  const char *name; // of a map, and otherwise NULL
+  int64_t id;       // 0 if it goes by a name
+  const char *name; // NULL if it goes by an id
   int64_t group;    // that a session belongs to, or 0
 } Thing;
 

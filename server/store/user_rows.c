@@ -99,20 +99,21 @@ const char *const holding_words[HOLDING_COUNT] = {"maps",       "rules",  "links
 bool store_count_holdings(Store *store, int64_t id, int64_t counts[HOLDING_COUNT], Error *error) {
   return database_query(
       &store->reader,
-      "SELECT (SELECT count(*) FROM map_names WHERE owner = ?1), 0,"
+      "SELECT (SELECT count(*) FROM names WHERE owner = ?1 AND kind = 'map'),"
+      " (SELECT count(*) FROM names WHERE owner = ?1 AND kind = 'rule'),"
       " count(digest), (SELECT count(*) FROM shares WHERE maker = ?1 AND owner != ?1),"
       " count(DISTINCT kind || thing) FILTER (WHERE digest ISNULL),"
       " count(*) FILTER (WHERE digest ISNULL AND member ISNULL) FROM shares WHERE owner = ?1",
       ARGUMENTS(INTEGER(id)), read_integers, counts, error);
 }
 
-// A map whose name the heir has used already becomes "track (alice)"; or "track (alice 2)", and so
-// on, if a name of either's ends so.
-#define HEIRS_MAPS "(SELECT name FROM map_names WHERE owner = ?2)"
+// A map or rule whose name the heir has used already becomes "track (alice)"; or "track (alice 2)",
+// and so on, if a name of either's ends so.
+#define HEIRS_NAMES "(SELECT kind, name FROM names WHERE owner = ?2)"
 #define FROM_WHOM                                                                                  \
   "(WITH RECURSIVE tries (n, suffix) AS (SELECT 1, ' (' || name || ')' FROM users WHERE id = ?1"   \
   " UNION ALL SELECT n + 1, ' (' || name || ' ' || (n + 1) || ')' FROM tries, users WHERE id = ?1" \
-  " AND EXISTS (SELECT 1 FROM map_names AS used WHERE owner IN (?1, ?2)"                           \
+  " AND EXISTS (SELECT 1 FROM names AS used WHERE owner IN (?1, ?2)"                               \
   " AND substr(used.name, -length(suffix)) = suffix))"                                             \
   " SELECT suffix FROM tries ORDER BY n DESC LIMIT 1)"
 
@@ -121,10 +122,11 @@ static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
       // Sharing with oneself means nothing.
       "DELETE FROM shares WHERE owner = ?1 AND member = ?2",
       "UPDATE shares SET thing = thing || " FROM_WHOM
-      " WHERE owner = ?1 AND kind = 'map' AND thing IN " HEIRS_MAPS,
-      "UPDATE map_names SET name = name || " FROM_WHOM " WHERE owner = ?1 AND name IN " HEIRS_MAPS,
-      "UPDATE map_names SET owner = ?2 WHERE owner = ?1",
-      "UPDATE maps SET payer = ?2 WHERE payer = ?1",
+      " WHERE owner = ?1 AND (kind, thing) IN " HEIRS_NAMES,
+      "UPDATE names SET name = name || " FROM_WHOM
+      " WHERE owner = ?1 AND (kind, name) IN " HEIRS_NAMES,
+      "UPDATE names SET owner = ?2 WHERE owner = ?1",
+      "UPDATE documents SET payer = ?2 WHERE payer = ?1",
       "UPDATE shares SET owner = ?2 WHERE owner = ?1",
       "UPDATE sessions SET owner = ?2 WHERE owner = ?1",
       "UPDATE groups SET owner = ?2 WHERE owner = ?1",
@@ -141,7 +143,7 @@ static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
 bool store_remove_user(Store *store, int64_t id, int64_t heir, Error *error) {
   const Argument *user = ARGUMENTS(INTEGER(id));
   return (heir == NOBODY || hand_over(store, id, heir, error)) &&
-         database_run(&store->writer, "DELETE FROM map_names WHERE owner = ?", user, error) &&
+         database_run(&store->writer, "DELETE FROM names WHERE owner = ?", user, error) &&
          database_run(&store->writer, "DELETE FROM groups WHERE owner = ?", user, error) &&
          database_run(&store->writer, "DELETE FROM usage WHERE owner = ?", user, error) &&
          database_run(&store->writer, "DELETE FROM users WHERE id = ?", user, error);

@@ -19,6 +19,27 @@ ENDLESS = {"controller": "client", "params": {"on_contact": "slide", "eval_ticks
 # Minutes of work, in a step of 10**7 ticks.
 SLOW_GROUP = {"world": "maze", "count": 4, "params": {"features": 100, "train_ticks": 10**9}}
 
+RULE = """import numpy as np
+import hebbd
+
+
+class Drift(hebbd.Rule):
+    \"\"\"Turns by what it has seen so far.\"\"\"
+
+    rate = 0.01
+
+    def __init__(self, trial):
+        self.weights = np.zeros(trial.observation_size)
+        self._moves = 0
+
+    def act(self, observation):
+        return np.tanh(observation @ self.weights)
+
+    def learn(self, step):
+        self.weights += self.rate * step.observation
+        self._moves += 1
+"""
+
 numbers = itertools.count()
 
 

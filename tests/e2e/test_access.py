@@ -161,7 +161,7 @@ def test_lists_show_what_may_be_seen(daemon, tokens, client, alice, reader, kind
     alice.call("share.set", **public, all=True)
     alice.call("share.link", **private)
     assert alice.call("share.get", **named) == {
-        "owner": "alice", "users": ["reader"], "all": False, "links": []
+        "owner": "alice", "users": ["reader"], "all": False, "links": [], "link_details": []
     }  # fmt: skip
     made = [thing[kind] for thing in (private, named, public)]
 

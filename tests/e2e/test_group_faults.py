@@ -7,7 +7,7 @@ import pytest
 from daemon import RpcError
 from test_disk_faults import FOREVER, FailingDisk
 
-COUNT, TICKS = 3, 5
+COUNT, TICKS = 12, 5  # enough to make the store grow
 
 
 def live(client):

@@ -206,7 +206,7 @@ def stored_bytes(data):
         return store.execute(
             "SELECT (SELECT total(64 + length(spec) + length(state)) FROM checkpoints)"
             " + (SELECT total(64 + length(bytes)) FROM commands)"
-            " + (SELECT total(length(json)) FROM maps)"
+            " + (SELECT total(length(json)) FROM documents)"
             " + (SELECT total(length(last_reply)) FROM groups)"
         ).fetchone()[0]
 

@@ -88,7 +88,7 @@ def test_deleting_frees_space_and_leaves_forks_whole(start_daemon):
         assert [row["session"] for row in client.call("session.list")["sessions"]] == [grandchild]
         client.call("session.delete", session=grandchild)
     daemon.stop()
-    for table in ("sessions", "checkpoints", "commands", "maps"):
+    for table in ("sessions", "checkpoints", "commands", "documents"):
         assert query(daemon.data, f"SELECT count(*) FROM {table}") == [(0,)]
     assert (daemon.data / "hebbd.sqlite").stat().st_size == empty
 

@@ -36,7 +36,7 @@ def test_tokens_are_neither_stored_nor_logged_and_survive_a_restart(start_daemon
     assert b'"message":"added a user","user":"alice","by":"owner"' in kept
     for secret in (token, link, daemon.token):
         assert len(secret.removeprefix("link")) == 48
-        assert secret.encode() not in kept and bytes.fromhex(secret) not in kept
+        assert secret.encode() not in kept and bytes.fromhex(secret[-48:]) not in kept
     assert post(start_daemon(), token, "user.get")[1]["result"]["name"] == "alice"
 
 
@@ -268,7 +268,7 @@ def test_removal_can_delete_all_of_a_users_work(start_daemon):
     daemon.stop()
     assert not list((daemon.data / "experiments").iterdir())
     with closed(sqlite3.connect(daemon.data / "hebbd.sqlite")) as store:
-        for table in ("sessions", "checkpoints", "commands", "groups", "maps", "shares"):
+        for table in ("sessions", "checkpoints", "commands", "groups", "documents", "shares"):
             assert store.execute(f"SELECT * FROM {table}").fetchall() == [], table
 
 
