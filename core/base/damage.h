@@ -37,13 +37,18 @@ static inline uint32_t noise_key_at(uint32_t key, uint32_t tick) {
   return noise_mix(key ^ noise_mix(tick));
 }
 
+// The key whose draws are those of `key` from `index` on.
+static inline uint32_t noise_key_from(uint32_t key, uint32_t index) {
+  return key + index * 0x9e3779b9U;
+}
+
 // The index of a tick's draw for the steering. Those of the readings follow it.
 enum { NOISE_OF_STEERING = 0, NOISE_OF_READINGS = 1 };
 
 // A draw with mean 0 and standard deviation 1. It is the sum of four uniform bytes, which is close
 // to normal, and stays within 3.5.
 static inline float noise_draw(uint32_t key, uint32_t index) {
-  uint32_t bits = noise_mix(key + index * 0x9e3779b9U);
+  uint32_t bits = noise_mix(noise_key_from(key, index));
   uint32_t pairs = (bits & 0x00ff00ffU) + ((bits >> 8) & 0x00ff00ffU);
   return (float)((int32_t)((pairs & 0xffffU) + (pairs >> 16)) - 510) * (1 / 147.8f);
 }

@@ -6,16 +6,21 @@
 
 enum { ROLLOUTS_AT_ONCE = 1024 };
 
-// The stage that most of the rollouts are in, so that lanes stay full; in a tie, the earliest's.
-static size_t busiest_stage(const Stages *stages, Rollout *const *rollouts, size_t count) {
+// The earliest stage that has enough rollouts to be worth lanes, so that they catch up with the
+// rest. Failing that, the one that has most.
+static size_t choose_stage(const Model *model, Rollout *const *rollouts, size_t count) {
+  const Stages *stages = model->stages;
   size_t waiting[SCHEDULE_ENTRIES_MAX + 1] = {0};
-  size_t busiest = stage_at(stages, rollouts[0]->state->episode_tick);
   for (size_t i = 0; i < count; i++) {
     if (rollout_is_due(rollouts[i])) {
       waiting[stage_at(stages, rollouts[i]->state->episode_tick)]++;
     }
   }
+  size_t busiest = stage_at(stages, rollouts[0]->state->episode_tick);
   for (size_t stage = 0; stage < stages->count; stage++) {
+    if (waiting[stage] >= AGENT_LANES) {
+      return stage;
+    }
     if (waiting[stage] > waiting[busiest]) {
       busiest = stage;
     }
@@ -29,7 +34,7 @@ static void advance_in_stage(const Model *model, Rollout *const *rollouts, size_
   const Stages *stages = model->stages;
   count = count < model->best_together ? count : model->best_together;
   assert(count <= ROLLOUTS_AT_ONCE);
-  size_t stage = busiest_stage(stages, rollouts, count);
+  size_t stage = choose_stage(model, rollouts, count);
   int64_t end = stage_end(stages, stage);
 
   Rollout *chosen[ROLLOUTS_AT_ONCE];
@@ -44,7 +49,7 @@ static void advance_in_stage(const Model *model, Rollout *const *rollouts, size_
     }
   }
   if (taken == 0) {
-    __builtin_unreachable(); // the busiest stage has at least the first rollout
+    __builtin_unreachable(); // the chosen stage has a rollout
   }
   world->advance_all(stages->items[stage].model, chosen, taken, nanoseconds, scratch);
   for (size_t i = 0; i < taken; i++) {

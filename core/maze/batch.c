@@ -38,21 +38,13 @@ typedef struct {
   const float *before[TOGETHER_MAX], *after[TOGETHER_MAX];
 } Views;
 
-static void copy_observation(const MazeModel *model, float *to, const float *from) {
-  for (size_t i = 0; i < model->base.agent.interface.width; i += LANES) {
-    memcpy(to + i, from + i, LANES * sizeof(float));
-  }
-}
-
 static void views_start(Views *views, const MazeModel *model, Rollout *const *rollouts,
                         size_t count) {
   size_t buffer = (size_t)rollouts[0]->state->episode_tick % 2;
   size_t size = (model->base.agent.interface.width + LANES - 1) * sizeof(float);
   for (size_t i = 0; i < count; i++) {
-    memset(views->buffers[i][0], 0, size);
-    memset(views->buffers[i][1], 0, size);
-    copy_observation(model, views->buffers[i][buffer],
-                     maze_observation(model, state_of(rollouts[i])));
+    memset(views->buffers[i][1 - buffer], 0, size);
+    memcpy(views->buffers[i][buffer], maze_observation(model, state_of(rollouts[i])), size);
   }
   for (size_t i = 0; i < TOGETHER_MAX; i++) {
     views->after[i] = views->buffers[i < count ? i : 0][buffer];
@@ -65,8 +57,7 @@ static void views_follow(Views *views, const MazeModel *model, Rollout *const *r
   int64_t tick = step->tick + 1;
   for (size_t i = 0; i < count; i++) {
     float *after = views->buffers[i][tick % 2];
-    copy_observation(model, after, step->next_observation);
-    damage->apply(damage, rollouts[i]->state, tick, after);
+    damage->apply(damage, rollouts[i]->state, tick, step->next_observation, after);
     views->before[i] = views->after[i];
     views->after[i] = after;
   }

@@ -33,12 +33,6 @@ static inline bool blocks(const Segment *wall, Point from, Point to, double radi
          gap_squared(from, to, last) < radius_squared;
 }
 
-__attribute__((noinline)) static bool wall_blocks(const Body *body, int32_t wall, Vector from,
-                                                  Vector to) {
-  double radius = (double)body->radius;
-  return blocks(&body->walls[wall], point_of(from), point_of(to), radius * radius);
-}
-
 int32_t body_blocker(const Body *body, Vector from, Vector to) {
   double radius = (double)body->radius;
   GridList near = grid_near(&body->grid, from);
@@ -96,50 +90,62 @@ static inline bool find_obstacle(const Body *body, int32_t index, Point from, Po
   return true;
 }
 
+__attribute__((noinline, cold)) static bool wall_blocks(const Body *body, int32_t wall, Point from,
+                                                        Point to) {
+  return blocks(&body->walls[wall], from, to, (double)body->radius * (double)body->radius);
+}
+
 // The same answer as body_blocker.
 static inline int32_t first_obstacle(const Body *body, const Obstacle *obstacles, size_t count,
-                                     Vector from, Vector to) {
+                                     Point from, Point to) {
   for (const Obstacle *obstacle = obstacles; obstacle < obstacles + count; obstacle++) {
-    double height = dot(obstacle->normal, point_of(to));
+    double height = dot(obstacle->normal, to);
     if (height < obstacle->stuck) {
       return obstacle->wall;
     }
-    if (__builtin_expect(height <= obstacle->clear, 0) &&
-        wall_blocks(body, obstacle->wall, from, to)) {
+    if (height <= obstacle->clear && wall_blocks(body, obstacle->wall, from, to)) {
       return obstacle->wall;
     }
   }
   return NO_WALL;
 }
 
+// Both coordinates in one register. gcc moves the halves of a Vector in and out of others.
+typedef float Pair __attribute__((vector_size(2 * sizeof(float))));
+
 // Finds the contact by halving, so the one test that guards every move also vouches for the place
 // where this one stops. With more than OBSTACLES_MAX obstacles, it asks the grid each time.
-__attribute__((always_inline)) static inline int32_t
-halve(const Body *body, const Obstacle *obstacles, size_t count, Vector *position, Vector to) {
-  Vector from = *position;
-  Vector clear = from;
-  Vector end = to;
+__attribute__((always_inline)) static inline Arrival
+halve(const Body *body, const Obstacle *obstacles, size_t count, Vector from, Vector to) {
+  Pair clear = {from.x, from.y};
+  Pair blocked = {to.x, to.y};
+  Pair end = blocked;
   int32_t met = NO_WALL;
+#pragma GCC unroll 13 // each halving then has a branch of its own, which is easier to predict
   for (int i = 0; i <= CONTACT_HALVINGS; i++) {
-    int32_t wall = count > OBSTACLES_MAX ? body_blocker(body, from, end)
-                                         : first_obstacle(body, obstacles, count, from, end);
+    int32_t wall = count > OBSTACLES_MAX ? body_blocker(body, from, (Vector){end[0], end[1]})
+                                         : first_obstacle(body, obstacles, count, point_of(from),
+                                                          (Point){(double)end[0], (double)end[1]});
     if (wall != NO_WALL) {
-      to = end;
+      blocked = end;
       met = wall;
+    } else if (i == 0) {
+      return (Arrival){to, NO_WALL};
     } else {
       clear = end;
-      if (i == 0) {
-        break;
-      }
     }
-    end = (Vector){(clear.x + to.x) / 2, (clear.y + to.y) / 2};
+    end = (clear + blocked) / 2;
   }
-  *position = clear;
-  return met;
+  return (Arrival){{clear[0], clear[1]}, met};
 }
 
-static int32_t approach(const Body *body, Vector *position, Vector to) {
-  Vector from = *position;
+__attribute__((noinline)) static Arrival halve_among(const Body *body, const Obstacle *obstacles,
+                                                     size_t count, Vector from, Vector to) {
+  return halve(body, obstacles, count, from, to);
+}
+
+__attribute__((always_inline)) static inline Arrival approach(const Body *body, Vector from,
+                                                              Vector to) {
   double slack =
       0x1p-19 * (double)(fabsf(from.x) + fabsf(from.y) + body->radius + 3 * body->stride);
   GridList near = grid_near(&body->grid, from);
@@ -150,14 +156,11 @@ static int32_t approach(const Body *body, Vector *position, Vector to) {
     count += find_obstacle(body, wall, point_of(from), point_of(to), slack, &obstacles[count]);
   }
   if (count == 0) {
-    *position = to;
-    return NO_WALL;
+    return (Arrival){to, NO_WALL};
   }
-  // The compiler makes a tighter loop for the usual case.
-  if (count == 1) {
-    return halve(body, obstacles, 1, position, to);
-  }
-  return halve(body, obstacles, count, position, to);
+  // The compiler makes tighter code for the usual case.
+  return count == 1 ? halve(body, obstacles, 1, from, to)
+                    : halve_among(body, obstacles, count, from, to);
 }
 
 // Where the rest of the move leads without its part into the wall. It leans a little away, so that
@@ -171,12 +174,13 @@ static Vector slide_target(const Body *body, const Segment *wall, Vector positio
   return (Vector){to.x + (float)(away.x * push), to.y + (float)(away.y * push)};
 }
 
-int32_t body_travel(const Body *body, Vector *position, Vector to) {
-  int32_t wall = approach(body, position, to);
-  if (wall != NO_WALL && body->contact == CONTACT_SLIDE) {
-    approach(body, position, slide_target(body, &body->walls[wall], *position, to));
+Arrival body_travel(const Body *body, Vector from, Vector to) {
+  Arrival arrival = approach(body, from, to);
+  if (arrival.wall != NO_WALL && body->contact == CONTACT_SLIDE) {
+    Vector target = slide_target(body, &body->walls[arrival.wall], arrival.position, to);
+    arrival.position = approach(body, arrival.position, target).position;
   }
-  return wall;
+  return arrival;
 }
 
 // The disc may have sunk into a wall by rounding, which the other test would not allow.
@@ -249,8 +253,9 @@ Stride body_move(const Body *body, Pose *pose, Motion *motion, const float *acti
     motion->bumpers = 0;
     stride.position = meeting.crosses ? from : to;
   } else if (body->contact != CONTACT_BLOCK) {
-    stride.position = from;
-    stride.wall = body_travel(body, &stride.position, to);
+    Arrival arrival = body_travel(body, from, to);
+    stride.position = arrival.position;
+    stride.wall = arrival.wall;
   } else if (meeting.wall != NO_WALL) {
     stride.position = from;
   }

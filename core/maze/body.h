@@ -30,8 +30,13 @@ int32_t body_blocker(const Body *body, Vector from, Vector to);
 // A wall that the disc overlaps at `at`, or NO_WALL, by the test that the robot's moves have.
 int32_t body_overlap(const Body *body, Vector at);
 
-// Goes as far toward `to` as the walls allow, and returns the wall that was met, or NO_WALL.
-int32_t body_travel(const Body *body, Vector *position, Vector to);
+typedef struct {
+  Vector position;
+  int32_t wall; // that was met, or NO_WALL
+} Arrival;
+
+// Goes as far toward `to` as the walls allow.
+Arrival body_travel(const Body *body, Vector from, Vector to);
 
 // About the nanoseconds of a move, which is far dearer against a wall.
 double body_cost(const Body *body, bool touching);
@@ -63,9 +68,9 @@ static inline Stride body_drive(const Body *body, Pose *pose, float turn) {
       greater(fabsf(stride.position.x), fabsf(stride.position.y)) > MAZE_EDGE) {
     Vector to = {clamp(stride.position.x, -MAZE_EDGE, MAZE_EDGE),
                  clamp(stride.position.y, -MAZE_EDGE, MAZE_EDGE)};
-    Vector reached = from;
-    stride.wall = body_travel(body, &reached, to);
-    stride.position = reached;
+    Arrival arrival = body_travel(body, from, to);
+    stride.position = arrival.position;
+    stride.wall = arrival.wall;
   }
   *pose = (Pose){stride.position.x, stride.position.y, heading};
   return stride;

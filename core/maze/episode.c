@@ -47,7 +47,8 @@ static inline void sense(const MazeModel *model, MazeState *state, Vector nearby
 static inline void damage_sensors(const MazeModel *model, MazeState *state) {
   const SensorDamage *damage = &model->sensor_damage;
   if (damage->apply) {
-    damage->apply(damage, &state->base, state->base.episode_tick, maze_observation(model, state));
+    float *observation = maze_observation(model, state);
+    damage->apply(damage, &state->base, state->base.episode_tick, observation, observation);
   }
 }
 
@@ -121,13 +122,16 @@ static inline float front_activation(const MazeModel *model, const MazeState *st
 }
 
 // Moves the robot, and senses from where it then is. Returns the move's events.
-static inline uint32_t move(const MazeModel *model, MazeState *state, const Tick *tick,
-                            const float *motors) {
+__attribute__((always_inline)) static inline uint32_t move(const MazeModel *model, MazeState *state,
+                                                           const Tick *tick, const float *motors) {
   float front = front_activation(model, state);
   Pose from = state->pilot.pose;
-  Stride stride = model->has_plain_body ? body_drive(&model->body, &state->pilot.pose, motors[0])
-                                        : body_move(&model->body, &state->pilot.pose,
-                                                    &state->motion, motors, state->touching);
+  Stride stride;
+  if (__builtin_expect(model->has_plain_body, 1)) {
+    stride = body_drive(&model->body, &state->pilot.pose, motors[0]);
+  } else {
+    stride = body_move(&model->body, &state->pilot.pose, &state->motion, motors, state->touching);
+  }
   bool touching = stride.wall != NO_WALL;
   Vector nearby = position_of(from);
   if (__builtin_expect(touching && model->params.on_contact == CONTACT_SLIDE, 0)) {

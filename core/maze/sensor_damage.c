@@ -34,8 +34,8 @@ bool sensor_damage_build(SensorDamage *damage, Model *model, const Rays *rays, E
                 "have only one fault",
                 (double)faulty);
   }
-  damage->has_faults = faulty > 0 || damage->sensor_order != ORDER_STRAIGHT;
-  if (damage->has_faults || damage->noise > 0) {
+  damage->has_faults = faulty > 0;
+  if (damage->has_faults || damage->sensor_order != ORDER_STRAIGHT || damage->noise > 0) {
     damage->apply = SIMD_PICK(model->simd, sensor_damage_apply);
   }
   Interface interface = spec_interface(&model->spec);
@@ -45,7 +45,9 @@ bool sensor_damage_build(SensorDamage *damage, Model *model, const Rays *rays, E
     if (kind == SENSORS_RAYS) {
       sensors.high = ray_full_scale(rays->reading, rays->length);
     }
-    damage->kinds[damage->kind_count++] = sensors;
+    if (sensors.count > 0) {
+      damage->kinds[damage->kind_count++] = sensors;
+    }
   }
   damage->faults_at = layout_reserve(&model->layout, 3 * lanes_padded(rays->count) * sizeof(float));
   return true;
@@ -93,7 +95,7 @@ static void choose_faults(const SensorDamage *damage, RayFaults faults, uint64_t
 }
 
 void sensor_damage_choose(const SensorDamage *damage, State *state) {
-  if (!damage->has_faults) {
+  if (!damage->apply) {
     return;
   }
   size_t count = damage->kinds[0].count;

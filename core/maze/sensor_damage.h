@@ -10,9 +10,10 @@ typedef enum { ORDER_STRAIGHT, ORDER_MIRRORED, ORDER_SHUFFLED } RayOrder;
 
 typedef struct SensorDamage SensorDamage;
 
-// Damages an observation in place, with the state's faults, and its noise at `tick`.
+// Damages an observation, with the state's faults and its noise at `tick`. `whole` may be
+// `damaged`.
 typedef void DamageKernel(const SensorDamage *damage, const State *state, int64_t tick,
-                          float *observation);
+                          const float *whole, float *damaged);
 
 // One kind of sensor: its place in the observation, and the range of its readings.
 typedef struct {
@@ -29,7 +30,7 @@ struct SensorDamage {
   float noise;
   bool has_faults;
   size_t fan;
-  SensorKind kinds[SLICES_MAX]; // the rays first
+  SensorKind kinds[SLICES_MAX]; // those that the robot has, the rays first
   size_t kind_count;
   size_t faults_at; // where a state caches its RayFaults
 };

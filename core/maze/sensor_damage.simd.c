@@ -1,25 +1,47 @@
-// These work on whole blocks, and leave what lies past a kind's last reading as it was.
+// These work on whole blocks, and copy what lies past a kind's last reading as it is.
 #include "maze/sensor_damage.h"
 
 #include <string.h>
 
-static inline void add_noise(const SensorDamage *damage, uint32_t key, float *observation) {
+static inline void add_noise(const SensorDamage *damage, uint32_t key, const float *whole,
+                             float *damaged) {
   uint32_t index = NOISE_OF_READINGS;
   for (size_t i = 0; i < damage->kind_count; i++) {
     SensorKind kind = damage->kinds[i];
     float deviation = damage->noise * (kind.high - kind.low);
     for (size_t block = 0; block < kind.count; block += LANES) {
-      float *readings = observation + kind.first + block;
+      const float *from = whole + kind.first + block;
+      float *to = damaged + kind.first + block;
       int32_t left = (int32_t)(kind.count - block);
-      uint32_t first = index + (uint32_t)block;
+      uint32_t block_key = noise_key_from(key, index + (uint32_t)block);
 #pragma omp simd
       for (int32_t lane = 0; lane < LANES; lane++) {
-        float noisy = readings[lane] + deviation * noise_draw(key, first + (uint32_t)lane);
+        float reading = from[lane];
+        float noisy = reading + deviation * noise_draw(block_key, (uint32_t)lane);
         float clipped = clamp(noisy, kind.low, kind.high);
-        readings[lane] = lane < left ? clipped : readings[lane];
+        to[lane] = lane < left ? clipped : reading;
       }
     }
     index += (uint32_t)kind.count;
+  }
+}
+
+static inline void copy_readings(const SensorDamage *damage, const float *whole, float *damaged) {
+  SensorKind last = damage->kinds[damage->kind_count - 1];
+  for (size_t block = 0; block < last.first + last.count; block += LANES) {
+#pragma omp simd
+    for (size_t lane = 0; lane < LANES; lane++) {
+      damaged[block + lane] = whole[block + lane];
+    }
+  }
+}
+
+__attribute__((noinline)) static void reorder_many(const int32_t *sources, size_t count,
+                                                   float *readings) {
+  float original[RAYS_MAX];
+  memcpy(original, readings, count * sizeof *readings);
+  for (size_t place = 0; place < count; place++) {
+    readings[place] = original[sources[place]];
   }
 }
 
@@ -32,30 +54,31 @@ static inline void reorder(const int32_t *sources, size_t count, float *readings
     return;
   }
 #endif
-  float original[RAYS_MAX];
-  memcpy(original, readings, count * sizeof *readings);
-  for (size_t place = 0; place < count; place++) {
-    readings[place] = original[sources[place]];
+  reorder_many(sources, count, readings);
+}
+
+static inline void add_faults(RayFaults faults, size_t count, float *readings) {
+  for (size_t block = 0; block < count; block += LANES) {
+#pragma omp simd
+    for (size_t lane = 0; lane < LANES; lane++) {
+      size_t place = block + lane;
+      readings[place] = faults.offsets[place] + faults.scales[place] * readings[place];
+    }
   }
 }
 
 void SIMD_NAME(sensor_damage_apply)(const SensorDamage *damage, const State *state, int64_t tick,
-                                    float *observation) {
+                                    const float *whole, float *damaged) {
   if (damage->noise > 0) {
-    add_noise(damage, noise_key_at(noise_key(state->seed), (uint32_t)tick), observation);
-  }
-  if (!damage->has_faults) {
-    return;
+    add_noise(damage, noise_key_at(noise_key(state->seed), (uint32_t)tick), whole, damaged);
+  } else if (whole != damaged) {
+    copy_readings(damage, whole, damaged);
   }
   RayFaults faults = ray_faults(damage, state);
-  size_t count = damage->kinds[0].count;
   if (damage->sensor_order != ORDER_STRAIGHT) {
-    reorder(faults.sources, count, observation);
+    reorder(faults.sources, damage->kinds[0].count, damaged);
   }
-  for (size_t block = 0; block < count; block += LANES) {
-#pragma omp simd
-    for (size_t place = block; place < block + LANES; place++) {
-      observation[place] = faults.offsets[place] + faults.scales[place] * observation[place];
-    }
+  if (damage->has_faults) {
+    add_faults(faults, damage->kinds[0].count, damaged);
   }
 }

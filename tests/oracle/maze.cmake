@@ -29,6 +29,7 @@ target_include_directories(maze_track PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(maze_track PUBLIC maze)
 
 # At -O2, as anyone would build a program like it.
-add_library(maze_oracle STATIC oracle/maze_world.c oracle/maze_network.c oracle/maze_rig.c)
+add_library(maze_oracle STATIC oracle/maze_world.c oracle/maze_network.c oracle/maze_robots.c
+  oracle/maze_rig.c)
 target_compile_options(maze_oracle PRIVATE -O2)
 target_link_libraries(maze_oracle PUBLIC maze_track)

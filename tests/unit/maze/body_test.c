@@ -1,4 +1,5 @@
 #include "maps.h"
+#include "maze/body.h"
 #include "suite.h"
 
 TEST(a_tick_turns_and_then_moves) {
@@ -111,4 +112,54 @@ TEST(the_autopilot_goes_on_from_where_it_is_put) {
   rig_place(&rig, (Pose){0, 900, PI / 2});
   ck_assert_uint_eq(rig_step(&rig, 0, 4000).events, rig_event("release"));
   rig_stop(&rig);
+}
+
+// Halving with the whole test each time, which is what the released bits come from.
+static int32_t halve_plainly(const Body *body, Vector *position, Vector to) {
+  Vector from = *position;
+  int32_t met = body_blocker(body, from, to);
+  *position = met == NO_WALL ? to : from;
+  for (int i = 0; met != NO_WALL && i < 12; i++) {
+    Vector middle = {(position->x + to.x) / 2, (position->y + to.y) / 2};
+    int32_t wall = body_blocker(body, from, middle);
+    if (wall == NO_WALL) {
+      *position = middle;
+    } else {
+      to = middle;
+      met = wall;
+    }
+  }
+  return met;
+}
+
+TEST_EACH(the_quick_search_for_a_contact_ends_at_the_same_bits_as_the_plain_one, 12) {
+  static const float radii[] = {0.01f, 10, 40};
+  Random random = random_stream((uint64_t)_i, "test");
+  Segment walls[120];
+  MazeMap map = strewn_map(walls, 120, &random);
+  float shift = _i % 2 ? 990000 : 0;
+  for (Segment *wall = walls; wall < walls + map.wall_count; wall++) {
+    *wall = (Segment){wall->x1 + shift, wall->y1, wall->x2 + shift, wall->y2};
+  }
+  float stride = _i < 6 ? 5 : 300;
+  Body body;
+  MazeParams params = {.robot_radius = radii[_i % 3], .on_contact = CONTACT_STOP};
+  ck_assert(body_build(&body, &map, &params, stride, &(Error){0}));
+  Vector at = {500 + shift, 500};
+  float heading = 0;
+  int contacts = 0;
+  for (int tick = 0; tick < 30000; tick++) {
+    heading = wrap_angle(heading + random_between(&random, -0.2f, 0.2f));
+    Vector to = {at.x + stride * direction(heading).x, at.y + stride * direction(heading).y};
+    Vector expected = at;
+    int32_t wall = halve_plainly(&body, &expected, to);
+    Arrival arrival = body_travel(&body, at, to);
+    at = arrival.position;
+    if (arrival.wall != wall || at.x != expected.x || at.y != expected.y) {
+      ck_abort_msg("differs at tick %d", tick);
+    }
+    contacts += wall != NO_WALL;
+  }
+  ck_assert_int_gt(contacts, 5000);
+  grid_clear(&body.grid);
 }

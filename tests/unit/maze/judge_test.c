@@ -146,6 +146,60 @@ TEST(a_lap_gate_alone_rewards_laps_and_not_circles) {
   rig_stop(&rig);
 }
 
+// Lap gates across the default route: one just past its start, and one on the far side.
+static MazeMap track_with_gates(Gate gates[2], int kind) {
+  MazeMap map = two_detours;
+  Segment near = {1850, 1550, 1850, 1950};
+  gates[0] = (Gate){"near", GATE_LAP, kind == 1 ? (Segment){1850, 1950, 1850, 1550} : near};
+  gates[1] = two_detours.gates[0];
+  map.gates = gates;
+  map.gate_count = kind == 2 ? 2 : 1;
+  map.waypoint_count = kind == 3 ? 0 : map.waypoint_count;
+  return map;
+}
+
+// With the gate as it should be, drawn backwards, beside another, and on a map with no route.
+TEST_EACH(part_of_a_lap_is_no_lap_wherever_the_gate_is, 4) {
+  Gate gates[2];
+  MazeMap map = track_with_gates(gates, _i);
+  Rig rig = rig_start("client", &map, 0, NULL);
+  ck_assert_uint_eq(follow_route(&rig, 0, 28, (Progress){0}).events, 0);
+  ck_assert_double_eq(rig_number(&rig, "laps"), 0);
+  for (int lap = 1; lap <= 3; lap++) {
+    ck_assert_uint_eq(follow_route(&rig, 28, 3, (Progress){0}).events, rig_event("lap"));
+    ck_assert_uint_eq(follow_route(&rig, 2, 26, (Progress){0}).events, 0);
+    ck_assert_double_eq(rig_number(&rig, "laps"), lap);
+  }
+  ck_assert_double_eq_tol(rig_number(&rig, "lap_ticks"), 1676, 30);
+  rig_stop(&rig);
+}
+
+TEST(a_lap_gate_that_the_route_misses_is_refused) {
+  MazeMap map = two_detours;
+  map.gates = &(Gate){"lap", GATE_LAP, two_detours.gates[2].line};
+  map.gate_count = 1;
+  Spec spec = rig_spec("client", &map, NULL);
+  Error error;
+  ck_assert_ptr_null(model_create(&spec, simd_best(), &error));
+  ck_assert_str_eq(error.field, "map.gates");
+}
+
+TEST(a_random_start_is_never_inside_the_goal) {
+  Segment walls[4];
+  MazeMap map = box_map(walls, 400);
+  map.has_goal = true;
+  map.goal = (Vector){100, 100};
+  map.goal_radius = 120;
+  Rig rig = rig_start("client", &map, 0, WITH({"random_start", true}));
+  float nearest = INFINITY;
+  for (uint64_t seed = 0; seed < 500; seed++) {
+    episode_start(rig.model, rig.state, seed, NULL);
+    nearest = lesser(nearest, hypotf(rig_pose(&rig).x - 100, rig_pose(&rig).y - 100));
+  }
+  ck_assert(nearest > 120 && nearest < 125);
+  rig_stop(&rig);
+}
+
 TEST(the_goal_ends_the_episode_even_in_mid_stride) {
   MazeMap map = {.has_goal = true, .goal = {250, 3}, .goal_radius = 5};
   Rig rig = rig_start("client", &map, 0, WITH({"robot_speed", 100}, {"eval_ticks", 20}));
@@ -163,11 +217,14 @@ TEST(failures_are_immediate_only_near_the_release) {
   MazeMap map = box_map(walls, 1000);
   Rig rig = rig_start("client", &map, 0, NULL);
   rig_step(&rig, 0, 10000);
-  ck_assert(rig_says(&rig, "outcome", "failed"));
+  ck_assert(rig_says(&rig, "outcome", "failed") && rig_says(&rig, "outcome_reason", "crashed"));
   episode_start(rig.model, rig.state, 0, NULL);
   rig_step(&rig, 1, 630); // seven circles, before it too makes for the wall
   rig_step(&rig, 0, 10000);
   ck_assert(rig_says(&rig, "outcome", "immediate_failure"));
+  episode_start(rig.model, rig.state, 0, NULL);
+  rig_step(&rig, 1, 10000);
+  ck_assert(rig_says(&rig, "outcome_reason", "stalled"));
   rig_stop(&rig);
 }
 
