@@ -50,3 +50,13 @@ test("a new episode keeps what was learned, unless it is told not to", async ({
   await eventually(() => daemon.get(session)).toMatchObject({ episode: 1 });
   expect((await daemon.observe(session, 901)).network).toEqual(network);
 });
+
+test("a robot that a quota paused says why", async ({ page, daemon, open }) => {
+  const { token } = await daemon.call("user.add", { name: "ada" });
+  const { session } = await daemon.call("session.create", { world: "maze" }, token);
+  await daemon.call("session.run", { session, rate: 500 }, token);
+  await open(`session=${session}`, token);
+  await expect(button(page, "Pause")).toBeVisible();
+  await daemon.call("user.set", { name: "ada", quotas: { disk_bytes: 1 } });
+  await expect(page.locator(".scene .banner")).toContainText(/paused.*quota/);
+});

@@ -29,6 +29,8 @@ const BYTES_A_SECOND = 3e6;
 /** A network of more than this many bytes is left out of frames, and read apart from them. */
 const LARGE_NETWORK = 10_000;
 
+const HOLD_MS = 2000;
+
 /** One session as the page knows it: its present, the moment on show, and the way there. */
 export class Playback {
   readonly session: Session;
@@ -116,6 +118,7 @@ export class Playback {
         this.refreshDetails,
       ),
       onChange(visible, this.refresh),
+      this.watchForHolds(),
       throttle(this.shown, this.reading, READING_MS),
     ];
     return () => {
@@ -174,6 +177,17 @@ export class Playback {
       this.setting.value = { scene, params } as Setting;
     });
   });
+
+  /** A full disk holds a run still without pausing it, so no frame tells of it. */
+  private watchForHolds(): () => void {
+    let before: Moment | undefined;
+    const timer = setInterval(() => {
+      const isStill = this.running.peek() && this.present.peek() === before;
+      before = this.present.peek();
+      if (visible.peek() && (isStill || this.details.peek().paused_by)) void this.refreshDetails();
+    }, HOLD_MS);
+    return () => clearInterval(timer);
+  }
 
   private watch(): () => void {
     const connection = connections.value;

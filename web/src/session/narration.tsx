@@ -45,7 +45,7 @@ function Skip({ clock }: { clock: Clock }) {
   const last = index === phases.peek().length - 1;
   if (index < 0 || (last && controller.takes_actions)) return null;
   return (
-    <Button icon={FastForward} onClick={() => clock.skipTo(phases.peek()[index]?.to ?? 0)}>
+    <Button once icon={FastForward} onClick={() => clock.skipTo(phases.peek()[index]?.to ?? 0)}>
       Skip to the {last ? "end" : "release"}
     </Button>
   );
@@ -75,7 +75,11 @@ function BeforeMishap({ clock }: { clock: Clock }) {
   const mishap = useComputed(() => mishapOf(clock.lead)).value;
   if (!mishap) return null;
   return (
-    <Button icon={Rewind} onClick={async () => clock.jump(await tickBefore(clock.lead, mishap))}>
+    <Button
+      once
+      icon={Rewind}
+      onClick={async () => clock.jump(await tickBefore(clock.lead, mishap))}
+    >
       Just before the {mishap.event}
     </Button>
   );

@@ -1,3 +1,4 @@
+import { useComputed } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { isGuest } from "../app/connection";
 import { tickIn } from "../app/route";
@@ -5,6 +6,7 @@ import type { ViewProps } from "../app/views";
 import type { Clock } from "../playback/clock";
 import { Timeline } from "../playback/timeline";
 import { useClock } from "../playback/use-clock";
+import { messageOf } from "../ui/notices";
 import { Pending } from "../ui/states";
 import { Tabs } from "../ui/tabs";
 import { Driving } from "./driving";
@@ -28,11 +30,17 @@ export function SessionView({ place }: ViewProps) {
 function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
   const playback = clock.lead;
   const camera = useMemo(() => cameraFor(playback), [playback]);
+  const pausedBy = useComputed(() => playback.details.value.paused_by).value;
   const { Figures } = playback.world;
   return (
     <div class="lab">
       <TitleBar clock={clock} parent={parent} />
       <div class="scene">
+        {pausedBy && (
+          <p class="banner" role="status">
+            The daemon paused this robot. {messageOf(pausedBy)}
+          </p>
+        )}
         <Narration clock={clock} />
         <Stage playback={playback} camera={camera} />
         {playback.mine && playback.controller.takes_actions && <Driving clock={clock} />}
