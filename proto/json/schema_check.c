@@ -108,11 +108,9 @@ static bool check_size(size_t size, double low, double high, const char *unit, c
     return true;
   }
   double bound = over ? high : low;
-  json_fault_at(fault, path, "must have %s%.0f %s%s, not %zu",
-                low == high ? ""
-                : over      ? "at most "
-                            : "at least ",
-                bound, unit, bound == 1 ? "" : "s", size);
+  const char *side = over ? "at most " : "at least ";
+  json_fault_at(fault, path, "must have %s%.0f %s%s, not %zu", low == high ? "" : side, bound, unit,
+                bound == 1 ? "" : "s", size);
   fault->over_limit = over && low != high; // a list of fixed length has a shape, not a limit
   return false;
 }
@@ -227,11 +225,19 @@ static bool check(const Rule *rule, const cJSON *value, const JsonPath *path, Js
       (rule->any_of.count && !check_any_of(rule, value, path, fault))) {
     return false;
   }
-  return types & TYPE_NUMBER   ? check_number(rule, value->valuedouble, path, fault)
-         : types & TYPE_STRING ? check_string(rule, value->valuestring, path, fault)
-         : types & TYPE_ARRAY  ? check_list(rule, value, path, fault)
-         : types & TYPE_OBJECT ? check_object(rule, value, path, fault)
-                               : true;
+  if (types & TYPE_NUMBER) {
+    return check_number(rule, value->valuedouble, path, fault);
+  }
+  if (types & TYPE_STRING) {
+    return check_string(rule, value->valuestring, path, fault);
+  }
+  if (types & TYPE_ARRAY) {
+    return check_list(rule, value, path, fault);
+  }
+  if (types & TYPE_OBJECT) {
+    return check_object(rule, value, path, fault);
+  }
+  return true;
 }
 
 bool json_schema_check(const JsonSchema *schema, const cJSON *value, const char *path,

@@ -66,9 +66,10 @@ static bool refuse_value(Scanner *scanner) {
   if (take_word(&ahead, "NaN") || take_word(&ahead, "Infinity")) {
     return refuse(scanner, "a number must be finite");
   }
-  return refuse(scanner, peek(scanner) == '\''  ? "a string needs double quotes"
-                         : peek(scanner) == '/' ? "JSON has no comments"
-                                                : "expected a value");
+  if (peek(scanner) == '\'') {
+    return refuse(scanner, "a string needs double quotes");
+  }
+  return refuse(scanner, peek(scanner) == '/' ? "JSON has no comments" : "expected a value");
 }
 
 static bool scan_number(Scanner *scanner) {

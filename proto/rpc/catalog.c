@@ -17,10 +17,14 @@ static const cJSON *error_code(const Catalog *catalog, const char *kind) {
 static bool add_param(cJSON *properties, cJSON *required, const cJSON *descriptor) {
   const char *name = json_text(descriptor, "name");
   const cJSON *schema = json_member(descriptor, "schema");
-  return name && schema && !json_member(properties, name) &&
-         cJSON_AddItemReferenceToObject(properties, name, (cJSON *)schema) &&
-         (!cJSON_IsTrue(json_member(descriptor, "required")) ||
-          cJSON_AddItemToArray(required, cJSON_CreateString(name)));
+  if (!name || !schema || json_member(properties, name)) {
+    return false;
+  }
+  if (!cJSON_AddItemReferenceToObject(properties, name, (cJSON *)schema)) {
+    return false;
+  }
+  bool is_required = cJSON_IsTrue(json_member(descriptor, "required"));
+  return !is_required || cJSON_AddItemToArray(required, cJSON_CreateString(name));
 }
 
 static bool load_method(Method *method, const cJSON *document, const cJSON *source) {

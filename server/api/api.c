@@ -11,11 +11,14 @@ static void catch_client_up(void *context, RpcPeer *peer) {
 
 static bool admit(const Request *request, Error *error) {
   const Account *account = request->account;
-  return access_check_role(request->caller, request->allow, error) &&
-         sessions_check_open(request->api->sessions, error) &&
-         (!account || account_check(account, QUOTA_CALLS, error)) &&
-         (!account || !account->leaving ||
-          FAIL(error, ERROR_UNAUTHORIZED, "", "the user is being removed"));
+  if (!access_check_role(request->caller, request->allow, error) ||
+      !sessions_check_open(request->api->sessions, error)) {
+    return false;
+  }
+  if (account && account->leaving) {
+    return FAIL(error, ERROR_UNAUTHORIZED, "", "the user is being removed");
+  }
+  return !account || account_check(account, QUOTA_CALLS, error);
 }
 
 static void handle_call(void *context, RpcCall *call, const void *bound) {

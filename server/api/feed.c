@@ -1,3 +1,11 @@
+// All who subscribe to the same fields of a session share a feed, which encodes each frame once.
+// After every change, `review` decides what the feed does next.
+//
+//   idle ---> the timer waits until a subscriber is due ---> a job encodes and sends a frame
+//    ^                                                                    |
+//    +-------------- everyone has this version, or has a backlog ---------+
+//
+// A feed ends when its last subscriber leaves and no job of its is queued.
 #include "api/feed.h"
 
 #include "api/things.h"
@@ -23,7 +31,7 @@ typedef struct Feed {
   FieldList fields;
 
   uint64_t version; // of the session: it grows with each change
-  bool all_waiting; // nobody has this version, and what that calls for is arranged
+  bool all_waiting; // no subscriber has this version, and the next frame is arranged already
   JsonWriter frame;
   uint64_t frame_version;
   bool frame_running;
@@ -32,6 +40,13 @@ typedef struct Feed {
   bool job_queued;
   uv_timer_t timer;
 } Feed;
+
+// A larger frame is freed once it is sent, and encoded again for anyone who was not ready for it.
+enum { KEPT_FRAME_BYTES = 4 << 10 };
+// What a subscription counts for in its user's memory: the most that it can keep alive.
+enum { SUBSCRIPTION_BYTES = sizeof(Subscription) + sizeof(Feed) + KEPT_FRAME_BYTES };
+// A connection may have this many even when the quota is used up, so that the page still works.
+enum { SUBSCRIPTIONS_PAST_QUOTA = 16 };
 
 static void review(Feed *feed);
 
@@ -47,6 +62,7 @@ static void leave(Subscription *subscription) {
   DL_DELETE(feed->subscriptions, subscription);
   DL_DELETE2(client->subscriptions, subscription, client_prev, client_next);
   client->subscription_count--;
+  budget_count_own(&client->account->models.budget, -SUBSCRIPTION_BYTES);
   free(subscription);
   if (!feed->subscriptions) {
     session_unwatch(feed->session, &feed->watcher);
@@ -75,6 +91,10 @@ static void send_frame(Job *job) {
       to->due_at = (uint64_t)ceil((floor((double)now / to->interval + 1e-6) + 1) * to->interval);
       feed->all_waiting = false;
     }
+  }
+  if (feed->frame.capacity > KEPT_FRAME_BYTES) {
+    json_writer_free(&feed->frame);
+    feed->frame_version = 0;
   }
   job_succeed(job);
 }
@@ -205,10 +225,12 @@ static Feed *feed_of(Api *api, Session *session, const FieldList *fields, Error 
     }
   }
   Feed *feed = calloc(1, sizeof *feed);
-  if (feed) {
-    *feed = (Feed){{send_event, note_change, detach}, api, session, NULL, *fields, .version = 1};
+  if (!feed) {
+    (void)FAIL_NO_MEMORY(error);
+    return NULL;
   }
-  if (feed ? !session_watch(session, &feed->watcher, error) : !FAIL_NO_MEMORY(error)) {
+  *feed = (Feed){{send_event, note_change, detach}, api, session, NULL, *fields, .version = 1};
+  if (!session_watch(session, &feed->watcher, error)) {
     free(feed);
     return NULL;
   }
@@ -216,7 +238,8 @@ static Feed *feed_of(Api *api, Session *session, const FieldList *fields, Error 
   return feed;
 }
 
-// It is in both lists, so the search ends with the shorter.
+// The subscription is in the client's list and in one of the session's. Both are searched in step,
+// so the time is that of the shorter.
 static Subscription *subscription_to(const Client *client, const Session *session) {
   Subscription *own = client->subscriptions;
   for (const Watcher *watcher = session->watchers; watcher; watcher = watcher->next) {
@@ -240,6 +263,10 @@ bool feeds_subscribe(Client *client, Session *session, const FieldList *fields, 
     return FAIL(error, ERROR_LIMIT, "", "a connection may hold %d subscriptions",
                 SUBSCRIPTIONS_MAX);
   }
+  if (client->subscription_count >= SUBSCRIPTIONS_PAST_QUOTA &&
+      !account_check(client->account, QUOTA_MEMORY, error)) {
+    return false;
+  }
   Subscription *subscription = malloc(sizeof *subscription);
   if (!subscription) {
     return FAIL_NO_MEMORY(error);
@@ -253,6 +280,7 @@ bool feeds_subscribe(Client *client, Session *session, const FieldList *fields, 
   DL_APPEND(feed->subscriptions, subscription);
   DL_APPEND2(client->subscriptions, subscription, client_prev, client_next);
   client->subscription_count++;
+  budget_count_own(&client->account->models.budget, SUBSCRIPTION_BYTES);
   review(feed);
   if (earlier) {
     leave(earlier);

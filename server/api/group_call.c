@@ -24,8 +24,12 @@ static void end_call(GroupJob *job, const Error *error) {
 
 static bool may_go_on(GroupJob *job, Error *error) {
   const Request *request = group_request(job);
-  return (!request->account->leaving && (request_client(request) || !group_job_is_in_vain(job))) ||
-         FAIL(error, ERROR_UNAVAILABLE, "", "the caller has gone");
+  // A move goes on without its caller, who may come back for the reply, unless a deletion follows.
+  bool is_abandoned = !request_client(request) && group_job_is_in_vain(job);
+  if (request->account->leaving || is_abandoned) {
+    return FAIL(error, ERROR_UNAVAILABLE, "", "the caller has gone");
+  }
+  return true;
 }
 
 Group *group_find(const Request *request) {
@@ -33,9 +37,13 @@ Group *group_find(const Request *request) {
   uint64_t id = 0;
   Group *group = hex_read(name, &id) ? groups_find(request->api->sessions, (int64_t)id) : NULL;
   Error error;
-  Thing thing = group ? thing_of_group(group) : (Thing){0};
-  if (group ? request_check(request, &thing, &error) : no_such_thing(THING_GROUP, name, &error)) {
-    return group;
+  if (group) {
+    Thing thing = thing_of_group(group);
+    if (request_check(request, &thing, &error)) {
+      return group;
+    }
+  } else {
+    no_such_thing(THING_GROUP, name, &error);
   }
   request_end(request, &error);
   return NULL;

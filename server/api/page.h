@@ -13,7 +13,7 @@ typedef struct {
 
 // Reads the parameters "after" and "limit".
 bool page_start(Page *page, const Request *request, size_t sources, Error *error);
-// Off the loop: a source of what the caller has been let see by `owner`, or by anyone if NOBODY.
+// Off the loop: a source of what `owner`, or anyone if NOBODY, has shared with the caller.
 bool page_add_shared(Page *page, const Request *request, ThingKind kind, int64_t owner,
                      Error *error);
 // Puts the ids in order, each once, and returns how many are on the page.

@@ -43,10 +43,11 @@ static bool may_begin(Job *job, const SessionRow *row) {
   return request_check(request, &thing, &job->error);
 }
 
-// The deletion that is to come before any fork could keep what this job does; or NULL.
+// A deletion that waits behind this job, and so makes its work useless; or NULL. If a fork comes
+// first, it will keep this job's change, and the deletion does not count.
 static const Job *coming_deletion(const Job *job) {
   for (Job *later = job->next; later; later = later->next) {
-    // One that came before the session's row was read has yet to show its right.
+    // A deletion that arrived before the session's row was read has not had its access checked.
     if (later->effect == JOB_DELETES && job_may_begin(later, &job->session->row)) {
       return later;
     }
@@ -64,8 +65,11 @@ static bool is_wanted(SessionCall *call) {
   if (call->request.account->leaving || (may_give_up && !request_client(&call->request))) {
     return FAIL(&call->job.error, ERROR_UNAVAILABLE, "", "the caller has gone");
   }
-  return !kind->changes_nothing || !deletion || deletion->caller == call->job.caller ||
-         FAIL(&call->job.error, ERROR_NOT_FOUND, "session", "the session is being deleted");
+  // A long read must not hold up another caller's deletion.
+  if (kind->changes_nothing && deletion && deletion->caller != call->job.caller) {
+    return FAIL(&call->job.error, ERROR_NOT_FOUND, "session", "the session is being deleted");
+  }
+  return true;
 }
 
 static bool charge_reply(SessionCall *call) {
@@ -93,6 +97,13 @@ static bool may_go_on(Job *job) {
   return is_wanted(call) && charge_reply(call) && (!call->cut_short || can_keep_ticks(call));
 }
 
+static JobEffect effect_of(const SessionCallKind *kind) {
+  if (kind->deletes) {
+    return JOB_DELETES;
+  }
+  return kind->reads ? JOB_READS : JOB_CHANGES;
+}
+
 SessionCall *session_call_prepare(const Request *request, const SessionCallKind *kind) {
   SessionCall *call = request_allocate(request, kind->size);
   if (call) {
@@ -103,7 +114,7 @@ SessionCall *session_call_prepare(const Request *request, const SessionCallKind 
     call->job.priority = PRIORITY_CALL;
     call->job.user = request->account->user; // so guests take none of their host's share of time
     call->job.caller = rpc_call_peer(request->call);
-    call->job.effect = kind->deletes ? JOB_DELETES : kind->reads ? JOB_READS : JOB_CHANGES;
+    call->job.effect = effect_of(kind);
     call->job.skips_loading = kind->skips_loading;
     call->job.forks = kind->forks;
     call->request = *request;

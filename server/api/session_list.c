@@ -1,4 +1,5 @@
-// session.list: a page from the store, merged with what memory knows better.
+// session.list: a page from the store, merged with the sessions in memory, which are more up to
+// date.
 #include "api/call_task.h"
 #include "api/methods.h"
 #include "api/page.h"
@@ -46,7 +47,7 @@ static bool read_stored(CallTask *task, Error *error) {
          (listing->choice.viewer == NOBODY || read_shared(listing, error));
 }
 
-// Of one account, or with none of all.
+// Those of one account, or of everyone if `account` is NULL.
 static void add_temporaries(Page *page, Sessions *sessions, const Account *account) {
   const Session *session = sessions_find(sessions, page->below);
   if (!session || !session->temporary || (account && session->account != account)) {
@@ -93,7 +94,7 @@ static void gather(Listing *listing, Sessions *sessions) {
   }
 }
 
-// What cannot be for the caller has been left out, but the verdict is the access check's.
+// The page's sources leave out most of what the caller may not see, but the access check decides.
 static bool is_listed(const Listing *listing, const SessionRow *row) {
   const Request *request = &listing->task.request;
   Thing thing = thing_of_session(request->api->sessions, request->caller, row);

@@ -24,7 +24,8 @@ static uint64_t fingerprint(CommandKind kind, int64_t tick, int64_t how_far, dou
   return XXH3_64bits(&call, sizeof call) | 1; // 0 stands for no call
 }
 
-// Decides whether the call is to be made, answered again from where it led, or refused.
+// A call at the session's tick is made. A retry of the last call is answered again without moving
+// the session. Any other call is refused.
 static bool prepare(Move *move, int64_t how_far, double how, const char *const *own) {
   Job *job = &move->call.job;
   Session *session = job->session;

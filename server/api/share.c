@@ -182,12 +182,18 @@ static bool store_members(Sharing *sharing, const char *param, MembersChange cha
 static bool store_shares(CallTask *task, Store *store, Error *error) {
   Sharing *sharing = (Sharing *)task;
   const cJSON *all = json_member(task->request.params, "all");
-  return store_members(sharing, "users", MEMBERS_SET, store, error) &&
-         store_members(sharing, "add", MEMBERS_ADD, store, error) &&
-         store_members(sharing, "remove", MEMBERS_REMOVE, store, error) &&
-         (!all || store_unshare_with_all(store, &sharing->thing, error)) &&
-         (!cJSON_IsTrue(all) || store_add_share(store, &(ShareRow){0, sharing->thing}, error)) &&
-         store_check_shares(store, sharing->thing.owner, error);
+  if (!store_members(sharing, "users", MEMBERS_SET, store, error) ||
+      !store_members(sharing, "add", MEMBERS_ADD, store, error) ||
+      !store_members(sharing, "remove", MEMBERS_REMOVE, store, error)) {
+    return false;
+  }
+  if (all && !store_unshare_with_all(store, &sharing->thing, error)) {
+    return false;
+  }
+  if (cJSON_IsTrue(all) && !store_add_share(store, &(ShareRow){0, sharing->thing}, error)) {
+    return false;
+  }
+  return store_check_shares(store, sharing->thing.owner, error);
 }
 
 static void set_shares(const Request *request) {

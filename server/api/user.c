@@ -157,10 +157,13 @@ bool enrol(const Request *request, Store *store, const char *name, Secret *secre
 static bool store_one(CallTask *task, Store *store, Error *error) {
   const char *name = param_text(&task->request, "name");
   Secret *secret = &((Change *)task)->secret;
-  return user_name_check(name, error) && enrol(&task->request, store, name, secret, error) &&
-         (*secret->text ||
-          FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name)) &&
-         store_check_users(store, error);
+  if (!user_name_check(name, error) || !enrol(&task->request, store, name, secret, error)) {
+    return false;
+  }
+  if (!secret->text[0]) {
+    return FAIL(error, ERROR_CONFLICT, "name", "there is a user \"%s\" already", name);
+  }
+  return store_check_users(store, error);
 }
 
 static void report_added(CallTask *task) {

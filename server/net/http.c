@@ -1,3 +1,10 @@
+// One request at a time on a connection. Bytes that come early wait until it has been answered.
+//
+//   idle ---> reading ---> whole ---> answered ---> written ---> idle, or lingering ---> closed
+//                |                       ^
+//                +-- refused part-way ---+           an upgrade goes on in websocket.c
+//
+// A lingering connection has sent its last byte, and reads until the client closes.
 #include "net/http.h"
 
 #include "net/exchange.h"
@@ -250,8 +257,9 @@ static void take_turn(Connection *connection) {
     http->exchange->is_last = true;
     connection_start_grace(connection);
   }
-  if ((http->has_ended && wants_bytes(http)) ||
-      (connection->net->is_closing && !http->exchange && !http->is_lingering)) {
+  bool is_cut_short = http->has_ended && wants_bytes(http);
+  bool is_idle = !http->exchange && !http->is_lingering;
+  if (is_cut_short || (is_idle && connection->net->is_closing)) {
     cut(connection);
   } else {
     watch(http, !is_written);

@@ -46,9 +46,11 @@ char *response_start(Exchange *exchange, Response response) {
   if (exchange->shared_origin) {
     put_header(exchange, "Vary: Origin\r\nAccess-Control-Allow-Origin: ", exchange->shared_origin);
   }
-  put(exchange, exchange->is_last             ? "Connection: close\r\n"
-                : exchange->parser.http_minor ? NULL
-                                              : "Connection: keep-alive\r\n");
+  if (exchange->is_last) {
+    put(exchange, "Connection: close\r\n");
+  } else if (exchange->parser.http_minor == 0) {
+    put(exchange, "Connection: keep-alive\r\n");
+  }
   put(exchange, response.headers);
   put(exchange, "\r\n");
   if (!response.content_type || (exchange->has_head && exchange->parser.method == HTTP_HEAD)) {

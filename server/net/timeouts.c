@@ -51,8 +51,10 @@ void timeouts_check(Connection *connection) {
     connection->message_by = net_seconds_from_now(net, net->options.timeouts.message);
   }
   bool is_open = connection->socket >= 0;
-  if (has_passed(connection, connection->gone_by) || has_passed(connection, connection->read_by) ||
-      (is_open && has_passed(connection, connection->probe_at) && has_vanished(connection))) {
+  bool is_late =
+      has_passed(connection, connection->gone_by) || has_passed(connection, connection->read_by);
+  bool needs_probe = is_open && has_passed(connection, connection->probe_at);
+  if (is_late || (needs_probe && has_vanished(connection))) {
     connection_abort(connection);
   } else if (is_open && has_passed(connection, connection->login_by)) {
     connection->protocol->turn_away(connection, false, "no token came in time");

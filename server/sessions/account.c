@@ -1,5 +1,8 @@
 #include "sessions/account.h"
 
+#include "scheduler/scheduler.h"
+
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -24,6 +27,7 @@ static Account *add(Accounts *accounts, int64_t user, Error *error) {
 }
 
 Account *accounts_find(Accounts *accounts, int64_t user) {
+  assert(on_loop_thread());
   Account *account = NULL;
   HASH_FIND(hh, accounts->by_user, &user, sizeof user, account);
   while (account && account->heir) {

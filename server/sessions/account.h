@@ -12,7 +12,7 @@ typedef struct Account {
   Amounts used; // but for memory and disk
   Amounts quotas;
   int64_t store_bytes, experiment_bytes; // which make up its disk
-  Models models; // a user's own, so that each byte has someone to answer for it
+  Models models; // the user's own, so that every byte counts against someone
 
   // Lists of what is in memory. The last two have the newest first.
   struct Session *stored, *temporaries;
@@ -48,9 +48,13 @@ void account_set_quotas(Account *account, const Amounts *quotas);
 bool account_refuse(const Account *account, Quota quota, Error *error);
 
 static inline int64_t account_used(const Account *account, Quota quota) {
-  return quota == QUOTA_MEMORY ? (int64_t)account->models.budget.used
-         : quota == QUOTA_DISK ? account->store_bytes + account->experiment_bytes
-                               : account->used.of[quota];
+  if (quota == QUOTA_MEMORY) {
+    return (int64_t)account->models.budget.used;
+  }
+  if (quota == QUOTA_DISK) {
+    return account->store_bytes + account->experiment_bytes;
+  }
+  return account->used.of[quota];
 }
 
 // Whether there is room for more.

@@ -1,5 +1,6 @@
 #include "sessions/chunks.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ static void hold(Chunks *chunks, Chunk *chunk) {
   chunks->bytes += chunk->bytes;
 }
 
-// `bytes` are those of its contents, of which `inside` are to follow it in its own allocation.
+// Its contents take `bytes`. Of those, `inside` are allocated here, right after the chunk.
 static Chunk *add_new(Chunks *chunks, size_t bytes, size_t inside, Budget *budget) {
   Chunk *chunk = make_room(chunks, 1) ? malloc(sizeof *chunk + inside) : NULL;
   if (chunk) {
@@ -69,6 +70,7 @@ bool chunks_borrow(Chunks *chunks, const Chunks *source) {
 }
 
 void chunks_drop_first(Chunks *chunks, size_t count) {
+  assert(count <= chunks->count);
   for (size_t i = 0; i < count; i++) {
     Chunk *chunk = chunks->items[i];
     chunks->bytes -= chunk->bytes;

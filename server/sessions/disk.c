@@ -2,10 +2,12 @@
 
 #include "store/session_rows.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <utlist.h>
 
 static bool transact(Store *store, Write *first, const Write *end, Error *error) {
+  assert(!on_loop_thread());
   bool written = store_begin(store, error);
   for (Write *write = first; written && write != end; write = write->next) {
     written = (write->deletes || store_check_room(store, error)) && write->run(write, store, error);
@@ -102,6 +104,7 @@ bool disk_start(Disk *disk, uv_loop_t *loop, Store *store, Accounts *accounts, E
 }
 
 void disk_write(Disk *disk, Write *write) {
+  assert(on_loop_thread());
   write->failed = false;
   write->joined = disk->joining;
   disk->joining = disk->gathering;
@@ -112,6 +115,7 @@ void disk_write(Disk *disk, Write *write) {
 }
 
 void disk_begin_together(Disk *disk) {
+  assert(!disk->gathering);
   disk->gathering = true;
 }
 
@@ -123,6 +127,7 @@ void disk_end_together(Disk *disk) {
 }
 
 void disk_stop(Disk *disk) {
+  assert(disk_is_idle(disk) && !disk->waiting);
   scheduler_stop(disk->thread);
   free(disk->usage.rows);
 }

@@ -1,5 +1,7 @@
-// Writes to the store, in order, on a thread of their own. Those that gather while one transaction
-// is on its way to the disk share the next.
+// Writes to the store, in order, on a thread of their own. A Write has the shape of a Task. Those
+// that gather while one transaction is on its way to the disk share the next, which is one Task.
+//
+//   disk_write ---> waiting ---> writing: `run`, on the disk's thread ---> `done`, on the loop
 #pragma once
 
 #include "scheduler/scheduler.h"

@@ -53,8 +53,11 @@ Work fork_continue(Fork *fork, TimeBudget *time_budget, Error *error) {
   }
   Session *child = fork->child;
   simulation_move(&child->simulation, &fork->replay.simulation);
-  bool made = (fork_shares_past(fork) ? share_past : copy_past)(fork, error) &&
-              journal_checkpoint(&child->journal, &child->simulation, error) &&
+  bool has_past = fork_shares_past(fork) ? share_past(fork, error) : copy_past(fork, error);
+  if (!has_past) {
+    return WORK_FAILED;
+  }
+  bool made = journal_checkpoint(&child->journal, &child->simulation, error) &&
               session_change(child, fork->request, false, time_budget, error);
   return made ? WORK_DONE : WORK_FAILED;
 }

@@ -15,7 +15,8 @@ typedef struct {
 } Fork;
 
 // A stored fork of one's own stored session shares its past, so the source must be saved before the
-// child is established. Any other fork copies what it can keep, and then owes the source nothing.
+// child is established. Any other fork copies what it can keep, and no longer depends on the
+// source.
 static inline bool fork_shares_past(const Fork *fork) {
   return fork->replay.history.store && !fork->child->temporary && !fork->foreign &&
          !fork->changes_map;

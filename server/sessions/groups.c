@@ -3,6 +3,7 @@
 #include "codec/identifier.h"
 #include "sessions/internal.h"
 
+#include <assert.h>
 #include <utlist.h>
 
 size_t groups_rank(const Groups *groups, int64_t id) {
@@ -47,6 +48,7 @@ static Group *append(Sessions *all, const GroupRow *row, Error *error) {
   *group = (Group){all, account, *row, .holders = 1};
   account->used.of[QUOTA_GROUPS]++;
   DL_PREPEND(account->groups, group);
+  assert(groups->count == 0 || groups->items[groups->count - 1]->row.id < row->id);
   groups->items[groups->count++] = group;
   int64_t last_member = group_member_id(group, row->count - 1);
   all->last_id = last_member > all->last_id ? last_member : all->last_id;
@@ -111,11 +113,13 @@ void groups_hand_over(Account *account, Account *heir) {
 }
 
 Group *group_hold(Group *group) {
+  assert(on_loop_thread());
   group->holders++;
   return group;
 }
 
 void group_release(Group *group) {
+  assert(on_loop_thread() && group->holders > 0);
   if (--group->holders == 0) {
     group_reply_release(group->reply);
     free(group->row.name);

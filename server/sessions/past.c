@@ -21,19 +21,31 @@ bool history_is_incomplete(int64_t tick, Error *error) {
 bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Checkpoint **checkpoint,
                              Error *error) {
   Moment last = {tick, history->end.changes};
-  return chunks_find_checkpoint(&history->recent, after, last, checkpoint, error) &&
-         (*checkpoint || !history->store ||
-          store_find_checkpoint(history->store, &history->lineage, after, last, checkpoint,
-                                error)) &&
-         (*checkpoint || after >= 0 || history_is_incomplete(tick, error));
+  if (!chunks_find_checkpoint(&history->recent, after, last, checkpoint, error)) {
+    return false;
+  }
+  if (!*checkpoint && history->store &&
+      !store_find_checkpoint(history->store, &history->lineage, after, last, checkpoint, error)) {
+    return false;
+  }
+  if (!*checkpoint && after < 0) {
+    return history_is_incomplete(tick, error);
+  }
+  return true;
 }
 
 bool history_find_commands(History *history, CommandRun *run, Moment *until, Error *error) {
   *until = history->end;
-  return chunks_find_commands(&history->recent, run, error) &&
-         (run->bytes || (history->store ? store_find_commands(history->store, &history->lineage,
-                                                              run, until, error)
-                                        : history_is_incomplete(run->at.tick, error)));
+  if (!chunks_find_commands(&history->recent, run, error)) {
+    return false;
+  }
+  if (run->bytes) {
+    return true;
+  }
+  if (!history->store) {
+    return history_is_incomplete(run->at.tick, error);
+  }
+  return store_find_commands(history->store, &history->lineage, run, until, error);
 }
 
 // Only forks and recordings change the controller, and each has a checkpoint of every one.
@@ -53,19 +65,23 @@ bool history_had_controller(History *history, const Controller *controller, bool
 
 static bool copy_commands(History *history, Moment at, Moment until, Chunks *copy, Budget *budget,
                           Error *error) {
-  bool copied = true;
-  while (copied && moment_before(at, until)) {
+  while (moment_before(at, until)) {
     CommandRun run = {at};
     Moment run_until;
     if (!history_find_commands(history, &run, &run_until, error)) {
       return false;
     }
     at = commands_cut(&run, moment_before(run_until, until) ? run_until : until);
-    copied = (run.size > 0 || history_is_incomplete(at.tick, error)) &&
-             (chunks_add_run(copy, &run, budget) || FAIL_NO_MEMORY(error));
+    bool added = chunks_add_run(copy, &run, budget);
     free(run.bytes);
+    if (run.size == 0) {
+      return history_is_incomplete(at.tick, error);
+    }
+    if (!added) {
+      return FAIL_NO_MEMORY(error);
+    }
   }
-  return copied;
+  return true;
 }
 
 static bool copy_last_interval(History *history, Moment until, Chunks *copy, Budget *budget,

@@ -26,7 +26,7 @@ bool history_find_checkpoint(History *history, int64_t after, int64_t tick, Chec
                              Error *error);
 bool history_find_commands(History *history, CommandRun *run, Moment *until, Error *error);
 
-// Sets `*had` if a change has put an end to this controller.
+// Sets `*had` if the session had this controller before a change replaced it.
 bool history_had_controller(History *history, const Controller *controller, bool *had,
                             Error *error);
 

@@ -4,6 +4,8 @@
 #include "sessions/change.h"
 #include "sessions/internal.h"
 
+#include <assert.h>
+
 bool session_apply(Session *session, const Command *command, TimeBudget *time_budget,
                    double *reward, Applied *applied, Error *error) {
   if (!watching_make_room(session, error) ||
@@ -80,6 +82,7 @@ bool session_check_storable(const Session *session, Error *error) {
 }
 
 void session_mark_changed(Session *session) {
+  assert(on_loop_thread());
   session->changed = true;
   watching_publish(session);
 }

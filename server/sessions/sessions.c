@@ -38,8 +38,9 @@ void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job) {
     job->end(job, &job->error);
     return;
   }
-  if (session->temporary && presence && job->user == session->row.owner &&
-      (!session->keeper || session->keeper->ended)) {
+  bool has_keeper = session->keeper && !session->keeper->ended;
+  bool is_owner = presence && job->user == session->row.owner;
+  if (session->temporary && !has_keeper && is_owner) {
     presence_release(session->keeper);
     session->keeper = presence_hold(presence);
   }

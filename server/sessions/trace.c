@@ -96,8 +96,10 @@ static void write_page(const Trace *trace, JsonWriter *result) {
 
 static Work add_row(Trace *trace, TimeBudget *time_budget, Error *error) {
   // Jumping to a checkpoint would skip the events before it.
-  Work work = (trace->with_events && trace->rows > 0 ? replay_run_to : replay_reach)(
-      &trace->replay, next_row_tick(trace), time_budget, error);
+  bool may_jump = !trace->with_events || trace->rows == 0;
+  int64_t tick = next_row_tick(trace);
+  Work work = may_jump ? replay_reach(&trace->replay, tick, time_budget, error)
+                       : replay_run_to(&trace->replay, tick, time_budget, error);
   if (work != WORK_DONE) {
     return work;
   }
@@ -132,7 +134,11 @@ Work trace_continue(Trace *trace, JsonWriter *result, TimeBudget *time_budget, E
     if (time_budget_is_spent(time_budget)) {
       return WORK_UNFINISHED;
     }
-    work = (trace->awaits_move ? add_move : add_row)(trace, time_budget, error);
+    if (trace->awaits_move) {
+      work = add_move(trace, time_budget, error);
+    } else {
+      work = add_row(trace, time_budget, error);
+    }
   }
   if (work == WORK_DONE && trace->with_events) {
     int64_t next = next_row_tick(trace);
