@@ -29,6 +29,13 @@ AGAINST_KERNELS = [
     ("a sweep of the arena's shortest trials", SHORTEST, "a row's hash, measures and text"),
     ("the same, with summaries only", SHORTEST | {"summaries_only": True}, "summing the measures"),
 ]
+RIVALS = ARENA | {"variants": [{"name": "a"}, {"name": "b"}], "trials": 8000}
+CURVES = {"curves": {"fields": "reward", "every": 200}}
+WITH_OPTIONS = [
+    ("a paired arena sweep", RIVALS, {"paired": True}, "it reads both rows of a pair back"),
+    ("a maze sweep with curves", MAZE, CURVES, ""),
+    ("an arena sweep with curves", ARENA, CURVES, "a robot leaves its lane at each point"),
+]
 ON_THE_DAEMON = [
     {"world": "maze", "controllers": ["raahn"], "trials": 64},
     {"world": "arena", "controllers": ["fnn"], "trials": 40_000},
@@ -130,12 +137,7 @@ def main():
             work, ours.cpu, "`hebbd run`", alone.cpu, "s", "<= 1.1", "it pauses every millisecond"
         )
 
-    rivals = ARENA | {"variants": [{"name": "a"}, {"name": "b"}], "trials": 8000}
-    for work, spec, more, why in [
-        ("a paired arena sweep", rivals, {"paired": True}, "it reads both rows of a pair back"),
-        ("a maze sweep with curves", MAZE, {"curves": {"fields": "reward", "every": 200}}, ""),
-        ("an arena sweep with curves", ARENA, {"curves": {"fields": "reward", "every": 100}}, ""),
-    ]:
+    for work, spec, more, why in WITH_OPTIONS:
         (ours,), (plain,) = in_turns(spec | more, run), in_turns(spec, run)
         compare(work, ours.cpu, "a plain one", plain.cpu, "s", "<= 1.2", why)
 

@@ -134,3 +134,34 @@ test("seven series have seven colours", async ({ page }) => {
     .evaluateAll((dots) => dots.map((dot) => getComputedStyle(dot).fill));
   expect(new Set(fills).size).toBe(7);
 });
+
+test("a paired run's differences are the summary's, and its curves mark the changes", async ({
+  page,
+}) => {
+  const { conditions } = await openReport(page, {
+    world: "arena",
+    controllers: ["fnn", "random"],
+    params: { time_limit: 30, start_row: 1 },
+    schedule: [{ tick: 150, params: { sound_noise: 1 } }],
+    curves: { fields: ["distance"], every: 100 },
+    paired: true,
+    trials: 40,
+    seed: 1,
+  });
+  const differences = page.locator("figure", { hasText: "The difference from fnn" });
+  const shown = (await differences.locator("circle title").textContent())?.match(/-?[\d.]+(?=%)/g);
+  const { mean, low, high } = conditions[1].difference.outcomes.success;
+  expect(shown?.map(Number)).toEqual([mean, low, high].map((x) => Number((100 * x).toFixed(1))));
+
+  const curves = page.locator("figure", { hasText: "Means over time" });
+  await expect(curves.locator("path title")).toHaveText(["fnn", "random"]);
+  const mark = await curves.locator("[stroke-dasharray] line").getAttribute("x1");
+  const line = await curves.locator("path:has(title)").first().getAttribute("d");
+  const xs = [...(line ?? "").matchAll(/[ML]([\d.]+)/g)].map((match) => Number(match[1]));
+  expect(xs).toHaveLength(6);
+  expect(Number(mark)).toBeCloseTo(((xs[0] ?? 0) + (xs[1] ?? 0)) / 2, 1);
+
+  await page.getByText("Differences from fnn in every condition").click();
+  await expect(page.locator("details[open]")).toContainText(`${(100 * mean).toFixed(1)} points`);
+  expect(await page.locator("main").innerHTML()).not.toMatch(/NaN|undefined/);
+});
