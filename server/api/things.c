@@ -1,6 +1,5 @@
 #include "api/things.h"
 
-#include "api/rule_lookup.h"
 #include "sessions/map_lookup.h"
 
 #include <stdio.h>
@@ -54,17 +53,6 @@ Map *request_read_map(const Request *request, const World *world, const char **n
     return map_builtin(*name, error);
   }
   return *name ? request_find_map(request, *name, error) : map_read_json(value, "map", error);
-}
-
-bool request_read_recipe(const Request *request, Recipe *recipe, const char **map_name,
-                         Error *error) {
-  const World *world = world_named(param_text(request, "world"), error);
-  Map *map = world ? request_read_map(request, world, map_name, error) : NULL;
-  cJSON *params = map ? request_params_with_rule(request, error) : NULL;
-  bool read = params && recipe_read(recipe, params, map, error);
-  cJSON_Delete(params);
-  map_release(map);
-  return read;
 }
 
 void write_owner(const Request *request, int64_t owner) {
