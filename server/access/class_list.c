@@ -97,6 +97,9 @@ static const char *reason_to_skip(const ClassLayout *layout, const ClassChoice *
   if (row->filled == 1 && row->cells[0][0] == '#') {
     return "it is a comment";
   }
+  if (row->line == 1 && strncmp(row->cells[0], "sep=", strlen("sep=")) == 0) {
+    return "it tells Excel the separator";
+  }
   size_t first = 0;
   while (!*row->cells[first]) {
     first++;

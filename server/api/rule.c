@@ -81,13 +81,17 @@ static cJSON *find_named(const Request *request, Thing *thing, Error *error) {
   const char *source = library_rule_source(name);
   NameEntry entry = {0};
   *thing = (Thing){THING_RULE, NOBODY, .name = name};
-  if (!source && (!document_find(request, THING_RULE, thing, &entry, error) ||
-                  !(entry.json || no_such_thing(THING_RULE, name, error)))) {
+  if (!source && !document_find(request, THING_RULE, thing, &entry, error)) {
     blame_name(error);
     return NULL;
   }
-  cJSON *rule = source ? rule_json(source, NULL)
-                       : json_parse(entry.json, strlen(entry.json), &(JsonFault){0});
+  if (!source && !entry.json) {
+    no_such_thing(THING_RULE, name, error);
+    blame_name(error);
+    return NULL;
+  }
+  cJSON *rule = entry.json ? json_parse(entry.json, strlen(entry.json), &(JsonFault){0})
+                           : rule_json(source, NULL);
   free(entry.json);
   if (!rule) {
     (void)FAIL_NO_MEMORY(error);

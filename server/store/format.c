@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DECLARE_MIGRATION(version, script) extern const char script[];
+#define DECLARE_MIGRATION(version, script) extern const char(script)[];
 MIGRATIONS(DECLARE_MIGRATION)
 
 #define MIGRATION_ROW(version, script) {version, script},

@@ -23,6 +23,7 @@ def names(result):
         "Students\n\nID;Full Name;Email\n1;Ada Lovelace;a@x\n;;\n#2;José Ortega;j@x\n3;李明;l@x\n",
         'sep=,\nLast name,FIRST_NAME,Note\nLovelace,Ada,"one,\ntwo"\nOrtega,José\n李明,,\n',
         "Pupil\nAda Lovelace\nJosé Ortega\n李明\nTotal: 3\n",
+        "sep=,\nAda Lovelace\nJosé Ortega\n李明\n",
         "Nom\nAda Lovelace\nJosé Ortega\n李明\n",
         "Name,Surname\nAda,Lovelace\nJosé,Ortega\n李明,\nTotal,\n",
         "NOM;PRÉNOM\nLovelace;Ada\nOrtega;José\n李明;\n",

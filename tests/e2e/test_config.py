@@ -1,6 +1,9 @@
 """The config file, and flags and the environment over it."""
 
+import ctypes
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 from daemon import ROOT, hebbd
@@ -120,3 +123,19 @@ def test_a_folder_of_other_things_is_left_as_it_is(tmp_path, words):
     done = hebbd(*words.split(), "--data", tmp_path, cwd=tmp_path, check=False)
     assert f"there is no hebbd data in {tmp_path};" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.heavy
+def test_the_defaults_follow_a_containers_limits(start_daemon):
+    """The daemon starts in a mount namespace of its own, with made-up control groups."""
+
+    def enter_container():
+        assert ctypes.CDLL(None).unshare(0x20000) == 0  # CLONE_NEWNS
+        script = "mount --make-rprivate / && mount -t tmpfs none /sys/fs/cgroup"
+        subprocess.run(script, shell=True, check=True)
+        for name, limit in [("cpu.max", "50000 100000"), ("memory.max", 600 << 20)]:
+            Path("/sys/fs/cgroup", name).write_text(f"{limit}\n")
+
+    with start_daemon(preexec_fn=enter_container).connect() as client:
+        info = client.call("server.info")
+    assert (info["threads"], info["limits"]["session_memory_bytes"]) == (1, 300 << 20)

@@ -22,7 +22,7 @@ class Address:
 
 def _data_folder() -> Path:
     if chosen := os.environ.get("HEBBD_DATA"):
-        return Path(chosen)
+        return Path(os.path.expandvars(chosen) if chosen[0] == "$" else chosen).expanduser()
     state = os.environ.get("XDG_STATE_HOME", "")
     return (Path(state) if os.path.isabs(state) else Path.home() / ".local/state") / "hebbd"
 
