@@ -33,6 +33,10 @@ static Verdict verdict_on(const Judgement *judgement) {
   if (isnan(ours.value) || trials < json_number(claim, "needs_trials", 0)) {
     return VERDICT_UNKNOWN;
   }
+  if (json_member(claim, "near_bound") && isfinite(ours.value)) {
+    ours.low -= ours.value - ours.low;
+    ours.high += ours.high - ours.value;
+  }
   double above = json_number(claim, "above", (double)NAN);
   double below = json_number(claim, "below", (double)NAN);
   if ((isnan(above) || ours.low > above) && (isnan(below) || ours.high < below)) {

@@ -3,6 +3,10 @@
 // A claim holds if its figure's whole interval is within the claim's bounds, and fails if none of
 // it is. The intervals are 99.9% ones. With 95%, a figure that lies right on its bound would get a
 // verdict from one seed in twenty, and there are eighty claims.
+//
+// Wherever that line is drawn, a figure near it falls on either side by chance. So a claim that is
+// known to lie too near its bound for the default trials is marked "near_bound", and has to pass
+// with an interval twice as wide. It stays "can't tell" until the data leave no doubt.
 #pragma once
 
 #include "base/error.h"

@@ -6,6 +6,7 @@
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 const char *verdict_word(Verdict verdict) {
   static const char *const words[VERDICT_COUNT] = {"holds", "holds because it was fitted",
@@ -80,6 +81,10 @@ static Phrase phrase_of_test(const cJSON *claim) {
     snprintf(phrase.text, sizeof phrase.text, "below %.3g%s", below, suffix_of(claim));
   } else {
     snprintf(phrase.text, sizeof phrase.text, "%.4g to %.4g%s", above, below, suffix_of(claim));
+  }
+  if (json_member(claim, "near_bound")) {
+    size_t used = strlen(phrase.text);
+    snprintf(phrase.text + used, sizeof phrase.text - used, ", with a double margin");
   }
   return phrase;
 }

@@ -10,8 +10,10 @@
 #include "cli/verdicts.h"
 #include "experiments/files.h"
 #include "experiments/report.h"
+#include "experiments/spec.h"
 #include "json/reader.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,7 @@ static struct {
 static const struct poptOption options[] = {
     {"out", 'o', POPT_ARG_STRING, &given.out, 0,
      "The folder for the results. An interrupted run there is resumed", "DIR"},
-    {"full", 0, POPT_ARG_NONE, &given.full, 0, "Use the papers' numbers of trials"},
+    {"full", 0, POPT_ARG_NONE, &given.full, 0, "Use at least the papers' numbers of trials"},
     {"trials", 0, POPT_ARG_STRING, &given.trials, 0, "Use this many in every condition", "N"},
     {"seed", 0, POPT_ARG_STRING, &given.seed, 0, "The seed of every experiment", "S"},
     {"set", 0, POPT_ARG_ARGV, &given.settings, 0,
@@ -58,12 +60,24 @@ static bool gives_one_value(size_t index) {
   return !strpbrk(setting, ",[");
 }
 
+// With --full it is the spec's own number, unless the verdicts need more than that.
+static int64_t default_trials(const cJSON *experiment) {
+  double trials = json_number(experiment, "quick_trials", 0);
+  if (given.full) {
+    cJSON *spec = spec_builtin(json_text(experiment, "name"), &(Error){0});
+    trials = fmax(trials, json_number(spec, "trials", 0));
+    cJSON_Delete(spec);
+  }
+  return (int64_t)trials;
+}
+
 // Gives the experiment those of the settings that it takes, and marks them in `taken`.
 static Plan *plan_experiment(const cJSON *experiment, RunRequest request, bool *taken,
                              Error *error) {
   request.source = json_text(experiment, "name");
-  if (request.trials < 0 && !given.full) {
-    request.trials = json_member(experiment, "quick_trials")->valueint;
+  request.summaries_only = cJSON_IsTrue(json_member(experiment, "summaries_only"));
+  if (request.trials < 0) {
+    request.trials = default_trials(experiment);
   }
   Plan *plain = run_request_plan(&request, error);
   if (!plain) {

@@ -92,6 +92,8 @@ TEST(a_name_that_the_summary_lacks_is_an_error) {
 static const char *const verdicts[][3] = {
     {"'ours':{'of':'won'},'above':0.37,'below':0.54", "holds", "45.0% [37.1, 53.2]"},
     {"'ours':{'of':'won'},'above':0.37,'fitted':true", "holds because it was fitted"},
+    {"'ours':{'of':'won'},'above':0.37,'near_bound':true", "can't tell"},
+    {"'ours':{'of':'won'},'above':0.29,'near_bound':true", "holds"},
     {"'ours':{'of':'won'},'above':0.38", "can't tell"},
     {"'ours':{'of':'won'},'above':0.53", "can't tell"},
     {"'ours':{'of':'won'},'above':0.54,'fitted':true", "doesn't hold"},

@@ -38,10 +38,11 @@ export interface Reproduction {
 }
 
 const METHOD = [
-  "Each claim is turned into one figure and a test of it. The claim holds if the figure's whole 99.9%",
-  "interval passes the test, and doesn't hold if none of it does; otherwise we can't tell. A number",
-  "from a paper is met within a factor of 1.5. A claim that the track or the constants were chosen",
-  "to show is marked as fitted: that it holds confirms nothing.",
+  "Each claim is turned into one figure and a test of it. The claim holds if the figure's whole",
+  "99.9% interval passes the test, and doesn't hold if none of it does; otherwise we can't tell. A",
+  "figure that is known to lie near its bound needs a double margin, so that no seed settles it by",
+  "luck. A number from a paper is met within a factor of 1.5. A claim that the track or the",
+  "constants were chosen to show is marked as fitted: that it holds confirms nothing.",
 ].join(" ");
 
 function badge(verdict: Claim["verdict"], prefix = ""): HTMLElement {
