@@ -166,18 +166,21 @@ const Share *directory_shares(const Directory *directory, const Thing *thing) {
   return find(&(Share){.thing = *thing}, &directory->shared_things, compare_things);
 }
 
-static void list_user(const void *node, VISIT visit, void *context) {
-  const User ***end = (const User ***)context;
+// twalk passes no context, and twalk_r is missing from the glibc that clusters still have.
+static _Thread_local const User **list_end;
+
+static void list_user(const void *node, VISIT visit, int depth) {
+  (void)depth;
   if (visit == postorder || visit == leaf) { // which is to say, in order
-    *(*end)++ = *(const User *const *)node;
+    *list_end++ = *(const User *const *)node;
   }
 }
 
 const User **directory_list_users(const Directory *directory) {
   const User **users = (const User **)calloc(directory->user_count + 1, sizeof(User *));
-  const User **end = users;
+  list_end = users;
   if (users) {
-    twalk_r(directory->users_by_name, list_user, (void *)&end);
+    twalk(directory->users_by_name, list_user);
   }
   return users;
 }

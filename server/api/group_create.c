@@ -3,6 +3,7 @@
 #include "api/methods.h"
 #include "api/things.h"
 #include "codec/identifier.h"
+#include "sessions/recording.h"
 
 // About what making a member costs, in nanoseconds.
 static const double member_cost = 3000;
@@ -13,6 +14,7 @@ typedef struct {
   const char *map_name;
   uint64_t seed;
   const cJSON **networks; // a member's may be NULL
+  Playback *playbacks;    // one a member, if they are made from recordings
   GroupTable table;
 } Making;
 
@@ -21,6 +23,10 @@ static void clear_making(GroupCall *call) {
   group_table_clear(&making->table);
   model_release(making->model);
   free((void *)making->networks);
+  for (size_t i = 0; making->playbacks && i < call->job.count; i++) {
+    playback_clear(&making->playbacks[i]);
+  }
+  free(making->playbacks);
 }
 
 static bool read_networks(Making *making) {
@@ -117,7 +123,93 @@ static void make_members(GroupJob *job) {
   group_job_compute_each(job, cost, make_member, begin_reply);
 }
 
+// A group's calls and replies have one shape for all of its members.
+static bool check_member(GroupJob *job, size_t index, Error *error) {
+  const Model *model = group_job_member(job, index)->simulation.model;
+  const Model *first = group_job_member(job, 0)->simulation.model;
+  const char *world = param_text(group_request(job), "world");
+  if (strcmp(model->spec.world->name, world) != 0) {
+    return FAIL(error, ERROR_INVALID, "recordings", "recording %zu is not of the %.20s", index,
+                world);
+  }
+  if (model->spec.controller != first->spec.controller ||
+      model->agent.interface.observation.size != first->agent.interface.observation.size ||
+      model->agent.interface.action.size != first->agent.interface.action.size) {
+    return FAIL(error, ERROR_INVALID, "recordings",
+                "recording %zu differs from the first in its controller, or in the size of its "
+                "observation or action",
+                index);
+  }
+  return true;
+}
+
+static Work play_recording(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
+  Playback *playback = &((Making *)job)->playbacks[index];
+  Session *session = group_job_member(job, index);
+  Work work = playback_into_session(playback, session, time_budget, error);
+  return work == WORK_DONE && !check_member(job, index, error) ? WORK_FAILED : work;
+}
+
+static Work play_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
+  GroupTable *table = &((Making *)job)->table;
+  Work work = play_recording(job, 0, time_budget, error);
+  if (work != WORK_DONE) {
+    return work;
+  }
+  ((Making *)job)->seed = (uint64_t)group_job_member(job, 0)->simulation.state->seed;
+  bool fits = group_table_start(table, job, false, error) && group_table_check_size(table, error);
+  return fits ? WORK_DONE : WORK_FAILED;
+}
+
+static Work play_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
+  Work work = index > 0 ? play_recording(job, index, time_budget, error) : WORK_DONE;
+  if (work == WORK_DONE) {
+    group_table_note_observation(&((Making *)job)->table, index);
+  }
+  return work;
+}
+
+static void play_members(GroupJob *job) {
+  group_job_compute_each(job, HUGE_VAL, play_member, begin_reply);
+}
+
+static bool read_recordings(Making *making) {
+  static const char *const not_with_them[] = {"controller", "map",     "params",  "schedule",
+                                              "seed",       "network", "networks"};
+  GroupJob *job = &making->call.job;
+  for (size_t i = 0; i < sizeof not_with_them / sizeof *not_with_them; i++) {
+    if (json_member(group_request(job)->params, not_with_them[i])) {
+      return FAIL(&job->error, ERROR_INVALID, not_with_them[i],
+                  "%s cannot go with recordings, which have their own", not_with_them[i]);
+    }
+  }
+  const cJSON *recording = NULL;
+  if (!group_call_read_list(job, "recordings", &recording)) {
+    return false;
+  }
+  if (!(making->playbacks = calloc(job->count, sizeof *making->playbacks))) {
+    return FAIL_NO_MEMORY(&job->error);
+  }
+  for (size_t i = 0; i < job->count; i++, recording = recording->next) {
+    Session *session = group_job_member(job, i);
+    making->playbacks[i] = (Playback){recording, session->models, &session->journal};
+  }
+  return true;
+}
+
+static void begin_from_recordings(GroupJob *job) {
+  if (read_recordings((Making *)job)) {
+    group_job_compute(job, INFINITY, play_first, play_members);
+  } else {
+    group_job_fail(job);
+  }
+}
+
 static void begin_create(GroupJob *job) {
+  if (json_member(group_request(job)->params, "recordings")) {
+    begin_from_recordings(job);
+    return;
+  }
   Making *making = (Making *)job;
   making->seed = (uint64_t)param_integer(group_request(job), "seed", (int64_t)seed_draw());
   if (read_networks(making)) {

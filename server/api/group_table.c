@@ -2,6 +2,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "base64 arrays are little-endian");
 
+enum { PACKED_WIDTH_MAX = 64 };
+
 // In nanoseconds.
 static const double printing_cost = 30, encoding_cost = 2, cost_per_byte = 3, row_overhead = 150;
 
@@ -42,6 +44,7 @@ bool group_table_start(GroupTable *table, GroupJob *job, bool of_step, Error *er
   *table = (GroupTable){job, model->agent.interface.observation.size,
                         encoding && strcmp(encoding, "base64") == 0, of_step};
   table->with_ticks = is_named(json_member(request->params, "fields"), "tick");
+  table->packs_fields = param_flag(request, "pack_fields");
   if (!choose(table, "fields", of_step ? own_in_step : own, &table->fields, error) ||
       !choose(table, "final_fields", (const char *const[]){"tick", NULL}, &table->final_fields,
               error)) {
@@ -247,6 +250,28 @@ static void encode_column(GroupTable *table, JsonWriter *result) {
   }
 }
 
+// Returns false, having written nothing, unless the column is of a field that can be packed.
+static bool pack_field(const GroupTable *table, JsonWriter *result, TimeBudget *time_budget) {
+  if (!table->packs_fields || table->column < COLUMN_FIRST_FIELD || table->row > 0) {
+    return false;
+  }
+  const ObservedField *field = &table->fields->items[table->column - COLUMN_FIRST_FIELD];
+  size_t count = table->job->count;
+  float first[PACKED_WIDTH_MAX];
+  size_t width = field_read_reals(field, simulation_at(table, 0), first, PACKED_WIDTH_MAX);
+  float *values = width > 0 ? malloc(count * width * sizeof *values) : NULL;
+  bool is_even = values != NULL;
+  for (size_t i = 0; is_even && i < count; i++) {
+    is_even = field_read_reals(field, simulation_at(table, i), values + i * width, width) == width;
+  }
+  if (is_even) {
+    json_base64(json_at(result, field->name), values, count * width * sizeof *values);
+    time_budget->left -= encoding_cost * (double)(count * width);
+  }
+  free(values);
+  return is_even;
+}
+
 static Work write_cells(GroupTable *table, JsonWriter *result, TimeBudget *time_budget) {
   for (; table->row < table->job->count; table->row++) {
     size_t before = result->length;
@@ -268,7 +293,7 @@ Work group_table_write(GroupTable *table, JsonWriter *result, TimeBudget *time_b
     const char *name = column_name(table);
     if (name && table->base64 && table->column <= COLUMN_FINAL_OBSERVATIONS) {
       encode_column(table, json_at(result, name));
-    } else if (name) {
+    } else if (name && !pack_field(table, result, time_budget)) {
       if (table->row == 0) {
         json_open_list(json_at(result, name));
       }

@@ -14,13 +14,14 @@ typedef struct {
   uint8_t *terminated, *truncated;
 
   FieldList *fields, *final_fields; // NULL unless they were asked for
-  bool with_ticks;
+  bool with_ticks, packs_fields;
   JsonWriter *endings; // each member's final fields
 
   size_t column, row; // how far writing has come
 } GroupTable;
 
-// Reads the parameters "encoding", "fields" and "final_fields". The first member must be filled.
+// Reads the parameters "encoding", "fields", "pack_fields" and "final_fields". The first member
+// must be filled.
 bool group_table_start(GroupTable *table, GroupJob *job, bool of_step, Error *error);
 void group_table_clear(GroupTable *table);
 

@@ -71,17 +71,7 @@ static Work make_from_spec(Job *job, TimeBudget *time_budget) {
 }
 
 static Work make_from_recording(Job *job, TimeBudget *time_budget) {
-  Playback *playback = &((Making *)job)->playback;
-  Session *session = job->session;
-  Work work = playback_continue(playback, time_budget, &job->error);
-  if (work != WORK_FAILED && !budget_claim(&session->models->budget, 0, &job->error)) {
-    return WORK_FAILED; // its history is all in memory until it is established
-  }
-  if (work == WORK_DONE) {
-    simulation_move(&session->simulation, &playback->simulation);
-    session->row.first_tick = session->row.origin.tick = playback->first_tick;
-  }
-  return work;
+  return playback_into_session(&((Making *)job)->playback, job->session, time_budget, &job->error);
 }
 
 static bool check_recording_alone(const cJSON *params, Error *error) {

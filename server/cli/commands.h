@@ -12,6 +12,7 @@ typedef struct {
 
 #define COMMANDS(X)                                                                                \
   X(serve, "Run the daemon")                                                                       \
+  X(start, "Start a daemon in the background, unless one is running")                              \
   X(map, "Convert a map to hebbd's JSON, or export a built-in one")                                \
   X(check, "Compile a rule, and list its parameters and state")                                    \
   X(token, "Print the owner's token")                                                              \

@@ -55,6 +55,8 @@ static const Option options[] = {
      .number = &config.idle_seconds, 0, INT32_MAX},
     {"temporary-seconds", "S", "600", "How long a temporary session outlasts its connection",
      .number = &config.temporary_seconds, 1, INT32_MAX},
+    {"linger-seconds", "S", "60", "How long a daemon in the background outlasts its last use",
+     .number = &config.linger_seconds, 1, INT32_MAX},
     QUOTAS(QUOTA_OPTION)};
 enum { OPTION_COUNT = sizeof options / sizeof *options };
 

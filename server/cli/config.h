@@ -13,7 +13,7 @@ typedef struct {
   const char *public_url; // NULL unless it is set
   const char **origins;   // ends with NULL
   int64_t threads, session_memory, stored_sessions, temporary_sessions;
-  int64_t idle_seconds, temporary_seconds;
+  int64_t idle_seconds, temporary_seconds, linger_seconds;
   Amounts quotas;
 
   DataFolder folder; // `data`, or the default

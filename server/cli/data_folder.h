@@ -10,7 +10,6 @@ typedef struct {
   char path[PATH_MAX - 256];
 } DataFolder;
 
-#define URL_FILE "url" // by which local clients find the daemon
 #define DATA_FOLDER_DEFAULT "$XDG_STATE_HOME/hebbd, or ~/.local/state/hebbd"
 
 // `given` is --data, or NULL for the default. It may begin with ~, ~NAME or $HOME.

@@ -1,7 +1,9 @@
 // hebbd serve: puts the layers together, serves until it is signalled, and takes them apart.
+#include "cli/serve.h"
+
 #include "api/api.h"
 #include "api/metrics.h"
-#include "cli/config.h"
+#include "cli/discovery.h"
 #include "log/log.h"
 #include "net/net.h"
 #include "page/page.h"
@@ -16,13 +18,13 @@
 #include <unistd.h>
 
 static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
-enum { RESOURCES_MAX = 32 };
+enum { RESOURCES_MAX = 32, USE_CHECK_MILLISECONDS = 500 };
 enum { STOP_SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
 
 typedef struct {
   const Config *config;
   Simd simd;
-  int show_link;
+  bool show_link, in_background;
 
   uv_loop_t loop;
   uv_signal_t signals[STOP_SIGNAL_COUNT];
@@ -34,6 +36,10 @@ typedef struct {
   NetResource resources[RESOURCES_MAX];
   Net *net;
   bool all_saved;
+
+  // In the background.
+  uv_timer_t use_check;
+  uint64_t used_at, calls_by_then;
 } Daemon;
 
 static void close_the_rest(void *context, bool all_saved) {
@@ -45,14 +51,58 @@ static void close_the_rest(void *context, bool all_saved) {
   scheduler_stop(daemon->scheduler);
 }
 
-static void stop_on_signal(uv_signal_t *handle, int number) {
-  Daemon *daemon = handle->data;
-  if (!daemon->sessions.stopping) {
-    LOG(LOG_INFO, "shutting down", "signal", strsignal(number));
-    net_stop_accepting(daemon->net);
-    catalogue_stop(&daemon->catalogue);
-    sessions_stop(&daemon->sessions, close_the_rest, daemon);
+static void stop(Daemon *daemon, const char *key, const char *cause) {
+  if (daemon->sessions.stopping) {
+    return;
   }
+  LOG(LOG_INFO, "shutting down", key, cause);
+  discovery_withdraw(daemon->config->folder.path);
+  net_stop_accepting(daemon->net);
+  catalogue_stop(&daemon->catalogue);
+  sessions_stop(&daemon->sessions, close_the_rest, daemon);
+}
+
+static void stop_on_signal(uv_signal_t *handle, int number) {
+  stop(handle->data, "signal", strsignal(number));
+}
+
+// An open page is a client. A socket that has not signed in is none, so no stranger keeps us here.
+static bool is_in_use(const Daemon *daemon) {
+  if (daemon->api.clients || daemon->api.successes != daemon->calls_by_then) {
+    return true;
+  }
+  for (const Experiment *each = NULL; (each = catalogue_next(&daemon->catalogue, each));) {
+    if (each->entry.state == EXPERIMENT_RUNNING) {
+      return true;
+    }
+  }
+  for (const Session *session = daemon->sessions.by_id; session; session = session->hh.next) {
+    if (session->run && !session->temporary) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void stop_if_unused(uv_timer_t *timer) {
+  Daemon *daemon = timer->data;
+  uint64_t now = uv_now(&daemon->loop);
+  if (is_in_use(daemon)) {
+    daemon->used_at = now;
+    daemon->calls_by_then = daemon->api.successes;
+  } else if (now - daemon->used_at >= (uint64_t)daemon->config->linger_seconds * 1000) {
+    stop(daemon, "cause", "nobody is using it");
+  }
+}
+
+static void check_use_regularly(Daemon *daemon) {
+  uv_update_time(&daemon->loop);
+  daemon->used_at = uv_now(&daemon->loop);
+  uv_timer_init(&daemon->loop, &daemon->use_check);
+  daemon->use_check.data = daemon;
+  uv_timer_start(&daemon->use_check, stop_if_unused, USE_CHECK_MILLISECONDS,
+                 USE_CHECK_MILLISECONDS);
+  uv_unref((uv_handle_t *)&daemon->use_check);
 }
 
 static void catch_signals(Daemon *daemon) {
@@ -71,12 +121,7 @@ static void catch_signals(Daemon *daemon) {
 
 // Unasked, the token is shown only at a terminal, since anything else that reads our output may be
 // a log.
-static void announce(const char *url, const char *url_path, const Token *token, bool show_link) {
-  FILE *file = fopen(url_path, "we");
-  if (file) {
-    fprintf(file, "%s\n", url);
-    fclose(file);
-  }
+static void announce(const char *url, const Token *token, bool show_link) {
   fputs(url, stdout);
   if (show_link || isatty(STDOUT_FILENO)) {
     fputs("#token=", stdout);
@@ -116,7 +161,12 @@ static bool start_serving(Daemon *daemon, const Token *token, Error *error) {
   }
   list_resources(daemon);
   NetOptions net = {config->listen, config->origins, daemon->resources, daemon->api.service};
-  return (daemon->net = net_start(&daemon->loop, &net, error)) != NULL;
+  daemon->net = net_start(&daemon->loop, &net, error);
+  if (!daemon->net && daemon->in_background) {
+    net.listen = "127.0.0.1:0";
+    daemon->net = net_start(&daemon->loop, &net, error);
+  }
+  return daemon->net != NULL;
 }
 
 static bool serve(Daemon *daemon, Store *store, const Token *token, Error *error) {
@@ -132,17 +182,19 @@ static bool serve(Daemon *daemon, Store *store, const Token *token, Error *error
                       limits, error)) {
     return false;
   }
-  Path url_path = path_in(config->folder.path, URL_FILE);
   bool started = start_serving(daemon, token, error);
   if (started) {
     catch_signals(daemon);
-    announce(net_url(daemon->net), url_path.text, token, daemon->show_link);
+    if (daemon->in_background) {
+      check_use_regularly(daemon);
+    }
+    discovery_publish(config->folder.path, net_url(daemon->net), daemon->in_background);
+    announce(net_url(daemon->net), token, daemon->show_link);
   } else {
     catalogue_stop(&daemon->catalogue);
     sessions_stop(&daemon->sessions, close_the_rest, daemon);
   }
   uv_run(&daemon->loop, UV_RUN_DEFAULT);
-  unlink(url_path.text);
   if (daemon->net) {
     net_destroy(daemon->net);
   }
@@ -161,6 +213,21 @@ static void keep_large_buffers(void) {
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
+// The clients of a background daemon start another when it stops, so they are kept waiting until
+// this one has the store.
+static Store *take_over_store(const char *folder, Error *error) {
+  int start_lock = discovery_lock_start(folder);
+  discovery_stop_background(folder);
+  if (!store_is_in_use(folder)) {
+    discovery_withdraw(folder); // what a crash has left
+  }
+  Store *store = store_open(folder, error);
+  if (start_lock >= 0) {
+    close(start_lock);
+  }
+  return store;
+}
+
 static bool open_and_serve(Daemon *daemon, Error *error) {
   keep_large_buffers();
   // Writes to a closed log, or past a limit on file size, then fail like any other.
@@ -170,7 +237,12 @@ static bool open_and_serve(Daemon *daemon, Error *error) {
     return FAIL(error, ERROR_LIMIT, "", "cannot start: out of descriptors, or of randomness");
   }
   const DataFolder *folder = &daemon->config->folder;
-  Store *store = data_folder_make(folder, error) ? store_open(folder->path, error) : NULL;
+  Store *store = NULL;
+  if (daemon->in_background) {
+    store = store_open(folder->path, error);
+  } else if (data_folder_make(folder, error)) {
+    store = take_over_store(folder->path, error);
+  }
   if (!store) {
     return access(folder->path, W_OK) != 0 && errno == EACCES &&
            FAIL(error, ERROR_STORAGE, "",
@@ -182,20 +254,28 @@ static bool open_and_serve(Daemon *daemon, Error *error) {
   return served;
 }
 
-int command_serve(const Invocation *invocation) {
+bool serve_until_stopped(const ServeOptions *options, Error *error) {
   static Daemon daemon; // its loop and signal handles last as long as the process
+  daemon.config = options->config;
+  daemon.simd = options->simd;
+  daemon.show_link = options->show_link;
+  daemon.in_background = options->in_background;
+  return open_and_serve(&daemon, error);
+}
+
+int command_serve(const Invocation *invocation) {
+  static int show_link;
   static int quiet;
   const struct poptOption options[] = {
       config_options(FLAGS_OF_DAEMON),
-      {"show-link", 0, POPT_ARG_NONE, &daemon.show_link, 0,
+      {"show-link", 0, POPT_ARG_NONE, &show_link, 0,
        "Print a link that signs in and starts a robot, even if the output is no terminal", NULL},
       {"quiet", 0, POPT_ARG_NONE, &quiet, 0, "Log only warnings and errors", NULL},
       {0},
   };
   arguments_read(invocation, options, "[OPTION...]", 0, 0);
-  daemon.config = config_read();
-  daemon.simd = invocation->simd;
+  ServeOptions chosen = {config_read(), invocation->simd, show_link};
   log_least_level = quiet ? LOG_WARNING : LOG_INFO;
   Error error;
-  return open_and_serve(&daemon, &error) ? EXIT_SUCCESS : report_failure(&error);
+  return serve_until_stopped(&chosen, &error) ? EXIT_SUCCESS : report_failure(&error);
 }

@@ -1,7 +1,7 @@
 #include "cli/user_call.h"
 
 #include "access/token.h"
-#include "experiments/files.h"
+#include "cli/discovery.h"
 #include "net/post.h"
 #include "store/store.h"
 #include "json/reader.h"
@@ -23,6 +23,16 @@ static bool read_url(FILE *stream, char *url) {
     fclose(stream);
   }
   return read;
+}
+
+static bool find_daemon(const char *folder, char *url, Error *error) {
+  Word host = discovery_other_host(folder);
+  if (*host.text) {
+    return FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is on the machine %.64s; run this there",
+                host.text);
+  }
+  snprintf(url, URL_MAX, "%s", discovery_url(folder).text);
+  return *url || FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is not ready; try again");
 }
 
 // Its log is left out, but for why it cannot start.
@@ -65,14 +75,11 @@ static bool read_answer(const char *reply, Answer *answer, Error *error) {
 
 bool user_call(const Config *config, const char *message, Answer *answer, Error *error) {
   char url[URL_MAX];
-  Path url_path = path_in(config->folder.path, URL_FILE);
   pid_t daemon = 0;
   Token token;
   // After a crash the file is still there, and someone else may have the port.
-  bool found = store_is_in_use(config->folder.path)
-                   ? read_url(fopen(url_path.text, "re"), url) ||
-                         FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is not ready; try again")
-                   : start_daemon(config, &daemon, url, error);
+  bool found = store_is_in_use(config->folder.path) ? find_daemon(config->folder.path, url, error)
+                                                    : start_daemon(config, &daemon, url, error);
   char *reply = found && owner_token(config->folder.path, &token, error)
                     ? net_post(url, token.text, message, error)
                     : NULL;

@@ -282,14 +282,19 @@ bool websockets_start(Net *net, Error *error) {
       .protocols = protocols,
       .gid = -1,
       .uid = -1,
-      .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                 LWS_SERVER_OPTION_VALIDATE_UTF8,
+      .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8,
       .user = net,
       .pt_serv_buf_size = 2 * READ_BYTES,
       .foreign_loops = loops,
       .pcontext = &net->websockets,
       .retry_and_idle_policy = &never_ping,
   };
+#ifdef HEBBD_LINKS_EVLIB_UV
+  extern const struct lws_plugin_evlib evlib_uv;
+  info.event_lib_custom = &evlib_uv;
+#else
+  info.options |= LWS_SERVER_OPTION_LIBUV;
+#endif
   lws_set_log_level(0, NULL);
   net->websockets = lws_create_context(&info);
   net->vhost = net->websockets ? lws_create_vhost(net->websockets, &info) : NULL;

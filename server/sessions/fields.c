@@ -35,6 +35,10 @@ static void write_seed(JsonWriter *writer, const Simulation *simulation) {
   json_integer(writer, simulation->state->seed);
 }
 
+static void write_next_seed(JsonWriter *writer, const Simulation *simulation) {
+  json_integer(writer, (int64_t)episode_next_seed(simulation->state));
+}
+
 static void write_hash(JsonWriter *writer, const Simulation *simulation) {
   json_string(writer, hex_of(simulation_hash(simulation)).text);
 }
@@ -75,6 +79,8 @@ static const CommonField common_fields[] = {
     {"episode", write_episode, 0, "How many resets there have been."},
     {"episode_tick", write_episode_tick, 0, "Ticks since the episode began."},
     {"seed", write_seed, 0, "The episode's seed."},
+    {"next_seed", write_next_seed, READOUT_ON_REQUEST,
+     "The seed that the next episode gets, if its reset gives none."},
     {"hash", write_hash, 0, "A hash of the whole simulated state."},
     {"terminated", write_terminated, 0, "Whether a crash or the goal has ended the episode."},
     {"truncated", write_truncated, 0, "Whether the time limit has ended the episode."},
@@ -128,6 +134,59 @@ void field_write(JsonWriter *writer, const ObservedField *field, const Simulatio
   } else {
     json_null(writer);
   }
+}
+
+typedef struct {
+  Sink sink;
+  float *values;
+  size_t capacity, count;
+  bool has_other; // something besides one number, or one list that fits
+} RealsSink;
+
+static void take_reals(Sink *sink, const float *values, size_t count) {
+  RealsSink *reals = (RealsSink *)sink;
+  if (count > reals->capacity) {
+    reals->has_other = true;
+    return;
+  }
+  memcpy(reals->values, values, count * sizeof *values);
+  reals->count = count;
+}
+
+static void take_real(Sink *sink, float value) {
+  take_reals(sink, &value, 1);
+}
+
+static void note_word(Sink *sink, const char *word) {
+  (void)word;
+  ((RealsSink *)sink)->has_other = true;
+}
+
+static void note_bracket(Sink *sink, SinkBracket bracket) {
+  (void)bracket;
+  note_word(sink, NULL);
+}
+
+static void note_integer(Sink *sink, int64_t value) {
+  (void)value;
+  note_word(sink, NULL);
+}
+
+static void note_boolean(Sink *sink, bool value) {
+  note_integer(sink, value);
+}
+
+size_t field_read_reals(const ObservedField *field, const Simulation *simulation, float *values,
+                        size_t capacity) {
+  if (field->common || field->of != simulation->model->spec.controller) {
+    return 0;
+  }
+  RealsSink reals = {
+      {note_bracket, note_word, take_real, take_reals, note_integer, note_boolean, note_word},
+      .capacity = capacity};
+  reals.values = values;
+  readout_write(field->readout, &reals.sink, simulation->model, simulation->state);
+  return reals.has_other ? 0 : reals.count;
 }
 
 static bool is_covered(const FieldList *list, const char *const *own, const char *name) {

@@ -19,6 +19,10 @@ typedef struct {
 bool field_at(const Spec *spec, size_t index, ObservedField *field);
 // Writes null if the simulation's controller has no such field, as may be so before a fork.
 void field_write(JsonWriter *writer, const ObservedField *field, const Simulation *simulation);
+// For a field that is a real number or a list of them. Returns how many it has, or 0 if it is
+// anything else or has more than `capacity`.
+size_t field_read_reals(const ObservedField *field, const Simulation *simulation, float *values,
+                        size_t capacity);
 
 enum { FIELD_LIST_MAX = 96 };
 

@@ -5,6 +5,8 @@
 #include "sessions/journal.h"
 #include "sessions/replay.h"
 
+struct Session;
+
 // A released version is read by every later release.
 enum { RECORDING_VERSION = 1 };
 
@@ -47,4 +49,7 @@ typedef struct {
 
 // Done only if the recording is whole and every hash is right.
 Work playback_continue(Playback *playback, TimeBudget *time_budget, Error *error);
+// The same for a new session, whose journal is `record`. When done, the session has the simulation.
+Work playback_into_session(Playback *playback, struct Session *session, TimeBudget *time_budget,
+                           Error *error);
 void playback_clear(Playback *playback);

@@ -1,6 +1,7 @@
 #include "codec/fault.h"
 #include "codec/identifier.h"
 #include "sessions/recording.h"
+#include "sessions/session.h"
 #include "json/reader.h"
 #include "json/schema.h"
 
@@ -211,6 +212,19 @@ Work playback_continue(Playback *playback, TimeBudget *time_budget, Error *error
     }
   }
   return check_whole(playback, error) ? WORK_DONE : WORK_FAILED;
+}
+
+Work playback_into_session(Playback *playback, Session *session, TimeBudget *time_budget,
+                           Error *error) {
+  Work work = playback_continue(playback, time_budget, error);
+  if (work != WORK_FAILED && !budget_claim(&session->models->budget, 0, error)) {
+    return WORK_FAILED; // its history is all in memory until it is established
+  }
+  if (work == WORK_DONE) {
+    simulation_move(&session->simulation, &playback->simulation);
+    session->row.first_tick = session->row.origin.tick = playback->first_tick;
+  }
+  return work;
 }
 
 void playback_clear(Playback *playback) {

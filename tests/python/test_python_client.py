@@ -4,6 +4,7 @@ import filecmp
 import re
 import threading
 import time
+from dataclasses import replace
 
 import hebbd
 import numpy as np
@@ -11,14 +12,16 @@ import pandas as pd
 import pytest
 from daemon import Daemon, RpcError
 from daemon import hebbd as command
-from hebbd.address import find_address
+from hebbd.address import Locator
 from hebbd.errors import error_from
 from openrpc import document
 
 
+def find_address(url, token, data):
+    return replace(Locator.of(url, token, data), may_start=False)()
+
+
 def test_it_finds_the_local_daemon_and_its_token(tmp_path):
-    with pytest.raises(hebbd.Unavailable, match="hebbd serve"):
-        hebbd.connect()
     daemon = Daemon(tmp_path / "state/hebbd")
     try:
         with hebbd.connect() as client:
@@ -309,3 +312,35 @@ def test_any_row_of_a_sweep_opens_from_the_daemon_or_from_a_folder(client, tmp_p
         csv.write_text(edited)
         with pytest.raises(ValueError, match=f"not as hebbd wrote it: .*{cause}"):
             client.load(tmp_path).trials.head()
+
+
+def test_schedules_and_maps_go_to_sessions_groups_and_forks(client, tmp_path):
+    schedule = [{"tick": np.int64(3), "params": {"action_gain": -1}}]
+    plain = client.create("maze", "client", seed=1)
+    changed = client.create("maze", "client", seed=1)
+    changed.set(schedule=schedule)
+    group = client.create_group("maze", "client", count=1, seed=1, schedule=schedule)
+    made = client.create("maze", "client", seed=1, schedule=schedule)
+    sessions = [changed, made, plain.fork(schedule=schedule), group.sessions[0]]
+    for session in *sessions, plain:
+        session.step(0.5, 6)
+    assert [session["pose"] for session in sessions] == [made["pose"]] * 4 != [plain["pose"]] * 4
+    path = tmp_path / "box.txt"
+    path.write_text("1\n30 22\n0\n270 100\n5 5 295 5\n")
+    assert plain.fork(map=path)["pose"]["x"] == 30
+
+
+def test_links_lead_where_the_users_browser_can_go(client, daemon, start_daemon, monkeypatch):
+    session, port = client.create("maze"), daemon.address.split(":")[1]
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/user/ada/")
+    assert f'src="/user/ada/proxy/{port}/#session={session.id}&' in session._repr_html_()
+    monkeypatch.setenv("JUPYTERHUB_PUBLIC_URL", "https://hub.example/user/ada/")
+    assert session.url == f"https://hub.example/user/ada/proxy/{port}/#session={session.id}"
+    monkeypatch.setenv("HEBBD_PROXY_URL", "/proxy/{port}")
+    assert session.url.startswith(f"/proxy/{port}/#") and client.url == daemon.url
+
+    public = "https://lab.example/sim"
+    with hebbd.connect(data=start_daemon("--public-url", public).data) as behind_proxy:
+        assert behind_proxy.url == f"{public}/"
+        assert behind_proxy.create("maze").link().startswith(f"{public}/#session=")
+        assert behind_proxy.start("arena-success", trials=1).url.startswith(f"{public}/#")

@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
-from hebbd.address import Address
+from hebbd.address import Address, Locator
 from hebbd.channel import Channel
 from hebbd.connection import Connection
 from hebbd.errors import ConnectionLost
@@ -94,7 +94,8 @@ def test_a_proxy_that_pings_an_idle_connection_holds_up_no_call(address_of):
         socket.send(reply_to(socket.recv(10)))
 
     address = address_of(answer)
-    connection = Connection(lambda: address, patience=0)
+    connection = Connection(Locator.of(address.page, address.token, None), patience=0)
+    connection._channel = Channel(address)
     assert pinged.wait(60)
     result = connection.persist(lambda: connection.exchange("m", {"n": 1}), repeatable=False)
     assert (result, connection.breaks) == ({"n": 1}, 0)
@@ -120,7 +121,7 @@ def test_a_call_that_is_cut_short_leaves_nothing_for_the_next(address_of):
         raise KeyboardInterrupt
 
     address = address_of(answer)
-    connection = Connection(lambda: address, patience=0)
+    connection = Connection(Locator.of(address.page, address.token, None), patience=0)
     for method, parse, fault in (
         ("interrupted", json.loads, KeyboardInterrupt),
         ("notified", interrupt, KeyboardInterrupt),

@@ -144,3 +144,72 @@ def test_mistakes_are_named():
         pytest.raises(hebbd.InvalidParams, match="member 2"),
     ):
         envs.step([0, 1, 4])
+
+
+@pytest.mark.parametrize("kind", [np.int32, np.uint32, np.int64, np.uint8])
+def test_numpys_seeds_are_pythons(kind):
+    with (
+        gymnasium.make("hebbd/Maze-v0") as env,
+        closing(gymnasium.make_vec("hebbd/Maze-v0", 2)) as envs,
+    ):
+        expected = envs.reset(seed=255)[0]
+        assert np.array_equal(env.reset(seed=kind(255))[0], expected[0])
+        assert np.array_equal(envs.reset(seed=kind(255))[0], expected)
+        assert np.array_equal(envs.reset(seed=np.array([255, 255], kind))[0][1], expected[0])
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+@pytest.mark.parametrize("bits", [np.random.PCG64, np.random.MT19937])
+def test_np_random_decides_the_starts(make, bits):
+    def starts(seed):
+        with closing(make("hebbd/Maze-v0")) as env:
+            env.reset()
+            env.np_random = np.random.Generator(bits(seed))
+            return [env.reset()[0].tobytes() for _ in range(3)]
+
+    assert starts(1) == starts(1) and len({*starts(1), *starts(2)}) == 6
+
+
+def test_putting_np_random_back_repeats_an_episode():
+    with gymnasium.make("hebbd/Maze-v0") as env:
+        env.reset(seed=1)
+        state = env.np_random.bit_generator.state
+        first, second = env.reset()[0], env.reset()[0]
+        env.np_random.bit_generator.state = state
+        assert np.array_equal(env.reset()[0], first) and not np.array_equal(first, second)
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_an_unknown_option_of_reset_is_refused(make):
+    with closing(make("hebbd/Maze-v0")) as env, pytest.raises(ValueError, match="'start'"):
+        env.reset(options={"start": 3})
+
+
+@pytest.mark.parametrize(
+    ("name", "signal"), [("hebbd/Maze-v0", "modulation"), ("hebbd/Arena-v0", "teacher")]
+)
+def test_every_info_has_the_teaching_signal(name, signal):
+    with gymnasium.make(name, ticks=3) as env, gymnasium.make(name, signals=False) as without:
+        seen = [env.reset(seed=2)[1][signal]]
+        ended = False
+        while not ended and len(seen) < 200:
+            *_, ended, _, info = env.step(np.zeros_like(env.action_space.sample()))
+            seen.append(info[signal])
+            assert np.array_equal(seen[-1], np.float32(env.unwrapped.session[signal]))
+        assert np.any(seen) and without.reset()[1] == {}
+
+
+def test_a_robot_with_two_motors_and_a_schedule(client):
+    schedule = [{"tick": 5, "params": {"action_gain": -1}}]
+    options = {"map": "kheperax-standard", "schedule": schedule}
+    ours = gymnasium.make_vec("hebbd/Maze-v0", 3, **options)
+    theirs = gymnasium.make_vec("hebbd/Maze-v0", 3, "sync", **options)
+    with closing(ours), closing(theirs):
+        assert ours.action_space.shape == (3, 2)
+        ours.reset(seed=1), theirs.reset(seed=1), ours.action_space.seed(0)
+        for _ in range(8):
+            actions = 2 * ours.action_space.sample()
+            assert data_equivalence(ours.step(actions), theirs.step(actions), exact=True)
+        assert ours.group.sessions[1]["params"]["action_gain"] == -1
+        with pytest.raises(hebbd.InvalidParams, match="2 actions were given for 3"):
+            ours.step(actions.T)

@@ -24,6 +24,7 @@ from .group import Group, GroupStep
 from .results import Results
 from .rules import ArenaRule, MazeRule, Trial
 from .session import Session, Step
+from .version import __version__
 
 __all__ = [
     "ArenaRule",
@@ -49,6 +50,7 @@ __all__ = [
     "Unauthorized",
     "Unavailable",
     "VersionMismatch",
+    "__version__",
     "compare",
     "connect",
 ]

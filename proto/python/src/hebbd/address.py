@@ -1,11 +1,13 @@
 """Where the daemon is, and the token for it."""
 
 import os
+import socket
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from .errors import Unauthorized, Unavailable
+from .starting import start_daemon
 
 _PAGE_SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
 
@@ -14,17 +16,24 @@ _PAGE_SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
 class Address:
     page: str  # ends with a slash
     token: str = field(repr=False)
+    in_background: bool = False  # so it was started by `hebbd start`, and stops when it is unused
 
     @property
     def socket(self) -> str:
         return "ws" + self.page.removeprefix("http") + "rpc"
 
 
+def _expanded(folder: Path | str) -> Path:
+    """It may begin with ~ or $HOME, as it may for the daemon."""
+    text = os.fspath(folder)
+    return Path(os.path.expandvars(text) if text.startswith("$") else text).expanduser().absolute()
+
+
 def _data_folder() -> Path:
     if chosen := os.environ.get("HEBBD_DATA"):
-        return Path(os.path.expandvars(chosen) if chosen[0] == "$" else chosen).expanduser()
+        return _expanded(chosen)
     state = os.environ.get("XDG_STATE_HOME", "")
-    return (Path(state) if os.path.isabs(state) else Path.home() / ".local/state") / "hebbd"
+    return Path(state if os.path.isabs(state) else os.path.expanduser("~/.local/state"), "hebbd")
 
 
 def _read(path: Path) -> str:
@@ -37,6 +46,8 @@ def _read(path: Path) -> str:
 def _local_url(folder: Path) -> str:
     """After a crash the file is still there, and someone else may have the port."""
     if not (url := _read(folder / "url")):
+        return ""
+    if _read(folder / "host") not in ("", socket.gethostname()):  # the folder is on a network
         return ""
     import fcntl  # here, since Windows has neither it nor a local daemon
 
@@ -58,22 +69,45 @@ def _page_of(url: str) -> str:
     return f"{scheme}://{host}{parts.path.rstrip('/').removesuffix('/rpc')}/"
 
 
-def find_address(url: str | None, token: str | None, data: Path | str | None) -> Address:
-    """From the arguments, else HEBBD_URL and HEBBD_TOKEN, else the data folder's own files."""
-    folder = _data_folder() if data is None else Path(data)
-    local = _local_url(folder)
-    url = url or (data is None and os.environ.get("HEBBD_URL")) or local
-    if not url:
-        raise Unavailable(
-            f"no daemon is running on {folder}; start one with `hebbd serve`, or set HEBBD_URL"
-        )
-    page = _page_of(url)
-    in_link = parse_qs(urlsplit(url).fragment).get("token", [""])[0]
-    # The folder's token is for the folder's daemon, and is sent to no other.
-    own = _read(folder / "token") if local and _page_of(local) == page else ""
-    token = (token or in_link or os.environ.get("HEBBD_TOKEN") or own).strip()
-    if not token:
-        raise Unauthorized(f"no token for {page}; set HEBBD_TOKEN to what `hebbd token` prints")
-    if not (token.isascii() and token.isprintable()):
-        raise Unauthorized("a token is one line of ASCII")
-    return Address(page, token)
+@dataclass
+class Locator:
+    """Gives the daemon's address each time that it is called, since a local one may move."""
+
+    url: str | None  # None for the daemon of `folder`
+    token: str | None = field(repr=False)  # if it was given as an argument
+    data: Path | None  # likewise
+    folder: Path
+    may_start: bool = True
+
+    @classmethod
+    def of(cls, url: str | None, token: str | None, data: Path | str | None) -> "Locator":
+        """From the arguments, else HEBBD_URL, else the data folder's own files."""
+        if data is None:
+            url, folder = url or os.environ.get("HEBBD_URL"), _data_folder()
+        else:
+            data = folder = _expanded(data)
+        if url:
+            token = token or parse_qs(urlsplit(url).fragment).get("token", [""])[0]
+        return cls(_page_of(url) if url else None, token or None, data, folder)
+
+    def __call__(self) -> Address:
+        local = _local_url(self.folder)
+        if not (self.url or local) and self.may_start:
+            self.folder = start_daemon(self.data)
+            local = _local_url(self.folder)
+        if not (self.url or local):
+            raise Unavailable(f"no daemon is running on {self.folder}")
+        page = self.url or _page_of(local)
+        # The folder's token is for the folder's daemon, and is sent to no other.
+        is_local = bool(local) and _page_of(local) == page
+        own = _read(self.folder / "token") if is_local else ""
+        in_background = is_local and _read(self.folder / "background") == local
+        # A daemon in the background knows nothing of HEBBD_TOKEN, which was set for another.
+        is_for_another = in_background and not self.url
+        from_environment = "" if is_for_another else os.environ.get("HEBBD_TOKEN")
+        token = (self.token or from_environment or own).strip()
+        if not token:
+            raise Unauthorized(f"no token for {page}; set HEBBD_TOKEN to what `hebbd token` prints")
+        if not (token.isascii() and token.isprintable()):
+            raise Unauthorized("a token is one line of ASCII")
+        return Address(page, token, in_background)

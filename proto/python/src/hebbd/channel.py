@@ -9,14 +9,16 @@ import socket
 import ssl
 import struct
 import time
-from urllib.parse import urlsplit
+import weakref
+from collections.abc import Mapping
+from urllib.parse import urljoin, urlsplit
 
 import numpy as np
 import websocket
 from websocket import ABNF
 
 from .address import Address
-from .errors import Forbidden, Limit, Unauthorized, Unavailable
+from .errors import Forbidden, HebbdError, Limit, Unauthorized, Unavailable
 
 _HANDSHAKE_SECONDS = 10
 _READ_BYTES = 120_000  # a larger buffer would be mapped afresh for each read
@@ -25,8 +27,9 @@ _TOO_LARGE = (1009).to_bytes(2, "big")
 
 
 def _open(address: Address) -> websocket.WebSocket:
+    opened = websocket.WebSocket()
     try:
-        return websocket.create_connection(
+        opened.connect(  # type: ignore[no-untyped-call]
             address.socket,
             timeout=_HANDSHAKE_SECONDS,
             header={"Authorization": f"Bearer {address.token}"},
@@ -35,13 +38,29 @@ def _open(address: Address) -> websocket.WebSocket:
             socket=_direct_socket(address),
         )
     except websocket.WebSocketBadStatusException as refusal:
-        status = refusal.status_code
-        if status == 401:
-            raise Unauthorized(f"{address.page} refused the token") from None
-        kind = Forbidden if status == 403 else Unavailable
-        raise kind(f"{address.socket} answered with HTTP status {status}") from None
+        raise _refusal(address, refusal.status_code, refusal.resp_headers) from None
     except (OSError, websocket.WebSocketException) as fault:
-        raise Unavailable(f"cannot reach {address.page}: {fault}") from None
+        if not opened.handshake_response:
+            raise Unavailable(f"cannot reach {address.page}: {fault}") from None
+    # Some versions of the library take a redirect for a success, and none says where it leads.
+    answer = opened.handshake_response
+    if answer and answer.status != 101:
+        opened.shutdown()
+        raise _refusal(address, answer.status, answer.headers)
+    return opened
+
+
+def _refusal(address: Address, status: int, headers: Mapping[str, str] | None) -> HebbdError:
+    if status == 401:
+        return Unauthorized(f"{address.page} refused the token")
+    if 300 <= status < 400 and headers and "location" in headers:
+        # It is not followed, since the token would go to wherever it leads.
+        target = urljoin(f"{address.page}rpc", headers["location"]).removesuffix("rpc")
+        return Unavailable(
+            f"{address.page} redirects to {target}; if that is the daemon, give that address"
+        )
+    kind = Forbidden if status == 403 else Unavailable
+    return kind(f"{address.socket} answered with HTTP status {status}")
 
 
 def _direct_socket(address: Address) -> socket.socket | None:
@@ -64,6 +83,7 @@ class Channel:
         self._socket.settimeout(None)  # a step may take any time
         self._unread = b""
         self._fragments: list[bytes] = []
+        weakref.finalize(self, opened.close).atexit = False
 
     def close(self) -> None:
         self._socket.close()

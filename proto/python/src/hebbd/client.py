@@ -9,16 +9,16 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .address import find_address
+from .address import Locator
 from .connection import Connection
 from .errors import InvalidParams, NotFound
 from .experiment import Experiment
 from .group import Group
-from .map_files import FilePath, file_params, is_file_name
+from .map_files import FilePath, read_map, resolve_map
 from .map_files import Map as Map
 from .results import Results, SavedResults
 from .session import Session
-from .values import Json, given
+from .values import Json, Schedule, given
 
 Network = Mapping[str, ArrayLike]
 
@@ -56,20 +56,23 @@ def connect(
 ) -> Client:
     """Connects to the daemon at `url`, else at HEBBD_URL, else to this user's own.
 
-    `data` is the folder of a local daemon that was started with --data. Once connected, a call
-    waits up to `patience` seconds for a daemon that has gone to come back.
+    This user's own is started if it is not running. `data` is its folder, if not the usual one.
+    Once connected, a call waits up to `patience` seconds for a daemon that has gone to come back.
     """
-    return Client(Connection(partial(find_address, url, token, data), patience))
+    connection = Connection(Locator.of(url, token, data), patience)
+    connection.open()
+    return Client(connection)
 
 
 class Client:
-    """Made by `connect`. Threads may share it and take turns; each process needs its own."""
+    """Made by `connect`. Threads may share it, and other processes inherit or unpickle it."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def __repr__(self) -> str:
-        return f"<hebbd.Client of {self.url}>"
+        locate, address = self._connection.locate, self._connection.address
+        return f"<hebbd.Client of {address.page if address else locate.url or locate.folder}>"
 
     def __enter__(self) -> Client:
         return self
@@ -84,7 +87,12 @@ class Client:
     @property
     def url(self) -> str:
         """The daemon's page."""
-        return self._connection.address.page
+        return self._connection.page
+
+    @property
+    def connection(self) -> Connection:
+        """For this package's other classes."""
+        return self._connection
 
     @property
     def patience(self) -> float:
@@ -117,14 +125,11 @@ class Client:
 
         `columns` gives the titles in a table of readings, such as {"heading_deg": "phi"}.
         """
-        converted = self.call("map.convert", **file_params(path), **given(columns=columns))
-        return dict(converted["map"])
+        return read_map(self._connection, path, columns)
 
     def resolve_map(self, map: Map | None) -> Map | None:
         """Reads the map if it is a path. A name or a map in JSON is returned as it is."""
-        if map is None or isinstance(map, Mapping) or not is_file_name(map):
-            return map
-        return self.read_map(map)
+        return resolve_map(self._connection, map)
 
     def create(
         self,
@@ -133,6 +138,7 @@ class Client:
         *,
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
+        schedule: Schedule | None = None,
         seed: int | None = None,
         network: Network | None = None,
         recording: Json | None = None,
@@ -145,7 +151,8 @@ class Client:
         """
         map = self.resolve_map(map)
         spec = given(world=world, controller=controller, map=map, params=params, seed=seed)
-        spec |= given(network=network, recording=recording, name=name, temporary=temporary)
+        spec |= given(schedule=schedule, network=network, recording=recording)
+        spec |= given(name=name, temporary=temporary)
         made = self.call("session.create", **spec)
         return Session(self._connection, made["session"], temporary, made["tick"])
 
@@ -157,6 +164,7 @@ class Client:
         count: int,
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
+        schedule: Schedule | None = None,
         seed: int | None = None,
         networks: Sequence[Network] | None = None,
         name: str | None = None,
@@ -165,6 +173,7 @@ class Client:
         """`count` sessions that are stepped together. Member i gets `seed` + i."""
         map = self.resolve_map(map)
         spec = given(controller=controller, map=map, params=params, seed=seed, networks=networks)
+        spec |= given(schedule=schedule)
         spec |= given(world=world, count=count, name=name, temporary=temporary, encoding="base64")
         return Group(self._connection, self.call("group.create", **spec), temporary)
 

@@ -1,33 +1,109 @@
 """One WebSocket, opened again when it breaks."""
 
+from __future__ import annotations
+
+import hashlib
+import os
 import threading
 import time
+import warnings
+import weakref
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn, TypeVar
+from dataclasses import replace
+from typing import Any, NoReturn, TypeVar
 
 import orjson
 
-from .address import Address
+from .address import Address, Locator
 from .channel import Channel
 from .errors import ConnectionLost, Unauthorized, Unavailable, error_from
+from .page import through_proxy
 from .values import Json, plain
+from .version import __version__
 
 T = TypeVar("T")
 Parser = Callable[[bytes], Json]
 
+_OPENING_TRIES = 3
+
+_connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+# The tokens that pickles of results were made without, by their digests.
+_tokens: dict[bytes, str] = {}
+
 
 class Connection:
-    """`find` is asked each time, since a local daemon may come back on another port."""
+    """It connects at its first call. A copy, a pickle or a forked process gets its own socket."""
 
-    def __init__(self, find: Callable[[], Address], patience: float) -> None:
-        self.find, self.patience = find, patience
-        self.address = find()
+    def __init__(self, locate: Locator, patience: float) -> None:
+        self.locate, self.patience = locate, patience
+        self.address: Address | None = None
         self.breaks = 0
         self.lock = threading.RLock()
         self.notifications: deque[Json] = deque(maxlen=1000)  # those that overtook a reply
-        self._channel: Channel | None = Channel(self.address)
+        self._channel: Channel | None = None
+        self._public_url: str | None = None
+        self._greeted = False
+        if locate.token:
+            _tokens[_digest(locate.token)] = locate.token
+        _connections.add(self)
+
+    def __reduce__(self) -> tuple[type[Connection], tuple[Locator, float]]:
+        return Connection, (replace(self.locate, may_start=True), self.patience)
+
+    def another(self) -> Connection:
+        return Connection(replace(self.locate), self.patience)
+
+    def to_running_daemon(self) -> Connection:
+        """Another, which neither starts a daemon nor waits for one."""
+        return Connection(replace(self.locate, may_start=False), 0)
+
+    def without_token(self) -> Connection:
+        """Another, whose pickle is safe to pass around: only this process can fill in the token."""
+        return _ConnectionWithoutToken(replace(self.locate), self.patience)
+
+    def open(self) -> None:
+        """Connects now, and fails at once if it cannot."""
+        for tries_left in reversed(range(_OPENING_TRIES)):
+            self.address = self.locate()
+            try:
+                self._channel = Channel(self.address)
+                self._greet()
+                return
+            except Unavailable:
+                self.close()
+                # One in the background may have been found just as it stopped for lack of use.
+                if not (tries_left and self.address.in_background):
+                    raise
+
+    def _greet(self) -> None:
+        info = self.exchange("server.info", {})
+        assert self.address
+        self._public_url, self._greeted = info.get("public_url"), True
+        # Whoever runs their own daemon restarts it too, and is waited for.
+        self.locate.may_start = self.address.in_background
+        if info["version"] != __version__:
+            warnings.warn(_version_warning(self.address, info["version"]), stacklevel=4)
+
+    @property
+    def page(self) -> str:
+        """Where the daemon says that its page is, or else where it is reached."""
+        if not self._greeted:
+            self.persist(self._greet)
+        assert self.address
+        return self._public_url.rstrip("/") + "/" if self._public_url else self.address.page
+
+    @property
+    def browser_page(self) -> str:
+        """The same, for the browser of this process's user."""
+        page = self.page
+        return page if self._public_url else through_proxy(page)
+
+    def _leave_socket_to_parent(self) -> None:
+        self.lock = threading.RLock()  # another thread of the parent's may have held it
+        self.notifications.clear()
+        self.close()  # only this process's descriptor, with no goodbye
 
     def close(self) -> None:
         if self._channel:
@@ -62,11 +138,7 @@ class Connection:
             {"jsonrpc": "2.0", "id": 0, "method": method, "params": params}, default=plain
         )
         if not self._channel:
-            try:
-                self.address = self.find()
-            except Unauthorized:  # a data folder's token is found only while its daemon runs
-                raise Unavailable(f"the daemon of {self.address.page} has stopped") from None
-            self._channel = Channel(self.address)
+            self._channel = self._reopen()
         try:
             self._channel.send(request)
             while "id" not in (reply := parse(self._channel.receive() or b"")):
@@ -77,6 +149,16 @@ class Connection:
             raise error_from(reply["error"])
         result: Json = reply["result"]
         return result
+
+    def _reopen(self) -> Channel:
+        try:
+            self.address = self.locate()
+        except Unauthorized:
+            if not self.address:
+                raise
+            # A data folder's token is found only while its daemon runs.
+            raise Unavailable(f"the daemon of {self.address.page} has stopped") from None
+        return Channel(self.address)
 
     def notification(self, deadline: float | None) -> Json | None:
         """The next one, if it comes by that `time.monotonic()`."""
@@ -101,5 +183,42 @@ class Connection:
     def _break(self, fault: BaseException) -> NoReturn:
         self.close()  # also after Ctrl-C, or the reply would be taken for the next call's
         if isinstance(fault, OSError):
+            assert self.address
             raise ConnectionLost(f"lost {self.address.page}: {fault}") from None
         raise fault
+
+
+class _ConnectionWithoutToken(Connection):
+    def __reduce__(self) -> Any:
+        digest = _digest(self.locate.token) if self.locate.token else b""
+        return _with_token, (replace(self.locate, token=None), digest, self.patience)
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
+
+
+def _with_token(locate: Locator, digest: bytes, patience: float) -> Connection:
+    return Connection(replace(locate, token=_tokens.get(digest), may_start=True), patience)
+
+
+def _version_warning(address: Address, version: str) -> str:
+    remedy = "Install the same version of both."
+    if address.in_background:
+        remedy = (
+            "It stops a minute after its last program or page has gone, and the next connection "
+            "then starts the right one. `hebbd serve` replaces it now."
+        )
+    return (
+        f"the daemon at {address.page} is hebbd {version}, but this package is {__version__}, so "
+        f"some calls may fail. {remedy}"
+    )
+
+
+def _after_fork() -> None:
+    for connection in _connections:
+        connection._leave_socket_to_parent()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

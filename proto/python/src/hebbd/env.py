@@ -1,4 +1,4 @@
-"""hebbd/Maze-v0 and hebbd/Arena-v0: one temporary session as a Gymnasium environment."""
+"""One temporary session as a Gymnasium environment."""
 
 from typing import Any
 
@@ -7,40 +7,54 @@ import numpy as np
 from gymnasium import spaces
 
 from .errors import NotFound
+from .ownership import OwnedSession
+from .seeds import SEEDS, draw_seed, set_next_seed, whole_seed
 from .session import Session
-from .task import Task, keep_episode
-from .values import SEEDS, Floats, Json, as_info
+from .task import Task, check_options, keep_episode
+from .values import Floats, Json
 
 
 class HebbdEnv(gymnasium.Env[Floats, Any]):
-    """Takes the keyword arguments of Task. `session` is the live session."""
+    """Takes the keyword arguments of Task. A copy or a pickle carries on from the same state."""
 
     metadata = Task.METADATA
 
     def __init__(self, world: str, **options: Any) -> None:
         self._task = task = Task(world, **options)
         self.render_mode = task.render_mode
-        self.session = task.client.create(**task.spec)
+        self._owned = OwnedSession(task.client, task.spec)
         self.observation_space, self.action_space = task.spaces(self.session)
-        self._turns = isinstance(self.action_space, spaces.Box)
+        self._is_continuous = isinstance(self.action_space, spaces.Box)
+
+    @property
+    def session(self) -> Session:
+        """The live session."""
+        return self._owned.get()
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Floats, Json]:
-        super().reset(seed=seed)
-        seed = None if seed is None else seed % SEEDS
+        check_options(options)
+        if seed is None:
+            seed = draw_seed(self.np_random)
+        else:
+            seed = whole_seed(seed)
+            super().reset(seed=seed)
+        fields = ["next_seed", *self._task.signals]
         try:
-            return self.session.reset(seed), {}
+            observation, found = self.session.begin_episode(seed % SEEDS, fields)
         except NotFound:  # it was closed, or the daemon restarted
-            self.session = self._task.client.create(**self._task.spec)
-            return self.session.reset(seed), {}
+            observation, found = self._owned.renew().begin_episode(seed % SEEDS, fields)
+        set_next_seed(self.np_random, found.pop("next_seed"))
+        return observation, self._task.info_of(found)
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, Json]:
-        value = float(np.asarray(action).item())
-        if self._turns and abs(value) > 1:
-            value = 1.0 if value > 0 else -1.0
-        observation, reward, terminated, truncated, _ = self.session.step(value, self._task.ticks)
-        info = self.session.observe(self._task.info) if terminated or truncated else {}
-        info.pop("tick", None)
-        return observation, float(np.float32(reward)), terminated, truncated, as_info(info)
+        task, session = self._task, self.session
+        values = np.asarray(action, np.float32).ravel().tolist()
+        if self._is_continuous:
+            values = [1.0 if value > 1 else -1.0 if value < -1 else value for value in values]
+        step = session.step(values, task.ticks, fields=task.signals or None)
+        found = session.observe(task.final_fields) if step.ended else step.fields
+        reward = float(np.float32(step.reward))
+        return step.observation, reward, step.terminated, step.truncated, task.info_of(found)
 
     def render(self) -> Any:
         return self._task.render(self.session) if self.render_mode else None
@@ -50,4 +64,4 @@ class HebbdEnv(gymnasium.Env[Floats, Any]):
         return keep_episode(self.session, name, previous)
 
     def close(self) -> None:
-        self._task.close(self.session)
+        self._owned.free()

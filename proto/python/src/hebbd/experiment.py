@@ -5,8 +5,6 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any
 
-from tqdm.auto import tqdm
-
 from .errors import HebbdError
 from .results import PAGE_ROWS, Results, run_trial
 from .session import Session
@@ -33,6 +31,8 @@ class Experiment:
 
     def wait(self, *, progress: bool = True) -> Results:
         """Waits for its end, with a progress bar, and returns its results."""
+        from tqdm.auto import tqdm  # only when needed, since it is slow to import
+
         status, pause = self.status(), 0.005
         with tqdm(
             desc=status["name"], total=status["total"], unit="trial", disable=not progress
@@ -64,8 +64,12 @@ class Experiment:
         return run_trial(self._client, create, found["episodes"])
 
     def cancel(self) -> None:
-        """Stops it for good, and keeps its results so far."""
+        """Stops it until `resume`, and keeps its results so far."""
         self._call("cancel")
+
+    def resume(self) -> None:
+        """Lets it go on, after it was cancelled or failed."""
+        self._call("resume")
 
     def delete(self) -> None:
         self._call("delete")
@@ -73,4 +77,4 @@ class Experiment:
     @property
     def url(self) -> str:
         """Its page, for a browser that is signed in."""
-        return f"{self._client.url}#experiment={self.id}"
+        return f"{self._client.connection.browser_page}#experiment={self.id}"

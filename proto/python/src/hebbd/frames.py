@@ -11,7 +11,7 @@ def notifications(
     like: Connection, subscription: Json, timeout: float | None
 ) -> Generator[tuple[str, Json], None, None]:
     """Yields ("frame" or "event", its members), and subscribes again after a break."""
-    connection = Connection(like.find, like.patience)
+    connection = like.another()
     subscribed_at = None
     deadline = None if timeout is None else time.monotonic() + timeout
 

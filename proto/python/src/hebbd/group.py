@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from .session import Session
 from .values import Fields, Flags, Floats, Json, arrays, column, given, names
 
 Autoreset = Literal["next_step", "same_step", "off"]
+Seeds = int | Sequence[int | None] | NDArray[np.integer[Any]]
 
 _FLOAT, _FLAG = np.dtype("<f4"), np.dtype(bool)
 
@@ -59,6 +61,7 @@ class Group:
     def __init__(self, connection: Connection, described: Json, temporary: bool) -> None:
         self.id: str = described["group"]
         self.temporary = temporary
+        self._connection = connection
         self.sessions = [Session(connection, id, temporary) for id in described["sessions"]]
         saved_by = None if temporary else self.sessions[0].id  # a member is saved with its group
         self._ledger = Ledger(connection, {"group": self.id}, described["step"], saved_by)
@@ -69,6 +72,10 @@ class Group:
     def __len__(self) -> int:
         return len(self.sessions)
 
+    def __deepcopy__(self, _: object) -> Group:
+        """A temporary group in the same state. A pickle, though, stands for this very group."""
+        return Group.from_snapshot(self._connection, self.snapshot())
+
     def __enter__(self) -> Group:
         return self
 
@@ -76,6 +83,27 @@ class Group:
         """Frees a temporary group, and leaves a stored one."""
         if self.temporary:
             self.delete()
+
+    @property
+    def last_step(self) -> int | None:
+        """How many steps and resets it had had after this object's last, if that is known."""
+        return self._ledger.at
+
+    def describe(self) -> Json:
+        """Its name, its members' ids and its `step`."""
+        return self._ledger.call("group.get", {})
+
+    def snapshot(self) -> Json:
+        """Every member's present state, from which `from_snapshot` makes a temporary group."""
+        recordings = [session.export(session["tick"]) for session in self.sessions]
+        world = self.sessions[0].describe()["world"]
+        return {"world": world, "count": len(self), "recordings": recordings}
+
+    @staticmethod
+    def from_snapshot(connection: Connection, snapshot: Json) -> Group:
+        params = snapshot | {"temporary": True, "encoding": "base64"}
+        attempt = partial(connection.exchange, "group.create", params)
+        return Group(connection, connection.persist(attempt, repeatable=False), True)
 
     def step(
         self,
@@ -88,9 +116,8 @@ class Group:
         fields: Fields | None = None,
         final_fields: Fields | None = None,
     ) -> GroupStep:
-        """Advances each member by `ticks`, or to its episode's end."""
+        """Advances each member by `ticks`, or to its episode's end. `actions` has a row each."""
         params = given(
-            encoding="base64",
             ticks=ticks,
             autoreset=autoreset,
             keep_weights=keep_weights,
@@ -98,10 +125,15 @@ class Group:
             fields=names(fields),
             final_fields=names(final_fields),
         )
+        return self.advance(actions, params)
+
+    def advance(self, actions: ArrayLike | None, options: Json) -> GroupStep:
+        """As `step`, with the protocol's own parameters."""
+        params = options | {"encoding": "base64"}
         if actions is not None:
             packed = np.ascontiguousarray(actions, _FLOAT)
-            if packed.size != len(self.sessions):
-                raise InvalidParams(f"{packed.size} actions were given for {len(self)} members")
+            if len(self.sessions) not in (len(packed), packed.size):
+                raise InvalidParams(f"{len(packed)} actions were given for {len(self)} members")
             params["actions"] = pybase64.b64encode_as_string(packed.data)
         reply = self._ledger.move("group.step", params, _parse_step)
         observations = self._observations(reply)
@@ -112,14 +144,14 @@ class Group:
             _decode(reply.pop("rewards"), _FLOAT),
             _decode(reply.pop("terminated"), _FLAG),
             _decode(reply.pop("truncated"), _FLAG),
-            {name: column(cells) for name, cells in reply.items() if name != "step"},
+            self._fields(reply),
             finals.reshape(-1, observations.shape[1]),
             [arrays(ending) for ending in endings],
         )
 
     def reset(
         self,
-        seed: int | Sequence[int | None] | NDArray[np.integer[Any]] | None = None,
+        seed: Seeds | None = None,
         *,
         mask: ArrayLike | None = None,
         keep_weights: bool = False,
@@ -128,13 +160,20 @@ class Group:
 
         Member i gets `seed` + i, or its own from a list. `mask` chooses which to reset.
         """
-        params = given(encoding="base64", keep_weights=keep_weights)
+        return self.begin_episodes(seed, mask, {"keep_weights": keep_weights})[0]
+
+    def begin_episodes(
+        self, seed: Seeds | None, mask: ArrayLike | None, options: Json
+    ) -> tuple[Floats, Json]:
+        """As `reset`, with the protocol's own parameters. Also returns the fields asked for."""
+        params = options | {"encoding": "base64"}
         if seed is not None:
             seeds = np.asarray(seed)
             params["seeds" if seeds.ndim else "seed"] = seeds.tolist()
         if mask is not None:
             params["mask"] = np.asarray(mask, bool).tolist()
-        return self._observations(self._ledger.move("group.reset", params))
+        reply = self._ledger.move("group.reset", params)
+        return self._observations(reply), self._fields(reply)
 
     def observations(self) -> Floats:
         """Every member's, as they stand. It counts as a step, and moves none."""
@@ -142,6 +181,18 @@ class Group:
 
     def _observations(self, reply: Json) -> Floats:
         return _decode(reply.pop("observations"), _FLOAT).reshape(len(self.sessions), -1)
+
+    def _fields(self, reply: Json) -> Json:
+        """What is left of a reply, once the rest has been taken out."""
+        fields = {}
+        for name, cells in reply.items():
+            if type(cells) is list:
+                fields[name] = column(cells)
+            elif type(cells) is str:
+                values = _decode(cells, _FLOAT)
+                count = len(self.sessions)
+                fields[name] = values if len(values) == count else values.reshape(count, -1)
+        return fields
 
     def delete(self) -> None:
         """Deletes the group and its members."""

@@ -4,7 +4,12 @@ A step is sent with the place where it belongs, so the daemon can tell a retry. 
 comes back a little behind, so steps are remembered until they are known to be on its disk.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+import os
+import weakref
+from functools import partial
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -14,6 +19,8 @@ from .values import Json
 
 # After this many, the daemon is asked to save, and they are forgotten.
 REMEMBERED_MAX = 2000
+
+_ledgers: weakref.WeakSet[Ledger] = weakref.WeakSet()
 
 
 class Move(NamedTuple):
@@ -37,6 +44,14 @@ class Ledger:
         self._guard = f"at_{self._counter}"
         self._unsaved: list[Move] = []
         self._breaks = connection.breaks
+        # Processes that share a session could send the same step for the same place, and the second
+        # would be taken for a retry. So a copy sends no place, and its original asks for it again.
+        self._is_copy = self._has_new_copy = False
+        _ledgers.add(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._has_new_copy = True
+        return self.__dict__ | {"_unsaved": [], "_is_copy": True}
 
     def call(self, method: str, params: Json, *, repeatable: bool = True) -> Json:
         """A call that takes no step, made once any lost steps are back."""
@@ -68,8 +83,8 @@ class Ledger:
             nonlocal in_doubt
             if self._breaks != connection.breaks or len(self._unsaved) >= REMEMBERED_MAX:
                 self._catch_up()
-            if self.at is None:
-                self.at = self._ask_place()
+            if self.at is None or self._has_new_copy:
+                self.at, self._has_new_copy = self._ask_place(), False
             params[self._guard] = self.at
             repeated, in_doubt = in_doubt, True
             try:
@@ -84,7 +99,8 @@ class Ledger:
 
         with connection.lock:
             try:
-                reply = connection.persist(attempt) or self._join(method, params)
+                reply = None if self._is_copy else connection.persist(attempt)
+                reply = reply or self._join(method, params, parse)
             except BaseException as fault:
                 if isinstance(fault, TickMismatch | ConnectionError | KeyboardInterrupt):
                     self.at = None
@@ -94,12 +110,13 @@ class Ledger:
                 self._unsaved.append(Move(params[self._guard], self.at, method, params))
             return reply
 
-    def _join(self, method: str, params: Json) -> Json:
+    def _join(self, method: str, params: Json, parse: Parser) -> Json:
         """Something else has moved it, and may still be: a run, a group or another client."""
-        del params[self._guard]
+        params.pop(self._guard, None)
         self._unsaved.clear()
         connection = self._connection
-        return connection.persist(lambda: connection.exchange(method, params), repeatable=False)
+        attempt = partial(connection.exchange, method, params, parse)
+        return connection.persist(attempt, repeatable=False)
 
     def _finish_step(self, params: Json, place: int) -> Json:
         """The daemon stopped in the middle of a step of many ticks."""
@@ -142,3 +159,18 @@ class Ledger:
         if self._saved_by:
             self._connection.exchange("session.save", {"session": self._saved_by})
         self._unsaved.clear()
+
+
+def _after_fork_in_parent() -> None:
+    for ledger in _ledgers:
+        ledger._has_new_copy = True
+
+
+def _after_fork_in_child() -> None:
+    for ledger in _ledgers:
+        ledger._is_copy = True
+        ledger._unsaved = []
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import yaml
 from pybase64 import b64encode_as_string
 
-from .values import Json
+from .connection import Connection
+from .values import Json, given
 
 FilePath = str | os.PathLike[str]
 Map = FilePath | Mapping[str, Any]
@@ -25,6 +26,8 @@ def _picture_of(path: Path, content: bytes) -> Path | None:
     """The picture that a ROS map names. The daemon explains any fault in the YAML."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         return None
+    import yaml  # only when needed, since it is slow to import
+
     try:
         keys = yaml.load(content, yaml.BaseLoader)
     except yaml.YAMLError:
@@ -45,3 +48,16 @@ def file_params(file: FilePath) -> Json:
     if picture := _picture_of(path, content):
         params["picture"] = b64encode_as_string(picture.read_bytes())
     return params
+
+
+def read_map(
+    connection: Connection, file: FilePath, columns: Mapping[str, str | None] | None = None
+) -> Json:
+    params = file_params(file) | given(columns=columns)
+    return dict(connection.persist(partial(connection.exchange, "map.convert", params))["map"])
+
+
+def resolve_map(connection: Connection, map: Map | None) -> Map | None:
+    if map is None or isinstance(map, Mapping) or not is_file_name(map):
+        return map
+    return read_map(connection, map)

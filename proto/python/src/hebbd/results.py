@@ -41,6 +41,11 @@ class Results:
     columns: list[str]
     rows: list[Json]
 
+    def __getstate__(self) -> Json:
+        # Pickled results get passed around, so they must never hold the user's token.
+        client = type(self.client)(self.client.connection.without_token())
+        return self.__dict__ | {"client": client}
+
     @cached_property
     def trials(self) -> pd.DataFrame:
         """The table of trials.csv."""

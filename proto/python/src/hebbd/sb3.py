@@ -8,7 +8,8 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
 from .drawing import Frame
-from .values import Flags, Floats, Json, as_info
+from .task import check_options
+from .values import Flags, Floats, Json
 from .vector_env import HebbdVectorEnv
 
 Indices = int | Iterable[int] | None
@@ -25,7 +26,12 @@ class HebbdVecEnv(VecEnv):  # type: ignore[misc, unused-ignore]  # its types may
         super().__init__(num_envs, envs.single_observation_space, envs.single_action_space)
 
     def reset(self) -> Floats:
-        observations, _ = self.envs.reset(seed=self._seeds)
+        for options in self._options:
+            check_options(options)
+        observations, signals = self.envs.reset(seed=self._seeds)
+        for name in self.envs.task.signals:
+            for info, value in zip(self.reset_infos, signals[name], strict=True):
+                info[name] = value
         self._reset_seeds()
         self._reset_options()
         return observations
@@ -37,9 +43,12 @@ class HebbdVecEnv(VecEnv):  # type: ignore[misc, unused-ignore]  # its types may
         step = self.envs.advance(self._actions)
         cut_short = np.logical_and(step.truncated, ~step.terminated).tolist()
         infos: list[Json] = [{"TimeLimit.truncated": flag} for flag in cut_short]
+        for name, values in step.fields.items():
+            for info, value in zip(infos, values, strict=True):
+                info[name] = value
         for observation, ending in zip(step.final_observations, step.final_fields, strict=True):
-            member, _ = ending.pop("member"), ending.pop("tick")
-            infos[member] |= as_info(ending) | {"terminal_observation": observation}
+            member = ending.pop("member")
+            infos[member] |= self.envs.task.info_of(ending) | {"terminal_observation": observation}
         return step.observations, step.rewards, step.ended, infos
 
     def get_images(self) -> list[Frame]:

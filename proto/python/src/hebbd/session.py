@@ -14,7 +14,8 @@ from .connection import Connection
 from .errors import Forbidden, NotFound
 from .frames import notifications
 from .ledger import Ledger
-from .values import Fields, Floats, Json, arrays, column, flat_columns, given, names
+from .map_files import Map, resolve_map
+from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns, given, names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +35,15 @@ class Step(NamedTuple):
         return self.terminated or self.truncated
 
 
+def _numbers(action: ArrayLike) -> list[Any]:
+    if type(action) is float:
+        return [action]
+    if type(action) is list and all(type(value) is float for value in action):
+        return action.copy()
+    numbers: list[Any] = np.ravel(action).tolist()
+    return numbers
+
+
 class Session:
     """Made by Client.create. A stored session lives on until `delete` is called."""
 
@@ -46,6 +56,10 @@ class Session:
     def __repr__(self) -> str:
         return f"<hebbd.Session {self.id}>"
 
+    def __deepcopy__(self, _: object) -> Session:
+        """A temporary fork. A pickle, though, stands for this very session."""
+        return self.fork(temporary=True)
+
     def __enter__(self) -> Session:
         return self
 
@@ -54,13 +68,18 @@ class Session:
         if self.temporary:
             self.delete()
 
+    @property
+    def last_tick(self) -> int | None:
+        """Where this object's last step or reset left it, if that is known."""
+        return self._ledger.at
+
     def step(
         self, action: ArrayLike | None = None, ticks: int = 1, *, fields: Fields | None = None
     ) -> Step:
         """Advances `ticks`, or to the episode's end. Only a `client` session takes an action."""
         params: Json = {} if ticks == 1 else {"ticks": ticks}
         if action is not None:
-            params["action"] = [action] if type(action) is float else np.ravel(action).tolist()
+            params["action"] = _numbers(action)
         if fields is not None:
             params["fields"] = names(fields)
         reply = self._ledger.move("session.step", params)
@@ -78,8 +97,17 @@ class Session:
 
     def reset(self, seed: int | None = None, *, keep_weights: bool = False) -> Floats:
         """Starts a new episode, and returns its first observation."""
-        reply = self._ledger.move("session.reset", given(seed=seed, keep_weights=keep_weights))
-        return np.array(reply["observation"], np.float32)
+        return self.begin_episode(seed, keep_weights=keep_weights)[0]
+
+    def begin_episode(
+        self, seed: int | None = None, fields: Fields | None = None, *, keep_weights: bool = False
+    ) -> tuple[Floats, Json]:
+        """As `reset`, and also returns those fields of the new episode."""
+        wanted = names(fields) or []
+        params = given(seed=seed, keep_weights=keep_weights, fields=wanted or None)
+        reply = self._ledger.move("session.reset", params)
+        found = arrays({name: reply[name] for name in wanted})
+        return np.array(reply["observation"], np.float32), found
 
     def observe(self, fields: Fields | None = None, *, tick: int | None = None) -> Json:
         """Fields by name, now or at an earlier tick. Lists of numbers come as arrays."""
@@ -140,14 +168,14 @@ class Session:
         self,
         *,
         params: Mapping[str, Any] | None = None,
+        schedule: Schedule | None = None,
         pose: Mapping[str, float] | None = None,
         network: Mapping[str, ArrayLike] | None = None,
         name: str | None = None,
     ) -> None:
-        """Changes live parameters, the robot's pose, its weights or the session's name."""
-        self._ledger.change(
-            "session.set", given(params=params, pose=pose, network=network, name=name)
-        )
+        """Changes live parameters, the schedule, the robot's pose or weights, or the name."""
+        changes = given(params=params, schedule=schedule, pose=pose, network=network, name=name)
+        self._ledger.change("session.set", changes)
 
     def run(
         self,
@@ -172,20 +200,29 @@ class Session:
         tick: int | None = None,
         *,
         params: Mapping[str, Any] | None = None,
+        schedule: Schedule | None = None,
+        map: Map | None = None,
+        restart: bool = False,
         controller: str | None = None,
         name: str | None = None,
         temporary: bool = False,
     ) -> Session:
-        """A new session that carries on from `tick`, or from now."""
+        """A new session that carries on from `tick`, or from now.
+
+        With another `map`, or with `restart`, the robot goes to the start with what it has learned.
+        """
         changes = given(tick=tick, params=params, controller=controller, name=name)
+        changes |= given(schedule=schedule, map=resolve_map(self._connection, map))
+        changes |= given(restart=restart or None)
         made = self._ledger.call(
             "session.fork", changes | {"temporary": temporary}, repeatable=False
         )
         return Session(self._connection, made["session"], temporary, made["tick"])
 
-    def export(self) -> Json:
+    def export(self, start: int | None = None, end: int | None = None) -> Json:
         """A recording, from which Client.create makes the session anew on any hebbd."""
-        recording: Json = self._ledger.call("session.export", {})["recording"]
+        span = given(to=end, **{"from": start})
+        recording: Json = self._ledger.call("session.export", span)["recording"]
         return recording
 
     def delete(self) -> None:
@@ -225,7 +262,7 @@ class Session:
     @property
     def url(self) -> str:
         """Its page, for a browser that is signed in."""
-        return f"{self._connection.address.page}#session={self.id}"
+        return f"{self._connection.browser_page}#session={self.id}"
 
     def link(self) -> str:
         """Its page for anyone, with a token that can watch this session and do nothing else."""

@@ -1,7 +1,6 @@
 """What the single and the vector environment share."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,17 +8,21 @@ from gymnasium import spaces
 
 from .client import Client, Map, connect
 from .drawing import Camera, Frame
-from .errors import Unavailable
-from .group import Group
 from .session import Session
-from .values import Fields, Json, given, names
+from .values import Fields, Json, Schedule, as_info, given, names
+
+# Every place on these is as good a start as their own. Any other map's start is part of its task.
+_TRACKS = (None, "two-detours", "generated")
+# What each world gives a learner besides the reward.
+_SIGNALS = {"maze": ["modulation"], "arena": ["teacher"]}
 
 
 class Task:
     """The keyword arguments of gymnasium.make and make_vec, and what follows from them.
 
-    `params` are the world's. An action is held for `ticks`. An episode's last `info` has the
-    fields named in `info`. `url` and `token` are as for hebbd.connect.
+    `params` are the world's. An action is held for `ticks`. Every `info` has the world's
+    teaching signal, unless `signals` is False. An episode's last also has the fields named in
+    `info`. `url` and `token` are as for hebbd.connect.
     """
 
     METADATA: ClassVar[Json] = {"render_modes": ["rgb_array"], "render_fps": 30}
@@ -30,26 +33,32 @@ class Task:
         *,
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
+        schedule: Schedule | None = None,
         ticks: int = 1,
         info: Fields = "outcome",
+        signals: bool = True,
         render_mode: str | None = None,
         url: str | None = None,
         token: str | None = None,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f'render_mode must be "rgb_array" or None, not {render_mode!r}')
-        self.ticks, self.info, self.render_mode = ticks, names(info) or [], render_mode
+        self.ticks, self.render_mode = ticks, render_mode
+        self.signals = _SIGNALS.get(world, []) if signals else []
+        self.final_fields = [*(names(info) or []), *self.signals]
         self.client: Client = connect(url, token)
-        # The arena's starts are random already.
-        params = ({"random_start": True} if world == "maze" else {}) | dict(params or {})
         map = self.client.resolve_map(map)
+        params = dict(params or {})
+        if world == "maze" and map in _TRACKS:
+            params.setdefault("random_start", True)
         self.spec = given(world=world, controller="client", map=map, params=params, temporary=True)
+        self.spec |= given(schedule=schedule)
         self._camera: Camera | None = None
 
     def spaces(self, session: Session) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """Of observations, and of actions. It also checks the names in `info`."""
-        seen = session.observe(["observation_space", *self.info])["observation_space"]
-        done = self.client.world(self.spec["world"])["action_space"]
+        found = session.observe(["observation_space", "action_space", *self.final_fields])
+        seen, done = found["observation_space"], found["action_space"]
         actions = spaces.Discrete(int(done["high"]) + 1) if done["discrete"] else _box(done)
         return _box(seen), actions
 
@@ -57,12 +66,21 @@ class Task:
         self._camera = self._camera or Camera(session)
         return self._camera.frame(session)
 
-    def close(self, made: Session | Group) -> None:
-        # There is no need to wait for a daemon that has gone: so has all that was temporary.
-        patience, self.client.patience = self.client.patience, 0
-        with self.client, suppress(Unavailable):
-            made.delete()
-        self.client.patience = patience
+    def info_of(self, fields: Json) -> Json:
+        """Takes over the fields of a reply. Signals are float32, as a vector environment's are."""
+        fields.pop("tick", None)
+        for name, value in fields.items():
+            fields[name] = np.float32(value) if name in self.signals else as_info(value)
+        return fields
+
+
+def check_options(options: Mapping[str, Any] | None, known: str | None = None) -> None:
+    for name in options or {}:
+        if name != known:
+            raise ValueError(
+                f"reset has no option {name!r}; give the world's parameters to gymnasium.make as "
+                "params=, or change a live one with the session's set()"
+            )
 
 
 def _box(space: Json) -> spaces.Space[Any]:

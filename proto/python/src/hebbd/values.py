@@ -1,6 +1,6 @@
 """Between the protocol's JSON and NumPy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,8 +11,7 @@ Json = dict[str, Any]
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 Fields = str | Iterable[str]
-
-SEEDS = 2**48
+Schedule = Sequence[Mapping[str, Any]]
 
 
 def given(**params: Any) -> Json:
@@ -32,6 +31,8 @@ def plain(value: object) -> object:
         return value.tolist()
     if isinstance(value, range):
         return list(value)
+    if isinstance(value, Mapping):
+        return dict(value)
     raise TypeError
 
 

@@ -1,5 +1,6 @@
 """A temporary group as a Gymnasium vector environment: one call steps all of it."""
 
+import pickle
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,20 +11,23 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from .errors import NotFound
-from .group import Autoreset, GroupStep
+from .group import Autoreset, Group, GroupStep
+from .ownership import OwnedGroup
+from .seeds import SEEDS, draw_seed, whole_seed
 from .session import Session
-from .task import Task, keep_episode
-from .values import SEEDS, Flags, Floats, Json, as_info
+from .task import Task, check_options, keep_episode
+from .values import Flags, Floats, Json, given
 
 _MODES: dict[AutoresetMode, Autoreset] = {
     AutoresetMode.NEXT_STEP: "next_step",
     AutoresetMode.SAME_STEP: "same_step",
     AutoresetMode.DISABLED: "off",
 }
+_ONE = np.float32(1)
 
 
 class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
-    """Takes the keyword arguments of Task. `group` is the live group."""
+    """Takes the keyword arguments of Task. A copy or a pickle carries on from the same state."""
 
     metadata = Task.METADATA
 
@@ -36,55 +40,80 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        # To Gymnasium, -1 is no limit too.
-        self._max_steps = None if max_episode_steps == -1 else max_episode_steps
         self.metadata = Task.METADATA | {"autoreset_mode": AutoresetMode(autoreset_mode)}
         self._autoreset = _MODES[AutoresetMode(autoreset_mode)]
         self.task = task = Task(world, **options)
         self.num_envs, self.render_mode = num_envs, task.render_mode
-        self.group = task.client.create_group(count=num_envs, **task.spec)
+        self._of_reset = {"fields": task.signals, "pack_fields": True} if task.signals else {}
+        self._of_step = self._of_reset | given(
+            ticks=task.ticks,
+            autoreset=self._autoreset,
+            # To Gymnasium, -1 is no limit too.
+            max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
+            final_fields=task.final_fields,
+        )
+        self._owned = OwnedGroup(task.client, task.spec | {"count": num_envs})
         observed, done = task.spaces(self.group.sessions[0])
         self.single_observation_space, self.single_action_space = observed, done
         self.observation_space = batch_space(observed, num_envs)
         self.action_space = batch_space(done, num_envs)
-        self._turns = isinstance(done, spaces.Box)
+        self._is_continuous = isinstance(done, spaces.Box)
+        self._random_state_at_reset: object = None
+
+    @property
+    def group(self) -> Group:
+        """The live group."""
+        return self._owned.get()
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Json | None = None
     ) -> tuple[Floats, Json]:
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
-            seed = seed % SEEDS
-        elif seed is not None:
-            seed = [None if one is None else one % SEEDS for one in seed]
-        mask = (options or {}).get("reset_mask")
+        check_options(options, "reset_mask")
+        mask, seeds = (options or {}).get("reset_mask"), self._seeds(seed)
         try:
-            return self.group.reset(seed, mask=mask), {}
+            observations, signals = self.group.begin_episodes(seeds, mask, self._of_reset)
         except NotFound:  # it was closed, or the daemon restarted
             if mask is not None:
                 raise
-            self.group = self.task.client.create_group(count=self.num_envs, **self.task.spec)
+            observations, signals = self._owned.renew().begin_episodes(seeds, None, self._of_reset)
             self.closed = False
-            return self.group.reset(seed), {}
+        chosen = np.ones(self.num_envs, bool) if mask is None else np.array(mask, bool)
+        infos: Json = {}
+        for name, values in signals.items():
+            values[~chosen] = 0
+            infos[name], infos[f"_{name}"] = values, chosen
+        return observations, infos
+
+    def _seeds(self, seed: Any) -> int | list[int | None] | None:
+        """With no seed, each member goes on to its next, unless `np_random` is new or was used."""
+        seeds: int | list[int | None] | None = None
+        if np.ndim(seed) > 0:
+            seeds = [None if one is None else whole_seed(one) % SEEDS for one in seed]
+        elif seed is not None:
+            super().reset(seed=whole_seed(seed))
+            seeds = whole_seed(seed) % SEEDS
+        elif self._random_state() != self._random_state_at_reset:
+            seeds = draw_seed(self.np_random)
+        self._random_state_at_reset = self._random_state()
+        return seeds
+
+    def _random_state(self) -> bytes:
+        return pickle.dumps(self.np_random.bit_generator.state)
 
     def advance(self, actions: Any) -> GroupStep:
         """A step, as the group reports it."""
-        if self._turns:
-            actions = np.asarray(actions, np.float32).clip(-1, 1)
-        return self.group.step(
-            actions,
-            self.task.ticks,
-            autoreset=self._autoreset,
-            max_episode_steps=self._max_steps,
-            final_fields=self.task.info,
-        )
+        if self._is_continuous:
+            actions = np.minimum(actions, _ONE, dtype=np.float32)
+            np.maximum(actions, -_ONE, out=actions)
+        return self._owned.get().advance(actions, self._of_step)
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Json]:
         step = self.advance(actions)
         infos: Json = {}
+        for name, values in step.fields.items():
+            infos[name], infos[f"_{name}"] = values, np.ones(self.num_envs, bool)
         for row, ending in enumerate(step.final_fields):
-            member, _ = ending.pop("member"), ending.pop("tick")
-            info = as_info(ending)
+            member, info = ending.pop("member"), self.task.info_of(ending)
             if self._autoreset == "same_step":
                 info = {"final_obs": step.final_observations[row], "final_info": info}
             self._add_info(infos, info, member)
@@ -98,5 +127,5 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return keep_episode(self.group.sessions[index], name, previous)
 
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "group"):  # Gymnasium closes even what could not be made
-            self.task.close(self.group)
+        if hasattr(self, "_owned"):  # Gymnasium closes even what could not be made
+            self._owned.free()
