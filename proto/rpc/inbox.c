@@ -115,8 +115,12 @@ static bool wants_input(const RpcPeer *peer) {
   if (!awaits_calls || rpc_peer_backlog(peer) > RPC_PAUSING_BACKLOG_BYTES) {
     return false;
   }
-  return peer->holdings[RPC_FOR_MESSAGES].bytes <= RPC_READ_AHEAD_BYTES &&
-         peer_has_room(peer, RPC_FOR_MESSAGES, RPC_MESSAGE_BYTES);
+  size_t messages = peer->holds - 1;
+  if (messages > RPC_READ_AHEAD_MESSAGES ||
+      peer->holdings[RPC_FOR_MESSAGES].bytes > RPC_READ_AHEAD_BYTES) {
+    return false;
+  }
+  return peer_has_room(peer, RPC_FOR_MESSAGES, RPC_MESSAGE_BYTES);
 }
 
 RpcStatus rpc_peer_status(const RpcPeer *peer) {

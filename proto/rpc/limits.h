@@ -15,6 +15,7 @@
   X(RPC_BATCH_REPLY_BYTES, "batch_reply_bytes", 32 << 20)                                          \
   X(RPC_CALLS_IN_FLIGHT, "calls_in_flight", 256)                                                   \
   X(RPC_READ_AHEAD_BYTES, "read_ahead_bytes", 96 << 20)                                            \
+  X(RPC_READ_AHEAD_MESSAGES, "read_ahead_messages", 10000)                                         \
   X(RPC_PAUSING_BACKLOG_BYTES, "pausing_backlog_bytes", 256 << 10)                                 \
   X(RPC_BACKLOG_BYTES, "backlog_bytes", 64 << 20)                                                  \
   X(RPC_ALL_BACKLOGS_BYTES, "all_backlogs_bytes", 256 << 20)                                       \
