@@ -3,6 +3,8 @@
 #include "base/random.h"
 #include "maze/controller.h"
 
+#include <assert.h>
+
 #define ROW(member, type)                                                                          \
   PARAM(SensorDamage, member, type), .live = true, .is_damage = true, .source = SOURCE_ASSUMED
 
@@ -55,6 +57,7 @@ bool sensor_damage_build(SensorDamage *damage, Model *model, const Rays *rays, E
 
 // With `moves_all`, this is Sattolo's form, in which no item keeps its place.
 static void shuffle(int32_t *items, size_t count, Random random, bool moves_all) {
+  assert(count > 0);
   for (size_t last = count - 1; last > 0; last--) {
     uint32_t other = random_below(&random, (uint32_t)last + !moves_all);
     int32_t kept = items[last];

@@ -124,11 +124,16 @@ static bool moves_start(const Settings *settings, const Settings *before) {
   return false;
 }
 
+// The episode's time, as a schedule counts it.
+static int64_t moves_made(const Simulation *simulation) {
+  const Spec *spec = &simulation->model->spec;
+  return simulation->state->episode_tick / spec->world->duration(spec).ticks_per_move;
+}
+
 // A value that is given now must win over the entries that have passed.
 static bool override_passed_entries(Schedule *schedule, const Simulation *simulation,
                                     const Settings *settings, const cJSON *given, Error *error) {
-  const Spec *spec = &simulation->model->spec;
-  int64_t now = simulation->state->episode_tick / spec->world->duration(spec).ticks_per_move;
+  int64_t now = moves_made(simulation);
   const cJSON *member = NULL;
   cJSON_ArrayForEach (member, given) {
     const Setting *setting = settings_find(settings, member->string);
@@ -218,6 +223,28 @@ static bool resolve_spec(JsonWriter *writer, Recipe *recipe, const Simulation *s
   return true;
 }
 
+// The engine has passed the present tick, so a new schedule's pose for it is part of the change.
+static const cJSON *pose_asked_for(const Simulation *simulation, const cJSON *request) {
+  const cJSON *pose = json_member(request, "pose");
+  if (pose || simulation->state->status != EPISODE_RUNNING) {
+    return pose;
+  }
+  const cJSON *entry = NULL;
+  cJSON_ArrayForEach (entry, json_member(request, "schedule")) {
+    if (json_number(entry, "tick", -1) == (double)moves_made(simulation) &&
+        json_member(entry, "pose")) {
+      pose = json_member(entry, "pose");
+    }
+  }
+  return pose;
+}
+
+static void write_unless_empty(JsonWriter *writer, const char *key, const cJSON *object) {
+  if (object && object->child) {
+    json_tree(json_at(writer, key), object);
+  }
+}
+
 bool change_resolve(const Simulation *simulation, Map *new_map, const cJSON *request,
                     bool live_only, char **text, Error *error) {
   *text = NULL;
@@ -226,12 +253,8 @@ bool change_resolve(const Simulation *simulation, Map *new_map, const cJSON *req
   Recipe recipe = {0};
   bool resolved = resolve_spec(&writer, &recipe, simulation, new_map, request, live_only, error);
   recipe_clear(&recipe);
-  for (const char *const *key = (const char *const[]){"pose", "network", NULL}; *key; key++) {
-    const cJSON *member = json_member(request, *key);
-    if (member && member->child) {
-      json_tree(json_at(&writer, *key), member);
-    }
-  }
+  write_unless_empty(&writer, "pose", pose_asked_for(simulation, request));
+  write_unless_empty(&writer, "network", json_member(request, "network"));
   json_close_object(&writer);
   if (resolved && (writer.failed || writer.length > strlen("{}"))) {
     resolved = (*text = json_take(&writer)) || FAIL_NO_MEMORY(error);

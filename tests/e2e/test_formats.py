@@ -42,6 +42,14 @@ def test_a_recording_replays(sample):
     assert last_hash in hebbd("verify", sample / "recording.json").stdout
 
 
+def test_changes_that_a_release_stored_keep_their_meaning():
+    """Its robot stayed released when train_ticks rose, and in its place on another track."""
+    assert (
+        "c495a0ae57932da1"
+        in hebbd("verify", ROOT / "tests/formats/2/changes-recording.json").stdout
+    )
+
+
 def test_todays_version_has_a_sample(daemon):
     with closing(sqlite3.connect(daemon.data / "hebbd.sqlite")) as database:
         (version,) = database.execute("PRAGMA user_version").fetchone()

@@ -80,6 +80,14 @@ def test_it_survives_a_fork_a_recording_and_a_restart(start_daemon):
         assert [at["tick"] for at in events if at["event"] == "scheduled"] == [300, 700, 900]
 
 
+def test_a_fork_takes_a_new_schedules_entry_for_its_own_tick(client):
+    schedule = MAZE_CHANGES[2:3]
+    plain = client.create(**MAZE, seed=1)
+    finish(client, plain)
+    fork = client.call("session.fork", session=plain, tick=700, schedule=schedule)["session"]
+    assert finish(client, fork) == finish(client, client.create(**MAZE, seed=1, schedule=schedule))
+
+
 def test_a_value_set_by_hand_overrules_an_entry_until_the_reset(client):
     def damage():
         params = client.field(session, "params")

@@ -17,7 +17,33 @@ SHORT = {
 }
 
 
-@pytest.mark.parametrize("name", SHORT)
+ROBOTS = {
+    "hebbd/MediumMaze-v0": (10, 400, (30, 22)),
+    "hebbd/HardMaze-v0": (10, 400, (36, 184)),
+    "hebbd/Kheperax-v0": (5, 250, (0.15, 0.15)),
+}
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_a_benchmark_has_its_own_robot_start_and_length(name):
+    readings, ticks, start = ROBOTS[name]
+    options = {"ticks": ticks // 10, "schedule": [{"tick": 50, "params": {"action_gain": -1}}]}
+    ours = gymnasium.make_vec(name, 3, **options)
+    theirs = gymnasium.make_vec(name, 3, "sync", **options)
+    with closing(ours), closing(theirs):
+        assert (ours.observation_space.shape, ours.action_space.shape) == ((3, readings), (3, 2))
+        assert data_equivalence(ours.reset(seed=1), theirs.reset(seed=1), exact=True)
+        for session in ours.group.sessions:
+            assert (session["pose"]["x"], session["pose"]["y"]) == pytest.approx(start)
+        ours.action_space.seed(0)
+        for count in range(1, 11):
+            actions = 2 * ours.action_space.sample()
+            step = ours.step(actions)
+            assert data_equivalence(step, theirs.step(actions), exact=True)
+            assert step[3].all() == (count == 10)
+
+
+@pytest.mark.parametrize("name", SHORT | ROBOTS)
 # Other tests' files may be collected while this one runs.
 @pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_check_env_passes_with_no_warning(name):

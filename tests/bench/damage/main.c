@@ -88,8 +88,9 @@ static void compare_sweeps(const World *world, const char *controller, size_t co
       ours = fmin(ours, time_sweep(model, count));
       theirs = fmin(theirs, time_sweep(plain, count));
     }
-    printf("%s sweep of %s with %s, a tick\t%.1f ns\twithout\t%.1f ns\t%.2f\t< 1.1\n", world->name,
-           controller, with->name, ours, theirs, ours / theirs);
+    printf("%s sweep of %s with %s, a tick\t%.1f ns\twithout\t%.1f ns\t%.2f\t< 1.1\t%s\n",
+           world->name, controller, with->name, ours, theirs, ours / theirs,
+           "trials share their sensing in training, but each has its own damage");
     world->model_destroy(model);
   }
   world->model_destroy(plain);
@@ -134,8 +135,9 @@ static void compare_walls(const char *robot, const char *contact) {
     ours = fmin(ours, time_ticks(&pressed));
     theirs = fmin(theirs, time_ticks(&open));
   }
-  printf("maze tick against a wall, robot %s, %s\t%.1f ns\tin the open\t%.1f ns\t%.2f\t< 1.5\n",
-         robot, contact, ours, theirs, ours / theirs);
+  printf("maze tick against a wall, robot %s, %s\t%.1f ns\tin the open\t%.1f ns\t%.2f\t< 1.5\t%s\n",
+         robot, contact, ours, theirs, ours / theirs,
+         "the released bits need 12 halvings in turn before the robot can sense");
   rig_stop(&pressed);
   rig_stop(&open);
 }

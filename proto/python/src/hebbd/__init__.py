@@ -1,4 +1,4 @@
-"""The client of hebbd. Importing it also registers hebbd/Maze-v0 and hebbd/Arena-v0."""
+"""The client of hebbd. Importing it also registers its Gymnasium environments."""
 
 import gymnasium
 
@@ -55,10 +55,17 @@ __all__ = [
     "connect",
 ]
 
-for _world in "maze", "arena":
+_ENVIRONMENTS = {
+    "Maze": {"world": "maze"},
+    "Arena": {"world": "arena"},
+    "MediumMaze": {"world": "maze", "map": "medium-maze"},
+    "HardMaze": {"world": "maze", "map": "hard-maze"},
+    "Kheperax": {"world": "maze", "map": "kheperax-standard"},
+}
+for _name, _keywords in _ENVIRONMENTS.items():
     gymnasium.register(
-        f"hebbd/{_world.title()}-v0",
+        f"hebbd/{_name}-v0",
         entry_point="hebbd.env:HebbdEnv",
         vector_entry_point="hebbd.vector_env:HebbdVectorEnv",
-        kwargs={"world": _world},
+        kwargs=_keywords,
     )

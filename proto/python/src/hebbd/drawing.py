@@ -23,6 +23,7 @@ class Camera:
         found = session.observe(["scene", "params"])
         scene, self._params = found["scene"], found["params"]
         self._radius = self._params["robot_radius"]
+        self._ray_angles = scene["robot"]["ray_angles"] if "robot" in scene else []
         self._background = Image.new("RGB", (_FINE, _FINE), "white")
         if "walls" in scene:
             self._draw_maze(scene)
@@ -34,8 +35,7 @@ class Camera:
         pose, ranges = found["pose"], found["sensors"].get("ranges", [])
         image = self._background.copy()
         pen = ImageDraw.Draw(image)
-        spread = math.radians(self._params.get("ray_spread", 0)) if len(ranges) > 1 else 0
-        for angle, length in zip(np.linspace(0.5, -0.5, len(ranges)) * spread, ranges, strict=True):
+        for angle, length in zip(self._ray_angles, ranges, strict=True):
             pen.line(self._spoke(pose, angle, length), _RAY, 2)
         radius = max(self._radius, 6 / self._scale)
         self._disc(pen, pose["x"], pose["y"], radius, _ROBOT)
@@ -84,4 +84,5 @@ class Camera:
         shades = 255 - loudness[..., None] * np.array([25, 96, 255])
         self._background = Image.fromarray(shades.astype(np.uint8)).resize((_FINE, _FINE))
         pen = ImageDraw.Draw(self._background)
-        self._disc(pen, **scene["source"], radius=scene["goal_radius"], ink=_GOAL)
+        for source in "lamp", "speaker":
+            self._disc(pen, **scene[source], radius=scene["goal_radius"], ink=_GOAL)
