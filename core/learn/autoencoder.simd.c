@@ -239,7 +239,11 @@ static float train(const Autoencoder *coder, const Batch *batch, Training traini
       for (size_t i = 0; i < count; i++) {
         const BatchRow *tile = batch->tiles + (first + i) * (coder->inputs + 1);
         BatchRow *errors = batch->errors + i * (coder->inputs + coder->features);
-        (group > 1 ? reconstruct_wide_tile : reconstruct_tile)(coder, tile, errors);
+        if (group > 1) {
+          reconstruct_wide_tile(coder, tile, errors);
+        } else {
+          reconstruct_tile(coder, tile, errors);
+        }
         error += pass == training.passes ? absolute_error(errors, coder->inputs) : 0;
       }
       if (group > 1) {

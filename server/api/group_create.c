@@ -57,24 +57,33 @@ static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, E
     return false;
   }
   time_budget->left -= member_cost + simulation_reset_cost(&session->simulation);
-  return simulation_give_network(&session->simulation, network, error) &&
-         journal_checkpoint(&session->journal, &session->simulation, error) &&
-         (!making->map_name || (session->row.map_name = strdup(making->map_name)) ||
-          FAIL_NO_MEMORY(error));
+  if (!simulation_give_network(&session->simulation, network, error) ||
+      !journal_checkpoint(&session->journal, &session->simulation, error)) {
+    return false;
+  }
+  if (!making->map_name) {
+    return true;
+  }
+  session->row.map_name = strdup(making->map_name);
+  return session->row.map_name || FAIL_NO_MEMORY(error);
 }
 
-// Alone, so that the model is made once, and a bad call is refused before much is done.
+// The first member is made before the others, so that the model is made once, and a bad call is
+// refused before much is done.
 static Work make_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
   Making *making = (Making *)job;
   const Request *request = group_request(job);
   Recipe recipe = {0};
-  bool made = request_read_recipe(request, &recipe, &making->map_name, error) &&
-              (making->model = models_get(group_job_member(job, 0)->models, &recipe, error)) &&
-              fill_member(making, 0, time_budget, error) &&
-              group_table_start(&making->table, job, false, error) &&
-              group_table_check_size(&making->table, error);
+  if (request_read_recipe(request, &recipe, &making->map_name, error)) {
+    making->model = models_get(group_job_member(job, 0)->models, &recipe, error);
+  }
   recipe_clear(&recipe);
-  return made ? WORK_DONE : WORK_FAILED;
+  if (!making->model || !fill_member(making, 0, time_budget, error)) {
+    return WORK_FAILED;
+  }
+  bool fits = group_table_start(&making->table, job, false, error) &&
+              group_table_check_size(&making->table, error);
+  return fits ? WORK_DONE : WORK_FAILED;
 }
 
 static Work make_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {

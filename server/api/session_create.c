@@ -27,7 +27,7 @@ static void clear_making(SessionCall *call) {
   }
 }
 
-static bool conceive(Making *making) {
+static bool create_child(Making *making) {
   const Request *request = &making->call.request;
   const Client *client = request_client(request);
   NewSession wanted = {request->caller.user, param_text(request, "name"),
@@ -107,7 +107,7 @@ static void create_session(const Request *request) {
                                        .changes_nothing = true};
   Making *making = (Making *)session_call_prepare(request, &kind);
   Job *job = making ? &making->call.job : NULL;
-  if (job && conceive(making)) {
+  if (job && create_child(making)) {
     session_submit(making->child, job);
   } else if (job) {
     job->end(job, &job->error);
@@ -156,7 +156,7 @@ static void begin_fork(Job *job) {
   fork->tick = param_integer(request, "tick", job->session->simulation.at.tick);
   if (!session_call_open_history(job, &fork->replay.history) ||
       !history_check_tick(&fork->replay.history, "tick", fork->tick, &job->error) ||
-      !conceive(making)) {
+      !create_child(making)) {
     job_fail(job);
     return;
   }

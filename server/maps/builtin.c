@@ -1,5 +1,6 @@
 // The built-in maps: those that are compiled in as JSON, and each world's procedural one.
 #include "maps/formats.h"
+#include "maze/generator.h"
 #include "maze/maze.h"
 #include "json/suggestion.h"
 
@@ -26,18 +27,11 @@ static struct Builtin {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Map *procedural_maps[MAP_KINDS_MAX];
 
-bool draft_from_procedural(MapDraft *draft, const char *name, Error *error) {
-  Suggestion suggestion = {.typed = name};
-  for (const MapKind *kind = map_kinds; kind->world; kind++) {
-    if (strcmp(kind->procedural_name, name) == 0) {
-      draft->kind = kind;
-      return true;
-    }
-    suggestion_offer(&suggestion, kind->procedural_name);
-  }
-  return FAIL(error, ERROR_INVALID, "",
-              "builtin must name a map that a world makes, not \"%.80s\"%s", name,
-              suggestion_text(&suggestion));
+Map *map_generate(uint64_t track_seed, Error *error) {
+  MapDraft draft = {0};
+  bool made =
+      draft_start(&draft, &maze_world, error) && maze_generate(track_seed, draft.data, error);
+  return draft_finish(&draft, made, error);
 }
 
 // `json` is NULL for a procedural map.

@@ -3,6 +3,7 @@
 #include "maps/formats.h"
 #include "json/reader.h"
 #include "json/schema.h"
+#include "json/suggestion.h"
 
 #include <assert.h>
 #include <pthread.h>
@@ -53,6 +54,20 @@ static const MapKind *kind_of(const cJSON *object) {
     }
   }
   return json_member(object, "builtin") ? NULL : map_kinds;
+}
+
+bool draft_from_procedural(MapDraft *draft, const char *name, Error *error) {
+  Suggestion suggestion = {.typed = name};
+  for (const MapKind *kind = map_kinds; kind->world; kind++) {
+    if (strcmp(kind->procedural_name, name) == 0) {
+      draft->kind = kind;
+      return true;
+    }
+    suggestion_offer(&suggestion, kind->procedural_name);
+  }
+  return FAIL(error, ERROR_INVALID, "",
+              "builtin must name a map that a world makes, not \"%.80s\"%s", name,
+              suggestion_text(&suggestion));
 }
 
 static bool read_members(MapDraft *draft, const MapKind *kind, const cJSON *object, Error *error) {

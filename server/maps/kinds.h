@@ -18,7 +18,9 @@ typedef struct {
   void (*write_members)(JsonWriter *writer, const void *data);
   size_t (*bytes)(const void *data); // the memory that it points to
   void (*clear)(void *data);
-  // Writes the procedural map that `spec` would run on, as a file that hebbd reads.
+  // A type has one of these two, for the procedural map that `spec` would run on. The first makes
+  // it as `data`, and the second writes it as a file that hebbd reads.
+  bool (*generate)(void *data, const Spec *spec, Error *error);
   bool (*export_procedural)(FILE *stream, const Spec *spec, Error *error);
   // Optional: the controller whose model checks the most of this map, if that is not "client".
   // `data` is NULL for the procedural map.

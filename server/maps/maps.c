@@ -98,8 +98,24 @@ const char *map_checking_controller(const Map *map) {
   return type && type->checking_controller ? type->checking_controller(map->data) : "client";
 }
 
+static bool export_generated(FILE *stream, const Spec *spec, Error *error) {
+  MapDraft draft = {0};
+  bool made = draft_start(&draft, spec->world, error) &&
+              draft.kind->type->generate(draft.data, spec, error);
+  Map *map = draft_finish(&draft, made, error);
+  if (!map) {
+    return false;
+  }
+  fprintf(stream, "%s\n", map->json);
+  map_release(map);
+  return true;
+}
+
 bool map_export(FILE *stream, const Map *map, const Spec *spec, Error *error) {
   const MapType *type = map_kind_of(map->world)->type;
+  if (type && !map->data && type->generate) {
+    return export_generated(stream, spec, error);
+  }
   if (type && !map->data) {
     return type->export_procedural(stream, spec, error);
   }

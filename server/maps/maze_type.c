@@ -128,18 +128,8 @@ static void clear(void *data) {
   maze_map_clear(data);
 }
 
-Map *map_generate(uint64_t track_seed, Error *error) {
-  MapDraft draft = {0};
-  bool made =
-      draft_start(&draft, &maze_world, error) && maze_generate(track_seed, draft.data, error);
-  return draft_finish(&draft, made, error);
-}
-
-static bool export_track(FILE *stream, const Spec *spec, Error *error) {
-  Map *track = map_generate((uint64_t)settings_find(&spec->settings, "track_seed")->value, error);
-  bool exported = track && map_export(stream, track, spec, error);
-  map_release(track);
-  return exported;
+static bool generate(void *data, const Spec *spec, Error *error) {
+  return maze_generate((uint64_t)settings_find(&spec->settings, "track_seed")->value, data, error);
 }
 
 // The autopilot is rehearsed only for a controller that trains behind it.
@@ -155,6 +145,6 @@ const MapType maze_map_type = {
     .write_members = write_members,
     .bytes = count_bytes,
     .clear = clear,
-    .export_procedural = export_track,
+    .generate = generate,
     .checking_controller = checking_controller,
 };

@@ -99,6 +99,20 @@ def test_stalled_uploads_cost_only_their_user(start_daemon):
             assert raw.response()[0] == status
 
 
+def test_subscriptions_count_but_a_few_are_always_allowed(daemon):
+    with daemon.connect(enrol(daemon, "viewer")) as viewer, daemon.connect() as owner:
+        sessions = viewer.call("group.create", world="arena", count=17)["sessions"]
+        before = memory_of(daemon, "viewer")
+        viewer.call("session.subscribe", session=sessions[0])
+        assert memory_of(daemon, "viewer") > before
+        for session in sessions[1:]:
+            viewer.call("session.run", session=session, rate=1)  # so that it stays in memory
+        owner.call("user.set", name="viewer", quotas={"memory_bytes": 1})
+        for session in sessions[1:-1]:
+            viewer.call("session.subscribe", session=session)
+        assert "quota" in viewer.refusal("session.subscribe", session=sessions[-1]).message
+
+
 def fill_memory(client):
     """Returns the refusal that it ends with."""
     with pytest.raises(RpcError) as refusal:

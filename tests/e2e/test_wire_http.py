@@ -250,3 +250,21 @@ def test_a_bad_address_or_origin_is_explained(wire):
         command = [WIRE_SERVER, listen, *"0000", *origins]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60)
         assert done.returncode == 1 and words in done.stderr and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "path, headers",
+    [
+        ("/", {"Authorization": "Negotiate " + "YII" * 16000}),
+        ("/?next=" + "x" * 8000, {}),
+        ("/", {"If-None-Match": ", ".join(f'"{i}"' for i in range(2000))}),
+        ("/", {"X-Forwarded-Host": "proxy.example, " * 400 + "h"}),
+    ],
+    ids=["ticket", "query", "tags", "proxies"],
+)
+def test_what_a_proxy_adds_to_a_request_may_be_long(wire, path, headers):
+    assert wire.exchange(head("GET", path, headers))[0] == 200
+
+
+def test_only_http_1_0_may_leave_out_the_host(wire):
+    assert wire.exchange(b"GET /healthz HTTP/1.0\r\n\r\n")[0] == 200
