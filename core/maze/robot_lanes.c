@@ -7,8 +7,7 @@
 bool robot_lanes_suit(const MazeModel *model) {
   bool is_small = model->map.wall_count <= LANE_WALLS_MAX && model->rays.count <= LANE_RAYS_MAX;
   bool has_no_laps = model->map.gate_count == 0 && model->course.lap == 0;
-  bool has_plain_sensors = model->crumbs.count == 0 && !model->sensor_damage.apply &&
-                           !model->sensor_damage.damage_modulation &&
+  bool has_plain_sensors = model->crumbs.count == 0 && !model->sensor_damage.damage_modulation &&
                            model->params.modulation_source == MODULATION_FRONT_RANGE;
   return is_small && has_no_laps && has_plain_sensors && body_moves_whole(&model->body) &&
          model->course.kind != COURSE_ROUTE;
@@ -42,6 +41,12 @@ void robot_lanes_enter(RobotLanes *robots, size_t lane, const Rollout *rollout) 
   robots->touching[lane] = state->touching;
   robots->bumpers[lane] = state->motion.bumpers;
   robots->noise_key[lane] = noise_key(state->base.seed);
+  RayFaults faults = ray_faults(&model->sensor_damage, &state->base);
+  for (size_t ray = 0; model->sensor_damage.apply && ray < model->rays.count; ray++) {
+    robots->ray_sources[ray][lane] = faults.sources[ray];
+    robots->ray_scales[ray][lane] = faults.scales[ray];
+    robots->ray_offsets[ray][lane] = faults.offsets[ray];
+  }
 
   robots->judged_ticks[lane] = state->judge.ticks;
   robots->clean_ticks[lane] = state->judge.clean_ticks;

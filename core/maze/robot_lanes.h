@@ -34,6 +34,10 @@ struct RobotLanes {
   int32_t touching[AGENT_LANES], bumpers[AGENT_LANES];
   uint32_t noise_key[AGENT_LANES];
 
+  // Each robot's RayFaults, with a row for each ray.
+  int32_t ray_sources[LANE_RAYS_MAX][AGENT_LANES];
+  float ray_scales[LANE_RAYS_MAX][AGENT_LANES], ray_offsets[LANE_RAYS_MAX][AGENT_LANES];
+
   // The judge's.
   int32_t judged_ticks[AGENT_LANES], clean_ticks[AGENT_LANES], escaped[AGENT_LANES];
   float release_x[AGENT_LANES], release_y[AGENT_LANES];

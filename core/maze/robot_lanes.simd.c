@@ -307,6 +307,69 @@ static inline void count_ticks(RobotLanes *robots, AgentLanes *agent) {
   }
 }
 
+static inline void add_noise(const RobotLanes *robots, const AgentLanes *agent) {
+  const SensorDamage *damage = &robots->model->sensor_damage;
+  _Alignas(STATE_ALIGNMENT) uint32_t keys[AGENT_LANES];
+  EACH_LANE {
+    keys[lane] = noise_key_at(robots->noise_key[lane], robots->episode_tick[lane]);
+  }
+  // These rows still hold an earlier tick's noise.
+  memset(sensor_rows(agent, SENSORS_CRUMBS), 0, robots->model->crumbs.sensors * sizeof keys);
+  uint32_t index = NOISE_OF_READINGS;
+  for (size_t i = 0; i < damage->kind_count; i++) {
+    const SensorKind kind = damage->kinds[i];
+    float noise = damage->noise;
+    for (size_t row = kind.first; row < kind.first + kind.count; row++, index++) {
+      float *readings = agent->next_observation + row * AGENT_LANES;
+      EACH_LANE {
+        readings[lane] = noisy_reading(kind, noise, readings[lane], noise_draw(keys[lane], index));
+      }
+    }
+  }
+}
+
+// For so few rays, choosing among them all is faster than gathering.
+static inline void reorder_rays(const RobotLanes *robots, float *readings) {
+  size_t count = robots->model->rays.count;
+  _Alignas(STATE_ALIGNMENT) float original[LANE_RAYS_MAX][AGENT_LANES];
+  for (size_t ray = 0; ray < count; ray++) {
+    EACH_LANE {
+      original[ray][lane] = readings[ray * AGENT_LANES + lane];
+    }
+  }
+  for (size_t place = 0; place < count; place++) {
+    _Alignas(STATE_ALIGNMENT) float chosen[AGENT_LANES] = {0};
+    for (size_t ray = 0; ray < count; ray++) {
+      EACH_LANE {
+        float reading = original[ray][lane];
+        float kept = chosen[lane];
+        chosen[lane] = robots->ray_sources[place][lane] == (int32_t)ray ? reading : kept;
+      }
+    }
+    EACH_LANE {
+      readings[place * AGENT_LANES + lane] = chosen[lane];
+    }
+  }
+}
+
+// As sensor_damage_apply.
+static inline void damage_sensors(const RobotLanes *robots, const AgentLanes *agent) {
+  const SensorDamage *damage = &robots->model->sensor_damage;
+  float *readings = sensor_rows(agent, SENSORS_RAYS);
+  if (damage->noise > 0) {
+    add_noise(robots, agent);
+  }
+  if (damage->sensor_order != ORDER_STRAIGHT) {
+    reorder_rays(robots, readings);
+  }
+  for (size_t ray = 0; damage->has_faults && ray < robots->model->rays.count; ray++) {
+    float *row = readings + ray * AGENT_LANES;
+    EACH_LANE {
+      row[lane] = robots->ray_offsets[ray][lane] + robots->ray_scales[ray][lane] * row[lane];
+    }
+  }
+}
+
 // Few moves end near the goal, and only those are given the exact test.
 static inline void watch_goal(RobotLanes *robots, const Moves *moves) {
   const MazeModel *model = robots->model;
@@ -380,6 +443,7 @@ LaneEnds SIMD_NAME(robot_lanes_move)(RobotLanes *restrict robots, AgentLanes *re
   sense_walls(robots, agent);
   sense_the_rest(robots, agent);
   count_ticks(robots, agent);
+  damage_sensors(robots, agent);
   reward(robots, agent, &moves);
   return find_ends(robots, busy);
 }

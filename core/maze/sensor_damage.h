@@ -21,6 +21,10 @@ typedef struct {
   float low, high;
 } SensorKind;
 
+static inline float noisy_reading(SensorKind kind, float noise, float reading, float draw) {
+  return clamp(reading + noise * (kind.high - kind.low) * draw, kind.low, kind.high);
+}
+
 struct SensorDamage {
   float sensor_loss, sensor_stuck, sensor_flip;
   RayOrder sensor_order;

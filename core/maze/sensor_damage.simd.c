@@ -8,7 +8,7 @@ static inline void add_noise(const SensorDamage *damage, uint32_t key, const flo
   uint32_t index = NOISE_OF_READINGS;
   for (size_t i = 0; i < damage->kind_count; i++) {
     SensorKind kind = damage->kinds[i];
-    float deviation = damage->noise * (kind.high - kind.low);
+    float noise = damage->noise;
     for (size_t block = 0; block < kind.count; block += LANES) {
       const float *from = whole + kind.first + block;
       float *to = damaged + kind.first + block;
@@ -17,9 +17,8 @@ static inline void add_noise(const SensorDamage *damage, uint32_t key, const flo
 #pragma omp simd
       for (int32_t lane = 0; lane < LANES; lane++) {
         float reading = from[lane];
-        float noisy = reading + deviation * noise_draw(block_key, (uint32_t)lane);
-        float clipped = clamp(noisy, kind.low, kind.high);
-        to[lane] = lane < left ? clipped : reading;
+        float noisy = noisy_reading(kind, noise, reading, noise_draw(block_key, (uint32_t)lane));
+        to[lane] = lane < left ? noisy : reading;
       }
     }
     index += (uint32_t)kind.count;

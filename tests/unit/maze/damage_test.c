@@ -122,6 +122,24 @@ static void schedule_value(Schedule *schedule, const Spec *spec, int64_t tick, c
   schedule->entries[schedule->count++] = (ScheduleEntry){tick};
 }
 
+// It takes the model over.
+static void check_together_as_alone(Model *model, size_t count) {
+  Rig rig = rig_around(model, 0);
+  State *states[64];
+  for (size_t i = 0; i < count; i++) {
+    states[i] = state_allocate(&rig.model->layout);
+    episode_start(rig.model, states[i], i, NULL);
+  }
+  engine_finish(rig.model, states, count, rig.scratch);
+  for (size_t i = 0; i < count; i++) {
+    episode_start(rig.model, rig.state, i, NULL);
+    ck_assert(rig_step(&rig, 0, 2000).events & rig_event("scheduled"));
+    ck_assert_uint_eq(rig_hash(&rig), state_hash(&rig.model->layout, states[i]));
+    free(states[i]);
+  }
+  rig_stop(&rig);
+}
+
 TEST_EACH(robots_that_run_together_keep_their_own_damage_and_follow_the_schedule, CONTROLLERS - 1) {
   enum { COUNT = 7 };
   Rig sized = small_rig(controller_name(_i), &two_detours, 0,
@@ -136,18 +154,70 @@ TEST_EACH(robots_that_run_together_keep_their_own_damage_and_follow_the_schedule
   schedule_value(&schedule, &spec, 600, "damage_modulation", 1);
   schedule_value(&schedule, &spec, 1100, "robot_speed", 3);
   spec.schedule = &schedule;
-  Rig rig = rig_around(model_create(&spec, simd_best(), &(Error){0}), 0);
-  State *states[COUNT];
-  for (size_t i = 0; i < COUNT; i++) {
-    states[i] = state_allocate(&rig.model->layout);
-    episode_start(rig.model, states[i], i, NULL);
+  check_together_as_alone(model_create(&spec, simd_best(), &(Error){0}), COUNT);
+}
+
+// A controller with no memory, whose two actions depend on every reading. `step` is the distance
+// from one value to the next.
+static void weigh(const Agent *agent, const float *observation, float *action, size_t step) {
+  action[0] = action[step] = 0.4f;
+  for (size_t i = 0; i < agent->interface.width; i++) {
+    action[i % 2 * step] += observation[i * step] * ((float)(i % 5) - 1.5f) / 8;
   }
-  engine_finish(rig.model, states, COUNT, rig.scratch);
-  for (size_t i = 0; i < COUNT; i++) {
-    episode_start(rig.model, rig.state, i, NULL);
-    ck_assert(rig_step(&rig, 0, 2000).events & rig_event("scheduled"));
-    ck_assert_uint_eq(rig_hash(&rig), state_hash(&rig.model->layout, states[i]));
-    free(states[i]);
+}
+
+static bool prepare_lanes(Agent *agent, Error *error) {
+  (void)error;
+  agent->lanes_size = STATE_ALIGNMENT;
+  return true;
+}
+
+static bool act_alone(const Agent *agent, State *state, const float *observation, float *action,
+                      void *scratch) {
+  (void)state, (void)scratch;
+  weigh(agent, observation, action, 1);
+  return true;
+}
+
+static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
+                             const float *observation, float *action) {
+  (void)lanes, (void)active;
+  for (size_t lane = 0; lane < AGENT_LANES; lane++) {
+    weigh(agent, observation + lane, action + lane, AGENT_LANES);
   }
-  rig_stop(&rig);
+  return 0;
+}
+
+static void enter_lane(const Agent *agent, void *lanes, size_t lane, const State *state) {
+  (void)agent, (void)lanes, (void)lane, (void)state;
+}
+
+static void leave_lane(const Agent *agent, const void *lanes, size_t lane, State *state) {
+  (void)agent, (void)lanes, (void)lane, (void)state;
+}
+
+static const Controller weigher = {.name = "weigher",
+                                   .plan_size = 1,
+                                   .prepare = prepare_lanes,
+                                   .act = act_alone,
+                                   .lanes = &(LaneFunctions){enter_lane, leave_lane, act_in_lanes}};
+
+TEST_EACH(robots_in_lanes_have_the_same_damage_as_alone, 4) {
+  enum { COUNT = 37 };
+  Segment walls[4];
+  MazeMap map = box_map(walls, _i % 2 ? 0.5f : 150);
+  Spec spec;
+  spec_start(&spec, &maze_world, &weigher, &map);
+  settings_choose(&spec.settings, settings_find(&spec.settings, "robot"), 1 + _i % 2);
+  settings_find(&spec.settings, "crumb_slices")->value = _i < 2 ? 0 : 1;
+  settings_find(&spec.settings, "sensor_noise")->value = 0.125;
+  Schedule schedule = {0};
+  schedule_value(&schedule, &spec, 20, "sensor_order", 2);
+  schedule_value(&schedule, &spec, 40, "sensor_flip", 0.25);
+  schedule_value(&schedule, &spec, 60, "sensor_stuck", 0.25);
+  schedule_value(&schedule, &spec, 80, "sensor_noise", 0);
+  spec.schedule = &schedule;
+  for (Simd simd = SIMD_BASELINE; simd <= simd_best(); simd++) {
+    check_together_as_alone(model_create(&spec, simd, &(Error){0}), COUNT);
+  }
 }
