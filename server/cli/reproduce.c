@@ -13,6 +13,7 @@
 #include "experiments/spec.h"
 #include "json/reader.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,6 +167,7 @@ static Phrase describe_cut(const Reproduction *reproduction) {
   const cJSON *experiment = NULL;
   cJSON_ArrayForEach (experiment, json_member(reproduction->document, "experiments")) {
     const Plan *plan = reproduction->plans[count++];
+    assert(plan);
     if (given.trials && plan->trials < json_member(experiment, "quick_trials")->valueint) {
       trials = plan->trials;
       cut++;

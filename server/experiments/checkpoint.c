@@ -87,7 +87,8 @@ static bool load(Contents *contents, const char *folder, Error *error) {
   }
   if (!parse(contents, size)) {
     free(contents->bytes);
-    return fail_on_damage(error, path_in(folder, CHECKPOINT_FILE).text);
+    fail_on_damage(error, path_in(folder, CHECKPOINT_FILE).text);
+    return false;
   }
   return true;
 }

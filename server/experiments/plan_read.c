@@ -10,6 +10,7 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,6 +136,7 @@ static void rename_namesakes(Plan *plan) {
 }
 
 static bool check_name(const Plan *plan, const Variant *variant, Error *error) {
+  assert(variant->name);
   enum { NAME_LETTERS_MAX = 100 }; // as the schema has it for a name that is given
   if (variant->name == variant->other_name && strlen(variant->name) > NAME_LETTERS_MAX) {
     return FAIL(error, ERROR_INVALID, "name", "two rules are called %s; give each variant a name",
