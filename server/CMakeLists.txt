@@ -35,8 +35,7 @@ hebbd_layer(api USES populations access experiments rpc)
 hebbd_embed(api openrpc_document ${OPENRPC_DOCUMENT})
 add_dependencies(api openrpc)
 hebbd_layer(net USES base rpc PkgConfig::uv PRIVATE PkgConfig::websockets http_parser)
-# libwebsockets looks for its libuv plug-in at run time, from 4.3 on in the working directory too.
-# That version can be handed the plug-in instead, which is then a library like any other.
+# From 4.3 on, libwebsockets is handed its libuv plug-in, which is then a library like any other.
 find_library(EVLIB_UV websockets-evlib_uv HINTS ${websockets_LIBRARY_DIRS})
 if(EVLIB_UV AND websockets_VERSION VERSION_GREATER_EQUAL 4.3)
   target_link_libraries(net PRIVATE ${EVLIB_UV})

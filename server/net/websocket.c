@@ -265,6 +265,27 @@ void websocket_start(Connection *connection, const char *key, const char *early,
   connection_wake(connection);
 }
 
+#ifdef HEBBD_LINKS_EVLIB_UV
+// libwebsockets looks for its libuv plug-in in the folder that it was built for, which a wheel does
+// not have, and in the working directory, which may be anyone's. These two take the place of its
+// own functions, and hand it the plug-in that we are linked with.
+extern const lws_plugin_evlib_t evlib_uv;
+
+int lws_plugins_init(struct lws_plugin **list, const char *const *folders, const char *class,
+                     const char *filter, each_plugin_cb_t each, void *user) {
+  (void)folders, (void)class, (void)filter, (void)each, (void)user;
+  static struct lws_plugin plugin = {.hdr = &evlib_uv.hdr};
+  *list = &plugin;
+  return 0;
+}
+
+int lws_plugins_destroy(struct lws_plugin **list, each_plugin_cb_t each, void *user) {
+  (void)each, (void)user;
+  *list = NULL;
+  return 0;
+}
+#endif
+
 bool websockets_start(Net *net, Error *error) {
   static const struct lws_protocols protocols[] = {
       {.name = "",
@@ -282,19 +303,14 @@ bool websockets_start(Net *net, Error *error) {
       .protocols = protocols,
       .gid = -1,
       .uid = -1,
-      .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8,
+      .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                 LWS_SERVER_OPTION_VALIDATE_UTF8,
       .user = net,
       .pt_serv_buf_size = 2 * READ_BYTES,
       .foreign_loops = loops,
       .pcontext = &net->websockets,
       .retry_and_idle_policy = &never_ping,
   };
-#ifdef HEBBD_LINKS_EVLIB_UV
-  extern const struct lws_plugin_evlib evlib_uv;
-  info.event_lib_custom = &evlib_uv;
-#else
-  info.options |= LWS_SERVER_OPTION_LIBUV;
-#endif
   lws_set_log_level(0, NULL);
   net->websockets = lws_create_context(&info);
   net->vhost = net->websockets ? lws_create_vhost(net->websockets, &info) : NULL;

@@ -45,7 +45,7 @@ def _open(address: Address) -> websocket.WebSocket:
     # Some versions of the library take a redirect for a success, and none says where it leads.
     answer = opened.handshake_response
     if answer and answer.status != 101:
-        opened.shutdown()
+        opened.shutdown()  # type: ignore[no-untyped-call]
         raise _refusal(address, answer.status, answer.headers)
     return opened
 

@@ -7,6 +7,7 @@ get another, in the same state, so that none of them moves or frees the first.
 import os
 import weakref
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Generic, TypeVar
 
@@ -31,6 +32,7 @@ def _free(like: Connection, kind: str, id: str, process: int) -> None:
 
 class Owned(ABC, Generic[Made]):
     _made: Made
+    _finalizer: Callable[[], object]
 
     def __init__(self, client: Client, spec: Json) -> None:
         self._client, self._spec = client, spec

@@ -38,7 +38,7 @@ class Step(NamedTuple):
 def _numbers(action: ArrayLike) -> list[Any]:
     if type(action) is float:
         return [action]
-    if type(action) is list and all(type(value) is float for value in action):
+    if isinstance(action, list) and all(type(value) is float for value in action):
         return action.copy()
     numbers: list[Any] = np.ravel(action).tolist()
     return numbers

@@ -45,7 +45,8 @@ class Task:
             raise ValueError(f'render_mode must be "rgb_array" or None, not {render_mode!r}')
         self.ticks, self.render_mode = ticks, render_mode
         self.signals = _SIGNALS.get(world, []) if signals else []
-        self.final_fields = [*(names(info) or []), *self.signals]
+        self.info = names(info) or []
+        self.final_fields = self.info + self.signals
         self.client: Client = connect(url, token)
         map = self.client.resolve_map(map)
         params = dict(params or {})

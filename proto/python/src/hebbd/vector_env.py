@@ -50,7 +50,8 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             autoreset=self._autoreset,
             # To Gymnasium, -1 is no limit too.
             max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
-            final_fields=task.final_fields,
+            # Only a reset in the same step makes an episode's last signals differ from the step's.
+            final_fields=task.final_fields if self._autoreset == "same_step" else task.info,
         )
         self._owned = OwnedGroup(task.client, task.spec | {"count": num_envs})
         observed, done = task.spaces(self.group.sessions[0])
@@ -58,6 +59,7 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.observation_space = batch_space(observed, num_envs)
         self.action_space = batch_space(done, num_envs)
         self._is_continuous = isinstance(done, spaces.Box)
+        self._everyone = np.ones(num_envs, bool)
         self._random_state_at_reset: object = None
 
     @property
@@ -77,7 +79,7 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
                 raise
             observations, signals = self._owned.renew().begin_episodes(seeds, None, self._of_reset)
             self.closed = False
-        chosen = np.ones(self.num_envs, bool) if mask is None else np.array(mask, bool)
+        chosen = self._everyone.copy() if mask is None else np.array(mask, bool)
         infos: Json = {}
         for name, values in signals.items():
             values[~chosen] = 0
@@ -111,13 +113,24 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         step = self.advance(actions)
         infos: Json = {}
         for name, values in step.fields.items():
-            infos[name], infos[f"_{name}"] = values, np.ones(self.num_envs, bool)
+            infos[name], infos[f"_{name}"] = values, self._everyone.copy()
+        if step.final_fields:
+            self._add_endings(infos, step)
+        return step.observations, step.rewards.astype(float), step.terminated, step.truncated, infos
+
+    def _add_endings(self, infos: Json, step: GroupStep) -> None:
+        if self._autoreset != "same_step" and self.task.info == ["outcome"]:
+            # The default, for which Gymnasium's general way would take a quarter of our time.
+            outcomes = np.empty(self.num_envs, object)
+            for ending in step.final_fields:
+                outcomes[ending["member"]] = ending["outcome"]
+            infos["outcome"], infos["_outcome"] = outcomes, step.ended
+            return
         for row, ending in enumerate(step.final_fields):
             member, info = ending.pop("member"), self.task.info_of(ending)
             if self._autoreset == "same_step":
                 info = {"final_obs": step.final_observations[row], "final_info": info}
             self._add_info(infos, info, member)
-        return step.observations, step.rewards.astype(float), step.terminated, step.truncated, infos
 
     def render(self) -> tuple[Any, ...] | None:
         return tuple(map(self.task.render, self.group.sessions)) if self.render_mode else None
