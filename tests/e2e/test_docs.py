@@ -18,11 +18,11 @@ pytestmark = pytest.mark.optimised_only
 
 # The shell lines and the languages that are left out, and why.
 NOT_RUN = {
-    r"scripts/(run|test|setup)\b": "installs packages, and builds what is under test",
+    r"scripts/(run|test|setup|wheel)\b": "installs packages, and builds what is under test",
     r"cmake ": "builds what is under test; test_package.py installs and packages it",
     r"sudo ": "changes the machine; test_package.py checks the package and its service",
     r"(export .*COMPOSE_FILE|docker )": "needs an engine; test_package.py runs the image",
-    r"pip install ": "test_python_install.py installs from a checkout and from git",
+    r"pip install ": "test_python_install.py installs in each way",
     r"npm (pack|install) ": "tests/browser/client.spec.ts packs and installs the client",
     r"hebbd reproduce --out ": "takes minutes; test_reproduce.py runs it with fewer trials",
     r"hebbd run .* --slurm ": "needs a cluster, which test_slurm.py starts",

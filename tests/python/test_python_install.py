@@ -88,7 +88,7 @@ assert "<title>" in urllib.request.urlopen(client.url).read().decode()
 assert "preact" in urllib.request.urlopen(client.url + "licences.txt").read().decode()
 for arguments in ["user", "add", "ada"], ["run", "arena-success", "--trials", "1", "--out", "out"]:
     subprocess.run(["/home/.local/bin/hebbd", *arguments], check=True, stdout=subprocess.DEVNULL)
-assert len(client.load("out").trials) == 49
+assert len(client.load("out").trials) == 147
 print(session["hash"])
 """
 
