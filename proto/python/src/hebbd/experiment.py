@@ -6,6 +6,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from .errors import HebbdError
+from .progress import trials_bar
 from .results import PAGE_ROWS, Results, run_trial
 from .session import Session
 from .values import Json, given
@@ -31,12 +32,8 @@ class Experiment:
 
     def wait(self, *, progress: bool = True) -> Results:
         """Waits for its end, with a progress bar, and returns its results."""
-        from tqdm.auto import tqdm  # only when needed, since it is slow to import
-
         status, pause = self.status(), 0.005
-        with tqdm(
-            desc=status["name"], total=status["total"], unit="trial", disable=not progress
-        ) as bar:
+        with trials_bar(status["name"], status["total"], progress) as bar:
             while status["state"] == "running":
                 time.sleep(pause := min(1.5 * pause, 0.25))
                 status = self.status()

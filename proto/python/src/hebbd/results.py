@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import Conflict
+from .notebook import figures
 from .session import Session
 from .values import Json, given
 
@@ -121,7 +122,8 @@ class Results:
         return repr(self.rates)
 
     def _repr_html_(self) -> str:
-        return self.rates.to_html(index=False, max_rows=60)
+        table = self.rates.to_html(index=False, max_rows=60)
+        return table + figures(self.client.connection, self.summary)
 
 
 class SavedResults(Results):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +14,7 @@ from .errors import Forbidden, NotFound
 from .frames import notifications
 from .ledger import Ledger
 from .map_files import Map, resolve_map
+from .notebook import live_view
 from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns, given, names
 
 if TYPE_CHECKING:
@@ -275,8 +275,4 @@ class Session:
             page = self.link()
         except Forbidden:  # it is another's, so the page will ask for a sign-in
             page = self.url
-        source = html.escape(f"{page}&embed")
-        return (
-            f'<iframe src="{source}" title="hebbd session {self.id}"'
-            ' style="width:100%;max-width:720px;height:480px;border:0"></iframe>'
-        )
+        return live_view(page, self.id)
