@@ -9,6 +9,7 @@ if(NOT HEBBD_CORE_ONLY)
   add_subdirectory(wire)
   add_subdirectory(unit)
   add_subdirectory(faults)
+  add_subdirectory(rule)
 endif()
 
 if(HEBBD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL Clang AND NOT HEBBD_CORE_ONLY)

@@ -1,0 +1,330 @@
+#include "rule/translator.h"
+
+#include <assert.h>
+
+// A constant that would take more steps than this is left for the machine to work out.
+enum { FOLD_MAX = 1 << 16 };
+
+typedef struct Family {
+  struct Family *joined_to;
+  Array *first, *last;
+} Family;
+
+Node *emit(Translator *t, Op op) {
+  spend(t, 1);
+  Node *node = NEW(t->pool, Node);
+  node->op = op;
+  node->block = t->now.block;
+  node->line = t->pool->place.line;
+  node->next = t->now.last->next;
+  t->now.last = t->now.last->next = node;
+  return node;
+}
+
+static View view_of_contents(const Value *value) {
+  View view = value->view;
+  Buffer *known = view.buffer->known;
+  if (!known) {
+    return view;
+  }
+  known->is_read = true;
+  view.buffer = known;
+  return known->shape.rank == 0 ? (View){known, view.shape} : view;
+}
+
+View read_view(Translator *t, const Value *value) {
+  if (value->array->stale_since) {
+    refuse(t->pool,
+           "in NumPy this array could share its numbers with one that line %d changes in place; "
+           "take a .copy() where it got its value",
+           value->array->stale_since);
+  }
+  return view_of_contents(value);
+}
+
+Shape broadcast_shapes(Translator *t, Shape a, Shape b) {
+  Shape shape = a.rank > b.rank ? a : b;
+  for (int back = 1; back <= a.rank && back <= b.rank; back++) {
+    int32_t of_a = a.sizes[a.rank - back];
+    int32_t of_b = b.sizes[b.rank - back];
+    if (of_a != of_b && of_a != 1 && of_b != 1) {
+      refuse(t->pool,
+             "the shapes %s and %s do not broadcast together; each pair of sizes from the right "
+             "must be equal or have a 1, which x[:, None] adds",
+             shape_text(t, a), shape_text(t, b));
+    }
+    shape.sizes[shape.rank - back] = of_a == 1 ? of_b : of_a;
+  }
+  return shape;
+}
+
+const Value *broadcast(Translator *t, const Value *value, Shape shape) {
+  View view = value->view;
+  while (view.shape.rank > shape.rank && view.shape.sizes[0] == 1) {
+    view = view_at(view, 0, 0);
+  }
+  bool fits = view.shape.rank <= shape.rank;
+  for (int back = 1; fits && back <= view.shape.rank; back++) {
+    int32_t size = view.shape.sizes[view.shape.rank - back];
+    fits = size == 1 || size == shape.sizes[shape.rank - back];
+  }
+  if (!fits) {
+    refuse(t->pool, "%s does not fit into the shape %s; check the order of the axes, or use .T",
+           describe(t, value), shape_text(t, shape));
+  }
+  return with_view(t, value, view_broadcast(view, shape));
+}
+
+// The machine's integers are 32 bits, though constants may be larger while they are worked out.
+static void check_constant(Translator *t, const Buffer *buffer) {
+  if (buffer->region != REGION_CONSTANTS || buffer->type != TYPE_INT) {
+    return;
+  }
+  size_t count = (size_t)shape_count(buffer->shape);
+  spend(t, (double)count / 256);
+  for (size_t i = 0; i < count; i++) {
+    if (buffer->values[i] < INT32_MIN || buffer->values[i] > INT32_MAX) {
+      refuse(t->pool, "%.0f does not fit in a 32-bit integer; write it as a float",
+             buffer->values[i]);
+    }
+  }
+}
+
+static void emit_copy_of(Translator *t, const Node *model) {
+  Node *node = emit(t, model->op);
+  node->shape = model->shape;
+  node->target = model->target;
+  node->attribute = model->attribute;
+  for (int i = 0; i < operations[node->op].inputs; i++) {
+    node->inputs[i] = model->inputs[i];
+    check_constant(t, node->inputs[i].buffer);
+  }
+}
+
+// The node's result as a constant, or NULL if it is not known.
+static Buffer *try_to_fold(Translator *t, Node node, Type type) {
+  bool is_uniform = op_is_elementwise(node.op);
+  for (int i = 0; i < operations[node.op].inputs; i++) {
+    const Buffer *buffer = node.inputs[i].buffer;
+    if (buffer->region != REGION_CONSTANTS) {
+      return NULL;
+    }
+    is_uniform = is_uniform && buffer->shape.rank == 0;
+  }
+  if (is_uniform) {
+    node.shape = node.inputs[0].shape = node.inputs[1].shape = node.inputs[2].shape = (Shape){0};
+  }
+  double steps = shape_count(node.shape) * (op_reduces(node.op) ? node_length(&node) : 1);
+  if (steps > FOLD_MAX) {
+    return NULL;
+  }
+  spend(t, steps / 16);
+  Buffer *constant = constant_new(t, type, node.shape);
+  if (fold(&node, constant->values)) {
+    return constant;
+  }
+  if (node.op == OP_INDEX) {
+    refuse(t->pool, "an index is out of range for an axis of size %.0f",
+           node.inputs[1].buffer->values[0]);
+  }
+  refuse(t->pool, "this integer is always too large, or divided by zero; use floats here");
+}
+
+static Node node_of(Translator *t, Op op, const Value *const *inputs) {
+  Node node = {op, shape_of(inputs[0])};
+  int count = operations[op].inputs;
+  for (int i = 0; i < count; i++) {
+    node.inputs[i] = read_view(t, inputs[i]);
+  }
+  node.shape.rank -= op_reduces(op);
+  if (op_is_elementwise(op)) {
+    for (int i = 1; i < count; i++) {
+      node.shape = broadcast_shapes(t, node.shape, node.inputs[i].shape);
+    }
+    for (int i = 0; i < count; i++) {
+      node.inputs[i] = view_broadcast(node.inputs[i], node.shape);
+    }
+  }
+  return node;
+}
+
+const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const Value *c) {
+  const Value *inputs[INPUTS_MAX] = {a, b, c};
+  Node node = node_of(t, op, inputs);
+  Type type = operations[op].result;
+  if (type == TYPE_OF_INPUTS) {
+    type = inputs[operations[op].inputs - 1]->type;
+  }
+  if (shape_count(node.shape) == 0) {
+    return array_on(t, constant_new(t, type, node.shape));
+  }
+  Buffer *known = try_to_fold(t, node, type);
+  bool is_constant = known && node.shape.rank == 0;
+  Value *result =
+      array_on(t, is_constant ? known : buffer_new(t, REGION_SCRATCH, type, node.shape));
+  for (int i = 0; i < operations[op].inputs; i++) {
+    result->array->is_from_params |= inputs[i]->array->is_from_params;
+  }
+  if (is_constant) {
+    return result;
+  }
+  // A known array is filled all the same, in case it is written later. If not, this is dead code.
+  if (known) {
+    result->array->buffer->known = known;
+    node = (Node){OP_COPY, node.shape, .inputs = {view_of_contents(result)}};
+  }
+  node.target = result->view;
+  emit_copy_of(t, &node);
+  return result;
+}
+
+const Value *copy_of(Translator *t, const Value *value) {
+  return apply(t, OP_COPY, value, NULL, NULL);
+}
+
+// Keeps track of a known array's contents through a write.
+static void update_known(Translator *t, const View *target, const View *source) {
+  Buffer *buffer = target->buffer;
+  Buffer *known = buffer->known;
+  if (!known) {
+    return;
+  }
+  size_t count = (size_t)shape_count(buffer->shape);
+  bool is_certain = buffer->block == t->now.block;
+  if (!is_certain || source->buffer->region != REGION_CONSTANTS || count > FOLD_MAX) {
+    buffer->known = NULL;
+    t->now.forgotten += !is_certain;
+    return;
+  }
+  if (known->is_read || known->shape.rank == 0) {
+    buffer->known = constant_new(t, buffer->type, buffer->shape);
+    for (size_t i = 0; i < count; i++) {
+      buffer->known->values[i] = known->values[known->shape.rank == 0 ? 0 : i];
+    }
+  }
+  spend(t, shape_count(target->shape) / 16);
+  int32_t index[AXES_MAX] = {0};
+  do {
+    buffer->known->values[view_locate(target, index)] =
+        source->buffer->values[view_locate(source, index)];
+  } while (shape_next(target->shape, index));
+}
+
+static int attribute_number(const Value *target) {
+  return target->array->attribute ? target->array->attribute->number : 0;
+}
+
+void store(Translator *t, const Value *target, const Value *source) {
+  if (shape_count(shape_of(target)) == 0) {
+    return;
+  }
+  View from = view_of_contents(broadcast(t, source, shape_of(target)));
+  emit_copy_of(
+      t, &(Node){OP_COPY, from.shape, target->view, {from}, .attribute = attribute_number(target)});
+  update_known(t, &target->view, &from);
+  target->array->is_from_params |= source->array->is_from_params;
+}
+
+static Family *family_of(Translator *t, Array *array) {
+  if (!array->family) {
+    array->family = NEW(t->pool, Family);
+    *array->family = (Family){.first = array, .last = array};
+  }
+  while (array->family->joined_to) {
+    spend(t, 1.0 / 64);
+    array->family = array->family->joined_to;
+  }
+  return array->family;
+}
+
+void join_families(Translator *t, const Value *a, const Value *b) {
+  if (rank_of(a) == 0 || rank_of(b) == 0) {
+    return; // a single number cannot be changed in place
+  }
+  Family *joining = family_of(t, a->array);
+  Family *family = family_of(t, b->array);
+  if (joining != family) {
+    family->last->next_in_family = joining->first;
+    family->last = joining->last;
+    joining->joined_to = family;
+  }
+}
+
+static bool is_written_with(const Array *written, const Array *other) {
+  while (written->buffer != other->buffer && written->source) {
+    written = written->source->array;
+  }
+  return written->buffer == other->buffer;
+}
+
+void note_write(Translator *t, const Value *target) {
+  read_view(t, target);
+  Family *family = family_of(t, target->array);
+  Array **link = &family->first;
+  for (Array *member = family->first; member; member = member->next_in_family) {
+    spend(t, 1.0 / 16);
+    if (member->owner) {
+      refuse(t->pool,
+             "in NumPy this could change %s in place; take a .copy() of that, or write x = x + y "
+             "for x += y",
+             member->owner);
+    }
+    if (is_written_with(target->array, member)) {
+      family->last = *link = member;
+      link = &member->next_in_family;
+      continue;
+    }
+    const Variable *attribute = member->attribute;
+    if (attribute && attribute->value && attribute->value->array == member) {
+      refuse(t->pool,
+             "in NumPy this could also change self.%s, which shares the array; write to self.%s by "
+             "that name, or take a .copy() where one is set from the other",
+             attribute->name, attribute->name);
+    }
+    member->stale_since = t->pool->place.line;
+  }
+  *link = NULL;
+}
+
+// Sends a part that was taken by a computed index back to where it came from.
+static void put_back(Translator *t, Array *array) {
+  for (; array->source; array = array->source->array) {
+    const Value *source = array->source;
+    View part = view_whole(array->buffer);
+    View index = view_broadcast(view_of_contents(array->index), part.shape);
+    emit_copy_of(t, &(Node){OP_PUT,
+                            part.shape,
+                            source->view,
+                            {part, index},
+                            .attribute = attribute_number(source)});
+    update_known(t, &source->view, &part);
+  }
+}
+
+static void check_writable(Translator *t, const Value *target) {
+  for (int axis = 0; axis < rank_of(target); axis++) {
+    if (target->view.steps[axis] == 0 && shape_of(target).sizes[axis] > 1) {
+      refuse(t->pool, "a broadcast array cannot be written to; take a .copy() of it");
+    }
+  }
+}
+
+void write_in_place(Translator *t, const Value *target, const Value *source) {
+  if (source->type > target->type && target->type != TYPE_BOOL) {
+    refuse(t->pool, "NumPy would cut these floats to integers; make the array one of floats, or "
+                    "say so with int() or .astype(int)");
+  }
+  source = convert(t, source, target->type);
+  read_view(t, source);
+  broadcast(t, source, shape_of(target));
+  if (shape_count(shape_of(target)) == 0) {
+    return;
+  }
+  check_writable(t, target);
+  if (family_of(t, source->array) == family_of(t, target->array)) {
+    source = copy_of(t, source); // the two may overlap
+  }
+  note_write(t, target);
+  store(t, target, source);
+  put_back(t, target->array);
+}

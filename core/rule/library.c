@@ -1,0 +1,14 @@
+#include "rule/rule.h"
+
+// The build embeds each file of library/ under its name.
+#define LIBRARY(X) X(three_factor)
+
+#define DECLARE(name) extern const char rule_library_##name[];
+LIBRARY(DECLARE)
+
+#define ROW(name) {"library." #name, rule_library_##name},
+static const LibraryRule library[] = {LIBRARY(ROW)};
+
+const LibraryRule *rule_library_at(size_t index) {
+  return index < sizeof library / sizeof *library ? &library[index] : NULL;
+}
