@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -107,6 +108,9 @@ static bool find_daemon(const char *folder, Word *url, Error *error) {
 // Neither Ctrl-C nor the end of the terminal reaches it, and nobody waits for its files to close.
 static bool detach(const char *folder, int output, Error *error) {
   setsid();
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL); // whoever ran us may have blocked SIGTERM
   Path log_path = path_in(folder, LOG_FILE);
   int log = open(log_path.text, O_WRONLY | O_CREAT | O_TRUNC, 0600);
   dup2(output, STDOUT_FILENO);

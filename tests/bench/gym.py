@@ -10,6 +10,7 @@ import contextlib
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from pathlib import Path
 import gymnasium
 import hebbd  # noqa: F401 - it registers the environments
 import numpy as np
+from daemon import HEBBD, environment
 from measure import cpu_seconds, report
 from remote_step import PEERS, SOURCES, TOKEN, daemon, install_peers, share_one_core, started
 
@@ -107,11 +109,38 @@ def measure(folder, server):
     env.close()
 
 
+FIRST_STEP = """
+import time
+start = time.perf_counter()
+import gymnasium, hebbd
+imported = time.perf_counter()
+env = gymnasium.make("hebbd/Maze-v0")
+env.reset()
+env.step(env.action_space.sample())
+print(time.perf_counter() - imported, imported - start)
+"""
+
+
+def cold_start(folder):
+    """On the clock, with no daemon and no data folder."""
+    settings = {"PATH": str(HEBBD.parent), "HEBBD_LINGER_SECONDS": "1"}
+    rounds = []
+    for number in range(ROUNDS):
+        env = environment(settings | {"HEBBD_DATA": str(folder / str(number))})
+        printed = subprocess.check_output([sys.executable, "-c", FIRST_STEP], env=env)
+        rounds.append(map(float, printed.split()))
+    time.sleep(2)  # for the last daemon to stop
+    first_step, imports = map(statistics.median, zip(*rounds, strict=True))
+    work = f"the first step from a cold start, after {1000 * imports:.0f} ms of imports"
+    report(work, f"{1000 * first_step:.0f} ms", "the goal", "300 ms", first_step / 0.3, "< 1")
+
+
 def main():
     install_peers()
     share_one_core()
     with tempfile.TemporaryDirectory() as folder, daemon() as server:
         measure(Path(folder), server)
+        cold_start(Path(folder))
 
 
 if __name__ == "__main__":

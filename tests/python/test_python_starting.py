@@ -169,6 +169,13 @@ def test_it_moves_if_its_port_was_taken_and_sends_no_token_there(folder):
             squatter.accept()
 
 
+def test_it_is_found_though_its_lock_file_was_deleted(folder):
+    with hebbd.connect() as first:
+        (folder / "lock").unlink()
+        with hebbd.connect() as second:
+            assert second.url == first.url
+
+
 def test_why_it_cannot_start_is_said(folder):
     folder.mkdir(parents=True)
     (folder / "hebbd.sqlite").touch()

@@ -93,8 +93,7 @@ class Locator:
     def __call__(self) -> Address:
         local = _local_url(self.folder)
         if not (self.url or local) and self.may_start:
-            self.folder = start_daemon(self.data)
-            local = _local_url(self.folder)
+            local, self.folder = start_daemon(self.data)
         if not (self.url or local):
             raise Unavailable(f"no daemon is running on {self.folder}")
         page = self.url or _page_of(local)

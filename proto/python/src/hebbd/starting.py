@@ -32,8 +32,8 @@ def _program() -> str:
     raise Unavailable(_NOT_BUILT if sys.platform == "linux" else _ONLY_ON_LINUX)
 
 
-def start_daemon(data: Path | None) -> Path:
-    """Returns once a daemon is running, with its data folder, which may not be the usual one."""
+def start_daemon(data: Path | None) -> tuple[str, Path]:
+    """Returns the URL of a running daemon, and its folder, which may not be the usual one."""
     program = _program()
     command = [program, "start", *([] if data is None else ["--data", str(data)])]
     try:
@@ -47,5 +47,5 @@ def start_daemon(data: Path | None) -> Path:
         raise Unavailable(f"no daemon is running, and `{program} start` failed: {said}")
     if said:
         warnings.warn(said, stacklevel=1)
-    _url, folder = done.stdout.removesuffix("\n").split("\n", 1)
-    return Path(folder)
+    url, folder = done.stdout.removesuffix("\n").split("\n", 1)
+    return url, Path(folder)
