@@ -8,7 +8,8 @@ import urllib.request
 from daemon import PATIENCE, eventually
 from websockets.exceptions import ConnectionClosed
 
-KINDS = ("session", "group", "experiment", "map")
+NAMED = ("map", "rule")
+KINDS = ("session", "group", "experiment", *NAMED)
 ROOM = {
     "walls": [[0, 0, 900, 0], [900, 0, 900, 900], [900, 900, 0, 900], [0, 900, 0, 0]],
     "start": {"x": 450, "y": 450, "heading": 0},
@@ -58,8 +59,9 @@ def make(client, kind, **more):
         return {kind: client.create("arena", **more)}
     if kind == "group":
         return {kind: client.call("group.create", world="arena", count=2, **more)["group"]}
-    if kind == "map":
-        stored = client.call("map.put", name=f"room {next(numbers)}", map=ROOM)
+    if kind in NAMED:
+        content = {"map": ROOM} if kind == "map" else {"source": RULE}
+        stored = client.call(f"{kind}.put", name=f"{kind} {next(numbers)}", **content)
         return {kind: f"{stored['owner']}/{stored['name']}"}
     thing = {kind: client.call("experiment.start", spec=SMALL_SPEC)["experiment"]}
     eventually(lambda: client.call("experiment.status", **thing)["state"] == "finished")
@@ -68,9 +70,9 @@ def make(client, kind, **more):
 
 def listed(client, kind, **params):
     """Each thing of a kind that the client is shown, and its owner."""
-    if kind == "map":
-        maps = [row for row in client.call("map.list")["maps"] if row["owner"]]
-        return {f"{row['owner']}/{row['name'].split('/')[-1]}": row["owner"] for row in maps}
+    if kind in NAMED:
+        rows = [row for row in client.call(f"{kind}.list")[f"{kind}s"] if row["owner"]]
+        return {f"{row['owner']}/{row['name'].split('/')[-1]}": row["owner"] for row in rows}
     owners = {}
     while True:
         page = client.call(f"{kind}.list", **params)

@@ -2,7 +2,20 @@
 
 import pytest
 from daemon import RpcError
-from lab import ENDLESS, KINDS, ROOM, SMALL_SPEC, closing, enrol, listed, make, numbers, post
+from lab import (
+    ENDLESS,
+    KINDS,
+    NAMED,
+    ROOM,
+    RULE,
+    SMALL_SPEC,
+    closing,
+    enrol,
+    listed,
+    make,
+    numbers,
+    post,
+)
 
 OK, HIDDEN, FORBIDDEN = "ok", "not_found", "forbidden"
 # "reader" was named in a share, and "guest" holds a link. The last two have those for other things.
@@ -57,6 +70,11 @@ WALK = {
     "map.list": (None, MEMBERS),
     "map.get": ("map", SEE),
     "map.delete": ("map", CHANGE),
+    "rule.put": (None, MEMBERS, {"name": "mine", "source": RULE, "replace": True}),
+    "rule.list": (None, MEMBERS),
+    "rule.check": ("rule", COPY),
+    "rule.get": ("rule", SEE),
+    "rule.delete": ("rule", CHANGE),
     "user.list": (None, MEMBERS),
     "user.get": (None, ADMINS),
     "user.add": (None, ADMINS),
@@ -139,13 +157,13 @@ def test_each_role_gets_what_it_should(daemon, tokens, alice, method, kind):
             link = alice.call("share.link", **thing)
         token = (tokens | {"guest": link["token"]}).get(role)
         named = thing if kind else {}
-        params = {"name": named["map"]} if method.startswith("map.") and kind else dict(named)
+        params = {"name": named[kind]} if kind in NAMED and method.startswith(kind) else dict(named)
         params |= dict(*more) | particular_params(daemon, alice, method, token, link["link"])
         got, error = outcome(daemon, token, method, params)
         assert got == wanted[role], (role, error)
         if got == HIDDEN:
             real = thing[kind]
-            fake = "alice/nothing" if kind == "map" else "0123456789abcdef"
+            fake = "alice/nothing" if kind in NAMED else "0123456789abcdef"
             absent = {key: fake if value == real else value for key, value in params.items()}
             _, plain = outcome(daemon, token, method, absent)
             assert (error.message.replace(real, fake), error.data) == (plain.message, plain.data)
@@ -166,7 +184,7 @@ def test_lists_show_what_may_be_seen(daemon, tokens, client, alice, reader, kind
     made = [thing[kind] for thing in (private, named, public)]
 
     def shown(to):
-        owners = listed(to, kind, **({} if kind == "map" else {"limit": 7}))
+        owners = listed(to, kind, **({} if kind in NAMED else {"limit": 7}))
         return [owners.get(name) for name in made]
 
     with daemon.connect(tokens["stranger"]) as stranger:

@@ -10,6 +10,7 @@ import subprocess
 import jsonschema_rs
 import pytest
 from daemon import ROOT, eventually
+from lab import RULE
 from openrpc import NOTIFICATIONS, check_message, document
 
 METHODS = {method["name"]: method for method in document()["methods"]}
@@ -69,6 +70,14 @@ def tour_maps(call):
         call(f"map.{verb}", name="room")
 
 
+def tour_rules(call):
+    call("rule.check", source="not a rule")
+    call("rule.put", name="drift", source=RULE)
+    call("rule.list")
+    for verb in "check", "get", "delete":
+        call(f"rule.{verb}", name="drift")
+
+
 def tour_experiments(call):
     call("experiment.specs")
     experiment = call("experiment.start", spec={"world": "arena", "trials": 3})["experiment"]
@@ -113,6 +122,7 @@ def test_every_method_and_notification_is_as_described(daemon):
         client.call("server.info")
         for tour in tour_sessions, tour_groups, tour_maps, tour_experiments, tour_users:
             tour(client.call)
+        tour_rules(client.call)
     assert answered == METHODS.keys() | NOTIFICATIONS.keys(), "add what is missing to a tour"
 
 

@@ -261,7 +261,7 @@ def test_removal_can_delete_all_of_a_users_work(start_daemon):
         assert owner.refusal("user.remove", name="leaver").field == "work"
         owner.call("user.remove", name="leaver", work="delete")
         assert closing(leaver)[0] == 1008
-        assert [listed(owner, kind) for kind in KINDS] == [{fork: "viewer"}, {}, {}, {}]
+        assert [listed(owner, kind) for kind in KINDS] == [{fork: "viewer"}, {}, {}, {}, {}]
         owner.call("session.step", session=fork)
         owner.call("session.delete", session=fork)
         assert names(owner) == ["owner", "viewer"]
@@ -294,7 +294,7 @@ def test_removal_can_hand_the_work_over(start_daemon):
         assert {"heir/track", "heir/track (leaver)"} < set(listed(heir, "map"))
         assert heir.call("user.get")["usage"]["sessions"] == 305
     with daemon.connect(enrol(daemon, "leaver")) as newcomer:
-        assert [listed(newcomer, kind) for kind in KINDS] == [{}] * 4
+        assert [listed(newcomer, kind) for kind in KINDS] == [{}] * len(KINDS)
 
 
 @pytest.mark.threads

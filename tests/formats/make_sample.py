@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from daemon import Daemon, eventually, hebbd
+from lab import RULE
 
 HALL = {"walls": [[100, -50, 100, 50]], "start": {"x": 0, "y": 0, "heading": 0}}
 
@@ -24,6 +25,10 @@ def add_sessions(client):
     client.call("map.put", name="hall", map=HALL)
     sessions.append(client.create(controller="client", map="hall", name="ロボット", seed=1))
     sessions.append(client.create(controller="hebb", map="generated", seed=1))
+
+    client.call("rule.put", name="drift", source=RULE, original="# as its author wrote it")
+    sessions.append(client.create(controller="drift", seed=1))
+    client.call("session.step", session=sessions[-1], ticks=20)
 
     parent = client.create(seed=2)
     client.call("session.step", session=parent, ticks=31000)
@@ -43,6 +48,7 @@ def fill(client):
     client.call("group.step", group=group["group"], ticks=10)
     client.call("user.add", name="member", role="member")
     client.call("share.set", session=sessions[0], users=["member"])
+    client.call("share.set", rule="drift", all=True)
     client.call("share.link", session=sessions[0])
     spec = {"world": "arena", "controllers": ["fnn"], "trials": 2, "seed": 1}
     experiment = {"experiment": client.call("experiment.start", spec=spec)["experiment"]}
@@ -52,6 +58,8 @@ def fill(client):
         ("session.list", {}),
         ("group.get", {"group": group["group"]}),
         ("map.get", {"name": "hall"}),
+        ("rule.get", {"name": "drift"}),
+        ("share.get", {"rule": "drift"}),
         ("share.get", {"session": sessions[0]}),
         ("experiment.results", experiment | {"summary": False}),
         *(
