@@ -50,6 +50,16 @@ WALK = {
     "session.save": ("session", CHANGE),
     "session.delete": ("session", CHANGE),
     "group.create": ("map", COPY, {"world": "maze", "controller": "client", "count": 2}),
+    "population.evaluate": (
+        "map",
+        COPY,
+        {
+            "world": "maze",
+            "controller": "library.three_factor",
+            "count": 2,
+            "params": {"eval_ticks": 5},
+        },
+    ),
     "group.list": (None, MEMBERS),
     "group.get": ("group", SEE),
     "group.step": ("group", CHANGE),
