@@ -41,6 +41,11 @@ static void write_phase(Sink *sink, const Model *model, const State *state) {
   sink_word(sink, maze_state(state)->phase == PHASE_TRAINING ? "training" : "evaluation");
 }
 
+static void write_touching(Sink *sink, const Model *model, const State *state) {
+  (void)model;
+  sink_boolean(sink, maze_state(state)->touching);
+}
+
 static void write_modulation(Sink *sink, const Model *model, const State *state) {
   (void)model;
   sink_real(sink, last_modulation(maze_state(state)));
@@ -209,6 +214,8 @@ const Readout maze_readouts[] = {
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
      "The last turn, whoever chose it: from -1 (full right) to 1 (full left), before any damage. A "
      "list for a robot that takes two numbers."},
+    {"touching", write_touching, READOUT_OF_MOVE | READOUT_ON_REQUEST,
+     "Whether the last move ended against a wall."},
     {"modulation", write_modulation, READOUT_OF_MOVE,
      "The last move's teaching signal, from -1 to 1: negative when the wall ahead came nearer."},
     {"own_action", write_own_action, 0,

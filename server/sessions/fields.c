@@ -75,6 +75,28 @@ static void write_observation_space(JsonWriter *writer, const Simulation *simula
   space_write(writer, model_now(simulation->model, simulation->state)->agent.interface.observation);
 }
 
+static void write_interface(JsonWriter *writer, const Simulation *simulation) {
+  const Model *model = simulation->model;
+  json_open_object(writer);
+  json_open_object(json_at(writer, "sensors"));
+  for (const Slice *slice = model->agent.interface.sensors; slice->name; slice++) {
+    json_open_list(json_at(writer, slice->name));
+    json_integer(writer, (int64_t)slice->first);
+    json_integer(writer, (int64_t)(slice->first + slice->count));
+    json_close_list(writer);
+  }
+  json_close_object(writer);
+  json_open_object(json_at(writer, "params"));
+  const Settings *settings = &model->spec.settings;
+  for (size_t i = 0; i < settings->count; i++) {
+    if (!settings->items[i].param->is_damage) {
+      setting_write_json(json_at(writer, settings->items[i].param->name), &settings->items[i]);
+    }
+  }
+  json_close_object(writer);
+  json_close_object(writer);
+}
+
 static const CommonField common_fields[] = {
     {"episode", write_episode, 0, "How many resets there have been."},
     {"episode_tick", write_episode_tick, 0, "Ticks since the episode began."},
@@ -94,6 +116,9 @@ static const CommonField common_fields[] = {
      "The size and range of the robot's action."},
     {"observation_space", write_observation_space, READOUT_ON_REQUEST,
      "The size and range of the observation."},
+    {"interface", write_interface, READOUT_ON_REQUEST,
+     "What a rule is told: where each kind of its `sensors` starts and stops in the observation, "
+     "and the `params` that are not damage."},
 };
 enum { COMMON_FIELD_COUNT = sizeof common_fields / sizeof *common_fields };
 
