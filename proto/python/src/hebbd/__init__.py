@@ -5,6 +5,7 @@ import gymnasium
 from .client import Client, connect
 from .comparison import compare
 from .errors import (
+    CompileError,
     Conflict,
     ConnectionLost,
     EpisodeEnded,
@@ -22,13 +23,15 @@ from .errors import (
 from .experiment import Experiment
 from .group import Group, GroupStep
 from .results import Results
-from .rules import ArenaRule, MazeRule, Trial
+from .rules import ArenaRule, MazeRule, Rule, Transition, Trial
+from .rules.compiling import compile
 from .session import Session, Step
 from .version import __version__
 
 __all__ = [
     "ArenaRule",
     "Client",
+    "CompileError",
     "Conflict",
     "ConnectionLost",
     "EpisodeEnded",
@@ -42,16 +45,19 @@ __all__ = [
     "MazeRule",
     "NotFound",
     "Results",
+    "Rule",
     "Session",
     "Step",
     "Storage",
     "TickMismatch",
+    "Transition",
     "Trial",
     "Unauthorized",
     "Unavailable",
     "VersionMismatch",
     "__version__",
     "compare",
+    "compile",
     "connect",
 ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,19 +12,24 @@ from numpy.typing import ArrayLike
 
 from .address import Locator
 from .connection import Connection
-from .errors import InvalidParams, NotFound
+from .errors import CompileError, InvalidParams, NotFound
 from .experiment import Experiment
 from .group import Group
 from .map_files import FilePath, read_map, resolve_map
 from .map_files import Map as Map
 from .results import Results, SavedResults
+from .rules.base import Rule
+from .rules.compiling import Controller, World, compile_in, resolve, world_of
+from .rules.variants import expand
 from .session import Session
+from .specs import has_classes, list_variants, set_params, spec_of
 from .values import Json, Schedule, given
 
 Network = Mapping[str, ArrayLike]
 
 # The methods that end so change nothing, and may be sent again after a break.
 _READING = (
+    "check",
     "convert",
     "discover",
     "export",
@@ -134,7 +140,7 @@ class Client:
     def create(
         self,
         world: str | None = None,
-        controller: str | None = None,
+        controller: Controller | None = None,
         *,
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
@@ -147,19 +153,19 @@ class Client:
     ) -> Session:
         """A session in "maze" or "arena", or from a recording that Session.export gave.
 
-        With the controller "client", you send the actions.
+        The controller is a name or a Rule class. With "client", you send the actions.
         """
         map = self.resolve_map(map)
-        spec = given(world=world, controller=controller, map=map, params=params, seed=seed)
-        spec |= given(schedule=schedule, network=network, recording=recording)
-        spec |= given(name=name, temporary=temporary)
+        spec = resolve(self, world, controller, params, map)
+        spec |= given(world=world, map=map, seed=seed, schedule=schedule)
+        spec |= given(network=network, recording=recording, name=name, temporary=temporary)
         made = self.call("session.create", **spec)
         return Session(self._connection, made["session"], temporary, made["tick"])
 
     def create_group(
         self,
         world: str,
-        controller: str | None = None,
+        controller: Controller | None = None,
         *,
         count: int,
         map: Map | None = None,
@@ -172,8 +178,8 @@ class Client:
     ) -> Group:
         """`count` sessions that are stepped together. Member i gets `seed` + i."""
         map = self.resolve_map(map)
-        spec = given(controller=controller, map=map, params=params, seed=seed, networks=networks)
-        spec |= given(schedule=schedule)
+        spec = resolve(self, world, controller, params, map)
+        spec |= given(map=map, seed=seed, networks=networks, schedule=schedule)
         spec |= given(world=world, count=count, name=name, temporary=temporary, encoding="base64")
         return Group(self._connection, self.call("group.create", **spec), temporary)
 
@@ -186,10 +192,69 @@ class Client:
         params: Mapping[str, Any] | None = None,
         map: Map | None = None,
     ) -> Experiment:
-        """Starts a built-in experiment by name, or a spec. A list in `params` is swept."""
+        """Starts a built-in experiment by name, or a spec. A list in `params` is swept.
+
+        A Rule class may stand for any controller, and must compile.
+        """
+        if has_classes(experiment, params):
+            spec, changes = spec_of(self, experiment) | given(map=map), dict(params or {})
+            list_variants(self, spec, changes)
+            set_params(spec, changes)
+            return self.start(expand(self, spec, native=True)[0], trials=trials, seed=seed)
         which = {"name" if isinstance(experiment, str) else "spec": experiment}
         changes = given(trials=trials, seed=seed, params=params, map=self.resolve_map(map))
         return Experiment(self, self.call("experiment.start", **which, **changes)["experiment"])
+
+    def put_rule(
+        self,
+        name: str,
+        rule: type[Rule] | str,
+        world: str | None = None,
+        *,
+        map: Map | None = None,
+        params: Mapping[str, Any] | None = None,
+        replace: bool = False,
+    ) -> None:
+        """Stores a class, or text in the core subset, under a name that then works anywhere.
+
+        A class is lowered for one world, by default the maze, with that map and those parameters.
+        """
+        map = self.resolve_map(map)
+        text: Json = {"source": rule}
+        if not isinstance(rule, str):
+            world = world or world_of(rule) or "maze"
+            compiled = compile_in(World(self, world, map), rule, params)
+            text, params = compiled.controller, compiled.params
+        where = given(world=world, map=map, params=params)
+        self.call("rule.put", name=name, replace=replace, **text, **where)
+
+    def rule(self, name: str) -> Json:
+        """A stored rule or one of the library, with its `source` and any `original` Python."""
+        return self.call("rule.get", name=name)
+
+    def rules(self) -> list[Json]:
+        """The name and owner of each of the library's rules, and then of the stored ones."""
+        return list(self.call("rule.list")["rules"])
+
+    def delete_rule(self, name: str) -> None:
+        """Sessions and experiments that use it keep it."""
+        self.call("rule.delete", name=name)
+
+    def check_rule(
+        self,
+        source: str,
+        world: str | None = None,
+        *,
+        map: Map | None = None,
+        params: Mapping[str, Any] | None = None,
+    ) -> Json:
+        """Describes the parameters and state of text in the core subset, or raises CompileError."""
+        where = given(world=world, map=self.resolve_map(map), params=params)
+        found = self.call("rule.check", source=source, **where)
+        if error := found.pop("error"):
+            reason = re.sub(r"^line \d+, column \d+: ", "", error["message"])
+            raise CompileError(reason, line=error["line"] or None)
+        return found
 
     def session(self, id: str) -> Session:
         """One that exists."""

@@ -1,9 +1,10 @@
 """Your learning rule beside the built-in controllers, on the same seeds and in the same table."""
 
-import csv
-from collections.abc import Iterator, Mapping
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,171 +12,193 @@ from tqdm.auto import tqdm
 
 from .client import Client, Map, connect
 from .experiment import Experiment
-from .protocols import run_episodes
-from .results import Results
-from .rules import ArenaRule, MazeRule, Trial
+from .results import Replay, Results
+from .rules.base import Trial, is_rule, parameters, with_parameters
+from .rules.compiling import Controller, World, plain_params, setting_of, world_of
+from .rules.episodes import Record, run_trials
+from .rules.variants import RuleVariant, expand
+from .specs import list_variants, set_params, spec_of
 from .values import Floats, Json, given
-
-Rule = type[MazeRule] | type[ArenaRule]
 
 # Each world's experiment, and how many trials of it take Python a minute or two.
 _DEFAULTS = {"maze": ("maze-variants", 100), "arena": ("arena-success", 10)}
 _TRIALS_AT_ONCE = 50
 
 
-@dataclass
-class Condition:
-    """One of the twin's conditions, which a rule is to run too."""
-
-    create: Json  # for a session of the twin, without a seed
-    params: Json  # all of them, resolved
-    episodes: int
-    seeds: list[int]
-
-
 def compare(
-    *rules: Rule,
+    *rules: Controller,
+    world: str | None = None,
     experiment: str | Mapping[str, Any] | None = None,
     trials: int | None = None,
     seed: int | None = None,
     params: Mapping[str, Any] | None = None,
     map: Map | None = None,
+    native: bool | None = None,
     twin: str | None = None,
     client: Client | None = None,
     progress: bool = True,
 ) -> Results:
-    """Runs an experiment, by default the paper's, with each rule as one more variant.
+    """Runs rules beside built-in controllers, on the same seeds.
 
-    A rule gets the seeds and the world of the variant named `twin`, by default the first. The
+    Given only classes, it adds them to an experiment: by default the paper's for the `world`, which
+    by default is the maze. If names of controllers are among them, it runs only what is given, and
+    each is compared with the first.
+
+    A Rule is compiled if it can be, and otherwise runs in Python. `native` forces either way. A
+    MazeRule or an ArenaRule gets the world of the variant named `twin`, by default the first. The
     other arguments are those of Client.start.
     """
-    world = _world_of(rules)
-    if experiment is None:
-        experiment, trials = _DEFAULTS[world][0], trials or _DEFAULTS[world][1]
+    classes: list[Any] = [rule for rule in rules if is_rule(rule)]
+    world = _world_for(rules, world)
+    only_given = experiment is None and len(classes) < len(rules)
+    if only_given:
+        experiment = world or "maze"
+    elif experiment is None:
+        experiment, default_trials = _DEFAULTS.get(world or "maze", (world or "", 0))
+        trials = trials or default_trials
+    assert experiment is not None
     with nullcontext(client) if client else connect() as client:
-        started = client.start(experiment, trials=trials, seed=seed, params=params, map=map)
+        spec, changes = spec_of(client, experiment), plain_params(params)
+        if world not in (None, spec["world"]):
+            raise ValueError(f"these rules are for the {world}, and the experiment is not")
+        list_variants(client, spec, changes)
+        added = [{"controller": rule} for rule in rules]
+        spec["variants"] = added if only_given else spec["variants"] + added
+        set_params(spec, changes)
+        spec |= given(trials=trials, seed=seed, map=map)
+        # Alone, a MazeRule or an ArenaRule takes its twin's seeds, and leaves the others theirs.
+        if native or not classes or not all(world_of(rule) for rule in classes):
+            spec.setdefault("paired", True)
+        spec, variants = expand(client, spec, native, twin)
+        in_python = [variant for variant in variants if not variant.is_compiled]
+        if in_python and spec.get("summaries_only"):
+            raise ValueError("a rule in Python needs the trials' rows, so not `summaries_only`")
+        started = client.start(spec)
         try:
-            if started.status()["world"] != world:
-                raise ValueError(f"these rules are for the {world}, and the experiment is not")
-            comparison = Comparison(started, started.wait(progress=progress), twin)
+            results = started.wait(progress=progress)
+            if in_python:
+                results = _PythonRuns(started, results, progress).fill_in(in_python)
         finally:
             started.delete()
-        for rule in rules:
-            comparison.add(rule, progress)
-        return comparison.results()
+        results.labels = {one.entry["name"]: one.labels for one in variants if one.labels}
+        return results
 
 
-def _world_of(rules: tuple[Rule, ...]) -> str:
-    for world, base in ("maze", MazeRule), ("arena", ArenaRule):
-        if rules and all(isinstance(rule, type) and issubclass(rule, base) for rule in rules):
-            return world
-    raise TypeError("compare takes subclasses of MazeRule, or else subclasses of ArenaRule")
+def _world_for(rules: tuple[Any, ...], world: str | None) -> str | None:
+    if not rules or not all(is_rule(rule) or isinstance(rule, str | Mapping) for rule in rules):
+        raise TypeError("compare takes subclasses of hebbd.Rule, and names of controllers")
+    worlds = {world_of(rule) for rule in rules if is_rule(rule)} - {None}
+    if len(worlds) > 1:
+        raise TypeError("compare takes subclasses of MazeRule or of ArenaRule, but not of both")
+    if world and worlds - {world}:
+        raise ValueError(f"these rules are for the {worlds.pop()}, and not the {world}")
+    return world or next(iter(worlds), None)
 
 
-class Comparison:
-    def __init__(self, experiment: Experiment, built_in: Results, twin: str | None) -> None:
-        self._client, self._built_in = built_in.client, built_in
-        self._rows: list[Json] = []  # of the rules
-        if not built_in.rows:
-            raise ValueError("a comparison needs the trials' rows, so not `summaries_only`")
-        self._spec = built_in.summary["spec"]
-        self._condition_count = len(built_in.summary["conditions"])
-        variants = {variant["name"]: variant for variant in self._spec["variants"]}
-        if (twin := twin or next(iter(variants))) not in variants:
-            raise ValueError(f"twin must be one of {', '.join(variants)}")
-        self._twin = variants[twin]
+class _PythonRuns:
+    """Runs in Python the trials that the daemon gave to placeholders, and replaces their rows."""
 
-        offered = self._client.controller(self._spec["world"], "client")
-        self._defaults = {param["name"]: param["default"] for param in offered["params"]}
-        fields = {field["name"] for field in offered["fields"]}
-        self._measures = [name for name in built_in.columns if name in fields]
-        self._conditions = list(self._read_conditions(experiment, built_in.summary["conditions"]))
+    def __init__(self, experiment: Experiment, results: Results, progress: bool) -> None:
+        self._experiment, self._results, self._progress = experiment, results, progress
+        self._client, self._spec = results.client, results.summary["spec"]
+        self._world = World(self._client, self._spec["world"], self._spec["map"])
+        self._places = [condition["coordinates"] for condition in results.summary["conditions"]]
+        self._rows: dict[int, list[Json]] = {}  # by condition
+        for row in results.rows:
+            self._rows.setdefault(row["condition"], []).append(row)
+        fields = self._client.controller(self._world.name, "client")["fields"]
+        names = {field["name"] for field in fields} - {"seed"}
+        self._measures = [name for name in results.columns if name in names]
+        self._replays: dict[tuple[int, int], Replay] = {}
 
-    def _read_conditions(self, experiment: Experiment, found: list[Json]) -> Iterator[Condition]:
-        """An axis that only the twin has counts for its first value."""
-        seeds: dict[int, list[int]] = {}
-        for row in self._built_in.rows:
-            seeds.setdefault(row["condition"], []).append(row["seed"])
-        seen = set()
-        for index, condition in enumerate(found):
-            at = condition["coordinates"]
-            place = tuple(at[name] for name in at if name in self._defaults or name == "episodes")
-            if at.get("variant", at["controller"]) != self._twin["name"] or place in seen:
-                continue
-            seen.add(place)
-            opening = self._client.call(
-                "experiment.trial", experiment=experiment.id, condition=index, trial=0
-            )
-            create = opening["create"] | {"temporary": True}
-            del create["seed"]
-            with self._client.create(**create) as session:
-                yield Condition(create, session["params"], opening["episodes"], seeds[index])
+    def _conditions_of(self, variant: str) -> list[int]:
+        return [i for i, at in enumerate(self._places) if at["variant"] == variant]
 
-    def _shared(self, params: Json) -> Json:
-        """Those that a client session has too."""
-        return {name: value for name, value in params.items() if name in self._defaults}
+    def _opening(self, condition: int) -> tuple[Json, int]:
+        """What creates a session of that condition, less its seed, and its number of episodes."""
+        found = self._client.call(
+            "experiment.trial", experiment=self._experiment.id, condition=condition, trial=0
+        )
+        del found["create"]["seed"]
+        return found["create"], found["episodes"]
 
-    def add(self, rule: Rule, progress: bool) -> None:
-        name, variants = rule.__name__, self._spec["variants"]
-        while any(variant["name"] == name for variant in variants):
-            name += "'"
-        own = {
-            key: value
-            for key, value in self._shared(self._conditions[0].params).items()
-            if value != self._defaults[key] and key not in self._spec.get("axes", {})
-        }
-        twins = self._twin.get("params", {})
-        own |= self._shared(twins) | given(episodes=twins.get("episodes"))
-        variants.append({"name": name, "controller": "client", "params": own})
+    def _twin_condition(self, condition: int, about: RuleVariant) -> int | None:
+        if about.twin is None:
+            return None
+        at = self._places[condition] | about.labels
+        return max(
+            self._conditions_of(about.twin),
+            key=lambda i: sum(self._places[i][axis] == at[axis] for axis in self._spec["axes"]),
+        )
 
-        total = sum(len(condition.seeds) for condition in self._conditions)
-        with tqdm(desc=name, total=total, unit="trial", disable=not progress) as bar:
-            for condition in self._conditions:
-                for first in range(0, len(condition.seeds), _TRIALS_AT_ONCE):
-                    self._rows += (rows := self._run(rule, condition, first))
-                    bar.update(len(rows))
-                self._condition_count += 1
-
-    def _twin_weights(self, condition: Condition, seed: int) -> dict[str, Floats]:
-        with self._client.create(**condition.create, seed=seed) as session:
+    def _twin_weights(self, create: Json, seed: int) -> dict[str, Floats]:
+        with self._client.create(**create, seed=seed, temporary=True) as session:
             return dict(session["network"])
 
-    def _run(self, rule: Rule, condition: Condition, first: int) -> list[Json]:
-        seeds = condition.seeds[first : first + _TRIALS_AT_ONCE]
-        spec: Json = dict(
-            condition.create, controller="client", params=self._shared(condition.params)
-        )
-        with self._client.create_group(**spec, count=len(seeds)) as group:
-            size = group.sessions[0]["observation_space"]["size"]
-            learners = [
-                rule(
-                    Trial(
-                        seed,
-                        dict(condition.params),
-                        size,
-                        partial(self._twin_weights, condition, seed),
-                    )
-                )
-                for seed in seeds
-            ]
-            train_ticks = condition.params.get("train_ticks", 0)
-            endings = run_episodes(
-                group, learners, seeds, condition.episodes, train_ticks, self._measures
-            )
-        return [
-            {name: ending[name] for name in self._measures}
-            | {"condition": self._condition_count, "trial": first + i, "seed": seeds[i]}
-            for i, ending in enumerate(endings)
-        ]
+    def _run(self, condition: int, about: RuleVariant, bar: tqdm[Any]) -> list[Record]:
+        create, episodes = self._opening(condition)
+        own = {k: v for k, v in create["params"].items() if k not in self._world.params}
+        own |= about.values
+        create |= {"controller": "client", "params": self._world.own(create["params"])}
+        rule = with_parameters(about.rule, {k: own[k] for k in own if k in parameters(about.rule)})
+        twin = self._twin_condition(condition, about)
+        twins = None if twin is None else self._opening(twin)[0]
+        rows = self._rows[condition]
+        if twin is not None and not self._spec.get("paired"):
+            for row, twins_row in zip(rows, self._rows[twin], strict=True):
+                row["seed"] = twins_row["seed"]
 
-    def results(self) -> Results:
-        """The daemon sums up the rules' rows, and the built-in variants keep what they had."""
-        files = self._client.call("experiment.report", spec=self._spec, rows=self._rows)
-        summary, before = files["summary"], self._built_in.summary
-        for condition, known in zip(summary["conditions"], before["conditions"], strict=False):
-            condition |= known | {"coordinates": condition["coordinates"]}
-        summary |= given(scenes=before.get("scenes"), paths=before.get("paths"))
-        summary["done"] += before["done"]
-        places = [condition["coordinates"] for condition in summary["conditions"]]
-        rows = [row | places[row["condition"]] for row in self._built_in.rows + self._rows]
-        return Results(self._client, summary, next(csv.reader(files["csv"].splitlines())), rows)
+        records: list[Record] = []
+        for first in range(0, len(rows), _TRIALS_AT_ONCE):
+            seeds = [row["seed"] for row in rows[first : first + _TRIALS_AT_ONCE]]
+            made = self._client.call("group.create", **create, count=len(seeds), temporary=True)
+            with self._client.group(made["group"]) as group:
+                setting = setting_of(group.sessions[0], self._world.name)
+                setting.twin_params = twins["params"] if twins else {}
+
+                def make_trial(seed: int) -> Trial:
+                    trial = setting.trial(seed, own)  # noqa: B023
+                    if twins:
+                        trial.twin_weights = partial(self._twin_weights, twins, seed)
+                    return trial
+
+                records += run_trials(
+                    group, rule, setting, make_trial, seeds, episodes, self._measures
+                )
+            bar.update(len(seeds))
+        for row, record in zip(rows, records, strict=True):
+            kept = {name: row[name] for name in ("condition", "trial", "seed")}
+            row |= dict.fromkeys(row) | kept | self._places[condition] | record.ending
+            self._replays[condition, row["trial"]] = Replay(create, record.episodes)
+        return records
+
+    def fill_in(self, variants: list[RuleVariant]) -> Results:
+        replaced: set[int] = set()
+        for about in variants:
+            name = about.entry["name"]
+            conditions = self._conditions_of(name)
+            replaced.update(conditions)
+            total = sum(len(self._rows[i]) for i in conditions)
+            with tqdm(desc=name, total=total, unit="trial", disable=not self._progress) as bar:
+                records = [record for i in conditions for record in self._run(i, about, bar)]
+            if causes := [record.divergence for record in records if record.divergence]:
+                message = (
+                    f"{name} diverged in {len(causes)} of {total} trials, first as {causes[0]}"
+                )
+                warnings.warn(message, stacklevel=3)
+        results = self._results
+        results.summary, results.replays = self._summary(replaced), self._replays
+        return results
+
+    def _summary(self, replaced: set[int]) -> Json:
+        """The daemon sums up all rows, and its own conditions keep what no row holds."""
+        before = self._results.summary
+        report = self._client.call("experiment.report", spec=self._spec, rows=self._results.rows)
+        summary: Json = report["summary"]
+        for i, condition in enumerate(summary["conditions"]):
+            if i not in replaced:
+                condition |= before["conditions"][i] | given(difference=condition.get("difference"))
+        if "paths" in before:
+            paths = [path for path in before["paths"] if path["condition"] not in replaced]
+            summary |= {"scenes": before["scenes"], "paths": paths}
+        return summary

@@ -65,6 +65,19 @@ class ConnectionLost(Unavailable):
     """The connection broke during a call, which may or may not have been applied."""
 
 
+class CompileError(HebbdError, ValueError):
+    """A rule cannot be compiled. `line` is the line of `file` at fault, if one is."""
+
+    kind = "compile_error"
+
+    def __init__(
+        self, reason: str, file: str | None = None, line: int | None = None, text: str = ""
+    ) -> None:
+        where = f"{file}, line {line}: " if file else f"line {line}: " if line else ""
+        super().__init__(where + reason + (f"\n    {text}" if text else ""))
+        self.reason, self.file, self.line = reason, file, line
+
+
 _BY_KIND = {error.kind: error for error in HebbdError.__subclasses__()}
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
+import itertools
 import json
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
@@ -13,8 +15,9 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import Conflict
 from .notebook import figures
+from .rules.compiling import World
 from .session import Session
-from .values import Json, given
+from .values import Floats, Json, given
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +36,25 @@ def run_trial(client: Client, create: Json, episodes: int) -> Session:
     return session
 
 
+@dataclass
+class Replay:
+    """What a rule that ran in Python did in one trial."""
+
+    create: Json
+    episodes: list[tuple[int, Floats]]  # the autopilot's ticks, and then the rule's actions
+
+    def run(self, client: Client, **options: Any) -> Session:
+        session = client.create(**self.create, **options)
+        for number, (training, actions) in enumerate(self.episodes):
+            if number > 0:
+                session.reset()
+            if training:
+                session.step([0] * session["action_space"]["size"], training)
+            for action, repeats in itertools.groupby(actions.tolist()):
+                session.step(action, len(list(repeats)))
+        return session
+
+
 @dataclass(repr=False)
 class Results:
     """What `hebbd run` would write: a row for each trial, their summary, and the report."""
@@ -41,6 +63,31 @@ class Results:
     summary: Json
     columns: list[str]
     rows: list[Json]
+    # By variant, the values of any swept parameters that are not numbers, and so not in the files.
+    labels: dict[str, Json] = field(default_factory=dict)
+    replays: dict[tuple[int, int], Replay] = field(default_factory=dict)  # by condition and trial
+
+    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        for name in dict.fromkeys(name for labels in self.labels.values() for name in labels):
+            cells = [self.labels.get(variant, {}).get(name) for variant in table["variant"]]
+            if name in table:
+                table[name] = [
+                    y if x is None else x for x, y in zip(cells, table[name], strict=True)
+                ]
+            else:
+                table.insert(2, name, cells)
+        return table
+
+    def _variant_of(self, place: Mapping[str, Any]) -> Json:
+        variants: dict[str, Json] = {one["name"]: one for one in self.summary["spec"]["variants"]}
+        name = str(place.get("variant", place["controller"]))
+        return variants.get(name) or variants[name.removeprefix("'")]  # as trials.csv guards it
+
+    def _way(self, place: Json) -> str:
+        if place["controller"] == "client":
+            return "python"
+        controller = self._variant_of(place)["controller"]
+        return "built-in" if isinstance(controller, str) and "." not in controller else "compiled"
 
     def __getstate__(self) -> Json:
         # Pickled results get passed around, so they must never hold the user's token.
@@ -52,32 +99,58 @@ class Results:
         """The table of trials.csv."""
         import pandas as pd  # only when needed, since it takes longer to import than all the rest
 
-        return pd.DataFrame(self.rows, columns=self.columns)
+        return self._labelled(pd.DataFrame(self.rows, columns=self.columns))
 
     @cached_property
     def rates(self) -> pd.DataFrame:
-        """A row for each condition, with the share of its trials that had each outcome."""
+        """A row for each condition, with the share of its trials that had each outcome.
+
+        If there are rules, the column `ran` says how each ran: "compiled" or "python".
+        """
         import pandas as pd
 
-        return pd.DataFrame(
+        table = pd.DataFrame(
             condition["coordinates"]
             | {"trials": condition["trials"]}
             | {name: rate["rate"] for name, rate in condition["outcomes"].items()}
             for condition in self.summary["conditions"]
         )
+        ways = [self._way(condition["coordinates"]) for condition in self.summary["conditions"]]
+        if set(ways) != {"built-in"}:
+            table.insert(len(self.summary["coordinates"]), "ran", ways)
+        return self._labelled(table)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """In a paired experiment, each later variant's outcomes and measures less the first's.
+
+        `low` and `high` are the ends of the difference's 95% interval.
+        """
+        import pandas as pd
+
+        rows = [
+            condition["coordinates"]
+            | {"of": name, "difference": found.get("mean"), "pairs": found["count"]}
+            | {end: found.get(end) for end in ("low", "high")}
+            for condition in self.summary["conditions"]
+            for part in ("outcomes", "measures")
+            for name, found in condition.get("difference", {}).get(part, {}).items()
+        ]
+        columns = [*self.summary["coordinates"], "of", "difference", "low", "high", "pairs"]
+        return self._labelled(pd.DataFrame(rows, columns=columns))
 
     def open(
         self, row: int | pd.Series[Any] | Json, *, name: str | None = None, temporary: bool = False
     ) -> Session:
         """A row of `trials`, or its index, as a session that has been run to its end."""
-        spec, cells = self.summary["spec"], self._cells_of(row)
+        cells = self._cells_of(row)
+        options = given(seed=int(cells["seed"]), name=name, temporary=temporary)
         if cells["controller"] == "client":
-            raise ValueError("this trial is of a rule that ran in Python, so it cannot be rerun")
-        params = self._params_of(cells)
-        episodes = int(params.pop("episodes"))
-        create = given(world=spec["world"], controller=cells["controller"], map=spec.get("map"))
-        create |= given(params=params, seed=int(cells["seed"]), name=name, temporary=temporary)
-        session = run_trial(self.client, create, episodes)
+            session = self._replay_of(cells).run(self.client, **options)
+        else:
+            create = self._create_for(cells)
+            episodes = int(create["params"].pop("episodes"))
+            session = run_trial(self.client, create | options, episodes)
         if session["hash"] != cells["hash"]:
             session.delete()
             raise Conflict("the trial ended with another hash: its row or its map has changed")
@@ -92,16 +165,28 @@ class Results:
             raise TypeError(f"open takes one row of trials or its index, not {type(row).__name__}")
         return {str(key): cell for key, cell in row.items()}
 
-    def _params_of(self, row: Mapping[str, Any]) -> Json:
-        spec = self.summary["spec"]
-        variants = {variant["name"]: variant for variant in spec["variants"]}
-        name = str(row.get("variant", row["controller"]))
-        variant = variants.get(name) or variants[name.removeprefix("'")]  # as trials.csv guards it
+    def _replay_of(self, cells: Json) -> Replay:
+        for row in self.rows:
+            if all(row[key] == cells[key] for key in ("variant", "seed", "hash")):
+                return self.replays[row["condition"], row["trial"]]
+        raise ValueError("this trial ran in Python, so only the results of `compare` can open it")
+
+    def _create_for(self, row: Mapping[str, Any]) -> Json:
+        spec, variant = self.summary["spec"], self._variant_of(row)
+        known = World(self.client, spec["world"]).parameters_of(variant["controller"])
         place = {key: row[key] for key in self.summary["coordinates"]}  # NaN is sent as null
-        controller = self.client.controller(spec["world"], row["controller"])
-        known = {param["name"] for param in controller["params"]} | {"episodes"}
         params = spec["params"] | variant.get("params", {}) | place
-        return {key: value for key, value in params.items() if key in known}
+        params = {key: value for key, value in params.items() if key in {*known, "episodes"}}
+        schedule = copy.deepcopy(variant.get("schedule", spec.get("schedule", [])))
+        for number, entry in enumerate(schedule):
+            entry["tick"] = int(place.get(f"schedule.{number}.tick", entry["tick"]))
+            if "params" in entry:
+                entry["params"] = {k: v for k, v in entry["params"].items() if k in known}
+            for part, prefix in ("params", ""), ("pose", "pose."):
+                for key, value in entry.get(part, {}).items():
+                    entry[part][key] = place.get(f"schedule.{number}.{prefix}{key}", value)
+        create = given(world=spec["world"], controller=variant["controller"], map=spec.get("map"))
+        return create | given(params=params, schedule=schedule or None)
 
     def save(self, folder: Path | str) -> None:
         """Writes trials.csv, summary.json and report.html."""

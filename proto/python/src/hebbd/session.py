@@ -15,6 +15,7 @@ from .frames import notifications
 from .ledger import Ledger
 from .map_files import Map, resolve_map
 from .notebook import live_view
+from .rules.compiling import Controller, resolve_for_fork
 from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns, given, names
 
 if TYPE_CHECKING:
@@ -203,7 +204,7 @@ class Session:
         schedule: Schedule | None = None,
         map: Map | None = None,
         restart: bool = False,
-        controller: str | None = None,
+        controller: Controller | None = None,
         name: str | None = None,
         temporary: bool = False,
     ) -> Session:
@@ -211,9 +212,16 @@ class Session:
 
         With another `map`, or with `restart`, the robot goes to the start with what it has learned.
         """
-        changes = given(tick=tick, params=params, controller=controller, name=name)
+        changes = given(tick=tick, params=params)
         changes |= given(schedule=schedule, map=resolve_map(self._connection, map))
         changes |= given(restart=restart or None)
+        if isinstance(controller, type):
+            from .client import Client  # which imports this module
+
+            changes |= resolve_for_fork(Client(self._connection), self, controller, changes)
+        else:
+            changes |= given(controller=controller)
+        changes |= given(name=name)
         made = self._ledger.call(
             "session.fork", changes | {"temporary": temporary}, repeatable=False
         )

@@ -1,38 +1,98 @@
-"""What a learning rule is given, and must do. One is made for each trial."""
+"""What a learning rule is given, and must do."""
 
+from __future__ import annotations
+
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from ..values import Floats, Json
 
 
+def _no_twin() -> dict[str, Floats]:
+    raise TypeError("only a MazeRule or an ArenaRule that runs in Python has a twin")
+
+
 @dataclass
 class Trial:
-    """A trial, beside its twin: the built-in controller's trial that has the same seed."""
+    """What a rule is told as an episode begins.
+
+    Each kind of sensor is an attribute too, such as `trial.rays`: its slice of the observation.
+    """
 
     seed: int
-    params: Json  # the world's parameters, and the twin's
+    params: Json  # the world's parameters and the rule's, or those of its twin
     observation_size: int
-    # The weights that the twin begins with, by name.
-    twin_weights: Callable[[], dict[str, Floats]]
+    # The twin is the built-in controller's trial that has the same seed. These are the weights that
+    # it begins with, by name.
+    twin_weights: Callable[[], dict[str, Floats]] = _no_twin
+    action_size: int = 1
+    sensors: Mapping[str, slice] = field(default_factory=dict)
 
     @cached_property
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
+    def __getattr__(self, name: str) -> slice:
+        sensors: Mapping[str, slice] = vars(self).get("sensors", {})
+        if name not in sensors:
+            raise AttributeError(f"a trial has no `{name}`; its sensors are {', '.join(sensors)}")
+        return sensors[name]
 
-class MazeRule(ABC):
+
+class Transition(SimpleNamespace):
+    """What happened in one move: the `step` that `learn` is given."""
+
+    observation: Floats
+    action: Any  # as asked of the motors: an array in the maze, and an integer in the arena
+    next_observation: Floats
+    reward: float
+    terminated: bool
+    tick: int  # of the episode, from 0
+    training: bool  # whether the autopilot drove
+    modulation: float  # in the maze
+    touching: bool  # in the maze
+    teacher: Floats  # in the arena: the advice for `observation`
+
+
+class Rule(ABC):
+    """A controller of your own. Class attributes are its parameters, and `self` is its state."""
+
+    # Other defaults for the world's parameters.
+    world_params: ClassVar[Mapping[str, Any]] = {}
+
+    def __init__(self, trial: Trial) -> None:
+        """Runs at the start of each episode."""
+        self.trial = trial
+
+    @abstractmethod
+    def act(self, observation: Floats) -> Any:
+        """In the maze, `action_size` numbers from -1 to 1. In the arena, a behaviour's index."""
+
+    if TYPE_CHECKING:  # so that MazeRule and ArenaRule may take other arguments
+
+        def learn(self, *args: Any, **kwargs: Any) -> None: ...
+
+    else:
+
+        def learn(self, step: Transition) -> None:
+            """Runs after every move, whoever drove."""
+
+    def _after_move(self, step: Transition) -> None:
+        self.learn(step)
+
+
+class MazeRule(Rule):
     """The maze paper's protocol: learn while the autopilot drives, then drive with learning off.
 
     An observation is the rangefinders' activations and then the crumb sensors'.
     """
-
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
 
     def learn(self, observation: Floats, turn: float, modulation: float) -> None:
         """One tick of training: what was seen, the autopilot's turn, and how that turned out."""
@@ -47,12 +107,13 @@ class MazeRule(ABC):
     def act(self, observation: Floats) -> float:
         """A turn from -1 (full right) to 1 (full left). More is clipped."""
 
+    def _after_move(self, step: Transition) -> None:
+        if step.training:
+            self.learn(step.observation, float(step.action[0]), step.modulation)
 
-class ArenaRule(ABC):
+
+class ArenaRule(Rule):
     """The arena paper's protocol: at every tick choose a behaviour, and then learn."""
-
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
 
     @abstractmethod
     def act(self, inputs: Floats) -> int:
@@ -61,3 +122,34 @@ class ArenaRule(ABC):
     @abstractmethod
     def learn(self, inputs: Floats, teacher: Floats) -> None:
         """The teacher's four outputs for those inputs; zeros if it is off."""
+
+    def _after_move(self, step: Transition) -> None:
+        self.learn(step.observation, step.teacher)
+
+
+def is_rule(thing: object) -> bool:
+    return isinstance(thing, type) and issubclass(thing, Rule)
+
+
+def parameters(rule: type[Rule]) -> Json:
+    """Its class attributes that are data, with their defaults."""
+    found: Json = {}
+    for owner in reversed(rule.__mro__):
+        found |= vars(owner)
+    return {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in found.items()
+        if name[0] != "_" and name != "world_params"
+        if not (callable(value) or hasattr(value, "__get__"))
+    }
+
+
+def is_number(value: object) -> bool:
+    """Whether the daemon can hold it as a parameter."""
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def with_parameters(rule: type[Rule], values: Mapping[str, Any]) -> type[Rule]:
+    if not values:
+        return rule
+    return type(rule.__name__, (rule,), {"__module__": rule.__module__, **values})

@@ -1,0 +1,165 @@
+"""What the user's code finds in place of NumPy, `math` and some of Python's builtins."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any, NoReturn
+
+import numpy as np
+
+from . import algebra, arithmetic, shapes  # noqa: F401  (they fill in the formulas)
+from . import operations as op
+from .calls import FORMULAS, StandIn, adopted, call, converted, fixed
+from .graph import KINDS, Refusal
+from .rings import Ring
+from .values import Array, Scalar, Value, is_python, lift, wrap
+
+
+class Library(StandIn):
+    """A function of NumPy's, SciPy's or `math`'s that has no side effect."""
+
+    def __init__(self, real: Any) -> None:
+        self.real = real
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        named = FORMULAS.get(self.real.__name__) if self.real not in FORMULAS else None
+        if named and any(isinstance(arg, Value) for arg in args):
+            return named(*args, **options)
+        return call(self.real, *args, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(object.__getattribute__(self, "real"), name)
+        return Library(member) if callable(member) and name[0] != "_" else member
+
+    def __getitem__(self, key: Any) -> Any:
+        return adopted(self.real[fixed(key)])
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self.real == fixed(other))
+
+    def __hash__(self) -> int:
+        return hash(self.real)
+
+    def __deepcopy__(self, _: Any) -> Library:
+        return self
+
+
+class NumberType(Library):
+    """float, np.int32 or the like."""
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        if not any(isinstance(arg, Value) for arg in args):
+            return self.real(*args, **options)
+        value = converted(args[0], self.real)
+        return value.item() if self.real in KINDS.values() else value
+
+    def __or__(self, other: Any) -> Any:
+        return self.real | fixed(other)
+
+    __ror__ = __or__
+
+
+class Forbidden:
+    """Something whose use would be lost in a compiled rule, or frozen at its first result."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise Refusal(self._reason)
+
+    __call__ = __getitem__ = __setitem__ = __iter__ = __len__ = __bool__ = __enter__ = _refuse
+    __add__ = __radd__ = __mul__ = __rmul__ = __matmul__ = __rmatmul__ = __eq__ = _refuse
+    __hash__ = object.__hash__
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._refuse()
+
+
+def _unringed(items: Any) -> Any:
+    return items.in_order() if isinstance(items, Ring) else items
+
+
+def _extreme(name: str, *args: Any, **options: Any) -> Any:
+    args = tuple(map(_unringed, args))
+    if len(args) == 1 and not options and isinstance(args[0], Array | algebra.Eigenvalues):
+        return getattr(args[0], name)()
+    items = list(args[0] if len(args) == 1 else args)
+    if options.get("key") and items:
+        keys = [options["key"](item) for item in items]
+        if not any(isinstance(key, Scalar) for key in keys):
+            return items[getattr(builtins, name)(range(len(items)), key=keys.__getitem__)]
+        best = call(np.argmax if name == "max" else np.argmin, keys).item()
+        return best if isinstance(args[0], range) and args[0] == range(len(items)) else items[best]
+    if not any(isinstance(item, Scalar) for item in items):
+        return getattr(builtins, name)(items, **options)
+    node = lift(reduce(FORMULAS[np.maximum if name == "max" else np.minimum], items))
+    return wrap(node, is_python=all(map(is_python, items)))
+
+
+def _sum(items: Any, start: Any = 0) -> Any:
+    items = _unringed(items)
+    if isinstance(items, Array):
+        return start + items.sum(axis=0)
+    return sum(items, start)
+
+
+def _truth(name: str, items: Any) -> Any:
+    if isinstance(items, Array):
+        return getattr(items, name)().item()
+    # Every item is worked out, even after one has settled the answer.
+    flags = [converted(item, bool) if isinstance(item, Value) else bool(item) for item in items]
+    return wrap(op.reduce(name, lift(flags), None), is_python=True)
+
+
+def _len(items: Any) -> Any:
+    if isinstance(items, Ring):
+        return items.length()
+    return items.shape[0] if isinstance(items, Array) else len(items)
+
+
+def _sorted(items: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
+    items = list(items)
+    if key or not any(isinstance(item, Scalar) for item in items):
+        return sorted(items, key=key, reverse=reverse)
+    return list(call(np.sort, items))[:: -1 if reverse else 1]
+
+
+def _isinstance(thing: Any, types: Any) -> bool:
+    if isinstance(thing, Array):
+        thing = np.empty(0)
+    elif isinstance(thing, Scalar):
+        thing = KINDS[thing.node.kind]() if thing.is_python else thing.dtype.type()
+    return isinstance(thing, fixed(types))
+
+
+def _type(*args: Any) -> Any:
+    if isinstance(args[0], Value):
+        raise Refusal("a computed value has no type to ask for; use isinstance")
+    found = type(*args)
+    return NumberType(found) if found in KINDS.values() else found
+
+
+_REPLACED: dict[str, Callable[..., Any]] = {
+    "float": NumberType(float),
+    "int": NumberType(int),
+    "bool": NumberType(bool),
+    "max": partial(_extreme, "max"),
+    "min": partial(_extreme, "min"),
+    "any": partial(_truth, "any"),
+    "all": partial(_truth, "all"),
+    "sum": _sum,
+    "len": _len,
+    "sorted": _sorted,
+    "isinstance": _isinstance,
+    "type": _type,
+}
+_WITH_EFFECTS = "print open input exec eval breakpoint globals locals id exit quit"
+
+BUILTINS: dict[str, Any] = vars(builtins) | _REPLACED
+for _name in _WITH_EFFECTS.split():
+    BUILTINS[_name] = Forbidden(f"`{_name}` has a side effect, which a compiled rule cannot have")

@@ -1,0 +1,272 @@
+"""A Rule class on the daemon, held against the same class in NumPy."""
+
+import hebbd
+import numpy as np
+import pandas as pd
+import pytest
+from hebbd.rules import Oja
+from hebbd.rules.compiling import setting_of
+from idioms import EXPRESSION_RULE, EXPRESSIONS, RULES
+from oracle import define
+from random_rules import random_rule
+
+pytestmark = pytest.mark.optimised_only
+
+SLIDING = {"on_contact": "slide", "random_start": True}
+
+
+def replayed(rule, setting, past, nudge=0.0):
+    """The actions that the class takes in NumPy on a maze session's steps, and its object."""
+    learner, actions = rule(setting.trial(0, {})), []
+    seen = past["observation"].astype(float)
+    seen += nudge * np.sin(np.arange(seen.size).reshape(seen.shape))
+    for tick in range(len(seen) - 1):
+        training, action = tick < setting.params["train_ticks"], past["applied_action"][tick]
+        actions.append(np.ravel(action if training else learner.act(seen[tick].copy())).clip(-1, 1))
+        step = hebbd.Transition(
+            observation=seen[tick].copy(),
+            action=np.ravel(action).astype(float),
+            next_observation=seen[tick + 1].copy(),
+            reward=float(past["reward"][tick]),
+            terminated=False,
+            tick=tick,
+            training=training,
+            modulation=float(past["modulation"][tick]),
+        )
+        learner.learn(step)
+    return np.ravel(actions), learner
+
+
+def agrees_with_numpy(client, rule, ticks=10):
+    """False if the rule is so sensitive that float32 cannot be expected to follow float64."""
+    params = SLIDING | {"train_ticks": 3}
+    with client.create("maze", rule, params=params, seed=3, temporary=True) as session:
+        assert not session.step(ticks=ticks).ended, session["divergence"]
+        past = session.trace(["observation", "applied_action", "reward", "modulation"])
+        network = session["network"]
+    with client.create("maze", "client", params=params, temporary=True) as session:
+        setting = setting_of(session, "maze")
+    wanted, learner = replayed(rule, setting, past)
+    if not np.allclose(wanted, replayed(rule, setting, past, 1e-6)[0], atol=1e-3):
+        return False
+    np.testing.assert_allclose(past["applied_action"][:-1].ravel(), wanted, atol=3e-3)
+    for name, value in vars(learner).items():
+        if isinstance(value, np.ndarray) and name in network and value.base is None:
+            np.testing.assert_allclose(network[name], value, 3e-3, 3e-3, err_msg=name)
+    return True
+
+
+def test_numpys_functions_mean_the_same_on_the_daemon(client):
+    for expressions in EXPRESSIONS.strip().splitlines():
+        assert agrees_with_numpy(client, define(EXPRESSION_RULE.format(expressions))), expressions
+
+
+def test_pythons_habits_mean_the_same_on_the_daemon(client):
+    for name, text in RULES.items():
+        assert agrees_with_numpy(client, define(text), 14), name
+
+
+def test_random_programs_mean_the_same_on_the_daemon(client):
+    assert sum(agrees_with_numpy(client, define(random_rule(seed))) for seed in range(1, 17)) > 12
+
+
+class Steady(hebbd.Rule):
+    """Draws nothing, so it drives alike in Python and on the daemon."""
+
+    world_params = {"on_contact": "slide", "eval_ticks": 60, "random_start": True}  # noqa: RUF012
+    rate = 0.01
+    hidden = 2
+    activation = "tanh"
+
+    def __init__(self, trial):
+        self.rays = trial.rays
+        self.initial = np.linspace(1, -1, self.rays.stop) * np.ones((self.hidden, 1))
+        self._weights = self.initial.copy()
+        self.total = 0.0
+
+    def act(self, observation):
+        return -getattr(np, self.activation)(self._weights @ observation[self.rays]).mean()
+
+    def learn(self, step):
+        signal = step.reward + step.modulation + step.action[0] - step.touching + step.training
+        self._weights += self.rate * signal * (step.next_observation - step.observation)[self.rays]
+        self.total += step.reward * step.tick
+        self.initial *= 0.99
+
+
+class Noisy(Steady):
+    def learn(self, step):
+        super().learn(step)
+        print(end="")
+
+
+def test_a_class_goes_wherever_a_name_does(client):
+    session = client.create("maze", Steady, params={"hidden": 3, "activation": "sin"}, seed=5)
+    session.step(ticks=20)
+    session.set(params={"rate": 0.5})
+    assert session["network"]["initial"].shape == (3, 11) and session["params"]["rate"] == 0.5
+    with pytest.raises(hebbd.InvalidParams, match="hidden is fixed at 3"):
+        session.fork(params={"hidden": 4})
+    assert session.fork(10, controller=Steady)["network"]["initial"].shape == (2, 11)
+
+    alone = client.create("maze", Steady, seed=6)
+    with client.create_group("maze", Steady, count=2, seed=5, temporary=True) as group:
+        group.step(ticks=20)
+        alone.step(ticks=20)
+        assert group.sessions[1]["hash"] == alone["hash"]
+
+    client.put_rule("steady", Steady)
+    assert "class Steady(hebbd.Rule)" in client.rule("steady")["original"]
+    assert "def test_" not in client.rule("steady")["original"]
+    assert client.rule("steady")["source"] == hebbd.compile(Steady, "maze")
+    assert client.check_rule(hebbd.compile(Steady, "maze"), "maze")["class"] == "Steady"
+    stored = client.create("maze", "steady", seed=6)
+    stored.step(ticks=20)
+    assert stored["hash"] == alone["hash"]
+    client.delete_rule("steady")
+    assert "steady" not in [rule["name"] for rule in client.rules()]
+
+
+def test_what_init_computes_from_the_network_follows_a_given_one(client):
+    given = np.full((2, 11), 0.25)
+    session = client.create("maze", Steady, network={"initial": given}, temporary=True)
+    np.testing.assert_array_equal(session["state"]["_weights"], given)
+    text = """
+        class Scaled(hebbd.Rule):
+            def __init__(self, trial):
+                self.gain = 0.1
+                self._twice = 2 * self.gain
+
+            def act(self, observation):
+                return self.gain + self._twice
+    """
+    session = client.create("maze", define(text), network={"gain": 0.25}, temporary=True)
+    assert session.step(fields="applied_action").fields["applied_action"] == 0.75
+
+
+def test_a_sweep_over_a_size_or_a_word_lowers_the_class_for_each(client):
+    axes = {"hidden": [1, 3], "activation": ["tanh", "sin"], "rate": [0, 0.1], "ray_count": [5, 7]}
+    results = hebbd.compare("hebb", Steady, trials=1, params=axes | {"train_ticks": 0})
+    ours = results.trials[results.trials.controller == "Steady"]
+    assert len(ours.drop_duplicates(list(axes))) == len(ours) == 16
+    assert len(results.summary["spec"]["variants"]) == 1 + 8
+    row = ours.query("hidden == 3 and ray_count == 7").iloc[-1]
+    assert results.open(row)["network"]["initial"].shape == (3, 7)
+
+    started = client.start("maze", trials=2, params={"controller": Steady, "hidden": [1, 2]})
+    assert list(started.wait(progress=False).rates.hidden) == [1, 2]
+
+
+@pytest.mark.parametrize("more", [{}, {"train_ticks": 40, "episodes": 2, "sensor_noise": 0.05}])
+def test_a_rule_in_python_has_the_trials_of_the_compiled_one(client, tmp_path, more):
+    params = {"rate": [0.0, 0.3]} | more
+    spec = {
+        "world": "maze",
+        "controllers": [Steady],
+        "measures": ["applied_action", "survived_ticks"],
+    }
+    with pytest.warns(UserWarning, match=r"Noisy .* in Python: .*line \d+: `print`"):
+        results = hebbd.compare(Noisy, experiment=spec, trials=3, params=params, seed=1)
+    assert list(results.rates.ran) == ["compiled"] * 2 + ["python"] * 2
+    table = results.trials.drop(columns=["variant", "controller", "hash"])
+    compiled, python = table[:6], table[6:].reset_index(drop=True)
+    pd.testing.assert_frame_equal(compiled, python, atol=1e-3)
+    assert compiled.applied_action.nunique() == 6
+    assert results.differences.query("of == 'applied_action'").difference.abs().max() < 1e-3
+
+    for row in 5, 11:  # `open` checks the hash
+        assert results.open(row)["survived_ticks"] == table.survived_ticks[row]
+    results.save(tmp_path)
+    assert list(client.load(tmp_path).rates.ran) == list(results.rates.ran)
+
+
+def test_the_difference_is_that_of_the_pairs(client):
+    params = {"eval_ticks": 300, "train_ticks": 0, "random_start": True}
+    results = hebbd.compare("hebb", Steady, trials=8, params=params, seed=2)
+    first, second = (part.reset_index() for _, part in results.trials.groupby("controller"))
+    assert first.seed.equals(second.seed)
+    gaps = first.survived_ticks - second.survived_ticks
+    found = results.differences.set_index("of").loc["survived_ticks"]
+    margin = 2.364624 * gaps.sem()  # Student's t for 7 degrees of freedom
+    wanted = gaps.mean() + np.array([0, -margin, margin])
+    np.testing.assert_allclose([found.difference, found.low, found.high], wanted, 1e-4)
+
+
+class Fragile(hebbd.Rule):
+    """Its state, which its action does not show, becomes NaN in some trials."""
+
+    def __init__(self, trial):
+        self.level = np.array([trial.random.uniform(-1, 1)])
+
+    def act(self, observation):
+        return 0
+
+    def learn(self, step):
+        self.level = np.sqrt(self.level) + 0 * step.teacher[0]
+
+
+@pytest.mark.filterwarnings("ignore:Fragile diverged")
+@pytest.mark.parametrize("native", [True, False])
+def test_a_trial_that_diverges_is_a_row_and_stops_no_other(client, native):
+    options = {"trials": 12, "seed": 1, "params": {"time_limit": 8}, "native": native}
+    results = hebbd.compare("fnn", Fragile, world="arena", **options)
+    ours = results.trials[results.trials.variant.eq("Fragile") if not native else slice(12, None)]
+    assert 0 < ours.outcome.eq("diverged").sum() < 12
+    results.open(ours[ours.outcome == "diverged"].iloc[0])
+
+
+def test_the_daemons_refusal_names_the_users_line(client):
+    text = """
+        class Huge(hebbd.Rule):
+            def __init__(self, trial):
+                self.small = np.zeros(3)
+                self.large = trial.random.normal(size=(2000, 2000))
+
+            def act(self, observation):
+                return self.large[0, 0]
+    """
+    with pytest.raises(hebbd.CompileError) as caught:
+        hebbd.compile(define(text), "maze")
+    assert caught.value.line == 5
+    with pytest.raises(hebbd.CompileError, match="print"):
+        hebbd.compare(Noisy, native=True)
+
+
+def test_a_sweep_over_the_twins_parameter_sweeps_the_rule(client):
+    params = {"learning_rate": [0.001, 0.1], "time_limit": 30}
+    results = hebbd.compare(Oja, experiment="arena", trials=4, seed=1, params=params)
+    table = results.trials[["learning_rate", "seed", "outcome", "time_to_goal"]]
+    pd.testing.assert_frame_equal(table[:8], table[8:].reset_index(drop=True))
+    assert table.learning_rate.nunique() == 2
+
+
+class Imitation(hebbd.MazeRule):
+    def __init__(self, trial):
+        self.weights = np.zeros(trial.observation_size)
+
+    def act(self, observation):
+        return np.tanh(self.weights @ observation)
+
+    def learn(self, observation, turn, modulation):
+        self.weights += self.rate * (turn - self.act(observation)) * observation
+
+    rate = 0.01
+
+
+def test_a_maze_rule_is_not_scored_without_training(client):
+    spec = {"world": "maze", "controllers": ["raahn_autonomous"]}
+    with pytest.raises(ValueError, match="train_ticks is 0"):
+        hebbd.compare(Imitation, experiment=spec)
+
+
+def test_a_maze_rule_compiles_only_when_asked_and_then_drives_alike(client):
+    params = {"train_ticks": 400, "eval_ticks": 50, "rate": [0.01, 0.05]}
+    spec = {"world": "maze", "controllers": ["hebb"], "measures": ["applied_action"]}
+    both = [
+        hebbd.compare(Imitation, experiment=spec, trials=1, params=params, native=native)
+        for native in (None, True)
+    ]
+    assert [results.rates.ran[1] for results in both] == ["python", "compiled"]
+    python, compiled = (results.trials.applied_action[1:] for results in both)
+    np.testing.assert_allclose(python, compiled, atol=1e-4)
+    assert python.nunique() == 2
