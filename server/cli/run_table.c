@@ -8,6 +8,7 @@
 #include "json/reader.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,8 @@ typedef struct {
   size_t first;
   int64_t trials, outcomes[OUTCOMES_MAX];
   Moments differences[OUTCOMES_MAX]; // from the first variant, in a paired experiment
-  double repeats;                    // how many of its trials have each seed
+  Moments measure_difference;
+  double repeats; // how many of its trials have each seed
   char label[200];
 } Row;
 
@@ -30,6 +32,7 @@ typedef struct {
   size_t kept; // the axes after so many are pooled
   Row rows[ROWS_MAX];
   size_t count;
+  size_t measure; // whose differences are shown too; the plan's measure_count if there is none
 } RateTable;
 
 // How many of the variant's conditions make one row.
@@ -102,6 +105,9 @@ static size_t add_row(RateTable *table, size_t first) {
   *row = (Row){plan_variant_of(plan, first), first};
   snprintf(row->label, sizeof row->label, "%s", row->variant->name);
   for (size_t axis = 0; axis < table->kept; axis++) {
+    if (row->variant->sweeps[axis].count == 0) {
+      continue;
+    }
     size_t used = strlen(row->label);
     snprintf(row->label + used, sizeof row->label - used, " %s=%s", plan->axes[axis].name,
              value_at(plan, first, axis).text);
@@ -116,6 +122,10 @@ static size_t add_row(RateTable *table, size_t first) {
         moments_join(&row->differences[outcome],
                      &tally->values[outcome_difference_at(plan, outcome)]);
       }
+    }
+    if (table->measure < plan->measure_count) {
+      moments_join(&row->measure_difference,
+                   &tally->values[measure_difference_at(plan, table->measure)]);
     }
   }
   row->repeats = count_repeats(plan, row->variant, table->kept);
@@ -148,6 +158,17 @@ static void print_rate(const RateTable *table, const Row *row, size_t outcome) {
   pad_cell(width);
 }
 
+static void print_measure_difference(const RateTable *table, const Row *row) {
+  if (row->measure_difference.count == 0) {
+    return;
+  }
+  Estimate change = difference_estimate(&row->measure_difference, row->repeats);
+  printf("  %s %+.3g", table->plan->measures[table->measure].name, change.value);
+  if (isfinite(change.low)) {
+    printf(" [%+.3g, %+.3g]", change.low, change.high);
+  }
+}
+
 static void print_differences(const RateTable *table, int label_width) {
   const Plan *plan = table->plan;
   bool has_heading = false;
@@ -156,7 +177,7 @@ static void print_differences(const RateTable *table, int label_width) {
       continue;
     }
     if (!has_heading) {
-      printf("\nThe difference from %s on the same seeds, in percentage points:\n",
+      printf("\nThe difference from %s on the same seeds, with outcomes in percentage points:\n",
              plan->variants[0].name);
       has_heading = true;
     }
@@ -168,6 +189,7 @@ static void print_differences(const RateTable *table, int label_width) {
                         100 * change.high));
       }
     }
+    print_measure_difference(table, row);
     putchar('\n');
   }
 }
@@ -228,13 +250,28 @@ static void print_grid(const RateTable *table, const Row *row) {
   putchar('\n');
 }
 
+// Rules that all end alike may still differ, as in their laps.
+static size_t first_measure_that_differs(const Plan *plan, const void *tallies) {
+  for (size_t measure = 0; plan->paired && measure < plan->measure_count; measure++) {
+    for (size_t i = 0; i < plan->condition_count; i++) {
+      const Moments *moments =
+          &tally_at(plan, tallies, i)->values[measure_difference_at(plan, measure)];
+      if (moments->min < 0 || moments->max > 0) {
+        return measure;
+      }
+    }
+  }
+  return plan->measure_count;
+}
+
 int print_results(const Plan *plan, const char *folder) {
   Error error;
   RunCheckpoint checkpoint;
   if (!checkpoint_read(&checkpoint, plan, folder, &error)) {
     return report_failure(&error);
   }
-  RateTable table = {plan, checkpoint.tallies, axes_to_keep(plan)};
+  RateTable table = {plan, checkpoint.tallies, axes_to_keep(plan),
+                     .measure = first_measure_that_differs(plan, checkpoint.tallies)};
   for (size_t next = 0; next < plan->condition_count && table.count < ROWS_MAX;) {
     next = add_row(&table, next);
   }

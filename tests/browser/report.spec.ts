@@ -149,7 +149,9 @@ test("a paired run's differences are the summary's, and its curves mark the chan
     seed: 1,
   });
   const differences = page.locator("figure", { hasText: "The difference from fnn" });
-  const shown = (await differences.locator("circle title").textContent())?.match(/-?[\d.]+(?=%)/g);
+  const shown = (await differences.locator("circle title").first().textContent())?.match(
+    /-?[\d.]+(?=%)/g,
+  );
   const { mean, low, high } = conditions[1].difference.outcomes.success;
   expect(shown?.map(Number)).toEqual([mean, low, high].map((x) => Number((100 * x).toFixed(1))));
 

@@ -50,12 +50,13 @@ def test_differences_are_those_of_the_rows(tmp_path):
 
 
 def test_a_measure_s_difference_has_student_s_interval(tmp_path):
-    run(tmp_path / "out", PAIRED | {"axes": {}, "measures": ["distance"]})
+    printed = run(tmp_path / "out", PAIRED | {"axes": {}, "measures": ["distance"]}).stdout
     first, _, last = trials_of(tmp_path / "out")
     gaps = [float(a["distance"]) - float(b["distance"]) for a, b in zip(last, first, strict=True)]
     found = summary_of(tmp_path / "out")["conditions"][2]["difference"]["measures"]["distance"]
     half = T_29 * statistics.stdev(gaps) / math.sqrt(30)
     assert found["low"] == pytest.approx(statistics.mean(gaps) - half, rel=1e-4)
+    assert "distance {mean:+.3g} [{low:+.3g}, {high:+.3g}]".format(**found) in printed
 
 
 def test_a_variant_that_is_not_swept_is_paired_all_the_same(tmp_path):

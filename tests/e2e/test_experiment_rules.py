@@ -71,7 +71,10 @@ def test_a_rule_gives_the_same_files_however_it_is_given(daemon, client, tmp_pat
 def test_copies_of_a_rule_go_by_their_files(tmp_path):
     (tmp_path / "a.py").write_text(STEERS)
     (tmp_path / "b.py").write_text(STEERS.replace("gain = 0.5", "gain = 0.25"), newline="\r\n")
-    run(tmp_path / "out", SWEEP | {"controllers": ["a.py", "b.py", "library.bcm"], "axes": {}})
+    run(
+        tmp_path / "out",
+        SWEEP | {"controllers": ["a.py", "b.py", "library.three_factor"], "axes": {}},
+    )
     a, b, _ = (each["coordinates"] for each in summary_of(tmp_path / "out")["conditions"])
     assert (a["variant"], a["controller"], a["gain"]) == ("a.py", "Steers", 0.5)
     assert (b["variant"], b["controller"], b["gain"]) == ("b.py", "Steers", 0.25)

@@ -92,7 +92,9 @@ def test_a_robot_brings_its_parameters_however_it_is_chosen(client, tmp_path):
     def check(experiment):
         for row in all_rows(client, experiment):
             params = base["params"] | {"robot": row.get("robot", "khepera")}
-            session = client.create(controller="library.abcd", seed=row["seed"], params=params)
+            session = client.create(
+                controller="library.three_factor", seed=row["seed"], params=params
+            )
             client.call("session.step", session=session, ticks=10**6)
             assert client.field(session, "hash") == row["hash"]
             trial = client.call(
@@ -102,7 +104,7 @@ def test_a_robot_brings_its_parameters_however_it_is_chosen(client, tmp_path):
             client.call("session.step", session=again, ticks=10**6)
             assert client.field(again, "hash") == row["hash"]
 
-    base = {"world": "maze", "controllers": "library.abcd", "trials": 1, "seed": 1}
+    base = {"world": "maze", "controllers": "library.three_factor", "trials": 1, "seed": 1}
     base["params"] = {"eval_ticks": 40, "robot_radius": 2}
     swept = base | {"axes": {"robot": ["lehman", "khepera"]}}
     check(finish(client, start(client, swept)))

@@ -21,7 +21,13 @@ function comparisons(summary: ExperimentSummary, of: string): ExperimentFigure[]
   const chosen: ExperimentFigure[] = [];
   if (paired && variants.length > 1 && lacks("differences")) {
     const title = `The difference from ${variants[0]?.name}, on the same seeds`;
-    chosen.push({ kind: "differences", title, of, by: short[0] });
+    // Rules that all end alike may still differ, as in their laps.
+    const measure = Object.keys(summary.measures).find((name) =>
+      summary.conditions.some(
+        ({ difference }) => difference?.measures[name]?.min || difference?.measures[name]?.max,
+      ),
+    );
+    chosen.push({ kind: "differences", title, of: measure ? [of, measure] : of, by: short[0] });
   }
   if (curves && lacks("curve")) {
     const [by, y] = variants.length > 1 ? [variantKey(summary), short[0]] : short;
