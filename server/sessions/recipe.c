@@ -38,6 +38,9 @@ const Controller *controller_named(const World *world, const char *name, Error *
   for (const Controller *const *controller = world->controllers; *controller; controller++) {
     suggestion_offer(&suggestion, (*controller)->name);
   }
+  for (size_t i = 0; library_rule_name(i); i++) {
+    suggestion_offer(&suggestion, library_rule_name(i));
+  }
   error_set(error, ERROR_INVALID, "controller", "the %s has no controller \"%.80s\"%s", world->name,
             name, suggestion_text(&suggestion));
   return NULL;
