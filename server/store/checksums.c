@@ -79,6 +79,10 @@ static bool correct_one_bit(Page *page) {
   return false;
 }
 
+bool page_correct(void *page) {
+  return checksum_of(page) == stored_checksum(page) || correct_one_bit(page);
+}
+
 static bool verify(const File *file, Page *page) {
   if (checksum_of(page) == stored_checksum(page)) {
     return true;

@@ -2,6 +2,8 @@
 // the end of each page, and so cover every table and index alike.
 #pragma once
 
+#include <stdbool.h>
+
 // SQLite must be told to use pages of this size, and to leave the trailer of each alone.
 enum { PAGE_BYTES = 4096, PAGE_TRAILER_BYTES = 16 };
 
@@ -14,3 +16,6 @@ enum { PAGE_BYTES = 4096, PAGE_TRAILER_BYTES = 16 };
 
 // Once, before any connection is opened.
 void checksums_register(void);
+
+// Whether a page is as it was written, once any single flipped bit has been corrected.
+bool page_correct(void *page);

@@ -2,6 +2,7 @@
 #include "store/checksums.h"
 #include "store/folder.h"
 #include "store/format.h"
+#include "store/log_check.h"
 
 #include <unistd.h>
 #include <uv.h>
@@ -53,10 +54,17 @@ bool store_back_up(const char *folder, const char *copy_folder, bool checks, Err
   if (path_size(path.text) == 0) {
     return FAIL(error, ERROR_STORAGE, "", "%.300s is empty", path.text);
   }
+  // A daemon checked its log as it started, and may be writing to it now.
+  if (checks && !store_is_in_use(folder) && !log_check(path.text, error)) {
+    return false;
+  }
   if (copy_contents(path.text, copy.text, checks, error)) {
     return true;
   }
-  Error second;
-  return !store_is_in_use(folder) &&
-         copy_from_scratch_copy(path.text, copy.text, checks, &second) && !store_is_in_use(folder);
+  if (store_is_in_use(folder)) {
+    return false;
+  }
+  Error second; // the first error is the one to report
+  bool copied = copy_from_scratch_copy(path.text, copy.text, checks, &second);
+  return copied && !store_is_in_use(folder); // a daemon that started meanwhile may have torn it
 }

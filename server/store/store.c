@@ -4,6 +4,7 @@
 #include "store/checksums.h"
 #include "store/folder.h"
 #include "store/format.h"
+#include "store/log_check.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -50,7 +51,7 @@ static bool lock_and_upgrade(Store *store, const char *folder, const char *path,
     return false;
   }
   store_spend_reserve(store);
-  bool upgraded = format_upgrade(path, error);
+  bool upgraded = log_check(path, error) && format_upgrade(path, error);
   close(old_file);
   store->store_file = upgraded ? folder_lock_store(folder, error) : -1;
   return store->store_file >= 0;

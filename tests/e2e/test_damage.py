@@ -44,6 +44,7 @@ def stored(tmp_path_factory):
     with daemon.connect() as client:
         answers = write(client)
     shutil.copytree(daemon.data, root / "crashed", ignore=shutil.ignore_patterns("lock", "*-shm"))
+    shutil.copy(daemon.data / "hebbd.sqlite-shm", root / "index")
     daemon.stop()
     (daemon.data / "lock").unlink()
     return root, answers
@@ -123,6 +124,42 @@ def test_a_store_that_is_cut_short_is_refused(folder):
 def test_a_flipped_bit_in_the_log_loses_nothing(start_daemon, stored, answers, tmp_path):
     log = shutil.copytree(stored[0] / "crashed", tmp_path / "data") / "hebbd.sqlite-wal"
     log.write_bytes(log.read_bytes().replace(b"driven", b"drivel", 1))
+    assert count_refusals(start_daemon(), answers) == 0
+
+
+FRAME = 24 + PAGE
+LOG_DAMAGE = {
+    "header": lambda log: bytes(32) + log[32:],
+    "first frame's header": lambda log: log[:48] + bytes(8) + log[56:],
+    "middle": lambda log: log[: 5 * FRAME] + b"?" * 2 * FRAME + log[7 * FRAME :],
+    "last frame": lambda log: log[:-500] + b"?" * 400 + log[-100:],
+    "cut short": lambda log: log[:-FRAME],
+    "emptied": lambda log: b"",
+}
+
+
+@pytest.mark.parametrize(
+    ("damage", "has_index"),
+    [*((name, True) for name in LOG_DAMAGE), *((name, False) for name in list(LOG_DAMAGE)[:3])],
+)
+def test_a_log_that_has_lost_saved_changes_is_refused(stored, tmp_path, damage, has_index):
+    folder = shutil.copytree(stored[0] / "crashed", tmp_path / "data")
+    if has_index:
+        shutil.copy(stored[0] / "index", folder / "hebbd.sqlite-shm")
+    log = folder / "hebbd.sqlite-wal"
+    log.write_bytes(LOG_DAMAGE[damage](log.read_bytes()))
+    backup = ["backup", "--data", folder, "--out", tmp_path / "copy"]
+    for command in (backup, ["user", "add", "bo", "--data", folder]) * 2:
+        assert "held changes that were saved" in hebbd(*command, check=False).stderr
+    hebbd(*backup, "--ignore-checksums")
+    hebbd("user", "add", "bo", "--data", tmp_path / "copy")
+
+
+def test_a_write_that_a_crash_cut_short_is_not_damage(start_daemon, stored, answers, tmp_path):
+    folder = shutil.copytree(stored[0] / "crashed", tmp_path / "data")
+    shutil.copy(stored[0] / "index", folder / "hebbd.sqlite-shm")
+    log = folder / "hebbd.sqlite-wal"
+    log.write_bytes(log.read_bytes() + log.read_bytes()[-FRAME:-100] + bytes(100 + FRAME // 2))
     assert count_refusals(start_daemon(), answers) == 0
 
 
