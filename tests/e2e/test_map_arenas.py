@@ -189,6 +189,13 @@ LOST_HEADINGS = {
         wandering([row for row in SQUARE_GRID if row[2] < 180], 0.002), "x,y,phi,light,sound"
     ),
     "at places never repeated": table(wandering(GRID, 0.3), "x,y,phi,light,sound"),
+    "rising through one turn": table(
+        [(x, y, 15 * i, *rest) for i, (x, y, _, *rest) in enumerate(GRID)], "x,y,phi,light,sound"
+    ),
+    "rising through many turns": table(
+        [(x, y, 1.5 * i, *rest) for i, (x, y, _, *rest) in enumerate(wandering(GRID, 0.3))],
+        "x,y,phi,light,sound",
+    ),
     "beside a blank heading": table([(*row, "") for row in GRID], "x,y,phi,light,sound,heading"),
     "beside another angle": table(
         [(*row, row[0]) for row in GRID], "x,y,phi,light,sound,direction"
@@ -203,8 +210,17 @@ def test_a_heading_is_never_lost_in_silence(name):
 
 def test_clocks_and_constants_beside_repeated_readings_are_passed_over():
     rows = [(x, y, light, sound) for x, y, _, light, sound in GRID]
-    logged = [(i, f"12:00:{i:02}", "lab", *row) for i, row in enumerate(rows)]
-    assert convert(table(logged, "n,time,room,x,y,light,sound")) == convert(table(rows))
+    logged = [(i, f"12:00:{i:02}", i / 4, "lab", *row) for i, row in enumerate(rows)]
+    assert convert(table(logged, "nr,Uhr,t (s),room,x,y,light,sound")) == convert(table(rows))
+
+
+@pytest.mark.parametrize("title", ["light_std", "Light (error)", "light left", "sound_var_db"])
+def test_a_title_that_only_begins_like_a_sense_is_refused_until_it_is_named(title):
+    sense = title[:5].lower()
+    text = TEXT.replace(sense, title)
+    assert f'"{title}" may hold something other than the {sense}' in refusal(text)
+    assert convert(text, columns=[f"{sense}={title}"]) == convert(TEXT)
+    assert convert(TEXT.replace(sense, f"{sense} level (a.u.)")) == convert(TEXT)
 
 
 def test_every_column_can_be_named_with_its_unit(client):

@@ -77,6 +77,23 @@ static Text split_title(Text title, Text *unit) {
   return (Text){title.start, end};
 }
 
+// Takes at least one byte of a title that is not empty, so a loop over its words ends.
+static Text take_word(Text *title) {
+  Text word = {title->start, title->start};
+  while (word.end < title->end && !is_punctuation(*word.end)) {
+    word.end++;
+  }
+  *title = without_punctuation((Text){word.end, title->end});
+  return word;
+}
+
+static bool is_among(Text word, const char *const *words) {
+  while (*words && !text_is(word, *words)) {
+    words++;
+  }
+  return *words != NULL;
+}
+
 static bool read_naming(Naming namings[COLUMNS], const cJSON *item, Error *error) {
   Text unit;
   Text name = split_title(text_of(item->string), &unit);
@@ -100,8 +117,33 @@ static bool read_naming(Naming namings[COLUMNS], const cJSON *item, Error *error
 }
 
 static bool is_heading_synonym(Text name) {
-  return text_is(name, "theta") || text_is(name, "yaw") || text_is(name, "angle") ||
-         text_is(name, "orientation") || text_is(name, "direction");
+  static const char *const words[] = {"theta", "yaw", "angle", "orientation", "direction", NULL};
+  return is_among(name, words);
+}
+
+bool title_has_word(Text title, const char *const *words) {
+  while (text_length(title) > 0) {
+    Text word = take_word(&title);
+    if (is_among(word, words)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// As in "sound level (dB)", and unlike "light_std" or "light_left".
+static bool says_only_how_measured(Text rest) {
+  static const char *const words[] = {
+      "lux",    "lx",     "db",         "dba",        "spl",       "pa",   "v",   "mv",
+      "volts",  "adc",    "counts",     "raw",        "a",         "u",    "au",  "level",
+      "value",  "sensor", "reading",    "intensity",  "amplitude", "mean", "avg", "average",
+      "median", "norm",   "normalised", "normalized", "percent",   NULL};
+  while (text_length(rest) > 0) {
+    if (!is_among(take_word(&rest), words)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 static Title match_by_word(Text title, Column column) {
@@ -113,7 +155,12 @@ static Title match_by_word(Text title, Column column) {
   } else if (column == COLUMN_HEADING && is_heading_synonym(name)) {
     found.match = MATCH_SYNONYM;
   }
-  if (found.match != MATCH_NONE && text_length(unit) > 0) {
+  if (found.match == MATCH_NONE || text_length(unit) == 0) {
+    return found;
+  }
+  if (column > COLUMN_HEADING) {
+    found.match = says_only_how_measured(unit) ? MATCH_SYNONYM : MATCH_PREFIX;
+  } else {
     found.scale = scale_of(unit, column);
     found.match = found.scale == 0 ? MATCH_PREFIX : found.match;
   }
@@ -322,6 +369,12 @@ static bool check_column(const Header *header, Column column, const Naming *nami
   if (column == COLUMN_HEADING && title->match == MATCH_PREFIX) { // such as yaw_rate
     return refuse_doubtful_heading(title->title.text,
                                    "is titled like a heading, but not in deg, rad or turns", error);
+  }
+  if (column > COLUMN_HEADING && title->match == MATCH_PREFIX) {
+    return FAIL(error, ERROR_INVALID, "columns",
+                "line %zu: the column \"%s\" may hold something other than the %s itself. Give the "
+                "right column the title %s, or name it with --column %s=TITLE or in columns",
+                line, title->title.text, name, name, name);
   }
   return true;
 }

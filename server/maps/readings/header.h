@@ -36,5 +36,8 @@ bool header_read(Header *header, const MapSource *source, Cells *cells, Error *e
 // The title of the table's column number `index`.
 Excerpt header_title(const Header *header, size_t index, Cells *cells);
 
+// Whether any word of a title is among `words`, which end with NULL.
+bool title_has_word(Text title, const char *const *words);
+
 // Refuses a table whose column `title` may or may not be its heading, and says how to settle that.
 bool refuse_doubtful_heading(const char *title, const char *reason, Error *error);

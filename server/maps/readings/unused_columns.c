@@ -1,8 +1,9 @@
 // A heading column with an unknown title would be passed over, and the readings of all headings
 // averaged. No list of titles is long enough to prevent that, so this looks at the values. A column
 // that is not used is suspect if it tells apart readings that differ at the same pose, or if the
-// table has no heading and the column's values run round a turn. A column that rises from each row
-// to the next is a clock or a row number, and is never suspect.
+// table has no heading and the column's values run round a turn. Clocks and row numbers would
+// always be suspect, so they are passed over. But a robot that keeps turning has a heading that
+// rises as a clock does, so rising is not enough to make a column a clock.
 #include "maps/numerals.h"
 #include "maps/readings/table.h"
 
@@ -136,17 +137,40 @@ static bool refuse_column(Survey *survey, size_t index, const char *reason, Erro
   return refuse_doubtful_heading(title.text, reason, error);
 }
 
+static bool is_clock(Survey *survey, size_t index) {
+  static const char *const words[] = {
+      "t",     "time", "timestamp", "stamp", "clock",  "date", "datetime", "elapsed", "s",
+      "sec",   "secs", "seconds",   "ms",    "millis", "ns",   "n",        "i",       "id",
+      "index", "row",  "sample",    "seq",   "step",   "tick", "frame",    "unnamed", NULL};
+  const Evidence *column = &survey->columns[index];
+  if (column->has_stalled) {
+    return false;
+  }
+  bool is_unix_time = column->low > 1e8;
+  bool counts_rows = column->high - column->low + 1 == (double)survey->sense->count;
+  if (column->has_text || is_unix_time || (counts_rows && !runs_round(column, 360))) {
+    return true;
+  }
+  Excerpt title = header_title(survey->header, index, survey->cells);
+  return !*title.text || title_has_word(text_of(title.text), words);
+}
+
 static bool judge(Survey *survey, bool has_headings, Error *error) {
   size_t count = survey->header->count;
   size_t first_apart = count;
   for (size_t index = 0; index < count; index++) {
     const Evidence *column = &survey->columns[index];
-    if (column->is_used || !column->has_stalled) {
+    if (column->is_used || is_clock(survey, index)) {
       continue;
     }
     bool is_angular = runs_round(column, 2 * M_PI) || runs_round(column, 360);
     if (is_angular && !has_headings) {
       return refuse_column(survey, index, "is not used, but its values run round a turn", error);
+    }
+    bool keeps_turning = !column->has_stalled && column->high - column->low >= 1.5 * M_PI;
+    if (keeps_turning && !has_headings) {
+      return refuse_column(survey, index, "is not used, but rises as if the robot kept turning",
+                           error);
     }
     if (column->tells_apart && first_apart == count) {
       first_apart = index;
