@@ -22,6 +22,9 @@ static const char login_titles[] = " username user users login ";
 static const char email_titles[] = " email emails emailaddress mail courriel ";
 static const char id_titles[] = " id studentid studentnumber studentno idnumber userid matricule "
                                 "matrikelnummer ";
+static const char heading_words[] = " class classe clase klasse course group groupe gruppe grupo "
+                                    "section lab list liste lista roster register attendees people "
+                                    "person ";
 static const char summary_labels[] = " pointspossible total totals average "
                                      "overallaverage teststudent studenttest ";
 
@@ -58,6 +61,23 @@ bool is_summary_label(const char *cell) {
   }
   snprintf(label, sizeof label, "%.*s", (int)length, cell);
   return is_among(label, summary_labels);
+}
+
+bool has_word_of_title(const char *cell) {
+  static const char *const lists[] = {given_titles, family_titles, name_titles, person_titles,
+                                      login_titles, email_titles,  id_titles,   heading_words};
+  while (*cell) {
+    size_t length = strcspn(cell, " _-:()");
+    char word[WORD_BYTES_MAX + 1];
+    snprintf(word, sizeof word, "%.*s", (int)length, cell);
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+      if (is_among(word, lists[i])) {
+        return true;
+      }
+    }
+    cell += length > 0 ? length : 1;
+  }
+  return false;
 }
 
 static size_t find_title(const TableRow *row, const char *titles, size_t except) {

@@ -24,9 +24,12 @@ bool user_name_check(const char *name, Error *error) {
   for (const uint8_t *at = (const uint8_t *)name; (at = u8_next(&letter, at)); letters++) {
     plain = plain && letter != '/' && !uc_is_cntrl(letter) && !uc_is_property_bidi_control(letter);
   }
-  return (plain && letters > 0 && letters <= USER_NAME_LETTERS_MAX &&
-          text_length(text_trim(whole)) == text_length(whole)) ||
-         FAIL(error, ERROR_INVALID, "name",
+  bool has_good_length = letters > 0 && letters <= USER_NAME_LETTERS_MAX;
+  bool is_trimmed = text_length(text_trim(whole)) == text_length(whole);
+  if (plain && has_good_length && is_trimmed) {
+    return true;
+  }
+  return FAIL(error, ERROR_INVALID, "name",
               "\"%s\" cannot be a name, which has 1 to %d characters, with no / or control "
               "character, and no space at either end",
               text_excerpt(whole).text, USER_NAME_LETTERS_MAX);
@@ -220,19 +223,56 @@ static bool visit_namesakes(ClassList *list, bool (*visit)(ClassEntry **, size_t
 }
 
 // Facts about a row, as bits: in a table, which cells are filled, and otherwise the name's form.
-enum { NO_DIGIT = 1, NO_COLON = 2, DIGIT = 4, SPACE = 8, AT_SIGN = 16, SMALL_INITIAL = 32 };
+enum {
+  NO_DIGIT = 1 << 0,
+  DIGIT = 1 << 1,
+  NO_COLON = 1 << 2,
+  SPACE = 1 << 3,
+  NO_SPACE = 1 << 4,
+  AT_SIGN = 1 << 5,
+  DOT = 1 << 6,
+  SMALL_INITIAL = 1 << 7,
+  NO_SMALL_INITIAL = 1 << 8, // of the last word, since a name may have "van" or "de" before that
+  SMALL_LETTER = 1 << 9,
+  NO_SMALL_LETTER = 1 << 10,
+  NO_WORD_OF_TITLE = 1 << 11,
+};
+
+static bool begins_small(const char *word) {
+  ucs4_t letter = 0;
+  u8_next(&letter, (const uint8_t *)word);
+  return uc_is_lower(letter);
+}
+
+static bool has_small_letter(const char *name) {
+  ucs4_t letter = 0;
+  for (const uint8_t *at = (const uint8_t *)name; (at = u8_next(&letter, at));) {
+    if (uc_is_lower(letter)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static uint64_t traits_of_name(const char *name) {
+  const char *last_space = strrchr(name, ' ');
+  uint64_t traits = strpbrk(name, "0123456789") ? DIGIT : NO_DIGIT;
+  traits |= strchr(name, ':') ? 0 : NO_COLON;
+  traits |= last_space ? SPACE : NO_SPACE;
+  traits |= strchr(name, '@') ? AT_SIGN : 0;
+  traits |= strchr(name, '.') ? DOT : 0;
+  traits |= begins_small(name) ? SMALL_INITIAL : 0;
+  traits |= begins_small(last_space ? last_space + 1 : name) ? 0 : NO_SMALL_INITIAL;
+  traits |= has_small_letter(name) ? SMALL_LETTER : NO_SMALL_LETTER;
+  traits |= has_word_of_title(name) ? 0 : NO_WORD_OF_TITLE;
+  return traits;
+}
 
 static uint64_t traits_of(const ClassLayout *layout, const ClassEntry *entry) {
-  const char *name = entry->text;
-  uint64_t traits = 0;
   if (layout->column_count == 1) {
-    traits |= strpbrk(name, "0123456789") ? DIGIT : NO_DIGIT;
-    traits |= strchr(name, ':') ? 0 : NO_COLON;
-    traits |= strchr(name, ' ') ? SPACE : 0;
-    traits |= strchr(name, '@') ? AT_SIGN : 0;
-    traits |= *name >= 'a' && *name <= 'z' ? SMALL_INITIAL : 0;
-    return traits;
+    return traits_of_name(entry->text);
   }
+  uint64_t traits = 0;
   for (size_t column = 0; column < entry->row->count; column++) {
     traits |= (uint64_t)(*entry->row->cells[column] != '\0') << column;
   }
@@ -248,9 +288,12 @@ static void question_odd_ends(ClassList *list) {
   ClassLayout *layout = &list->layout;
   ClassEntry *users[TABLE_ROWS_MAX];
   size_t count = list_users(list, users);
-  for (size_t end = 0; count > 2 && end < 2 && !*layout->question; end++) {
-    const ClassEntry *entry = users[end * (count - 1)];
+  for (size_t end = 0; end < 2 && !*layout->question; end++) {
     bool may_be_header = end == 0 && !layout->header;
+    if (count < (may_be_header ? 2 : 3)) {
+      return;
+    }
+    const ClassEntry *entry = users[end * (count - 1)];
     uint64_t common = layout->column_count > 1 || may_be_header ? UINT64_MAX : NO_DIGIT | NO_COLON;
     for (size_t i = 0; i < count; i++) {
       common &= users[i] == entry ? UINT64_MAX : traits_of(layout, users[i]);
