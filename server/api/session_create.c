@@ -7,6 +7,8 @@
 #include "sessions/fork.h"
 #include "sessions/recording.h"
 
+#include <inttypes.h>
+
 typedef struct {
   SessionCall call;
   Session *child; // until it is established or abandoned
@@ -46,10 +48,13 @@ static void reply(Job *job) {
 
 static void establish(Job *job) {
   Making *making = (Making *)job;
-  if (making->map_name && !(making->child->row.map_name = strdup(making->map_name))) {
-    (void)FAIL_NO_MEMORY(&job->error);
-    job_fail(job);
-    return;
+  if (making->map_name) {
+    making->child->row.map_name = strdup(making->map_name);
+    if (!making->child->row.map_name) {
+      (void)FAIL_NO_MEMORY(&job->error);
+      job_fail(job);
+      return;
+    }
   }
   session_establish(making->child, job, reply);
 }
@@ -60,14 +65,18 @@ static Work make_from_spec(Job *job, TimeBudget *time_budget) {
   Error *error = &job->error;
   (void)time_budget;
   uint64_t seed = (uint64_t)param_integer(request, "seed", (int64_t)seed_draw());
+  Simulation *simulation = &session->simulation;
   Recipe recipe = {0};
-  bool made = request_read_recipe(request, &recipe, &((Making *)job)->map_name, error) &&
-              simulation_start(&session->simulation, session->models, &recipe, seed, error) &&
-              simulation_give_network(&session->simulation, json_member(request->params, "network"),
-                                      error) &&
-              journal_checkpoint(&session->journal, &session->simulation, error);
+  bool started = request_read_recipe(request, &recipe, &((Making *)job)->map_name, error) &&
+                 simulation_start(simulation, session->models, &recipe, seed, error);
   recipe_clear(&recipe);
-  return made ? WORK_DONE : WORK_FAILED;
+  if (!started) {
+    return WORK_FAILED;
+  }
+  if (!simulation_give_network(simulation, json_member(request->params, "network"), error)) {
+    return WORK_FAILED;
+  }
+  return journal_checkpoint(&session->journal, simulation, error) ? WORK_DONE : WORK_FAILED;
 }
 
 static Work make_from_recording(Job *job, TimeBudget *time_budget) {
@@ -106,10 +115,13 @@ static void create_session(const Request *request) {
   static const SessionCallKind kind = {sizeof(Making), begin_create, clear_making,
                                        .changes_nothing = true};
   Making *making = (Making *)session_call_prepare(request, &kind);
-  Job *job = making ? &making->call.job : NULL;
-  if (job && create_child(making)) {
+  if (!making) {
+    return;
+  }
+  Job *job = &making->call.job;
+  if (create_child(making)) {
     session_submit(making->child, job);
-  } else if (job) {
+  } else {
     job->end(job, &job->error);
   }
 }
@@ -135,8 +147,10 @@ static Work make_fork(Job *job, TimeBudget *time_budget) {
 
 static Work make_fork_of_present(Job *job, TimeBudget *time_budget) {
   Fork *fork = &((Making *)job)->fork;
-  return job_take_simulation(job, &fork->replay.simulation) ? make_fork(job, time_budget)
-                                                            : WORK_FAILED;
+  if (!job_take_simulation(job, &fork->replay.simulation)) {
+    return WORK_FAILED;
+  }
+  return make_fork(job, time_budget);
 }
 
 static void start_forking(Job *job) {
@@ -149,14 +163,38 @@ static void start_forking(Job *job) {
   }
 }
 
+// A temporary fork remembers that its past is short. A stored one could not say so later, so its
+// caller must name a tick. A fork onto another map copies no past.
+static bool check_past_is_whole(Job *job, const History *history) {
+  const Request *request = request_of(job);
+  bool is_allowed = param_flag(request, "temporary") || json_member(request->params, "tick") ||
+                    json_member(request->params, "map");
+  if (is_allowed || !journal_is_cut_short(&job->session->journal)) {
+    return true;
+  }
+  return FAIL(&job->error, ERROR_LIMIT, "tick",
+              "this temporary session has forgotten its ticks before %" PRId64
+              ", because its owner was short of memory; give \"tick\" to fork it without them",
+              history->first_tick);
+}
+
+static bool open_source(Job *job, Fork *fork) {
+  History *history = &fork->replay.history;
+  fork->tick = param_integer(request_of(job), "tick", job->session->simulation.at.tick);
+  if (!session_call_open_history(job, history)) {
+    return false;
+  }
+  if (!history_check_tick(history, "tick", fork->tick, &job->error)) {
+    return false;
+  }
+  return check_past_is_whole(job, history);
+}
+
 static void begin_fork(Job *job) {
   Making *making = (Making *)job;
   Fork *fork = &making->fork;
   const Request *request = request_of(job);
-  fork->tick = param_integer(request, "tick", job->session->simulation.at.tick);
-  if (!session_call_open_history(job, &fork->replay.history) ||
-      !history_check_tick(&fork->replay.history, "tick", fork->tick, &job->error) ||
-      !create_child(making)) {
+  if (!open_source(job, fork) || !create_child(making)) {
     job_fail(job);
     return;
   }
@@ -167,6 +205,9 @@ static void begin_fork(Job *job) {
   fork->request = request->params;
   fork->changes_map = json_member(request->params, "map") != NULL;
   fork->foreign = job->session->account != making->child->account;
+  if (fork->child->temporary && !fork->changes_map) {
+    journal_inherit_gap(&fork->child->journal, &job->session->journal);
+  }
   if (fork_shares_past(fork)) {
     job_save(job, start_forking);
   } else {

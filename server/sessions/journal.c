@@ -213,6 +213,12 @@ bool journal_is_cut_short(Journal *journal) {
   return is_cut_short;
 }
 
+void journal_inherit_gap(Journal *journal, Journal *source) {
+  uv_mutex_lock(&source->lock);
+  journal->whole_from_episode = source->whole_from_episode;
+  uv_mutex_unlock(&source->lock);
+}
+
 bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error) {
   uv_mutex_lock(&journal->lock);
   bool read =

@@ -52,6 +52,8 @@ JournalHead journal_head(Journal *journal);
 int64_t journal_first_tick(Journal *journal);
 // Whether it has forgotten part of its last two episodes for want of memory.
 bool journal_is_cut_short(Journal *journal);
+// For a new journal that will copy the past of `source`: it will lack the same ticks.
+void journal_inherit_gap(Journal *journal, Journal *source);
 
 // Adds all that it has now to `chunks`. What is made for that counts in `budget`.
 bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error);

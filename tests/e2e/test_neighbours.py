@@ -163,6 +163,10 @@ def test_a_past_that_was_forgotten_for_want_of_memory_is_not_given_as_whole(daem
             if row["session"] != session:
                 client.call("session.delete", session=row["session"])
         assert ticks_traced(client, session, **{"from": first})[0] == first
+        assert f"before {first}" in client.refusal("session.fork", session=session).message
+        client.call("session.fork", session=session, tick=first)
+        fork = client.call("session.fork", session=session, temporary=True)["session"]
+        assert f"before {first}" in client.refusal("session.export", session=fork).message
         for _ in range(2):
             client.call("session.reset", session=session)
         client.call("session.export", session=session)
