@@ -8,9 +8,7 @@
 void settings_add(Settings *settings, ParamTables tables) {
   for (; tables && *tables; tables++) {
     for (const Param *param = *tables; param->name; param++) {
-      if (settings->count == SETTINGS_MAX) {
-        abort(); // the tables are constant, so no input leads here
-      }
+      assert(settings->count < SETTINGS_MAX); // controller_check refuses a rule with too many
       double value =
           param->type == PARAM_REAL ? (double)(float)param->default_value : param->default_value;
       settings->items[settings->count++] = (Setting){param, value, .standard = value};

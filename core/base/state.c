@@ -58,9 +58,8 @@ static void add_run(Layout *layout, const Field *field) {
 }
 
 void layout_add(Layout *layout, Field field) {
-  if (layout->count == LAYOUT_FIELDS_MAX) {
-    abort(); // the list of fields is fixed by the code, so no input leads here
-  }
+  assert(layout->count <
+         LAYOUT_FIELDS_MAX); // a rule's `prepare` refuses more than there is room for
   layout->fields[layout->count++] = field;
   add_run(layout, &field);
 }
