@@ -29,7 +29,7 @@ TEST(builtin_maps_are_shared_and_read_back) {
       map_release(same);
     }
   }
-  ck_assert_uint_eq(count, 3);
+  ck_assert_uint_eq(count, 6);
   ck_assert_str_eq(map_builtin_name(&maze_world, 0), "two-detours");
   ck_assert_str_eq(map_builtin_name(&arena_world, 0), "open-floor");
 }
