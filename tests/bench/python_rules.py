@@ -14,9 +14,9 @@ from measure import cpu_seconds, report
 from remote_step import TOKEN, daemon
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
+from everyday_rules import random_rule
 from idioms import RULES
-from oracle import define
-from random_rules import random_rule
+from side_by_side import define
 
 ROUNDS, TRIALS = 3, 20
 COMPILE_TARGET = 0.2  # seconds
@@ -36,7 +36,7 @@ class Imitation(hebbd.MazeRule):
 
 
 def main():
-    with daemon() as server:
+    with daemon() as server, server.connect():  # which waits until it listens
         client = hebbd.connect(f"127.0.0.1:{server.port}", TOKEN)
 
         def seconds(work):

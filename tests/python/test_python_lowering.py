@@ -3,10 +3,10 @@
 import hebbd
 import numpy as np
 import pytest
+from everyday_rules import random_rule
 from hebbd.lowering import lower
 from idioms import EXPRESSION_RULE, EXPRESSIONS, REFUSED, REFUSED_RULE, RULES
-from oracle import ARENA, MAZE, assert_lowers, define, drive
-from random_rules import random_rule
+from side_by_side import ARENA, MAZE, assert_lowers, define, drive
 
 pytestmark = pytest.mark.optimised_only
 

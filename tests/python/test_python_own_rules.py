@@ -4,11 +4,11 @@ import hebbd
 import numpy as np
 import pandas as pd
 import pytest
+from everyday_rules import random_rule
 from hebbd.rules import Oja
 from hebbd.rules.compiling import setting_of
 from idioms import EXPRESSION_RULE, EXPRESSIONS, RULES
-from oracle import define
-from random_rules import random_rule
+from side_by_side import define
 
 pytestmark = pytest.mark.optimised_only
 

@@ -54,7 +54,7 @@ def compare(
     if only_given:
         experiment = world or "maze"
     elif experiment is None:
-        experiment, default_trials = _DEFAULTS.get(world or "maze", (world or "", 0))
+        experiment, default_trials = _DEFAULTS[world or "maze"]
         trials = trials or default_trials
     assert experiment is not None
     with nullcontext(client) if client else connect() as client:
@@ -87,6 +87,8 @@ def compare(
 def _world_for(rules: tuple[Any, ...], world: str | None) -> str | None:
     if not rules or not all(is_rule(rule) or isinstance(rule, str | Mapping) for rule in rules):
         raise TypeError("compare takes subclasses of hebbd.Rule, and names of controllers")
+    if world not in (None, *_DEFAULTS):
+        raise ValueError(f"world must be {' or '.join(_DEFAULTS)}, not {world!r}")
     worlds = {world_of(rule) for rule in rules if is_rule(rule)} - {None}
     if len(worlds) > 1:
         raise TypeError("compare takes subclasses of MazeRule or of ArenaRule, but not of both")
