@@ -59,6 +59,8 @@ void interface_unpad(const Interface *interface, const float *observation, float
 // A slice with no name and a count of 0, if there is none of that name.
 Slice slice_named(const Slice *slices, const char *name);
 
+// A controller may read an observation in whole vectors, so AGENT_LANES floats must follow its end.
+
 // What happened in one move.
 typedef struct {
   const float *observation, *next_observation;

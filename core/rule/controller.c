@@ -102,8 +102,8 @@ static bool learn(const Agent *agent, State *state, const Step *step, void *scra
 }
 
 static double cost(const Agent *agent, const State *state, int64_t ticks, int64_t training) {
-  (void)state, (void)training;
-  return (double)ticks * ((const Program *)agent->plan)->nanoseconds;
+  (void)training;
+  return cost_of_ticks(&((const Program *)agent->plan)->cost, state->episode_tick, ticks);
 }
 
 // Robots in lanes

@@ -176,8 +176,8 @@ static void add_inputs(Search *search, const Node *node) {
   }
 }
 
-static double tick_cycles(Target target, const Code *code) {
-  double cycles = 0;
+double tick_cycles(Target target, const Code *code) {
+  double cycles = CALL_CYCLES;
   for (RoutineKind kind = ROUTINE_ACT; kind < ROUTINES; kind++) {
     for (const Node *node = code->routines[kind].head.next; node; node = node->next) {
       cycles += node->block->repeats * tree_cycles(target, node);

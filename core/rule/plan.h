@@ -25,5 +25,9 @@ bool sums_along(const Node *node);
 int choose_vector_axis(Target target, const Node *root);
 // Sets every buffer's inner axis, in optimised code.
 void choose_layouts(Pool *pool, Code *code, int vector_floats);
-// About how many cycles one tree takes, once.
+
+enum { CALL_CYCLES = 60 }; // of calling act and learn, before they do anything
+
+// About how many cycles a tick takes if every branch is taken, and one tree if it runs once.
+double tick_cycles(Target target, const Code *code);
 double tree_cycles(Target target, const Node *root);

@@ -8,7 +8,6 @@
 
 // Robots run in lanes only while they fit in about the second-level cache, or gain even so.
 enum { LANES_CACHED_MAX = 768 << 10, LANES_BYTES_MAX = 8 << 20 };
-static const double cycles_per_nanosecond = 3;
 
 typedef struct {
   Pool pool;
@@ -103,17 +102,6 @@ static void add_fields(Compilation *compilation) {
   layout_reserve(agent->layout, STATE_ALIGNMENT); // a vector may reach past an array's end
 }
 
-static double tick_cycles(const Compilation *compilation, Way way) {
-  Target target = {way, compilation->program->kernels->vector_floats};
-  double cycles = 30;
-  for (RoutineKind kind = ROUTINE_ACT; kind < ROUTINES; kind++) {
-    for (const Node *node = compilation->code.routines[kind].head.next; node; node = node->next) {
-      cycles += node->block->repeats * tree_cycles(target, node);
-    }
-  }
-  return cycles;
-}
-
 static size_t larger(size_t a, size_t b) {
   return a > b ? a : b;
 }
@@ -133,9 +121,11 @@ static void assemble_lanes(Compilation *compilation) {
     return;
   }
   size_t size = program->lane_scratch_at + assemble_tick(compilation, IN_LANES);
-  double cycles = tick_cycles(compilation, IN_LANES) / AGENT_LANES;
+  int floats = program->kernels->vector_floats;
+  double cycles = tick_cycles((Target){IN_LANES, floats}, &compilation->code) / AGENT_LANES;
   cycles *= size > LANES_CACHED_MAX ? 3 : 1;
-  if (size <= LANES_BYTES_MAX && cycles < tick_cycles(compilation, ALONE)) {
+  bool is_faster = cycles < tick_cycles((Target){ALONE, floats}, &compilation->code);
+  if (size <= LANES_BYTES_MAX && is_faster) {
     compilation->agent->lanes_size = size;
   }
 }
@@ -206,7 +196,7 @@ static void finish(void *context) {
   assemble_all(compilation);
   keep_tapes(compilation);
   program->bad_action = divergence_code(code->routines[ROUTINE_ACT].place.line, 0, FAULT_ACTION);
-  program->nanoseconds = tick_cycles(compilation, ALONE) / cycles_per_nanosecond;
+  program->cost = tick_cost((Target){ALONE, program->kernels->vector_floats}, code);
 }
 
 bool program_compile(Agent *agent, Error *error) {

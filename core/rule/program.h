@@ -1,6 +1,7 @@
 // A rule compiled for one model: the plan of its Agent.
 #pragma once
 
+#include "rule/cost.h"
 #include "rule/machine.h"
 
 // The divergence, the generator, and then the attributes.
@@ -14,7 +15,7 @@ typedef struct {
   size_t generator_at;
   size_t lane_offsets[OWN_FIELDS + RULE_ATTRIBUTES_MAX], lane_scratch_at;
   int32_t bad_action; // the divergence of an action that the world cannot take
-  double nanoseconds; // of a tick
+  TickCost cost;
   RuleMeasures measures;
 } Program;
 
