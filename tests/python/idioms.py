@@ -43,6 +43,7 @@ np.full((2, 2), x[0]), np.zeros_like(M)
 np.ones_like(x, dtype=int), np.linspace(x[0], 1, 4), np.float32(x[0])
 np.array([[x[0], 1], [k, x[1]]])
 np.array([v if v > 0 else 0.1 * v for v in x]), np.unravel_index(M.argmax(), M.shape)
+np.array(2.5).astype(int), np.sum([0.5, 1.5]).astype(np.float32)
 """
 
 EXPRESSION_RULE = """

@@ -49,6 +49,11 @@ class Library(StandIn):
 class NumberType(Library):
     """float, np.int32 or the like."""
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """Which is how NumPy reads it, when a real number's `astype` is given this."""
+        return np.dtype(self.real)
+
     def __call__(self, *args: Any, **options: Any) -> Any:
         if not any(isinstance(arg, Value) for arg in args):
             return self.real(*args, **options)
