@@ -45,7 +45,11 @@ def drive(rule, setting, ticks, seed=1):
     seen = observe()
     for tick in range(ticks):
         training = tick < setting.params.get("train_ticks", 0)
-        action = world.uniform(-1, 1, setting.action_size) if training else np.ravel(learner.act(seen.copy()))
+        action = (
+            world.uniform(-1, 1, setting.action_size)
+            if training
+            else np.ravel(learner.act(seen.copy()))
+        )
         actions.append(np.array(action, float))
         step = hebbd.Transition(
             observation=seen.copy(),

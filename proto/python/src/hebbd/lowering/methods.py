@@ -145,7 +145,7 @@ class Tracer:
                 changing = differing_attributes(self.forms[-1], form)[0]
                 raise Refusal(
                     f"self.{changing} keeps changing its length or shape; "
-                    "make an array of fixed size in __init__, and write to its rows in turn"
+                    "use a deque with a maxlen, or an array whose rows are written in turn"
                 )
             self.forms.append(form)
         return self.forms.index(form)
