@@ -20,6 +20,7 @@ from .errors import (
     Unavailable,
     VersionMismatch,
 )
+from .evaluator import Evaluator
 from .experiment import Experiment
 from .group import Group, GroupStep
 from .results import Results
@@ -35,6 +36,7 @@ __all__ = [
     "Conflict",
     "ConnectionLost",
     "EpisodeEnded",
+    "Evaluator",
     "Experiment",
     "Forbidden",
     "Group",

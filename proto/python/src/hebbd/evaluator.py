@@ -1,0 +1,224 @@
+"""Whole populations in one call, for libraries that search."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pybase64
+from numpy.typing import ArrayLike, NDArray
+
+from .client import Client, connect
+from .errors import InvalidParams
+from .map_files import Map
+from .rules.compiling import Controller, resolve
+from .session import Session
+from .values import Fields, Floats, Json, Schedule, column, given, names
+
+# What one call may carry, well within the daemon's limits on messages, episodes and memory.
+_GENES_IN_CALL = 2_000_000
+_CELLS_IN_CALL = 200_000  # members x seeds x fields
+
+
+class Evaluator:
+    """Runs an episode for each genome and seed, and reports how each ended.
+
+    A genome is a flat array of `size` numbers. They fill the `genes` in order, row after row. A gene
+    is a part of the controller's network, or one of its own live parameters. By default the genes
+    are the whole network.
+
+    It can be pickled. Unless it was given a `url`, each copy uses the daemon of its own machine.
+    """
+
+    def __init__(
+        self,
+        controller: Controller,
+        world: str = "maze",
+        map: Map | None = None,
+        params: Mapping[str, Any] | None = None,
+        schedule: Schedule | None = None,
+        genes: Fields | None = None,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        client: Client | None = None,
+    ) -> None:
+        if client and (url or token):
+            raise TypeError("give an Evaluator either a client, or a url and a token")
+        self.client = client or connect(url, token)
+        map = self.client.resolve_map(map)
+        self._spec = resolve(self.client, world, controller, params, map)
+        self._spec |= given(world=world, map=map, schedule=schedule)
+        with self.client.create(**self._spec, seed=0, temporary=True) as session:
+            found = session.observe(["network", "params"])
+        network, settings = found["network"], found["params"]
+
+        chosen = names(genes)
+        chosen = list(network) if chosen is None else chosen
+        _check_genes(chosen, network, settings)
+        first = settings | network
+        self._parameters = {name for name in chosen if name not in network}
+        self.shapes: dict[str, tuple[int, ...]] = {name: np.shape(first[name]) for name in chosen}
+        # The genome that the controller starts from by itself, with seed 0.
+        self.initial: Floats = np.concatenate([np.ravel(first[name]) for name in chosen]).astype(
+            np.float32
+        )
+        self.size = len(self.initial)
+
+    def __repr__(self) -> str:
+        return f"<hebbd.Evaluator of {self.size} numbers: {', '.join(self.shapes)}>"
+
+    def unpack(self, genomes: ArrayLike) -> dict[str, Floats]:
+        """Each gene by name and in its own shape, for one genome or for rows of them."""
+        values = np.asarray(genomes, np.float32)
+        if values.shape[-1:] != (self.size,):
+            raise ValueError(self._wrong_shape(values))
+        parts, start = {}, 0
+        for name, shape in self.shapes.items():
+            end = start + math.prod(shape)
+            parts[name] = values[..., start:end].reshape(values.shape[:-1] + shape)
+            start = end
+        return parts
+
+    def evaluate(
+        self,
+        genomes: ArrayLike,
+        seeds: int | Iterable[int] = (0,),
+        fields: Fields = "reward",
+        *,
+        params: Mapping[str, Any] | None = None,
+    ) -> dict[str, NDArray[Any]]:
+        """An array shaped (genomes, seeds) for each field. `pose` adds an axis: x, y and heading.
+
+        `params` changes some of the world's parameters for this call, such as `track_seed`.
+        """
+        rows = self._rows(genomes)
+        seed_list = list(seeds) if isinstance(seeds, Iterable) else [seeds]
+        wanted = names(fields) or []
+        if not seed_list or not wanted:
+            raise ValueError("an evaluation needs at least one seed and one field")
+        spec = self._spec_with(params) | {"fields": wanted, "encoding": "base64"}
+        if len(rows) == 0:
+            return {name: np.empty(_shape(name, 0, len(seed_list)), np.float32) for name in wanted}
+
+        episodes = _CELLS_IN_CALL // len(wanted)
+        members = max(1, min(episodes // len(seed_list), _GENES_IN_CALL // self.size))
+        blocks = []
+        for first in range(0, len(rows), members):
+            calls = [
+                self._call(spec, rows[first : first + members], first, seed_list[i : i + episodes])
+                for i in range(0, len(seed_list), episodes)
+            ]
+            blocks.append(_join(calls, axis=1))
+        return _join(blocks, axis=0)
+
+    def open(
+        self,
+        genome: ArrayLike,
+        seed: int = 0,
+        *,
+        params: Mapping[str, Any] | None = None,
+        name: str | None = None,
+        temporary: bool = False,
+    ) -> Session:
+        """A session at the start of the very episode that `evaluate` runs with that seed."""
+        rows = self._rows(genome)
+        if len(rows) != 1:
+            raise ValueError(f"open takes one genome, and was given {len(rows)}")
+        network = self.unpack(rows[0])
+        spec = self._spec_with(params)
+        spec["params"] |= {gene: network.pop(gene).item() for gene in self._parameters}
+        return self.client.create(
+            **spec, network=network or None, seed=seed, name=name, temporary=temporary
+        )
+
+    def _wrong_shape(self, values: Floats) -> str:
+        parts = ", ".join(f"{math.prod(shape)} for {name}" for name, shape in self.shapes.items())
+        return (
+            f"a genome is a row of {self.size} numbers ({parts}), but the shape is {values.shape}"
+        )
+
+    def _rows(self, genomes: ArrayLike) -> Floats:
+        with np.errstate(over="ignore"):  # which is reported below, with the genome's number
+            values = np.asarray(genomes, np.float32)
+        if values.shape in ((0,), (self.size,)):
+            values = values.reshape(-1, self.size)
+        if values.shape[1:] != (self.size,):
+            raise ValueError(self._wrong_shape(values))
+        if not np.isfinite(values).all():
+            row, place = np.argwhere(~np.isfinite(values))[0]
+            raise ValueError(f"number {place} of genome {row} is not a finite float32")
+        return values
+
+    def _spec_with(self, params: Mapping[str, Any] | None) -> Json:
+        if clashes := self._parameters.intersection(params or ()):
+            raise ValueError(f"{min(clashes)} is a gene, so it cannot also be in params")
+        return self._spec | {"params": {**self._spec.get("params", {}), **(params or {})}}
+
+    def _call(self, spec: Json, rows: Floats, first: int, seeds: list[int]) -> Json:
+        request: Json = {**spec, "count": len(rows), "seeds": seeds}
+        request |= {"networks": {}, "member_params": {}}
+        for name, values in self.unpack(rows).items():
+            if name in self._parameters:
+                request["member_params"][name] = values.tolist()
+            else:
+                packed = np.ascontiguousarray(values, "<f4")
+                request["networks"][name] = pybase64.b64encode_as_string(packed.data)
+        connection = self.client.connection
+        try:
+            reply = connection.persist(partial(connection.exchange, "population.evaluate", request))
+        except InvalidParams as refusal:
+            # The daemon counts the members of this one call.
+            said = re.sub(r"member (\d+)", lambda at: f"genome {first + int(at[1])}", str(refusal))
+            refusal.args = (said, *refusal.args[1:])
+            raise
+        return {
+            name: _decode(cells).reshape(_shape(name, len(rows), len(seeds)))
+            for name, cells in reply["fields"].items()
+        }
+
+
+def _check_genes(genes: list[str], network: Json, settings: Json) -> None:
+    if not genes:
+        raise ValueError(
+            "there is nothing to evolve: name some genes, which are parts of the controller's "
+            "network or its parameters"
+        )
+    for gene in genes:
+        if genes.count(gene) > 1:
+            raise ValueError(f"{gene} is among the genes twice")
+        if gene in network:
+            continue
+        if gene not in settings:
+            parts = ", ".join(network) or "nothing"
+            raise ValueError(f"{gene} is neither a parameter nor in the network, which has {parts}")
+        if type(settings[gene]) not in (int, float):
+            raise ValueError(f"the parameter {gene} is not a number, so it cannot be a gene")
+
+
+def _shape(field: str, members: int, seeds: int) -> tuple[int, ...]:
+    return (members, seeds, 3) if field == "pose" else (members, seeds)
+
+
+def _decode(cells: str | list[Any]) -> NDArray[Any]:
+    if isinstance(cells, str):
+        return np.frombuffer(pybase64.b64decode_as_bytearray(cells, None, True), "<f4")
+    values: NDArray[Any] = column(cells)
+    return values
+
+
+def _join(parts: list[Json], axis: int) -> Json:
+    if len(parts) == 1:
+        return parts[0]
+    joined = {}
+    for name in parts[0]:
+        arrays = [part[name] for part in parts]
+        if any(array.dtype == object for array in arrays):
+            # A call in which no episode had a word for this field gave it as NaN.
+            arrays = [x if x.dtype == object else np.full(x.shape, None) for x in arrays]
+        joined[name] = np.concatenate(arrays, axis)
+    return joined
