@@ -113,7 +113,7 @@ double engine_cost(const Model *model, const State *state, int64_t ticks) {
   if (!stages) {
     return world->cost(model, state, ticks);
   }
-  // As if the dearest stage that is reached held throughout.
+  // As if the costliest stage that is reached held throughout.
   double most = 0;
   for (size_t stage = stage_at(stages, state->episode_tick);
        stage < stages->count && stages->items[stage].from - state->episode_tick < ticks; stage++) {

@@ -38,7 +38,7 @@ typedef struct {
 // Goes as far toward `to` as the walls allow.
 Arrival body_travel(const Body *body, Vector from, Vector to);
 
-// About the nanoseconds of a move, which is far dearer against a wall.
+// About the nanoseconds of a move, which costs far more against a wall.
 double body_cost(const Body *body, bool touching);
 
 static inline Vector position_of(Pose pose) {

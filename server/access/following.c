@@ -10,7 +10,7 @@ static bool apply_quotas(Access *access, Error *error) {
     if (!account) {
       return false;
     }
-    if (user->name && account->user == user->id) { // or else it is their heir's
+    if (user->name && account->user == user->id) { // or else it is their new owner's
       account_set_quotas(account, &user->quotas);
     }
   }
@@ -32,7 +32,7 @@ static bool apply_changes(Follower *follower, Error *error) {
   return has_quotas && applied;
 }
 
-// Last, so that sessions which the writes handed to an heir are known to be the heir's.
+// Last, so that sessions which the writes handed to a new owner are known to be the new owner's.
 static void report_withdrawals(Follower *follower) {
   Access *access = CONTAINER_OF(follower, Access, follower);
   if (access->withdrew) {
@@ -49,10 +49,14 @@ bool access_start(Access *access, Sessions *sessions, const Token *owner, Error 
   if (uv_mutex_init(&access->lock) != 0) {
     return FAIL_NO_MEMORY(error);
   }
-  return read_changes(&access->follower, sessions->disk.store, error) &&
-         apply_changes(&access->follower, error) &&
-         (directory_user(&access->directory, OWNER) ||
-          FAIL(error, ERROR_STORAGE, "", "the store has lost its owner"));
+  if (!read_changes(&access->follower, sessions->disk.store, error) ||
+      !apply_changes(&access->follower, error)) {
+    return false;
+  }
+  if (!directory_user(&access->directory, OWNER)) {
+    return FAIL(error, ERROR_STORAGE, "", "the store has lost its owner");
+  }
+  return true;
 }
 
 void access_clear(Access *access) {

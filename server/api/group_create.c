@@ -16,24 +16,25 @@ typedef struct {
   const cJSON **networks; // a member's may be NULL
   Playback *playbacks;    // one a member, if they are made from recordings
   GroupTable table;
-} Making;
+} GroupCreateCall;
 
-static void clear_making(GroupCall *call) {
-  Making *making = (Making *)call;
-  group_table_clear(&making->table);
-  model_release(making->model);
-  free((void *)making->networks);
-  for (size_t i = 0; making->playbacks && i < call->job.count; i++) {
-    playback_clear(&making->playbacks[i]);
+static void clear_create(GroupCall *call) {
+  GroupCreateCall *create = (GroupCreateCall *)call;
+  group_table_clear(&create->table);
+  model_release(create->model);
+  free((void *)create->networks);
+  for (size_t i = 0; create->playbacks && i < call->job.count; i++) {
+    playback_clear(&create->playbacks[i]);
   }
-  free(making->playbacks);
+  free(create->playbacks);
 }
 
-static bool read_networks(Making *making) {
-  GroupJob *job = &making->call.job;
+static bool read_networks(GroupCreateCall *create) {
+  GroupJob *job = &create->call.job;
   const cJSON *shared = json_member(group_request(job)->params, "network");
   const cJSON *own = NULL;
-  if (!(making->networks = (const cJSON **)malloc(job->count * sizeof(cJSON *)))) {
+  create->networks = (const cJSON **)malloc(job->count * sizeof(cJSON *));
+  if (!create->networks) {
     return FAIL_NO_MEMORY(&job->error);
   }
   if (!group_call_read_list(job, "networks", &own)) {
@@ -43,17 +44,18 @@ static bool read_networks(Making *making) {
     return FAIL(&job->error, ERROR_INVALID, "networks", "give network or networks, not both");
   }
   for (size_t i = 0; i < job->count; i++) {
-    making->networks[i] = own ? own : shared;
+    create->networks[i] = own ? own : shared;
     own = own ? own->next : NULL;
   }
   return true;
 }
 
-static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, Error *error) {
-  Session *session = group_job_member(&making->call.job, index);
-  const cJSON *network = making->networks[index];
-  if (!simulation_start_with(&session->simulation, model_hold(making->model),
-                             member_seed(making->seed, index), error)) {
+static bool fill_member(GroupCreateCall *create, size_t index, TimeBudget *time_budget,
+                        Error *error) {
+  Session *session = group_job_member(&create->call.job, index);
+  const cJSON *network = create->networks[index];
+  if (!simulation_start_with(&session->simulation, model_hold(create->model),
+                             member_seed(create->seed, index), error)) {
     return false;
   }
   time_budget->left -= member_cost + simulation_reset_cost(&session->simulation);
@@ -61,36 +63,36 @@ static bool fill_member(Making *making, size_t index, TimeBudget *time_budget, E
       !journal_checkpoint(&session->journal, &session->simulation, error)) {
     return false;
   }
-  if (!making->map_name) {
+  if (!create->map_name) {
     return true;
   }
-  session->row.map_name = strdup(making->map_name);
+  session->row.map_name = strdup(create->map_name);
   return session->row.map_name || FAIL_NO_MEMORY(error);
 }
 
 // The first member is made before the others, so that the model is made once, and a bad call is
 // refused before much is done.
 static Work make_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
-  Making *making = (Making *)job;
+  GroupCreateCall *create = (GroupCreateCall *)job;
   const Request *request = group_request(job);
   Recipe recipe = {0};
-  if (request_read_recipe(request, &recipe, &making->map_name, error)) {
-    making->model = models_get(group_job_member(job, 0)->models, &recipe, error);
+  if (request_read_recipe(request, &recipe, &create->map_name, error)) {
+    create->model = models_get(group_job_member(job, 0)->models, &recipe, error);
   }
   recipe_clear(&recipe);
-  if (!making->model || !fill_member(making, 0, time_budget, error)) {
+  if (!create->model || !fill_member(create, 0, time_budget, error)) {
     return WORK_FAILED;
   }
-  bool fits = group_table_start(&making->table, job, false, error) &&
-              group_table_check_size(&making->table, error);
+  bool fits = group_table_start(&create->table, job, false, error) &&
+              group_table_check_size(&create->table, error);
   return fits ? WORK_DONE : WORK_FAILED;
 }
 
 static Work make_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
-  if (index > 0 && !fill_member((Making *)job, index, time_budget, error)) {
+  if (index > 0 && !fill_member((GroupCreateCall *)job, index, time_budget, error)) {
     return WORK_FAILED;
   }
-  group_table_note_observation(&((Making *)job)->table, index);
+  group_table_note_observation(&((GroupCreateCall *)job)->table, index);
   return WORK_DONE;
 }
 
@@ -112,23 +114,23 @@ static void establish(GroupJob *job) {
 
 static Work write_table(GroupJob *job, TimeBudget *time_budget, Error *error) {
   (void)error;
-  return group_table_write(&((Making *)job)->table, rpc_result(group_request(job)->call),
+  return group_table_write(&((GroupCreateCall *)job)->table, rpc_result(group_request(job)->call),
                            time_budget);
 }
 
 // Before the group is established, after which nothing may fail.
 static void begin_reply(GroupJob *job) {
-  Making *making = (Making *)job;
+  GroupCreateCall *create = (GroupCreateCall *)job;
   JsonWriter *result = rpc_result(group_request(job)->call);
   json_open_object(result);
-  json_integer(json_at(result, "seed"), (int64_t)making->seed);
+  json_integer(json_at(result, "seed"), (int64_t)create->seed);
   json_integer(json_at(result, "step"), 0);
-  group_job_compute(job, group_table_writing_cost(&making->table), write_table, establish);
+  group_job_compute(job, group_table_writing_cost(&create->table), write_table, establish);
 }
 
 static void make_members(GroupJob *job) {
   double each = member_cost + simulation_reset_cost(&group_job_member(job, 0)->simulation);
-  double cost = ((Making *)job)->networks[0] ? HUGE_VAL : each * (double)job->count;
+  double cost = ((GroupCreateCall *)job)->networks[0] ? HUGE_VAL : each * (double)job->count;
   group_job_compute_each(job, cost, make_member, begin_reply);
 }
 
@@ -153,19 +155,22 @@ static bool check_member(GroupJob *job, size_t index, Error *error) {
 }
 
 static Work play_recording(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
-  Playback *playback = &((Making *)job)->playbacks[index];
+  Playback *playback = &((GroupCreateCall *)job)->playbacks[index];
   Session *session = group_job_member(job, index);
   Work work = playback_into_session(playback, session, time_budget, error);
-  return work == WORK_DONE && !check_member(job, index, error) ? WORK_FAILED : work;
+  if (work != WORK_DONE) {
+    return work;
+  }
+  return check_member(job, index, error) ? WORK_DONE : WORK_FAILED;
 }
 
 static Work play_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
-  GroupTable *table = &((Making *)job)->table;
+  GroupTable *table = &((GroupCreateCall *)job)->table;
   Work work = play_recording(job, 0, time_budget, error);
   if (work != WORK_DONE) {
     return work;
   }
-  ((Making *)job)->seed = (uint64_t)group_job_member(job, 0)->simulation.state->seed;
+  ((GroupCreateCall *)job)->seed = (uint64_t)group_job_member(job, 0)->simulation.state->seed;
   bool fits = group_table_start(table, job, false, error) && group_table_check_size(table, error);
   return fits ? WORK_DONE : WORK_FAILED;
 }
@@ -173,7 +178,7 @@ static Work play_first(GroupJob *job, TimeBudget *time_budget, Error *error) {
 static Work play_member(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
   Work work = index > 0 ? play_recording(job, index, time_budget, error) : WORK_DONE;
   if (work == WORK_DONE) {
-    group_table_note_observation(&((Making *)job)->table, index);
+    group_table_note_observation(&((GroupCreateCall *)job)->table, index);
   }
   return work;
 }
@@ -182,10 +187,10 @@ static void play_members(GroupJob *job) {
   group_job_compute_each(job, HUGE_VAL, play_member, begin_reply);
 }
 
-static bool read_recordings(Making *making) {
+static bool read_recordings(GroupCreateCall *create) {
   static const char *const not_with_them[] = {"controller", "map",     "params",  "schedule",
                                               "seed",       "network", "networks"};
-  GroupJob *job = &making->call.job;
+  GroupJob *job = &create->call.job;
   for (size_t i = 0; i < sizeof not_with_them / sizeof *not_with_them; i++) {
     if (json_member(group_request(job)->params, not_with_them[i])) {
       return FAIL(&job->error, ERROR_INVALID, not_with_them[i],
@@ -196,18 +201,19 @@ static bool read_recordings(Making *making) {
   if (!group_call_read_list(job, "recordings", &recording)) {
     return false;
   }
-  if (!(making->playbacks = calloc(job->count, sizeof *making->playbacks))) {
+  create->playbacks = calloc(job->count, sizeof *create->playbacks);
+  if (!create->playbacks) {
     return FAIL_NO_MEMORY(&job->error);
   }
   for (size_t i = 0; i < job->count; i++, recording = recording->next) {
     Session *session = group_job_member(job, i);
-    making->playbacks[i] = (Playback){recording, session->models, &session->journal};
+    create->playbacks[i] = (Playback){recording, session->models, &session->journal};
   }
   return true;
 }
 
 static void begin_from_recordings(GroupJob *job) {
-  if (read_recordings((Making *)job)) {
+  if (read_recordings((GroupCreateCall *)job)) {
     group_job_compute(job, INFINITY, play_first, play_members);
   } else {
     group_job_fail(job);
@@ -219,9 +225,9 @@ static void begin_create(GroupJob *job) {
     begin_from_recordings(job);
     return;
   }
-  Making *making = (Making *)job;
-  making->seed = (uint64_t)param_integer(group_request(job), "seed", (int64_t)seed_draw());
-  if (read_networks(making)) {
+  GroupCreateCall *create = (GroupCreateCall *)job;
+  create->seed = (uint64_t)param_integer(group_request(job), "seed", (int64_t)seed_draw());
+  if (read_networks(create)) {
     group_job_compute(job, INFINITY, make_first, make_members);
   } else {
     group_job_fail(job);
@@ -229,7 +235,7 @@ static void begin_create(GroupJob *job) {
 }
 
 static void create_group(const Request *request) {
-  static const GroupCallKind kind = {sizeof(Making), begin_create, clear_making};
+  static const GroupCallKind kind = {sizeof(GroupCreateCall), begin_create, clear_create};
   GroupCall *call = group_call_prepare(request, &kind);
   if (call) {
     NewSession wanted = {request->caller.user, param_text(request, "name"),

@@ -16,47 +16,47 @@ typedef struct {
   cJSON *params; // of a fork, with the text of any stored rule that they name
   Playback playback;
   Fork fork;
-} Making;
+} CreateCall;
 
-static void clear_making(SessionCall *call) {
-  Making *making = (Making *)call;
-  cJSON_Delete(making->params);
-  playback_clear(&making->playback);
-  replay_clear(&making->fork.replay);
-  map_release(making->fork.map);
-  if (making->child && making->child->residence == RESIDENCE_PENDING) {
-    session_abandon(making->child);
+static void clear_create(SessionCall *call) {
+  CreateCall *create = (CreateCall *)call;
+  cJSON_Delete(create->params);
+  playback_clear(&create->playback);
+  replay_clear(&create->fork.replay);
+  map_release(create->fork.map);
+  if (create->child && create->child->residence == RESIDENCE_PENDING) {
+    session_abandon(create->child);
   }
 }
 
-static bool create_child(Making *making) {
-  const Request *request = &making->call.request;
+static bool create_child(CreateCall *create) {
+  const Request *request = &create->call.request;
   const Client *client = request_client(request);
   NewSession wanted = {request->caller.user, param_text(request, "name"),
                        param_flag(request, "temporary"), client ? client->presence : NULL};
-  making->child = sessions_create(request->api->sessions, &wanted, &making->call.job.error);
-  return making->child != NULL;
+  create->child = sessions_create(request->api->sessions, &wanted, &create->call.job.error);
+  return create->child != NULL;
 }
 
 static void reply(Job *job) {
   JsonWriter *result = result_of(job);
   json_open_object(result);
-  write_beginning(result, ((Making *)job)->child);
+  write_beginning(result, ((CreateCall *)job)->child);
   json_close_object(result);
   job_succeed(job);
 }
 
 static void establish(Job *job) {
-  Making *making = (Making *)job;
-  if (making->map_name) {
-    making->child->row.map_name = strdup(making->map_name);
-    if (!making->child->row.map_name) {
+  CreateCall *create = (CreateCall *)job;
+  if (create->map_name) {
+    create->child->row.map_name = strdup(create->map_name);
+    if (!create->child->row.map_name) {
       (void)FAIL_NO_MEMORY(&job->error);
       job_fail(job);
       return;
     }
   }
-  session_establish(making->child, job, reply);
+  session_establish(create->child, job, reply);
 }
 
 static Work make_from_spec(Job *job, TimeBudget *time_budget) {
@@ -67,7 +67,7 @@ static Work make_from_spec(Job *job, TimeBudget *time_budget) {
   uint64_t seed = (uint64_t)param_integer(request, "seed", (int64_t)seed_draw());
   Simulation *simulation = &session->simulation;
   Recipe recipe = {0};
-  bool started = request_read_recipe(request, &recipe, &((Making *)job)->map_name, error) &&
+  bool started = request_read_recipe(request, &recipe, &((CreateCall *)job)->map_name, error) &&
                  simulation_start(simulation, session->models, &recipe, seed, error);
   recipe_clear(&recipe);
   if (!started) {
@@ -80,7 +80,8 @@ static Work make_from_spec(Job *job, TimeBudget *time_budget) {
 }
 
 static Work make_from_recording(Job *job, TimeBudget *time_budget) {
-  return playback_into_session(&((Making *)job)->playback, job->session, time_budget, &job->error);
+  return playback_into_session(&((CreateCall *)job)->playback, job->session, time_budget,
+                               &job->error);
 }
 
 static bool check_recording_alone(const cJSON *params, Error *error) {
@@ -104,7 +105,7 @@ static void begin_create(Job *job) {
   if (!recording) {
     job_compute(job, INFINITY, make_from_spec, establish);
   } else if (check_recording_alone(params, &job->error)) {
-    ((Making *)job)->playback = (Playback){recording, session->models, &session->journal};
+    ((CreateCall *)job)->playback = (Playback){recording, session->models, &session->journal};
     job_compute(job, INFINITY, make_from_recording, establish);
   } else {
     job_fail(job);
@@ -112,32 +113,32 @@ static void begin_create(Job *job) {
 }
 
 static void create_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Making), begin_create, clear_making,
+  static const SessionCallKind kind = {sizeof(CreateCall), begin_create, clear_create,
                                        .changes_nothing = true};
-  Making *making = (Making *)session_call_prepare(request, &kind);
-  if (!making) {
+  CreateCall *create = (CreateCall *)session_call_prepare(request, &kind);
+  if (!create) {
     return;
   }
-  Job *job = &making->call.job;
-  if (create_child(making)) {
-    session_submit(making->child, job);
+  Job *job = &create->call.job;
+  if (create_child(create)) {
+    session_submit(create->child, job);
   } else {
     job->end(job, &job->error);
   }
 }
 
 static Work make_fork(Job *job, TimeBudget *time_budget) {
-  Making *making = (Making *)job;
-  Fork *fork = &making->fork;
-  if (!making->params) {
-    fork->request = making->params = request_params_with_rule(request_of(job), &job->error);
-    if (!making->params) {
+  CreateCall *create = (CreateCall *)job;
+  Fork *fork = &create->fork;
+  if (!create->params) {
+    fork->request = create->params = request_params_with_rule(request_of(job), &job->error);
+    if (!create->params) {
       return WORK_FAILED;
     }
   }
   if (fork->changes_map && !fork->map) {
     const World *world = fork->replay.history.map->world;
-    fork->map = request_read_map(request_of(job), world, &making->map_name, &job->error);
+    fork->map = request_read_map(request_of(job), world, &create->map_name, &job->error);
     if (!fork->map) {
       return WORK_FAILED;
     }
@@ -146,7 +147,7 @@ static Work make_fork(Job *job, TimeBudget *time_budget) {
 }
 
 static Work make_fork_of_present(Job *job, TimeBudget *time_budget) {
-  Fork *fork = &((Making *)job)->fork;
+  Fork *fork = &((CreateCall *)job)->fork;
   if (!job_take_simulation(job, &fork->replay.simulation)) {
     return WORK_FAILED;
   }
@@ -154,7 +155,7 @@ static Work make_fork_of_present(Job *job, TimeBudget *time_budget) {
 }
 
 static void start_forking(Job *job) {
-  const Fork *fork = &((Making *)job)->fork;
+  const Fork *fork = &((CreateCall *)job)->fork;
   // A copy counts in the same memory as its source, so another user's fork is replayed.
   if (fork->tick == fork->replay.history.end.tick && job->session->models == fork->child->models) {
     job_read(job, INFINITY, make_fork_of_present, establish);
@@ -191,20 +192,20 @@ static bool open_source(Job *job, Fork *fork) {
 }
 
 static void begin_fork(Job *job) {
-  Making *making = (Making *)job;
-  Fork *fork = &making->fork;
+  CreateCall *create = (CreateCall *)job;
+  Fork *fork = &create->fork;
   const Request *request = request_of(job);
-  if (!open_source(job, fork) || !create_child(making)) {
+  if (!open_source(job, fork) || !create_child(create)) {
     job_fail(job);
     return;
   }
-  making->map_name = job->session->row.map_name;
-  making->child->row.source = job->session->row.id;
-  making->child->row.source_tick = fork->tick;
-  fork->child = making->child;
+  create->map_name = job->session->row.map_name;
+  create->child->row.source = job->session->row.id;
+  create->child->row.source_tick = fork->tick;
+  fork->child = create->child;
   fork->request = request->params;
   fork->changes_map = json_member(request->params, "map") != NULL;
-  fork->foreign = job->session->account != making->child->account;
+  fork->foreign = job->session->account != create->child->account;
   if (fork->child->temporary && !fork->changes_map) {
     journal_inherit_gap(&fork->child->journal, &job->session->journal);
   }
@@ -216,7 +217,7 @@ static void begin_fork(Job *job) {
 }
 
 static void fork_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Making), begin_fork, clear_making, .reads = true,
+  static const SessionCallKind kind = {sizeof(CreateCall), begin_fork, clear_create, .reads = true,
                                        .forks = true};
   session_call_start(request, &kind);
 }

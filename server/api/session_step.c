@@ -8,12 +8,12 @@
 #include <xxhash.h>
 
 typedef struct {
-  SessionCall call;
+  SessionCall base;
   Command command;
   int64_t until;
   double reward;
   uint64_t fingerprint;
-} Move;
+} StepCall;
 
 // `how_far` and `how` are whatever tells one such call from another.
 static uint64_t fingerprint(CommandKind kind, int64_t tick, int64_t how_far, double how) {
@@ -26,53 +26,57 @@ static uint64_t fingerprint(CommandKind kind, int64_t tick, int64_t how_far, dou
 
 // A call at the session's tick is made. A retry of the last call is answered again without moving
 // the session. Any other call is refused.
-static bool prepare(Move *move, int64_t how_far, double how, const char *const *own) {
-  Job *job = &move->call.job;
+static bool prepare(StepCall *call, int64_t how_far, double how, const char *const *own) {
+  Job *job = &call->base.job;
   Session *session = job->session;
   int64_t tick = session->simulation.at.tick;
   int64_t at_tick = param_integer(request_of(job), "at_tick", tick);
   if (json_member(request_of(job)->params, "fields") && !session_call_choose_fields(job, own)) {
     return false;
   }
-  move->fingerprint = fingerprint(move->command.kind, at_tick, how_far, how);
+  call->fingerprint = fingerprint(call->command.kind, at_tick, how_far, how);
   if (at_tick == tick) {
-    move->until = tick + move->command.ticks;
-    return session_check_storable(session, &job->error) &&
-           (move->command.kind == COMMAND_RESET ||
-            simulation_check_live(&session->simulation, &job->error));
+    call->until = tick + call->command.ticks;
+    if (!session_check_storable(session, &job->error)) {
+      return false;
+    }
+    return call->command.kind == COMMAND_RESET ||
+           simulation_check_live(&session->simulation, &job->error);
   }
   JournalHead head = journal_head(&session->journal);
-  move->until = tick;
-  move->reward = head.last_reward;
-  return head.last_call == move->fingerprint ||
-         FAIL(&job->error, ERROR_TICK_MISMATCH, "at_tick",
+  call->until = tick;
+  call->reward = head.last_reward;
+  if (head.last_call == call->fingerprint) {
+    return true;
+  }
+  return FAIL(&job->error, ERROR_TICK_MISMATCH, "at_tick",
               "the session is at tick %" PRId64 ", not %" PRId64 "; resume from there", tick,
               at_tick);
 }
 
-static void compute(Move *move, double cost, JobWork *work) {
-  Job *job = &move->call.job;
-  const FieldList *fields = move->call.fields;
+static void compute(StepCall *call, double cost, JobWork *work) {
+  Job *job = &call->base.job;
+  const FieldList *fields = call->base.fields;
   job_compute(job, cost + (fields ? fields_cost(fields, &job->session->simulation) : 0), work,
               job_succeed);
 }
 
-static Work finish_reply(Move *move) {
-  Job *job = &move->call.job;
-  if (move->call.fields) {
-    fields_write(result_of(job), move->call.fields, &job->session->simulation);
+static Work finish_reply(StepCall *call) {
+  Job *job = &call->base.job;
+  if (call->base.fields) {
+    fields_write(result_of(job), call->base.fields, &job->session->simulation);
   }
   json_close_object(result_of(job));
-  journal_note_call(&job->session->journal, move->fingerprint, move->reward);
+  journal_note_call(&job->session->journal, call->fingerprint, call->reward);
   return WORK_DONE;
 }
 
 static Work take_step(Job *job, TimeBudget *time_budget) {
-  Move *move = (Move *)job;
-  Work work = session_advance(job->session, move->command.action, move->until, time_budget,
-                              &move->reward, &job->error);
+  StepCall *call = (StepCall *)job;
+  Work work = session_advance(job->session, call->command.action, call->until, time_budget,
+                              &call->reward, &job->error);
   if (work != WORK_DONE) {
-    move->call.cut_short = job->session->simulation.at.tick > move->until - move->command.ticks;
+    call->base.cut_short = job->session->simulation.at.tick > call->until - call->command.ticks;
     return work;
   }
   const Simulation *simulation = &job->session->simulation;
@@ -80,10 +84,10 @@ static Work take_step(Job *job, TimeBudget *time_budget) {
   json_open_object(result);
   json_integer(json_at(result, "tick"), simulation->at.tick);
   observation_write(result, simulation);
-  json_float(json_at(result, "reward"), (float)move->reward);
+  json_float(json_at(result, "reward"), (float)call->reward);
   json_boolean(json_at(result, "terminated"), simulation->state->status == EPISODE_TERMINATED);
   json_boolean(json_at(result, "truncated"), simulation->state->status == EPISODE_TRUNCATED);
-  return finish_reply(move);
+  return finish_reply(call);
 }
 
 // One number that tells an action from others. For an action of one value it is that value, as in
@@ -99,54 +103,54 @@ static double action_summary(const Action *action) {
 
 static void begin_step(Job *job) {
   static const char *const own[] = {"tick", "observation", "reward", "terminated", "truncated", 0};
-  Move *move = (Move *)job;
-  Command *step = &move->command;
+  StepCall *call = (StepCall *)job;
+  Command *step = &call->command;
   *step = (Command){COMMAND_STEP, param_integer(request_of(job), "ticks", 1)};
   if (session_call_read_action(job, false, &step->action) &&
-      prepare(move, step->ticks, action_summary(&step->action), own)) {
-    compute(move, session_cost(job->session, step->ticks), take_step);
+      prepare(call, step->ticks, action_summary(&step->action), own)) {
+    compute(call, session_cost(job->session, step->ticks), take_step);
   } else {
     job_fail(job);
   }
 }
 
 static void step_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Move), begin_step, .takes_ticks = true};
+  static const SessionCallKind kind = {sizeof(StepCall), begin_step, .takes_ticks = true};
   session_call_start(request, &kind);
 }
 
 static Work start_episode(Job *job, TimeBudget *time_budget) {
-  Move *move = (Move *)job;
+  StepCall *call = (StepCall *)job;
   Applied applied;
-  if (job->session->simulation.at.tick < move->until &&
-      !session_apply(job->session, &move->command, time_budget, NULL, &applied, &job->error)) {
+  if (job->session->simulation.at.tick < call->until &&
+      !session_apply(job->session, &call->command, time_budget, NULL, &applied, &job->error)) {
     return WORK_FAILED;
   }
   json_open_object(result_of(job));
   write_beginning(result_of(job), job->session);
-  return finish_reply(move);
+  return finish_reply(call);
 }
 
 static void begin_reset(Job *job) {
   static const char *const own[] = {"tick", "observation", "seed", NULL};
-  Move *move = (Move *)job;
+  StepCall *call = (StepCall *)job;
   const Simulation *simulation = &job->session->simulation;
   int64_t seed = param_integer(request_of(job), "seed", -1);
-  move->command = (Command){
+  call->command = (Command){
       COMMAND_RESET,
       .ticks = 1,
       .seed = seed < 0 ? episode_next_seed(simulation->state) : (uint64_t)seed,
       .keep_weights = param_flag(request_of(job), "keep_weights"),
   };
-  if (prepare(move, seed, move->command.keep_weights, own)) {
-    compute(move, simulation_reset_cost(simulation), start_episode);
+  if (prepare(call, seed, call->command.keep_weights, own)) {
+    compute(call, simulation_reset_cost(simulation), start_episode);
   } else {
     job_fail(job);
   }
 }
 
 static void reset_session(const Request *request) {
-  static const SessionCallKind kind = {sizeof(Move), begin_reset};
+  static const SessionCallKind kind = {sizeof(StepCall), begin_reset};
   session_call_start(request, &kind);
 }
 

@@ -4,7 +4,7 @@
 //   revoke the ---> wait for their ---> delete or hand over ---> delete their sessions, ---> remove
 //     token          calls to end        each experiment         a page at a time          the row
 //                                              |                                              ^
-//                                              +--------------- with an heir -----------------+
+//                                              +------------- with a new owner ---------------+
 #include "api/methods.h"
 #include "api/user.h"
 
@@ -17,7 +17,7 @@ typedef void Stage(Removal *removal);
 
 struct Removal {
   Request request;
-  Account *account, *heir; // no heir if the work is to be deleted
+  Account *account, *new_owner; // no new owner if the work is to be deleted
 
   Join join;
   Stage *then; // when the join ends
@@ -80,12 +80,12 @@ static void use_store(Removal *removal, bool (*run)(Write *, Store *, Error *), 
 static bool write_removal(Write *write, Store *store, Error *error) {
   const Removal *removal = removal_of(write);
   return store_remove_user(store, removal->account->user,
-                           removal->heir ? removal->heir->user : NOBODY, error);
+                           removal->new_owner ? removal->new_owner->user : NOBODY, error);
 }
 
 static void settle_removal(Removal *removal) {
-  if (removal->heir) {
-    sessions_hand_over(removal->account, removal->heir);
+  if (removal->new_owner) {
+    sessions_hand_over(removal->account, removal->new_owner);
   }
   while (removal->account->groups) {
     groups_remove(removal->account->groups);
@@ -156,7 +156,7 @@ static void settle_work(Removal *removal) {
   do {
     experiment = catalogue_next(removal->request.api->catalogue, experiment);
   } while (experiment && experiment->entry.owner != removal->account->user);
-  if (!experiment && removal->heir) {
+  if (!experiment && removal->new_owner) {
     use_store(removal, write_removal, settle_removal);
     return;
   }
@@ -166,8 +166,8 @@ static void settle_work(Removal *removal) {
   }
   begin_waiting(removal, settle_work);
   removal->experiments = (Waiter){experiment_arrives};
-  if (removal->heir) {
-    experiment_hand_over(experiment, removal->heir, &removal->experiments);
+  if (removal->new_owner) {
+    experiment_hand_over(experiment, removal->new_owner, &removal->experiments);
   } else {
     experiment_delete(experiment, &removal->experiments);
   }
@@ -199,15 +199,15 @@ static bool read_parties(Removal *removal, Error *error) {
   Accounts *accounts = &request->api->sessions->accounts;
   bool transfers = strcmp(param_text(request, "work"), "transfer") == 0;
   const User *user = request_find_user(request, "name", error);
-  const User *heir = user ? request_find_user(request, "to", error) : NULL;
-  if (!heir) {
+  const User *new_owner = user ? request_find_user(request, "to", error) : NULL;
+  if (!new_owner) {
     return false;
   }
   if (user->id == OWNER || user->id == request->caller.user) {
     return FAIL(error, ERROR_CONFLICT, "name", "%s",
                 user->id == OWNER ? "the owner cannot be removed" : "ask another admin to do that");
   }
-  if (param_text(request, "to") && (!transfers || heir == user)) {
+  if (param_text(request, "to") && (!transfers || new_owner == user)) {
     return FAIL(error, ERROR_INVALID, "to", "to names another user, and goes with \"transfer\"");
   }
   log_change(request,
@@ -215,8 +215,8 @@ static bool read_parties(Removal *removal, Error *error) {
                        : "removing a user and their work",
              user->name);
   if (transfers) {
-    removal->heir = accounts_get(accounts, heir->id, error);
-    if (!removal->heir) {
+    removal->new_owner = accounts_get(accounts, new_owner->id, error);
+    if (!removal->new_owner) {
       return false;
     }
   }

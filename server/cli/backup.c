@@ -10,15 +10,35 @@
 #include <string.h>
 #include <unistd.h>
 
+// The files are flushed before the folder gets its name, and the name after.
+static bool rename_durably(int folder, const char *draft, const char *out) {
+  if (syncfs(folder) != 0 || rename(draft, out) != 0) {
+    return false;
+  }
+  return syncfs(folder) == 0;
+}
+
 static bool publish(const char *draft, const char *out, Error *error) {
   int folder = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  bool published =
-      (folder >= 0 && syncfs(folder) == 0 && rename(draft, out) == 0 && syncfs(folder) == 0) ||
-      FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out, strerror(errno));
+  bool published = folder >= 0 && rename_durably(folder, draft, out);
+  if (!published) {
+    error_set(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out, strerror(errno));
+  }
   if (folder >= 0) {
     close(folder);
   }
   return published;
+}
+
+// The store comes last, so that it has the owner of every experiment that was copied.
+static bool copy_folder(const char *folder, const char *draft, bool checks, Error *error) {
+  if (!catalogue_back_up(folder, draft, error)) {
+    return false;
+  }
+  if (!file_copy(folder, "token", draft, error)) {
+    return false;
+  }
+  return store_back_up(folder, draft, checks, error);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
@@ -39,9 +59,7 @@ static bool back_up(const char *folder, DataFolder *out, bool checks, Error *err
   if (!mkdtemp(draft)) {
     return FAIL(error, ERROR_STORAGE, "", "cannot make %.300s: %s", out->path, strerror(errno));
   }
-  // The store comes last, so that it has the owner of every experiment that was copied.
-  bool made = catalogue_back_up(folder, draft, error) && file_copy(folder, "token", draft, error) &&
-              store_back_up(folder, draft, checks, error) && publish(draft, out->path, error);
+  bool made = copy_folder(folder, draft, checks, error) && publish(draft, out->path, error);
   if (!made) {
     nftw(draft, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
   }
@@ -67,8 +85,12 @@ int command_backup(const Invocation *invocation) {
   const DataFolder *folder = &config_read()->folder;
   DataFolder copy;
   Error error;
-  bool made = data_folder_check(folder, false, &error) &&
-              data_folder_find(&copy, out ? out : operands.words[0], &error) &&
-              back_up(folder->path, &copy, !ignores_checksums, &error);
-  return made ? EXIT_SUCCESS : report_failure(&error);
+  if (!data_folder_check(folder, false, &error) ||
+      !data_folder_find(&copy, out ? out : operands.words[0], &error)) {
+    return report_failure(&error);
+  }
+  if (!back_up(folder->path, &copy, !ignores_checksums, &error)) {
+    return report_failure(&error);
+  }
+  return EXIT_SUCCESS;
 }

@@ -282,6 +282,17 @@ static int reproduce(Reproduction *reproduction, RunOptions run, int percent) {
   return EXIT_SUCCESS;
 }
 
+static bool prepare(cJSON *document, Operands names, RunRequest request, Plan **plans,
+                    Error *error) {
+  if (names.count > 0 && !claims_choose(document, names.words, error)) {
+    return false;
+  }
+  if (!plan_all(json_member(document, "experiments"), request, plans, error)) {
+    return false;
+  }
+  return claim_folder(error);
+}
+
 int command_reproduce(const Invocation *invocation) {
   Operands names = arguments_read(invocation, options,
                                   "[PAPER|EXPERIMENT...] --out DIR [OPTION...]", 0, SIZE_MAX);
@@ -298,9 +309,7 @@ int command_reproduce(const Invocation *invocation) {
   cJSON *summaries = cJSON_CreateObject();
   cJSON *document = summaries ? claims_read(&error) : NULL;
   Plan *plans[PLANS_MAX + 1] = {0};
-  bool ready = document && (!names.count || claims_choose(document, names.words, &error)) &&
-               plan_all(json_member(document, "experiments"), request, plans, &error) &&
-               claim_folder(&error);
+  bool ready = document && prepare(document, names, request, plans, &error);
   Reproduction reproduction = {document, plans, summaries};
   int status = ready ? reproduce(&reproduction, run, percent) : report_failure(&error);
   judgements_clear(&reproduction.judgements);

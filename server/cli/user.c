@@ -15,7 +15,7 @@ static const char usage[] = "add NAME | import FILE | list | set NAME | renew NA
                             "| remove NAME [OPTION...]";
 
 static struct {
-  char *role, *heir;
+  char *role, *new_owner;
   const char **quotas;
   int delete_work;
 } given;
@@ -24,7 +24,7 @@ static const struct poptOption own_options[] = {
     {"role", 0, POPT_ARG_STRING, &given.role, 0, "add, import, set: admin or member", "ROLE"},
     {"quota", 0, POPT_ARG_ARGV, &given.quotas, 0,
      "set: such as sessions=100, disk=500 (MiB) or memory=default; may be repeated", "KEY=VALUE"},
-    {"transfer-to", 0, POPT_ARG_STRING, &given.heir, 0, "remove: who takes their work over",
+    {"transfer-to", 0, POPT_ARG_STRING, &given.new_owner, 0, "remove: who takes their work over",
      "NAME"},
     {"delete-work", 0, POPT_ARG_NONE, &given.delete_work, 0, "remove: delete their work", NULL},
     {0},
@@ -67,11 +67,11 @@ static void write_options(JsonWriter *params) {
     }
     json_close_object(params);
   }
-  if (given.heir || given.delete_work) {
+  if (given.new_owner || given.delete_work) {
     json_string(json_at(params, "work"), given.delete_work ? "delete" : "transfer");
   }
-  if (given.heir) {
-    json_string(json_at(params, "to"), given.heir);
+  if (given.new_owner) {
+    json_string(json_at(params, "to"), given.new_owner);
   }
 }
 
@@ -135,10 +135,22 @@ static const struct Verb *find_verb(Operands operands) {
   if (operands.count != (verb->operand ? 2 : 1)) {
     refuse("usage: ", usage);
   }
-  if (strcmp(verb->name, "remove") == 0 && !given.heir == !given.delete_work) {
+  if (strcmp(verb->name, "remove") == 0 && !given.new_owner == !given.delete_work) {
     refuse("what becomes of their work? ", "Give --transfer-to NAME, or --delete-work");
   }
   return verb;
+}
+
+// `message` is NULL if there was no memory to write it.
+static bool send_call(const Config *config, const struct Verb *verb, const char *message,
+                      Answer *answer, Error *error) {
+  if (!message) {
+    return FAIL_NO_MEMORY(error);
+  }
+  if (!data_folder_check(&config->folder, verb->sets_up && config->data, error)) {
+    return false;
+  }
+  return user_call(config, message, answer, error);
 }
 
 int command_user(const Invocation *invocation) {
@@ -171,9 +183,7 @@ int command_user(const Invocation *invocation) {
 
   char *message = json_take(&call);
   Answer answer = {0};
-  bool answered = written && (message || FAIL_NO_MEMORY(&error)) &&
-                  data_folder_check(&config->folder, verb->sets_up && config->data, &error) &&
-                  user_call(config, message, &answer, &error);
+  bool answered = written && send_call(config, verb, message, &answer, &error);
   if (answered && verb->print) {
     verb->print(answer.result, answer.page);
   }

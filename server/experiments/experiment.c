@@ -384,9 +384,9 @@ void experiment_delete(Experiment *experiment, Waiter *waiter) {
   catch_up_for(experiment, waiter);
 }
 
-void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter) {
+void experiment_hand_over(Experiment *experiment, Account *new_owner, Waiter *waiter) {
   assert(!experiment->damaged);
-  set_owner(experiment, heir);
+  set_owner(experiment, new_owner);
   experiment->changed = true;
   catch_up_for(experiment, waiter);
 }

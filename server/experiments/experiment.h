@@ -80,7 +80,7 @@ void experiment_free(Experiment *experiment);
 void experiment_cancel(Experiment *experiment, Waiter *waiter);
 void experiment_resume(Experiment *experiment, Waiter *waiter);
 void experiment_delete(Experiment *experiment, Waiter *waiter);
-void experiment_hand_over(Experiment *experiment, Account *heir, Waiter *waiter);
+void experiment_hand_over(Experiment *experiment, Account *new_owner, Waiter *waiter);
 
 // Whether it is cancelled or failed.
 bool experiment_can_resume(const Experiment *experiment);

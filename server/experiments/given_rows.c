@@ -116,15 +116,26 @@ static bool write_files(JsonWriter *writer, const Plan *plan, const RunCheckpoin
   return made;
 }
 
+static bool gather(const Plan *plan, const cJSON *rows, RunCheckpoint *checkpoint, Csv *csv,
+                   Error *error) {
+  if (!checkpoint_start(checkpoint, plan, SHARD_WHOLE, error)) {
+    return false;
+  }
+  if (!add_given(plan, rows, checkpoint, csv, error)) {
+    return false;
+  }
+  return add_differences(plan, checkpoint, csv, error);
+}
+
 bool given_rows_write_files(JsonWriter *writer, const Plan *plan, const cJSON *rows,
                             const cJSON *summary, Error *error) {
   RunCheckpoint checkpoint;
   Csv csv = {0};
   rows_add_header(&csv, plan);
-  bool written = checkpoint_start(&checkpoint, plan, SHARD_WHOLE, error) &&
-                 add_given(plan, rows, &checkpoint, &csv, error) &&
-                 add_differences(plan, &checkpoint, &csv, error) &&
-                 (write_files(writer, plan, &checkpoint, &csv, summary) || FAIL_NO_MEMORY(error));
+  bool written = gather(plan, rows, &checkpoint, &csv, error);
+  if (written && !write_files(writer, plan, &checkpoint, &csv, summary)) {
+    written = FAIL_NO_MEMORY(error);
+  }
   checkpoint_clear(&checkpoint);
   free(csv.text);
   return written;

@@ -221,16 +221,32 @@ bool output_save_if_due(RunOutput *output, Error *error) {
   return uv_hrtime() < output->next_save ? pair_rows(output, error) : output_save(output, error);
 }
 
-// The summary marks the run as finished, so the checkpoint must vouch for it before it appears.
+static bool write_drafts(RunOutput *output, FileDraft *report, FileDraft *summary, Error *error) {
+  if (!draft_open(report, output->folder, REPORT_FILE, error)) {
+    return false;
+  }
+  if (!draft_open(summary, output->folder, SUMMARY_FILE, error)) {
+    return false;
+  }
+  return summary_print(summary->stream, report->stream, output->plan, &output->checkpoint,
+                       output->paths, error);
+}
+
+// The summary marks the run as finished, so its checksum must be saved before it appears.
+static bool publish_drafts(RunOutput *output, FileDraft *report, FileDraft *summary, Error *error) {
+  if (!draft_checksum(summary, &output->checkpoint.summary_checksum, error)) {
+    return false;
+  }
+  if (!output_save(output, error)) {
+    return false;
+  }
+  return draft_publish(report, error) && draft_publish(summary, error);
+}
+
 static bool publish(RunOutput *output, Error *error) {
   FileDraft report = {0}, summary = {0};
-  bool published = draft_open(&report, output->folder, REPORT_FILE, error) &&
-                   draft_open(&summary, output->folder, SUMMARY_FILE, error) &&
-                   summary_print(summary.stream, report.stream, output->plan, &output->checkpoint,
-                                 output->paths, error) &&
-                   draft_checksum(&summary, &output->checkpoint.summary_checksum, error) &&
-                   output_save(output, error) && draft_publish(&report, error) &&
-                   draft_publish(&summary, error);
+  bool published = write_drafts(output, &report, &summary, error) &&
+                   publish_drafts(output, &report, &summary, error);
   draft_discard(&report);
   draft_discard(&summary);
   return published;

@@ -30,8 +30,8 @@ Account *accounts_find(Accounts *accounts, int64_t user) {
   assert(on_loop_thread());
   Account *account = NULL;
   HASH_FIND(hh, accounts->by_user, &user, sizeof user, account);
-  while (account && account->heir) {
-    account = account->heir;
+  while (account && account->new_owner) {
+    account = account->new_owner;
   }
   return account;
 }

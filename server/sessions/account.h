@@ -20,9 +20,9 @@ typedef struct Account {
 
   uint64_t off_loop_until; // see loop_time.h; in the loop's milliseconds
 
-  bool leaving;         // the user is being removed
-  Join *awaits_calls;   // if any, it is told when the user's last call has ended
-  struct Account *heir; // who has taken over their work
+  bool leaving;              // the user is being removed
+  Join *awaits_calls;        // if any, it is told when the user's last call has ended
+  struct Account *new_owner; // who has taken over their work
   UT_hash_handle hh;
 } Account;
 
@@ -33,7 +33,7 @@ typedef struct {
   Account *by_user;
 } Accounts;
 
-// Of a user whose work was taken over, the heir's.
+// Of a user whose work was taken over, the new owner's.
 Account *accounts_get(Accounts *accounts, int64_t user, Error *error);
 // The same, but NULL if it has yet to be wanted.
 Account *accounts_find(Accounts *accounts, int64_t user);

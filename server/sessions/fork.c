@@ -19,10 +19,10 @@ static bool share_past(Fork *fork, Error *error) {
   Session *child = fork->child;
   child->row.origin = child->simulation.at;
   child->row.first_tick = history->first_tick;
-  if (!store_find_keeper(history->store, &history->lineage, child->row.origin, error)) {
+  if (!store_find_segment(history->store, &history->lineage, child->row.origin, error)) {
     return false;
   }
-  child->row.parent = history->lineage.keeper->session;
+  child->row.parent = history->lineage.segment->session;
   return true;
 }
 

@@ -99,16 +99,16 @@ void groups_remove(Group *group) {
   }
 }
 
-void groups_hand_over(Account *account, Account *heir) {
-  Group *older = heir->groups;
+void groups_hand_over(Account *account, Account *new_owner) {
+  Group *older = new_owner->groups;
   for (Group *group = NULL; (group = account->groups);) {
     DL_DELETE(account->groups, group);
-    group->account = heir;
-    group->row.owner = heir->user;
+    group->account = new_owner;
+    group->row.owner = new_owner->user;
     while (older && older->row.id > group->row.id) {
       older = older->next;
     }
-    DL_PREPEND_ELEM(heir->groups, older, group);
+    DL_PREPEND_ELEM(new_owner->groups, older, group);
   }
 }
 

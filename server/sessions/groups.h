@@ -58,7 +58,7 @@ static inline int64_t group_member_id(const Group *group, size_t index) {
 Group *groups_add(Sessions *all, const GroupRow *row, bool temporary, Error *error);
 // Unless it has been removed already.
 void groups_remove(Group *group);
-void groups_hand_over(Account *account, Account *heir);
+void groups_hand_over(Account *account, Account *new_owner);
 Group *group_hold(Group *group);
 void group_release(Group *group);
 

@@ -149,7 +149,7 @@ bool journal_make_room(Journal *journal, const Command *command, Error *error) {
 
 void journal_record(Journal *journal, const Simulation *simulation, const Command *command,
                     const Applied *applied) {
-  // The lock only keeps the loop out while a worker writes.
+  // Only the loop reads a journal that it is not writing, so the loop needs no lock to write.
   bool locks = !on_loop_thread();
   if (locks) {
     uv_mutex_lock(&journal->lock);
@@ -220,6 +220,7 @@ void journal_inherit_gap(Journal *journal, Journal *source) {
 }
 
 bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error) {
+  assert(on_loop_thread()); // see journal_record
   uv_mutex_lock(&journal->lock);
   bool read =
       chunks_borrow(chunks, &journal->chunks) && chunks_add_run(chunks, &journal->open, budget);
@@ -228,6 +229,7 @@ bool journal_read(Journal *journal, Chunks *chunks, Budget *budget, Error *error
 }
 
 bool journal_seal(Journal *journal, Chunks *chunks, JournalHead *head, Error *error) {
+  assert(on_loop_thread()); // see journal_record
   uv_mutex_lock(&journal->lock);
   bool sealed = close_run(journal) && chunks_borrow(chunks, &journal->chunks);
   *head = journal->head;

@@ -20,8 +20,10 @@ static int64_t integer_at(const cJSON *object, const char *key) {
 
 static bool check_version(const cJSON *recording, const char *key, int ours, Error *error) {
   const cJSON *theirs = json_member(recording, key);
-  return !cJSON_IsNumber(theirs) || theirs->valuedouble == ours ||
-         FAIL(error, ERROR_VERSION_MISMATCH, "recording",
+  if (!cJSON_IsNumber(theirs) || theirs->valuedouble == ours) {
+    return true;
+  }
+  return FAIL(error, ERROR_VERSION_MISMATCH, "recording",
               "the recording's %s is %g, and this hebbd replays %d", key, theirs->valuedouble,
               ours);
 }
@@ -30,9 +32,12 @@ static bool check_shape(const cJSON *recording, Error *error) {
   JsonFault fault;
   cJSON *document = json_parse(recording_schema, recording_schema_size, &fault);
   JsonSchema *schema = document ? json_schema_compile(document, document) : NULL;
-  bool sound = schema ? json_schema_check(schema, recording, "recording", &fault) ||
-                            error_from_fault(error, &fault)
-                      : FAIL_NO_MEMORY(error);
+  bool sound = true;
+  if (!schema) {
+    sound = FAIL_NO_MEMORY(error);
+  } else if (!json_schema_check(schema, recording, "recording", &fault)) {
+    sound = error_from_fault(error, &fault);
+  }
   json_schema_free(schema);
   cJSON_Delete(document);
   return sound;
@@ -50,27 +55,38 @@ static bool load_state(Simulation *simulation, const cJSON *state, Error *error)
 static bool start_simulation(Playback *playback, const cJSON *start, Error *error) {
   Simulation *simulation = &playback->simulation;
   Map *map = map_read_json(json_member(playback->recording, "map"), "map", error);
-  const cJSON *state = json_member(start, "state");
+  if (!map) {
+    return false;
+  }
+  uint64_t seed = (uint64_t)integer_at(start, "seed");
   Recipe recipe = {0};
-  bool started = map && recipe_read_stored(&recipe, start, NULL, map, error) &&
-                 simulation_start(simulation, playback->models, &recipe,
-                                  (uint64_t)integer_at(start, "seed"), error) &&
-                 (!state || load_state(simulation, state, error));
+  bool started = recipe_read_stored(&recipe, start, NULL, map, error) &&
+                 simulation_start(simulation, playback->models, &recipe, seed, error);
   recipe_clear(&recipe);
   map_release(map);
+  if (!started) {
+    return false;
+  }
+  const cJSON *state = json_member(start, "state");
+  if (state && !load_state(simulation, state, error)) {
+    return false;
+  }
   simulation->at.tick = playback->first_tick = integer_at(start, "tick");
   simulation->episode = integer_at(start, "episode");
-  return started ||
-         FAIL(error, error->kind, "recording", "the recording cannot start: %s", error->message);
+  return true;
 }
 
 static bool begin(Playback *playback, Error *error) {
   const cJSON *recording = playback->recording;
   if (!check_version(recording, "version", RECORDING_VERSION, error) ||
-      !check_version(recording, "simulation_version", SIMULATION_VERSION, error) ||
-      !check_shape(recording, error) ||
-      !start_simulation(playback, json_member(recording, "start"), error)) {
+      !check_version(recording, "simulation_version", SIMULATION_VERSION, error)) {
     return false;
+  }
+  if (!check_shape(recording, error)) {
+    return false;
+  }
+  if (!start_simulation(playback, json_member(recording, "start"), error)) {
+    return FAIL(error, error->kind, "recording", "the recording cannot start: %s", error->message);
   }
   playback->next_command = json_member(recording, "commands")->child;
   playback->next_hash = json_member(recording, "hashes")->child;
@@ -108,9 +124,14 @@ static bool apply_and_record(Playback *playback, const Command *command, TimeBud
   Simulation *simulation = &playback->simulation;
   Journal *record = playback->record;
   const Controller *before = simulation->model->spec.controller;
-  return journal_apply(record, simulation, command, time_budget, NULL, applied, error) &&
-         (simulation->model->spec.controller == before || record->replay_cost == 0 ||
-          journal_checkpoint(record, simulation, error));
+  if (!journal_apply(record, simulation, command, time_budget, NULL, applied, error)) {
+    return false;
+  }
+  bool has_checkpoint_here = record->replay_cost == 0;
+  if (simulation->model->spec.controller == before || has_checkpoint_here) {
+    return true;
+  }
+  return journal_checkpoint(record, simulation, error);
 }
 
 static bool apply(Playback *playback, const Command *command, TimeBudget *time_budget,
@@ -119,7 +140,10 @@ static bool apply(Playback *playback, const Command *command, TimeBudget *time_b
   bool done = playback->record
                   ? apply_and_record(playback, command, time_budget, applied, error)
                   : simulation_apply(simulation, command, time_budget, NULL, applied, error);
-  return done || (error->kind != ERROR_LIMIT && differs(playback, error->message, error));
+  if (done || error->kind == ERROR_LIMIT) {
+    return done;
+  }
+  return differs(playback, error->message, error);
 }
 
 static bool play_step(Playback *playback, int64_t until, TimeBudget *time_budget, Error *error) {
@@ -175,17 +199,19 @@ static bool play_on(Playback *playback, TimeBudget *time_budget, Error *error) {
   if (tick > hash_tick) {
     return differs(playback, "its hashes are out of order", error);
   }
-  if (tick == hash_tick && (stepping || !cJSON_IsObject(playback->next_command) ||
-                            !json_member(playback->next_command, "change"))) {
+  const cJSON *next = playback->next_command;
+  bool change_is_next = !stepping && cJSON_IsObject(next) && json_member(next, "change");
+  if (tick == hash_tick && !change_is_next) {
     time_budget->left -= simulation_hash_cost(&playback->simulation);
     return check_hash(playback, error);
   }
   if (stepping) {
     return play_step(playback, hash_tick, time_budget, error);
   }
-  return playback->next_command
-             ? play_next_command(playback, time_budget, error)
-             : differs(playback, "it is cut short: its commands end before its hashes", error);
+  if (!next) {
+    return differs(playback, "it is cut short: its commands end before its hashes", error);
+  }
+  return play_next_command(playback, time_budget, error);
 }
 
 // Last, so that an edit which changes the run is named by its tick.
@@ -194,8 +220,10 @@ static bool check_whole(const Playback *playback, Error *error) {
     return differs(playback, "it is cut short: its hashes end before its commands", error);
   }
   const char *recorded = json_member(playback->recording, "checksum")->valuestring;
-  return strcmp(recorded, hex_of(recording_checksum(playback->recording)).text) == 0 ||
-         FAIL(error, ERROR_INVALID, "recording",
+  if (strcmp(recorded, hex_of(recording_checksum(playback->recording)).text) == 0) {
+    return true;
+  }
+  return FAIL(error, ERROR_INVALID, "recording",
               "the recording was edited or cut short: it replays, but its checksum is wrong");
 }
 

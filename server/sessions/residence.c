@@ -13,8 +13,8 @@ static bool is_in_use(const Session *session) {
 
 uint64_t session_unused_for(const Session *session) {
   uint64_t since = session->used_at;
-  if (session->keeper && session->keeper->ended_at > since) {
-    since = session->keeper->ended_at;
+  if (session->presence && session->presence->ended_at > since) {
+    since = session->presence->ended_at;
   }
   return uv_now(session->all->loop) - since;
 }
@@ -92,7 +92,7 @@ Session *sessions_create(Sessions *all, const NewSession *wanted, Error *error) 
   session_charge_to(session, account);
   account->used.of[QUOTA_SESSIONS]++;
   row->pace.until = INT64_MAX;
-  session->keeper = wanted->temporary ? presence_hold(wanted->presence) : NULL;
+  session->presence = wanted->temporary ? presence_hold(wanted->presence) : NULL;
   session->residence = RESIDENCE_PENDING;
   all->pending_count++;
   ++*count_of(all, wanted->temporary);

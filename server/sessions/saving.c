@@ -184,10 +184,14 @@ void job_save(Job *job, JobStage *then) {
 static bool write_creation(Write *write, Store *store, Error *error) {
   const Save *save = CONTAINER_OF(write, Save, write);
   const Map *map = save->session->simulation.shared->map;
-  return store_put_document(store, save->row.owner,
-                            (Document){map->digest, map->world->name, map->json}, error) &&
-         store_add_session(store, &save->row, error) &&
-         chunks_store(&save->chunks, store, save->row.id, error);
+  Document document = {map->digest, map->world->name, map->json};
+  if (!store_put_document(store, save->row.owner, document, error)) {
+    return false;
+  }
+  if (!store_add_session(store, &save->row, error)) {
+    return false;
+  }
+  return chunks_store(&save->chunks, store, save->row.id, error);
 }
 
 static void settle_creation(const Save *save, const Error *error) {

@@ -53,8 +53,8 @@ struct Session {
   Journal journal;
   Residence residence;
   bool temporary;
-  uint64_t used_at; // in the loop's milliseconds
-  Presence *keeper; // of a temporary session: the connection that it lasts as long as
+  uint64_t used_at;   // in the loop's milliseconds
+  Presence *presence; // of a temporary session: the connection that it lasts as long as
 
   // job.c, turns.c
   Job *jobs, *holder;

@@ -79,7 +79,7 @@ void session_free(Session *session) {
   session_leave_owners_list(session);
   session_row_clear(&session->row);
   journal_clear(&session->journal);
-  presence_release(session->keeper);
+  presence_release(session->presence);
   free(session->events);
   free(session);
 }

@@ -38,38 +38,38 @@ void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job) {
     job->end(job, &job->error);
     return;
   }
-  bool has_keeper = session->keeper && !session->keeper->ended;
+  bool is_connected = session->presence && !session->presence->ended;
   bool is_owner = presence && job->user == session->row.owner;
-  if (session->temporary && !has_keeper && is_owner) {
-    presence_release(session->keeper);
-    session->keeper = presence_hold(presence);
+  if (session->temporary && !is_connected && is_owner) {
+    presence_release(session->presence);
+    session->presence = presence_hold(presence);
   }
   session_submit(session, job);
 }
 
-static void hand_over_list(Session *const *list, Account *heir, Session **heirs_list) {
-  Session *older = *heirs_list;
+static void hand_over_list(Session *const *list, Account *new_owner, Session **new_list) {
+  Session *older = *new_list;
   for (Session *session = NULL; (session = *list);) {
     session_leave_owners_list(session);
-    session->account = heir;
-    session->row.owner = heir->user;
+    session->account = new_owner;
+    session->row.owner = new_owner->user;
     while (session->temporary && older && older->row.id > session->row.id) {
       older = older->owners_next;
     }
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `older` is in this list
-    DL_PREPEND_ELEM2(*heirs_list, older, session, owners_prev, owners_next);
+    DL_PREPEND_ELEM2(*new_list, older, session, owners_prev, owners_next);
   }
 }
 
-void sessions_hand_over(Account *account, Account *heir) {
-  hand_over_list(&account->stored, heir, &heir->stored);
-  hand_over_list(&account->temporaries, heir, &heir->temporaries);
-  groups_hand_over(account, heir);
+void sessions_hand_over(Account *account, Account *new_owner) {
+  hand_over_list(&account->stored, new_owner, &new_owner->stored);
+  hand_over_list(&account->temporaries, new_owner, &new_owner->temporaries);
+  groups_hand_over(account, new_owner);
   static const Quota counted[] = {QUOTA_SESSIONS, QUOTA_RUNNING, QUOTA_GROUPS};
   for (size_t i = 0; i < sizeof counted / sizeof *counted; i++) {
-    heir->used.of[counted[i]] += account->used.of[counted[i]];
+    new_owner->used.of[counted[i]] += account->used.of[counted[i]];
   }
-  account->heir = heir;
+  account->new_owner = new_owner;
 }
 
 static void end_waking(Job *job, const Error *error) {

@@ -56,8 +56,8 @@ void sessions_clear(Sessions *all);
 bool sessions_check_open(const Sessions *all, Error *error);
 
 // Queues a job on the session with this id, loading it if need be. With no such session, the job
-// ends with ERROR_NOT_FOUND. A temporary session whose keeper is gone takes its owner's `presence`,
-// which may be NULL, as its new one.
+// ends with ERROR_NOT_FOUND. A temporary session whose connection is gone takes its owner's
+// `presence`, which may be NULL, as its new one.
 void sessions_submit(Sessions *all, int64_t id, Presence *presence, Job *job);
 // The session, if it is in memory.
 Session *sessions_find(Sessions *all, int64_t id);
@@ -79,8 +79,8 @@ Session *sessions_create(Sessions *all, const NewSession *wanted, Error *error);
 void session_establish(Session *session, Job *job, JobStage *then);
 void session_abandon(Session *session);
 
-// Once the store has given the account's sessions and groups to the heir, does so in memory.
-void sessions_hand_over(Account *account, Account *heir);
+// Once the store has given the account's sessions and groups to the new owner, does so in memory.
+void sessions_hand_over(Account *account, Account *new_owner);
 
 // Deletes the job's session, and goes on once that is on disk.
 void job_delete_session(Job *job, JobStage *then);

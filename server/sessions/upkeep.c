@@ -15,7 +15,7 @@ static void begin_expiry(Job *job) {
 
 // As a job, since the session may be in the middle of a run.
 static void expire_if_unused(Session *session) {
-  bool kept = (session->keeper && !session->keeper->ended) || session->watchers ||
+  bool kept = (session->presence && !session->presence->ended) || session->watchers ||
               session->job_count > (session->run ? 1 : 0);
   if (kept || session_unused_for(session) < session->all->limits.temporary_milliseconds) {
     return;

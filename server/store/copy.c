@@ -15,9 +15,13 @@ static bool copy_contents(const char *path, const char *copy, bool checks, Error
   Database source = {0};
   const char *vfs = format_vfs(path);
   int64_t version = 0;
-  bool copied = format_open(&source, path, vfs && !checks ? VFS_UNCHECKED : vfs, &version, error) &&
-                file_make_private(copy, error) &&
-                database_run(&source, "VACUUM INTO ?", ARGUMENTS(TEXT(copy)), error);
+  if (vfs && !checks) {
+    vfs = VFS_UNCHECKED;
+  }
+  bool copied = format_open(&source, path, vfs, &version, error) && file_make_private(copy, error);
+  if (copied) {
+    copied = database_run(&source, "VACUUM INTO ?", ARGUMENTS(TEXT(copy)), error);
+  }
   database_close(&source);
   return copied;
 }

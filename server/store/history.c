@@ -84,48 +84,48 @@ bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Er
                       error);
 }
 
-static bool push_keeper(Lineage *lineage, int64_t session, Moment until, Error *error) {
-  Keeper *keeper = malloc(sizeof *keeper);
-  if (!keeper) {
+static bool push_segment(Lineage *lineage, int64_t session, Moment until, Error *error) {
+  PastSegment *segment = malloc(sizeof *segment);
+  if (!segment) {
     return FAIL_NO_MEMORY(error);
   }
-  *keeper = (Keeper){session, until, lineage->keeper};
-  lineage->keeper = keeper;
+  *segment = (PastSegment){session, until, lineage->segment};
+  lineage->segment = segment;
   return true;
 }
 
-static void pop_keeper(Lineage *lineage) {
-  Keeper *keeper = lineage->keeper;
-  lineage->keeper = keeper->heir;
-  free(keeper);
+static void pop_segment(Lineage *lineage) {
+  PastSegment *segment = lineage->segment;
+  lineage->segment = segment->next;
+  free(segment);
 }
 
 void lineage_clear(Lineage *lineage) {
-  while (lineage->keeper) {
-    pop_keeper(lineage);
+  while (lineage->segment) {
+    pop_segment(lineage);
   }
 }
 
-bool store_find_keeper(Store *store, Lineage *lineage, Moment moment, Error *error) {
-  while (lineage->keeper && !moment_before(moment, lineage->keeper->until)) {
-    pop_keeper(lineage);
+bool store_find_segment(Store *store, Lineage *lineage, Moment moment, Error *error) {
+  while (lineage->segment && !moment_before(moment, lineage->segment->until)) {
+    pop_segment(lineage);
   }
-  if (!lineage->keeper &&
-      !push_keeper(lineage, lineage->session, (Moment){INT64_MAX, INT64_MAX}, error)) {
+  if (!lineage->segment &&
+      !push_segment(lineage, lineage->session, (Moment){INT64_MAX, INT64_MAX}, error)) {
     return false;
   }
   for (;;) {
     int64_t found[3] = {0};
     if (!database_query(
             &store->reader, "SELECT parent, origin_tick, origin_changes FROM sessions WHERE id = ?",
-            ARGUMENTS(INTEGER(lineage->keeper->session)), read_integers, found, error)) {
+            ARGUMENTS(INTEGER(lineage->segment->session)), read_integers, found, error)) {
       return false;
     }
     Moment origin = {found[1], found[2]};
     if (found[0] == 0 || !moment_before(moment, origin)) {
       return true;
     }
-    if (!push_keeper(lineage, found[0], origin, error)) {
+    if (!push_segment(lineage, found[0], origin, error)) {
       return false;
     }
   }
@@ -163,31 +163,32 @@ static bool read_checkpoint(sqlite3_stmt *row, void *destination, Error *error) 
 
 bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment last,
                            Checkpoint **checkpoint, Error *error) {
-  // A fork has a checkpoint at its origin, so the keeper of the moment has the one that is wanted.
+  // A fork has a checkpoint at its origin, so the moment's own segment has the one that is wanted.
   *checkpoint = NULL;
-  return store_find_keeper(store, lineage, last, error) &&
+  return store_find_segment(store, lineage, last, error) &&
          database_query(&store->reader,
                         "SELECT tick, changes, episode, simulation_version, hash, spec, state,"
                         " (SELECT json FROM documents WHERE digest = rule)"
                         " FROM checkpoints WHERE session = ? AND tick > ? AND tick <= ?"
                         " AND changes <= ?"
                         " ORDER BY tick DESC, changes DESC LIMIT 1",
-                        ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(after),
+                        ARGUMENTS(INTEGER(lineage->segment->session), INTEGER(after),
                                   INTEGER(last.tick), INTEGER(last.changes)),
                         read_checkpoint, checkpoint, error);
 }
 
 bool store_search_specs(Store *store, Lineage *lineage, int64_t changes, const char *text,
                         bool *found, Error *error) {
-  bool searched = store_find_keeper(store, lineage, (Moment){0}, error);
+  bool searched = store_find_segment(store, lineage, (Moment){0}, error);
   int64_t rows = 0;
-  for (const Keeper *keeper = lineage->keeper; searched && keeper && !rows; keeper = keeper->heir) {
+  for (const PastSegment *segment = lineage->segment; searched && segment && !rows;
+       segment = segment->next) {
     searched =
         database_query(&store->reader,
                        "SELECT 1 FROM checkpoints WHERE session = ? AND (tick, changes) < (?, ?)"
                        " AND changes < ? AND instr(spec, ?) LIMIT 1",
-                       ARGUMENTS(INTEGER(keeper->session), INTEGER(keeper->until.tick),
-                                 INTEGER(keeper->until.changes), INTEGER(changes), TEXT(text)),
+                       ARGUMENTS(INTEGER(segment->session), INTEGER(segment->until.tick),
+                                 INTEGER(segment->until.changes), INTEGER(changes), TEXT(text)),
                        read_integers, &rows, error);
   }
   *found = rows != 0;
@@ -208,14 +209,14 @@ static bool read_commands(sqlite3_stmt *row, void *destination, Error *error) {
 bool store_find_commands(Store *store, Lineage *lineage, CommandRun *run, Moment *until,
                          Error *error) {
   run->bytes = NULL;
-  if (!store_find_keeper(store, lineage, run->at, error) ||
+  if (!store_find_segment(store, lineage, run->at, error) ||
       !database_query(&store->reader,
                       "SELECT bytes FROM commands WHERE session = ? AND tick = ? AND changes = ?",
-                      ARGUMENTS(INTEGER(lineage->keeper->session), INTEGER(run->at.tick),
+                      ARGUMENTS(INTEGER(lineage->segment->session), INTEGER(run->at.tick),
                                 INTEGER(run->at.changes)),
                       read_commands, run, error)) {
     return false;
   }
-  *until = lineage->keeper->until;
+  *until = lineage->segment->until;
   return run->bytes || damaged(run->at.tick, error);
 }

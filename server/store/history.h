@@ -43,23 +43,24 @@ bool store_put_checkpoint(Store *store, int64_t session, const Checkpoint *check
                           Error *error);
 bool store_put_commands(Store *store, int64_t session, const CommandRun *run, Error *error);
 
-// The session or ancestor that recorded a moment, and where the past stops following it.
-typedef struct Keeper {
+// The part of a past that one session recorded: the session itself, or one that it was forked from.
+// The part ends at `until`, where the next one begins.
+typedef struct PastSegment {
   int64_t session;
   Moment until;
-  struct Keeper *heir;
-} Keeper;
+  struct PastSegment *next;
+} PastSegment;
 
-// The way from a session back to the keeper last found, so that reading through a long line of
+// The way from a session back to the segment last found, so that reading through a long line of
 // forks does not walk it again at each step. Start with {session}.
 typedef struct {
   int64_t session;
-  Keeper *keeper;
+  PastSegment *segment;
 } Lineage;
 
 void lineage_clear(Lineage *lineage);
-// Leaves it in lineage->keeper.
-bool store_find_keeper(Store *store, Lineage *lineage, Moment moment, Error *error);
+// Leaves it in lineage->segment.
+bool store_find_segment(Store *store, Lineage *lineage, Moment moment, Error *error);
 // The last checkpoint at or before `last`, if it is later than tick `after`; else NULL.
 bool store_find_checkpoint(Store *store, Lineage *lineage, int64_t after, Moment last,
                            Checkpoint **checkpoint, Error *error);

@@ -61,11 +61,15 @@ bool store_add_share(Store *store, ShareRow *row, Error *error) {
 
 bool store_check_shares(Store *store, int64_t owner, Error *error) {
   int64_t count = 0;
-  return database_query(&store->writer, "SELECT count(*) FROM shares WHERE owner = ?",
-                        ARGUMENTS(INTEGER(owner)), read_integers, &count, error) &&
-         (count <= SHARES_MAX ||
-          FAIL(error, ERROR_LIMIT, "",
-               "a user may have %d shares and links; sharing with all counts as one", SHARES_MAX));
+  if (!database_query(&store->writer, "SELECT count(*) FROM shares WHERE owner = ?",
+                      ARGUMENTS(INTEGER(owner)), read_integers, &count, error)) {
+    return false;
+  }
+  if (count <= SHARES_MAX) {
+    return true;
+  }
+  return FAIL(error, ERROR_LIMIT, "",
+              "a user may have %d shares and links; sharing with all counts as one", SHARES_MAX);
 }
 
 bool store_change_members(Store *store, const Thing *thing, MembersChange change,
@@ -96,12 +100,14 @@ bool store_remove_shares(Store *store, const Thing *thing, Error *error) {
 }
 
 bool store_remove_link(Store *store, const Thing *thing, int64_t link, Error *error) {
-  return database_run(&store->writer,
-                      "DELETE FROM shares" OF_THING " AND id = ? AND digest NOTNULL",
-                      ARGUMENTS(THING_ARGUMENTS(thing), INTEGER(link)), error) &&
-         (sqlite3_changes(store->writer.connection) > 0 ||
-          FAIL(error, ERROR_NOT_FOUND, "link", "this %s has no such link",
-               thing_words[thing->kind]));
+  if (!database_run(&store->writer, "DELETE FROM shares" OF_THING " AND id = ? AND digest NOTNULL",
+                    ARGUMENTS(THING_ARGUMENTS(thing), INTEGER(link)), error)) {
+    return false;
+  }
+  if (sqlite3_changes(store->writer.connection) > 0) {
+    return true;
+  }
+  return FAIL(error, ERROR_NOT_FOUND, "link", "this %s has no such link", thing_words[thing->kind]);
 }
 
 bool store_remove_stale_shares(Store *store, Error *error) {

@@ -64,17 +64,25 @@ static bool open_connections(Store *store, const char *path, Error *error) {
         "file", path);
   }
   int64_t version = 0;
-  return database_open(&store->writer, path, VFS_CHECKED, SQLITE_OPEN_READWRITE, error) &&
-         database_execute(&store->writer, is_local ? local_settings : network_settings, error) &&
-         database_execute(&store->writer, changes_script, error) &&
-         format_open(&store->reader, path, VFS_CHECKED, &version, error);
+  if (!database_open(&store->writer, path, VFS_CHECKED, SQLITE_OPEN_READWRITE, error)) {
+    return false;
+  }
+  if (!database_execute(&store->writer, is_local ? local_settings : network_settings, error)) {
+    return false;
+  }
+  if (!database_execute(&store->writer, changes_script, error)) {
+    return false;
+  }
+  return format_open(&store->reader, path, VFS_CHECKED, &version, error);
 }
 
 static bool open_parts(Store *store, const char *folder, Error *error) {
   FilePath path = folder_path(folder, STORE_FILE);
   store->lock_file = folder_lock(folder, error);
-  if (store->lock_file < 0 || !create_if_new(folder, path.text, error) ||
-      !lock_and_upgrade(store, folder, path.text, error) ||
+  if (store->lock_file < 0 || !create_if_new(folder, path.text, error)) {
+    return false;
+  }
+  if (!lock_and_upgrade(store, folder, path.text, error) ||
       !open_connections(store, path.text, error)) {
     return false;
   }

@@ -60,37 +60,49 @@ static bool check_found(Store *store, Error *error) {
 
 bool store_change_user(Store *store, int64_t id, const bool *admin, const char *quotas,
                        Error *error) {
-  return database_run(
-             &store->writer,
-             "UPDATE users SET admin = iif(?, ?, admin), quotas = json_patch(quotas, ?)"
-             " WHERE id = ?",
-             ARGUMENTS(INTEGER(admin != NULL), INTEGER(admin && *admin), TEXT(quotas), INTEGER(id)),
-             error) &&
-         check_found(store, error) &&
-         (!admin || *admin ||
-          database_run(&store->writer, "DELETE FROM shares WHERE maker = ? AND owner != maker",
-                       ARGUMENTS(INTEGER(id)), error));
+  bool ran = database_run(
+      &store->writer,
+      "UPDATE users SET admin = iif(?, ?, admin), quotas = json_patch(quotas, ?)"
+      " WHERE id = ?",
+      ARGUMENTS(INTEGER(admin != NULL), INTEGER(admin && *admin), TEXT(quotas), INTEGER(id)),
+      error);
+  if (!ran || !check_found(store, error)) {
+    return false;
+  }
+  bool is_made_member = admin && !*admin;
+  if (!is_made_member) {
+    return true;
+  }
+  return database_run(&store->writer, "DELETE FROM shares WHERE maker = ? AND owner != maker",
+                      ARGUMENTS(INTEGER(id)), error);
 }
 
 bool store_check_caller(Store *store, int64_t id, bool admin, const Digest tokens[2],
                         Error *error) {
   int64_t found = id == OWNER;
-  return database_query(&store->writer,
-                        "SELECT 1 FROM users WHERE id = ? AND admin >= ? AND digest IN (?, ?)",
-                        ARGUMENTS(INTEGER(id), INTEGER(admin), BLOB(&tokens[0], sizeof *tokens),
-                                  BLOB(&tokens[1], sizeof *tokens)),
-                        read_integers, &found, error) &&
-         (found || FAIL(error, ERROR_UNAUTHORIZED, "", "the caller's token or role has changed"));
+  if (!database_query(&store->writer,
+                      "SELECT 1 FROM users WHERE id = ? AND admin >= ? AND digest IN (?, ?)",
+                      ARGUMENTS(INTEGER(id), INTEGER(admin), BLOB(&tokens[0], sizeof *tokens),
+                                BLOB(&tokens[1], sizeof *tokens)),
+                      read_integers, &found, error)) {
+    return false;
+  }
+  return found || FAIL(error, ERROR_UNAUTHORIZED, "", "the caller's token or role has changed");
 }
 
 bool store_set_token(Store *store, int64_t id, const Digest *digest, Error *error) {
-  return database_run(&store->writer, "UPDATE users SET digest = ? WHERE id = ?",
-                      ARGUMENTS(BLOB(digest, sizeof *digest), INTEGER(id)), error) &&
-         check_found(store, error) &&
-         (digest ||
-          database_run(&store->writer,
-                       "DELETE FROM shares WHERE owner = ?1 AND digest NOTNULL OR maker = ?1",
-                       ARGUMENTS(INTEGER(id)), error));
+  bool ran = database_run(&store->writer, "UPDATE users SET digest = ? WHERE id = ?",
+                          ARGUMENTS(BLOB(digest, sizeof *digest), INTEGER(id)), error);
+  if (!ran || !check_found(store, error)) {
+    return false;
+  }
+  if (digest) {
+    return true;
+  }
+  // A user who is left with no token loses their links too.
+  return database_run(&store->writer,
+                      "DELETE FROM shares WHERE owner = ?1 AND digest NOTNULL OR maker = ?1",
+                      ARGUMENTS(INTEGER(id)), error);
 }
 
 const char *const holding_words[HOLDING_COUNT] = {"maps",       "rules",  "links",
@@ -107,9 +119,9 @@ bool store_count_holdings(Store *store, int64_t id, int64_t counts[HOLDING_COUNT
       ARGUMENTS(INTEGER(id)), read_integers, counts, error);
 }
 
-// A map or rule whose name the heir has used already becomes "track (alice)"; or "track (alice 2)",
-// and so on, if a name of either's ends so.
-#define HEIRS_NAMES "(SELECT kind, name FROM names WHERE owner = ?2)"
+// A map or rule whose name the new owner has used already becomes "track (alice)"; or "track (alice
+// 2)", and so on, if a name of either's ends so.
+#define NEW_OWNERS_NAMES "(SELECT kind, name FROM names WHERE owner = ?2)"
 #define FROM_WHOM                                                                                  \
   "(WITH RECURSIVE tries (n, suffix) AS (SELECT 1, ' (' || name || ')' FROM users WHERE id = ?1"   \
   " UNION ALL SELECT n + 1, ' (' || name || ' ' || (n + 1) || ')' FROM tries, users WHERE id = ?1" \
@@ -117,14 +129,14 @@ bool store_count_holdings(Store *store, int64_t id, int64_t counts[HOLDING_COUNT
   " AND substr(used.name, -length(suffix)) = suffix))"                                             \
   " SELECT suffix FROM tries ORDER BY n DESC LIMIT 1)"
 
-static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
+static bool hand_over(Store *store, int64_t id, int64_t new_owner, Error *error) {
   static const char *const statements[] = {
       // Sharing with oneself means nothing.
       "DELETE FROM shares WHERE owner = ?1 AND member = ?2",
       "UPDATE shares SET thing = thing || " FROM_WHOM
-      " WHERE owner = ?1 AND (kind, thing) IN " HEIRS_NAMES,
+      " WHERE owner = ?1 AND (kind, thing) IN " NEW_OWNERS_NAMES,
       "UPDATE names SET name = name || " FROM_WHOM
-      " WHERE owner = ?1 AND (kind, name) IN " HEIRS_NAMES,
+      " WHERE owner = ?1 AND (kind, name) IN " NEW_OWNERS_NAMES,
       "UPDATE names SET owner = ?2 WHERE owner = ?1",
       "UPDATE documents SET payer = ?2 WHERE payer = ?1",
       "UPDATE shares SET owner = ?2 WHERE owner = ?1",
@@ -135,16 +147,26 @@ static bool hand_over(Store *store, int64_t id, int64_t heir, Error *error) {
   };
   bool ran = true;
   for (size_t i = 0; ran && i < sizeof statements / sizeof *statements; i++) {
-    ran = database_run(&store->writer, statements[i], ARGUMENTS(INTEGER(id), INTEGER(heir)), error);
+    ran = database_run(&store->writer, statements[i], ARGUMENTS(INTEGER(id), INTEGER(new_owner)),
+                       error);
   }
   return ran;
 }
 
-bool store_remove_user(Store *store, int64_t id, int64_t heir, Error *error) {
-  const Argument *user = ARGUMENTS(INTEGER(id));
-  return (heir == NOBODY || hand_over(store, id, heir, error)) &&
-         database_run(&store->writer, "DELETE FROM names WHERE owner = ?", user, error) &&
-         database_run(&store->writer, "DELETE FROM groups WHERE owner = ?", user, error) &&
-         database_run(&store->writer, "DELETE FROM usage WHERE owner = ?", user, error) &&
-         database_run(&store->writer, "DELETE FROM users WHERE id = ?", user, error);
+bool store_remove_user(Store *store, int64_t id, int64_t new_owner, Error *error) {
+  static const char *const statements[] = {
+      "DELETE FROM names WHERE owner = ?",
+      "DELETE FROM groups WHERE owner = ?",
+      "DELETE FROM usage WHERE owner = ?",
+      "DELETE FROM users WHERE id = ?",
+  };
+  if (new_owner != NOBODY && !hand_over(store, id, new_owner, error)) {
+    return false;
+  }
+  for (size_t i = 0; i < sizeof statements / sizeof *statements; i++) {
+    if (!database_run(&store->writer, statements[i], ARGUMENTS(INTEGER(id)), error)) {
+      return false;
+    }
+  }
+  return true;
 }

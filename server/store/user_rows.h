@@ -47,6 +47,6 @@ extern const char *const holding_words[HOLDING_COUNT];
 // Unlike the rest, it is for any thread.
 bool store_count_holdings(Store *store, int64_t id, int64_t counts[HOLDING_COUNT], Error *error);
 
-// What they own passes to the heir. If that is NOBODY it goes with them, but for their sessions,
-// which must have been deleted.
-bool store_remove_user(Store *store, int64_t id, int64_t heir, Error *error);
+// What they own passes to the new owner. If that is NOBODY it goes with them, but for their
+// sessions, which must have been deleted.
+bool store_remove_user(Store *store, int64_t id, int64_t new_owner, Error *error);
