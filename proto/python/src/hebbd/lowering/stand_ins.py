@@ -50,7 +50,7 @@ class NumberType(Library):
     """float, np.int32 or the like."""
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> Any:
         """Which is how NumPy reads it, when a real number's `astype` is given this."""
         return np.dtype(self.real)
 
