@@ -8,10 +8,9 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
-from tqdm.auto import tqdm
-
 from .client import Client, Map, connect
 from .experiment import Experiment
+from .progress import trials_bar
 from .results import Replay, Results
 from .rules.base import Trial, is_rule, parameters, with_parameters
 from .rules.compiling import Controller, World, plain_params, setting_of, world_of
@@ -137,7 +136,7 @@ class _PythonRuns:
         with self._client.create(**create, seed=seed, temporary=True) as session:
             return dict(session["network"])
 
-    def _run(self, condition: int, about: RuleVariant, bar: tqdm[Any]) -> list[Record]:
+    def _run(self, condition: int, about: RuleVariant, bar: Any) -> list[Record]:
         create, episodes = self._opening(condition)
         own = {k: v for k, v in create["params"].items() if k not in self._world.params}
         own |= about.values
@@ -181,7 +180,7 @@ class _PythonRuns:
             conditions = self._conditions_of(name)
             replaced.update(conditions)
             total = sum(len(self._rows[i]) for i in conditions)
-            with tqdm(desc=name, total=total, unit="trial", disable=not self._progress) as bar:
+            with trials_bar(name, total, self._progress) as bar:
                 records = [record for i in conditions for record in self._run(i, about, bar)]
             if causes := [record.divergence for record in records if record.divergence]:
                 message = (
