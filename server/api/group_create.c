@@ -9,12 +9,17 @@
 static const double member_cost = 3000;
 
 typedef struct {
+  Playback playback;
+  cJSON recording, map; // for a recording that leaves its map to the first
+} Replica;
+
+typedef struct {
   GroupCall call;
   SharedModel *model;
   const char *map_name;
   uint64_t seed;
   const cJSON **networks; // a member's may be NULL
-  Playback *playbacks;    // one a member, if they are made from recordings
+  Replica *replicas;      // one a member, if they are made from recordings
   GroupTable table;
 } GroupCreateCall;
 
@@ -23,10 +28,10 @@ static void clear_create(GroupCall *call) {
   group_table_clear(&create->table);
   model_release(create->model);
   free((void *)create->networks);
-  for (size_t i = 0; create->playbacks && i < call->job.count; i++) {
-    playback_clear(&create->playbacks[i]);
+  for (size_t i = 0; create->replicas && i < call->job.count; i++) {
+    playback_clear(&create->replicas[i].playback);
   }
-  free(create->playbacks);
+  free(create->replicas);
 }
 
 static bool read_networks(GroupCreateCall *create) {
@@ -155,7 +160,7 @@ static bool check_member(GroupJob *job, size_t index, Error *error) {
 }
 
 static Work play_recording(GroupJob *job, size_t index, TimeBudget *time_budget, Error *error) {
-  Playback *playback = &((GroupCreateCall *)job)->playbacks[index];
+  Playback *playback = &((GroupCreateCall *)job)->replicas[index].playback;
   Session *session = group_job_member(job, index);
   Work work = playback_into_session(playback, session, time_budget, error);
   if (work != WORK_DONE) {
@@ -201,13 +206,21 @@ static bool read_recordings(GroupCreateCall *create) {
   if (!group_call_read_list(job, "recordings", &recording)) {
     return false;
   }
-  create->playbacks = calloc(job->count, sizeof *create->playbacks);
-  if (!create->playbacks) {
+  create->replicas = calloc(job->count, sizeof *create->replicas);
+  if (!create->replicas) {
     return FAIL_NO_MEMORY(&job->error);
   }
+  const cJSON *first_map = json_member(recording, "map");
   for (size_t i = 0; i < job->count; i++, recording = recording->next) {
     Session *session = group_job_member(job, i);
-    create->playbacks[i] = (Playback){recording, session->models, &session->journal};
+    Replica *replica = &create->replicas[i];
+    replica->recording = *recording;
+    if (first_map && !json_member(recording, "map")) {
+      replica->map = *first_map;
+      replica->map.next = recording->child;
+      replica->recording.child = &replica->map;
+    }
+    replica->playback = (Playback){&replica->recording, session->models, &session->journal};
   }
   return true;
 }

@@ -381,3 +381,28 @@ def test_deleting_a_group_keeps_just_what_forks_of_its_members_read(start_daemon
             client.call("session.delete", session=fork)
         usage = client.call("user.get")["usage"]
         assert (usage["sessions"], usage["disk_bytes"]) == (0, 0)
+
+
+def test_a_stored_group_from_recordings_carries_on_after_a_restart(start_daemon):
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        sessions = [client.create("maze", controller="hebb", seed=seed) for seed in range(3)]
+        recordings = []
+        for ticks, session in enumerate(sessions, 5):
+            client.call("session.step", session=session, ticks=ticks)
+            exported = client.call("session.export", session=session, **{"from": 2})
+            recordings.append(exported["recording"])
+        del recordings[2]["map"]
+        group = client.call("group.create", world="maze", count=3, recordings=recordings)["group"]
+    daemon.stop()
+    with start_daemon().connect() as client:
+        fields = ["hash", "modulation", "pose"]
+        step = client.call("group.step", group=group, ticks=200, fields=fields, pack_fields=True)
+        alone = [
+            client.call("session.step", session=session, ticks=200, fields=fields)
+            for session in sessions
+        ]
+    for name in "hash", "pose":
+        assert step[name] == [each[name] for each in alone]
+    packed = np.array([each["modulation"] for each in alone], "<f4").tobytes()
+    assert base64.b64decode(step["modulation"]) == packed

@@ -239,3 +239,5 @@ def test_a_robot_with_two_motors_and_a_schedule(client):
         assert ours.group.sessions[1]["params"]["action_gain"] == -1
         with pytest.raises(hebbd.InvalidParams, match="2 actions were given for 3"):
             ours.step(actions.T)
+        with pytest.raises(hebbd.InvalidParams, match=r"shape \(3, 2\), not \(3,\)"):
+            ours.step(actions[:, 0])

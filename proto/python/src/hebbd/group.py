@@ -95,7 +95,12 @@ class Group:
 
     def snapshot(self) -> Json:
         """Every member's present state, from which `from_snapshot` makes a temporary group."""
-        recordings = [session.export(session["tick"]) for session in self.sessions]
+        recordings: list[Json] = []
+        for session in self.sessions:
+            recording = session.export(session["tick"])
+            if recordings and recording["map"] == recordings[0]["map"]:
+                del recording["map"]  # which is most of it
+            recordings.append(recording)
         world = self.sessions[0].describe()["world"]
         return {"world": world, "count": len(self), "recordings": recordings}
 

@@ -1,5 +1,6 @@
 """A temporary group as a Gymnasium vector environment: one call steps all of it."""
 
+import math
 import pickle
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .errors import NotFound
+from .errors import InvalidParams, NotFound
 from .group import Autoreset, Group, GroupStep
 from .ownership import OwnedGroup
 from .seeds import SEEDS, draw_seed, whole_seed
@@ -23,7 +24,7 @@ _MODES: dict[AutoresetMode, Autoreset] = {
     AutoresetMode.SAME_STEP: "same_step",
     AutoresetMode.DISABLED: "off",
 }
-_ONE = np.float32(1)
+_ONE, _MINUS_ONE = np.float32(1), np.float32(-1)
 
 
 class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
@@ -59,6 +60,7 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.observation_space = batch_space(observed, num_envs)
         self.action_space = batch_space(done, num_envs)
         self._is_continuous = isinstance(done, spaces.Box)
+        self._action_count = math.prod(self.action_space.shape or ())
         self._everyone = np.ones(num_envs, bool)
         self._random_state_at_reset: object = None
 
@@ -104,9 +106,13 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def advance(self, actions: Any) -> GroupStep:
         """A step, as the group reports it."""
-        if self._is_continuous:
-            actions = np.minimum(actions, _ONE, dtype=np.float32)
-            np.maximum(actions, -_ONE, out=actions)
+        actions = np.array(actions, np.float32, ndmin=1)
+        if actions.size != self._action_count:
+            shape = self.action_space.shape
+            raise InvalidParams(f"the actions must have the shape {shape}, not {actions.shape}")
+        if self._is_continuous:  # for so few numbers, np.clip takes twice as long
+            np.minimum(actions, _ONE, out=actions)
+            np.maximum(actions, _MINUS_ONE, out=actions)
         return self._owned.get().advance(actions, self._of_step)
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Json]:
