@@ -16,6 +16,10 @@ static void write_observation(Sink *sink, const Model *model, const State *state
   sink_reals(sink, values, interface->observation.size);
 }
 
+static void write_ray_damage(Sink *sink, const Model *model, const State *state) {
+  sensor_damage_write(sink, &maze_model(model)->sensor_damage, state);
+}
+
 static void write_sensors(Sink *sink, const Model *base, const State *base_state) {
   const MazeModel *model = maze_model(base);
   const MazeState *state = maze_state(base_state);
@@ -210,6 +214,10 @@ const Readout maze_readouts[] = {
      "`radar`; "
      "whether any `bumpers` are pressed, left and right; and whether the robot is `touching` a "
      "wall."},
+    {"ray_damage", write_ray_damage, 0,
+     "For each rangefinder's place in the observation, the ray that it is read from (`sources`), "
+     "and "
+     "whether that is lost, stuck or flipped (`faults`); null if the rays have no such damage."},
     {"phase", write_phase, 0, "training while the autopilot drives, and then evaluation."},
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
      "The last turn, whoever chose it: from -1 (full right) to 1 (full left), before any damage. A "

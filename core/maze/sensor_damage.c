@@ -114,3 +114,31 @@ void sensor_damage_choose(const SensorDamage *damage, State *state) {
   }
   choose_faults(damage, faults, (uint64_t)state->seed);
 }
+
+static const char *fault_word(RayFaults faults, size_t place) {
+  if (faults.scales[place] == 0) {
+    return faults.offsets[place] == 0 ? "lost" : "stuck";
+  }
+  return faults.scales[place] < 0 ? "flipped" : NULL;
+}
+
+void sensor_damage_write(Sink *sink, const SensorDamage *damage, const State *state) {
+  if (!damage->has_faults && damage->sensor_order == ORDER_STRAIGHT) {
+    sink_word(sink, NULL);
+    return;
+  }
+  RayFaults faults = ray_faults(damage, state);
+  size_t count = damage->kinds[0].count;
+  sink_open_object(sink);
+  sink_open_list(sink_at(sink, "sources"));
+  for (size_t place = 0; place < count; place++) {
+    sink_integer(sink, faults.sources[place]);
+  }
+  sink_close_list(sink);
+  sink_open_list(sink_at(sink, "faults"));
+  for (size_t place = 0; place < count; place++) {
+    sink_word(sink, fault_word(faults, place));
+  }
+  sink_close_list(sink);
+  sink_close_object(sink);
+}

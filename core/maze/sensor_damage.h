@@ -59,3 +59,5 @@ SIMD_DECLARE(DamageKernel, sensor_damage_apply);
 bool sensor_damage_build(SensorDamage *damage, Model *model, const Rays *rays, Error *error);
 // Fills that cache.
 void sensor_damage_choose(const SensorDamage *damage, State *state);
+// Writes it for users, or null if no ray is faulty or out of order.
+void sensor_damage_write(Sink *sink, const SensorDamage *damage, const State *state);

@@ -213,7 +213,7 @@ static void detach(Watcher *watcher) {
 static bool same_fields(const FieldList *a, const FieldList *b) {
   bool same = a->count == b->count;
   for (size_t i = 0; same && i < a->count; i++) {
-    same = a->items[i].name == b->items[i].name;
+    same = strcmp(field_name(&a->items[i]), field_name(&b->items[i])) == 0;
   }
   return same;
 }

@@ -30,8 +30,12 @@ static bool choose(const GroupTable *table, const char *parameter, const char *c
   if (!(*list = malloc(sizeof **list))) {
     return FAIL_NO_MEMORY(error);
   }
-  return fields_choose(*list, &simulation_at(table, 0)->model->spec, names, own, error) ||
-         FAIL(error, error->kind, parameter, "%s", error->message);
+  const Model *model = simulation_at(table, 0)->model;
+  if (!attribute_paths_check(model, names, error) ||
+      !fields_choose(*list, &model->spec, names, own, error)) {
+    return FAIL(error, error->kind, parameter, "%s", error->message);
+  }
+  return true;
 }
 
 bool group_table_start(GroupTable *table, GroupJob *job, bool of_step, Error *error) {
@@ -178,7 +182,7 @@ static const char *column_name(const GroupTable *table) {
     return table->with_ticks ? "tick" : NULL;
   default:
     if (table->column >= COLUMN_FIRST_FIELD) {
-      return table->fields->items[table->column - COLUMN_FIRST_FIELD].name;
+      return field_name(&table->fields->items[table->column - COLUMN_FIRST_FIELD]);
     }
     return table->of_step || table->column == COLUMN_OBSERVATIONS ? names[table->column] : NULL;
   }
@@ -265,7 +269,7 @@ static bool pack_field(const GroupTable *table, JsonWriter *result, TimeBudget *
     is_even = field_read_reals(field, simulation_at(table, i), values + i * width, width) == width;
   }
   if (is_even) {
-    json_base64(json_at(result, field->name), values, count * width * sizeof *values);
+    json_base64(json_at(result, field_name(field)), values, count * width * sizeof *values);
     time_budget->left -= encoding_cost * (double)(count * width);
   }
   free(values);

@@ -1,7 +1,8 @@
-// rule.put, check, get, list and delete.
+// rule.put, check, get, list, delete and names.
 #include "api/documents.h"
 #include "api/methods.h"
 #include "api/rule_lookup.h"
+#include "api/rule_names.h"
 #include "api/things.h"
 #include "sessions/rule_check.h"
 
@@ -162,5 +163,6 @@ const Method rule_methods[] = {
     {"rule.get", get_rule, ALLOW_GUESTS},
     {"rule.list", list_rules},
     {"rule.delete", delete_rule},
+    {"rule.names", give_rule_names},
     {0},
 };

@@ -3,9 +3,9 @@
 #include "api/group_call.h"
 #include "api/methods.h"
 #include "codec/identifier.h"
-#include "codec/settings.h"
 #include "maze/map.h"
 #include "rpc/limits.h"
+#include "sessions/controller_info.h"
 #include "sessions/recording.h"
 #include "sessions/trace.h"
 #include "store/document_rows.h"
@@ -25,31 +25,6 @@ static void write_words(JsonWriter *result, const char *const *words) {
   json_close_list(result);
 }
 
-static void describe_controller(JsonWriter *result, const Spec *spec) {
-  json_open_object(result);
-  json_string(json_at(result, "name"), spec->controller->name);
-  json_string(json_at(result, "summary"), spec->controller->summary);
-  json_boolean(json_at(result, "takes_actions"), spec->controller->takes_actions);
-  json_open_list(json_at(result, "params"));
-  for (size_t i = 0; i < spec->settings.count; i++) {
-    setting_describe(result, &spec->settings.items[i]);
-  }
-  json_close_list(result);
-  json_open_list(json_at(result, "fields"));
-  ObservedField field;
-  for (size_t i = 0; field_at(spec, i, &field); i++) {
-    json_open_object(result);
-    json_string(json_at(result, "name"), field.name);
-    json_string(json_at(result, "meaning"), field.meaning);
-    json_boolean(json_at(result, "on_request"), field.flags & READOUT_ON_REQUEST);
-    json_close_object(result);
-  }
-  json_close_list(result);
-  space_write(json_at(result, "observation_space"), spec_interface(spec).observation);
-  json_float(json_at(result, "watching_rate"), spec->world->watching_rate(spec));
-  json_close_object(result);
-}
-
 static bool describe_world(JsonWriter *result, const World *world, Error *error) {
   Map *map = map_builtin(map_builtin_name(world, 0), error);
   if (!map) {
@@ -62,7 +37,7 @@ static bool describe_world(JsonWriter *result, const World *world, Error *error)
   json_open_list(json_at(result, "controllers"));
   for (const Controller *const *controller = world->controllers; *controller; controller++) {
     spec_start(&spec, world, *controller, map->data);
-    describe_controller(result, &spec);
+    controller_info_write(result, &spec);
   }
   json_close_list(result);
   json_open_list(json_at(result, "maps"));

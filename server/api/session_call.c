@@ -141,8 +141,14 @@ void session_call_start(const Request *request, const SessionCallKind *kind) {
 }
 
 bool session_call_choose_fields(Job *job, const char *const *own) {
-  return session_call_choose_fields_in(job, (FieldScope){&job->session->simulation.model->spec},
-                                       own);
+  const Spec *spec = &job->session->simulation.model->spec;
+  return session_call_check_paths(job) &&
+         session_call_choose_fields_in(job, (FieldScope){spec}, own);
+}
+
+bool session_call_check_paths(Job *job) {
+  const cJSON *names = json_member(((SessionCall *)job)->request.params, "fields");
+  return attribute_paths_check(job->session->simulation.model, names, &job->error);
 }
 
 bool session_call_choose_fields_in(Job *job, FieldScope scope, const char *const *own) {

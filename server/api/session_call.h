@@ -51,6 +51,8 @@ static inline bool session_call_open_history(Job *job, History *history) {
 // Reads the parameter "fields", as fields_choose does.
 bool session_call_choose_fields(Job *job, const char *const *own);
 bool session_call_choose_fields_in(Job *job, FieldScope scope, const char *const *own);
+// Goes before that one, on the loop. It checks paths into a rule's state against the present rule.
+bool session_call_check_paths(Job *job);
 // Reads the parameter "action", which is given exactly when the controller takes one, unless it is
 // `optional`.
 bool session_call_read_action(Job *job, bool optional, Action *action);

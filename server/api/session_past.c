@@ -45,7 +45,7 @@ static void begin_observe(Job *job) {
   const Simulation *present = &job->session->simulation;
   observe->tick = param_integer(request_of(job), "tick", present->at.tick);
   if (observe->tick != present->at.tick) {
-    if (session_call_open_history(job, &observe->replay.history) &&
+    if (session_call_check_paths(job) && session_call_open_history(job, &observe->replay.history) &&
         history_check_tick(&observe->replay.history, "tick", observe->tick, &job->error)) {
       job_compute_aside(job, observe_past, job_succeed);
       return;
@@ -128,7 +128,8 @@ static void begin_trace(Job *job) {
   const Request *request = request_of(job);
   TraceCall *call = (TraceCall *)job;
   Trace *trace = &call->trace;
-  if (!open_range(job, &trace->replay.history, &trace->from, &trace->to)) {
+  if (!session_call_check_paths(job) ||
+      !open_range(job, &trace->replay.history, &trace->from, &trace->to)) {
     job_fail(job);
     return;
   }

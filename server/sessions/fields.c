@@ -5,6 +5,7 @@
 #include "codec/network.h"
 #include "codec/schedule.h"
 #include "codec/settings.h"
+#include "sessions/controller_info.h"
 #include "json/suggestion.h"
 
 struct CommonField {
@@ -63,6 +64,10 @@ static void write_params(JsonWriter *writer, const Simulation *simulation) {
   settings_write_json(writer, &model_now(simulation->model, simulation->state)->spec.settings);
 }
 
+static void write_controller_info(JsonWriter *writer, const Simulation *simulation) {
+  controller_info_write_model(writer, simulation->model);
+}
+
 static void write_schedule(JsonWriter *writer, const Simulation *simulation) {
   schedule_write_json(writer, simulation->model->spec.schedule, false);
 }
@@ -110,6 +115,8 @@ static const CommonField common_fields[] = {
     {"network", write_network, 0, "The learned weights, by name."},
     {"params", write_params, READOUT_ON_REQUEST,
      "Every parameter's value, with the scheduled changes so far."},
+    {"controller_info", write_controller_info, READOUT_ON_REQUEST,
+     "The controller as `server.info` describes one, for this robot. A `rule` has its text too."},
     {"schedule", write_schedule, READOUT_ON_REQUEST,
      "The changes that are scheduled in each episode."},
     {"action_space", write_action_space, READOUT_ON_REQUEST,
@@ -149,6 +156,10 @@ void observation_write(JsonWriter *writer, const Simulation *simulation) {
 void field_write(JsonWriter *writer, const ObservedField *field, const Simulation *simulation) {
   if (field->common) {
     field->common->write(writer, simulation);
+    return;
+  }
+  if (!field->name) {
+    attribute_path_write(writer, simulation->model, simulation->state, field->path);
     return;
   }
   const Spec *spec = &simulation->model->spec;
@@ -221,7 +232,7 @@ static bool is_covered(const FieldList *list, const char *const *own, const char
     }
   }
   for (size_t i = 0; i < list->count; i++) {
-    if (strcmp(list->items[i].name, name) == 0) {
+    if (strcmp(field_name(&list->items[i]), name) == 0) {
       return true;
     }
   }
@@ -256,6 +267,12 @@ static bool choose_named(FieldList *list, FieldScope scope, const char *name,
   const Spec *spec = scope.spec;
   ObservedField field;
   if (is_covered(list, own, name)) {
+    return true;
+  }
+  if (is_attribute_path(name)) {
+    field = (ObservedField){0};
+    strcpy(field.path, name);
+    list->items[list->count++] = field;
     return true;
   }
   bool found = find_field(spec, name, &field);
@@ -307,6 +324,8 @@ double fields_least_cost(const FieldList *list, const Simulation *simulation) {
       cost += per_number * (double)network_size(layout);
     } else if (field->common && field->common->write == write_hash) {
       cost += simulation_hash_cost(simulation);
+    } else if (!field->name) {
+      cost += per_number * (double)attribute_path_count(simulation->model, field->path);
     } else if (field->readout) {
       cost += (double)network_size(layout); // it may have to run the network
     }
@@ -325,6 +344,6 @@ double fields_cost(const FieldList *list, const Simulation *simulation) {
 
 void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *simulation) {
   for (const ObservedField *field = list->items; field < list->items + list->count; field++) {
-    field_write(json_at(writer, field->name), field, simulation);
+    field_write(json_at(writer, field_name(field)), field, simulation);
   }
 }

@@ -1,19 +1,25 @@
 // What users can observe of a simulation: the fields that every session has, and its readouts.
 #pragma once
 
+#include "sessions/attributes.h"
 #include "sessions/past.h"
 #include "sessions/simulation.h"
 
 typedef struct CommonField CommonField;
 
 typedef struct {
-  const char *name;
+  const char *name; // NULL for a part of a rule's state, which has a `path`
   const char *meaning;
   unsigned flags;            // as a Readout's
   const CommonField *common; // or else it is a readout
   const Readout *readout;
   const Controller *of; // that `readout` was found for
+  char path[ATTRIBUTE_PATH_SIZE];
 } ObservedField;
+
+static inline const char *field_name(const ObservedField *field) {
+  return field->name ? field->name : field->path;
+}
 
 // The fields of a spec's sessions in order; false past the last.
 bool field_at(const Spec *spec, size_t index, ObservedField *field);
@@ -38,7 +44,7 @@ typedef struct {
 
 // `names` is a list of names or one name; NULL stands for every field that is not on request.
 // Repeats are left out, and so are the names in `own`, which ends with NULL: those that the caller
-// writes itself.
+// writes itself. A path into a rule's state is taken on trust: see attribute_paths_check.
 bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, const char *const *own,
                       Error *error);
 

@@ -1,6 +1,7 @@
 #include "sessions/rule_check.h"
 
 #include "codec/settings.h"
+#include "sessions/attributes.h"
 #include "worlds/worlds.h"
 
 #include <string.h>
@@ -61,33 +62,6 @@ bool is_fault_of_rule(const Error *error) {
   return error->line > 0 || strcmp(error->field, "controller") == 0;
 }
 
-// The controller's fields follow the observation. Those that are the interpreter's own have names
-// that Python would not allow.
-static bool is_attribute(const Model *model, const Field *field) {
-  return field->offset > model->agent.observation_at && !strpbrk(field->name, ". ");
-}
-
-static FieldShape shape_of(const Field *field) {
-  if (field->shape.rank > 0 || field->columns == 0) {
-    return field->shape;
-  }
-  return field->rows > 0 ? (FieldShape){2, {field->rows, field->columns}}
-                         : (FieldShape){1, {field->columns}};
-}
-
-static void write_attribute(JsonWriter *writer, const Field *field) {
-  FieldShape shape = shape_of(field);
-  json_open_object(writer);
-  json_string(json_at(writer, "name"), field->name);
-  json_open_list(json_at(writer, "shape"));
-  for (size_t axis = 0; axis < shape.rank; axis++) {
-    json_integer(writer, (int64_t)shape.sizes[axis]);
-  }
-  json_close_list(writer);
-  json_boolean(json_at(writer, "in_network"), field->learned);
-  json_close_object(writer);
-}
-
 static void write_own_params(JsonWriter *writer, const Spec *spec) {
   json_open_list(writer);
   for (ParamTables table = spec->controller->params; table && *table; table++) {
@@ -108,13 +82,7 @@ void rule_check_write(JsonWriter *writer, const RuleCheck *check) {
               spec->controller->summary ? spec->controller->summary : "");
   json_string(json_at(writer, "world"), spec->world->name);
   write_own_params(json_at(writer, "params"), spec);
-  json_open_list(json_at(writer, "state"));
-  for (size_t i = 0; i < model->layout.count; i++) {
-    if (is_attribute(model, &model->layout.fields[i])) {
-      write_attribute(writer, &model->layout.fields[i]);
-    }
-  }
-  json_close_list(writer);
+  attributes_describe(json_at(writer, "state"), model);
   json_close_object(writer);
 }
 

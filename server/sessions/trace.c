@@ -78,7 +78,7 @@ static void write_page(const Trace *trace, JsonWriter *result) {
   json_open_object(result);
   write_column(result, "tick", &trace->ticks);
   for (size_t i = 0; i < trace->fields->count; i++) {
-    write_column(result, trace->fields->items[i].name, &trace->columns[i]);
+    write_column(result, field_name(&trace->fields->items[i]), &trace->columns[i]);
   }
   if (trace->with_reward) {
     write_column(result, "reward", &trace->rewards);
