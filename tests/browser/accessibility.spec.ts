@@ -80,6 +80,9 @@ for (const { name, ...look } of LOOKS) {
       await visit("sessions", ".card");
       await visit(`compare=${maze},${arena}`, ".pane");
       await visit("editor", ".verdict");
+      await visit("rules", ".cells");
+      await tab(page, "Parameters");
+      await check("a rule's parameters", ".slider", ".side");
       await visit("experiments", ".specs article");
       await checkDialog("New sweep");
       await visit(`experiment=${experiment}`, ".trials tbody tr");

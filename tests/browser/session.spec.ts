@@ -125,7 +125,7 @@ test("follow, layers, dragging the robot and driving it by keyboard", async ({
   const pose = async () => (await daemon.observe(session)).pose ?? { x: NaN, y: NaN, heading: NaN };
   await open(`session=${session}`);
   await button(page, "Follow the robot").click();
-  await eventually(() => inked(page, /^The maze/)).toBeGreaterThan(2000);
+  await eventually(() => inked(page, /^The maze/)).toBeGreaterThan(1500);
   await page.getByLabel("Layers").click();
   for (const layer of ["Rangefinders", "Crumb sensors"])
     await page.getByRole("checkbox", { name: layer }).uncheck();

@@ -120,7 +120,7 @@ test("a sweep shows its values, its setup, and the trials of the segment that wa
   };
   for (const [typed, shown] of Object.entries(readings)) {
     await page.getByRole("textbox", { name: "hebb_rate" }).fill(typed);
-    await expect(page.locator(".axes")).toContainText(shown);
+    await expect(page.getByRole("group", { name: "Parameters to sweep" })).toContainText(shown);
   }
   await answer(page, "Cancel");
 

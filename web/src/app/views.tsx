@@ -38,6 +38,11 @@ const views: View[] = [
   { key: "start", component: Start },
   { key: "compare", label: "Compare", component: Compare },
   {
+    key: "rules",
+    label: "Rules",
+    component: lazy(async () => (await import("../rules/rules")).Rules),
+  },
+  {
     key: "experiments",
     label: "Experiments",
     component: lazy(async () => (await import("../experiments/experiments")).Experiments),

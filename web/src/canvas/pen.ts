@@ -117,9 +117,20 @@ export class Pen {
     this.context.restore();
   }
 
-  /** A disc with an arrowhead, never too small to see. */
+  /** The radius that `robot` draws, which is never too small to see. */
+  robotRadius(trueRadius: number): number {
+    return Math.max(trueRadius, (this.small ? 3.5 : 7.5) * this.pixel);
+  }
+
+  /** A broken ring round the robot, which says that its steering is damaged. */
+  damageRing({ x, y }: Pose, trueRadius: number): void {
+    const ring = circles([[x, y]], this.robotRadius(trueRadius) + 5 * this.pixel);
+    this.stroke(ring, this.colours.vermilion, 2.5, [3, 5]);
+  }
+
+  /** A disc with an arrowhead. */
   robot(pose: Pose, trueRadius: number, colour: string): void {
-    const radius = Math.max(trueRadius, (this.small ? 3.5 : 7.5) * this.pixel);
+    const radius = this.robotRadius(trueRadius);
     const body = circles([[pose.x, pose.y]], radius);
     this.stroke(body, this.colours.floor, this.small ? 2 : 4);
     this.fill(body, colour);

@@ -1,9 +1,9 @@
 import { computed, signal } from "@preact/signals";
+import { Shelf } from "../app/shelf";
 import { coalesced } from "../playback/pacing";
 import { attempt } from "../ui/notices";
 import type { MazeMap } from "../worlds/maze/map";
 import { draftedWorlds } from "../worlds/worlds";
-import { Shelf } from "./shelf";
 
 const UNDO_STEPS = 200;
 
@@ -56,10 +56,10 @@ export class Draft {
   /** The key of the other tab's draft that this one began as a copy of. */
   private original?: string;
 
-  private constructor(readonly shelf: Shelf) {}
+  private constructor(readonly shelf: Shelf<Stored>) {}
 
   static async restore(user: string | null): Promise<Draft> {
-    const draft = new Draft(new Shelf(user));
+    const draft = new Draft(new Shelf("draft", user));
     const stored = await draft.shelf.latest().catch(() => undefined);
     if (stored) {
       draft.sheet.value = { ...BLANK, ...stored.sheet };

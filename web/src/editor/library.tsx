@@ -1,6 +1,7 @@
 // The draft's way to and from the daemon and files.
 import { Download, Save, Upload } from "lucide";
 import { useEffect } from "preact/hooks";
+import type { Shelved } from "../app/shelf";
 import { Button, FileButton } from "../ui/button";
 import { downloadJson } from "../ui/files";
 import { Form, Select, TextField } from "../ui/form";
@@ -8,15 +9,14 @@ import { dateAndTime } from "../ui/format";
 import { notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
 import { draftedWorlds } from "../worlds/worlds";
-import { BLANK, type Draft } from "./draft";
-import type { Shelved } from "./shelf";
+import { BLANK, type Draft, type Stored } from "./draft";
 import { fromFiles, fromStore, type Open } from "./sources";
 import { MapActions, type StoredMaps } from "./stored-maps";
 
 /** No map's name begins with a slash. */
 const EMPTY_ROOM = "/";
 
-const labelOf = ({ sheet, time }: Shelved) =>
+const labelOf = ({ sheet, time }: Shelved<Stored>) =>
   [`Unsaved: ${sheet.name || "no name"}`, time && dateAndTime(time)].filter(Boolean).join(", ");
 
 interface LibraryProps {

@@ -1,5 +1,6 @@
-import type { ExperimentSpec, Params } from "hebbd";
+import type { ExperimentSpec, Params, Schedule } from "hebbd";
 import { controllersOf } from "../app/connection";
+import { count } from "../ui/format";
 
 const textOf = (params: Params) =>
   Object.entries(params)
@@ -8,8 +9,10 @@ const textOf = (params: Params) =>
 
 /** Those that are not at the default of one of these controllers. */
 function changed(spec: ExperimentSpec, controllers: unknown[], params: Params = {}): Params {
+  // A rule begins from the same defaults of the world as a client does.
+  const hasRule = controllers.some((controller) => typeof controller === "object");
   const known = controllersOf(spec.world)
-    .filter(({ name }) => controllers.includes(name))
+    .filter(({ name, takes_actions }) => controllers.includes(name) || (hasRule && takes_actions))
     .flatMap((controller) => controller.params);
   const differs = ([name, value]: [string, unknown]) =>
     known.some((param) => param.name === name && param.default !== value);
@@ -31,10 +34,15 @@ export function Setup({ spec }: { spec: ExperimentSpec }) {
     const text = textOf(changed(spec, [controller], params));
     return text ? [`${name} has ${text}.`] : [];
   });
+  const changes = ((spec.schedule ?? []) as Schedule).map(
+    ({ tick, params = {}, pose }) =>
+      `At tick ${count(tick)}: ${[textOf(params), pose && "a new pose"].filter(Boolean).join(", ")}.`,
+  );
   return (
     <details class="setup note">
       <summary>
-        In the {spec.world}, on {map}, with {fixed || "the default parameters"}. {own.join(" ")}
+        In the {spec.world}, on {map}, with {fixed || "the default parameters"}.{" "}
+        {[...own, ...changes].join(" ")}
       </summary>
       <p>Every fixed parameter: {textOf(params)}.</p>
     </details>

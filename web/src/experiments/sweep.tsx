@@ -1,19 +1,23 @@
-import type { ParamInfo, Params } from "hebbd";
+import type { ControllerInfo, ParamInfo, Params } from "hebbd";
 import { X } from "lucide";
 import { useState } from "preact/hooks";
 import { client, controllerInfo, controllersOf, worlds } from "../app/connection";
 import { go } from "../app/route";
+import { useControllers, useRuleNames } from "../session/controllers";
 import { MapField, mapParams, useMaps, WorldField } from "../session/map-choice";
 import { useNameAndSeed } from "../session/name-and-seed";
 import { shortened } from "../session/names";
 import { keptBy, ParamForm } from "../session/param-form";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
-import { Check, Select, TextField, toggled } from "../ui/form";
+import { Check, Problem, Select, TextField, toggled } from "../ui/form";
 import { plural } from "../ui/format";
 import { messageOf } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
+import { worldNamed } from "../worlds/worlds";
 import { previewOf, readAxis, suggestedValues } from "./axis";
+import { CurveChoice, type Curves, NO_CURVES, readCurves } from "./curves";
+import { type Change, Changes, readSchedule } from "./schedule";
 
 interface Sweep {
   world: string;
@@ -22,6 +26,8 @@ interface Sweep {
   /** What was typed for each swept parameter. */
   axes: Record<string, string>;
   params: Params;
+  changes: Change[];
+  curves: Curves;
 }
 
 const sweepOf = (world: string): Sweep => ({
@@ -29,10 +35,12 @@ const sweepOf = (world: string): Sweep => ({
   controllers: [controllerInfo(world).name],
   axes: {},
   params: {},
+  changes: [],
+  curves: NO_CURVES,
 });
 
-function paramsOf({ world, controllers }: Sweep): ParamInfo[] {
-  const all = controllers.flatMap((name) => controllerInfo(world, name).params);
+function paramsOf(controllers: ControllerInfo[]): ParamInfo[] {
+  const all = controllers.flatMap(({ params }) => params);
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }
 
@@ -46,7 +54,11 @@ export function SweepForm({ onClose }: { onClose(): void }) {
   const change = (changes: Partial<Sweep>) => setSweep({ ...sweep, ...changes });
   const base = useAsync(() => mapParams(map), [map]).value;
   const maps = useMaps(world);
-  const params = paramsOf(sweep);
+  const rules = useRuleNames();
+  const described = useControllers(world, controllers, map);
+  const builtIn = controllersOf(world).flatMap((each) => (each.takes_actions ? [] : each.name));
+  const offered = [...builtIn, ...rules.filter((rule) => controllers.includes(rule))];
+  const params = paramsOf(described.value);
   const fixed = params.filter((param) => !(param.name in sweep.axes));
   const swept = Object.keys(sweep.axes).flatMap(
     (axis) => params.find((param) => param.name === axis) ?? [],
@@ -54,9 +66,15 @@ export function SweepForm({ onClose }: { onClose(): void }) {
 
   const start = async () => {
     if (controllers.length === 0) throw new Error("Choose at least one controller.");
-    const axes = Object.fromEntries(
-      swept.map((param) => [param.name, readAxis(param, sweep.axes[param.name] ?? "")]),
-    );
+    if (described.value.length < controllers.length)
+      throw described.error ?? new Error("The daemon is still reading a rule. Try again.");
+    const { schedule, axes: scheduled } = readSchedule(sweep.changes, params);
+    const axes = {
+      ...Object.fromEntries(
+        swept.map((param) => [param.name, readAxis(param, sweep.axes[param.name] ?? "")]),
+      ),
+      ...scheduled,
+    };
     const spec = {
       name: name ?? (shortened(Object.keys(axes).join(" × ")) || undefined),
       world,
@@ -64,6 +82,8 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       controllers,
       axes,
       params: keptBy(fixed, sweep.params),
+      schedule,
+      curves: readCurves(sweep.curves),
       trials: Number(trials),
       paired: (paired && controllers.length > 1) || undefined,
     };
@@ -86,24 +106,40 @@ export function SweepForm({ onClose }: { onClose(): void }) {
       </div>
       <fieldset class="row wrapping">
         <legend>Controllers to compare</legend>
-        {controllersOf(world)
-          .filter(({ takes_actions }) => !takes_actions)
-          .map((each) => (
-            <Check
-              key={each.name}
-              checked={controllers.includes(each.name)}
-              onChange={() => change({ controllers: toggled(controllers, each.name) })}
-            >
-              {each.name}
-            </Check>
-          ))}
+        {offered.map((each) => (
+          <Check
+            key={each}
+            checked={controllers.includes(each)}
+            onChange={() => change({ controllers: toggled(controllers, each) })}
+          >
+            {each}
+          </Check>
+        ))}
+        <Select
+          label="Add a rule"
+          value=""
+          options={[["", "Add a rule…"], ...rules.filter((rule) => !controllers.includes(rule))]}
+          onChange={(rule) => change({ controllers: [...controllers, rule] })}
+        />
       </fieldset>
+      <Problem error={described.error} />
       {controllers.length > 1 && (
         <Check checked={paired} onChange={() => setPaired(!paired)}>
           Use the same seeds, and show the differences
         </Check>
       )}
       <Axes swept={swept} others={fixed} axes={sweep.axes} onChange={(axes) => change({ axes })} />
+      <Changes
+        changes={sweep.changes}
+        params={params}
+        damage={Object.keys(worldNamed(world).undamaged)}
+        onChange={(changes) => change({ changes })}
+      />
+      <CurveChoice
+        curves={sweep.curves}
+        offered={worldNamed(world).curves}
+        onChange={(curves) => change({ curves })}
+      />
       <div class="fields">
         <TextField
           label="Trials of each"

@@ -37,7 +37,7 @@ export function Overview() {
   if (!sessions.value) return <Pending of={sessions} />;
   const any = sessions.value.length > 0;
   return (
-    <div class={any ? "page" : "page narrow"}>
+    <div class="page">
       <Welcome brief={any} />
       <div class="page-heading">
         <h2>Sessions</h2>

@@ -1,6 +1,7 @@
-import { Play } from "lucide";
-import { client, worlds } from "../app/connection";
-import { href } from "../app/route";
+import { type IconNode, PenLine, Play } from "lucide";
+import type { ComponentChildren } from "preact";
+import { client } from "../app/connection";
+import { href, type Place } from "../app/route";
 import { fit } from "../canvas/camera";
 import { Canvas, type Surface } from "../canvas/canvas";
 import { Pen } from "../canvas/pen";
@@ -8,6 +9,15 @@ import { Icon } from "../ui/button";
 import { useAsync } from "../ui/use-async";
 import type { Setting } from "../worlds/world";
 import { defaultLayers, worldNamed } from "../worlds/worlds";
+import { INVITATIONS, type Invitation } from "./invitations";
+
+const TASTE_OF_A_RULE = `def act(self, x):
+    return np.tanh(x @ self.w)
+
+def learn(self, step):
+    x = step.observation
+    y = step.action
+    self.w += 0.01 * x * y`;
 
 /** `brief` is for those who have been here before. */
 export function Welcome({ brief }: { brief: boolean }) {
@@ -16,56 +26,80 @@ export function Welcome({ brief }: { brief: boolean }) {
       <h1 class={brief ? "unseen" : undefined}>Watch a robot learn</h1>
       {!brief && (
         <p class="lede">
-          Two published experiments in Hebbian learning, running live. Rewind either to any tick,
-          change one thing, and see what would have happened.
+          These robots learn as they move. Damage one, rewind it to any tick, or change a line of
+          its rule, and see what happens.
         </p>
       )}
       <div class="invitations">
-        {worlds().map(({ name }) => (
-          <Invitation key={name} name={name} brief={brief} />
+        {INVITATIONS.map((each) => (
+          <Card key={each.name} {...each} brief={brief} icon={Play} to={{ start: each.name }}>
+            <Preview invitation={each} />
+          </Card>
         ))}
+        <Card
+          title="Write your own rule"
+          text="Change one line of a learning rule, in Python, and watch the robot beside it change at once."
+          action="Edit a rule"
+          brief={brief}
+          icon={PenLine}
+          to={{ rules: "" }}
+        >
+          <pre aria-hidden="true">{TASTE_OF_A_RULE}</pre>
+        </Card>
       </div>
     </section>
   );
 }
 
-function Invitation({ name, brief }: { name: string; brief: boolean }) {
-  const { invitation } = worldNamed(name);
-  if (!invitation) return null;
-  const { title, text, paper } = invitation;
+interface CardProps extends Pick<Invitation, "title" | "text" | "paper" | "action"> {
+  brief: boolean;
+  icon: IconNode;
+  to: Place;
+  /** Its picture. */
+  children: ComponentChildren;
+}
+
+function Card({ title, text, paper, action, brief, icon, to, children }: CardProps) {
+  const link = (
+    <a class={brief ? "button" : "button primary"} href={href(to)} title={brief ? text : undefined}>
+      <Icon of={icon} />
+      <span>{action}</span>
+    </a>
+  );
+  if (brief) return link;
   return (
     <article class="invitation panel">
-      {!brief && <Preview name={name} />}
+      {children}
       <div>
         <h2>{title}</h2>
-        {!brief && <p>{text}</p>}
-        <p class="note">{paper}</p>
-        <a class={brief ? "button" : "button primary"} href={href({ start: name })}>
-          <Icon of={Play} />
-          <span>Start the {name}</span>
-        </a>
+        <p>{text}</p>
+        {paper && <p class="note">{paper}</p>}
+        {link}
       </div>
     </article>
   );
 }
 
-/** The world as a new session finds it. */
-function Preview({ name }: { name: string }) {
-  const world = worldNamed(name);
-  const { value: first } = useAsync(async () => {
-    const params = world.invitation?.params;
-    const session = await client.create({ world: name, params, seed: 1, temporary: true });
-    return session
-      .observe({ fields: ["scene", "params", "pose", "sensors"] })
-      .finally(() => session.delete());
-  }, []);
+async function glimpse({ spec, pictured }: Invitation) {
+  const session = await client.create({ ...spec, seed: 1, temporary: true });
+  try {
+    if (pictured) await session.step({ ticks: pictured });
+    return await session.observe({ fields: ["scene", "params", "pose", "sensors"] });
+  } finally {
+    await session.delete();
+  }
+}
+
+function Preview({ invitation }: { invitation: Invitation }) {
+  const world = worldNamed(invitation.spec.world);
+  const { value: moment } = useAsync(() => glimpse(invitation), []);
   const paint = (surface: Surface) => {
-    const pose = first?.pose;
+    const pose = moment?.pose;
     if (!pose) return;
-    const [setting, layers] = [first as unknown as Setting, defaultLayers(world)];
+    const [setting, layers] = [moment as unknown as Setting, defaultLayers(world)];
     Pen.draw(surface, fit(world.bounds(setting), surface), (pen) => {
       world.drawScene(pen, setting, layers);
-      world.drawSensors(pen, setting, { ...first, pose }, layers);
+      world.drawSensors(pen, setting, { ...moment, pose }, layers);
       pen.robot(pose, world.robot(setting).radius, pen.colours.blue);
     });
   };

@@ -119,7 +119,7 @@ function Sharing({ subject }: { subject: Subject }) {
         It can be seen by {audienceOf(shares)}.
       </p>
       <fieldset class="checklist">
-        <legend>Members who can watch and fork it</legend>
+        <legend>Members who can {subject.map || subject.rule ? "use" : "watch and fork"} it</legend>
         <Check
           checked={all}
           onChange={() =>
@@ -130,7 +130,7 @@ function Sharing({ subject }: { subject: Subject }) {
         </Check>
         {!all && <Members names={others} chosen={users} onChange={share} />}
       </fieldset>
-      {!subject.map && (
+      {!subject.map && !subject.rule && (
         <fieldset class="links">
           <legend>Links that need no account</legend>
           <p class="note">

@@ -3,6 +3,7 @@ import { owns } from "../app/connection";
 import { amend } from "../app/route";
 import { clamp } from "../canvas/geometry";
 import { attempt } from "../ui/notices";
+import { actionOf } from "../worlds/driving";
 import { coalesced, nextFrame, onChange } from "./pacing";
 import type { Playback } from "./playback";
 
@@ -25,7 +26,7 @@ export class Clock {
   /** Null at a lone session's present. */
   readonly cursor = signal<number | null>(null);
   /** What a `client` session is told to do. */
-  readonly action = signal(0);
+  readonly action = signal<number[] | null>(null);
 
   readonly first = computed(() =>
     Math.floor(
@@ -136,7 +137,7 @@ export class Clock {
   }
 
   /** Holds an action, and sets a paused session going. */
-  async steer(action: number): Promise<void> {
+  async steer(action: number[]): Promise<void> {
     this.action.value = action;
     if (this.cursor.peek() === null && !this.lead.ended.peek()) await this.run();
   }
@@ -152,8 +153,9 @@ export class Clock {
     });
   }
 
-  private actionFor({ controller }: Playback): number | undefined {
-    return controller.takes_actions ? this.action.peek() : undefined;
+  private actionFor({ controller, world, setting }: Playback): number[] | undefined {
+    if (!controller.takes_actions) return undefined;
+    return this.action.peek() ?? actionOf(world.driving(setting.peek()), []);
   }
 
   private canAdvance({ mine, controller, details, running }: Playback): boolean {

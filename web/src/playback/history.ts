@@ -29,13 +29,18 @@ export class History {
   marks: Mark[] = [];
 
   private wish: Wish | null = null;
+  private readonly fetch: () => Promise<void>;
   private sliceTicks = LEAST_SLICE_TICKS;
 
   constructor(
     private readonly session: Session,
     private readonly fields: string[],
     private readonly onError: (error: unknown) => void,
-  ) {}
+    /** For fields that frames lack: every sample comes from a trace, and no event does. */
+    private readonly traced?: { restMs: number },
+  ) {
+    this.fetch = coalesced(() => this.fetchSlice(), traced?.restMs ?? REST_MS);
+  }
 
   /** Asks for a sample about `every` so many ticks. `present` is the newest frame. */
   cover(wish: Wish, present: Moment): void {
@@ -43,6 +48,7 @@ export class History {
     const covered = this.covered.peek();
     if (!covered || !extendsTo(covered, wish)) return void this.fetch();
     if (wish.to <= covered.to) return;
+    if (this.traced) return void this.fetch();
     const gap = present.tick - (this.rows.at(-1)?.tick ?? -Infinity);
     if (wish.to !== present.tick || gap > WIDEST_GAP * wish.every) return void this.fetch();
     if (gap < wish.every) return;
@@ -68,7 +74,7 @@ export class History {
     this.wish = null;
   }
 
-  private readonly fetch: () => Promise<void> = coalesced(async () => {
+  private async fetchSlice(): Promise<void> {
     const [wish, covered] = [this.wish, this.covered.peek()];
     if (!wish) return;
     const extending = covered !== null && extendsTo(covered, wish);
@@ -85,11 +91,15 @@ export class History {
     } catch (error) {
       this.onError(error);
     }
-  }, REST_MS);
+  }
 
   private async read(slice: Wish) {
     const began = performance.now();
-    const trace = await readTrace(this.session, { ...slice, fields: this.fields, events: true });
+    const trace = await readTrace(this.session, {
+      ...slice,
+      fields: this.fields,
+      events: !this.traced,
+    });
     const ticks = slice.to - slice.from;
     const fitting = Math.round((ticks * SLICE_MS) / (performance.now() - began + 1));
     if (ticks >= LEAST_SLICE_TICKS) this.sliceTicks = Math.max(fitting, LEAST_SLICE_TICKS);
@@ -98,6 +108,8 @@ export class History {
 
   private add(wish: Wish, rows: Moment[], marks: Mark[]): void {
     const covered = this.covered.peek() ?? wish;
+    // A row that was the last had no move after it yet, and so no reward.
+    if (this.traced && rows[0]?.tick === this.rows.at(-1)?.tick) this.rows.pop();
     const last = this.rows.at(-1)?.tick ?? -1;
     for (const row of rows) if (row.tick > last) this.rows.push(row);
     if (marks.length > 0) this.marks = merged(this.marks, marks);

@@ -5,7 +5,7 @@ import type { Point } from "../canvas/geometry";
 import { type Colour, translucent } from "../canvas/palette";
 import { circles, polyline } from "../canvas/pen";
 import { count } from "../ui/format";
-import type { Playback } from "./playback";
+import { CHANGES, type Playback } from "./playback";
 import type { Moment } from "./rows";
 import { phasesAhead, type Ruler, roundStep } from "./ruler";
 
@@ -16,7 +16,11 @@ export interface MarkStyle {
 
 const OTHER_MARK: MarkStyle = { shape: "bar", colour: "muted" };
 
-export const markStyle = ({ world }: Playback, event: string) => world.marks[event] ?? OTHER_MARK;
+const CHANGE_MARK: MarkStyle = { shape: "bar", colour: "vermilion" };
+
+export function markStyle({ world }: Playback, event: string): MarkStyle {
+  return CHANGES.includes(event) ? CHANGE_MARK : (world.marks[event] ?? OTHER_MARK);
+}
 
 export function drawMark(
   { context, colours }: Surface,

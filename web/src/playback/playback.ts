@@ -8,14 +8,15 @@ import {
   type ResultOf,
   type Session,
 } from "hebbd";
-import { connections, controllerInfo, mayChange, reach } from "../app/connection";
+import { connections, mayChange, reach } from "../app/connection";
 import { clamp } from "../canvas/geometry";
 import { messageOf, notify } from "../ui/notices";
 import type { Setting, World } from "../worlds/world";
 import { worldNamed } from "../worlds/worlds";
 import { History } from "./history";
 import { coalesced, onChange, READING_MS, throttle } from "./pacing";
-import type { Moment } from "./rows";
+import { Pins } from "./pins";
+import { between, type Moment } from "./rows";
 import { visible } from "./visibility";
 
 export type Details = ResultOf<"session.get">;
@@ -31,11 +32,13 @@ const LARGE_NETWORK = 10_000;
 
 const HOLD_MS = 2000;
 
+/** The events after which the parameters may be different. */
+export const CHANGES = ["changed", "scheduled"];
+
 /** One session as the page knows it: its present, the moment on show, and the way there. */
 export class Playback {
   readonly session: Session;
   readonly world: World;
-  readonly controller: ControllerInfo;
   readonly details: Signal<Details>;
   readonly setting: Signal<Setting>;
   readonly present: Signal<Moment>;
@@ -53,33 +56,41 @@ export class Playback {
   readonly trail: History;
   /** The timeline says what this covers. */
   readonly traces: History;
+  readonly pins: Pins;
   /** Ticks from one point of the trail to the next. */
   readonly grain: number;
 
   private readonly fields: string[];
   private readonly episode = computed(() => this.shown.value.episode);
+  /** The last tick, up to the one on show, at which the parameters may have changed. */
+  private readonly lastChange = computed(() => {
+    void this.traces.covered.value;
+    const marks = between(this.traces.marks, 0, this.reading.value.tick);
+    return marks.findLast(({ event }) => CHANGES.includes(event))?.tick;
+  });
   private connection = connections.peek();
   private closed = false;
 
   static async load(id: string): Promise<Playback> {
     const [details, via] = await reach(id, (each) => each.call("session.get", { session: id }));
-    const fields = [...frameFields(details), "scene", "params"];
+    const controller = await controllerOf(via.session(id));
+    const fields = [...frameFields(controller), "scene", "params"];
     const { scene, params, ...first } = await via.call("session.observe", { session: id, fields });
     const present = { ...first, running: details.running };
-    return new Playback(via, details, { scene, params } as Setting, present);
+    return new Playback(via, controller, details, { scene, params } as Setting, present);
   }
 
   private constructor(
     /** The connection that can see it. */
     readonly via: Client,
+    readonly controller: ControllerInfo,
     details: Details,
     setting: Setting,
     present: Moment,
   ) {
     this.session = via.session(details.session);
     this.world = worldNamed(details.world);
-    this.controller = controllerInfo(details.world, details.controller);
-    this.fields = frameFields(details);
+    this.fields = frameFields(controller);
     this.details = signal(details);
     this.setting = signal(setting);
     this.present = signal(present);
@@ -96,6 +107,7 @@ export class Playback {
     this.traces = history([
       ...new Set(["episode", band.field, ...traces.map(({ field }) => field)]),
     ]);
+    this.pins = new Pins(this.session, (error) => this.fail(error));
   }
 
   get mine(): boolean {
@@ -112,6 +124,8 @@ export class Playback {
       effect(() => (visible.value ? this.watch() : undefined)),
       effect(() => this.coverTrail()),
       onChange(this.episode, this.refresh),
+      onChange(this.lastChange, this.refresh),
+      this.setting.subscribe((setting) => this.offerReward(setting)),
       onChange(this.running, this.refreshDetails),
       onChange(
         computed(() => this.present.value.episode),
@@ -126,6 +140,7 @@ export class Playback {
       for (const stop of stops) stop();
       this.trail.close();
       this.traces.close();
+      this.pins.close();
     };
   }
 
@@ -135,6 +150,9 @@ export class Playback {
     if (tick >= present.peek().tick) return present.peek();
     const reachable = Math.max(tick, details.peek().first_tick);
     return this.session.observe({ tick: reachable, fields }).catch(async (error) => {
+      // Before a fork, another controller may have had other fields.
+      if (isError(error, "invalid_params") && error.data.field === "fields")
+        return this.session.observe({ tick: reachable });
       if (!isForgotten(error)) throw error;
       await this.refreshDetails();
       return details.peek().first_tick > reachable ? this.at(tick) : present.peek();
@@ -142,7 +160,7 @@ export class Playback {
   }
 
   /** Steps on to `tick`, or to the end of the episode if that is sooner. */
-  async advanceTo(tick: number, action?: number): Promise<void> {
+  async advanceTo(tick: number, action?: number[]): Promise<void> {
     const { tick: at_tick } = this.present.peek();
     if (tick <= at_tick || this.ended.peek()) return;
     const fields = this.fields.filter((name) => !STEP_FIELDS.includes(name));
@@ -223,8 +241,14 @@ export class Playback {
     if (event.event === "deleted") this.failure.value = new Error("This session has been deleted.");
     else if (event.event === "unshared")
       this.failure.value = new Error("This session is no longer shared with you.");
-    else if (event.event === "changed") void this.refresh();
     else this.traces.note(event);
+    if (CHANGES.includes(event.event)) void this.refresh();
+  }
+
+  /** The reward shows whether a rule learns, and whether a damaged robot recovers. */
+  private offerReward(setting: Setting): void {
+    const matters = this.controller.rule || this.world.damageIn(setting).length > 0;
+    if (matters && this.world.hasSteadyReward) this.pins.offerReward();
   }
 
   /** Begins again from this frame, since a daemon that restarted may have lost its last ticks. */
@@ -232,6 +256,7 @@ export class Playback {
     batch(() => {
       this.trail.clear();
       this.traces.clear();
+      this.pins.history.peek()?.clear();
       this.present.value = frame;
     });
     void this.refresh();
@@ -273,9 +298,14 @@ const bytesOf = (value: unknown) => JSON.stringify(value ?? null).length;
 /** A step's reply has these unasked. */
 const STEP_FIELDS = ["tick", "observation", "terminated", "truncated"];
 
-function frameFields({ world, controller }: Details): string[] {
-  const { fields } = controllerInfo(world, controller);
+/** A rule's network may be very large, so its figures read the parts that they show. */
+function frameFields({ fields, rule }: ControllerInfo): string[] {
+  const apart = rule ? ["tick", "network"] : ["tick"];
   return fields
-    .filter(({ name, on_request }) => !on_request && name !== "tick")
+    .filter(({ name, on_request }) => !on_request && !apart.includes(name))
     .map(({ name }) => name);
+}
+
+export async function controllerOf(session: Session): Promise<ControllerInfo> {
+  return (await session.observe({ fields: ["controller_info"] })).controller_info as ControllerInfo;
 }

@@ -103,7 +103,9 @@ export class Ruler {
     const to = Math.ceil(Math.min(span.to * scale, near + reach));
     const every = 2 ** Math.max(0, Math.floor(Math.log2((to - from) / TRACE_ROWS)));
     const last = Math.min(to, present.tick);
-    if (from <= last) playback.traces.cover({ from, to: last, every }, present);
+    for (const history of [playback.traces, playback.pins.history.value]) {
+      if (from <= last) history?.cover({ from, to: last, every }, present);
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { ZoomIn, ZoomOut } from "lucide";
+import { X, ZoomIn, ZoomOut } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Canvas, type Surface } from "../canvas/canvas";
@@ -12,11 +12,11 @@ import type { Trace } from "../worlds/world";
 import type { Clock } from "./clock";
 import { drawAxis, drawLane, drawMark, markStyle } from "./lane";
 import { useThrottled } from "./pacing";
-import type { Playback } from "./playback";
+import { CHANGES, type Playback } from "./playback";
 import { between } from "./rows";
 import { Ruler } from "./ruler";
 import { Scrubber } from "./scrubber";
-import { TracePlot, traceValue } from "./trace-plot";
+import { historyOf, plotted, TracePlot, traceValue } from "./trace-plot";
 import { Transport } from "./transport";
 
 const LANE_MS = 200;
@@ -32,7 +32,19 @@ export function Timeline({ clock, children }: { clock: Clock; children?: Compone
     return mark && clock.jump(mark.tick);
   };
   useShortcuts([{ keys: ["p", "n"], does: "Go to the previous or next event", run: jumpToEvent }]);
-  const traces = lead.world.traces.filter(({ field }) => playbacks.some((each) => each.has(field)));
+  const pinned = pinnedIn(playbacks);
+  const traces = [
+    ...lead.world.traces.filter(({ field }) => playbacks.some((each) => each.has(field))),
+    ...pinned,
+  ];
+  const unpin = ({ field, label }: Trace) => {
+    for (const { pins } of playbacks) if (pins.has(field)) pins.toggle(field, label);
+  };
+  // In a comparison, each session shows the reward if one does.
+  const showsReward = pinned.some(({ field }) => field === "reward");
+  useLayoutEffect(() => {
+    if (showsReward) for (const { pins } of playbacks) pins.offerReward();
+  }, [showsReward, playbacks]);
   return (
     <section class="timeline" aria-label="Timeline">
       <Transport clock={clock}>
@@ -63,8 +75,16 @@ export function Timeline({ clock, children }: { clock: Clock; children?: Compone
           ))}
           {traces.map((trace) => (
             <div key={trace} class="trace">
-              <span>{trace.label}</span>
+              <span title={trace.label}>{trace.label}</span>
               {!clock.inStep && <TraceReading playback={lead} trace={trace} />}
+              {pinned.includes(trace) && (
+                <Button
+                  quiet
+                  icon={X}
+                  label={`Take ${trace.label} off the timeline`}
+                  onClick={() => unpin(trace)}
+                />
+              )}
             </div>
           ))}
         </div>
@@ -82,6 +102,20 @@ export function Timeline({ clock, children }: { clock: Clock; children?: Compone
   );
 }
 
+function pinnedIn(playbacks: Playback[]): Trace[] {
+  const all = playbacks.flatMap(({ pins }) => pins.traces.value);
+  return [...new Map(all.map((trace) => [trace.field, trace])).values()];
+}
+
+/** No frame has a pinned field, so its value is that of the last sample. */
+function valueOnShow(playback: Playback, trace: Trace): number | null {
+  const [history, moment] = [historyOf(playback, trace), playback.reading.value];
+  if (history === playback.traces) return traceValue(trace, moment);
+  void history?.covered.value;
+  const rows = between(history?.rows ?? [], 0, moment.tick).slice(-(trace.smoothing ?? 1));
+  return plotted(rows, trace).at(-1) ?? null;
+}
+
 function Lane({ playback, ruler, scale }: { playback: Playback; ruler: Ruler; scale: number }) {
   const newest = useThrottled(playback.present, LANE_MS);
   const paint = (surface: Surface) => drawLane(surface, ruler, playback, newest.value, scale);
@@ -90,14 +124,20 @@ function Lane({ playback, ruler, scale }: { playback: Playback; ruler: Ruler; sc
 
 function TraceReading({ playback, trace }: { playback: Playback; trace: Trace }) {
   const text = useComputed(() => {
-    const value = traceValue(trace, playback.reading.value);
-    return value === null ? "" : figure(Number(value.toFixed(3)));
+    const value = valueOnShow(playback, trace);
+    return value === null ? "" : figure(value);
   });
   return <span class="reading">{text}</span>;
 }
 
 function Legend({ playback }: { playback: Playback }) {
   const { band, marks } = playback.world;
+  // There is no room for the key to every kind of event.
+  const seen = useComputed(() => {
+    void playback.traces.covered.value;
+    const happened = new Set(playback.traces.marks.map(({ event }) => event));
+    return [...Object.keys(marks), ...CHANGES].filter((event) => happened.has(event)).join();
+  }).value;
   return (
     <ul class="legend wide-only" aria-label="Key to the timeline">
       {playback.has(band.field) &&
@@ -106,12 +146,15 @@ function Legend({ playback }: { playback: Playback }) {
             <i class={`swatch band ${colour}`} /> {label}
           </li>
         ))}
-      {Object.keys(marks).map((event) => (
-        <li key={event}>
-          <Canvas paint={(surface) => drawMark(surface, markStyle(playback, event), [6, 6])} />
-          {words(event)}
-        </li>
-      ))}
+      {seen
+        .split(",")
+        .filter(Boolean)
+        .map((event) => (
+          <li key={event}>
+            <Canvas paint={(surface) => drawMark(surface, markStyle(playback, event), [6, 6])} />
+            {words(event)}
+          </li>
+        ))}
     </ul>
   );
 }

@@ -5,7 +5,10 @@ import { palette, SERIES, translucent } from "../canvas/palette";
 import { useSize } from "../ui/use-size";
 import type { Trace } from "../worlds/world";
 import type { Clock } from "./clock";
+import type { History } from "./history";
 import { coalesced } from "./pacing";
+import { CHANGES, type Playback } from "./playback";
+import type { Moment } from "./rows";
 import type { Ruler } from "./ruler";
 
 const REDRAW_MS = 200;
@@ -43,6 +46,7 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
           },
         },
         series: [{}, ...series],
+        hooks: { draw: [(drawn) => markChanges(drawn, clock, colours.vermilion)] },
       },
       undefined,
       element.current as HTMLElement,
@@ -52,7 +56,9 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
       if (open)
         plot.setData(
           uPlot.join(
-            clock.playbacks.map((each) => columns(each.traces.rows, clock.scale(each), trace)),
+            clock.playbacks.map((each) =>
+              columns(historyOf(each, trace)?.rows ?? [], clock.scale(each), trace),
+            ),
           ),
         );
     }, REDRAW_MS);
@@ -60,7 +66,7 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
       size.subscribe((value) => value.width > 0 && plot.setSize(value)),
       ruler.span.subscribe(({ from, to }) => plot.setScale("x", { min: from, max: to })),
       effect(() => {
-        for (const each of clock.playbacks) void each.traces.covered.value;
+        for (const each of clock.playbacks) void historyOf(each, trace)?.covered.value;
         void redraw();
       }),
     ];
@@ -78,6 +84,35 @@ export function traceValue({ field, part }: Trace, row: Record<string, unknown>)
   return typeof value === "number" ? value : null;
 }
 
-function columns(rows: { tick: number }[], scale: number, trace: Trace): uPlot.AlignedData {
-  return [rows.map(({ tick }) => tick / scale), rows.map((row) => traceValue(trace, row))];
+export const historyOf = ({ world, traces, pins }: Playback, trace: Trace): History | null =>
+  world.traces.includes(trace) ? traces : pins.history.value;
+
+/** The value that is drawn for each row. */
+export function plotted(rows: Moment[], trace: Trace): (number | null)[] {
+  const values = rows.map((row) => traceValue(trace, row));
+  const { smoothing } = trace;
+  if (!smoothing) return values;
+  return values.map((_, index) => {
+    const recent = values.slice(Math.max(0, index + 1 - smoothing), index + 1);
+    const known = recent.filter((value) => value !== null);
+    return known.length > 0 ? known.reduce((a, b) => a + b) / known.length : null;
+  });
+}
+
+function columns(rows: Moment[], scale: number, trace: Trace): uPlot.AlignedData {
+  return [rows.map(({ tick }) => tick / scale), plotted(rows, trace)];
+}
+
+/** A line through the plot wherever the session was changed, as by damage. */
+function markChanges(plot: uPlot, clock: Clock, colour: string): void {
+  plot.ctx.save(); // uPlot remembers which style it last set
+  plot.ctx.fillStyle = translucent(colour, 0.6);
+  for (const playback of clock.playbacks) {
+    for (const { tick, event } of playback.traces.marks) {
+      if (!CHANGES.includes(event)) continue;
+      const x = Math.round(plot.valToPos(tick / clock.scale(playback), "x", true));
+      plot.ctx.fillRect(x, 0, devicePixelRatio, plot.ctx.canvas.height);
+    }
+  }
+  plot.ctx.restore();
 }

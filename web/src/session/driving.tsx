@@ -2,16 +2,18 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Clock } from "../playback/clock";
 import { attempt } from "../ui/notices";
 import { Key, useShortcuts } from "../ui/shortcuts";
+import { actionOf } from "../worlds/driving";
 
 /** Drives a `client` session by the arrow keys, or by buttons that stand for them. */
 export function Driving({ clock }: { clock: Clock }) {
-  const { keys, rest } = clock.lead.world.driving;
+  const driving = clock.lead.world.driving(clock.lead.setting.peek());
+  const { keys } = driving;
   const held = useRef<string[]>([]);
 
   const hold = (next: string[]) => {
     if (next.join() === held.current.join()) return;
     held.current = next;
-    void attempt(() => clock.steer(keys[next.at(-1) ?? ""]?.action ?? rest));
+    void attempt(() => clock.steer(actionOf(driving, next)));
   };
   const press = (key: string) => held.current.includes(key) || hold([...held.current, key]);
   const release = (key: string) => hold(held.current.filter((other) => other !== key));

@@ -10,13 +10,15 @@ export interface Changes {
 }
 
 /** What has been edited under Parameters and not yet applied. Any fork of the session takes it. */
-export function useEdits({ details }: Playback) {
+export function useEdits({ details, controller: current }: Playback) {
   const { session, world, controller: own } = details.peek();
   const none: Changes = { controller: own, params: {} };
   const [typed, edit] = useKept(`edits of ${session}`, none);
   const { controller } = typed;
-  const params = keptBy(controllerInfo(world, controller).params, typed.params);
+  const info = controller === own ? current : controllerInfo(world, controller);
+  const params = keptBy(info.params, typed.params);
   return {
+    info,
     changes: { controller, params },
     total: Object.keys(params).length + Number(controller !== own),
     edit: (changes: Partial<Changes>) => edit({ ...typed, ...changes }),

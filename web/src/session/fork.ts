@@ -14,7 +14,7 @@ const LONGEST_CHANGE = 60;
 /** A session at one of its ticks, or else at its present. */
 export type Origin = { session: string; tick?: number };
 
-type Options = Omit<ParamsOf<"session.fork">, "session" | "tick">;
+export type Options = Omit<ParamsOf<"session.fork">, "session" | "tick">;
 
 /** For each fork that was made through a link, the original. The daemon saw only a copy of it. */
 const originals = remembered<Record<string, string>>("originals", {});
@@ -60,7 +60,7 @@ export async function makeFork(origin: Origin, options: Options): Promise<Sessio
 }
 
 /** A later time limit lets an episode that is over go on. Most changes do not. */
-async function staysOver(origin: Origin, changes: Changes): Promise<boolean> {
+export async function staysOver(origin: Origin, changes: Options): Promise<boolean> {
   const trial = await makeFork(origin, { ...changes, temporary: true });
   const { outcome } = await promptly(trial.observe({ fields: ["outcome"] })).finally(() =>
     trial.delete(),
@@ -69,16 +69,23 @@ async function staysOver(origin: Origin, changes: Changes): Promise<boolean> {
 }
 
 /** Forks at the tick on show, and opens the fork. */
-export async function fork({ session, shown, details }: Playback, changes: Changes): Promise<void> {
+export async function fork(
+  { session, shown, details }: Playback,
+  changes: Changes,
+  { running = false } = {},
+): Promise<void> {
   const { tick, outcome } = shown.peek();
   const origin = { session: session.id, tick };
   const change = wordsFor(changes, details.peek());
   const name = await forkName(details.peek(), tick, change);
-  const restart = Boolean(outcome && change) && (await staysOver(origin, changes));
-  const { id } = await makeFork(origin, { ...changes, name, restart });
+  // A rule's class name is no controller's name, so an unchanged controller is not named.
+  const isOwn = changes.controller === details.peek().controller;
+  const options = isOwn ? { params: changes.params } : changes;
+  const restart = Boolean(outcome && change) && (await staysOver(origin, options));
+  const made = await makeFork(origin, { ...options, name, restart });
   if (restart)
     notify("That episode was over, so the fork begins a new one, with what the robot had learned.");
-  go({ session: id });
+  go({ session: running ? await started(made) : made.id });
 }
 
 /**
@@ -90,5 +97,5 @@ export async function forkOnto(origin: Origin, mapName: string, drawing?: object
   const { session, tick = details.tick } = origin;
   const name = await forkName(details, tick, `onto ${mapName}`);
   const made = await makeFork({ session, tick }, { name, map: drawing ? { ...drawing } : mapName });
-  go({ session: await started(made, details) });
+  go({ session: await started(made) });
 }

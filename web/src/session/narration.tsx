@@ -4,6 +4,7 @@ import type { Clock } from "../playback/clock";
 import type { Playback } from "../playback/playback";
 import { between, type Mark, readTrace } from "../playback/rows";
 import { phasesAhead } from "../playback/ruler";
+import { accountOf, divergenceIn } from "../state/divergence";
 import { Button } from "../ui/button";
 
 /** How long before a mishap to rewind to, at the pace that it is watched at. */
@@ -21,6 +22,9 @@ export function Narration({ clock }: { clock: Clock }) {
   const headline = useComputed(() => story.value.headline);
   const drivable = playback.mine && controller.takes_actions;
   const text = useComputed(() => {
+    const divergence = divergenceIn(reading.value);
+    if (divergence)
+      return `Its rule diverged${divergence.line > 0 ? ` on line ${divergence.line},` : ""} ${accountOf(divergence)}`;
     const mayDrive = drivable && !playback.past.value && !playback.ended.value;
     return mayDrive ? `${story.value.text} Hold an arrow key to drive.` : story.value.text;
   });
@@ -31,6 +35,7 @@ export function Narration({ clock }: { clock: Clock }) {
       </p>
       {playback.mine && <Skip clock={clock} />}
       <BeforeMishap clock={clock} />
+      <BeforeDivergence clock={clock} />
     </div>
   );
 }
@@ -55,7 +60,8 @@ function Skip({ clock }: { clock: Clock }) {
 function mishapOf({ world, reading, traces }: Playback) {
   const { tick, episode_tick = tick, outcome } = reading.value;
   const covered = traces.covered.value;
-  if (!outcome || !covered || covered.to + covered.every < tick) return undefined;
+  if (!outcome || outcome === "diverged" || !covered || covered.to + covered.every < tick)
+    return undefined;
   const marks = between(traces.marks, tick - episode_tick, tick);
   return world.mishaps.flatMap((name) => marks.find(({ event }) => event === name) ?? [])[0];
 }
@@ -81,6 +87,18 @@ function BeforeMishap({ clock }: { clock: Clock }) {
       onClick={async () => clock.jump(await tickBefore(clock.lead, mishap))}
     >
       Just before the {mishap.event}
+    </Button>
+  );
+}
+
+/** The last tick at which the state was whole is the one from which a fork can go on. */
+function BeforeDivergence({ clock }: { clock: Clock }) {
+  const { reading } = clock.lead;
+  const hasDiverged = useComputed(() => reading.value.outcome === "diverged").value;
+  if (!hasDiverged) return null;
+  return (
+    <Button once icon={Rewind} onClick={() => clock.jump(reading.peek().tick - 1)}>
+      Just before it diverged
     </Button>
   );
 }

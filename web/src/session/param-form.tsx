@@ -1,5 +1,5 @@
 // A form for any parameters that `server.info` describes.
-import { isError, type ParamInfo, type Params } from "hebbd";
+import { type ControllerInfo, isError, type ParamInfo, type Params } from "hebbd";
 import { Undo2 } from "lucide";
 import { useId, useState } from "preact/hooks";
 import { Button } from "../ui/button";
@@ -56,6 +56,12 @@ export function ParamForm({ params, base, changes, live, error, onChange }: Para
   );
 }
 
+/** A rule's own parameters are the ones that its user looks for. */
+export function ownFirst({ params, rule }: ControllerInfo): ParamInfo[] {
+  const isOwn = ({ name }: ParamInfo) => rule?.params.includes(name);
+  return [...params.filter(isOwn), ...params.filter((param) => !isOwn(param))];
+}
+
 export const baseValue = (param: ParamInfo, base: Params = {}) =>
   param.name in base ? (base[param.name] as Value) : param.default;
 
@@ -102,7 +108,7 @@ function ParamRow({ param, fixed, refused, onUndo, ...input }: ParamRowProps) {
   );
 }
 
-function ParamInput({ id, param, value, onChange }: InputProps & { id: string }) {
+export function ParamInput({ id, param, value, onChange }: InputProps & { id: string }) {
   // What is being typed may not be a number yet, and must not be rewritten under the cursor.
   const [typed, setTyped] = useState<string | null>(null);
   if (param.type === "boolean") {

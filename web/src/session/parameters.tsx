@@ -2,7 +2,7 @@ import { useComputed } from "@preact/signals";
 import type { Params } from "hebbd";
 import { GitFork } from "lucide";
 import { useState } from "preact/hooks";
-import { controllerInfo, controllersOf } from "../app/connection";
+import { controllersOf } from "../app/connection";
 import type { Playback } from "../playback/playback";
 import { Button } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
@@ -11,7 +11,7 @@ import { notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
 import { useEdits } from "./edits";
 import { fork } from "./fork";
-import { ParamForm } from "./param-form";
+import { ownFirst, ParamForm } from "./param-form";
 
 /** Those of the tick on show, which a fork starts from. They may have been changed since. */
 function useShownParams({ session, past, reading, setting }: Playback): Params {
@@ -26,7 +26,7 @@ export function Parameters({ playback }: { playback: Playback }) {
   const edits = useEdits(playback);
   const { controller, params: changes } = edits.changes;
   const [error, setError] = useState<unknown>();
-  const { params, summary } = controllerInfo(world, controller);
+  const { params, summary } = edits.info;
   const base = useShownParams(playback);
   const changed = params.filter(({ name }) => name in changes);
   const atPresent = useComputed(() => playback.past.value === null && !playback.ended.value).value;
@@ -51,14 +51,14 @@ export function Parameters({ playback }: { playback: Playback }) {
       <Field label="Controller">
         <Select
           value={controller}
-          options={controllersOf(world).map(({ name }) => name)}
+          options={[...new Set([...controllersOf(world).map(({ name }) => name), own])]}
           onChange={(chosen) => edits.edit({ controller: chosen })}
         />
       </Field>
       <p class="note">{summary}</p>
       <ParamForm
         live
-        params={params}
+        params={ownFirst(edits.info)}
         base={base}
         changes={changes}
         error={error}

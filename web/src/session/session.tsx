@@ -1,4 +1,5 @@
 import { useComputed } from "@preact/signals";
+import type { Params } from "hebbd";
 import { useMemo } from "preact/hooks";
 import { isGuest } from "../app/connection";
 import { tickIn } from "../app/route";
@@ -9,11 +10,15 @@ import { useClock } from "../playback/use-clock";
 import { messageOf } from "../ui/notices";
 import { Pending } from "../ui/states";
 import { Tabs } from "../ui/tabs";
+import { Damage } from "./damage";
 import { Driving } from "./driving";
+import { fork } from "./fork";
 import { ForkButtons } from "./fork-buttons";
+import { Learning } from "./learning";
 import { Narration } from "./narration";
 import { Parameters } from "./parameters";
 import { Readouts } from "./readouts";
+import { RuleText } from "./rule-text";
 import { cameraFor, Stage } from "./stage";
 import { TakeAway } from "./take-away";
 import { TitleBar } from "./title-bar";
@@ -31,7 +36,9 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
   const playback = clock.lead;
   const camera = useMemo(() => cameraFor(playback), [playback]);
   const pausedBy = useComputed(() => playback.details.value.paused_by).value;
-  const { Figures } = playback.world;
+  const { controller } = playback;
+  const forkWith = (params: Params) =>
+    fork(playback, { controller: controller.name, params }, { running: true });
   return (
     <div class="lab">
       <TitleBar clock={clock} parent={parent} />
@@ -43,7 +50,8 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
         )}
         <Narration clock={clock} />
         <Stage playback={playback} camera={camera} />
-        {playback.mine && playback.controller.takes_actions && <Driving clock={clock} />}
+        {playback.mine && controller.takes_actions && <Driving clock={clock} />}
+        {!isGuest() && <Damage playback={playback} forkWith={forkWith} />}
       </div>
       <Timeline clock={clock}>
         <ForkButtons playback={playback} />
@@ -52,7 +60,10 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
         class="side"
         label="About this session"
         tabs={{
-          Learning: <Figures playback={playback} />,
+          Learning: <Learning playback={playback} />,
+          ...(controller.rule
+            ? { Rule: <RuleText playback={playback} rule={controller.rule} /> }
+            : {}),
           ...(isGuest() ? {} : { Parameters: <Parameters playback={playback} /> }),
           Values: <Readouts playback={playback} />,
           "Take away": <TakeAway playback={playback} camera={camera} />,

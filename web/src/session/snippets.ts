@@ -17,7 +17,8 @@ export type Recipe = { spec: Spec; ticks: number } | { recordingFile: string };
 export async function recipeOf(playback: Playback, recordingFile: string): Promise<Recipe> {
   const { world, controller, map } = playback.details.peek();
   const { tick: ticks, hash, seed } = playback.shown.peek();
-  if (map === null || ticks > LONGEST_CHECK * playback.grain) return { recordingFile };
+  if (map === null || playback.controller.rule || ticks > LONGEST_CHECK * playback.grain)
+    return { recordingFile };
   try {
     const spec = { world, controller, map, seed, ...(await changedParams(playback, map)) };
     if ((await hashAfter(spec, ticks)) === hash) return { spec, ticks };

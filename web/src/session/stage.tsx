@@ -1,13 +1,13 @@
 import { computed, type ReadonlySignal, useComputed } from "@preact/signals";
 import type { Pose } from "hebbd";
-import { Crosshair, Layers as LayersIcon } from "lucide";
+import { Crosshair, Layers as LayersIcon, Zap } from "lucide";
 import { useMemo, useRef } from "preact/hooks";
 import { remembered } from "../app/preferences";
 import { Backdrop } from "../canvas/backdrop";
 import { Camera } from "../canvas/camera";
 import { Canvas, type Surface } from "../canvas/canvas";
 import { type Colour, translucent } from "../canvas/palette";
-import { Pen } from "../canvas/pen";
+import { circles, Pen } from "../canvas/pen";
 import { Viewport, ZoomButtons } from "../canvas/viewport";
 import { useThrottled } from "../playback/pacing";
 import type { Playback } from "../playback/playback";
@@ -18,8 +18,8 @@ import { useShortcuts } from "../ui/shortcuts";
 import { type Size, useSize } from "../ui/use-size";
 import { pointOf } from "../worlds/trail";
 import type { Layers } from "../worlds/world";
+import { useDragging } from "./dragging";
 import { drawRobot, drawTrail } from "./picture";
-import { useRobotDrag } from "./robot-drag";
 
 const TRAIL_MS = 250;
 
@@ -61,7 +61,7 @@ interface StageProps {
 export function Stage({ playback, camera, colour = "blue", controls = true }: StageProps) {
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
-  const { ghost, grab, hover } = useRobotDrag(playback);
+  const { ghost, carried, grab, hover } = useDragging(playback);
   const layers = useComputed(() => layersOf(playback));
   const progress = useComputed(() => ({
     moment: playback.shown.value,
@@ -86,6 +86,7 @@ export function Stage({ playback, camera, colour = "blue", controls = true }: St
         drawRobot(pen, playback, layers.value, colour);
         const { radius } = playback.world.robot(playback.setting.value);
         if (ghost.value) pen.robot(ghost.value, radius, translucent(pen.colours[colour], 0.6));
+        if (carried.value) pen.stroke(circles([carried.value], 9 * pen.pixel), pen.colours.ink, 2);
       });
     return { back, front };
   }, [playback, camera, colour]);
@@ -99,6 +100,7 @@ export function Stage({ playback, camera, colour = "blue", controls = true }: St
           paint={paints.front}
         />
       </Viewport>
+      <DamageLabel playback={playback} />
       {controls && (
         <div class="stage-tools">
           <LayerMenu playback={playback} />
@@ -107,6 +109,15 @@ export function Stage({ playback, camera, colour = "blue", controls = true }: St
         </div>
       )}
     </div>
+  );
+}
+
+function DamageLabel({ playback: { world, setting } }: { playback: Playback }) {
+  const damage = world.damageIn(setting.value);
+  return (
+    <p class="damage-label" role="status" hidden={damage.length === 0}>
+      <Icon of={Zap} /> {capitalised(damage.join(" · "))}
+    </p>
   );
 }
 

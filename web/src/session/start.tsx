@@ -1,13 +1,14 @@
 import type { ParamsOf, Session } from "hebbd";
 import { useEffect } from "preact/hooks";
-import { client, controllerInfo } from "../app/connection";
+import { client, promptly } from "../app/connection";
 import { redirect } from "../app/route";
 import type { ViewProps } from "../app/views";
+import { INVITATIONS } from "../overview/invitations";
+import { controllerOf } from "../playback/playback";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
-import { worldNamed } from "../worlds/worlds";
 
-export type Spec = ParamsOf<"session.create"> & { world: string; controller?: string };
+export type Spec = ParamsOf<"session.create"> & { world: string };
 
 /** Makes a new session ready to be shown. If that fails, as at a quota, none is left behind. */
 export async function prepared(session: Session, prepare: () => Promise<unknown>): Promise<string> {
@@ -21,30 +22,29 @@ export async function prepared(session: Session, prepare: () => Promise<unknown>
 }
 
 /** Sets a new session going at a pace that can be followed, unless it waits for a driver. */
-export function started(
-  session: Session,
-  { world, controller }: Pick<Spec, "world" | "controller">,
-  speed = 1,
-): Promise<string> {
-  const { takes_actions, watching_rate } = controllerInfo(world, controller);
-  return prepared(
-    session,
-    async () => takes_actions || session.run({ rate: speed * watching_rate }),
-  );
+export function started(session: Session, speed = 1): Promise<string> {
+  return prepared(session, async () => {
+    const { takes_actions, watching_rate } = await promptly(controllerOf(session));
+    if (!takes_actions) await session.run({ rate: speed * watching_rate });
+  });
 }
 
 export async function launch(spec: Spec, speed?: number): Promise<string> {
-  return started(await client.create(spec), spec, speed);
+  return started(await client.create(spec), speed);
 }
 
-async function launchFirst(world: string): Promise<string> {
-  const { params, speed } = worldNamed(world).invitation ?? {};
-  return launch({ world, params }, speed);
+async function accept(name: string): Promise<string> {
+  const invitation = INVITATIONS.find((each) => each.name === name);
+  if (!invitation) {
+    const names = INVITATIONS.map((each) => each.name).join(", ");
+    throw new Error(`There is nothing called “${name}” to start. Choose from ${names}.`);
+  }
+  return launch(invitation.spec, invitation.speed);
 }
 
-/** #start=WORLD becomes a new session of that world's first controller. */
+/** #start=NAME becomes a new session of that invitation. */
 export function Start({ place }: ViewProps) {
-  const launched = useAsync(() => launchFirst(place.get("start") ?? ""), []);
+  const launched = useAsync(() => accept(place.get("start") ?? ""), []);
   useEffect(() => {
     if (launched.value) redirect({ session: launched.value });
   }, [launched.value]);

@@ -81,7 +81,7 @@ function Snippets({ playback }: { playback: Playback }) {
       <p class="note">
         {"spec" in recipe
           ? `Checked: it gives the same hash at tick ${count(recipe.ticks)}.`
-          : "Its map or its history is more than a spec can say, so save the recording first."}
+          : "Its map, rule or history is more than a short spec can say, so save the recording first."}
       </p>
     </>
   );

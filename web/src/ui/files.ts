@@ -10,6 +10,14 @@ export function downloadJson(name: string, value: unknown): void {
   download(name, new Blob([JSON.stringify(value), "\n"], { type: "application/json" }));
 }
 
+export function downloadPython(stem: string, text: string): void {
+  // Python can import only a file whose name is an identifier.
+  download(
+    `${stem.replace(/[^\p{L}\d_]+/gu, "_")}.py`,
+    new Blob([text], { type: "text/x-python" }),
+  );
+}
+
 function read(file: File, how: "readAsText" | "readAsDataURL"): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();

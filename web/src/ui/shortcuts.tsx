@@ -37,14 +37,16 @@ addEventListener("pointerdown", () => {
 });
 
 /** A control keeps the keys that work it only if the user came to it by keyboard. */
-function isForTarget({ target, key, shiftKey }: KeyboardEvent): boolean {
+function isForTarget(event: KeyboardEvent): boolean {
+  const { key, shiftKey } = event;
+  const [target] = event.composedPath(); // the code editor is in a shadow tree
   const within = (selector: string) => Boolean((target as Element).closest?.(selector));
   if (within("input:not([type=checkbox], [type=file]), textarea, [contenteditable], dialog"))
     return true;
   if (key.startsWith("Arrow") && !shiftKey && within("[role=slider]")) return true;
   if (within("select")) return !clicked || /^\w$/.test(key);
   if (clicked) return false;
-  if (key.startsWith("Arrow")) return within("[role=tab]");
+  if (key.startsWith("Arrow")) return within("[role=tab], [data-keeps-arrows]");
   return key === " " && within("button, a, summary, input");
 }
 

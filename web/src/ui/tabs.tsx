@@ -1,17 +1,21 @@
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
+import { useKept } from "../app/visits";
 
 interface TabsProps {
   label: string;
   class?: string;
+  /** A name under which the choice outlasts the tabs themselves. */
+  kept?: string;
   /** By name. Only the chosen one is rendered. */
   tabs: Record<string, ComponentChildren>;
 }
 
-export function Tabs({ label, tabs, ...props }: TabsProps) {
+export function Tabs({ label, tabs, kept, ...props }: TabsProps) {
   const names = Object.keys(tabs);
-  const [chosen, choose] = useState(0);
   const id = useId();
+  const [own, lasting] = [useState(0), useKept(kept ?? id, 0)];
+  const [chosen, choose] = kept ? lasting : own;
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!step) return;

@@ -2,7 +2,7 @@
 
 import type { Params, Pose } from "hebbd";
 import type { ComponentChildren } from "preact";
-import type { Bounds } from "../canvas/geometry";
+import type { Bounds, Point } from "../canvas/geometry";
 import type { Colour } from "../canvas/palette";
 import type { Pen } from "../canvas/pen";
 import type { MarkStyle } from "../playback/lane";
@@ -26,17 +26,33 @@ export interface Trace {
   part?: string;
   colour: Colour;
   range?: [number, number];
+  /** It is drawn as the mean of this many samples, up to each one. */
+  smoothing?: number;
 }
 
-/** A paper's experiment, as offered on a first visit. */
-export interface Invitation {
-  title: string;
-  text: string;
-  paper: string;
-  /** What makes a first session worth watching, where the defaults would not. */
-  params?: Params;
-  /** As a multiple of the usual pace. */
-  speed?: number;
+/** A key that drives a `client` session. */
+export interface DrivingKey {
+  action: number[];
+  does: string;
+}
+
+export interface Driving {
+  keys: Record<string, DrivingKey>;
+  /** Whether the actions of keys that are held together add up. Otherwise the last key wins. */
+  adds: boolean;
+}
+
+/** Damage that one click does. */
+export interface Injury {
+  label: string;
+  params: Params;
+}
+
+/** Something in the scene that can be dragged. */
+export interface Movable {
+  at: Point;
+  /** The parameters that put it somewhere else. */
+  paramsFor(to: Point): Params;
 }
 
 /** How the editor treats a world whose maps are walls that can be drawn. */
@@ -48,7 +64,6 @@ export interface Drafting {
 }
 
 export interface World<Scene = unknown, Values = Params, Fields = Moment> {
-  invitation?: Invitation;
   /** Without this, the editor stores the world's maps as they come. */
   drafting?: Drafting;
   /** By name, whether each is on at first. The trail is one in every world. */
@@ -61,9 +76,22 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   traces: Trace[];
   /** Fields that `guided` reads. */
   trailFields: string[];
-  /** Keys that drive a `client` session, each with its action, and the action when none is held. */
-  driving: { keys: Record<string, { action: number; does: string }>; rest: number };
+  /** Whether nearly every tick earns some reward, so that a trace of it is worth drawing. */
+  hasSteadyReward: boolean;
+  /** The parameters that do damage, with the values at which they do none. */
+  undamaged: Params;
+  /** The measures by which one controller is set against another, beside its outcomes. */
+  scores: string[];
+  /** The fields that a sweep offers to record over time. */
+  curves: string[];
 
+  driving(setting: Setting<Scene, Values>): Driving;
+  injuries(setting: Setting<Scene, Values>): Injury[];
+  /** The damage that the robot has, each kind in a few words. */
+  damageIn(setting: Setting<Scene, Values>): string[];
+  movables?(setting: Setting<Scene, Values>): Movable[];
+  /** A name for each sensor of one kind. Without this, or with no answer, they are numbered. */
+  sensorNames?(setting: Setting<Scene, Values>, kind: string): string[] | undefined;
   bounds(setting: Setting<Scene, Values>): Bounds;
   /** Ticks from one point of a trail to the next. */
   grain(setting: Setting<Scene, Values>): number;

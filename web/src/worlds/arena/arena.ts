@@ -1,21 +1,32 @@
 import { translucent } from "../../canvas/palette";
 import { figure } from "../../ui/format";
-import type { World } from "../world";
-import type { ArenaFields, ArenaParams, ArenaScene } from "./fields";
+import { commonDamage, INVERTED, steeringDamage, UNDAMAGED } from "../damage";
+import { pointOf } from "../trail";
+import type { Driving, World } from "../world";
+import {
+  type ArenaFields,
+  type ArenaParams,
+  type ArenaScene,
+  INPUTS,
+  SOUND_INPUTS,
+} from "./fields";
 import { Figures } from "./figures";
-import { drawFloor } from "./floor";
+import { areApart, drawFloor } from "./floor";
 
 const SECONDS_A_POINT = 0.1;
+const CELLS_ASIDE = 3;
+
+const DRIVING: Driving = {
+  adds: false,
+  keys: {
+    ArrowLeft: { action: [2], does: "Veer left" },
+    ArrowRight: { action: [3], does: "Reverse, turning right" },
+    ArrowUp: { action: [0], does: "Go on" },
+    ArrowDown: { action: [1], does: "Turn back" },
+  },
+};
 
 export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
-  invitation: {
-    title: "Find a source by light and sound",
-    text: "A small robot can hear a speaker from anywhere, but sees the lamp beside it only when facing it. A teacher hints and never steers. Watch its weights grow toward the taught ones, and see which sense ends up deciding.",
-    paper: "Hubert, Matsuda and Ikegami, “Hebbian Learning in a Multimodal Environment”",
-    // Some start cells touch the goal, and from those the episode is over before it can be seen.
-    params: { start_row: 3, start_column: 3 },
-    speed: 0.25,
-  },
   layers: { light: true, sound: true, start_grid: true, field_of_view: true },
   band: {
     field: "decider",
@@ -36,16 +47,27 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     { label: "Light", field: "sensors", part: "light", colour: "orange" },
   ],
   trailFields: [],
-  driving: {
-    keys: {
-      ArrowLeft: { action: 2, does: "Veer left" },
-      ArrowRight: { action: 3, does: "Reverse, turning right" },
-      ArrowUp: { action: 0, does: "Go on" },
-      ArrowDown: { action: 1, does: "Turn back" },
-    },
-    rest: 0,
-  },
+  hasSteadyReward: false,
+  undamaged: { ...UNDAMAGED, lamp_x: 0, lamp_y: 0, speaker_x: 0, speaker_y: 0 },
+  curves: ["reward", "distance"],
+  scores: ["time_to_goal"],
 
+  driving: () => DRIVING,
+  injuries: ({ scene }) => [
+    INVERTED,
+    { label: "Move the lamp aside", params: { lamp_x: -CELLS_ASIDE * scene.grid.cell_size } },
+    { label: "Move the speaker aside", params: { speaker_x: CELLS_ASIDE * scene.grid.cell_size } },
+  ],
+  damageIn: ({ scene, params }) => [
+    ...commonDamage(params),
+    ...(areApart(scene) ? ["lamp and speaker apart"] : []),
+  ],
+  movables: ({ scene }) => [
+    { at: pointOf(scene.lamp), paramsFor: ([x, y]) => ({ lamp_x: x, lamp_y: y }) },
+    { at: pointOf(scene.speaker), paramsFor: ([x, y]) => ({ speaker_x: x, speaker_y: y }) },
+  ],
+  sensorNames: (_, kind) =>
+    kind === "sound" ? INPUTS.slice(0, SOUND_INPUTS) : INPUTS.slice(SOUND_INPUTS),
   bounds: ({ scene }) => scene.fields,
   grain: ({ scene }) => Math.round(SECONDS_A_POINT / scene.tick_seconds),
   robot: ({ scene, params }) => ({
@@ -57,7 +79,9 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
 
   drawScene: (pen, { scene }, layers) => drawFloor(pen, scene, layers),
 
-  drawSensors(pen, { scene }, { pose: { x, y, heading } }, layers) {
+  drawSensors(pen, { scene, params }, { pose }, layers) {
+    const { x, y, heading } = pose;
+    if (steeringDamage(params).length > 0) pen.damageRing(pose, scene.robot_radius);
     if (!layers.has("field_of_view")) return;
     const [axis, half] = [heading + scene.view_axis, scene.field_of_view / 2];
     const reach = 2.5 * scene.grid.cell_size;
@@ -70,12 +94,18 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     pen.fill(view, fade);
   },
 
-  narrate({ params }, { outcome, time, distance, network }, driven) {
+  narrate({ params }, fields, driven) {
+    const { outcome, time, distance, network } = fields;
     const elapsed = `${Math.round(time)} s`;
     if (outcome === "success")
       return {
         headline: `Found in ${elapsed}`,
         text: "It reached the source. Rewind to see how.",
+      };
+    if (outcome === "diverged")
+      return {
+        headline: `Over after ${elapsed}`,
+        text: "Its rule diverged, so it could not go on.",
       };
     if (outcome)
       return {
@@ -84,6 +114,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
       };
     const headline = `${elapsed} · ${figure(Number(distance.toFixed(2)))} m from the source`;
     if (driven) return { headline, text: "A client has the wheel." };
+    if ("divergence" in fields) return { headline, text: "Its rule chooses each behaviour." };
     if (!network?.weights) return { headline, text: "Nothing is learning here." };
     const text = params.teacher
       ? "Watch whether its weights grow toward the taught ones, and which sense decides."

@@ -1,9 +1,12 @@
 // The arena's scene, parameters and fields, as far as the page reads them.
 import type { Bounds } from "../../canvas/geometry";
 import type { Moment } from "../../playback/rows";
+import type { DamageParams } from "../damage";
 
 export interface ArenaScene {
   source: { x: number; y: number };
+  lamp: { x: number; y: number };
+  speaker: { x: number; y: number };
   goal_radius: number;
   grid: { left: number; top: number; cell_size: number; columns: number; rows: number };
   robot_radius: number;
@@ -14,7 +17,7 @@ export interface ArenaScene {
   fields: Bounds & { columns: number; rows: number; light: number[][]; sound: number[][] };
 }
 
-export interface ArenaParams {
+export interface ArenaParams extends DamageParams {
   robot_speed: number;
   teacher: boolean;
 }

@@ -1,4 +1,5 @@
 import { contours } from "d3-contour";
+import type { Point } from "../../canvas/geometry";
 import { channels, translucent } from "../../canvas/palette";
 import { circles, type Pen, roundedLoop, segments } from "../../canvas/pen";
 import { memoised } from "../memoised";
@@ -95,16 +96,23 @@ export function drawFloor(pen: Pen, scene: ArenaScene, layers: Layers): void {
       segments(gridLines(scene.grid)),
       translucent(pen.colours.wall, pen.small ? 0.1 : 0.16),
     );
-  const source = pointOf(scene.source);
-  pen.stroke(
-    circles([source], scene.goal_radius),
-    pen.colours.wall,
-    1,
-    pen.small ? [2, 2] : [4, 5],
-  );
-  const lamp = circles([source], (pen.small ? 2.5 : 6) * pen.pixel);
-  pen.fill(lamp, pen.colours.floor);
-  pen.stroke(lamp, pen.colours.wall, 1.5);
-  const above = source[1] + scene.goal_radius + 10 * pen.pixel;
-  if (!pen.small) pen.label("lamp and speaker", [source[0], above], pen.colours.ink);
+  const [lamp, speaker] = [pointOf(scene.lamp), pointOf(scene.speaker)];
+  const sources: Record<string, Point> = areApart(scene)
+    ? { lamp, speaker }
+    : { "lamp and speaker": lamp };
+  for (const [name, [x, y]] of Object.entries(sources)) {
+    const goal = circles([[x, y]], scene.goal_radius);
+    pen.stroke(goal, pen.colours.wall, 1, pen.small ? [2, 2] : [4, 5]);
+    if (!pen.small) pen.label(name, [x, y + scene.goal_radius + 10 * pen.pixel], pen.colours.ink);
+  }
+  // The speaker is a ring round the lamp, for as long as they are together.
+  const size = (pen.small ? 2 : 5) * pen.pixel;
+  const ring = circles([speaker], 1.7 * size);
+  pen.fill(ring, pen.colours.floor);
+  pen.stroke(ring, pen.colours.blue, pen.small ? 1 : 2.5);
+  pen.fill(circles([lamp], size), pen.colours.orange);
+  pen.stroke(circles([lamp], size), pen.colours.wall);
 }
+
+export const areApart = ({ lamp, speaker }: ArenaScene) =>
+  lamp.x !== speaker.x || lamp.y !== speaker.y;

@@ -1,13 +1,17 @@
 // The maze's parameters and fields, as far as the page reads them.
 import type { Moment } from "../../playback/rows";
+import type { DamageParams } from "../damage";
 import type { Setting } from "../world";
 import type { MazeMap } from "./map";
 
-export interface MazeParams {
+export interface MazeParams extends DamageParams {
+  sensor_loss: number;
+  sensor_stuck: number;
+  sensor_flip: number;
+  sensor_order: "straight" | "mirrored" | "shuffled";
   robot_radius: number;
   robot_speed: number;
   ray_length: number;
-  ray_spread: number;
   crumb_seed: number | null;
   crumb_spread: number;
   crumb_near: number;
@@ -20,10 +24,28 @@ export interface MazeParams {
   escape_distance: number;
 }
 
-export type MazeSetting = Setting<MazeMap, MazeParams>;
+export interface Robot {
+  drive: "steered" | "inertial" | "wheels";
+  radius: number;
+  ray_length: number;
+  /** In radians to the left of its heading. */
+  ray_angles: number[];
+  bumpers: boolean;
+}
+
+export type MazeScene = MazeMap & { robot: Robot };
+
+export type MazeSetting = Setting<MazeScene, MazeParams>;
+
+/** For each place in the observation, the ray that it is read from, and any fault of that ray. */
+export interface RayDamage {
+  sources: number[];
+  faults: ("lost" | "stuck" | "flipped" | null)[];
+}
 
 export interface MazeFields extends Moment {
-  sensors: { ranges: number[]; crumbs: number[]; radar?: number[] };
+  sensors: { ranges: number[]; crumbs: number[]; radar?: number[]; bumpers?: boolean[] };
+  ray_damage?: RayDamage | null;
   phase: "training" | "evaluation";
   laps: number;
   detours: number;

@@ -12,8 +12,8 @@ import { usePages } from "../../ui/pages";
 import { Figure } from "../figure";
 import type { MazeFields, MazeSetting } from "./fields";
 import { drawWalls, mapBounds } from "./map";
-import { drawCrumbFan, drawRadar, drawRayFan } from "./sensors";
-import { drawSteering, drawWeights } from "./weights";
+import { drawBumperFan, drawCrumbFan, drawRadar, drawRayFan } from "./sensors";
+import { drawMotors, drawSteering, drawWeights } from "./weights";
 
 /** The paper's number, and as many as fit in a row. */
 const FEATURES_A_PAGE = 7;
@@ -40,9 +40,7 @@ export function Figures({ playback }: Props) {
       {network?.ray_weights || network?.feature_weights ? (
         <Steering playback={playback} />
       ) : (
-        <Figure title="Steering" caption="The turn of the last move.">
-          <Dial playback={playback} />
-        </Figure>
+        <LastAction playback={playback} />
       )}
     </>
   );
@@ -66,7 +64,11 @@ function Senses({ playback }: Props) {
   const rebuiltRays = (surface: Surface) => {
     const activations = fieldsOf(playback).ray_reconstruction ?? [];
     const ranges = activations.map((activation) => (1 - activation) * params.ray_length);
-    drawRayFan(surface, ranges, params);
+    drawRayFan(surface, scene.robot, ranges);
+  };
+  const rays = (surface: Surface) => {
+    const { sensors, ray_damage } = fieldsOf(playback);
+    drawRayFan(surface, scene.robot, sensors.ranges, ray_damage);
   };
   const { reconstruction, ray_reconstruction, sensors } = playback.reading.peek() as MazeFields;
   const hasCrumbs = Boolean(scene.crumbs?.length) && sensors.crumbs.length > 0;
@@ -77,15 +79,18 @@ function Senses({ playback }: Props) {
       caption={`As the robot sees it, facing up.${rebuilt ? ` The ${rebuilt} are rebuilt from the features alone.` : ""}`}
     >
       <div class="fans">
-        <Labelled
-          name="Rangefinders"
-          paint={(surface) => drawRayFan(surface, fieldsOf(playback).sensors.ranges, params)}
-        />
+        <Labelled name="Rangefinders" paint={rays} />
         {ray_reconstruction && <Labelled name="Rebuilt" paint={rebuiltRays} />}
         {sensors.radar && (
           <Labelled
             name="Goal radar"
             paint={(surface) => drawRadar(surface, fieldsOf(playback).sensors.radar ?? [])}
+          />
+        )}
+        {sensors.bumpers && (
+          <Labelled
+            name="Bumpers"
+            paint={(surface) => drawBumperFan(surface, fieldsOf(playback).sensors.bumpers ?? [])}
           />
         )}
         {hasCrumbs && <Labelled name="Crumbs" paint={crumbs(({ sensors }) => sensors.crumbs)} />}
@@ -206,6 +211,26 @@ function Steering({ playback }: Props) {
         paint={(surface) => drawWeights(surface, fieldsOf(playback))}
       />
       <Dial playback={playback} />
+    </Figure>
+  );
+}
+
+function LastAction({ playback }: Props) {
+  const { drive } = settingOf(playback).scene.robot;
+  if (drive === "steered") {
+    return (
+      <Figure title="Steering" caption="The turn of the last move.">
+        <Dial playback={playback} />
+      </Figure>
+    );
+  }
+  return (
+    <Figure title="Motors" caption="What was asked of them in the last move.">
+      <Canvas
+        class="steering"
+        label="The action being made"
+        paint={(surface) => drawMotors(surface, drive, fieldsOf(playback))}
+      />
     </Figure>
   );
 }

@@ -1,20 +1,16 @@
 import { translucent } from "../../canvas/palette";
 import { plural } from "../../ui/format";
+import { steeringDamage } from "../damage";
 import type { World } from "../world";
-import type { MazeFields, MazeParams } from "./fields";
+import type { MazeFields, MazeParams, MazeScene } from "./fields";
 import { Figures } from "./figures";
 import { junctionBefore } from "./junction";
-import { drawMap, type MazeMap, mapBounds } from "./map";
-import { drawRays, drawSectors } from "./sensors";
+import { drawMap, mapBounds } from "./map";
+import { DRIVES, MAZE_INJURIES, MAZE_UNDAMAGED, mazeDamage, mazeSensorNames } from "./robots";
+import { drawBumpers, drawLitSlice, drawRays, drawSectors } from "./sensors";
 import { verdictOf } from "./verdict";
 
-export const maze: World<MazeMap, MazeParams, MazeFields> = {
-  invitation: {
-    title: "Learn a track by watching",
-    text: "An autopilot drives while the robot learns two things at once: features that tell one stretch of track from another, and how to steer by them. Then it is let go. Watch the two forks: will it keep to the short way?",
-    paper:
-      "Pugh, Soltoggio and Stanley, “Real-time Hebbian Learning from Autoencoder Features for Control Tasks”",
-  },
+export const maze: World<MazeScene, MazeParams, MazeFields> = {
   drafting: {
     // The paper's learner needs a route that weaves; this one learns from a plain one too.
     controllerFor: ({ autopilot = [] }) => (autopilot.length > 1 ? "raahn_trace" : "client"),
@@ -26,7 +22,14 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
       };
     },
   },
-  layers: { crumbs: true, gates: true, autopilot: false, rangefinders: true, crumb_sensors: true },
+  layers: {
+    crumbs: true,
+    gates: true,
+    autopilot: false,
+    rangefinders: true,
+    crumb_sensors: true,
+    goal_radar: true,
+  },
   band: {
     field: "phase",
     label: "Phase",
@@ -48,15 +51,15 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
     { label: "Reconstruction error", field: "reconstruction_error", colour: "orange" },
   ],
   trailFields: ["phase"],
-  driving: {
-    keys: {
-      ArrowLeft: { action: 1, does: "Turn left" },
-      ArrowRight: { action: -1, does: "Turn right" },
-      ArrowUp: { action: 0, does: "Go straight" },
-    },
-    rest: 0,
-  },
+  hasSteadyReward: true,
+  undamaged: MAZE_UNDAMAGED,
+  curves: ["reward", "absolute_reward", "laps"],
+  scores: ["laps", "survived_ticks", "goal_distance"],
 
+  driving: ({ scene }) => DRIVES[scene.robot.drive],
+  injuries: () => MAZE_INJURIES,
+  damageIn: mazeDamage,
+  sensorNames: mazeSensorNames,
   bounds: ({ scene }) => mapBounds(scene),
   grain: () => 6,
   robot: ({ params }) => ({ radius: params.robot_radius, stride: params.robot_speed }),
@@ -69,21 +72,25 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
 
   drawScene: (pen, { scene }, layers) => drawMap(pen, scene, layers),
 
-  drawSensors(pen, { scene, params }, { pose, sensors }, layers) {
+  drawSensors(pen, { scene, params }, { pose, sensors, ray_damage }, layers) {
     const { orange } = pen.colours;
     if (layers.has("crumb_sensors") && scene.crumbs?.length) {
       const fill = (value: number) => (value > 0 ? translucent(orange, 0.6 * value) : undefined);
       drawSectors(pen, pose, sensors.crumbs, params, { fill, edge: translucent(orange, 0.3) });
     }
-    if (layers.has("rangefinders")) drawRays(pen, pose, sensors.ranges, params);
+    const radius = pen.robotRadius(scene.robot.radius);
+    if (layers.has("goal_radar")) drawLitSlice(pen, pose, 3 * radius, sensors.radar ?? []);
+    if (layers.has("rangefinders")) drawRays(pen, pose, scene.robot, sensors.ranges, ray_damage);
+    drawBumpers(pen, pose, radius, sensors.bumpers ?? []);
+    if (steeringDamage(params).length > 0) pen.damageRing(pose, radius);
   },
 
   narrate({ scene, params }, fields, driven) {
     const { phase, outcome, laps, detours, reconstruction, network, coached } = fields;
-    const score = scene.goal
-      ? "Looking for the goal"
-      : `${plural(laps, "lap")}, ${plural(detours, "detour")}`;
-    if (outcome) return { headline: scene.goal ? "Over" : score, text: verdictOf(fields, params) };
+    const isTrack = !scene.goal && Boolean(scene.gates || scene.autopilot || laps > 0);
+    const task = scene.goal ? "Looking for the goal" : "Exploring";
+    const score = isTrack ? `${plural(laps, "lap")}, ${plural(detours, "detour")}` : task;
+    if (outcome) return { headline: isTrack ? score : "Over", text: verdictOf(fields, params) };
     if (phase === "training" && coached) {
       return {
         headline: "Being coached",
@@ -99,6 +106,8 @@ export const maze: World<MazeMap, MazeParams, MazeFields> = {
       return { headline: "The autopilot is driving", text: lessons.filter(Boolean).join(" ") };
     }
     if (driven) return { headline: score, text: "A client has the wheel." };
+    if (fields.own_action === null)
+      return { headline: `On its own · ${score}`, text: "Its rule is driving." };
     const text =
       fields.ray_reconstruction === undefined
         ? "The robot steers by its own weights, with no help. Watch what it does at each fork."

@@ -1,31 +1,71 @@
-// The shapes of the robot's two kinds of sensor, on the track or as a figure.
+// The shapes of the robot's sensors, on the track or as a figure.
 
 import type { Pose } from "hebbd";
 import type { Surface } from "../../canvas/canvas";
 import type { Point } from "../../canvas/geometry";
 import { translucent } from "../../canvas/palette";
 import { ahead, circles, Pen, polyline } from "../../canvas/pen";
-import type { MazeParams } from "./fields";
+import type { MazeParams, RayDamage, Robot } from "./fields";
 
 /** The dots at the ends of any more would run together. */
 const DOTTED_RAYS = 64;
 
 const radians = (degrees: number) => (degrees * Math.PI) / 180;
 
-/** From the leftmost ray to the rightmost. */
-const rayBearing = (ray: number, rays: number, { ray_spread }: MazeParams) =>
-  (radians(ray_spread) * ((rays - 1) / 2 - ray)) / Math.max(rays - 1, 1);
-
-export function drawRays(pen: Pen, pose: Pose, ranges: number[], params: MazeParams): void {
-  const [clear, blocked, hits] = [new Path2D(), new Path2D(), [] as Point[]];
-  for (const [ray, range] of ranges.entries()) {
-    const end = ahead(pose, range, rayBearing(ray, ranges.length, params));
-    polyline([[pose.x, pose.y], end], range < params.ray_length ? blocked : clear);
-    if (range < params.ray_length) hits.push(end);
+/** A faulty ray is a broken red line. One whose reading arrives in another's place is purple. */
+export function drawRays(
+  pen: Pen,
+  pose: Pose,
+  robot: Robot,
+  ranges: number[],
+  damage?: RayDamage | null,
+): void {
+  const { blue, purple, vermilion } = pen.colours;
+  const inks = ranges.map(() => blue);
+  for (const [place, ray] of damage?.sources.entries() ?? []) {
+    if (damage?.faults[place]) inks[ray] = vermilion;
+    else if (ray !== place) inks[ray] = purple;
   }
-  pen.stroke(clear, translucent(pen.colours.blue, 0.35));
-  pen.stroke(blocked, translucent(pen.colours.blue, 0.85));
-  if (ranges.length <= DOTTED_RAYS) pen.fill(circles(hits, 2.2 * pen.pixel), pen.colours.blue);
+  for (const ink of new Set(inks)) {
+    const [clear, blocked, hits] = [new Path2D(), new Path2D(), [] as Point[]];
+    for (const [ray, range] of ranges.entries()) {
+      if (inks[ray] !== ink) continue;
+      const end = ahead(pose, range, robot.ray_angles[ray]);
+      polyline([[pose.x, pose.y], end], range < robot.ray_length ? blocked : clear);
+      if (range < robot.ray_length) hits.push(end);
+    }
+    const [width, dashes] = [ink === blue ? 1 : 1.5, ink === vermilion ? [2, 4] : []];
+    pen.stroke(clear, translucent(ink, ink === blue ? 0.35 : 0.7), width, dashes);
+    pen.stroke(blocked, translucent(ink, 0.85), width, dashes);
+    if (ranges.length <= DOTTED_RAYS && ink !== vermilion)
+      pen.fill(circles(hits, 2.2 * pen.pixel), ink);
+  }
+}
+
+/** The left one and then the right, as arcs in front of the body. */
+export function drawBumpers(pen: Pen, pose: Pose, radius: number, pressed: boolean[]): void {
+  for (const [side, isPressed] of pressed.entries()) {
+    const [path, from] = [new Path2D(), pose.heading + (side === 0 ? 0.15 : 0.15 - Math.PI / 2)];
+    path.arc(pose.x, pose.y, radius + 4 * pen.pixel, from, from + Math.PI / 2 - 0.3);
+    pen.stroke(path, isPressed ? pen.colours.orange : pen.colours.faint, isPressed ? 4 : 2);
+  }
+}
+
+/** The goal radar's slices go anticlockwise, from the one ahead. */
+function radarSlice({ x, y, heading }: Pose, radius: number, slice: number, slices: number) {
+  const [path, width] = [new Path2D(), (2 * Math.PI) / slices];
+  path.moveTo(x, y);
+  path.arc(x, y, radius, heading + (slice - 0.5) * width, heading + (slice + 0.5) * width);
+  path.closePath();
+  return path;
+}
+
+/** The slice that the goal is in, around the robot. */
+export function drawLitSlice(pen: Pen, pose: Pose, radius: number, slices: number[]): void {
+  for (const [slice, value] of slices.entries()) {
+    if (value > 0)
+      pen.fill(radarSlice(pose, radius, slice, slices.length), translucent(pen.colours.green, 0.3));
+  }
 }
 
 /** A crumb sensor's patch of floor. They run from the near ring out, and from left to right. */
@@ -79,13 +119,26 @@ function drawFan(surface: Surface, reach: number, spread: number, draw: (pen: Pe
   Pen.draw(surface, { x: 0, y: (reach - behind) / 2, scale }, draw);
 }
 
-export function drawRayFan(surface: Surface, ranges: number[], params: MazeParams): void {
-  drawFan(surface, params.ray_length, params.ray_spread, (pen) => {
-    const [reach, half] = [new Path2D(), radians(params.ray_spread) / 2];
+export function drawRayFan(
+  surface: Surface,
+  robot: Robot,
+  ranges: number[],
+  damage?: RayDamage | null,
+): void {
+  const half = Math.max(...robot.ray_angles.map(Math.abs));
+  drawFan(surface, robot.ray_length, (360 * half) / Math.PI, (pen) => {
+    const reach = new Path2D();
     reach.moveTo(0, 0);
-    reach.arc(0, 0, params.ray_length, FACING_UP.heading - half, FACING_UP.heading + half);
+    reach.arc(0, 0, robot.ray_length, FACING_UP.heading - half, FACING_UP.heading + half);
     pen.fill(reach, pen.colours.sunken);
-    drawRays(pen, FACING_UP, ranges, params);
+    drawRays(pen, FACING_UP, robot, ranges, damage);
+  });
+}
+
+export function drawBumperFan(surface: Surface, pressed: boolean[]): void {
+  drawFan(surface, 1, 360, (pen) => {
+    pen.robot(FACING_UP, 0.7, pen.colours.faint);
+    drawBumpers(pen, FACING_UP, 0.7, pressed);
   });
 }
 
@@ -102,16 +155,10 @@ export function drawCrumbFan(
   });
 }
 
-/** The goal radar's slices go anticlockwise, from the one ahead. */
 export function drawRadar(surface: Surface, slices: number[]): void {
   drawFan(surface, 1, 360, (pen) => {
-    const width = (2 * Math.PI) / slices.length;
     for (const [slice, value] of slices.entries()) {
-      const middle = FACING_UP.heading + slice * width;
-      const path = new Path2D();
-      path.moveTo(0, 0);
-      path.arc(0, 0, 1, middle - width / 2, middle + width / 2);
-      path.closePath();
+      const path = radarSlice(FACING_UP, 1, slice, slices.length);
       pen.fill(path, value > 0 ? pen.colours.green : pen.colours.sunken);
       pen.stroke(path, pen.colours.surface, 1.5);
     }

@@ -28,7 +28,7 @@ export function verdictOf(fields: MazeFields, params: MazeParams): string {
     case "goal_not_reached":
       return "Time ran out before it reached the goal.";
     case "diverged":
-      return "Its weights stopped being numbers, so it could not go on.";
+      return "Its rule diverged, so it could not go on.";
     case "time_limit":
       return "Time ran out. This map has no laps or goal to judge it by.";
     case "schedule_failed":

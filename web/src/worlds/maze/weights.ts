@@ -73,5 +73,29 @@ export function drawSteering(
   if (phase === "training")
     needle(coached ? "turn made" : "autopilot", Number(applied_action), 6.5, colours.faint, y + 15);
   if (own_action !== null) needle("network", own_action, 4.5, colours.ink, y - 14);
-  else if (phase !== "training") needle("client", Number(applied_action), 4.5, colours.ink, y - 14);
+  else if (phase !== "training") needle("turn", Number(applied_action), 4.5, colours.ink, y - 14);
+}
+
+const MOTORS = { inertial: ["turn", "speed"], wheels: ["left wheel", "right wheel"] };
+
+/** A bar from −1 to 1 for each number of the action. */
+export function drawMotors(
+  surface: Surface,
+  drive: keyof typeof MOTORS,
+  { applied_action }: MazeFields,
+): void {
+  const { context, colours, width } = surface;
+  const [left, right] = [76, width - 44];
+  const [middle, unit] = [(left + right) / 2, (right - left) / 2];
+  for (const [index, name] of MOTORS[drive].entries()) {
+    const [value = 0, y] = [(applied_action as number[] | null)?.[index], 12 + 21 * index];
+    write(surface, name, [left - 10, y], colours.muted, "right");
+    write(surface, figure(Number(value.toFixed(2))), [right + 10, y], colours.muted, "left");
+    context.fillStyle = colours.sunken;
+    context.fillRect(left, y - 5, right - left, 10);
+    context.fillStyle = value < 0 ? colours.blue : colours.orange;
+    context.fillRect(middle, y - 5, value * unit, 10);
+    context.fillStyle = colours.faint;
+    context.fillRect(middle, y - 7, 1, 14);
+  }
 }

@@ -1,0 +1,81 @@
+// The drafts that this browser keeps. They are in IndexedDB, as maps outgrow localStorage.
+//
+// Every write goes under a new key, and removes the one that the same tab wrote before. So no tab
+// overwrites another's work, and no lock is needed.
+import type { Signal } from "@preact/signals";
+import { del, delMany, getMany, keys, set } from "idb-keyval";
+import { remembered, STORAGE_PREFIX } from "./preferences";
+
+/** Drafts that the daemon has too are kept only so that a reload shows the same one. */
+const MOST_SAVED = 10;
+
+export type Shelved<Stored> = Stored & {
+  key: string;
+  /** When it was written, in milliseconds since 1970. */
+  time: number;
+};
+
+/** For each kind of draft, the key that this tab wrote last. */
+const ownKeys = {
+  draft: remembered<string | null>("draft", null, "sessionStorage"),
+  rule: remembered<string | null>("rule", null, "sessionStorage"),
+};
+
+/** A draft is `saved` if nothing would be lost with it. */
+export class Shelf<Stored extends { saved: boolean }> {
+  private readonly stem: string;
+  private readonly ownKey: Signal<string | null>;
+
+  constructor(kind: keyof typeof ownKeys, user: string | null) {
+    this.stem = `${STORAGE_PREFIX}${kind}:${user}`;
+    this.ownKey = ownKeys[kind];
+  }
+
+  /** This tab's draft or, in a new tab, the newest. */
+  async latest(): Promise<Shelved<Stored> | undefined> {
+    const all = await this.all();
+    const spare = all.filter(({ saved }) => saved).slice(MOST_SAVED);
+    await delMany(spare.map(({ key }) => key));
+    return all.find(({ key }) => key === this.ownKey.peek()) ?? all[0];
+  }
+
+  /** The unsaved drafts of other tabs, open or closed. */
+  async others(): Promise<Shelved<Stored>[]> {
+    return (await this.all()).filter(({ key, saved }) => !saved && key !== this.ownKey.peek());
+  }
+
+  /** Whether this tab has written a draft, and not only shown another's. */
+  hasOwn(): boolean {
+    return this.holds(this.ownKey.peek() ?? "");
+  }
+
+  async put(stored: Stored): Promise<void> {
+    const [before, time] = [this.ownKey.peek(), Date.now()];
+    const key = `${this.stem}/${time}-${Math.random()}`;
+    await set(key, { ...stored, time });
+    this.ownKey.value = key;
+    if (before && this.holds(before)) await del(before);
+  }
+
+  /** Leaves this tab's draft on the shelf, among the others, when the next is put there. */
+  setAside(): void {
+    this.ownKey.value = null;
+  }
+
+  remove(key: string): Promise<void> {
+    return del(key);
+  }
+
+  /** A user's name has no slash. Release 0.1 kept one draft, under the stem alone. */
+  private holds(key: string): boolean {
+    return key === this.stem || key.startsWith(`${this.stem}/`);
+  }
+
+  private async all(): Promise<Shelved<Stored>[]> {
+    const names = (await keys<string>()).filter((key) => this.holds(key));
+    const values = await getMany<Stored | undefined>(names);
+    return names
+      .flatMap((key, index) => (values[index] ? [{ time: 0, ...values[index], key }] : []))
+      .sort((a, b) => b.time - a.time);
+  }
+}

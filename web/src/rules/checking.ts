@@ -1,0 +1,39 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { client, connections } from "../app/connection";
+import { messageOf } from "../ui/notices";
+import { useAsync } from "../ui/use-async";
+import { site } from "./bench";
+import type { Check } from "./completion";
+
+/** A line is nearly always wrong while it is being typed. */
+const PAUSE_MS = 350;
+
+/** The daemon's message begins with the place, which the page shows in its own way. */
+export async function check(source: string): Promise<Check> {
+  const checked = await client.call("rule.check", { source, ...site.peek() });
+  if (!checked.error) return checked;
+  const message = checked.error.message.replace(/^line \d+, column \d+: /, "");
+  return { error: { ...checked.error, message } };
+}
+
+/**
+ * `verdict` is the daemon's on this very text, once it has come. `compiled` is its last on a text
+ * that had no fault.
+ */
+export function useCheck(source: string) {
+  const [settled, settle] = useState(source);
+  useEffect(() => {
+    const timer = setTimeout(() => settle(source), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [source]);
+  const { value } = useAsync(async () => {
+    const refusal = (cause: unknown) => ({
+      error: { line: 0, column: 0, message: messageOf(cause) },
+    });
+    return { source: settled, verdict: (await check(settled).catch(refusal)) as Check };
+  }, [settled, site.value, connections.value]);
+  const compiled = useRef<Partial<Check>>({});
+  if (value && !value.verdict.error) compiled.current = value.verdict;
+  const verdict = value?.source === source ? value.verdict : undefined;
+  return { verdict, compiled: compiled.current };
+}

@@ -1,0 +1,171 @@
+import { computed } from "@preact/signals";
+import { CircleAlert, CircleCheck, GitFork, Play } from "lucide";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { client, promptly, worlds } from "../app/connection";
+import type { Playback } from "../playback/playback";
+import { useMaps } from "../session/map-choice";
+import { accountOf, divergenceIn } from "../state/divergence";
+import { sizeOf } from "../state/table";
+import { Button, Icon } from "../ui/button";
+import { Select } from "../ui/form";
+import { plural } from "../ui/format";
+import { attempt, messageOf } from "../ui/notices";
+import { useShortcuts } from "../ui/shortcuts";
+import { useAsync } from "../ui/use-async";
+import { type Bench, type Site, site } from "./bench";
+import { check, useCheck } from "./checking";
+import { Code, type CodeHandle, type Fault } from "./code";
+import { type Check, complete, ownNames } from "./completion";
+import type { Draft } from "./draft";
+import { Files, useSaving } from "./files";
+
+interface WritingProps {
+  draft: Draft;
+  bench: Bench;
+  /** Of the robot on show, if there is one. */
+  playback?: Playback;
+}
+
+/** The editor, with what the daemon says of its text and the buttons that run it. */
+export function Writing({ draft, bench, playback }: WritingProps) {
+  const { source, original, saved } = draft.page.value;
+  const openings = draft.openings.value;
+  const [loweredAt, showLowered] = useState<number>();
+  const showsOriginal = original !== undefined && loweredAt !== openings;
+  const code = useRef<CodeHandle>(null);
+  const { verdict, compiled } = useCheck(source);
+  const names = useAsync(() => client.call("rule.names"), []).value?.names ?? [];
+  const { save, question } = useSaving(draft);
+  const isRunning = playback?.controller.rule?.source === source;
+  const diverged = useDivergence(playback);
+  const fault = verdict?.error ?? (isRunning ? diverged : undefined);
+
+  /** Puts the cursor on the fault of a text that does not compile. */
+  const withCompiled = async (use: (checked: Check) => Promise<void>) => {
+    const checked = await promptly(check(draft.page.peek().source));
+    if (!checked.error) return use(checked);
+    if (checked.error.line > 0) code.current?.goTo(checked.error);
+    throw new Error(checked.error.message);
+  };
+  const run = () => withCompiled(() => bench.run(draft.page.peek()));
+  const apply = () =>
+    playback
+      ? withCompiled(({ params = [] }) => bench.apply(playback, draft.page.peek(), params))
+      : run();
+  useShortcuts([
+    { keys: ["Ctrl+Enter"], does: "Run the rule afresh", once: true, run },
+    { keys: ["Ctrl+Shift+Enter"], does: "Apply the rule to this robot", once: true, run: apply },
+    { keys: ["Ctrl+s"], does: "Save the rule", once: true, run: save },
+  ]);
+  const move = (to: Site) => {
+    site.value = to;
+    void attempt(run);
+  };
+
+  return (
+    <div class="writing">
+      <Files draft={draft} shownText={showsOriginal ? original : source} save={save} />
+      {showsOriginal && (
+        <p class="banner">
+          This class came from Python, which turned it into simpler text for the daemon.
+          <Button onClick={() => showLowered(openings)}>Edit that text</Button>
+        </p>
+      )}
+      <Code
+        key={`${openings} ${showsOriginal}`}
+        text={showsOriginal ? original : source}
+        readOnly={showsOriginal}
+        fault={showsOriginal ? undefined : fault}
+        complete={(context) => complete(context, [...names, ...ownNames(compiled)])}
+        keys={{ "Mod-Enter": run, "Mod-Shift-Enter": apply, "Mod-s": save }}
+        handle={code}
+        onEdit={(text) => draft.edit(text)}
+      />
+      <div class="rule-verdict" role="status">
+        {fault ? (
+          <button type="button" class="problem" onClick={() => code.current?.goTo(fault)}>
+            <Icon of={CircleAlert} />
+            <span>
+              {fault.line > 0 && <strong>Line {fault.line}: </strong>}
+              {messageOf(fault.message)}
+            </span>
+          </button>
+        ) : (
+          <Verdict verdict={verdict} isRunning={isRunning} saved={saved} />
+        )}
+      </div>
+      <div class="rule-actions">
+        <Button primary once icon={Play} title="Start a new robot (Ctrl+Enter)" onClick={run}>
+          Run
+        </Button>
+        <Button
+          once
+          icon={GitFork}
+          title="Go on from the tick on show, with what the robot has learned (Ctrl+Shift+Enter)"
+          disabled={!playback}
+          onClick={apply}
+        >
+          Apply
+        </Button>
+        <span class="spacer" />
+        <SiteChoice onChange={move} />
+      </div>
+      {question}
+    </div>
+  );
+}
+
+/** Where the rule diverged, if it has at the tick on show. */
+function useDivergence(playback?: Playback): Fault | undefined {
+  const divergence = useMemo(
+    () => computed(() => playback && JSON.stringify(divergenceIn(playback.reading.value))),
+    [playback],
+  ).value;
+  return useMemo(() => {
+    const found = playback && divergenceIn(playback.reading.peek());
+    if (!found) return undefined;
+    const message = `It diverged here ${accountOf(found)}`;
+    return { line: found.line, column: 0, message };
+  }, [divergence]);
+}
+
+interface VerdictProps {
+  verdict?: Check;
+  isRunning: boolean;
+  saved: boolean;
+}
+
+function Verdict({ verdict, isRunning, saved }: VerdictProps) {
+  if (!verdict) return <p class="note">Checking…</p>;
+  const numbers = (verdict.state ?? []).reduce((sum, { shape }) => sum + sizeOf(shape), 0);
+  return (
+    <p class="verdict">
+      <Icon of={CircleCheck} />
+      {isRunning ? "The robot runs this text." : "It compiles. Run it, or apply it."}
+      <span class="note">
+        It remembers {plural(numbers, "number")}. {!saved && "Unsaved, but kept in this browser."}
+      </span>
+    </p>
+  );
+}
+
+function SiteChoice({ onChange }: { onChange(to: Site): void }) {
+  const { world, map } = site.value;
+  const maps = useMaps(world).map(({ name }) => name);
+  return (
+    <>
+      <Select
+        label="World"
+        value={world}
+        options={worlds().map(({ name }) => name)}
+        onChange={(chosen) => onChange({ world: chosen })}
+      />
+      <Select
+        label="Map"
+        value={map ?? maps[0] ?? ""}
+        options={maps}
+        onChange={(chosen) => onChange({ world, map: chosen })}
+      />
+    </>
+  );
+}

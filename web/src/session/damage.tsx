@@ -1,0 +1,57 @@
+import type { Params } from "hebbd";
+import { Wrench, Zap } from "lucide";
+import type { Playback } from "../playback/playback";
+import { Button } from "../ui/button";
+import { useShortcuts } from "../ui/shortcuts";
+import type { Injury } from "../worlds/world";
+
+interface DamageProps {
+  playback: Playback;
+  /** Makes the change in a fork, for a moment that cannot itself be changed. */
+  forkWith(params: Params): Promise<void>;
+}
+
+/** Whether the moment on show is one that `session.set` can change. */
+export const isLive = ({ mine, past, ended }: Playback) => mine && !past.value && !ended.value;
+
+/** Buttons that do damage with one click, and undo it with another. */
+export function Damage({ playback, forkWith }: DamageProps) {
+  const { world, session } = playback;
+  const setting = playback.setting.value;
+  const injuries = world.injuries(setting);
+  const damaged = Object.keys(world.undamaged).filter(
+    (name) => setting.params[name] !== world.undamaged[name],
+  );
+  const has = ({ params }: Injury) => Object.keys(params).every((name) => damaged.includes(name));
+
+  const change = async (params: Params) => {
+    if (!isLive(playback)) return forkWith(params);
+    await session.set({ params });
+    await playback.refresh();
+  };
+  const repair = (names: string[]) =>
+    change(Object.fromEntries(names.map((name) => [name, world.undamaged[name] ?? null])));
+  const toggle = (injury: Injury) =>
+    has(injury) ? repair(Object.keys(injury.params)) : change(injury.params);
+
+  useShortcuts(
+    injuries.map((injury, index) => ({
+      keys: [String(index + 1)],
+      does: `${injury.label}, or undo that`,
+      once: true,
+      run: () => toggle(injury),
+    })),
+  );
+  return (
+    <fieldset class="damage" aria-label="Damage">
+      {injuries.map((injury) => (
+        <Button key={injury.label} icon={Zap} pressed={has(injury)} onClick={() => toggle(injury)}>
+          {injury.label}
+        </Button>
+      ))}
+      <Button quiet icon={Wrench} disabled={damaged.length === 0} onClick={() => repair(damaged)}>
+        Repair
+      </Button>
+    </fieldset>
+  );
+}
