@@ -159,6 +159,12 @@ bool format_upgrade(const char *path, Error *error) {
   if (!readable || version == STORE_VERSION) {
     return readable;
   }
+  if (version == 0) { // as when it was cut to a byte, or the sqlite3 shell made it
+    return FAIL(error, ERROR_STORAGE, "",
+                "%.250s is empty, but the folder has been used; restore a backup, or to start with "
+                "no data, move the whole folder away",
+                path);
+  }
   FilePath target; // a symbolic link must go on pointing at the store
   if (!realpath(path, target.text)) {
     return fail_on_path("open", path, error);

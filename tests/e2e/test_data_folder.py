@@ -27,6 +27,17 @@ def test_a_lost_store_is_not_taken_for_a_first_start(start_daemon, state):
         )
 
 
+def test_a_store_that_holds_nothing_is_not_taken_for_a_first_start(start_daemon):
+    daemon = start_daemon()
+    daemon.stop()
+    path = daemon.data / "hebbd.sqlite"
+    path.write_bytes(b"S")
+    assert "is empty, but the folder has been used" in refusal_to_serve(daemon.data)
+    path.unlink()
+    query(daemon.data, "VACUUM")
+    assert "is empty, but the folder has been used" in refusal_to_serve(daemon.data)
+
+
 def test_experiments_alone_show_that_there_was_a_store(tmp_path):
     shutil.copytree(ROOT / "tests/formats/2/data/experiments", tmp_path / "experiments")
     assert "is missing" in refusal_to_serve(tmp_path)
