@@ -64,8 +64,9 @@ bool is_summary_label(const char *cell) {
 }
 
 bool has_word_of_title(const char *cell) {
-  static const char *const lists[] = {given_titles, family_titles, name_titles, person_titles,
-                                      login_titles, email_titles,  id_titles,   heading_words};
+  static const char *const lists[] = {given_titles,  family_titles, name_titles,
+                                      person_titles, login_titles,  email_titles,
+                                      id_titles,     heading_words, summary_labels};
   while (*cell) {
     size_t length = strcspn(cell, " _-:()");
     char word[WORD_BYTES_MAX + 1];

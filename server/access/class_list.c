@@ -222,7 +222,7 @@ static bool visit_namesakes(ClassList *list, bool (*visit)(ClassEntry **, size_t
   return true;
 }
 
-// Facts about a row, as bits: in a table, which cells are filled, and otherwise the name's form.
+// Facts about the form of a name, as bits.
 enum {
   NO_DIGIT = 1 << 0,
   DIGIT = 1 << 1,
@@ -268,37 +268,42 @@ static uint64_t traits_of_name(const char *name) {
   return traits;
 }
 
-static uint64_t traits_of(const ClassLayout *layout, const ClassEntry *entry) {
-  if (layout->column_count == 1) {
-    return traits_of_name(entry->text);
-  }
-  uint64_t traits = 0;
-  for (size_t column = 0; column < entry->row->count; column++) {
-    traits |= (uint64_t)(*entry->row->cells[column] != '\0') << column;
+// Which cells a row fills, as bits. The name's own cells count as filled.
+static uint64_t filled_cells(const ClassLayout *layout, const TableRow *row) {
+  uint64_t filled = 0;
+  for (size_t column = 0; column < row->count; column++) {
+    filled |= (uint64_t)(*row->cells[column] != '\0') << column;
   }
   for (size_t i = 0; i < layout->name_columns.count; i++) {
-    traits |= UINT64_C(1) << layout->name_columns.of[i];
+    filled |= UINT64_C(1) << layout->name_columns.of[i];
   }
-  return traits;
+  return filled;
 }
 
-// No list of words has every title and total. But they stand first or last, and lack a trait that
-// all the people's rows have.
+// Whether it lacks a trait, or leaves a cell empty, that all the others have.
+static bool is_odd(const ClassLayout *layout, const ClassEntry *entry, ClassEntry *const *users,
+                   size_t count) {
+  bool may_be_header = entry == users[0] && !layout->header;
+  uint64_t traits = may_be_header ? UINT64_MAX : NO_DIGIT | NO_COLON | NO_WORD_OF_TITLE;
+  uint64_t cells = count > 2 ? UINT64_MAX : 0; // one other row is no pattern
+  for (size_t i = 0; i < count; i++) {
+    if (users[i] != entry) {
+      traits &= traits_of_name(users[i]->text);
+      cells &= filled_cells(layout, users[i]->row);
+    }
+  }
+  return (traits & ~traits_of_name(entry->text)) || (cells & ~filled_cells(layout, entry->row));
+}
+
+// No list of words has every title and total. But they stand first or last, and are unlike the
+// people's rows.
 static void question_odd_ends(ClassList *list) {
   ClassLayout *layout = &list->layout;
   ClassEntry *users[TABLE_ROWS_MAX];
   size_t count = list_users(list, users);
-  for (size_t end = 0; end < 2 && !*layout->question; end++) {
-    bool may_be_header = end == 0 && !layout->header;
-    if (count < (may_be_header ? 2 : 3)) {
-      return;
-    }
+  for (size_t end = 0; count > 1 && end < 2 && !*layout->question; end++) {
     const ClassEntry *entry = users[end * (count - 1)];
-    uint64_t common = layout->column_count > 1 || may_be_header ? UINT64_MAX : NO_DIGIT | NO_COLON;
-    for (size_t i = 0; i < count; i++) {
-      common &= users[i] == entry ? UINT64_MAX : traits_of(layout, users[i]);
-    }
-    if (common & ~traits_of(layout, entry)) {
+    if (is_odd(layout, entry, users, count)) {
       snprintf(layout->question, sizeof layout->question,
                "line %zu, \"%.60s\", is unlike the others and may not be a person; skip it, or "
                "confirm the list by saying which line is the header, if any",
