@@ -1,8 +1,14 @@
 hebbd_layer(base USES m)
 hebbd_layer(learn USES base)
-hebbd_layer(maze USES learn)
-hebbd_layer(arena USES learn)
-hebbd_layer(worlds USES maze arena)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS worlds/worlds.h)
+file(READ worlds/worlds.h table)
+string(REGEX MATCHALL " X\\([a-z0-9_]+\\)" world_names "${table}")
+list(TRANSFORM world_names REPLACE " X\\((.+)\\)" "\\1")
+foreach(name ${world_names})
+  hebbd_layer(${name} USES learn)
+endforeach()
+hebbd_layer(worlds USES ${world_names})
 
 # With only 16 registers, the arena's lanes gain 5% if gcc orders their instructions first.
 if(TARGET arena_avx2 AND CMAKE_C_COMPILER_ID STREQUAL GNU)

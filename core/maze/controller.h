@@ -8,14 +8,14 @@
 
 // The default comes first.
 #define MAZE_CONTROLLERS(X)                                                                        \
-  X(raahn)                                                                                         \
-  X(rndfeat)                                                                                       \
-  X(hebb)                                                                                          \
-  X(rangefinders)                                                                                  \
-  X(raahn_autonomous)                                                                              \
-  X(raahn_coached)                                                                                 \
-  X(raahn_trace)                                                                                   \
-  X(client)
+  X(maze_raahn)                                                                                    \
+  X(maze_rndfeat)                                                                                  \
+  X(maze_hebb)                                                                                     \
+  X(maze_rangefinders)                                                                             \
+  X(maze_raahn_autonomous)                                                                         \
+  X(maze_raahn_coached)                                                                            \
+  X(maze_raahn_trace)                                                                              \
+  X(maze_client)
 
 // The places of the maze's kinds of sensor in its Interface.
 enum { SENSORS_RAYS, SENSORS_CRUMBS, SENSORS_RADAR, SENSORS_BUMPERS };
@@ -37,6 +37,6 @@ static inline Slice crumb_sensors(const Agent *agent) {
 // Whether the robot now drives with a teacher beside it, as a readout.
 void maze_write_coached(Sink *sink, const Model *model, const State *state);
 
-#define DECLARE_CONTROLLER(name) extern const Controller maze_##name;
+#define DECLARE_CONTROLLER(name) extern const Controller name;
 MAZE_CONTROLLERS(DECLARE_CONTROLLER)
 #undef DECLARE_CONTROLLER

@@ -7,7 +7,7 @@
 #include "maze/needs.h"
 #include "maze/readouts.h"
 
-#define CONTROLLER_ENTRY(name) &maze_##name,
+#define CONTROLLER_ENTRY(name) &(name),
 static const Controller *const controllers[] = {MAZE_CONTROLLERS(CONTROLLER_ENTRY) NULL};
 
 // In the order of MazeEvent's bits, and then the engine's own.

@@ -1,6 +1,4 @@
 #include "worlds/worlds.h"
 
-#include "arena/arena.h"
-#include "maze/maze.h"
-
-const World *const worlds[] = {&maze_world, &arena_world, NULL};
+#define WORLD_ENTRY(name) &name##_world,
+const World *const worlds[] = {WORLDS(WORLD_ENTRY) NULL};

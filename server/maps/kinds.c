@@ -1,7 +1,6 @@
 #include "maps/kinds.h"
 
-#include "arena/arena.h"
-#include "maze/maze.h"
+#include "worlds/worlds.h"
 
 #include <assert.h>
 
