@@ -74,6 +74,7 @@ def tour_rules(call):
     call("rule.check", source="not a rule")
     call("rule.put", name="drift", source=RULE)
     call("rule.list")
+    call("rule.names")
     for verb in "check", "get", "delete":
         call(f"rule.{verb}", name="drift")
 

@@ -42,7 +42,7 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
         scales: {
           x: { time: false, range: () => [ruler.span.peek().from, ruler.span.peek().to] },
           y: {
-            range: (_, low, high) => trace.range ?? (low < high ? [low, high] : [0, 2 * high || 1]),
+            range: (_, low, high) => trace.range ?? rangeOf(low, high),
           },
         },
         series: [{}, ...series],
@@ -77,6 +77,11 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
     };
   }, [clock, ruler, trace, colours, size]);
   return <div ref={element} class="trace-plot" />;
+}
+
+function rangeOf(low: number, high: number): [number, number] {
+  if (low < high) return [low, high];
+  return high < 0 ? [2 * high, 0] : [0, 2 * high || 1];
 }
 
 export function traceValue({ field, part }: Trace, row: Record<string, unknown>): number | null {

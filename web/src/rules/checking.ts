@@ -16,6 +16,14 @@ export async function check(source: string): Promise<Check> {
   return { error: { ...checked.error, message } };
 }
 
+/** Moves to a world and map where the text compiles, unless it does so here or nowhere. */
+export async function findSiteFor(source: string): Promise<void> {
+  const here = await check(source).catch(() => undefined); // the map may have been deleted
+  if (here && !here.error) return;
+  const { world } = await client.call("rule.check", { source });
+  if (world) site.value = { world };
+}
+
 /**
  * `verdict` is the daemon's on this very text, once it has come. `compiled` is its last on a text
  * that had no fault.

@@ -11,6 +11,7 @@ import { Empty, Loading, Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
 import { useTitle } from "../ui/use-title";
 import { Bench, site } from "./bench";
+import { findSiteFor } from "./checking";
 import { Draft, fromFile, fromStore } from "./draft";
 import { Robot } from "./robot";
 import { Writing } from "./writing";
@@ -32,7 +33,10 @@ async function arrive(place: URLSearchParams) {
   if (robot) await openRobot(draft, bench, robot);
   else if (name) await draft.open(await fromStore(name));
   const isNew = !robot && (Boolean(name) || !(await bench.hasRobot()));
-  if (isNew) await bench.runIfItCan(draft.page.peek());
+  if (isNew) {
+    await findSiteFor(draft.page.peek().source);
+    await bench.runIfItCan(draft.page.peek());
+  }
   amend({ rules: "", robot: undefined });
   return { draft, bench, tick: isNew ? undefined : tickIn(place) };
 }

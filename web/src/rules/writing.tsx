@@ -1,7 +1,8 @@
 import { computed } from "@preact/signals";
 import { CircleAlert, CircleCheck, GitFork, Play } from "lucide";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { client, promptly, worlds } from "../app/connection";
+import { onChange } from "../playback/pacing";
 import type { Playback } from "../playback/playback";
 import { useMaps } from "../session/map-choice";
 import { accountOf, divergenceIn } from "../state/divergence";
@@ -13,7 +14,7 @@ import { attempt, messageOf } from "../ui/notices";
 import { useShortcuts } from "../ui/shortcuts";
 import { useAsync } from "../ui/use-async";
 import { type Bench, type Site, site } from "./bench";
-import { check, useCheck } from "./checking";
+import { check, findSiteFor, useCheck } from "./checking";
 import { Code, type CodeHandle, type Fault } from "./code";
 import { type Check, complete, ownNames } from "./completion";
 import type { Draft } from "./draft";
@@ -37,6 +38,7 @@ export function Writing({ draft, bench, playback }: WritingProps) {
   const names = useAsync(() => client.call("rule.names"), []).value?.names ?? [];
   const { save, question } = useSaving(draft);
   const isRunning = playback?.controller.rule?.source === source;
+  const canApply = playback !== undefined && playback.details.peek().world === site.value.world;
   const diverged = useDivergence(playback);
   const fault = verdict?.error ?? (isRunning ? diverged : undefined);
 
@@ -49,7 +51,7 @@ export function Writing({ draft, bench, playback }: WritingProps) {
   };
   const run = () => withCompiled(() => bench.run(draft.page.peek()));
   const apply = () =>
-    playback
+    canApply
       ? withCompiled(({ params = [] }) => bench.apply(playback, draft.page.peek(), params))
       : run();
   useShortcuts([
@@ -57,6 +59,10 @@ export function Writing({ draft, bench, playback }: WritingProps) {
     { keys: ["Ctrl+Shift+Enter"], does: "Apply the rule to this robot", once: true, run: apply },
     { keys: ["Ctrl+s"], does: "Save the rule", once: true, run: save },
   ]);
+  useEffect(
+    () => onChange(draft.openings, () => attempt(() => findSiteFor(draft.page.peek().source))),
+    [draft],
+  );
   const move = (to: Site) => {
     site.value = to;
     void attempt(run);
@@ -102,7 +108,7 @@ export function Writing({ draft, bench, playback }: WritingProps) {
           once
           icon={GitFork}
           title="Go on from the tick on show, with what the robot has learned (Ctrl+Shift+Enter)"
-          disabled={!playback}
+          disabled={!canApply}
           onClick={apply}
         >
           Apply

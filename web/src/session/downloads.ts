@@ -51,7 +51,8 @@ export async function saveTraces(playback: Playback): Promise<void> {
     (name) => isSingle(present[name]) && !NOT_TRACED.includes(name),
   );
   const wanted = new Set(["pose", ...singles, ...playback.world.traces.map(({ field }) => field)]);
-  const fields = [...[...wanted].filter((name) => playback.has(name)), "reward"];
+  const pinned = playback.pins.traces.peek().map(({ field }) => field);
+  const fields = [...[...wanted].filter((name) => playback.has(name)), ...pinned, "reward"];
   const every = Math.ceil((to - playback.details.peek().first_tick + 1) / CSV_ROWS);
   const { rows } = await readTrace(playback.session, { fields, to, every });
   // The last tick has the outcome, so thinning must not pass over it.

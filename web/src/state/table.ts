@@ -32,12 +32,15 @@ export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
 export const pythonName = (name: string, index: number[]) =>
   index.length > 0 ? `${name}[${index.join(", ")}]` : name;
 
-/** An axis is taken to be of sensors if it is as long as the observation, or as its first kind. */
+/** A shorter axis is as likely to be one of actions as one of a kind of sensor. */
+const LEAST_KIND = 5;
+
+/** An axis is taken to be of sensors if it is as long as the observation, or as one kind of them. */
 function axisOf({ world, setting, controller }: Playback, size: number): Axis {
   const kinds = controller.rule?.sensors ?? [];
-  const isWhole = size === controller.observation_space.size;
-  const isFirstKind = size === kinds[0]?.count && size > 1;
-  const groups = isWhole ? kinds : kinds.slice(0, Number(isFirstKind));
+  const kind = kinds.find(({ count }) => count === size && size >= LEAST_KIND);
+  const alone = kind ? [{ ...kind, first: 0 }] : [];
+  const groups = size === controller.observation_space.size ? kinds : alone;
   const names = groups.flatMap(({ name, count }) => {
     const own = world.sensorNames?.(setting.peek(), name);
     return Array.from({ length: count }, (_, index) => `${name}: ${own?.[index] ?? index}`);
