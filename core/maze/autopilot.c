@@ -45,7 +45,7 @@ static bool is_close_to_wall(const Body *body, GridList near, Vector position) {
 }
 
 bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body *body,
-                        Starts *starts, Error *error) {
+                        Rehearsal rehearsal, Starts *starts, Error *error) {
   Random random = random_stream(0, "starts");
   Pilot pilot = {map->start};
   size_t passed = 0;
@@ -53,8 +53,9 @@ bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body
   float turned = 0; // since the last waypoint
   bool came_close = false;
   for (int32_t tick = 0; work < WORK_MAX; tick++) {
-    bool has_settled = passed >= REHEARSED_LAPS * map->waypoint_count && tick >= REHEARSED_TICKS;
-    if (has_settled && !(came_close && tick < params->train_ticks)) {
+    bool has_doubt = tick < REHEARSED_TICKS || (came_close && tick < params->train_ticks);
+    bool goes_on = rehearsal == REHEARSE_TRAINING && has_doubt;
+    if (passed >= REHEARSED_LAPS * map->waypoint_count && !goes_on) {
       break;
     }
     // A random start can put any part of the route within training.

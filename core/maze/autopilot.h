@@ -32,10 +32,16 @@ typedef struct {
   Pilot pilots[STARTS_MAX];
 } Starts;
 
-// Drives the first laps, and refuses a route on which training would crash or circle a waypoint.
+typedef enum {
+  // The generator keeps a track only if it passes this, so the released tracks depend on it.
+  REHEARSE_FIRST_LAPS,
+  REHEARSE_TRAINING, // and on from there, while a crash is still likely
+} Rehearsal;
+
+// Drives the route, and refuses a route on which training would crash or circle a waypoint.
 // `starts` is NULL, or is filled with places along the first lap.
 bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body *body,
-                        Starts *starts, Error *error);
+                        Rehearsal rehearsal, Starts *starts, Error *error);
 // Whether it can take over at `pilot`, which may be far from its route, and get back to the route.
 bool autopilot_can_rejoin(const MazeMap *map, const MazeParams *params, const Body *body,
                           Pilot pilot);

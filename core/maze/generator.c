@@ -169,7 +169,9 @@ static Draw draw_track(MazeMap *map, TrackPlan *plan, Random *random, Error *err
       body_build(&body, map, &rehearsal, rehearsal.robot_speed, error) ? DRAW_BAD : DRAW_NO_MEMORY;
   for (int i = 0; i < ROUTE_DRAWS && result == DRAW_BAD; i++) {
     draw_route(map, &plan->loop, random);
-    result = autopilot_rehearse(map, &rehearsal, &body, NULL, &(Error){0}) ? DRAW_GOOD : DRAW_BAD;
+    result = autopilot_rehearse(map, &rehearsal, &body, REHEARSE_FIRST_LAPS, NULL, &(Error){0})
+                 ? DRAW_GOOD
+                 : DRAW_BAD;
   }
   grid_clear(&body.grid);
   return result;

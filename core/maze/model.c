@@ -117,8 +117,9 @@ static bool plan_starts(MazeModel *model, Error *error) {
     }
   }
   if (model->map.waypoint_count >= 2) {
-    model->autopilot_fails = !autopilot_rehearse(&model->map, &model->params, &model->body,
-                                                 model->starts, &model->base.start_fault);
+    model->autopilot_fails =
+        !autopilot_rehearse(&model->map, &model->params, &model->body, REHEARSE_TRAINING,
+                            model->starts, &model->base.start_fault);
   } else if (model->starts && !scatter_starts(model, error)) {
     return false;
   }
