@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from daemon import Daemon, hebbd
+from random_rules import random_rule
 from PIL import Image
 from wire import BEARER, CLOSE, CONTINUATION, PING, UPGRADE, call, encode, frame, head, post
 
@@ -125,6 +126,10 @@ def states(client):
     return [bytes([index, 0, 0, 0, 0, 0, 0]) for index, _ in enumerate(controllers(client))]
 
 
+def rules(client):
+    return sorted((random_rule(seed) for seed in range(60)), key=len)[:20]
+
+
 def class_lists(client):
     return [
         "Ada\r\nJosé\r\n",
@@ -141,6 +146,7 @@ SEEDS = {
     "recording": recordings,
     "state": states,
     "class_list": class_lists,
+    "rule": rules,
 }
 
 

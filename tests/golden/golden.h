@@ -21,6 +21,9 @@ typedef struct {
 // `scenes` ends with a row of zeros. A controller that takes actions is given random ones.
 void golden_add(const World *world, const Scene *scenes);
 
+// Returns how many rules have lost their hash.
+size_t golden_check_rules(void);
+
 // Each world's file ends with one of these.
 #define GOLDEN(world, scenes)                                                                      \
   __attribute__((constructor)) static void add_scenes(void) {                                      \

@@ -125,5 +125,6 @@ int main(void) {
   }
   printf("%zu of %zu scenes have their pinned hash, up to %s\n", count - wrong, count,
          simd_word(simd_best()));
+  wrong += golden_check_rules();
   return count > 0 && wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,7 +6,7 @@ class Oja(hebbd.Rule):
     """One layer learns the arena's teacher by Hebbian growth, with a decay that bounds it.
 
     The rule is from Oja, "Simplified neuron model as a principal component analyzer" (1982), and
-    the network is the rate network of Hubert, Matsuda and Ikegami. The built-in `fnn` does the same.
+    the network is that of Hubert, Matsuda and Ikegami. The built-in `fnn` does the same.
     """
 
     learning_rate = 0.0016  # The rate of Oja's rule.
