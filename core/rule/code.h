@@ -60,6 +60,7 @@ typedef struct Buffer {
   int reads, writes, last_use, last_write;
   struct Node *writer;
   struct Buffer *same_as;
+  const Block *overwritten_in;
 
   // Chosen by plan.c and assemble.c.
   int inner_axis; // the one whose elements are next to each other when a robot runs alone

@@ -297,7 +297,8 @@ static bool fit_holders(Translator *t, CarriedList *list, Bindings changes) {
 }
 
 static void enter_loop(Translator *t, const CarriedList *list) {
-  for (Carried *carried = list->items; carried < list->items + list->count; carried++) {
+  for (size_t i = 0; i < list->count; i++) {
+    const Carried *carried = &list->items[i];
     Variable *variable = carried->variable;
     const Value *entry = carried->at_entry;
     if (variable->number == 0 && entry == carried->holder) {

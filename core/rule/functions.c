@@ -752,7 +752,8 @@ static Arguments gather_rest(Translator *t, const Arguments *arguments, size_t f
   for (size_t i = 0; i < first; i++) {
     add_argument(t, &gathered, NULL, arguments->values[i]);
   }
-  add_argument(t, &gathered, NULL, tuple_of(t, arguments->values + first, end - first));
+  add_argument(t, &gathered, NULL,
+               tuple_of(t, end > 0 ? arguments->values + first : NULL, end - first));
   return gathered;
 }
 

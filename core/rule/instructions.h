@@ -43,8 +43,20 @@ INLINE Stream stream_mask(Context c) {
   return stream_of(c, &c.instruction->mask, 0);
 }
 
+// With these three values kept apart, the processor's addressing modes reach the whole tile. Left
+// to itself, the compiler adds up eight addresses in eight registers.
 INLINE char *address(Stream stream, int t) {
-  return stream.at + t * stream.stride;
+  char *first = stream.at;
+  if (!__builtin_constant_p(t) || (__builtin_constant_p(stream.stride) && stream.stride == 0)) {
+    return first + t * stream.stride;
+  }
+  __asm__("" : "+r"(first));
+  char *fourth = first + 3 * stream.stride;
+  __asm__("" : "+r"(fourth));
+  char *seventh = fourth + 3 * stream.stride;
+  __asm__("" : "+r"(seventh));
+  char *base = t < 3 ? first : t < 6 ? fourth : seventh;
+  return base + t % 3 * stream.stride;
 }
 
 INLINE Floats fetch(Stream stream, int t) {
@@ -260,6 +272,14 @@ INLINE void do_ADD_PRODUCT(Context c, Floats *tile) {
   }
 }
 
+INLINE void do_MULTIPLY_ADD(Context c, Floats *tile) {
+  Stream a = stream_a(c);
+  Stream b = stream_b(c);
+  EACH_VECTOR {
+    tile[t] = tile[t] * fetch(a, t) + fetch(b, t);
+  }
+}
+
 // Instructions along an axis
 
 INLINE void do_DOT(Context c, Floats *tile) {
@@ -444,6 +464,14 @@ INLINE void do_TAKE(Context c, Floats *tile) {
 
 INLINE void do_PUT(Context c, Floats *tile) {
   ptrdiff_t step = c.instruction->steps[0];
+  if (c.mode_b == (MODE_SCALAR | MODE_SHARED)) {
+    Stream part = stream_of(c, &c.instruction->a, 0);
+    part.at += safe_index(c, fetch(stream_b(c), 0))[0] * step;
+    EACH_VECTOR {
+      store_vector(c, address(part, t), t, tile[t]);
+    }
+    return;
+  }
   EACH_VECTOR {
     char *target = address(stream_of(c, &c.instruction->a, 0), t);
     Ints index = safe_index(c, fetch(stream_b(c), t));

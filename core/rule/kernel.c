@@ -7,11 +7,12 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 enum {
   LANE_AXIS = AXES_MAX, // in lanes, the vectors that make up one row
   STEPS_MAX = INPUTS_MAX * TREE_SIZE_MAX + 2,
-  UNROLLED_MAX = 48, // instructions
+  UNROLLED_MAX = 96, // instructions
   TILE_BYTES = TILE_MAX * STATE_ALIGNMENT,
 };
 
@@ -107,8 +108,20 @@ static Access access_to(Kernel *kernel, const Node *node, View view) {
   return access;
 }
 
+static bool is_one_number(const Access *access) {
+  static const int32_t still[NEST_MAX] = {0};
+  return access->is_scalar && memcmp(access->strides, still, sizeof still) == 0;
+}
+
 static void add_step(Kernel *kernel, TileStep step) {
   assert(kernel->step_count < STEPS_MAX);
+  // Most rules end with weights += rate * change.
+  TileStep *last = kernel->step_count > 0 ? &kernel->steps[kernel->step_count - 1] : NULL;
+  if (step.opcode == OP_ADD && last && last->opcode == OP_MULTIPLY && is_one_number(&last->a)) {
+    last->opcode = CODE_MULTIPLY_ADD;
+    last->b = step.a;
+    return;
+  }
   kernel->steps[kernel->step_count++] = step;
 }
 

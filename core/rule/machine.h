@@ -18,9 +18,10 @@ typedef enum {
   CODE_DIVIDE_INTO,
   CODE_AT_LEAST, // MAXIMUM, where the operand is never NaN
   CODE_AT_MOST,
-  CODE_PRODUCT,     // of two operands
-  CODE_ADD_PRODUCT, // rounds twice
-  CODE_DOT_ALONG,   // DOT_INTERLEAVED, where each vector runs along the sum
+  CODE_PRODUCT,      // of two operands
+  CODE_ADD_PRODUCT,  // rounds twice
+  CODE_MULTIPLY_ADD, // the tile times `a`, plus `b`; it also rounds twice
+  CODE_DOT_ALONG,    // DOT_INTERLEAVED, where each vector runs along the sum
   CODE_STORE,
   CODE_CLEAN, // makes the tile fit for the state: no NaN, and nothing tiny
   CODE_KEEP,  // CLEAN and STORE

@@ -46,7 +46,7 @@ INLINE void do_KEEP(Context c, Floats *tile) {
 // clang-format off
 #define MACHINE_CODES(X)                                                                           \
   X(SUBTRACT_FROM) X(DIVIDE_INTO) X(AT_LEAST) X(AT_MOST) X(PRODUCT) X(ADD_PRODUCT) X(DOT_ALONG)    \
-  X(STORE) X(CLEAN) X(KEEP)
+  X(MULTIPLY_ADD) X(STORE) X(CLEAN) X(KEEP)
 
 ELEMENTWISE_OPERATIONS(GENERAL)
 AXIS_OPERATIONS(GENERAL)
@@ -114,6 +114,9 @@ UNARY(FLUSH, flushed(x))
   X(SPECIAL, CODE, DIVIDE_INTO, 3, 0)                                                              \
   X(SPECIAL, CODE, AT_LEAST, 3, 0)                                                                 \
   X(SPECIAL, CODE, AT_MOST, 3, 0)                                                                  \
+  X(SPECIAL, CODE, MULTIPLY_ADD, 3, 0)                                                             \
+  X(SPECIAL, CODE, MULTIPLY_ADD, 3, 2)                                                             \
+  X(SPECIAL, CODE, MULTIPLY_ADD, 3, 3)                                                             \
   TWO_OPERANDS(X, SPECIAL, CODE, PRODUCT)                                                          \
   TWO_OPERANDS(X, SPECIAL, CODE, ADD_PRODUCT)                                                      \
   TWO_OPERANDS(X, SPECIAL, OP, DOT)                                                                \

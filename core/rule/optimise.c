@@ -40,6 +40,7 @@ static void forget_uses(Buffer *buffer, const Node *root) {
   (void)root;
   buffer->reads = buffer->writes = buffer->last_use = buffer->last_write = 0;
   buffer->writer = NULL;
+  buffer->overwritten_in = NULL;
 }
 
 static void note_read(Buffer *buffer, const Node *root) {
@@ -85,16 +86,26 @@ static Nodes take_stock(Pool *pool, Routine *routine) {
   return nodes;
 }
 
-// A fault or a draw matters even if its result does not.
+static void note_needed(Buffer *buffer, const Node *root) {
+  (void)root;
+  buffer->overwritten_in = NULL;
+}
+
+// A result is dead if nothing reads it, or if its block overwrites it first. A fault or a draw
+// matters even so.
 static void remove_dead_code(Nodes nodes) {
   for (size_t i = nodes.count; i-- > 0;) {
     Node *node = nodes.items[i];
-    const Buffer *target = node->target.buffer;
-    bool has_effect = operations[node->op].fault != FAULT_NONE || node->op == OP_DRAW;
-    if (target && target->region == REGION_SCRATCH && target->reads == 0 && !has_effect) {
-      node->is_removed = true;
-      visit_inputs(node, node, drop_read);
+    Buffer *target = node->target.buffer;
+    if (target && target->region == REGION_SCRATCH) {
+      bool has_effect = operations[node->op].fault != FAULT_NONE || node->op == OP_DRAW;
+      node->is_removed =
+          !has_effect && (target->reads == 0 || target->overwritten_in == node->block);
+      if (node->op == OP_COPY && view_is_whole(&node->target)) {
+        target->overwritten_in = node->block;
+      }
     }
+    visit_inputs(node, node, node->is_removed ? drop_read : note_needed);
   }
 }
 

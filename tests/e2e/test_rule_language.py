@@ -97,7 +97,9 @@ def test_divergence_names_its_cause(learn, cause, attribute, tick):
 
 
 def test_only_what_can_change_or_be_given_is_state():
-    init = "self.n = trial.action_size\nself.decay = np.exp(-1 / self.tau)\nself.given = np.zeros(2)"
+    init = (
+        "self.n = trial.action_size\nself.decay = np.exp(-1 / self.tau)\nself.given = np.zeros(2)"
+    )
     learn = "self._tiny *= 1e-6\nself.tau += 1"
     (result,) = compiled([rule(init + "\nself._tiny = 1.0", learn=learn, members="tau = 5")])
     assert set(result["robots"][0]["state"]) == {"tau", "decay", "given", "_tiny"}
@@ -139,7 +141,9 @@ LIMITS = {
     "16 MB": rule(learn=lines("x{i} = " + BIG, 5) + "\n" + lines("self.a = x{i} @ x{i}", 5)),
     "one tick could take": rule(learn="for _ in range(10**9):\n    self.a = step.reward"),
     "__init__ could take": rule("for _ in range(10**9):\n    self.a = trial.random.random()"),
-    "parts|64 MB": rule("f0()", top=lines("def f{i}(): return f{next}(), f{next}()", 40) + "\nf40 = super"),
+    "parts|64 MB": rule(
+        "f0()", top=lines("def f{i}(): return f{next}(), f{next}()", 40) + "\nf40 = super"
+    ),
     "64 MB": rule(lines("x{i} = np.arange(10**6)", 20)),
 }
 

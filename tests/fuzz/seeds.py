@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from daemon import Daemon, hebbd
-from random_rules import random_rule
 from PIL import Image
+from random_rules import random_rule
 from wire import BEARER, CLOSE, CONTINUATION, PING, UPGRADE, call, encode, frame, head, post
 
 ROOM = {

@@ -65,10 +65,10 @@ INLINE void run_network(Learning learning, bool in_lanes, float *memory, const f
       float reward = pre[0];
 #pragma GCC unroll 3
       for (int k = 0; k < layers; k++) {
-        synapses = in_lanes ? layer_in_lanes(learning, synapses, pre, sizes[k], values[k],
-                                             sizes[k + 1], reward)
-                            : layer_alone(learning, synapses, pre, sizes[k], values[k],
-                                          sizes[k + 1], reward);
+        synapses =
+            in_lanes
+                ? layer_in_lanes(learning, synapses, pre, sizes[k], values[k], sizes[k + 1], reward)
+                : layer_alone(learning, synapses, pre, sizes[k], values[k], sizes[k + 1], reward);
         pre = values[k];
       }
     }

@@ -34,7 +34,8 @@ static Rule *parsed(const char *source) {
   return rule;
 }
 
-// Writes `lines` once for each layer, with # for its number, < for its inputs and > for its outputs.
+// Writes `lines` once for each layer, with # for its number, < for its inputs and > for its
+// outputs.
 static void write_layers(FILE *text, int network, const char *lines) {
   for (int k = 0; k < networks[network].layers; k++) {
     for (const char *at = lines; *at; at++) {
@@ -57,10 +58,11 @@ static char *network_source(Learning learning, int network) {
         " def __init__(self, trial):\n",
         text);
   write_layers(text, network, "  self.w# = trial.random.normal(0, 0.1, (<, >))\n");
-  write_layers(text, network,
-               learning == LEARNING_ABCD
-                   ? "  self.a#, self.b#, self.c#, self.d# = trial.random.normal(0, 0.1, (4, <, >))\n"
-                   : "  self.e# = np.zeros((<, >))\n");
+  write_layers(
+      text, network,
+      learning == LEARNING_ABCD
+          ? "  self.a#, self.b#, self.c#, self.d# = trial.random.normal(0, 0.1, (4, <, >))\n"
+          : "  self.e# = np.zeros((<, >))\n");
   fputs(" def act(self, x0):\n", text);
   write_layers(text, network, "  x$ = np.tanh(x# @ self.w#)\n");
   write_layers(text, network,
