@@ -179,3 +179,15 @@ test("the front door leads to a robot that is damaged by its schedule", async ({
   await typeTick(page, 2999);
   await expect(page.locator(".damage-label")).toBeHidden();
 });
+
+test("a guest's link shows a rule that is not stored, in a notebook's frame", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.create({ controller: { source: COUNTER } }, 50);
+  const { token } = await daemon.call("share.link", { session });
+  await open(`session=${session}&embed`, token);
+  await eventually(() => inked(page, /with the robot/)).toBeGreaterThan(100);
+  expect(await shownTick(page)).toBe(50);
+});
