@@ -96,7 +96,7 @@ typedef struct {
   // For each lane. `heeded` is -1, or 0 for an idle lane, which computes on whatever it holds.
   int32_t heeded[LANES_MAX], last_move[LANES_MAX], action[LANES_MAX], status[LANES_MAX];
   double reward[LANES_MAX];
-} Occupants;
+} LaneRobots;
 
 // Copying a state into a lane and back costs about as much as two moves alone.
 static bool is_worth_a_lane(const ArenaModel *model, const Rollout *rollout) {
@@ -106,10 +106,10 @@ static bool is_worth_a_lane(const ArenaModel *model, const Rollout *rollout) {
 
 // Puts the next rollout that is worth it in an idle lane, and says whether there was one. Lanes run
 // whole moves, so a state in the middle of one first completes it alone.
-KERNEL bool lane_enter(Lanes lanes, size_t lane, Occupants *occupants) {
+KERNEL bool lane_enter(Lanes lanes, size_t lane, LaneRobots *robots) {
   int32_t per_move = lanes.model->controller->ticks_per_move;
-  while (occupants->next < occupants->end) {
-    Rollout *rollout = *occupants->next++;
+  while (robots->next < robots->end) {
+    Rollout *rollout = *robots->next++;
     if (!is_worth_a_lane(lanes.model, rollout)) {
       continue;
     }
@@ -127,13 +127,13 @@ KERNEL bool lane_enter(Lanes lanes, size_t lane, Occupants *occupants) {
     int64_t moves = rollout_ticks_left(rollout) < INT32_MAX / 2
                         ? rollout_ticks_left(rollout) / per_move
                         : INT32_MAX / 2;
-    occupants->rollouts[lane] = rollout;
-    occupants->homes[lane] = state;
-    occupants->heeded[lane] = -1;
-    occupants->last_move[lane] = state->moves + (int32_t)moves;
-    occupants->action[lane] = (int32_t)rollout->action.values[0];
-    occupants->status[lane] = EPISODE_RUNNING;
-    occupants->reward[lane] = rollout->reward;
+    robots->rollouts[lane] = rollout;
+    robots->homes[lane] = state;
+    robots->heeded[lane] = -1;
+    robots->last_move[lane] = state->moves + (int32_t)moves;
+    robots->action[lane] = (int32_t)rollout->action.values[0];
+    robots->status[lane] = EPISODE_RUNNING;
+    robots->reward[lane] = rollout->reward;
     lane_transfer(lanes, lane, state, state->moves, true);
     after_entering(lanes, lane);
     return true;
@@ -141,35 +141,34 @@ KERNEL bool lane_enter(Lanes lanes, size_t lane, Occupants *occupants) {
   return false;
 }
 
-KERNEL void lane_leave(Lanes lanes, size_t lane, Occupants *occupants) {
-  ArenaState *state = occupants->homes[lane];
+KERNEL void lane_leave(Lanes lanes, size_t lane, LaneRobots *robots) {
+  ArenaState *state = robots->homes[lane];
   int64_t moves = ROBOT(moves) - state->moves;
   lane_transfer(lanes, lane, state, ROBOT(moves), false);
   after_leaving(lanes, lane);
   state->base.episode_tick += moves * lanes.model->controller->ticks_per_move;
-  state->base.status = occupants->status[lane];
-  occupants->rollouts[lane]->reward = occupants->reward[lane];
-  occupants->rollouts[lane]->events = events_of(lanes.model, &state->base);
-  occupants->homes[lane] = NULL;
-  occupants->heeded[lane] = 0;
+  state->base.status = robots->status[lane];
+  robots->rollouts[lane]->reward = robots->reward[lane];
+  robots->rollouts[lane]->events = events_of(lanes.model, &state->base);
+  robots->homes[lane] = NULL;
+  robots->heeded[lane] = 0;
 }
 
-KERNEL int32_t lane_is_done(Lanes lanes, size_t lane, const Occupants *occupants) {
-  return (occupants->status[lane] | (ROBOT(moves) >= occupants->last_move[lane])) &
-         occupants->heeded[lane];
+KERNEL int32_t lane_is_done(Lanes lanes, size_t lane, const LaneRobots *robots) {
+  return (robots->status[lane] | (ROBOT(moves) >= robots->last_move[lane])) & robots->heeded[lane];
 }
 
 // Moves all lanes until one is done or `moves` are used up, and returns the moves that are left.
-KERNEL int32_t lanes_run(Lanes *running, int32_t moves, Occupants *occupants) {
+KERNEL int32_t lanes_run(Lanes *running, int32_t moves, LaneRobots *robots) {
   for (int32_t any_done = 0; !any_done && moves > 0; moves--) {
     int32_t chosen[LANES_MAX];
     double rewards[LANES_MAX];
-    memcpy(chosen, occupants->action, sizeof chosen);
+    memcpy(chosen, robots->action, sizeof chosen);
     think(*running, 0, running->model->controller->ticks_per_move, chosen);
-    move_and_sense(running, chosen, rewards, occupants->status);
+    move_and_sense(running, chosen, rewards, robots->status);
     for (size_t lane = 0; lane < LANES_MAX; lane++) {
-      occupants->reward[lane] += rewards[lane];
-      any_done |= lane_is_done(*running, lane, occupants);
+      robots->reward[lane] += rewards[lane];
+      any_done |= lane_is_done(*running, lane, robots);
     }
   }
   return moves;
@@ -194,38 +193,37 @@ static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, 
     return;
   }
   const ArenaParams params = model->params;
-  Occupants occupants = {rollouts, rollouts + count};
+  LaneRobots robots = {rollouts, rollouts + count};
   memset(scratch, 0, lanes_words_size(model) + model->controller->scratch_size);
   Lanes lanes = {scratch,
                  LANES_MAX,
                  0,
                  model,
                  &params,
-                 occupants.homes,
+                 robots.homes,
                  (char *)scratch + lanes_words_size(model)};
   size_t busy = 0;
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
-    busy += lane_enter(lanes, lane, &occupants);
+    busy += lane_enter(lanes, lane, &robots);
   }
   double each =
       FEWEST_WORTH_LANES * model->base.spec.world->cost(&model->base, rollouts[0]->state,
                                                         model->controller->ticks_per_move);
   int32_t moves = (int32_t)fmin(1 + nanoseconds / each, INT32_MAX);
   // Rather than drain full lanes, it returns, since the caller may have more states by then.
-  size_t fewest =
-      busy == LANES_MAX && occupants.next < occupants.end ? LANES_MAX : FEWEST_WORTH_LANES;
+  size_t fewest = busy == LANES_MAX && robots.next < robots.end ? LANES_MAX : FEWEST_WORTH_LANES;
   while (busy >= fewest && moves > 0) {
-    moves = lanes_run(&lanes, moves, &occupants);
+    moves = lanes_run(&lanes, moves, &robots);
     for (size_t lane = 0; lane < LANES_MAX; lane++) {
-      if (lane_is_done(lanes, lane, &occupants)) {
-        lane_leave(lanes, lane, &occupants);
-        busy -= !lane_enter(lanes, lane, &occupants);
+      if (lane_is_done(lanes, lane, &robots)) {
+        lane_leave(lanes, lane, &robots);
+        busy -= !lane_enter(lanes, lane, &robots);
       }
     }
   }
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
-    if (occupants.homes[lane]) {
-      lane_leave(lanes, lane, &occupants);
+    if (robots.homes[lane]) {
+      lane_leave(lanes, lane, &robots);
     }
   }
 }

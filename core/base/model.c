@@ -23,10 +23,10 @@ void episode_start(const Model *model, State *state, uint64_t seed, const State 
     return;
   }
   // What a diverged controller had learned would only make it diverge again.
-  bool is_sound = !agent_has_diverged(&model->agent, weights_from);
+  bool is_usable = !agent_has_diverged(&model->agent, weights_from);
   GivenNetwork given = {weights_from};
   for (size_t i = 0; i < model->layout.count; i++) {
-    given.is_given[i] = is_sound && model->layout.fields[i].learned;
+    given.is_given[i] = is_usable && model->layout.fields[i].learned;
   }
   episode_start_given(model, state, seed, &given);
 }

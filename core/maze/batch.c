@@ -128,19 +128,19 @@ static void train_together(const MazeModel *model, Rollout *const *rollouts, siz
     views = &own_views;
     views_start(views, model, rollouts, count);
   }
-  Lesson lesson;
+  Transition transition;
   bool all_sound = true;
   for (; ticks > 0 && all_sound && rollout_is_due(leader) && !maze_robot_drives(model, state);
        ticks--) {
-    lesson.tick = (Tick){.spares_sensors = views != NULL};
-    begin_lesson(model, state, &lesson);
-    leader->events = maze_tick(model, state, &lesson.tick, &leader->reward);
-    end_lesson(state, &lesson);
+    transition.tick = (Tick){.spares_sensors = views != NULL};
+    begin_transition(model, state, &transition);
+    leader->events = maze_tick(model, state, &transition.tick, &leader->reward);
+    end_transition(state, &transition);
     if (views) {
-      views_follow(views, model, rollouts, count, &lesson.step);
+      views_follow(views, model, rollouts, count, &transition.step);
     }
-    all_sound = lanes ? teach_lanes(lanes, &lesson.step, views)
-                      : teach_each(agent, rollouts, count, &lesson.step, views, scratch);
+    all_sound = lanes ? teach_lanes(lanes, &transition.step, views)
+                      : teach_each(agent, rollouts, count, &transition.step, views, scratch);
   }
   if (lanes) {
     agent_lanes_leave(lanes, lanes->active);

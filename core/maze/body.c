@@ -203,10 +203,10 @@ typedef struct {
   int32_t wall; // any that it meets, or NO_WALL
   bool crosses;
   int32_t bumpers;
-} Meeting;
+} Collision;
 
-static inline Meeting meet_walls(const Body *body, Vector from, Vector to, Vector facing) {
-  Meeting meeting = {NO_WALL};
+static inline Collision meet_walls(const Body *body, Vector from, Vector to, Vector facing) {
+  Collision collision = {NO_WALL};
   bool can_cross = body_can_cross(body);
   GridList near = grid_near(&body->grid, from);
   for (uint32_t item = near.first; item < near.end; item++) {
@@ -214,12 +214,12 @@ static inline Meeting meet_walls(const Body *body, Vector from, Vector to, Vecto
     bool overlaps = wall_is_within(wall, to, body->radius);
     bool crosses = !overlaps && can_cross && wall_is_crossed(wall, from, to, body->stride);
     if (overlaps || crosses) {
-      meeting.wall = (int32_t)body->grid.items[item];
-      meeting.crosses |= crosses;
-      meeting.bumpers |= wall_bumpers(wall, from, facing);
+      collision.wall = (int32_t)body->grid.items[item];
+      collision.crosses |= crosses;
+      collision.bumpers |= wall_bumpers(wall, from, facing);
     }
   }
-  return meeting;
+  return collision;
 }
 
 static inline Pose aim(const Body *body, Pose from, Vector facing, Motion *motion,
@@ -245,18 +245,18 @@ Stride body_move(const Body *body, Pose *pose, Motion *motion, const float *acti
   }
   Pose target = aim(body, *pose, facing, motion, action);
   Vector to = position_of(target);
-  Meeting meeting = meet_walls(body, from, to, facing);
-  Stride stride = {to, direction(target.heading), meeting.wall};
-  motion->bumpers = meeting.bumpers;
+  Collision collision = meet_walls(body, from, to, facing);
+  Stride stride = {to, direction(target.heading), collision.wall};
+  motion->bumpers = collision.bumpers;
   if (body->contact == CONTACT_STICK) {
     // As in Kheperax, the move into the wall is made, and the bumpers feel it a tick later.
     motion->bumpers = 0;
-    stride.position = meeting.crosses ? from : to;
+    stride.position = collision.crosses ? from : to;
   } else if (body->contact != CONTACT_BLOCK) {
     Arrival arrival = body_travel(body, from, to);
     stride.position = arrival.position;
     stride.wall = arrival.wall;
-  } else if (meeting.wall != NO_WALL) {
+  } else if (collision.wall != NO_WALL) {
     stride.position = from;
   }
   *pose = (Pose){stride.position.x, stride.position.y, target.heading};

@@ -237,11 +237,11 @@ void maze_advance(const Model *base, State *base_state, const Action *action, in
   const Agent *agent = &base->agent;
   const Controller *controller = agent->controller;
   MazeState *state = (MazeState *)base_state;
-  Lesson lesson;
+  Transition transition;
   uint32_t events = 0;
   int64_t done = 0;
   for (; done < ticks && !events && base_state->status == EPISODE_RUNNING; done++) {
-    Tick *tick = &lesson.tick;
+    Tick *tick = &transition.tick;
     *tick = (Tick){*action};
     bool is_sound = true;
     if (controller->act && maze_robot_drives(model, state)) {
@@ -249,12 +249,12 @@ void maze_advance(const Model *base, State *base_state, const Action *action, in
     }
     bool learns = is_sound && controller->learn;
     if (learns) {
-      begin_lesson(model, state, &lesson);
+      begin_transition(model, state, &transition);
     }
     events = take_tick(model, state, tick, &progress->reward);
     if (learns) {
-      end_lesson(state, &lesson);
-      is_sound = controller->learn(agent, base_state, &lesson.step, scratch);
+      end_transition(state, &transition);
+      is_sound = controller->learn(agent, base_state, &transition.step, scratch);
     }
     if (!is_sound) {
       base_state->status = EPISODE_TERMINATED;

@@ -58,22 +58,23 @@ typedef struct {
   Tick tick;
   Step step;
   _Alignas(STATE_ALIGNMENT) float before[OBSERVATION_MAX];
-} Lesson;
+} Transition;
 
-static inline void begin_lesson(const MazeModel *model, const MazeState *state, Lesson *lesson) {
+static inline void begin_transition(const MazeModel *model, const MazeState *state,
+                                    Transition *transition) {
   const float *observation = maze_observation(model, state);
   for (size_t i = 0; i < model->base.agent.interface.width; i += LANES) {
-    memcpy(lesson->before + i, observation + i, LANES * sizeof(float));
+    memcpy(transition->before + i, observation + i, LANES * sizeof(float));
   }
-  lesson->step = (Step){lesson->before,
-                        observation,
-                        lesson->tick.action.values,
-                        lesson->tick.signals,
-                        .tick = state->base.episode_tick,
-                        .training = state->phase == PHASE_TRAINING};
+  transition->step = (Step){transition->before,
+                            observation,
+                            transition->tick.action.values,
+                            transition->tick.signals,
+                            .tick = state->base.episode_tick,
+                            .training = state->phase == PHASE_TRAINING};
 }
 
-static inline void end_lesson(const MazeState *state, Lesson *lesson) {
-  lesson->step.reward = lesson->tick.reward;
-  lesson->step.terminated = state->base.status == EPISODE_TERMINATED;
+static inline void end_transition(const MazeState *state, Transition *transition) {
+  transition->step.reward = transition->tick.reward;
+  transition->step.terminated = state->base.status == EPISODE_TERMINATED;
 }

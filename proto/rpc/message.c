@@ -237,7 +237,7 @@ void rpc_send_refusal(RpcCall *call) {
   end_call(call);
 }
 
-// Why a sound call is refused for the memory that it would take; or NULL.
+// Why a valid call is refused for the memory that it would take; or NULL.
 static const char *lack_of_room(const Message *message) {
   if (message->is_past_quota) {
     return "not run: this user's calls under way have used up the quota of memory";

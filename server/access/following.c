@@ -68,14 +68,14 @@ void access_clear(Access *access) {
 typedef struct {
   Write write;
   Thing thing;
-} Forgetting;
+} ShareRemoval;
 
-static bool write_forgetting(Write *write, Store *store, Error *error) {
-  return store_remove_shares(store, &((Forgetting *)write)->thing, error);
+static bool write_removal(Write *write, Store *store, Error *error) {
+  return store_remove_shares(store, &((ShareRemoval *)write)->thing, error);
 }
 
 // Ids are not given out again, so a share that stays shows nothing.
-static void end_forgetting(Write *write, const Error *error) {
+static void end_removal(Write *write, const Error *error) {
   if (error) {
     LOG(LOG_WARNING, "cannot drop the shares of something deleted", "cause", error->message);
   }
@@ -83,11 +83,11 @@ static void end_forgetting(Write *write, const Error *error) {
 }
 
 void access_forget(Access *access, const Thing *thing) {
-  Forgetting *forgetting =
-      directory_shares(&access->directory, thing) ? malloc(sizeof *forgetting) : NULL;
-  if (forgetting) {
-    *forgetting =
-        (Forgetting){{write_forgetting, end_forgetting, .deletes = true, .followed = true}, *thing};
-    disk_write(&access->sessions->disk, &forgetting->write);
+  ShareRemoval *removal =
+      directory_shares(&access->directory, thing) ? malloc(sizeof *removal) : NULL;
+  if (removal) {
+    *removal =
+        (ShareRemoval){{write_removal, end_removal, .deletes = true, .followed = true}, *thing};
+    disk_write(&access->sessions->disk, &removal->write);
   }
 }

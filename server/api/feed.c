@@ -5,7 +5,7 @@
 //    ^                                                                    |
 //    +-------------- everyone has this version, or has a backlog ---------+
 //
-// A feed ends when its last subscriber leaves and no job of its is queued.
+// A feed ends when its last subscriber has left and it has no job queued.
 #include "api/feed.h"
 
 #include "api/things.h"

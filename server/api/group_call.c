@@ -25,7 +25,7 @@ static void end_call(GroupJob *job, const Error *error) {
 static bool may_go_on(GroupJob *job, Error *error) {
   const Request *request = group_request(job);
   // A move goes on without its caller, who may come back for the reply, unless a deletion follows.
-  bool is_abandoned = !request_client(request) && group_job_is_in_vain(job);
+  bool is_abandoned = !request_client(request) && group_job_precedes_deletion(job);
   if (request->account->leaving || is_abandoned) {
     return FAIL(error, ERROR_UNAVAILABLE, "", "the caller has gone");
   }

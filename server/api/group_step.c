@@ -149,10 +149,10 @@ static Work move_part(GroupJob *job, Part *part, TimeBudget *time_budget, Error 
       return WORK_UNFINISHED;
     }
     SessionStep *step = &call->steps[part->next];
-    bool is_sound = session_step_is_due(step)
-                        ? session_steps_advance(step, part->end - part->next, time_budget, error)
-                        : finish_member(call, part->next++, time_budget, error);
-    if (!is_sound) {
+    bool succeeded = session_step_is_due(step)
+                         ? session_steps_advance(step, part->end - part->next, time_budget, error)
+                         : finish_member(call, part->next++, time_budget, error);
+    if (!succeeded) {
       return WORK_FAILED;
     }
   }

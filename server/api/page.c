@@ -4,9 +4,11 @@
 
 bool page_start(Page *page, const Request *request, size_t sources, Error *error) {
   *page = (Page){.wanted = (size_t)param_integer(request, "limit", 100) + 1};
-  return param_page_start(request, &page->below, error) &&
-         ((page->ids = reallocarray(NULL, sources * page->wanted, sizeof *page->ids)) ||
-          FAIL_NO_MEMORY(error));
+  if (!param_page_start(request, &page->below, error)) {
+    return false;
+  }
+  page->ids = reallocarray(NULL, sources * page->wanted, sizeof *page->ids);
+  return page->ids || FAIL_NO_MEMORY(error);
 }
 
 bool page_add_shared(Page *page, const Request *request, ThingKind kind, int64_t owner,

@@ -42,9 +42,12 @@ static bool read_place(const Request *request, Map **map, Error *error) {
 // Takes `rule` over. NULL stands for a lack of memory.
 static bool compile(CallTask *task, cJSON *rule, Error *error) {
   const Request *request = &task->request;
+  if (!rule) {
+    return FAIL_NO_MEMORY(error);
+  }
   Map *map = NULL;
   bool passed =
-      (rule || FAIL_NO_MEMORY(error)) && read_place(request, &map, error) &&
+      read_place(request, &map, error) &&
       rule_check(&((RuleTask *)task)->check, rule, map, json_member(request->params, "params"),
                  request->api->sessions->accounts.simd, error);
   map_release(map);

@@ -173,8 +173,10 @@ static bool store_members(Sharing *sharing, const char *param, MembersChange cha
   }
   json_close_list(&writer);
   char *members = json_take(&writer);
-  bool stored = (members || FAIL_NO_MEMORY(error)) &&
-                store_change_members(store, &sharing->thing, change, members, error);
+  if (!members) {
+    return FAIL_NO_MEMORY(error);
+  }
+  bool stored = store_change_members(store, &sharing->thing, change, members, error);
   free(members);
   return stored;
 }

@@ -200,8 +200,10 @@ static bool store_settings(CallTask *task, Store *store, Error *error) {
   json_tree(&writer, quotas ? quotas : &(cJSON){.type = cJSON_Object});
   char *patch = json_take(&writer);
   const bool *admin = param_text(request, "role") ? &(bool){names_admin(request)} : NULL;
-  bool stored = (patch || FAIL_NO_MEMORY(error)) &&
-                store_change_user(store, ((Change *)task)->user, admin, patch, error);
+  if (!patch) {
+    return FAIL_NO_MEMORY(error);
+  }
+  bool stored = store_change_user(store, ((Change *)task)->user, admin, patch, error);
   free(patch);
   return stored;
 }

@@ -194,8 +194,11 @@ const Config *config_read(void) {
   config.file = given_file ? given_file : from_environment("HEBBD_CONFIG");
   bool read = !config.file || config_file_read(config.file, take_from_file, &error);
   for (size_t i = 0; read && i < OPTION_COUNT; i++) {
-    read = take_overrides(i, &error) && (options[i].text || options[i].number || !given[i].text ||
-                                         read_origins(given[i].text, &error));
+    read = take_overrides(i, &error);
+    bool is_origins = !options[i].text && !options[i].number;
+    if (read && is_origins && given[i].text) {
+      read = read_origins(given[i].text, &error);
+    }
   }
   if (!read || !check_public_url(config.public_url, &error) ||
       !data_folder_find(&config.folder, config.data, &error)) {

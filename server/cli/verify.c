@@ -34,8 +34,9 @@ static bool replay(const cJSON *recording, Simd simd, Error *error) {
   }
   Scratch scratch = {0};
   Playback playback = {recording, &models};
-  bool sound = playback_continue(&playback, &(TimeBudget){&scratch, INFINITY}, error) == WORK_DONE;
-  if (sound) {
+  bool is_valid =
+      playback_continue(&playback, &(TimeBudget){&scratch, INFINITY}, error) == WORK_DONE;
+  if (is_valid) {
     printf("ticks %" PRId64 " to %" PRId64 " replay as recorded, ending at hash %s\n",
            playback.first_tick, playback.simulation.at.tick,
            hex_of(simulation_hash(&playback.simulation)).text);
@@ -43,7 +44,7 @@ static bool replay(const cJSON *recording, Simd simd, Error *error) {
   playback_clear(&playback);
   scratch_free(&scratch);
   models_clear(&models);
-  return sound;
+  return is_valid;
 }
 
 int command_verify(const Invocation *invocation) {
@@ -58,10 +59,10 @@ int command_verify(const Invocation *invocation) {
   JsonFault fault;
   cJSON *file = json_parse(text, length, &fault);
   free(text);
-  bool sound =
+  bool is_valid =
       file ? check_not_refusal(file, &error) && replay(unwrap(file), invocation->simd, &error)
            : FAIL(&error, ERROR_INVALID, "", "%.150s is cut short, or not JSON: %.200s", path,
                   fault.message);
   cJSON_Delete(file);
-  return sound ? EXIT_SUCCESS : report_failure(&error);
+  return is_valid ? EXIT_SUCCESS : report_failure(&error);
 }

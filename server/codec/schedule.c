@@ -17,18 +17,18 @@ static bool read_coordinate(float *coordinate, const cJSON *member, float limit)
 
 bool pose_read_json(Pose *pose, const cJSON *object, Error *error) {
   *pose = (Pose){NAN, NAN, NAN};
-  bool is_sound = cJSON_IsObject(object);
-  for (const cJSON *member = object->child; is_sound && member; member = member->next) {
+  bool is_valid = cJSON_IsObject(object);
+  for (const cJSON *member = object->child; is_valid && member; member = member->next) {
     if (strcmp(member->string, "x") == 0) {
-      is_sound = read_coordinate(&pose->x, member, 0x1p127f);
+      is_valid = read_coordinate(&pose->x, member, 0x1p127f);
     } else if (strcmp(member->string, "y") == 0) {
-      is_sound = read_coordinate(&pose->y, member, 0x1p127f);
+      is_valid = read_coordinate(&pose->y, member, 0x1p127f);
     } else {
-      is_sound =
+      is_valid =
           strcmp(member->string, "heading") == 0 && read_coordinate(&pose->heading, member, 1000);
     }
   }
-  return is_sound ||
+  return is_valid ||
          FAIL(error, ERROR_INVALID, "pose",
               "a pose needs x and y that fit a float, and a heading from -1000 to 1000");
 }

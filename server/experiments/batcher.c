@@ -62,9 +62,9 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
   if (!model) {
     return false;
   }
-  bool sound = measure_model(plan, &measured, model, cost, error);
+  bool succeeded = measure_model(plan, &measured, model, cost, error);
   plan->world->model_destroy(model);
-  return sound;
+  return succeeded;
 }
 
 size_t batcher_batch_bytes(const Batcher *batcher) {

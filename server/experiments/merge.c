@@ -160,17 +160,17 @@ static bool gather(Merge *merge, const char *const *folders, size_t count, Error
 static bool interleave_rows(const Merge *merge, RunOutput *output, Error *error) {
   char *line = NULL;
   size_t capacity = 0;
-  bool sound = true;
+  bool succeeded = true;
   int64_t rows = shard_trials(SHARD_WHOLE, merge->plan);
-  for (int64_t row = 0; sound && row < rows; row++) {
+  for (int64_t row = 0; succeeded && row < rows; row++) {
     const ShardFolder *part = &merge->parts[row % merge->count];
     ssize_t length = getline(&line, &capacity, part->rows);
-    sound = length > 0
-                ? output_add_rows(output, (Piece){line, (size_t)length}, error)
-                : fail_on_damage(error, path_in(part->folder, rows_file_of(merge->plan)).text);
+    succeeded = length > 0
+                    ? output_add_rows(output, (Piece){line, (size_t)length}, error)
+                    : fail_on_damage(error, path_in(part->folder, rows_file_of(merge->plan)).text);
   }
   free(line);
-  return sound;
+  return succeeded;
 }
 
 static bool write_joined(const Merge *merge, RunOutput *output, Simd simd, Error *error) {

@@ -26,7 +26,7 @@ typedef struct {
   Budget *budget;      // that its memory and its plan's come out of, or NULL
 
   void *context;
-  // First once the plan is found sound and the folder is the runner's, and then as trials are kept.
+  // First once the plan is found valid and the folder is the runner's, and then as trials are kept.
   void (*progressed)(void *context, RunProgress progress);
   // `error` is NULL if it finished or was stopped. The runner is gone by now.
   void (*ended)(void *context, bool finished, const Error *error);

@@ -235,15 +235,15 @@ Work population_advance(Population *population, size_t index, TimeBudget *time_b
   assert(index < population->cohort_count);
   Cohort *cohort = &population->cohorts[index];
   do {
-    bool sound = true;
+    bool succeeded = true;
     if (cohort->ended == cohort->count) {
-      sound = take_episodes(population, cohort, error);
+      succeeded = take_episodes(population, cohort, error);
     } else if (cohort->started < cohort->count) {
-      sound = start_member(population, cohort, error);
+      succeeded = start_member(population, cohort, error);
     } else {
-      sound = run_episodes(population, cohort, time_budget, error);
+      succeeded = run_episodes(population, cohort, time_budget, error);
     }
-    if (!sound) {
+    if (!succeeded) {
       return WORK_FAILED;
     }
     if (cohort->count == 0) {

@@ -19,7 +19,7 @@ struct Scheduler {
   bool stopping;
 
   // Not a uv_async_t: in libuv 1.44 the loop spins while a sender that it has preempted is stuck.
-  int bell;
+  int event_fd;
 
   // The loop thread's.
   uv_poll_t wakeup;
@@ -40,9 +40,9 @@ bool on_loop_thread(void) {
 // A user with one session has no task waiting until the loop has seen the last one end. If the
 // worker took another user's long task meanwhile, this user would lose every such race, however far
 // behind they were. So the worker waits for the loop, at this user's expense.
-static void wait_for_next_task(Scheduler *scheduler, UserQueues *queues, uint64_t ticket) {
+static void wait_for_next_task(Scheduler *scheduler, UserQueues *queues, uint64_t finish_number) {
   uint64_t began = uv_hrtime();
-  while (scheduler->reported_count < ticket) {
+  while (scheduler->reported_count < finish_number) {
     if (uv_cond_timedwait(&scheduler->report_ended, &scheduler->lock,
                           2 * (uint64_t)SLICE_NANOSECONDS)) {
       break;
@@ -61,22 +61,22 @@ static void run_task(Scheduler *scheduler, Task *task, uint64_t began, Scratch *
   uint64_t now = uv_hrtime();
   UserQueues *queues = task->queues;
   fair_queue_finish(task, began, now);
-  bool is_news = !scheduler->finished;
+  bool must_wake_loop = !scheduler->finished;
   bool has_more = scheduler->queue.waiting != NULL;
   bool is_owed = fair_queue_is_owed(&scheduler->queue, queues, now);
-  uint64_t ticket = ++scheduler->finished_count;
+  uint64_t finish_number = ++scheduler->finished_count;
   DL_APPEND(scheduler->finished, task);
   uv_mutex_unlock(&scheduler->lock);
 
-  if (is_news) {
-    eventfd_write(scheduler->bell, 1);
+  if (must_wake_loop) {
+    eventfd_write(scheduler->event_fd, 1);
   }
   if (has_more && !is_owed) {
     sched_yield(); // with every core busy, the loop thread would otherwise wait for our next task
   }
   uv_mutex_lock(&scheduler->lock);
   if (is_owed) {
-    wait_for_next_task(scheduler, queues, ticket);
+    wait_for_next_task(scheduler, queues, finish_number);
   }
 }
 
@@ -118,7 +118,7 @@ static void report(Scheduler *scheduler, Task *task) {
 static void report_finished(uv_poll_t *wakeup, int status, int events) {
   (void)status, (void)events;
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
-  eventfd_read(scheduler->bell, &(eventfd_t){0});
+  eventfd_read(scheduler->event_fd, &(eventfd_t){0});
   uv_mutex_lock(&scheduler->lock);
   Task *task = scheduler->finished;
   uint64_t finished_count = scheduler->finished_count;
@@ -137,18 +137,18 @@ static void report_finished(uv_poll_t *wakeup, int status, int events) {
 
 Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
   Scheduler *scheduler = calloc(1, sizeof *scheduler + threads * sizeof(uv_thread_t));
-  int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  if (!scheduler || bell < 0 || uv_mutex_init(&scheduler->lock) ||
+  int event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (!scheduler || event_fd < 0 || uv_mutex_init(&scheduler->lock) ||
       uv_cond_init(&scheduler->work_waits) || uv_cond_init(&scheduler->report_ended) ||
-      uv_poll_init(loop, &scheduler->wakeup, bell)) {
-    if (bell >= 0) {
-      close(bell);
+      uv_poll_init(loop, &scheduler->wakeup, event_fd)) {
+    if (event_fd >= 0) {
+      close(event_fd);
     }
     free(scheduler);
     error_set(error, ERROR_LIMIT, "", "cannot start workers: out of memory or descriptors");
     return NULL;
   }
-  scheduler->bell = bell;
+  scheduler->event_fd = event_fd;
   uv_poll_start(&scheduler->wakeup, UV_READABLE, report_finished);
   uv_unref((uv_handle_t *)&scheduler->wakeup);
   for (; scheduler->thread_count < threads; scheduler->thread_count++) {
@@ -211,7 +211,7 @@ bool scheduler_is_idle(const Scheduler *scheduler) {
 static void free_scheduler(uv_handle_t *wakeup) {
   Scheduler *scheduler = CONTAINER_OF(wakeup, Scheduler, wakeup);
   fair_queue_clear(&scheduler->queue);
-  close(scheduler->bell);
+  close(scheduler->event_fd);
   uv_cond_destroy(&scheduler->work_waits);
   uv_cond_destroy(&scheduler->report_ended);
   uv_mutex_destroy(&scheduler->lock);

@@ -34,7 +34,8 @@ static bool holds_more_than_is_left(const Budget *part) {
   return part->used + part->whole->used > part->whole->limit;
 }
 
-// Whether the part holds more than its equal share of a tight whole, and more than is left of it.
+// Whether the daemon is short of memory, and this user holds more than an equal share of it and
+// more than is left.
 static bool crowds_others(const Budget *part) {
   const Budget *whole = part->whole;
   if (!whole || whole->used <= tight_level(whole)) {

@@ -87,9 +87,17 @@ static bool apply_members(Simulation *changed, const Simulation *simulation, Map
     return false;
   }
   const cJSON *given = json_member(change, "pose");
+  if (!given) {
+    return true;
+  }
   Pose pose;
-  return !given || (pose_read_json(&pose, given, error) && simulation_check_live(changed, error) &&
-                    episode_place(model, state, pose, error));
+  if (!pose_read_json(&pose, given, error)) {
+    return false;
+  }
+  if (!simulation_check_live(changed, error)) {
+    return false;
+  }
+  return episode_place(model, state, pose, error);
 }
 
 bool change_apply(Simulation *changed, const Simulation *simulation, Map *map, const char *text,

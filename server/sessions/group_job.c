@@ -131,7 +131,7 @@ void group_job_create(Sessions *all, const NewSession *wanted, size_t count, Gro
   join_arrive(&job->join, NULL);
 }
 
-bool group_job_is_in_vain(const GroupJob *job) {
+bool group_job_precedes_deletion(const GroupJob *job) {
   for (const Member *member = job->members; member < job->members + job->count; member++) {
     const Job *later = member->job.next;
     while (later && later->priority != PRIORITY_CALL) {
@@ -281,8 +281,9 @@ void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply
   }
 }
 
-// Once no call can see the members any more, the store keeps the step before. Until then there is
-// no way back; the step counts, so that a retry is refused and does not move some members twice.
+// A step has failed with only some members moved. If the daemon is stopping, nobody will see them,
+// so they are not saved and the store keeps the step before. Otherwise the step counts, so that a
+// retry is refused and does not move some members twice.
 static void settle_broken_move(GroupJob *job) {
   if (jobs_still_begin(job->all)) {
     group_job_count_step(job, 0, NULL);

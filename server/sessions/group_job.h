@@ -77,7 +77,7 @@ void group_job_move(GroupJob *job, double cost, PartWork *work, GroupStage *then
 void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply);
 
 // Whether the group's deletion is the next call that each member has to serve.
-bool group_job_is_in_vain(const GroupJob *job);
+bool group_job_precedes_deletion(const GroupJob *job);
 
 // Each is one transaction, for the group and all of its members.
 void group_job_establish(GroupJob *job, GroupStage *then);

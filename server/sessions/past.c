@@ -48,7 +48,7 @@ bool history_find_commands(History *history, CommandRun *run, Moment *until, Err
   return store_find_commands(history->store, &history->lineage, run, until, error);
 }
 
-// Only forks and recordings change the controller, and each has a checkpoint of every one.
+// Only forks and recordings change the controller, and both take a checkpoint at each such change.
 bool history_had_controller(History *history, const Controller *controller, bool *had,
                             Error *error) {
   char member[64];
@@ -95,8 +95,10 @@ static bool copy_last_interval(History *history, Moment until, Chunks *copy, Bud
     free(checkpoint);
     return true;
   }
-  return (chunks_add_checkpoint(copy, checkpoint, budget) || FAIL_NO_MEMORY(error)) &&
-         copy_commands(history, at, until, copy, budget, error);
+  if (!chunks_add_checkpoint(copy, checkpoint, budget)) {
+    return FAIL_NO_MEMORY(error);
+  }
+  return copy_commands(history, at, until, copy, budget, error);
 }
 
 bool history_copy(History *history, Moment until, Chunks *copy, Budget *budget, Error *error) {

@@ -32,15 +32,15 @@ static bool check_shape(const cJSON *recording, Error *error) {
   JsonFault fault;
   cJSON *document = json_parse(recording_schema, recording_schema_size, &fault);
   JsonSchema *schema = document ? json_schema_compile(document, document) : NULL;
-  bool sound = true;
+  bool is_valid = true;
   if (!schema) {
-    sound = FAIL_NO_MEMORY(error);
+    is_valid = FAIL_NO_MEMORY(error);
   } else if (!json_schema_check(schema, recording, "recording", &fault)) {
-    sound = error_from_fault(error, &fault);
+    is_valid = error_from_fault(error, &fault);
   }
   json_schema_free(schema);
   cJSON_Delete(document);
-  return sound;
+  return is_valid;
 }
 
 static bool load_state(Simulation *simulation, const cJSON *state, Error *error) {

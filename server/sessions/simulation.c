@@ -97,12 +97,13 @@ static bool load_checkpoint(Simulation *simulation, const Checkpoint *checkpoint
     return FAIL_NO_MEMORY(error);
   }
   memcpy(bytes, checkpoint->state, checkpoint->state_size < size ? checkpoint->state_size : size);
-  bool loaded = (simulation_load(simulation, bytes, size, error) &&
-                 simulation_hash(simulation) == checkpoint->hash) ||
-                FAIL(error, ERROR_STORAGE, "", "the checkpoint at tick %" PRId64 " is damaged",
-                     checkpoint->at.tick);
+  bool loaded = simulation_load(simulation, bytes, size, error);
   free(bytes);
-  return loaded;
+  if (!loaded || simulation_hash(simulation) != checkpoint->hash) {
+    return FAIL(error, ERROR_STORAGE, "", "the checkpoint at tick %" PRId64 " is damaged",
+                checkpoint->at.tick);
+  }
+  return true;
 }
 
 bool simulation_restore(Simulation *simulation, Models *models, Map *map,
@@ -161,7 +162,7 @@ uint8_t *simulation_save(const Simulation *simulation, size_t *size) {
   return bytes;
 }
 
-// A young state is mostly a buffer that has yet to fill.
+// Early in an episode, most of a state is a buffer that is still zeros.
 static size_t without_last_zeros(const uint8_t *bytes, size_t size) {
   static const uint8_t zeros[256];
   while (size > sizeof zeros && memcmp(bytes + size - sizeof zeros, zeros, sizeof zeros) == 0) {

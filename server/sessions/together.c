@@ -5,8 +5,9 @@
 #include <assert.h>
 
 enum { AT_ONCE_MAX = 1024 };
-// A step that is cut short is charged its share of the estimate for the whole, which decides when a
-// checkpoint is due. That share is fair only if the whole is not far past the episode's end.
+// A step's estimated cost decides when a checkpoint is due. If the step stops early, the estimate
+// is scaled by the ticks that ran. That is too low for a step that reaches far past the episode's
+// end, so long steps are taken in pieces.
 enum { TICKS_AT_ONCE_MAX = 4096 };
 
 // The steps that the engine is given. They share a model.

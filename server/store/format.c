@@ -132,14 +132,22 @@ static void copy_ownership(const char *path, const char *copy) {
 }
 
 // Version 0 is no store at all.
+static bool fill_draft(const char *path, const char *vfs, int64_t version, const char *draft,
+                       Error *error) {
+  if (version != 0 && !copy_with_checksums(path, vfs, draft, error)) {
+    return false;
+  }
+  return migrate(draft, version, error);
+}
+
 static bool rebuild(const char *path, const char *vfs, int64_t version, Error *error) {
   FilePath draft = path_with_suffix(path, ".new");
   if (!file_make_private(draft.text, error)) {
     return false;
   }
   copy_ownership(path, draft.text);
-  bool rebuilt = (version == 0 || copy_with_checksums(path, vfs, draft.text, error)) &&
-                 migrate(draft.text, version, error) && file_publish(draft.text, path, error);
+  bool rebuilt =
+      fill_draft(path, vfs, version, draft.text, error) && file_publish(draft.text, path, error);
   if (!rebuilt) {
     unlink(draft.text);
   }

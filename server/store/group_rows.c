@@ -52,7 +52,9 @@ bool store_read_groups(Store *store, GroupRowTaker *take, void *context, Error *
 
 bool store_find_group_reply(Store *store, int64_t id, char **reply, Error *error) {
   *reply = NULL;
-  return database_query(&store->reader, "SELECT last_reply FROM groups WHERE id = ?",
-                        ARGUMENTS(INTEGER(id)), read_text, reply, error) &&
-         (*reply || FAIL(error, ERROR_STORAGE, "", "the group's last reply is missing"));
+  if (!database_query(&store->reader, "SELECT last_reply FROM groups WHERE id = ?",
+                      ARGUMENTS(INTEGER(id)), read_text, reply, error)) {
+    return false;
+  }
+  return *reply || FAIL(error, ERROR_STORAGE, "", "the group's last reply is missing");
 }

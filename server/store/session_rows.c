@@ -85,10 +85,12 @@ static bool read_row(sqlite3_stmt *statement, void *destination, Error *error) {
 
 bool store_find_session(Store *store, int64_t id, SessionRow *row, Error *error) {
   SessionPage page = {row, 1, 0};
-  return database_query(&store->reader, SELECT_ROWS " AND id = ?", ARGUMENTS(INTEGER(id)), read_row,
-                        &page, error) &&
-         (page.count == 1 || FAIL(error, ERROR_NOT_FOUND, "session",
-                                  "there is no session \"%016" PRIx64 "\"", (uint64_t)id));
+  if (!database_query(&store->reader, SELECT_ROWS " AND id = ?", ARGUMENTS(INTEGER(id)), read_row,
+                      &page, error)) {
+    return false;
+  }
+  return page.count == 1 || FAIL(error, ERROR_NOT_FOUND, "session",
+                                 "there is no session \"%016" PRIx64 "\"", (uint64_t)id);
 }
 
 #define NEWEST " AND id < ?1 ORDER BY id DESC LIMIT ?2"

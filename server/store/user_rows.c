@@ -19,8 +19,10 @@ static bool visit_user(sqlite3_stmt *row, void *destination, Error *error) {
   UserRow user = {sqlite3_column_int64(row, 0), (const char *)sqlite3_column_text(row, 1),
                   sqlite3_column_int(row, 2) != 0, NULL, (const char *)sqlite3_column_text(row, 4)};
   bool removed = sqlite3_column_type(row, 2) == SQLITE_NULL;
-  return (removed || (user.name && user.quotas) || FAIL_NO_MEMORY(error)) &&
-         column_digest(row, 3, &user.digest, error) && visit->visit(visit->context, &user, error);
+  if (!removed && (!user.name || !user.quotas)) {
+    return FAIL_NO_MEMORY(error);
+  }
+  return column_digest(row, 3, &user.digest, error) && visit->visit(visit->context, &user, error);
 }
 
 bool store_take_changed_users(Store *store, UserVisitor *visit, void *context, Error *error) {
@@ -46,10 +48,12 @@ bool store_add_user(Store *store, const UserRow *row, bool *added, Error *error)
 
 bool store_check_users(Store *store, Error *error) {
   int64_t count = 0;
-  return database_query(&store->writer, "SELECT count(*) FROM users", NULL, read_integers, &count,
-                        error) &&
-         (count <= USERS_MAX ||
-          FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %d users", USERS_MAX));
+  if (!database_query(&store->writer, "SELECT count(*) FROM users", NULL, read_integers, &count,
+                      error)) {
+    return false;
+  }
+  return count <= USERS_MAX ||
+         FAIL(error, ERROR_LIMIT, "", "the daemon holds at most %d users", USERS_MAX);
 }
 
 // For a statement about one user, who may have been removed since the call began.
