@@ -1,7 +1,9 @@
 #include "rule/rule.h"
 
 // The build embeds each file of library/ under its name.
-#define LIBRARY(X) X(three_factor) X(hebb) X(raahn) X(oja) X(bcm) X(abcd) X(recurrent) X(stdp)
+#define LIBRARY(X)                                                                                 \
+  X(three_factor)                                                                                  \
+  X(hebb) X(raahn) X(oja) X(bcm) X(abcd) X(recurrent) X(stdp) X(recovery) X(braitenberg)
 
 #define DECLARE(name) extern const char rule_library_##name[];
 LIBRARY(DECLARE)
