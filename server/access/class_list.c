@@ -2,6 +2,7 @@
 
 #include "access/class_layout.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -200,6 +201,7 @@ static size_t list_users(const ClassList *list, ClassEntry **users) {
   size_t count = 0;
   for (size_t i = 0; i < list->count; i++) {
     if (list->entries[i].kind == ENTRY_USER) {
+      assert(list->entries[i].row && list->entries[i].text);
       users[count++] = &list->entries[i];
     }
   }

@@ -2,10 +2,12 @@
 #include "api/feed.h"
 #include "api/group_call.h"
 #include "api/methods.h"
+#include "codec/action.h"
 #include "codec/identifier.h"
 #include "maze/map.h"
 #include "rpc/limits.h"
 #include "sessions/controller_info.h"
+#include "sessions/fields.h"
 #include "sessions/recording.h"
 #include "sessions/trace.h"
 #include "store/document_rows.h"
@@ -37,7 +39,7 @@ static bool describe_world(JsonWriter *result, const World *world, Error *error)
   json_open_list(json_at(result, "controllers"));
   for (const Controller *const *controller = world->controllers; *controller; controller++) {
     spec_start(&spec, world, *controller, map->data);
-    controller_info_write(result, &spec);
+    controller_info_write(result, &spec, fields_describe);
   }
   json_close_list(result);
   json_open_list(json_at(result, "maps"));

@@ -47,3 +47,12 @@ bool action_read_json(Space space, const cJSON *given, Action *action, Error *er
   }
   return true;
 }
+
+void space_write(JsonWriter *writer, Space space) {
+  json_open_object(writer);
+  json_integer(json_at(writer, "size"), (int64_t)space.size);
+  json_float(json_at(writer, "low"), space.low);
+  json_float(json_at(writer, "high"), space.high);
+  json_boolean(json_at(writer, "discrete"), space.discrete);
+  json_close_object(writer);
+}

@@ -1,13 +1,14 @@
 #include "sessions/controller_info.h"
 
+#include "codec/action.h"
 #include "codec/settings.h"
 #include "sessions/attributes.h"
-#include "sessions/fields.h"
 #include "sessions/shared_rule.h"
 
 #include <string.h>
 
-static void write_members(JsonWriter *writer, const Spec *spec, const Settings *defaults) {
+static void write_members(JsonWriter *writer, const Spec *spec, const Settings *defaults,
+                          DescribeFields *describe_fields) {
   const Controller *controller = spec->controller;
   json_string(json_at(writer, "name"), controller->name);
   json_string(json_at(writer, "summary"), controller->summary ? controller->summary : "");
@@ -17,23 +18,14 @@ static void write_members(JsonWriter *writer, const Spec *spec, const Settings *
     setting_describe(writer, &defaults->items[i]);
   }
   json_close_list(writer);
-  json_open_list(json_at(writer, "fields"));
-  ObservedField field;
-  for (size_t i = 0; field_at(spec, i, &field); i++) {
-    json_open_object(writer);
-    json_string(json_at(writer, "name"), field.name);
-    json_string(json_at(writer, "meaning"), field.meaning);
-    json_boolean(json_at(writer, "on_request"), field.flags & READOUT_ON_REQUEST);
-    json_close_object(writer);
-  }
-  json_close_list(writer);
+  describe_fields(json_at(writer, "fields"), spec);
   space_write(json_at(writer, "observation_space"), spec_interface(spec).observation);
   json_float(json_at(writer, "watching_rate"), spec->world->watching_rate(spec));
 }
 
-void controller_info_write(JsonWriter *writer, const Spec *spec) {
+void controller_info_write(JsonWriter *writer, const Spec *spec, DescribeFields *describe_fields) {
   json_open_object(writer);
-  write_members(writer, spec, &spec->settings);
+  write_members(writer, spec, &spec->settings, describe_fields);
   json_close_object(writer);
 }
 
@@ -72,12 +64,13 @@ static void write_rule(JsonWriter *writer, const Model *model) {
   json_close_object(writer);
 }
 
-void controller_info_write_model(JsonWriter *writer, const Model *model) {
+void controller_info_write_model(JsonWriter *writer, const Model *model,
+                                 DescribeFields *describe_fields) {
   const Spec *spec = &model->spec;
   Spec usual;
   spec_start(&usual, spec->world, spec->controller, spec->map);
   json_open_object(writer);
-  write_members(writer, spec, &usual.settings);
+  write_members(writer, spec, &usual.settings, describe_fields);
   if (spec->rule) {
     write_rule(json_at(writer, "rule"), model);
   }

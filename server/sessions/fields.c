@@ -1,5 +1,6 @@
 #include "sessions/fields.h"
 
+#include "codec/action.h"
 #include "codec/identifier.h"
 #include "codec/json_sink.h"
 #include "codec/network.h"
@@ -14,15 +15,6 @@ struct CommonField {
   unsigned flags;
   const char *meaning;
 };
-
-void space_write(JsonWriter *writer, Space space) {
-  json_open_object(writer);
-  json_integer(json_at(writer, "size"), (int64_t)space.size);
-  json_float(json_at(writer, "low"), space.low);
-  json_float(json_at(writer, "high"), space.high);
-  json_boolean(json_at(writer, "discrete"), space.discrete);
-  json_close_object(writer);
-}
 
 static void write_episode(JsonWriter *writer, const Simulation *simulation) {
   json_integer(writer, simulation->episode);
@@ -65,7 +57,7 @@ static void write_params(JsonWriter *writer, const Simulation *simulation) {
 }
 
 static void write_controller_info(JsonWriter *writer, const Simulation *simulation) {
-  controller_info_write_model(writer, simulation->model);
+  controller_info_write_model(writer, simulation->model, fields_describe);
 }
 
 static void write_schedule(JsonWriter *writer, const Simulation *simulation) {
@@ -346,4 +338,17 @@ void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *s
   for (const ObservedField *field = list->items; field < list->items + list->count; field++) {
     field_write(json_at(writer, field_name(field)), field, simulation);
   }
+}
+
+void fields_describe(JsonWriter *writer, const Spec *spec) {
+  json_open_list(writer);
+  ObservedField field;
+  for (size_t i = 0; field_at(spec, i, &field); i++) {
+    json_open_object(writer);
+    json_string(json_at(writer, "name"), field.name);
+    json_string(json_at(writer, "meaning"), field.meaning);
+    json_boolean(json_at(writer, "on_request"), field.flags & READOUT_ON_REQUEST);
+    json_close_object(writer);
+  }
+  json_close_list(writer);
 }

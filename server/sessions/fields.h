@@ -62,4 +62,6 @@ void fields_write(JsonWriter *writer, const FieldList *list, const Simulation *s
 
 // The member "observation", which every step has.
 void observation_write(JsonWriter *writer, const Simulation *simulation);
-void space_write(JsonWriter *writer, Space space);
+
+// Lists the name and meaning of each field that the spec has.
+void fields_describe(JsonWriter *writer, const Spec *spec);
