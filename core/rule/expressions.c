@@ -150,6 +150,7 @@ static void bind_parameters(Translator *t, Frame *frame, const Arguments *argume
   for (const Syntax *parameter = function->a; parameter; parameter = parameter->next) {
     APPEND(t->pool, names, count, parameter->text);
   }
+  spend(t, (double)count);
   const Value **values = NEW_ARRAY(t->pool, const Value *, count);
   match_arguments(t, function->text, arguments, names, count, values);
   size_t i = 0;

@@ -81,16 +81,15 @@ static Token expect_kind(Parser *parser, TokenKind kind, const char *wanted) {
   return take(parser);
 }
 
-static int tallest(const Syntax *list, int height) {
-  for (; list; list = list->next) {
-    height = list->height > height ? list->height : height;
-  }
-  return height;
-}
-
 // A long chain such as a + b + c makes a tall tree with no recursion here, so heights are checked.
 static void measure(Parser *parser, Syntax *node) {
-  node->height = 1 + tallest(node->a, tallest(node->b, tallest(node->c, 0)));
+  const Syntax *lists[] = {node->a, node->b, node->c};
+  for (size_t i = 0; i < 3; i++) {
+    for (const Syntax *child = lists[i]; child; child = child->next) {
+      node->height = child->height < node->height ? node->height : child->height + 1;
+      node->size += child->size;
+    }
+  }
   if (node->height > RULE_NESTING_MAX) {
     parser->pool->place = node->place;
     refuse_past_limit(parser->pool, "this is nested more than %d deep; split it into shorter parts",
@@ -100,7 +99,7 @@ static void measure(Parser *parser, Syntax *node) {
 
 static Syntax *make(Parser *parser, SyntaxKind kind, Token token, Syntax *a, Syntax *b, Syntax *c) {
   Syntax *node = NEW(parser->pool, Syntax);
-  *node = (Syntax){kind, token.place, 0, token.text, token.number, a, b, c};
+  *node = (Syntax){kind, token.place, 1, 1, token.text, token.number, a, b, c};
   measure(parser, node);
   return node;
 }

@@ -121,6 +121,7 @@ static const Syntax *run_if(Translator *t, const Syntax *node) {
     t->now.is_chosen_by_params -= condition->array->is_from_params;
     return node->next;
   }
+  spend(t, node->size / 256.0); // its arms are searched
   bool takes_rest = always_returns(node->b) || always_returns(node->c);
   branch(t, condition, run_arm, &(Arms){node, takes_rest ? node->next : NULL});
   return takes_rest ? NULL : node->next;
@@ -157,6 +158,7 @@ static bool must_unroll(Translator *t, const Syntax *node, double trips, bool us
 static void run_for(Translator *t, const Syntax *node) {
   const Value *sequence = evaluate(t, node->b);
   t->pool->place = node->place;
+  spend(t, node->size / 32.0); // its body is searched
   bool is_range = sequence->kind == VALUE_RANGE && node->a->kind == SYNTAX_NAME;
   double trips = is_range ? known_number(sequence->items[1]) : 0;
   bool uses_counter = is_range && syntax_mentions(node->c, SYNTAX_NAME, node->a->text);

@@ -41,7 +41,7 @@ static void add_source(Survey *survey, Usage *usage, Usage *from, bool stays_who
 
 static bool is_among(const char *text, const char *words) {
   size_t length = strlen(text);
-  for (const char *at = words; (at = strstr(at, text)); at++) {
+  for (const char *at = words + 1; *at && (at = strstr(at, text)); at++) {
     if (at[-1] == ' ' && at[length] == ' ') {
       return true;
     }

@@ -44,6 +44,7 @@ typedef struct Syntax {
   SyntaxKind kind;
   Place place;
   int height; // of this subtree, which is at most RULE_NESTING_MAX
+  int size;   // its nodes
   const char *text;
   double number;
   struct Syntax *a, *b, *c, *next;

@@ -97,9 +97,7 @@ def test_divergence_names_its_cause(learn, cause, attribute, tick):
 
 
 def test_only_what_can_change_or_be_given_is_state():
-    init = (
-        "self.n = trial.action_size\nself.decay = np.exp(-1 / self.tau)\nself.given = np.zeros(2)"
-    )
+    init = "self.n = 2\nself.decay = np.exp(-1 / self.tau)\nself.given = np.zeros(2)"
     learn = "self._tiny *= 1e-6\nself.tau += 1"
     (result,) = compiled([rule(init + "\nself._tiny = 1.0", learn=learn, members="tau = 5")])
     assert set(result["robots"][0]["state"]) == {"tau", "decay", "given", "_tiny"}
@@ -143,6 +141,9 @@ LIMITS = {
     "__init__ could take": rule("for _ in range(10**9):\n    self.a = trial.random.random()"),
     "parts|64 MB": rule(
         "f0()", top=lines("def f{i}(): return f{next}(), f{next}()", 40) + "\nf40 = super"
+    ),
+    "500000 parts": rule(
+        "for i in np.zeros(50000):\n for j in range(0):\n" + lines("  x = {i}", 9000)
     ),
     "64 MB": rule(lines("x{i} = np.arange(10**6)", 20)),
 }

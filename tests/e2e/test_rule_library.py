@@ -34,3 +34,12 @@ def test_the_arenas_rules_learn(tmp_path):
     success = rates(tmp_path / "out", "library-arena", 1000, "success")
     assert are_alike(success["Oja"], success["fnn"], 1000)
     assert min(success[name] for name in ("Bcm", "Abcd", "Stdp")) > 3 * success["random"]
+
+
+def test_three_factor_learns_to_drive(tmp_path):
+    rates(tmp_path / "out", "library-reward", 16, "failed")
+    laps = {}
+    with (tmp_path / "out/trials.csv").open() as file:
+        for row in csv.DictReader(file):
+            laps[row["rate"]] = laps.get(row["rate"], 0) + int(row["laps"]) / 16
+    assert laps["0.01"] > laps["0"] + 2

@@ -6,14 +6,16 @@ class ThreeFactor(hebbd.Rule):
     """Tries small random turns, and keeps those that were followed by more reward than usual.
 
     This is node perturbation with an eligibility trace. See Fiete and Seung, "Gradient learning in
-    spiking neural networks by dynamic perturbation of conductances" (2006).
+    spiking neural networks by dynamic perturbation of conductances" (2006). `decay`, `noise` and
+    `caution` were chosen by the laps that they drove on the default track.
     """
 
     world_params = {"on_contact": "slide"}
 
     rate = 0.01  # How fast the weights change.
-    decay = 0.9  # How much of the trace is left after one tick.
-    noise = 0.1  # The standard deviation of the random turns.
+    decay = 0.5  # How much of the trace is left after one tick.
+    noise = 0.5  # The standard deviation of the random turns.
+    caution = 10.0  # The reward for moving away from a wall. With 0, it does not learn to drive.
 
     def __init__(self, trial):
         self.random = trial.random
@@ -29,5 +31,6 @@ class ThreeFactor(hebbd.Rule):
 
     def learn(self, step):
         self._trace = self.decay * self._trace + np.outer(step.observation, self._nudge)
-        self.weights += self.rate * (step.reward - self._usual) * self._trace
-        self._usual += 0.05 * (step.reward - self._usual)
+        surprise = step.reward + self.caution * step.modulation - self._usual
+        self.weights += self.rate * surprise * self._trace
+        self._usual += 0.05 * surprise

@@ -3,12 +3,12 @@
 import os
 import sys
 import time
-
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+from itertools import pairwise
 
 import jax
 import jax.numpy as jnp
 
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
 SIZES = [int(size) for size in sys.argv[1].split("-")]
 
 
@@ -31,7 +31,7 @@ def step_nanoseconds(batch):
     def draw(*shape):
         return 0.1 * jax.random.normal(jax.random.key(0), (*batch, *shape))
 
-    shapes = list(zip(SIZES, SIZES[1:], strict=False))
+    shapes = list(pairwise(SIZES))
     weights = [draw(*shape) for shape in shapes]
     coefficients = [[draw(*shape) for _ in range(4)] for shape in shapes]
     arguments = weights, coefficients, draw(ticks, SIZES[0])
