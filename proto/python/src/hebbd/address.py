@@ -95,7 +95,9 @@ class Locator:
         if not (self.url or local) and self.may_start:
             local, self.folder = start_daemon(self.data)
         if not (self.url or local):
-            raise Unavailable(f"no daemon is running on {self.folder}")
+            raise Unavailable(
+                f"no daemon is running on {self.folder}; run `hebbd serve`, or connect anew"
+            )
         page = self.url or _page_of(local)
         # The folder's token is for the folder's daemon, and is sent to no other.
         is_local = bool(local) and _page_of(local) == page
