@@ -5,6 +5,7 @@
 #include "experiments/condition.h"
 #include "experiments/curves.h"
 #include "experiments/spec.h"
+#include "sessions/column_names.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
@@ -170,17 +171,6 @@ static void count_outcomes(Plan *plan) {
   }
 }
 
-static bool is_fixed_column(const char *name) {
-  static const char *const names[] = {"variant", "controller", "condition", "trial",
-                                      "seed",    "outcome",    "hash"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-    if (strcmp(name, names[i]) == 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // A stored spec lists its measures, so one that a later release adds cannot make it unreadable.
 static bool is_measure(const Plan *plan, const char *name) {
   const cJSON *measures = json_member(plan->spec, "measures");
@@ -198,14 +188,12 @@ static bool is_measure(const Plan *plan, const char *name) {
   return false;
 }
 
-// A parameter that varies is a column too.
+// Against the columns that this experiment has, which may be another variant's measures.
 static bool check_rule_params(const Plan *plan, const Spec *spec, Error *error) {
   for (ParamTables table = spec->controller->params; spec->rule && table && *table; table++) {
     for (const Param *param = *table; param->name; param++) {
       if (is_fixed_column(param->name) || is_measure(plan, param->name)) {
-        return FAIL(error, ERROR_INVALID, "controller",
-                    "the results have a column %s already; give the rule's parameter another name",
-                    param->name);
+        return refuse_column_name(param->name, error);
       }
     }
   }

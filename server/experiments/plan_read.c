@@ -7,6 +7,7 @@
 #include "experiments/plan_figures.h"
 #include "experiments/plan_schedule.h"
 #include "experiments/spec.h"
+#include "sessions/column_names.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
@@ -116,6 +117,8 @@ static bool read_variant(Plan *plan, Variant *variant, const cJSON *object, cons
   }
   if (was_resolved(plan, variant)) {
     settings_use_former(settings);
+  } else if (!check_column_names(&variant->recipe.spec, error)) {
+    return false;
   }
   return settings_read_json(settings, variant->params, error);
 }

@@ -3,6 +3,7 @@
 
 #include "codec/schedule.h"
 #include "codec/settings.h"
+#include "sessions/column_names.h"
 #include "json/reader.h"
 
 #include <stdio.h>
@@ -92,8 +93,11 @@ static bool carry_recipe(Recipe *recipe, const Simulation *simulation, Map *map,
   const cJSON *controller = json_member(request, "controller");
   bool started = controller ? recipe_start_json(recipe, before->world, controller, map, error)
                             : recipe_start_like(recipe, before, map, error);
+  if (!started || (controller && !check_column_names(&recipe->spec, error))) {
+    return false;
+  }
   Recipe old = {0};
-  bool carried = started && recipe_start_like(&old, before, simulation->shared->map, error) &&
+  bool carried = recipe_start_like(&old, before, simulation->shared->map, error) &&
                  carry_settings(&recipe->spec, before, &old.spec.settings,
                                 json_member(request, "params"), error);
   recipe_clear(&old);

@@ -2,6 +2,7 @@
 
 #include "codec/schedule.h"
 #include "codec/settings.h"
+#include "sessions/column_names.h"
 #include "worlds/worlds.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
@@ -187,7 +188,8 @@ static bool read_members(Recipe *recipe, const cJSON *object, SharedRule *known,
     recipe->spec.is_under_way = true;
     settings_use_former(&recipe->spec.settings);
   }
-  if (!settings_read_json(&recipe->spec.settings, json_member(object, "params"), error) ||
+  if ((!is_stored && !check_column_names(&recipe->spec, error)) ||
+      !settings_read_json(&recipe->spec.settings, json_member(object, "params"), error) ||
       !recipe_read_schedule(recipe, json_member(object, "schedule"), error)) {
     recipe_clear(recipe);
     return false;

@@ -2,6 +2,7 @@
 
 #include "codec/settings.h"
 #include "sessions/attributes.h"
+#include "sessions/column_names.h"
 #include "worlds/worlds.h"
 
 #include <string.h>
@@ -20,6 +21,7 @@ static bool check_on_map(RuleCheck *check, const cJSON *rule, Map *map, const cJ
                          Simd simd, Error *error) {
   Recipe *recipe = &check->recipe;
   if (recipe_start_json(recipe, map->world, rule, map, error) &&
+      check_column_names(&recipe->spec, error) &&
       settings_read_json(&recipe->spec.settings, params, error)) {
     check->model = model_create(&recipe->spec, simd, error);
   }

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from daemon import eventually, hebbd
+from daemon import RpcError, eventually, hebbd
 from lab import ROOM, RULE, enrol
 from stores import query
 
@@ -25,6 +25,21 @@ def run(client, controller):
 
 def stored(client):
     return [rule["name"] for rule in client.call("rule.list")["rules"] if not rule["builtin"]]
+
+
+@pytest.mark.parametrize("name", ["seed", "episodes", "laps"])
+def test_a_parameter_named_like_a_column_of_results_is_refused_at_once(client, name):
+    source = RULE.replace("hebbd.Rule):\n", f"hebbd.Rule):\n    {name} = 3\n")
+    made, cause = {"controller": {"source": source}}, f"a column {name} already"
+    assert cause in client.call("rule.check", source=source, world="maze")["error"]["message"]
+    for method, params in (
+        ("rule.put", {"name": "clash", "source": source, "world": "maze"}),
+        ("session.create", made | {"world": "maze"}),
+        ("group.create", made | {"world": "maze", "count": 2}),
+        ("session.fork", made | {"session": client.create()}),
+    ):
+        with pytest.raises(RpcError, match=cause):
+            client.call(method, **params)
 
 
 def test_a_name_stands_for_its_text_wherever_a_controller_is_named(client):
