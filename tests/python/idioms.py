@@ -14,6 +14,7 @@ M[x[:3] > 0].sum(0), M[:, x[:4] > 0] @ x[:4][x[:4] > 0], x[: k + 1].std(), x[k:]
 x[np.where(x > 0)].sum(), x[np.flatnonzero(x > -2)[-1]], x[x >= x.min()][0], np.any(x[x > 0] > 0.5)
 np.sort(x), np.argsort(-x), np.sort(M, axis=0), np.median(x), np.percentile(M, 30, axis=1)
 np.sort(np.argpartition(x, -2)[-2:]), np.partition(x, 2)[2], sorted(x)[1], np.ptp(x), np.prod(x)
+np.diff(x, prepend=0), np.diff(M, axis=0, prepend=x[0], append=M[:1]), np.diff(x > 0)
 np.cumsum(M, 1), np.diff(x), np.var(M, axis=0, ddof=1), np.average(x, weights=np.arange(6))
 M.sum(axis=1, keepdims=True), np.linalg.norm(M, axis=0), np.linalg.norm(x, 1), np.linalg.norm(M, 2)
 np.einsum("ij,j->i", M, x[:4]), np.einsum("i,j", x, x), np.tensordot(M, M.T, 1), np.inner(x, x)
@@ -246,6 +247,8 @@ REFUSED = {
     "loop|branches": "while observation[0] > 0.1: observation = observation / 2  # here",
     "`except`": "try: 1 / float(observation[0])\n        except ZeroDivisionError: pass  # here",
     "seed a generator": "np.random.default_rng(self.trial.seed)  # here",
+    "type uint8": "self.counts = np.zeros(2, np.uint8)  # here",
+    "type float16": "observation.astype(np.float16)  # here",
     "ValueError": "observation @ np.zeros(3)  # here",
 }
 

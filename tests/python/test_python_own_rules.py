@@ -180,6 +180,125 @@ def test_a_rule_in_python_has_the_trials_of_the_compiled_one(client, tmp_path, m
     assert list(client.load(tmp_path).rates.ran) == list(results.rates.ran)
 
 
+def test_a_rule_that_ran_in_python_cannot_be_run_again_from_its_summary(client, tmp_path):
+    spec = {"world": "arena", "controllers": [Fragile], "averages": ["distance"]}
+    with pytest.warns(UserWarning, match="diverged"):
+        results = hebbd.compare(
+            Fragile, experiment=spec, trials=6, seed=1, params={"time_limit": 8}, native=False
+        )
+    results.save(tmp_path)
+    for summary in results.summary, client.load(tmp_path).summary:
+        with pytest.raises(hebbd.InvalidParams, match="ran in Python; give its class"):
+            client.start(summary["spec"])
+
+
+KEEPING = """
+    class Layer:
+        def __init__(self):
+            self.total = None
+            self._last = None
+
+        def add(self, x):
+            self.total = x if self.total is None else self.total + x
+            self.total += 0.03 if self._last is None else self._last / 100
+            self._last = x
+
+    class Keeping(hebbd.Rule):
+        def __init__(self, trial):
+            self.total = None
+            self._last = None
+            self.layers = [Layer()]
+
+        def act(self, observation):
+            {}
+"""
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        "Layer.add(self, 0.01 * float(observation[3])); return self.total",
+        "self.layers[0].add(0.01 * float(observation[3])); return self.layers[0].total",
+    ],
+)
+def test_keep_weights_keeps_what_began_as_none_and_resets_what_is_private(client, act):
+    spec = {"world": "maze", "controllers": ["hebb"], "measures": ["applied_action"]}
+    params = {"eval_ticks": 3, "train_ticks": 0, "episodes": [1, 3]}
+    options = {"experiment": spec, "trials": 1, "seed": 1, "params": params}
+    rule = define(KEEPING.format(act))
+    compiled, python = (
+        hebbd.compare(rule, **options, native=native).trials.applied_action[2:].tolist()
+        for native in (True, False)
+    )
+    np.testing.assert_allclose(compiled, python, 1e-4)
+    np.testing.assert_allclose(compiled[1], 3 * compiled[0], 0.01)
+
+
+def test_a_rule_that_cannot_be_kept_still_compiles_and_says_so_when_it_is(client):
+    text = """
+        class Lazy(hebbd.Rule):
+            def __init__(self, trial):
+                self.weights = self._trace = None
+
+            def act(self, observation):
+                if self.weights is None:
+                    self.weights, self._trace = observation * 0, observation * 1
+                self._trace = self._trace * 0.5
+                return self.weights @ self._trace
+    """
+    session = client.create("maze", define(text), temporary=True)
+    session.step(ticks=2)
+    session.reset()
+    assert not session.step(ticks=2).ended
+    session.reset(keep_weights=True)
+    line = hebbd.compile(define(text), "maze").splitlines()[session["divergence"]["line"] - 1]
+    assert "cannot go on with its public attributes kept" in line
+
+
+@pytest.mark.filterwarnings("ignore:Wild diverged")
+@pytest.mark.parametrize("native", [True, False])
+def test_an_action_that_is_no_behaviour_diverges(client, native):
+    rule = define("class Wild(hebbd.Rule):\n    def act(self, observation):\n        return 4")
+    results = hebbd.compare("random", rule, world="arena", trials=1, native=native)
+    assert results.trials.outcome[1] == "diverged"
+
+
+@pytest.mark.parametrize(
+    ("members", "advice"),
+    [
+        ({"world_param": {"on_contact": "slide"}}, "did you mean `world_params`"),
+        ({"update": lambda self, step: None}, "update is never called; did you mean `learn`"),
+        ({"act": hebbd.Rule.act}, "needs a method `act"),
+    ],
+)
+def test_a_slip_in_a_name_is_not_passed_over(client, members, advice):
+    rule = type("Slip", (hebbd.Rule,), {"act": lambda self, observation: 0} | members)
+    with pytest.raises(TypeError, match=advice):
+        client.create("maze", rule)
+    with pytest.raises(TypeError, match=advice):
+        hebbd.compare("hebb", rule, trials=1, native=False)
+
+
+def test_means_and_curves_are_those_of_the_trials(client):
+    spec = {"world": "maze", "curves": {"fields": ["laps"], "every": 2500}}
+    results = client.start(spec, trials=8, seed=1).wait(progress=False)
+    means, laps = results.means.set_index("of"), results.trials.laps
+    assert means["mean"]["optimal"] == results.trials.outcome.eq("optimal").mean()
+    wanted = laps.mean() + 2.364624 * laps.sem() * np.array([0, -1, 1])
+    for found in means.loc["laps"], results.curves.set_index("tick").loc[40_000]:
+        np.testing.assert_allclose(found[["mean", "low", "high"]].tolist(), wanted, 1e-4)
+
+
+def test_a_parameter_is_not_lost_behind_a_column_of_the_same_name(client):
+    rule = type("Named", (hebbd.Rule,), {"low": 0.0, "rate": 0.0, "act": lambda self, _: self.low})
+    params = {"low": [2.0, 3.0], "rate": [7.0], "eval_ticks": 5, "train_ticks": 0}
+    results = hebbd.compare("hebb", rule, trials=2, params=params)
+    for table in results.means, results.differences:
+        ours = table.query("controller == 'Named' and of == 'optimal'")
+        assert (list(ours.low_param), list(ours.rate)) == ([2, 3], [7, 7])
+        assert (ours.low <= 0).all()
+
+
 def test_the_difference_is_that_of_the_pairs(client):
     params = {"eval_ticks": 300, "train_ticks": 0, "random_start": True}
     results = hebbd.compare("hebb", Steady, trials=8, params=params, seed=2)

@@ -15,6 +15,7 @@ from .results import Replay, Results
 from .rules.base import Trial, is_rule, parameters, with_parameters
 from .rules.compiling import Controller, World, plain_params, setting_of, world_of
 from .rules.episodes import Record, run_trials
+from .rules.placeholder import locked
 from .rules.variants import RuleVariant, expand
 from .specs import list_variants, set_params, spec_of
 from .values import Floats, Json, given
@@ -189,6 +190,8 @@ class _PythonRuns:
                 warnings.warn(message, stacklevel=3)
         results = self._results
         results.summary, results.replays = self._summary(replaced), self._replays
+        names = {about.entry["name"] for about in variants}
+        results.summary["spec"] = locked(results.summary["spec"], names)
         return results
 
     def _summary(self, replaced: set[int]) -> Json:

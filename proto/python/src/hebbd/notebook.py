@@ -5,6 +5,7 @@ from contextlib import closing
 
 from .connection import Connection
 from .errors import HebbdError
+from .rules.placeholder import unlocked
 from .values import Json
 
 # A frame cannot see into a sandbox, so the report tells it how tall to be.
@@ -27,7 +28,7 @@ def live_view(page: str, session: str) -> str:
 
 def figures(like: Connection, summary: Json) -> str:
     """The report, whole, so that the notebook still shows it when there is no daemon."""
-    params = {"spec": summary["spec"], "rows": [], "summary": summary}
+    params = {"spec": unlocked(summary["spec"]), "rows": [], "summary": summary}
     try:
         with closing(like.another()) as connection:  # which tries once, and keeps no cell waiting
             report = connection.exchange("experiment.report", params)["html"]

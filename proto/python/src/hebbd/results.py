@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import Conflict
 from .notebook import figures
 from .rules.compiling import World
+from .rules.placeholder import unlocked
 from .session import Session
 from .values import Floats, Json, given
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from .client import Client
 
 PAGE_ROWS = 10000
+_ESTIMATE = ("mean", "low", "high", "count")
 
 
 def run_trial(client: Client, create: Json, episodes: int) -> Session:
@@ -78,6 +80,16 @@ class Results:
                 table.insert(2, name, cells)
         return table
 
+    def _table(self, rows: list[tuple[Json, Json]], columns: list[str]) -> pd.DataFrame:
+        """Each row is a condition, whose coordinates come first, and the cells for `columns`."""
+        import pandas as pd
+
+        places = [condition["coordinates"] for condition, _ in rows]
+        left = self._labelled(pd.DataFrame(places, columns=self.summary["coordinates"]))
+        # A rule's parameter may have a name such as `low`.
+        left = left.rename(columns={name: f"{name}_param" for name in columns})
+        return left.join(pd.DataFrame([cells for _, cells in rows], columns=columns))
+
     def _variant_of(self, place: Mapping[str, Any]) -> Json:
         variants: dict[str, Json] = {one["name"]: one for one in self.summary["spec"]["variants"]}
         name = str(place.get("variant", place["controller"]))
@@ -107,18 +119,44 @@ class Results:
 
         If there are rules, the column `ran` says how each ran: "compiled" or "python".
         """
-        import pandas as pd
+        conditions = self.summary["conditions"]
+        ways = [self._way(condition["coordinates"]) for condition in conditions]
+        rows = [
+            (
+                condition,
+                {"ran": way, "trials": condition["trials"]}
+                | {name: rate["rate"] for name, rate in condition["outcomes"].items()},
+            )
+            for condition, way in zip(conditions, ways, strict=True)
+        ]
+        ran = [] if set(ways) == {"built-in"} else ["ran"]
+        return self._table(rows, [*ran, "trials", *conditions[0]["outcomes"]])
 
-        table = pd.DataFrame(
-            condition["coordinates"]
-            | {"trials": condition["trials"]}
-            | {name: rate["rate"] for name, rate in condition["outcomes"].items()}
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """A row for each condition and each outcome or measure, which the column `of` names.
+
+        `low` and `high` are the ends of the mean's 95% interval. An outcome's mean is its rate.
+        """
+        rows = []
+        for condition in self.summary["conditions"]:
+            count = {"count": condition["trials"]}
+            for name, rate in condition["outcomes"].items():
+                rows.append((condition, rate | count | {"of": name, "mean": rate["rate"]}))
+            for name, measure in condition["measures"].items():
+                rows.append((condition, measure | {"of": name}))
+        return self._table(rows, ["of", *_ESTIMATE])
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """The same for the spec's `curves`, with a row for each `tick` too."""
+        rows = [
+            (condition, {"of": name, "tick": tick} | {key: curve[key][i] for key in _ESTIMATE})
             for condition in self.summary["conditions"]
-        )
-        ways = [self._way(condition["coordinates"]) for condition in self.summary["conditions"]]
-        if set(ways) != {"built-in"}:
-            table.insert(len(self.summary["coordinates"]), "ran", ways)
-        return self._labelled(table)
+            for name, curve in condition.get("curves", {}).get("fields", {}).items()
+            for i, tick in enumerate(condition["curves"]["ticks"])
+        ]
+        return self._table(rows, ["of", "tick", *_ESTIMATE])
 
     @cached_property
     def differences(self) -> pd.DataFrame:
@@ -126,18 +164,13 @@ class Results:
 
         `low` and `high` are the ends of the difference's 95% interval.
         """
-        import pandas as pd
-
         rows = [
-            condition["coordinates"]
-            | {"of": name, "difference": found.get("mean"), "pairs": found["count"]}
-            | {end: found.get(end) for end in ("low", "high")}
+            (condition, gap | {"of": name, "difference": gap.get("mean"), "pairs": gap["count"]})
             for condition in self.summary["conditions"]
             for part in ("outcomes", "measures")
-            for name, found in condition.get("difference", {}).get(part, {}).items()
+            for name, gap in condition.get("difference", {}).get(part, {}).items()
         ]
-        columns = [*self.summary["coordinates"], "of", "difference", "low", "high", "pairs"]
-        return self._labelled(pd.DataFrame(rows, columns=columns))
+        return self._table(rows, ["of", "difference", "low", "high", "pairs"])
 
     def open(
         self, row: int | pd.Series[Any] | Json, *, name: str | None = None, temporary: bool = False
@@ -190,7 +223,8 @@ class Results:
 
     def save(self, folder: Path | str) -> None:
         """Writes trials.csv, summary.json and report.html."""
-        report = partial(self.client.call, "experiment.report", spec=self.summary["spec"])
+        spec = unlocked(self.summary["spec"])
+        report = partial(self.client.call, "experiment.report", spec=spec)
         files = report(rows=[], summary=self.summary)
         header = files["csv"]
         pages = (self.rows[i : i + PAGE_ROWS] for i in range(0, len(self.rows), PAGE_ROWS))

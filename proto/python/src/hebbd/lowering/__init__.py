@@ -22,7 +22,7 @@ from ..rules.original import text_of_file
 from ..rules.setting import Setting
 from ..values import Json
 from .generator import GENERATOR
-from .graph import CURRENT, USER_SCOPE, Graph, Place, Refusal, Strategy, TooManyPaths
+from .graph import CURRENT, USER_SCOPE, Graph, Place, Refusal, Strategy, TooManyForms, TooManyPaths
 from .methods import ACTION, EFFECTS, FORM, Method, Shadowed, Tracer, place_of
 from .printer import Line, Printer
 from .values import Aliased
@@ -72,6 +72,8 @@ def _next_strategy(tried: Graph, fault: BaseException, setting: Setting) -> Stra
     strategy = tried.strategy
     if isinstance(fault, Shadowed):
         return strategy
+    if tried.has_mixed_forms:
+        return replace(strategy, mixes_forms=False)
     if isinstance(fault, Aliased) and not strategy.exact_aliases:
         return replace(strategy, exact_aliases=True)
     if isinstance(fault, NameError) and fault.name and fault.name not in strategy.needed_locals:
@@ -94,7 +96,7 @@ def lower(rule: type[Rule], setting: Setting, params: Json, world_params: Json) 
     if issubclass(rule, MazeRule) and rule.train is not MazeRule.train:
         reason = "a compiled rule learns one tick at a time, so it needs `learn` and not `train`"
         raise compile_error(reason, place_of(rule.train))
-    strategy = Strategy()
+    strategy, with_rings = Strategy(), None
     while True:
         current, tracer = Graph(strategy), None
         outer = CURRENT.set(current)
@@ -103,10 +105,16 @@ def lower(rule: type[Rule], setting: Setting, params: Json, world_params: Json) 
                 tracer = Tracer(rule, setting, parameters(rule) | params)
                 return _Writer(rule, setting, params, tracer, current).write(world_params)
         except (Refusal, Exception) as fault:
+            error = _explained(fault, tracer.place if tracer else None)
+            if current.has_rings:
+                with_rings = error
             if following := _next_strategy(current, fault, setting):
                 strategy = following
                 continue
-            raise _explained(fault, tracer.place if tracer else None) from None
+            # Without a ring, a long deque always has too many forms, which hides the real cause.
+            if with_rings and isinstance(fault, TooManyForms):
+                error = with_rings
+            raise error from None
         finally:
             CURRENT.reset(outer)
 
@@ -123,7 +131,8 @@ class _Writer:
         outputs, tracer = method.outputs, self._tracer
         stores = {key.name: node for key, node in outputs.items() if not isinstance(key, str)}
         if has_forms and FORM in outputs:
-            stores[tracer.form_name()] = outputs[FORM]
+            names = tracer.form_names()
+            stores |= dict.fromkeys(names[-1:] if is_start else names, outputs[FORM])
         given = {node: slot.name for node, slot in tracer.given.items()} if is_start else None
         printer = Printer(
             method.body, stores, outputs.get(ACTION), outputs[EFFECTS], self._constants
@@ -151,6 +160,17 @@ class _Writer:
             lines.append(f'assert {text} == {value!r}, "{name} is fixed at {value}; {advice}"')
         return lines
 
+    def _form_after_keeping(self) -> list[str]:
+        """The end of `__init__`, where `self.form` may be that of the episode before."""
+        if len(self._tracer.form_names()) == 1:
+            return []
+        kept = self._tracer.kept_forms
+        lines = [f"self._form = np.array({kept})[self.form]"]
+        if -1 in kept:
+            reason = "this rule cannot go on with its public attributes kept and the others reset"
+            lines.append(f'assert self._form >= 0, "{reason}"')
+        return lines
+
     def _head(self, world_params: Json) -> list[str]:
         rule, defaults = self._rule, parameters(self._rule)
         name = rule.__name__ if rule.__name__.isascii() else "Rule"
@@ -175,6 +195,7 @@ class _Writer:
             opening.append(f"{GENERATOR} = trial.random")
         start = place_of(self._rule.__init__)
         bodies["__init__"][:0] = [(_BODY + text, start) for text in opening]
+        bodies["__init__"] += [(_BODY + text, start) for text in self._form_after_keeping()]
 
         head = ["import numpy as np", "", "import hebbd", ""]
         head += [f"{name} = {text}" for text, name in self._constants.items()]

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from . import operations as op
-from .graph import Refusal, constant, graph
+from .graph import Refusal, check_width, constant, graph
 from .values import Array, Buffer, Scalar, Value, apply, is_python, lift, wrap
 
 Function = Callable[..., Any]
@@ -80,7 +80,8 @@ def kind_of(dtype: Any) -> str:
     found = np.dtype(fixed(dtype))
     if found.kind not in "biuf":
         raise Refusal(f"a compiled rule has no arrays of {found}")
-    return "i" if found.kind == "u" else found.kind
+    check_width(found)
+    return str(found.kind)
 
 
 def converted(value: Any, dtype: Any) -> Any:

@@ -43,6 +43,16 @@ class TooManyPaths(Refusal):
     """Branches that could not be merged have multiplied."""
 
 
+class TooManyForms(Refusal):
+    """The state keeps changing in more than its numbers."""
+
+
+def check_width(dtype: np.dtype[Any]) -> None:
+    """These wrap round or lose digits in NumPy, where a compiled rule would not."""
+    if dtype.kind == "u" or (dtype.kind in "if" and dtype.itemsize < 4):
+        raise Refusal(f"a compiled rule has no numbers of type {dtype}; use int, float or bool")
+
+
 class Role(Enum):
     CONSTANT = auto()
     NAME = auto()  # a parameter, an argument of the method, or a loop's index
@@ -117,6 +127,7 @@ class Strategy:
     rolls_loops: bool = True
     keeps_reals: bool = True  # a public number such as `self.bias = 0.0` is part of the network
     uses_rings: bool = True
+    mixes_forms: bool = True  # also lower for the forms that only `keep_weights` can bring about
     exact_aliases: bool = False  # never let one array stand for either of two others
     allows_autopilot: bool = True
     constants: frozenset[str] = frozenset()  # parameters to take at their values
@@ -148,7 +159,7 @@ class Graph:
         self.fixed: set[str] = set()  # the parameters whose values the program depends on
         self.shared: dict[int, Any] = {}  # by id, what all trials share and none may change
         self.branching: set[str] = set()  # the parameters that alone decide some branch
-        self.has_loops = self.has_rings = self.has_kept_reals = False
+        self.has_loops = self.has_rings = self.has_kept_reals = self.has_mixed_forms = False
         self.recorded = 0  # operations of the method under way
         self.work = 0  # all that were asked for, which is the same when a piece is run again
         self.loop_depth = 0
@@ -174,7 +185,8 @@ class Graph:
 
     def constant(self, value: Any) -> Node:
         array = np.asarray(value)
-        kind = array.dtype.kind.replace("u", "i")
+        check_width(array.dtype)
+        kind = array.dtype.kind
         if kind not in KINDS:
             raise Refusal(f"a compiled rule computes with real numbers, and not with {value!r:.40}")
         array = array.astype(KINDS[kind])

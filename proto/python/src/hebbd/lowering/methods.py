@@ -14,9 +14,9 @@ from ..values import Json
 from . import operations as op
 from .control import choice, join
 from .generator import Generator, Seed
-from .graph import Block, Branch, Node, Place, Refusal, Role, constant, graph
+from .graph import Block, Branch, Node, Place, Refusal, Role, TooManyForms, constant, graph
 from .mirror import Mirror
-from .state import Container, Reading, Slot, Slots, differing_attributes, is_private
+from .state import Container, Reading, Slot, Slots, after_keeping, differing_attributes, is_private
 from .values import Array, Scalar, is_python, lift, wrap
 
 FORMS_MAX = 16
@@ -103,6 +103,7 @@ class Tracer:
         self.world_params = _Params(setting, self._params)
         self.slots = Slots(_RESERVED | set(params))
         self.forms: list[Container] = []
+        self.starts: list[int] = []  # the forms that __init__ can leave
         self.place = place_of(rule.__init__)  # of the method under way
         self.given: dict[Node, Slot] = {}
 
@@ -143,7 +144,7 @@ class Tracer:
         if form not in self.forms:
             if len(self.forms) == FORMS_MAX:
                 changing = differing_attributes(self.forms[-1], form)[0]
-                raise Refusal(
+                raise TooManyForms(
                     f"self.{changing} keeps changing its length or shape; "
                     "use a deque with a maxlen, or an array whose rows are written in turn"
                 )
@@ -222,11 +223,17 @@ class Tracer:
 
     def trace(self) -> dict[str, Method]:
         start = self._run(self._begin)
+        self.starts = start.next_forms
+        first = list(self.starts)
         while True:
             self.slots.has_changed = False
-            acts, lessons = self._trace_ticks(start.next_forms)
-            if not self.slots.has_changed:
+            acts, lessons = self._trace_ticks(first)
+            if self.slots.has_changed:
+                continue
+            kept = [form for form in self._mix_forms() if form not in acts]
+            if not kept:
                 break
+            first += kept
         for form, run in lessons.items():
             for outputs in run.ends.values():
                 if outputs[FORM].value == form:
@@ -260,12 +267,38 @@ class Tracer:
                     waiting += lessons[after].next_forms
         return acts, lessons
 
-    def form_name(self) -> str:
-        """`keep_weights` must keep the form too, if it is that of the network."""
-        changing = [
-            name for form in self.forms for name in differing_attributes(self.forms[0], form)
-        ]
-        return "self._form" if is_private(tuple(changing)) else "self.form"
+    def _kept(self, form: Container) -> Container:
+        return after_keeping(form, self.forms[self.starts[0]])
+
+    def _mix_forms(self) -> list[int]:
+        """Adds the forms that an episode can begin with under `keep_weights`."""
+        if not graph().strategy.mixes_forms or len(set(self.starts)) > 1:
+            return []
+        kept = [self._kept(form) for form in self.forms]
+        graph().has_mixed_forms |= any(form not in self.forms for form in kept)
+        return [self._number(form) for form in kept]
+
+    @cached_property
+    def kept_forms(self) -> list[int]:
+        """For each form, the one that `keep_weights` turns it into; -1 if that was not lowered."""
+        kept = [self._kept(form) for form in self.forms]
+        numbers = [self.forms.index(form) if form in self.forms else -1 for form in kept]
+        every = list(range(len(kept)))
+        if len(set(self.starts)) == 1 or len(set(numbers)) == 1 or numbers == every:
+            return numbers
+        return [i if i in self.starts else -1 for i in every]  # the private part is not known
+
+    def form_names(self) -> list[str]:
+        """The attributes that hold the form. The rule goes by the first.
+
+        `keep_weights` keeps `form` and resets `_form`. Both are needed if some of the attributes
+        that change their form are public, and some private.
+        """
+        if set(self.kept_forms) == {self.starts[0]}:
+            return ["self._form"]
+        if self.kept_forms == list(range(len(self.forms))):
+            return ["self.form"]
+        return ["self._form", "self.form"]
 
     def _unchanged(self, key: Slot | str, is_start: bool) -> Node:
         if isinstance(key, str):
@@ -276,7 +309,7 @@ class Tracer:
 
     @cached_property
     def _form_load(self) -> Node:
-        return graph().name(self.form_name(), (), "i", Role.LOAD)
+        return graph().name(self.form_names()[0], (), "i", Role.LOAD)
 
     def _merged(self, branch: Branch, sides: list[Outputs], is_start: bool) -> Outputs:
         merged = {}

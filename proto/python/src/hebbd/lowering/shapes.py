@@ -303,8 +303,13 @@ def _unravel_index(index: Any, shape: Any) -> tuple[Any, ...]:
 
 
 @formula(np.diff)
-def _diff(array: Any, n: Any = 1, axis: Any = -1) -> Any:
-    array = call(np.moveaxis, array, axis, 0)
+def _diff(array: Any, n: Any = 1, axis: Any = -1, prepend: Any = None, append: Any = None) -> Any:
+    def moved(part: Any) -> Any:
+        if lift(part).shape:
+            return call(np.moveaxis, part, axis, 0)
+        return _broadcast_to(part, (1, *moved(array).shape[1:]))
+
+    array = _concatenate([moved(part) for part in (prepend, array, append) if part is not None])
     for _ in range(n):
         array = array[1:] != array[:-1] if array.dtype == bool else array[1:] - array[:-1]
     return call(np.moveaxis, array, 0, axis)

@@ -13,7 +13,7 @@ import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
@@ -86,6 +86,24 @@ def is_private(path: Path) -> bool:
 def differing_attributes(one: Container, other: Container) -> list[str]:
     ours, theirs = dict(one.children), dict(other.children)
     return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+
+
+def after_keeping(old: Container, start: Container) -> Container:
+    """The form that `keep_weights` leaves: the public parts of `old`, and the rest of `start`."""
+    fresh = dict(start.children)
+    children = {key: child for key, child in fresh.items() if is_private((key,))}
+    for key, child in old.children:
+        if is_private((key,)):
+            continue
+        first = fresh.get(key)
+        if isinstance(child, Container) and isinstance(first, Container) and child.key == first.key:
+            child = after_keeping(child, first)
+        children[key] = child
+    for known in start, old:
+        if children == dict(known.children):
+            return known
+    order = [key for key in dict(old.children) | fresh if key in children]
+    return replace(old, children=tuple((key, children[key]) for key in order))
 
 
 def _describe(path: Path) -> str:

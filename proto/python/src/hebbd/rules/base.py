@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -129,6 +131,22 @@ class ArenaRule(Rule):
 
 def is_rule(thing: object) -> bool:
     return isinstance(thing, type) and issubclass(thing, Rule)
+
+
+def check_names(rule: type[Rule]) -> None:
+    """Refuses a slip in one of the names that hebbd looks for, which would else go unnoticed."""
+    if getattr(rule.act, "__isabstractmethod__", False):
+        raise TypeError(f"{rule.__name__} needs a method `act(self, observation)`")
+    for name, value in parameters(rule).items():
+        if isinstance(value, Mapping) and get_close_matches(name.lower(), ["world_params"], 1, 0.8):
+            raise TypeError(f"{rule.__name__} has `{name}`; did you mean `world_params`?")
+    if rule.learn is not Rule.learn:
+        return
+    methods = dict(inspect.getmembers(rule, inspect.isfunction))
+    used = {name for method in methods.values() for name in method.__code__.co_names}
+    for name in sorted(methods.keys() - used - vars(Rule).keys()):
+        if list(inspect.signature(methods[name]).parameters)[1:] == ["step"]:
+            raise TypeError(f"{rule.__name__}.{name} is never called; did you mean `learn`?")
 
 
 def parameters(rule: type[Rule]) -> Json:

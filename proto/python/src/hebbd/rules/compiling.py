@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import InvalidParams, Limit
 from ..values import Json, given
-from .base import ArenaRule, MazeRule, Rule, is_number, is_rule, parameters
+from .base import ArenaRule, MazeRule, Rule, check_names, is_number, is_rule, parameters
 from .original import original_text
 from .setting import Setting
 
@@ -92,7 +92,12 @@ class World:
         )
 
     def setting(self, params: Mapping[str, Any]) -> Setting:
-        with self.session("client", self.own(params)) as session:
+        try:
+            session = self.session("client", self.own(params))
+        except InvalidParams as refusal:  # which names the controller that stands in for the rule
+            refusal.args = (re.sub(r"^client\b", "the rule", str(refusal)), *refusal.args[1:])
+            raise
+        with session:
             return setting_of(session, self.name)
 
 
@@ -121,6 +126,7 @@ def compile_for(rule: type[Rule], setting: Setting, params: Mapping[str, Any]) -
 
     if world_of(rule) not in (None, setting.world):
         raise ValueError(f"{rule.__name__} is for the {world_of(rule)}, not the {setting.world}")
+    check_names(rule)
     params, defaults = plain_params(params), parameters(rule)
     own = {name: value for name, value in params.items() if name in defaults}
     lowered = lower(rule, setting, own, world_defaults(rule))

@@ -6,6 +6,9 @@ import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import Enum
+from functools import partial
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -48,17 +51,35 @@ def _not_a_number(learner: Rule) -> str | None:
     return None
 
 
-def _carry_over(old: Any, new: Any) -> None:
+def _carried(old: Any, new: Any, seen: set[int]) -> Any:
+    """`old`, but for any private attributes inside it, which are those of `new`."""
+    if old is new:
+        return old
+    if isinstance(old, Trial | np.random.Generator | FunctionType | MethodType | partial):
+        return old if new is None else new
+    if isinstance(new, np.ndarray) and np.shape(old) == new.shape:
+        new[...] = old  # which keeps any views of it
+        return new
+    if type(old) is not type(new) or isinstance(old, Enum | type):
+        return old
+    if isinstance(old, dict):
+        new.update({key: _carried(item, new.get(key), seen) for key, item in old.items()})
+    elif type(old) in (list, tuple) and len(old) == len(new):
+        return type(old)(_carried(*pair, seen) for pair in zip(old, new, strict=True))
+    elif hasattr(old, "__dict__"):
+        _carry_over(old, new, seen)
+    else:
+        return old
+    return new
+
+
+def _carry_over(old: Any, new: Any, seen: set[int]) -> None:
+    if id(old) in seen:  # a part may refer back to its owner
+        return
+    seen.add(id(old))
     for name, value in vars(old).items():
-        if name.startswith("_") or isinstance(value, Trial | np.random.Generator):
-            continue
-        present = vars(new).get(name)
-        if type(present) is type(value) and hasattr(value, "__dict__") and not callable(value):
-            _carry_over(value, present)
-        elif isinstance(present, np.ndarray) and np.shape(value) == present.shape:
-            present[...] = value  # which keeps any views of it
-        elif not callable(value):
-            vars(new)[name] = value
+        if not name.startswith("_"):
+            vars(new)[name] = _carried(value, vars(new).get(name), seen)
 
 
 def _with_network_of(old: Rule, trial: Trial) -> Rule:
@@ -76,7 +97,7 @@ def _with_network_of(old: Rule, trial: Trial) -> Rule:
     rule = type(old)
     new: Rule = type(rule.__name__, (rule,), {"__setattr__": assign})(trial)
     new.__class__ = rule
-    _carry_over(old, new)
+    _carry_over(old, new, set())
     return new
 
 
@@ -234,9 +255,13 @@ class _Episode:
         for member in np.flatnonzero(~np.isfinite(actions).all(axis=1)).tolist():
             actions[member] = 0
             self._diverge(member, "the action is not a finite number")
-        if setting.is_discrete:
-            return actions.clip(0, setting.action_size - 1).astype(int).astype(np.float32)
-        return actions.clip(-1, 1)
+        if not setting.is_discrete:
+            return actions.clip(-1, 1)
+        actions = np.trunc(actions)
+        for member in np.flatnonzero((actions < 0) | (actions >= setting.action_size)).tolist():
+            self._diverge(member, f"the action {actions[member, 0]:.0f} is no behaviour")
+            actions[member] = 0
+        return actions
 
     def _learn(self, seen: Floats, actions: Floats, step: GroupStep, signals: Json) -> None:
         is_discrete = self._setting.is_discrete

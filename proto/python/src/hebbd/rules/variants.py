@@ -2,9 +2,6 @@
 
 A parameter that the lowered text depends on, such as a layer's size, cannot be an axis there. So
 the class is lowered once for each of its values, and each becomes a variant.
-
-A class that runs in Python gets a placeholder: a rule with the same parameters, which ends every
-trial at once. So the daemon works out its conditions, seeds and columns as for any other variant.
 """
 
 from __future__ import annotations
@@ -18,28 +15,15 @@ from typing import TYPE_CHECKING, Any
 from ..errors import CompileError
 from ..specs import axis_values, name_of
 from ..values import Json, given
-from .base import Rule, is_number, is_rule, parameters
+from .base import Rule, check_names, is_number, is_rule, parameters
 from .compiling import World, compile_for, plain_params, world_defaults, world_of
 from .original import original_text
+from .placeholder import placeholder
 
 if TYPE_CHECKING:
     from ..client import Client
 
 _NAME_MAX = 100
-_PLACEHOLDER = '''import hebbd
-
-
-class client(hebbd.Rule):
-    """Stands for a rule that ran in Python, and that the daemon cannot run."""
-
-    world_params = {world_params!r}
-{params}
-    def act(self, observation):
-        return {action}
-
-    def learn(self, step):
-        assert step.tick < 0, "this rule runs only in Python"
-'''
 
 
 @dataclass
@@ -184,11 +168,8 @@ class _ClassVariant:
                 name for name, value in values.items() if is_number(value) and name not in split
             ]
             setting = self._world.setting(world_defaults(self._rule) | params)
-            source = _PLACEHOLDER.format(
-                world_params=world_defaults(self._rule),
-                params="".join(f"    {name} = {values[name]!r}\n" for name in held),
-                action=0 if setting.is_discrete else [0] * setting.action_size,
-            )
+            numbers = {name: values[name] for name in held}
+            source = placeholder(setting, world_defaults(self._rule), numbers)
             controller = given(source=source, original=original_text(self._rule))
             yield self._made(place, params, controller, set(held), False)
 
@@ -222,6 +203,7 @@ def expand(
             continue
         if world_of(rule) not in (None, world.name):
             raise ValueError(f"{rule.__name__} is for the {world_of(rule)}, and this is not")
+        check_names(rule)
         name = name_of(entry)
         while name in names:
             name += "'"
