@@ -1,4 +1,5 @@
-// What assemble.c, which lays out memory and control, shares with kernel.c, which tiles one tree.
+// The assembler's parts: assemble.c writes the branches and loops, kernel.c tiles one tree, and
+// tape.c gives both their memory.
 #pragma once
 
 #include "rule/assemble.h"

@@ -203,8 +203,9 @@ bool program_compile(Agent *agent, Error *error) {
   Compilation compilation = {.agent = agent, .program = agent->plan};
   compilation.program->kernels = SIMD_PICK(agent->simd, machine_kernels);
   Pool *pool = &compilation.pool;
-  bool is_compiled = translate(pool, rule_of(agent->controller), agent, &compilation.code, error) &&
-                     pool_try(pool, finish, &compilation, error);
+  bool is_compiled =
+      translate(pool, (const Rule *)agent->controller, agent, &compilation.code, error) &&
+      pool_try(pool, finish, &compilation, error);
   pool_clear(pool);
   return is_compiled;
 }

@@ -128,9 +128,10 @@ static void against_jax(int network, const double ours[2]) {
   char *at = line;
   for (int in_lanes = 0; in_lanes < 2; in_lanes++) {
     double theirs = strtod(at, &at);
-    printf("ABCD %s, %s\t%.1f ns\tJAX, %s\t%.0f ns\t%.2f\t>= 2\t\n", networks[network].name,
-           in_lanes ? "in a batch" : "alone", ours[in_lanes], in_lanes ? "vmap and scan" : "scan",
-           theirs, theirs / ours[in_lanes]);
+    printf("ABCD %s, %s\t%.1f ns\tJAX, %s\t%.0f ns\t%.2f\t>= 2\t"
+           "JAX too fills its vectors, and checks nothing\n",
+           networks[network].name, in_lanes ? "in a batch" : "alone", ours[in_lanes],
+           in_lanes ? "vmap and scan" : "scan", theirs, theirs / ours[in_lanes]);
   }
 }
 
@@ -211,8 +212,9 @@ static void against_built_in(const World *world, const char *built_in, const cha
       times[0] = fmin(times[0], trial_tick(world, rule_controller(rule), simd, count, together));
       times[1] = fmin(times[1], trial_tick(world, *theirs, simd, count, together));
     }
-    printf("a tick of `%s` in a %s (%s)\t%.1f ns\t`%s`\t%.1f ns\t%.2f\t<= 2\t\n", name,
-           together ? "sweep" : "session", simd_word(simd), times[0], built_in, times[1],
+    printf("a tick of `%s` in a %s (%s)\t%.1f ns\t`%s`\t%.1f ns\t%.2f\t<= 2\t"
+           "the built-in skips repeated samples, and has a coarser logistic\n",
+           name, together ? "sweep" : "session", simd_word(simd), times[0], built_in, times[1],
            times[0] / times[1]);
   }
   rule_free(rule);
