@@ -140,6 +140,13 @@ test("a file is imported, tested against a built-in, saved, downloaded and swept
   await daemon.call("rule.put", { name: "lowered", source: COUNTER, original });
   await open("rules=lowered");
   await expect(editor(page)).toHaveText(original);
+  await editor(page).evaluate((target) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["# dropped"], "dropped.py"));
+    const drop = new DragEvent("drop", { bubbles: true, cancelable: true, composed: true });
+    target.dispatchEvent(Object.defineProperty(drop, "dataTransfer", { value: dataTransfer }));
+  });
+  await expect(editor(page)).toHaveText("# dropped");
   const source = COUNTER.replace('{"on_contact": "stop"}', "{}");
   const buffer = Buffer.from(`\uFEFF${source.replaceAll("\n", "\r\n")}`);
   await page

@@ -8,7 +8,14 @@ const COLOURS: Colour[] = ["purple", "orange", "sky", "vermilion"];
 /** The daemon replays the session for these, so they are read less often than the rest. */
 const REST_MS = 400;
 
-const REWARD: Trace = { label: "Reward", field: "reward", colour: "green", smoothing: 24 };
+/** A robot may recover by lapping the other way, which only the reward's size shows. */
+const REWARD: Trace = {
+  label: "Reward",
+  field: "reward",
+  colour: "green",
+  smoothing: 15,
+  shadesSize: true,
+};
 
 /** The traces that a timeline has beside its world's. No frame brings their fields. */
 export class Pins {

@@ -28,9 +28,12 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
     const alone = clock.playbacks.length === 1;
     const series = clock.playbacks.map((_, index): uPlot.Series => {
       const stroke = colours[alone ? trace.colour : (SERIES[index] ?? "ink")];
-      const fill = alone ? translucent(stroke, 0.12) : undefined;
+      const fill = alone && !trace.shadesSize ? translucent(stroke, 0.12) : undefined;
       return { stroke, fill, width: 1, spanGaps: true, points: { show: false } };
     });
+    const shades = alone && trace.shadesSize;
+    const shade = translucent(colours[trace.colour], 0.25);
+    if (shades) series.push({ fill: shade, width: 0, spanGaps: true, points: { show: false } });
     const plot = new uPlot(
       {
         width: 1,
@@ -53,14 +56,13 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
     );
     let open = true;
     const redraw = coalesced(async () => {
-      if (open)
-        plot.setData(
-          uPlot.join(
-            clock.playbacks.map((each) =>
-              columns(historyOf(each, trace)?.rows ?? [], clock.scale(each), trace),
-            ),
-          ),
-        );
+      if (!open) return;
+      const tables = clock.playbacks.map((each) =>
+        columns(historyOf(each, trace)?.rows ?? [], clock.scale(each), trace),
+      );
+      const [ticks, ...lines] = uPlot.join(tables);
+      if (shades) lines.push(Array.from(lines[0] ?? [], (value) => value && Math.abs(value)));
+      plot.setData([ticks, ...lines] as uPlot.AlignedData);
     }, REDRAW_MS);
     const stops = [
       size.subscribe((value) => value.width > 0 && plot.setSize(value)),
@@ -99,8 +101,8 @@ export function plotted(rows: Moment[], trace: Trace): (number | null)[] {
   if (!smoothing) return values;
   return values.map((_, index) => {
     const recent = values.slice(Math.max(0, index + 1 - smoothing), index + 1);
-    const known = recent.filter((value) => value !== null);
-    return known.length > 0 ? known.reduce((a, b) => a + b) / known.length : null;
+    const known = recent.filter((value) => value !== null).sort((a, b) => a - b);
+    return known[known.length >> 1] ?? null;
   });
 }
 

@@ -91,6 +91,7 @@ function extensionsFor(latest: { current: CodeProps }) {
     EditorView.lineWrapping,
     EditorView.domEventHandlers({ beforeinput: typeOver }),
     EditorView.contentAttributes.of({
+      tabindex: "0",
       "aria-label": "The rule's text. To leave it, press Escape and then Tab.",
     }),
     EditorView.updateListener.of(({ docChanged, state }) => {

@@ -6,7 +6,7 @@ import { textOf } from "../ui/files";
 import { attempt, notify } from "../ui/notices";
 
 /** What a first visit opens on. */
-const FIRST_RULE = "library.three_factor";
+const FIRST_RULE = "library.recovery";
 
 export interface Page {
   /** The name that Save gives it. */

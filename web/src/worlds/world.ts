@@ -26,8 +26,10 @@ export interface Trace {
   part?: string;
   colour: Colour;
   range?: [number, number];
-  /** It is drawn as the mean of this many samples, up to each one. */
+  /** It is drawn as the median of this many samples, up to each one. */
   smoothing?: number;
+  /** Whether its size, without its sign, is shaded behind the line. */
+  shadesSize?: boolean;
 }
 
 /** A key that drives a `client` session. */
