@@ -4,13 +4,14 @@
 #include "maze/autopilot.h"
 #include "maze/generator_plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-  WALLS_MAX = 6 * LINE_CORNERS_MAX,
-  CRUMBS = 260,
-  WAYPOINTS_MAX = 64,
-  GATES = 1 + 2 * DETOURS,
+  WALLS_MAX = 3 * LINE_CORNERS_MAX,
+  CRUMBS = 260,       // on the shortest loop
+  WAYPOINTS_MAX = 64, // likewise
+  GATES_MAX = 1 + 2 * DETOURS_MAX,
   GATE_REACH = HALF_WIDTH_MAX + 40,
   WALL_MIN = 40,
   WEAVE_STEP = 290, // between waypoints, along the centre line
@@ -65,23 +66,57 @@ static bool wall_ring(MazeMap *map, const CenterLine *ring, double side) {
   return true;
 }
 
-// Each detour bounds two areas: the land beyond it, and the island between it and the loop.
-static bool build_walls(MazeMap *map, const TrackPlan *plan) {
-  map->wall_count = 0;
-  for (DetourSide side = 0; side < DETOURS; side++) {
-    const CenterLine *detour = &plan->detours[side];
-    int merge = plan->forks[side] + BYPASSED_LEGS;
-    CenterLine beyond = {0};
-    follow(&beyond, detour, 0, detour->legs);
-    CenterLine island = beyond;
-    follow(&beyond, &plan->loop, merge, plan->loop.legs - BYPASSED_LEGS);
-    follow(&island, &plan->loop, merge, -BYPASSED_LEGS);
-    double outward = side == DETOUR_OUTER ? 1 : -1;
-    if (!wall_ring(map, &beyond, outward) || !wall_ring(map, &island, -outward)) {
+static const Detour *detour_at(const TrackPlan *plan, DetourSide side, int corner) {
+  for (int i = 0; i < plan->detour_count; i++) {
+    if (plan->detours[i].side == side && plan->detours[i].fork == corner) {
+      return &plan->detours[i];
+    }
+  }
+  return NULL;
+}
+
+// The way round that takes every detour on one side. It starts with the first of them.
+static CenterLine outermost_ring(const TrackPlan *plan, DetourSide side) {
+  CenterLine ring = {0};
+  int start = (int)side < plan->detour_count ? plan->detours[side].fork : 0;
+  for (int passed = 0; passed < plan->loop.legs;) {
+    int corner = (start + passed) % plan->loop.legs;
+    const Detour *detour = detour_at(plan, side, corner);
+    if (detour) {
+      follow(&ring, &detour->line, 0, detour->line.legs);
+      passed += BYPASSED_LEGS;
+    } else {
+      follow(&ring, &plan->loop, corner, 1);
+      passed++;
+    }
+  }
+  return ring;
+}
+
+// Each side has the land beyond all its detours, and an island between each of them and the loop.
+static bool wall_side(MazeMap *map, const TrackPlan *plan, DetourSide side) {
+  double outward = side == DETOUR_OUTER ? 1 : -1;
+  CenterLine beyond = outermost_ring(plan, side);
+  if (!wall_ring(map, &beyond, outward)) {
+    return false;
+  }
+  for (int i = 0; i < plan->detour_count; i++) {
+    const Detour *detour = &plan->detours[i];
+    if (detour->side != side) {
+      continue;
+    }
+    CenterLine island = detour->line;
+    follow(&island, &plan->loop, detour->fork + BYPASSED_LEGS, -BYPASSED_LEGS);
+    if (!wall_ring(map, &island, -outward)) {
       return false;
     }
   }
   return true;
+}
+
+static bool build_walls(MazeMap *map, const TrackPlan *plan) {
+  map->wall_count = 0;
+  return wall_side(map, plan, DETOUR_OUTER) && wall_side(map, plan, DETOUR_INNER);
 }
 
 // `share` of the way along a leg, and `offset` to the left of it.
@@ -96,37 +131,43 @@ static Segment line_across(const CenterLine *line, int leg) {
 }
 
 static void place_gates(MazeMap *map, const TrackPlan *plan) {
-  const CenterLine *loop = &plan->loop;
-  const CenterLine *outer = &plan->detours[DETOUR_OUTER];
-  const CenterLine *inner = &plan->detours[DETOUR_INNER];
-  const Gate gates[GATES] = {
-      {"lap", GATE_LAP, line_across(loop, 0)},
-      {"main_past_outer_fork", GATE_OPTIMAL, line_across(loop, plan->forks[DETOUR_OUTER] + 1)},
-      {"outer_detour", GATE_DETOUR, line_across(outer, outer->legs / 2)},
-      {"main_past_inner_fork", GATE_OPTIMAL, line_across(loop, plan->forks[DETOUR_INNER] + 1)},
-      {"inner_detour", GATE_DETOUR, line_across(inner, inner->legs / 2)},
-  };
-  for (map->gate_count = 0; map->gate_count < GATES; map->gate_count++) {
-    map->gates[map->gate_count] = gates[map->gate_count];
+  map->gates[map->gate_count++] = (Gate){"lap", GATE_LAP, line_across(&plan->loop, 0)};
+  for (int i = 0; i < plan->detour_count; i++) {
+    const Detour *detour = &plan->detours[i];
+    const char *side = detour->side == DETOUR_OUTER ? "outer" : "inner";
+    char number[16] = "";
+    if (i >= DETOUR_SIDES) {
+      snprintf(number, sizeof number, "_%d", 1 + i / DETOUR_SIDES);
+    }
+    Gate *past = &map->gates[map->gate_count++];
+    *past = (Gate){.kind = GATE_OPTIMAL, .line = line_across(&plan->loop, detour->fork + 1)};
+    snprintf(past->name, sizeof past->name, "main_past_%s_fork%s", side, number);
+    Gate *within = &map->gates[map->gate_count++];
+    *within =
+        (Gate){.kind = GATE_DETOUR, .line = line_across(&detour->line, detour->line.legs / 2)};
+    snprintf(within->name, sizeof within->name, "%s_detour%s", side, number);
   }
 }
 
 // Each leg gets a density of its own, so that places can be told apart.
-static void scatter_crumbs(MazeMap *map, const TrackPlan *plan, Random *random) {
-  const CenterLine *lines[] = {&plan->loop, &plan->detours[0], &plan->detours[1]};
-  double upto[1 + DETOURS][LINE_CORNERS_MAX] = {0}; // the weight of a leg and all before it
+static void scatter_crumbs(MazeMap *map, const TrackPlan *plan, size_t count, Random *random) {
+  const CenterLine *lines[1 + DETOURS_MAX] = {&plan->loop};
+  for (int i = 0; i < plan->detour_count; i++) {
+    lines[1 + i] = &plan->detours[i].line;
+  }
+  double upto[1 + DETOURS_MAX][LINE_CORNERS_MAX] = {0}; // the weight of a leg and all before it
   double total = 0;
-  for (int line = 0; line <= DETOURS; line++) {
+  for (int line = 0; line <= plan->detour_count; line++) {
     for (int leg = 0; leg < lines[line]->legs; leg++) {
       total += leg_length(lines[line], leg) * (double)random_between(random, 0.25f, 1);
       upto[line][leg] = total;
     }
   }
-  for (map->crumb_count = 0; map->crumb_count < CRUMBS; map->crumb_count++) {
+  for (map->crumb_count = 0; map->crumb_count < count; map->crumb_count++) {
     double pick = total * (double)random_unit(random);
     int line = 0;
     int leg = 0;
-    while (line < DETOURS && upto[line][lines[line]->legs - 1] < pick) {
+    while (line < plan->detour_count && upto[line][lines[line]->legs - 1] < pick) {
       line++;
     }
     while (leg < lines[line]->legs - 1 && upto[line][leg] < pick) {
@@ -160,8 +201,9 @@ static void draw_route(MazeMap *map, const CenterLine *loop, Random *random) {
 
 typedef enum { DRAW_GOOD, DRAW_BAD, DRAW_NO_MEMORY } Draw;
 
-static Draw draw_track(MazeMap *map, TrackPlan *plan, Random *random, Error *error) {
-  if (!track_plan_draw(plan, random) || !build_walls(map, plan)) {
+static Draw draw_track(MazeMap *map, TrackPlan *plan, TrackChoice choice, Random *random,
+                       Error *error) {
+  if (!track_plan_draw(plan, choice, random) || !build_walls(map, plan)) {
     return DRAW_BAD;
   }
   Body body;
@@ -198,24 +240,26 @@ static void mirror(MazeMap *map) {
   map->start = (Pose){map->start.x, 0 - map->start.y, 0 - map->start.heading};
 }
 
-bool maze_generate(uint64_t track_seed, MazeMap *map, Error *error) {
+bool maze_generate(TrackChoice choice, MazeMap *map, Error *error) {
+  size_t crumbs = (size_t)(CRUMBS * track_scale(choice));
+  size_t waypoints = (size_t)(WAYPOINTS_MAX * track_scale(choice));
   MazeMap track = {.walls = calloc(WALLS_MAX, sizeof(Segment)),
-                   .crumbs = calloc(CRUMBS, sizeof(Vector)),
-                   .autopilot = calloc(WAYPOINTS_MAX, sizeof(Vector)),
-                   .gates = calloc(GATES, sizeof(Gate))};
+                   .crumbs = calloc(crumbs, sizeof(Vector)),
+                   .autopilot = calloc(waypoints, sizeof(Vector)),
+                   .gates = calloc(GATES_MAX, sizeof(Gate))};
   Draw result =
       track.walls && track.crumbs && track.autopilot && track.gates ? DRAW_BAD : DRAW_NO_MEMORY;
-  Random random = random_stream(track_seed, "track");
+  Random random = random_stream(choice.seed, "track");
   TrackPlan plan;
   while (result == DRAW_BAD) {
-    result = draw_track(&track, &plan, &random, error);
+    result = draw_track(&track, &plan, choice, &random, error);
   }
   if (result == DRAW_NO_MEMORY) {
     maze_map_clear(&track);
     return FAIL_NO_MEMORY(error);
   }
   place_gates(&track, &plan);
-  scatter_crumbs(&track, &plan, &random);
+  scatter_crumbs(&track, &plan, crumbs, &random);
   if (random_below(&random, 2)) {
     mirror(&track);
   }

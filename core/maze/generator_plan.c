@@ -2,8 +2,12 @@
 // must.
 #include "maze/generator_plan.h"
 
+#include <assert.h>
+
 enum {
-  LOOP_LENGTH = 8000, // with its weaving, an autopilot's lap is then about 1,700 ticks
+  LOOP_LEGS = 14,                   // the fewest
+  FORK_SPACING = BYPASSED_LEGS + 2, // the fewest legs from one fork to the next
+  FIRST_FORK = 2,
   LEG_MIN = 300,
   APPROACH_MIN = 500, // the leg before a fork, on which a robot settles
   TURN_MAX = 60,      // degrees
@@ -141,20 +145,62 @@ static bool close_turns(Turn *turns, int legs) {
   }
 }
 
-static bool sketch_loop(Sketch *sketch, int forks[DETOURS], Random *random) {
+// Stored sessions depend on these very draws, for a round track with two detours.
+static void place_two_forks(TrackPlan *plan, int legs, Random *random) {
+  uint32_t first = random_below(random, 2);
+  int nearest = FIRST_FORK + FORK_SPACING;
+  plan->detours[first].fork = FIRST_FORK;
+  plan->detours[1 - first].fork =
+      nearest + (int)random_below(random, (uint32_t)(legs - BYPASSED_LEGS - nearest));
+}
+
+// The detours come in any order, and each spare leg goes after any one of them.
+static void place_forks(TrackPlan *plan, int legs, Random *random) {
+  int count = plan->detour_count;
+  int order[DETOURS_MAX] = {0};
+  int gaps[DETOURS_MAX] = {0};
+  for (int i = 0; i < count; i++) {
+    uint32_t place = random_below(random, (uint32_t)i + 1);
+    order[i] = order[place];
+    order[place] = i;
+  }
+  for (int spare = legs - 1 - count * FORK_SPACING; count > 0 && spare > 0; spare--) {
+    gaps[random_below(random, (uint32_t)count)]++;
+  }
+  int fork = FIRST_FORK;
+  for (int i = 0; i < count; i++) {
+    plan->detours[order[i]].fork = fork;
+    fork += FORK_SPACING + gaps[i];
+  }
+}
+
+// Swings the turns left and right in a few waves, each of which makes a bay.
+static void wind(Turn *turns, int legs, Random *random) {
+  float bays = 2 + (float)random_below(random, (uint32_t)legs / 10);
+  float phase = random_between(random, -PI, PI);
+  for (int i = 0; i < legs; i++) {
+    float wave = direction(wrap_angle(phase + 2 * PI * bays * (float)i / (float)legs)).y;
+    turns[i].angle = 45 * wave + random_between(random, -15, 15);
+  }
+}
+
+static bool sketch_loop(Sketch *sketch, TrackPlan *plan, TrackChoice choice, Random *random) {
   Turn turns[LINE_CORNERS_MAX];
-  int legs = sketch->legs = 14 + (int)random_below(random, 3);
+  int legs = sketch->legs = (int)(LOOP_LEGS * track_scale(choice)) + (int)random_below(random, 3);
   for (int i = 0; i < legs; i++) {
     turns[i] = (Turn){random_between(random, -TURN_MAX, 10)};
     sketch->lengths[i] = draw(random, 400, 660);
   }
-  uint32_t first = random_below(random, DETOURS);
-  int nearest = 2 + BYPASSED_LEGS + 2;
-  forks[first] = 2;
-  forks[1 - first] =
-      nearest + (int)random_below(random, (uint32_t)(legs - BYPASSED_LEGS - nearest));
-  for (DetourSide side = 0; side < DETOURS; side++) {
-    pin_fork(turns, sketch, forks[side], side, random);
+  if (choice.shape == SHAPE_WINDING) {
+    wind(turns, legs, random);
+  }
+  if (choice.shape == SHAPE_ROUND && choice.detours == 2) {
+    place_two_forks(plan, legs, random);
+  } else {
+    place_forks(plan, legs, random);
+  }
+  for (int i = 0; i < plan->detour_count; i++) {
+    pin_fork(turns, sketch, plan->detours[i].fork, plan->detours[i].side, random);
   }
   if (!close_turns(turns, legs)) {
     return false;
@@ -166,18 +212,22 @@ static bool sketch_loop(Sketch *sketch, int forks[DETOURS], Random *random) {
   return true;
 }
 
-static bool draw_loop(TrackPlan *plan, Sketch *sketch, Random *random) {
+static bool draw_loop(TrackPlan *plan, Sketch *sketch, TrackChoice choice, Random *random) {
   CenterLine *loop = &plan->loop;
   Corner origin = {.half_width = HALF_WIDTH_MAX};
-  if (!sketch_loop(sketch, plan->forks, random) || !trace(sketch, origin, origin, loop, random)) {
+  if (!sketch_loop(sketch, plan, choice, random) || !trace(sketch, origin, origin, loop, random)) {
     return false;
   }
-  double scale = LOOP_LENGTH / length_of(loop, 0, loop->legs);
+  double scale = LOOP_LENGTH * track_scale(choice) / length_of(loop, 0, loop->legs);
   for (int i = 0; i <= loop->legs; i++) {
     loop->corners[i].at = between(origin.at, loop->corners[i].at, scale);
   }
-  return leg_length(loop, plan->forks[DETOUR_OUTER] - 1) >= APPROACH_MIN &&
-         leg_length(loop, plan->forks[DETOUR_INNER] - 1) >= APPROACH_MIN;
+  for (int i = 0; i < plan->detour_count; i++) {
+    if (leg_length(loop, plan->detours[i].fork - 1) < APPROACH_MIN) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // Between its first leg and its last, a detour is a rough arc.
@@ -201,8 +251,19 @@ static bool sketch_arc(Sketch *sketch, Point from, Point to, DetourSide side, Ra
   return true;
 }
 
-static bool draw_detour(TrackPlan *plan, const Sketch *loop, DetourSide side, Random *random) {
-  int fork = plan->forks[side];
+// Detours are drawn from the last to the first. The loop lies between those on opposite sides.
+static bool has_room(const TrackPlan *plan, const Detour *detour) {
+  for (const Detour *other = detour; other < plan->detours + plan->detour_count; other++) {
+    if (other->side == detour->side && !lines_keep_apart(&detour->line, &other->line)) {
+      return false;
+    }
+  }
+  return lines_keep_apart(&detour->line, &plan->loop);
+}
+
+static bool draw_detour(const TrackPlan *plan, const Sketch *loop, Detour *detour, Random *random) {
+  DetourSide side = detour->side;
+  int fork = detour->fork;
   int merge = fork + BYPASSED_LEGS;
   Sketch sketch = {.legs = (side == DETOUR_INNER ? 4 : 5) + (int)random_below(random, 3)};
   int last = sketch.legs - 1;
@@ -213,30 +274,39 @@ static bool draw_detour(TrackPlan *plan, const Sketch *loop, DetourSide side, Ra
   sketch.lengths[last] = draw(random, 450, 600);
   Corner from = plan->loop.corners[fork];
   Corner to = plan->loop.corners[merge];
-  CenterLine *detour = &plan->detours[side];
-  return sketch_arc(&sketch, from.at, to.at, side, random) &&
-         trace(&sketch, from, to, detour, random) &&
-         length_of(detour, 0, detour->legs) >=
-             length_of(&plan->loop, fork, BYPASSED_LEGS) + DETOUR_EXTRA_MIN &&
-         lines_keep_apart(detour, &plan->loop) && lines_keep_apart(detour, detour);
+  if (!sketch_arc(&sketch, from.at, to.at, side, random) ||
+      !trace(&sketch, from, to, &detour->line, random)) {
+    return false;
+  }
+  double shortest = length_of(&plan->loop, fork, BYPASSED_LEGS) + DETOUR_EXTRA_MIN;
+  return length_of(&detour->line, 0, detour->line.legs) >= shortest && has_room(plan, detour);
 }
 
-static bool fit_detour(TrackPlan *plan, const Sketch *loop, DetourSide side, Random *random) {
-  for (int i = 0; i < DETOUR_DRAWS; i++) {
-    if (draw_detour(plan, loop, side, random)) {
+static bool fit_detour(const TrackPlan *plan, const Sketch *loop, Detour *detour, Random *random) {
+  // With many detours, a loop that has room for all is too rare to give up so soon.
+  int draws = plan->detour_count > 2 ? 4 * DETOUR_DRAWS : DETOUR_DRAWS;
+  for (int i = 0; i < draws; i++) {
+    if (draw_detour(plan, loop, detour, random)) {
       return true;
     }
   }
   return false;
 }
 
-bool track_plan_draw(TrackPlan *plan, Random *random) {
+bool track_plan_draw(TrackPlan *plan, TrackChoice choice, Random *random) {
+  assert(choice.detours >= 0 && choice.detours <= DETOURS_MAX);
+  plan->detour_count = choice.detours;
+  for (int i = 0; i < plan->detour_count; i++) {
+    plan->detours[i].side = i % 2 ? DETOUR_INNER : DETOUR_OUTER;
+  }
   Sketch loop;
-  if (!draw_loop(plan, &loop, random)) {
+  if (!draw_loop(plan, &loop, choice, random)) {
     return false;
   }
-  // The inner detour has the least room, so it goes first.
-  return fit_detour(plan, &loop, DETOUR_INNER, random) &&
-         fit_detour(plan, &loop, DETOUR_OUTER, random) &&
-         lines_keep_apart(&plan->loop, &plan->loop);
+  for (int i = plan->detour_count; i-- > 0;) {
+    if (!fit_detour(plan, &loop, &plan->detours[i], random)) {
+      return false;
+    }
+  }
+  return lines_keep_apart(&plan->loop, &plan->loop);
 }

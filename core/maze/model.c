@@ -48,7 +48,7 @@ static bool check_start(const MazeModel *model, Error *error) {
 static bool take_map(MazeModel *model, Error *error) {
   if (model->base.spec.map) {
     model->map = *(const MazeMap *)model->base.spec.map;
-  } else if (!maze_generate((uint64_t)model->params.track_seed, &model->map, error)) {
+  } else if (!maze_generate(track_choice(&model->params), &model->map, error)) {
     return false;
   }
   model->map.start.heading = maze_heading(model->map.start.heading);

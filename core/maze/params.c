@@ -11,6 +11,7 @@ static const char *const contact_words[] = {"end", "stop", "slide", "block", "st
 static const char *const reading_words[] = {"nearness", "share", "distance", NULL};
 static const char *const reward_words[] = {"progress", "effort", NULL};
 static const char *const lap_words[] = {"crossings", "whole", NULL};
+static const char *const shape_words[] = {"round", "winding", NULL};
 static const char *const modulation_words[] = {"front_range", "wall_angle", NULL};
 
 const Param maze_params[] = {
@@ -83,6 +84,14 @@ const Param maze_params[] = {
                 "has none."},
     {ROW(track_seed, PARAM_SEED), 0, 0, SEED_MAX, .moves_start = true, .source = SOURCE_ASSUMED,
      .meaning = "Chooses the track when the map is generated."},
+    {ROW(track_detours, PARAM_INTEGER), 2, 0, DETOURS_MAX, .moves_start = true,
+     .source = SOURCE_ASSUMED, .unit = "detours",
+     .meaning = "How many detours a generated track has. Each past the second adds 4,000 to its "
+                "length of 8,000."},
+    {ROW(track_shape, PARAM_CHOICE), SHAPE_ROUND, .choices = shape_words, .moves_start = true,
+     .source = SOURCE_ASSUMED,
+     .meaning = "Whether a generated track is a plain loop, or one with bays that is half as long "
+                "again."},
 
     {ROW(train_ticks, PARAM_INTEGER), 30000, 0, 1e9, .live = true, .unit = "ticks",
      .meaning = "How long the autopilot drives, while the controller learns."},

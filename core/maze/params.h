@@ -16,7 +16,9 @@ typedef enum { LAPS_CROSSINGS, LAPS_WHOLE } LapCount;
 
 typedef enum { MODULATION_FRONT_RANGE, MODULATION_WALL_ANGLE } ModulationSource;
 
-enum { RAYS_MAX = 1024, CRUMB_SLICES_MAX = 64, CRUMB_RINGS = 3 };
+typedef enum { SHAPE_ROUND, SHAPE_WINDING } TrackShape;
+
+enum { RAYS_MAX = 1024, CRUMB_SLICES_MAX = 64, CRUMB_RINGS = 3, DETOURS_MAX = 6 };
 
 typedef struct {
   int32_t robot; // only a preset of the others
@@ -32,7 +34,8 @@ typedef struct {
   int32_t crumb_slices, crumb_cap;
   float crumb_spread, crumb_near, crumb_mid, crumb_far;
   int64_t crumb_seed, track_seed;
-  int32_t crumb_count;
+  int32_t crumb_count, track_detours;
+  TrackShape track_shape;
 
   int32_t train_ticks, eval_ticks;
   float autopilot_gain, waypoint_radius, modulation_gain, modulation_reach;

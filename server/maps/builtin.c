@@ -27,10 +27,9 @@ static struct Builtin {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Map *procedural_maps[MAP_KINDS_MAX];
 
-Map *map_generate(uint64_t track_seed, Error *error) {
+Map *map_generate(TrackChoice choice, Error *error) {
   MapDraft draft = {0};
-  bool made =
-      draft_start(&draft, &maze_world, error) && maze_generate(track_seed, draft.data, error);
+  bool made = draft_start(&draft, &maze_world, error) && maze_generate(choice, draft.data, error);
   return draft_finish(&draft, made, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/world.h"
 #include "maps/text.h"
+#include "maze/generator.h"
 
 #include <cjson/cJSON.h>
 #include <stdatomic.h>
@@ -50,8 +51,8 @@ Map *map_read_text(const char *text, size_t length, Error *error);
 Map *map_read_file(const char *path, const cJSON *columns, Error *error);
 // NULL, with ERROR_NOT_FOUND, if no built-in map has that name.
 Map *map_builtin(const char *name, Error *error);
-// The track that the map "generated" makes from this seed, with its walls written out.
-Map *map_generate(uint64_t track_seed, Error *error);
+// The track that the map "generated" makes from this choice, with its walls written out.
+Map *map_generate(TrackChoice choice, Error *error);
 
 // A world's built-in maps, its default first; NULL past the last.
 const char *map_builtin_name(const World *world, size_t index);

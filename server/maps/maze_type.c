@@ -129,7 +129,9 @@ static void clear(void *data) {
 }
 
 static bool generate(void *data, const Spec *spec, Error *error) {
-  return maze_generate((uint64_t)settings_find(&spec->settings, "track_seed")->value, data, error);
+  MazeParams params;
+  settings_read(&spec->settings, maze_params, &params);
+  return maze_generate(track_choice(&params), data, error);
 }
 
 // The autopilot is rehearsed only for a controller that trains behind it.

@@ -95,12 +95,31 @@ static Point position(Run run) {
 }
 
 // The first seeds, which people will use, and then any at all.
-static Map *track_number(int number) {
+static Map *track_of_kind(int number, int detours, TrackShape shape) {
   Random random = random_stream((uint64_t)number, "test");
   uint64_t seed = number < 50 ? (uint64_t)number : (uint64_t)random_bits(&random) << 16;
-  Map *track = map_generate(seed, &(Error){0});
+  Map *track = map_generate((TrackChoice){seed, detours, shape}, &(Error){0});
   ck_assert_ptr_nonnull(track);
   return track;
+}
+
+static Map *track_number(int number) {
+  return track_of_kind(number, 2, SHAPE_ROUND);
+}
+
+enum { PLAIN_TRACKS = 200, ALL_TRACKS = PLAIN_TRACKS + 3 * 2 * (DETOURS_MAX + 1) };
+
+static int detours_of(int number) {
+  return number < PLAIN_TRACKS ? 2 : number / 2 % (DETOURS_MAX + 1);
+}
+
+static TrackShape shape_of(int number) {
+  return number >= PLAIN_TRACKS && number % 2 ? SHAPE_WINDING : SHAPE_ROUND;
+}
+
+// Default tracks, and then three of each kind.
+static Map *any_track(int number) {
+  return track_of_kind(number, detours_of(number), shape_of(number));
 }
 
 static int walls_crossed(const MazeMap *map, Point from, Point to) {
@@ -116,9 +135,10 @@ static bool is_on_track(const MazeMap *map, Point point) {
 }
 
 TEST(walls_close_a_track_that_holds_the_crumbs_and_that_gates_span) {
-  for (int number = 0; number < 200; number++) {
-    Map *track = track_number(number);
+  for (int number = 0; number < ALL_TRACKS; number++) {
+    Map *track = any_track(number);
     const MazeMap *map = track->data;
+    ck_assert_uint_eq(map->gate_count, 1 + 2 * (size_t)detours_of(number));
     bool sound = true;
     for (const Segment *wall = map->walls; wall < map->walls + map->wall_count; wall++) {
       int followers = 0;
@@ -145,15 +165,15 @@ TEST(walls_close_a_track_that_holds_the_crumbs_and_that_gates_span) {
   }
 }
 
-TEST(the_autopilot_weaves_round_the_optimal_path_in_about_1700_ticks) {
-  for (int number = 0; number < 200; number++) {
-    Map *track = track_number(number);
+TEST(the_autopilot_weaves_round_the_optimal_path_in_a_time_that_fits_its_length) {
+  for (int number = 0; number < ALL_TRACKS; number++) {
+    Map *track = any_track(number);
     const MazeMap *map = track->data;
     Run run = run_start(map, "client", 30000);
     int crossings[MAZE_GATES_MAX] = {0};
     int laps[2] = {0};
     float nearest[2] = {0}; // the most that the left and the right rangefinder saw
-    for (int tick = 0; crossings[0] < 3 && tick < 5000; tick++) {
+    for (int tick = 0; crossings[0] < 3 && tick < 25000; tick++) {
       Point from = position(run);
       run_ticks(run, 0, 1);
       laps[0] += crossings[0] == 1;
@@ -169,7 +189,9 @@ TEST(the_autopilot_weaves_round_the_optimal_path_in_about_1700_ticks) {
       static const int expected[] = {[GATE_LAP] = 3, [GATE_OPTIMAL] = 2, [GATE_DETOUR] = 0};
       ck_assert_int_eq(crossings[i], expected[map->gates[i].kind]);
     }
-    ck_assert_msg(abs(laps[0] - 1700) < 150 && abs(laps[1] - laps[0]) < 10,
+    double scale =
+        fmax(1, detours_of(number) / 2.0) * (shape_of(number) == SHAPE_WINDING ? 1.5 : 1);
+    ck_assert_msg(fabs(laps[0] / scale - 1700) < 150 && abs(laps[1] - laps[0]) < 10,
                   "laps of track %d take %d and %d ticks", number, laps[0], laps[1]);
     ck_assert_msg(lesser(nearest[0], nearest[1]) > 0.65f, "track %d keeps off a wall", number);
     run_end(run);
@@ -240,13 +262,15 @@ TEST(rangefinders_alone_mostly_lap_by_a_detour) {
 // A stored session holds its track's seed alone, so a released seed keeps its track for good.
 TEST(tracks_are_pinned) {
   static const struct {
-    uint64_t seed;
+    TrackChoice choice;
     const char *digest;
-  } pins[] = {{0, "972f781bdbe5999ca62bf780843e948b"},
-              {1, "460218006f9bd4ab02aec72728fcdbd6"},
-              {SEED_MAX, "2ae6d9b89b8adc723570fc6c801215d3"}};
+  } pins[] = {{{0, 2}, "972f781bdbe5999ca62bf780843e948b"},
+              {{1, 2}, "460218006f9bd4ab02aec72728fcdbd6"},
+              {{SEED_MAX, 2}, "2ae6d9b89b8adc723570fc6c801215d3"},
+              {{0, 5}, "e312d8828d842e0f777b0f7c93ef2b1f"},
+              {{0, 3, SHAPE_WINDING}, "74eb669b652beaa4efee5a3d8968de21"}};
   for (size_t i = 0; i < sizeof pins / sizeof *pins; i++) {
-    Map *track = map_generate(pins[i].seed, &(Error){0});
+    Map *track = map_generate(pins[i].choice, &(Error){0});
     ck_assert_str_eq(track->digest, pins[i].digest);
     map_release(track);
   }

@@ -27,9 +27,9 @@ _CELLS_IN_CALL = 200_000  # members x seeds x fields
 class Evaluator:
     """Runs an episode for each genome and seed, and reports how each ended.
 
-    A genome is a flat array of `size` numbers. They fill the `genes` in order, row after row. A gene
-    is a part of the controller's network, or one of its own live parameters. By default the genes
-    are the whole network.
+    A genome is a flat array of `size` numbers. They fill the `genes` in order, row after row. A
+    gene is a part of the controller's network, or one of its own live parameters. By default the
+    genes are the whole network.
 
     It can be pickled. Unless it was given a `url`, each copy uses the daemon of its own machine.
     """
@@ -138,9 +138,7 @@ class Evaluator:
 
     def _wrong_shape(self, values: Floats) -> str:
         parts = ", ".join(f"{math.prod(shape)} for {name}" for name, shape in self.shapes.items())
-        return (
-            f"a genome is a row of {self.size} numbers ({parts}), but the shape is {values.shape}"
-        )
+        return f"a genome is a row of {self.size} numbers ({parts}), not of shape {values.shape}"
 
     def _rows(self, genomes: ArrayLike) -> Floats:
         with np.errstate(over="ignore"):  # which is reported below, with the genome's number
