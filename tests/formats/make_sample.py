@@ -30,6 +30,13 @@ def add_sessions(client):
     sessions.append(client.create(controller="drift", seed=1))
     client.call("session.step", session=sessions[-1], ticks=20)
 
+    damage = [{"tick": 10, "params": {"action_gain": -1, "sensor_noise": 0.1}}]
+    sessions.append(client.create(controller="client", map="hard-maze", schedule=damage, seed=1))
+    client.call("session.step", session=sessions[-1], action=[0.5, 1], ticks=20)
+    edited = {"source": RULE + "\n# edited\n"}
+    sessions.append(client.call("session.fork", session=sessions[-1], controller=edited)["session"])
+    client.call("session.step", session=sessions[-1], ticks=20)
+
     parent = client.create(seed=2)
     client.call("session.step", session=parent, ticks=31000)
     client.call("session.set", session=parent, params={"robot_speed": 4}, pose={"heading": 1})
@@ -42,7 +49,7 @@ def add_sessions(client):
 
 
 def fill(client):
-    """Returns the calls whose answers must last, and a recording."""
+    """Returns the calls whose answers must last, and a recording with a rule and a schedule."""
     sessions = add_sessions(client)
     group = client.call("group.create", world="arena", count=2, seed=1)
     client.call("group.step", group=group["group"], ticks=10)
@@ -68,7 +75,7 @@ def fill(client):
         ),
         ("session.trace", {"session": sessions[-1], "fields": "hash", "every": 5000}),
     ]
-    return calls, client.call("session.export", session=sessions[-1])["recording"]
+    return calls, client.call("session.export", session=sessions[-2])["recording"]
 
 
 def main(folder):
