@@ -70,7 +70,8 @@ View view_insert_axis(View view, int axis, int32_t size) {
     copy_axis(&view, later, &view, later - 1);
   }
   view.shape.sizes[axis] = size;
-  view.steps[axis] = view.axes[axis] = 0;
+  view.steps[axis] = 0;
+  view.axes[axis] = 0;
   return view;
 }
 
@@ -102,7 +103,8 @@ View view_broadcast(View view, Shape shape) {
   for (int axis = 0; axis < shape.rank; axis++) {
     if (view.shape.sizes[axis] != shape.sizes[axis]) {
       assert(view.shape.sizes[axis] == 1);
-      view.steps[axis] = view.axes[axis] = 0;
+      view.steps[axis] = 0;
+      view.axes[axis] = 0;
     }
   }
   view.shape = shape;
