@@ -38,9 +38,9 @@ void network_write_dominance(Sink *sink, const Model *model, const State *state)
   {"decider", network_write_decider, READOUT_OF_MOVE,                                              \
    "The sense that decided the last move: light, sound, both if they agreed, or null."},           \
   {"light_share", network_write_light_share, READOUT_MEASURE,                                      \
-   "The share of the episode's decisions that light made, against sound or without it."},          \
+   "The share of the episode's decisions that light made, when sound disagreed or had no input."},          \
   {"sound_share", network_write_sound_share, READOUT_MEASURE,                                      \
-   "The share of the episode's decisions that sound made, against light or without it."},          \
+   "The share of the episode's decisions that sound made, when light disagreed or had no input."},          \
   {"agreement", network_write_agreement, READOUT_MEASURE,                              \
    "The share of the episode's decisions in which both senses favoured the winner."},              \
   {"taught_inputs", network_write_taught_inputs, READOUT_MEASURE,                                \

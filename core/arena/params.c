@@ -19,9 +19,9 @@ const Param arena_params[] = {
      .choices = (const char *const[]){"both", "light", "sound", NULL}, .live = true,
      .source = SOURCE_PAPER, .meaning = "The senses that are on. One that is off gives zeros."},
     {REAL(sound_noise, 0, 0, 100), .live = true, .source = SOURCE_PAPER,
-     .meaning = "Each sound reading gains a uniform draw from 0 to this."},
+     .meaning = "A uniform random number from 0 to this is added to each sound reading."},
     {REAL(light_noise, 0, 0, 100), .live = true, .source = SOURCE_PAPER,
-     .meaning = "Each light reading gains a uniform draw from 0 to this."},
+     .meaning = "A uniform random number from 0 to this is added to each light reading."},
     {INTEGER(sound_period, 1, 1, 1200), .live = true, .source = SOURCE_PAPER, .unit = "50 ms",
      .meaning = "How often sound gives an input. It gives zeros in between."},
     {INTEGER(light_period, 1, 1, 1200), .live = true, .source = SOURCE_PAPER, .unit = "50 ms",
@@ -40,8 +40,8 @@ const Param arena_params[] = {
     {REAL(cell_size, 0.25, 0.01, 10), .source = SOURCE_FITTED, .unit = "m",
      .meaning = "The side of a start cell. Fitted to the paper's maps of success."},
     {REAL(goal_radius, 1, 0, 10), .live = true, .source = SOURCE_PAPER, .unit = "cells",
-     .meaning =
-         "How near the lamp or the speaker the robot's centre must come. At 0 it drives on."},
+     .meaning = "How near the lamp or the speaker the robot's centre must come. At 0 the robot "
+                "never arrives, and keeps driving."},
     {REAL(floor_edge, FLOOR_EDGE_MAX, 0.1, FLOOR_EDGE_MAX), .source = SOURCE_ASSUMED, .unit = "m",
      .meaning = "How far the robot can go from the source along x or y. By default it never gets "
                 "there: the paper's floor is open."},
@@ -85,30 +85,30 @@ const Param arena_params[] = {
     {REAL(light_saturation, 1, 0, 100), .live = true, .source = SOURCE_ASSUMED,
      .meaning = "The most that the light sensor reads, before noise."},
     {REAL(light_half_angle, 7, 1, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
-     .meaning = "Half the light sensor's field of view. Fitted to sound's share of decisions "
-                "falling with its noise."},
+     .meaning = "Half the light sensor's field of view. Fitted so that sound makes fewer decisions "
+                "as its noise grows."},
     {REAL(light_axis, 10, -180, 180), .live = true, .source = SOURCE_FITTED, .unit = "degrees",
-     .meaning = "Where the light sensor points, anticlockwise from straight ahead. Fitted to the "
-                "paper's better left side."},
+     .meaning = "Where the light sensor points, anticlockwise from straight ahead. Fitted so that "
+                "the left side does better, as in the paper."},
 
     {REAL(sound_strength, 6, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The source's loudness at no distance. Fitted to success against sound noise."},
     {REAL(sound_reach, 0.4, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
      .meaning = "The distance at which loudness halves. Fitted to success against sound noise."},
     {REAL(ripple_depth, 0.047, 0, 1), .live = true, .source = SOURCE_FITTED,
-     .meaning = "How far echoes raise and lower the loudness, as a share of it. Fitted to the gain "
-                "from weak noise, which shakes the robot out of the ripple's peaks."},
+     .meaning = "How far echoes raise and lower the loudness, as a share of it. Fitted so that "
+                "weak noise helps, by freeing the robot from the ripple's peaks."},
     {REAL(ripple_length, 0.16, 0.01, 100), .live = true, .source = SOURCE_FITTED, .unit = "m",
-     .meaning = "The ripple's wavelength. Fitted to the gain from weak noise."},
+     .meaning = "The ripple's wavelength. Fitted so that weak noise helps."},
     {REAL(ripple_phase_x, 0.1, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
      .meaning = "The ripple's phase at the source, along x."},
     {REAL(ripple_phase_y, 0.3, 0, 1), .live = true, .source = SOURCE_ASSUMED, .unit = "turns",
      .meaning = "The ripple's phase at the source, along y."},
     {REAL(motor_noise, 1.3, 0, 100), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The motors' loudness, whose power adds to the source's. Fitted to outweigh the "
-                "source in the farthest row."},
+     .meaning = "The motors' loudness, whose power adds to the source's. Fitted to be louder than "
+                "the source in the farthest row."},
     {REAL(motor_jitter, 0.005, 0, 1), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The most that the motors' loudness strays, as a share of it. Fitted to success "
+     .meaning = "The most that the motors' loudness varies, as a share of it. Fitted to success "
                 "with sound alone."},
 
     {INTEGER(sound_memory, 30, 1, MEMORY_SLOTS - 1), .live = true, .source = SOURCE_PAPER,

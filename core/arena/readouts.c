@@ -134,9 +134,9 @@ const Readout arena_readouts[] = {
      "The raw light and sound, the past_light and past_sound that they are compared with, the "
      "imprint, and the wheels: travel (1 forward, -1 backward) and turn (1 anticlockwise, 0, -1)."},
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
-     "The last move's behaviour, 0 to 3, in a list; null if no sense was due."},
+     "The last move's behaviour, 0 to 3, in a list; null if neither sense had a new input."},
     {"behaviour", write_behaviour, READOUT_OF_MOVE,
-     "The same in a word: continue, invert, left or reverse_right."},
+     "The last move's behaviour as a word: continue, invert, left or reverse_right."},
     {"outcome", write_outcome, 0, "success, timeout or diverged; null until the episode ends."},
     {"time", write_time, 0, "Simulated seconds since the episode began."},
     {"distance", write_distance, 0,

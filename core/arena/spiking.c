@@ -13,14 +13,14 @@ const Param spiking_params[] = {
      .meaning = "Whether the weights change. False freezes them."},
     {SWITCH(layer_per_sense, false), .source = SOURCE_CHANGED,
      .meaning = "Gives each sense a taught layer of its own, so that neither learns the other's "
-                "lesson. The paper's network is false."},
+                "behaviour. In the paper's network this is false."},
     {PARAM(SpikingParams, teaching, PARAM_CHOICE), .high = TEACHING_SPIKES,
      .choices = (const char *const[]){"steady", "spikes", NULL}, .live = true,
      .source = SOURCE_ASSUMED,
      .meaning = "How the teacher acts: as a steady current, or by forcing the taught output to "
                 "spike after each spike of an input."},
     {REAL(teacher_current, 10, 0, 100), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The steady teacher's current at an output of 1. Fitted to the network learning "
+     .meaning = "The steady teacher's current at an output of 1. Fitted so that the network learns "
                 "from sound alone."},
     {PARAM(SpikingParams, teacher_delay, PARAM_INTEGER), .default_value = 4, .low = 1, .high = 32,
      .live = true, .source = SOURCE_ASSUMED, .unit = "ms",
@@ -33,13 +33,13 @@ const Param spiking_params[] = {
      .meaning = "After each move, scales an input's weights to sum to at most weight_max."},
 
     {REAL(input_current, 20, 0, 100), .live = true, .source = SOURCE_FITTED,
-     .meaning = "The current into an active input's neuron. Fitted to the network learning from "
+     .meaning = "The current into an active input's neuron. Fitted so that the network learns from "
                 "sound alone."},
     {REAL(synapse_current, 22, 0, 100), .live = true, .source = SOURCE_FITTED,
      .meaning = "The current that a spike delivers for 1 ms through a weight of 1. Fitted to "
                 "snn_modular's success under sound noise."},
     {REAL(initial_weight, 0.2, 0, WEIGHT_LIMIT), .source = SOURCE_ASSUMED,
-     .meaning = "Weights start uniform from 0 to this."},
+     .meaning = "Weights start at uniform random values from 0 to this."},
     {REAL(weight_max, 1, 0.01, WEIGHT_LIMIT), .source = SOURCE_ASSUMED,
      .meaning = "The bound that STDP keeps weights under."},
 
@@ -144,11 +144,13 @@ static void write_potentials(Sink *sink, const Model *model, const State *state)
 
 const Readout spiking_readouts[] = {
     {"outputs", write_outputs, READOUT_OF_MOVE,
-     "Each steering neuron's spikes in the last 50 ms. The most at the end of a move wins."},
+     "Each steering neuron's spikes in the last 50 ms. The neuron with the most at the end of a "
+     "move wins."},
     {"spikes", write_spikes, 0,
      "For each neuron, how many ms ago it spiked, from 0 to 63. The neurons are 7 inputs, 4 "
      "steering outputs and 4 taught ones; with layer_per_sense, 4 more that are taught for light."},
-    {"potentials", write_potentials, READOUT_ON_REQUEST, "The same neurons' potentials, in mV."},
+    {"potentials", write_potentials, READOUT_ON_REQUEST,
+     "The potential of each neuron in spikes, in mV."},
     NETWORK_READOUTS,
     {0},
 };

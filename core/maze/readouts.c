@@ -218,7 +218,7 @@ const Readout maze_readouts[] = {
      "For each rangefinder's place in the observation, the ray that it is read from (`sources`), "
      "and "
      "whether that is lost, stuck or flipped (`faults`); null if the rays have no such damage."},
-    {"phase", write_phase, 0, "training while the autopilot drives, and then evaluation."},
+    {"phase", write_phase, 0, "It is training while the autopilot drives, and then evaluation."},
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
      "The last turn, whoever chose it: from -1 (full right) to 1 (full left), before any damage. A "
      "list for a robot that takes two numbers."},
@@ -237,9 +237,9 @@ const Readout maze_readouts[] = {
     {"detour_gates", write_detour_gates, READOUT_MEASURE,
      "The names of the detour gates crossed, joined by +; null if none was."},
     {"inner_detour", write_inner_detour, READOUT_MEASURE,
-     "Whether the name of one of those gates begins with inner."},
+     "Whether the robot crossed a detour gate whose name begins with inner."},
     {"outer_detour", write_outer_detour, READOUT_MEASURE,
-     "Whether the name of one of those gates begins with outer."},
+     "Whether the robot crossed a detour gate whose name begins with outer."},
     {"first_lap_detour", write_first_lap_detour, READOUT_MEASURE,
      "Whether the evaluation's first whole lap took a detour."},
     {"first_lap_predicts", write_first_lap_predicts, READOUT_MEASURE,

@@ -4,17 +4,20 @@
 
 const Param teacher_params[] = {
     {ROW(coached_share, PARAM_REAL), 0.5, 0, 1, .live = true, .source = SOURCE_ASSUMED,
-     .meaning = "The share of train_ticks, at their end, in which the robot drives."},
+     .meaning =
+         "The last share of the training, in which the robot drives and the teacher corrects it."},
     {ROW(teacher_sight, PARAM_REAL), 160, 0, MAZE_COORDINATE_MAX, .live = true,
      .source = SOURCE_FITTED, .unit = "map units",
      .meaning = "How far along the autopilot's route the teacher looks." FITTED},
     {ROW(teacher_smoothing, PARAM_REAL), 290, 0, MAZE_COORDINATE_MAX, .live = true,
      .source = SOURCE_ASSUMED, .unit = "map units",
-     .meaning = "The teacher's mark lies between two points of the route that are this far apart, "
+     .meaning = "The point that the teacher looks at lies between two points of the route that are "
+                "this far apart, "
                 "which cancels the autopilot's weaving."},
     {ROW(teacher_tolerance, PARAM_REAL), 50, 0, 180, .live = true, .source = SOURCE_FITTED,
      .unit = "degrees",
-     .meaning = "The teacher steers when the robot heads further than this from its mark." FITTED},
+     .meaning = "The teacher steers when the robot heads more than this away from the point that "
+                "the teacher looks at." FITTED},
     {0},
 };
 

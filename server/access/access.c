@@ -19,8 +19,9 @@ bool access_check_role(Caller caller, Allow allow, Error *error) {
                 "`hebbd token` prints the owner's token");
   }
   return FAIL(error, ERROR_FORBIDDEN, "", "%s",
-              caller.role == ROLE_GUEST ? "a link only shows what it was made for"
-                                        : "only an admin may do this");
+              caller.role == ROLE_GUEST
+                  ? "a guest's link can only show the one thing that was shared; sign in to do more"
+                  : "only an admin may do this");
 }
 
 static bool controls(Caller caller, const Thing *thing) {

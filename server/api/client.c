@@ -23,7 +23,9 @@ bool client_sign_in(Client *client, const char *token, Error *error) {
                 "this link has been revoked, or what it showed has been deleted");
   }
   if (caller.role == ROLE_NONE) {
-    return FAIL(error, ERROR_UNAUTHORIZED, "token", "this token is not valid here");
+    return FAIL(error, ERROR_UNAUTHORIZED, "token",
+                "this token is not valid for this daemon; ask for a new sign-in link, or run "
+                "`hebbd token`");
   }
   if (client->account && memcmp(&digest, &client->token, sizeof digest) == 0) {
     return true;

@@ -49,8 +49,7 @@ bool document_check_name(const DocumentTask *task, Error *error) {
                 task->kind->kind == THING_RULE ? "controller's name" : kind);
   }
   if (strchr(name, '/')) {
-    return FAIL(error, ERROR_INVALID, "name", "a %s's name has no /, which follows its owner's",
-                kind);
+    return FAIL(error, ERROR_INVALID, "name", "a %s's name cannot contain /", kind);
   }
   return true;
 }

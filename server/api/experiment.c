@@ -206,7 +206,8 @@ static void delete_experiment(const Request *request) {
 static void list_experiments(const Request *request) {
   uint64_t after = UINT64_MAX;
   if (param_text(request, "after") && !hex_read(param_text(request, "after"), &after)) {
-    request_end(request, &(Error){ERROR_INVALID, "after", "after is not the next of a page"});
+    request_end(request,
+                &(Error){ERROR_INVALID, "after", "after must be the \"next\" of the page before"});
     return;
   }
   JsonWriter *result = rpc_result(request->call);

@@ -199,7 +199,8 @@ static bool read_recordings(GroupCreateCall *create) {
   for (size_t i = 0; i < sizeof not_with_them / sizeof *not_with_them; i++) {
     if (json_member(group_request(job)->params, not_with_them[i])) {
       return FAIL(&job->error, ERROR_INVALID, not_with_them[i],
-                  "%s cannot go with recordings, which have their own", not_with_them[i]);
+                  "%s cannot be given with recordings, because each recording has its own",
+                  not_with_them[i]);
     }
   }
   const cJSON *recording = NULL;

@@ -301,7 +301,8 @@ static bool plan_step(GroupStepCall *call) {
   int64_t ticks = param_integer(group_request(job), "ticks", 1);
   if (ticks * (int64_t)job->count > GROUP_STEP_TICKS_MAX) {
     return FAIL(&job->error, ERROR_LIMIT, "ticks",
-                "one step runs at most %d ticks over all members, so %zu for each of these",
+                "one step runs at most %d ticks over all members, which is %zu for each member of "
+                "this group",
                 GROUP_STEP_TICKS_MAX, GROUP_STEP_TICKS_MAX / job->count);
   }
   call->autoreset = read_autoreset(group_request(job));

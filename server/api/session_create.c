@@ -90,9 +90,10 @@ static bool check_recording_alone(const cJSON *params, Error *error) {
     const char *name = param->string;
     if (strcmp(name, "recording") != 0 && strcmp(name, "name") != 0 &&
         strcmp(name, "temporary") != 0) {
-      return FAIL(error, ERROR_INVALID, name,
-                  "%s cannot go with a recording, which has its own; fork the session to change it",
-                  name);
+      return FAIL(
+          error, ERROR_INVALID, name,
+          "%s cannot be given with a recording, which has its own; fork the session to change it",
+          name);
     }
   }
   return true;

@@ -205,10 +205,12 @@ static bool read_parties(Removal *removal, Error *error) {
   }
   if (user->id == OWNER || user->id == request->caller.user) {
     return FAIL(error, ERROR_CONFLICT, "name", "%s",
-                user->id == OWNER ? "the owner cannot be removed" : "ask another admin to do that");
+                user->id == OWNER ? "the owner cannot be removed"
+                                  : "you cannot remove yourself; ask another admin");
   }
   if (param_text(request, "to") && (!transfers || new_owner == user)) {
-    return FAIL(error, ERROR_INVALID, "to", "to names another user, and goes with \"transfer\"");
+    return FAIL(error, ERROR_INVALID, "to",
+                "\"to\" must name another user, and needs \"work\": \"transfer\"");
   }
   log_change(request,
              transfers ? "removing a user, and keeping their work"

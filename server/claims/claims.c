@@ -34,7 +34,8 @@ static bool check_name(const cJSON *claims, const char *name, Error *error) {
     suggestion_offer(&suggestion, json_text(claim, "paper"));
     suggestion_offer(&suggestion, json_text(claim, json_member(claim, "in") ? "in" : "paper"));
   }
-  return FAIL(error, ERROR_NOT_FOUND, "", "no claim is of a paper or experiment \"%.80s\"%s", name,
+  return FAIL(error, ERROR_NOT_FOUND, "",
+              "there are no claims for a paper or experiment called \"%.80s\"%s", name,
               suggestion_text(&suggestion));
 }
 

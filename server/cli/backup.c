@@ -74,7 +74,7 @@ int command_backup(const Invocation *invocation) {
       {"out", 0, POPT_ARG_STRING, &out, 0, "A new folder, which becomes a data folder itself",
        "DIR"},
       {"ignore-checksums", 0, POPT_ARG_NONE, &ignores_checksums, 0,
-       "Copy a damaged store as it is; what is wrong in it will then be believed", NULL},
+       "Copy a damaged store as it is; hebbd will then trust even its damaged parts", NULL},
       {0},
   };
   Operands operands = arguments_read(invocation, options, "[--data DIR] --out DIR", 0, 1);

@@ -31,7 +31,7 @@ static char *take_line(char *buffer, int size, void *context) {
     }
   }
   if (snprintf(buffer, (size_t)size, "%.*s", (int)text_length(line), line.start) >= size) {
-    error_set(reading->error, ERROR_LIMIT, "", "a line may hold %d characters", size - 1);
+    error_set(reading->error, ERROR_LIMIT, "", "a line may have at most %d characters", size - 1);
     reading->failed = true;
     return NULL;
   }

@@ -96,7 +96,7 @@ static void on_ended(void *context, bool finished, const Error *error) {
 }
 
 int progress_run(const Plan *plan, RunOptions options, const char *label, bool has_sequel) {
-  Error error = {.message = "out of memory or descriptors"};
+  Error error = {.message = "out of memory, or too many open files"};
   uv_loop_t loop;
   if (uv_loop_init(&loop) != 0) {
     return report_failure(&error);

@@ -177,7 +177,7 @@ static Phrase describe_cut(const Reproduction *reproduction) {
   if (cut) {
     snprintf(phrase.text, sizeof phrase.text,
              "The trials were cut to %lld in each condition, which is fewer than usual in %d of "
-             "%d experiments. Fewer claims can be settled so.",
+             "%d experiments. So fewer claims can be settled.",
              trials, cut, count);
   }
   return phrase;

@@ -67,7 +67,7 @@ int command_run(const Invocation *invocation) {
     return refuse("--out must name a folder for the results");
   }
   if (given.slurm && given.shard) {
-    return refuse("--slurm makes the shards itself");
+    return refuse("--slurm makes the shards itself, so leave out --shard");
   }
   if (!given.slurm && operands.count > 1) {
     return refuse("give one experiment");

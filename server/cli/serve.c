@@ -234,7 +234,8 @@ static bool open_and_serve(Daemon *daemon, Error *error) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   if (sodium_init() < 0 || uv_loop_init(&daemon->loop) != 0) {
-    return FAIL(error, ERROR_LIMIT, "", "cannot start: out of descriptors, or of randomness");
+    return FAIL(error, ERROR_LIMIT, "",
+                "cannot start: too many open files, or the system gave no random numbers");
   }
   const DataFolder *folder = &daemon->config->folder;
   Store *store = NULL;

@@ -97,8 +97,8 @@ static bool find_daemon(const char *folder, Word *url, Error *error) {
       return true;
     }
     if (waited >= WAIT_MILLISECONDS) {
-      return FAIL(error, ERROR_UNAVAILABLE, "", "a daemon holds %.300s, but has no address there",
-                  folder);
+      return FAIL(error, ERROR_UNAVAILABLE, "",
+                  "a daemon is using %.300s, but has not written its address there", folder);
     }
     usleep(1000 * POLL_MILLISECONDS);
   }
@@ -170,8 +170,8 @@ static bool start_daemon(Config *config, Simd simd, Word *url, Error *error) {
     fclose(output);
   }
   if (!has_spoken) {
-    return FAIL(error, ERROR_UNAVAILABLE, "", "the daemon ended at once; see %.300s/" LOG_FILE,
-                folder);
+    return FAIL(error, ERROR_UNAVAILABLE, "",
+                "the daemon stopped as soon as it started; see %.300s/" LOG_FILE, folder);
   }
   line[strcspn(line, "\n")] = '\0';
   if (strncmp(line, "http://", 7) != 0) {

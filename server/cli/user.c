@@ -136,7 +136,7 @@ static const struct Verb *find_verb(Operands operands) {
     refuse("usage: ", usage);
   }
   if (strcmp(verb->name, "remove") == 0 && !given.new_owner == !given.delete_work) {
-    refuse("what becomes of their work? ", "Give --transfer-to NAME, or --delete-work");
+    refuse("say what to do with their work. ", "Give --transfer-to NAME, or --delete-work");
   }
   return verb;
 }

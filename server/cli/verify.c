@@ -23,8 +23,9 @@ static const cJSON *unwrap(const cJSON *value) {
 static bool check_not_refusal(const cJSON *file, Error *error) {
   const cJSON *refusal = cJSON_IsObject(file) ? json_member(file, "error") : NULL;
   const char *why = cJSON_IsObject(refusal) ? json_text(refusal, "message") : NULL;
-  return !why || FAIL(error, ERROR_INVALID, "",
-                      "this is no recording, but the reply to a call that failed: %.300s", why);
+  return !why ||
+         FAIL(error, ERROR_INVALID, "",
+              "this file holds the error from a failed call, and not a recording: %.300s", why);
 }
 
 static bool replay(const cJSON *recording, Simd simd, Error *error) {

@@ -65,15 +65,15 @@ static bool read_values(Schedule *schedule, const cJSON *params, const Settings 
 
 static bool check_members(const cJSON *item, bool is_stored, Error *error) {
   if (!cJSON_IsObject(item) || (!json_member(item, "params") && !json_member(item, "pose"))) {
-    return FAIL(error, ERROR_INVALID, "", "an entry has a tick, and params or a pose");
+    return FAIL(error, ERROR_INVALID, "", "an entry must have a tick, and params or a pose");
   }
   const cJSON *member = NULL;
   cJSON_ArrayForEach (member, item) {
     const char *name = member->string;
     if (strcmp(name, "tick") != 0 && strcmp(name, "params") != 0 && strcmp(name, "pose") != 0 &&
         !(is_stored && strcmp(name, "override") == 0)) {
-      return FAIL(error, ERROR_INVALID, "", "an entry has tick, params and pose, but no \"%.80s\"",
-                  name);
+      return FAIL(error, ERROR_INVALID, "",
+                  "an entry may have tick, params and pose, but not \"%.80s\"", name);
     }
   }
   return true;

@@ -27,7 +27,7 @@ static bool add_row(GivenRows *given, const cJSON *row, Error *error) {
     return false;
   }
   if (index < given->last_condition) {
-    return FAIL(error, ERROR_INVALID, "condition", "rows come in the order of their conditions");
+    return FAIL(error, ERROR_INVALID, "condition", "rows must be in the order of their conditions");
   }
   if (index > given->last_condition) {
     plan_condition(plan, (size_t)index, &given->condition);
@@ -36,7 +36,7 @@ static bool add_row(GivenRows *given, const cJSON *row, Error *error) {
     given->recorder.tally = tally_at(plan, given->checkpoint->tallies, (size_t)index);
   } else if (plan->paired && trial <= given->last_trial) {
     return FAIL(error, ERROR_INVALID, "trial",
-                "a paired experiment's rows come in the order of their trials");
+                "a paired experiment's rows must be in the order of their trials");
   }
   given->last_condition = index;
   given->last_trial = trial;

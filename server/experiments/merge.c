@@ -54,8 +54,8 @@ static bool place_shard(Merge *merge, const char *folder, const RunCheckpoint *c
   merge->count = merge->count ? merge->count : count;
   if (count != merge->count) {
     return FAIL(error, ERROR_CONFLICT, "",
-                "%s is foreign: it is shard %lld/%lld, and %s is of %lld", folder, index, count,
-                merge->first, (long long)merge->count);
+                "%s is from another run: it is shard %lld/%lld, but %s is one of %lld shards",
+                folder, index, count, merge->first, (long long)merge->count);
   }
   ShardFolder *part = &merge->parts[index];
   if (part->folder) {
@@ -88,7 +88,7 @@ static bool add_shard(Merge *merge, const char *folder, Error *error) {
   if (!check_spec(merge, folder, error)) {
     if (error->kind == ERROR_CONFLICT) {
       error_set(error, ERROR_CONFLICT, "",
-                "%s is foreign: its spec, seed or options differ from those of %s", folder,
+                "%s is from another run: its spec, seed or options differ from those of %s", folder,
                 merge->first);
     }
     return false;
@@ -207,7 +207,8 @@ Plan *shards_merge(const char *const *folders, size_t count, const char *out, bo
                    Simd simd, Error *error) {
   for (size_t i = 0; i < count; i++) {
     if (is_same_file(folders[i], out)) {
-      error_set(error, ERROR_INVALID, "", "%s is a shard, so the result needs another folder", out);
+      error_set(error, ERROR_INVALID, "",
+                "%s is one of the shards; give --out another folder for the merged results", out);
       return NULL;
     }
   }

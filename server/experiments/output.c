@@ -79,8 +79,8 @@ static bool resume(RunOutput *output, Shard shard, Error *error) {
     // The same command makes another plan once a new release has other defaults or measures.
     if (error->kind == ERROR_CONFLICT) {
       Error cause = *error;
-      error_set(error, cause.kind, "", "%s (to go on with that, run its " SPEC_FILE ")",
-                cause.message);
+      error_set(error, cause.kind, "",
+                "%s (to go on with that run, give hebbd run its " SPEC_FILE ")", cause.message);
     }
     return add_overwrite_hint(error);
   }

@@ -19,7 +19,7 @@ bool pairs_open(Pairs *pairs, const Plan *plan, RunCheckpoint *checkpoint, FILE 
                    .offset = checkpoint->header_bytes,
                    .read = -1};
   if (!pairs->offsets || !one || !other) {
-    return FAIL(error, ERROR_LIMIT, "", "out of memory or descriptors");
+    return FAIL(error, ERROR_LIMIT, "", "out of memory, or too many open files");
   }
   return true;
 }

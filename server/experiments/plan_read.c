@@ -147,7 +147,7 @@ static bool check_name(const Plan *plan, const Variant *variant, Error *error) {
   }
   for (const char *letter = variant->name; *letter; letter++) {
     if (iscntrl((unsigned char)*letter)) {
-      return FAIL(error, ERROR_INVALID, "name", "a name may not hold a tab or a line break");
+      return FAIL(error, ERROR_INVALID, "name", "a name may not contain a tab or a line break");
     }
   }
   for (const Variant *other = plan->variants; other < variant; other++) {

@@ -15,7 +15,8 @@ typedef struct {
 } PageCursor;
 
 static bool refuse_cursor(Error *error) {
-  return FAIL(error, ERROR_INVALID, "after", "after is not the next of a page of these results");
+  return FAIL(error, ERROR_INVALID, "after",
+              "after must be the \"next\" of an earlier page of these results");
 }
 
 static bool find_start(const ResultsReader *reader, const ResultsQuery *query, PageCursor *start,

@@ -60,8 +60,8 @@ static cJSON *take_from_summary(cJSON *summary, Error *error) {
     spec = cJSON_DetachItemFromObjectCaseSensitive(summary, "spec");
   } else {
     error_set(error, ERROR_VERSION_MISMATCH, "simulation_version",
-              "this summary is of simulation version %g, and this hebbd runs version %d; to run "
-              "it all the same, copy its \"spec\" to a file",
+              "this summary is of simulation version %g, and this hebbd runs version %d; to run it "
+              "anyway, copy its \"spec\" to a file",
               version, SIMULATION_VERSION);
   }
   cJSON_Delete(summary);

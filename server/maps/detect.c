@@ -70,11 +70,11 @@ static bool draft_from_source(MapDraft *draft, const MapSource *source, Error *e
   }
   if (source->picture.start && !format->takes_picture) {
     return FAIL(error, ERROR_INVALID, "picture",
-                "a picture goes with the YAML of a ROS map, and this map is not one");
+                "a separate picture is only for the YAML of a ROS map, and this map is not one");
   }
   if (cJSON_GetArraySize(source->columns) > 0 && !format->takes_columns) {
     return FAIL(error, ERROR_INVALID, "columns",
-                "columns are named for a table of readings, and this map is not one");
+                "columns can be named only for a table of readings, and this map is not one");
   }
   if (format->world && !draft_start(draft, format->world, error)) {
     return false;

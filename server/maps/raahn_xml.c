@@ -138,7 +138,7 @@ static bool close_element(Reader *reader) {
 static bool add_text(Reader *reader, Text text) {
   if (reader->level != LEVEL_VALUE) {
     return text_length(text_trim(text)) == 0 ||
-           REFUSE(reader, line_of(reader), "\"%s\" is outside any value",
+           REFUSE(reader, line_of(reader), "\"%s\" is text in a place where the map has no value",
                   text_excerpt(text_trim(text)).text);
   }
   if (text_length(text) > sizeof reader->digits - reader->digit_count) {

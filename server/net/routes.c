@@ -34,7 +34,9 @@ static bool admit_origin(Exchange *exchange) {
     return true;
   }
   char message[256];
-  snprintf(message, sizeof message, "the origin %.120s is foreign, and is not among those allowed",
+  snprintf(message, sizeof message,
+           "the origin %.120s is not allowed; the setting origin lists the sites that may call "
+           "this daemon",
            origin);
   response_refuse(exchange, HTTP_STATUS_FORBIDDEN, NULL, message);
   return false;
@@ -92,7 +94,7 @@ static void start_upgrade(Exchange *exchange) {
   const char *key = header(exchange, HEAD_WEBSOCKET_KEY);
   if (strcmp(header(exchange, HEAD_WEBSOCKET_VERSION), "13") != 0) {
     response_refuse(exchange, HTTP_STATUS_UPGRADE_REQUIRED, "Sec-WebSocket-Version: 13\r\n",
-                    "only version 13 of WebSocket is spoken");
+                    "only version 13 of WebSocket is supported");
   } else if (strlen(key) != KEY_LENGTH || exchange->has_body || !exchange->parser.upgrade) {
     response_refuse(exchange, HTTP_STATUS_BAD_REQUEST, NULL,
                     "an upgrade needs a Sec-WebSocket-Key, \"Connection: Upgrade\" and no body");
@@ -185,7 +187,7 @@ static void route_resource(Exchange *exchange) {
     response_refuse(exchange, HTTP_STATUS_NOT_FOUND, NULL, "nothing is here; calls go to /rpc");
   } else if (exchange->parser.method != HTTP_GET && exchange->parser.method != HTTP_HEAD) {
     response_refuse(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, "Allow: GET, HEAD\r\n",
-                    "this can only be read; calls go to /rpc");
+                    "this path takes only GET and HEAD; calls go to /rpc");
   } else if (!resource->path) {
     response_send(exchange, (Response){HTTP_STATUS_OK, "text/plain", 3, NO_STORE}, "ok\n");
   } else if (resource->make) {

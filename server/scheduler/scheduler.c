@@ -145,7 +145,8 @@ Scheduler *scheduler_start(uv_loop_t *loop, size_t threads, Error *error) {
       close(event_fd);
     }
     free(scheduler);
-    error_set(error, ERROR_LIMIT, "", "cannot start workers: out of memory or descriptors");
+    error_set(error, ERROR_LIMIT, "",
+              "cannot start workers: out of memory, or too many open files");
     return NULL;
   }
   scheduler->event_fd = event_fd;

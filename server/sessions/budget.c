@@ -77,7 +77,7 @@ bool budget_claim(Budget *budget, size_t bytes, Error *error) {
     return true;
   }
   budget_refund(budget, bytes);
-  return FAIL(error, ERROR_LIMIT, "", "%s %zu MiB of memory, and this would pass it",
+  return FAIL(error, ERROR_LIMIT, "", "%s %zu MiB of memory, and this would need more",
               passed->whole ? "the user's quota is" : "sessions may hold", passed->limit >> 20);
 }
 

@@ -110,8 +110,10 @@ static bool check_live(const Settings *settings, const Settings *before, Error *
     if (!param->live && settings->items[i].value != before->items[i].value) {
       char field[sizeof error->field];
       snprintf(field, sizeof field, "params.%s", param->name);
-      return FAIL(error, ERROR_INVALID, field,
-                  "%s cannot change in a live session; fork the session with it", param->name);
+      return FAIL(
+          error, ERROR_INVALID, field,
+          "%s cannot change in a live session; fork the session, and give the fork the new value",
+          param->name);
     }
   }
   return true;
@@ -145,7 +147,8 @@ static bool override_passed_entries(Schedule *schedule, const Simulation *simula
     if (scheduled && scheduled->value != setting->value &&
         !schedule_override(schedule, now, setting)) {
       return FAIL(error, ERROR_LIMIT, "params",
-                  "the schedule has set %s, and is too long to be overruled; give a shorter one",
+                  "the schedule has set %s, and has no room to record your new value; give a "
+                  "shorter schedule",
                   setting->param->name);
     }
   }

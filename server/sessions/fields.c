@@ -99,7 +99,7 @@ static const CommonField common_fields[] = {
     {"episode_tick", write_episode_tick, 0, "Ticks since the episode began."},
     {"seed", write_seed, 0, "The episode's seed."},
     {"next_seed", write_next_seed, READOUT_ON_REQUEST,
-     "The seed that the next episode gets, if its reset gives none."},
+     "The seed that the next episode gets, unless you give the reset a seed."},
     {"hash", write_hash, 0, "A hash of the whole simulated state."},
     {"terminated", write_terminated, 0, "Whether a crash or the goal has ended the episode."},
     {"truncated", write_truncated, 0, "Whether the time limit has ended the episode."},
@@ -108,7 +108,8 @@ static const CommonField common_fields[] = {
     {"params", write_params, READOUT_ON_REQUEST,
      "Every parameter's value, with the scheduled changes so far."},
     {"controller_info", write_controller_info, READOUT_ON_REQUEST,
-     "The controller as `server.info` describes one, for this robot. A `rule` has its text too."},
+     "A description of the controller on this robot, in the form that `server.info` uses. For a "
+     "rule, `rule` has its text too."},
     {"schedule", write_schedule, READOUT_ON_REQUEST,
      "The changes that are scheduled in each episode."},
     {"action_space", write_action_space, READOUT_ON_REQUEST,

@@ -75,7 +75,7 @@ void session_hold(Session *session, size_t count) {
 
 bool session_check_storable(const Session *session, Error *error) {
   if (session->storage_fault) {
-    return FAIL(error, ERROR_STORAGE, "", "the session is held until it can be saved: %s",
+    return FAIL(error, ERROR_STORAGE, "", "the session cannot go on until it can be saved: %s",
                 session->storage_fault->message);
   }
   return session->temporary || account_check(session->account, QUOTA_DISK, error);

@@ -21,8 +21,8 @@ static char *json_of(const char *source, const char *original) {
 
 SharedRule *shared_rule_parse(const char *source, const char *original, Error *error) {
   if (original && strlen(original) > RULE_SOURCE_MAX) {
-    error_set(error, ERROR_LIMIT, "controller.original", "a rule's original text may have %d KiB",
-              RULE_SOURCE_MAX >> 10);
+    error_set(error, ERROR_LIMIT, "controller.original",
+              "a rule's original text may have at most %d KiB", RULE_SOURCE_MAX >> 10);
     return NULL;
   }
   Rule *parsed = rule_parse(source, strlen(source), error);

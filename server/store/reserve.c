@@ -32,5 +32,5 @@ bool store_check_room(Store *store, Error *error) {
     store_fill_reserve(store);
   }
   return !store->is_full ||
-         FAIL(error, ERROR_STORAGE, "", "the disk is full; what room is left is kept for deleting");
+         FAIL(error, ERROR_STORAGE, "", "the disk is full; delete something to make room");
 }

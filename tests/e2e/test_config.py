@@ -83,7 +83,7 @@ def test_a_file_reads_the_same_however_it_was_saved(file, saved):
         ("threads = 1\nthreads = 2\n", "line 2: threads is set twice"),
         ("threads 2\nthreds = 1\n", "line 1: expected KEY = VALUE"),
         ("[alice]\nquota-disk = 1\n", "line 2: this is under [alice]"),
-        ("data = /" + "x" * 300, "line 1: a line may hold"),
+        ("data = /" + "x" * 300, "line 1: a line may have at most"),
         ("data =\n", "line 1: data is empty"),
         ("origin = *\n", "is not an origin"),
         ("public-url = lab.test\n", "public-url must be an address"),

@@ -257,7 +257,7 @@ FAULTS = [
     (SQUARE + "0,5,2,1,1\n", "line 4: there are more cells than the header's 4"),
     (SQUARE + '2,2,"1,234",1\n', 'line 4: the comma in "1,234" may mark decimals or thousands'),
     (SQUARE + '2,2,"1,234.5",1\n', "no mark between thousands"),
-    (SQUARE + '2,2,"1,1\n3,3,1,1\n', "line 4: a quote is out of place or open"),
+    (SQUARE + '2,2,"1,1\n3,3,1,1\n', "line 4: a quotation mark is out of place"),
     (table([(0, 0, 1, 2), (1, 0, 3, 4)]), "must cover an area, but y is 0 in all"),
     (SQUARE, "y from 0 to 1 m, and miss every start cell: put the source at (0, 0)"),
     (table(IN_CM, HEADER), "span 100 m, over 40 times the start grid; if they are not in metres"),

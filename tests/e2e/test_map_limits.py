@@ -62,7 +62,7 @@ PAST_LIMITS = {
     "past the limit of 4000000": lambda: json.dumps({"light": HUGE, "sound": HUGE}),
     "past the limit of 200000 walls": lambda: "5\n0 0\n0\n1 1\n" + "1 2 3 4\n" * 10**6,
     "past the limit of 2000000 rows": lambda: "x,y,light,sound\n" + "1,2,3,4\n" * (7 << 20),
-    "has an open quote": lambda: 'x,y,light,sound\n"' + "1,2,3,4\n" * 10**6,
+    "is never closed": lambda: 'x,y,light,sound\n"' + "1,2,3,4\n" * 10**6,
     f"larger than the limit of {TEXT_MAX} bytes": lambda: " " * (TEXT_MAX + 1),
 }
 

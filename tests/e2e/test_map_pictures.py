@@ -275,7 +275,7 @@ def test_the_daemon_ignores_no_part_of_a_call(client):
         "give either map": {"map": "0", "file": picture},
         "a picture alone is a file": {"picture": picture},
         "this map is not one": {"file": picture, "picture": picture},
-        "named for a table": {"file": picture, "columns": {"x": "a"}},
+        "named only for a table": {"file": picture, "columns": {"x": "a"}},
         "neither picture nor columns": {"map": {"builtin": "generated"}, "picture": picture},
         "in base64": {"file": "room.png"},
     }.items():

@@ -276,10 +276,10 @@ def test_merge_names_the_shard_at_fault(tmp_path):
 
     assert "shards: 0/3, 2/3" in refusal("b")
     assert "shard 1/3 is repeated" in refusal("a", "b", "c", "b")
-    assert "reseeded is foreign" in refusal("a", "b", "reseeded")
-    assert "half is foreign" in refusal("a", "half", "c")
+    assert "reseeded is from another run" in refusal("a", "b", "reseeded")
+    assert "half is from another run" in refusal("a", "half", "c")
     assert "nowhere holds no shard" in refusal("a", "b", "c", "nowhere")
-    assert "a is a shard" in refusal("a", "b", "c", "--overwrite", out="./a")
+    assert "a is one of the shards" in refusal("a", "b", "c", "--overwrite", out="./a")
     rows = (tmp_path / "c/trials.csv").read_text()
     for changed in [rows.replace("success", "timeout", 1), rows[:-9]]:
         (tmp_path / "c/trials.csv").write_text(changed)

@@ -219,7 +219,7 @@ def test_the_command_prints_a_link_for_each_new_name(start_daemon, tmp_path):
     line = user(daemon, "set", "ada", "--quota", "sessions=default").stdout.splitlines()[1].split()
     assert (line[0], *line[-3:]) == ("0/20000", "0/5", "member", "Ada")
     asked = user(daemon, "remove", "ada", check=False)
-    assert asked.returncode == 2 and "what becomes of their work" in asked.stderr
+    assert asked.returncode == 2 and "what to do with their work" in asked.stderr
     user(daemon, "remove", "ada", "--delete-work")
     assert "Ada" not in user(daemon, "list").stdout
 

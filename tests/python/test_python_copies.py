@@ -153,7 +153,7 @@ def test_a_group_takes_only_recordings_that_are_alike(client):
     for params, cause in (
         ({"recordings": [wide, narrow]}, "recording 1 differs"),
         ({"recordings": [wide, wide], "world": "arena"}, "not of the arena"),
-        ({"recordings": [wide, wide], "seed": 1}, "seed cannot go with"),
+        ({"recordings": [wide, wide], "seed": 1}, "seed cannot be given with"),
         ({"recordings": [wide]}, "each of the 2 members"),
         ({"recordings": [wide, {}]}, "recording"),
     ):

@@ -12,8 +12,8 @@ ARENA_KERNEL(arena_client_kernel);
 
 const ArenaController arena_client = {
     {.name = "client",
-     .summary = "You send each behaviour, 0 to 3. The reward is the metres gained on the source, "
-                "and 1 more at the goal.",
+     .summary = "You send each behaviour, 0 to 3. The reward is the metres by which the robot came "
+                "nearer to the source, plus 1 at the goal.",
      .takes_actions = true},
     .model_size = sizeof(ArenaModel),
     .state_size = sizeof(ArenaState),

@@ -85,7 +85,8 @@ static const Param params[] = {
      .meaning = "The rate of Oja's rule. Fitted to the map of success with both senses."},
     {PARAM(RateModel, initial_weight, PARAM_REAL), .default_value = 0.04, .high = WEIGHT_LIMIT,
      .source = SOURCE_FITTED,
-     .meaning = "Weights start uniform from 0 to this. Fitted with learning_rate."},
+     .meaning =
+         "Weights start at uniform random values from 0 to this. Fitted with learning_rate."},
     {0},
 };
 

@@ -4,6 +4,7 @@
 
 const ArenaController arena_snn = {
     .base.name = "snn",
-    .base.summary = "The paper's spiking network: Izhikevich neurons and STDP. It fails, as there.",
+    .base.summary = "The paper's spiking network: Izhikevich neurons and STDP. It fails, as it "
+                    "does in the paper.",
     SPIKING_CONTROLLER,
 };

@@ -51,17 +51,19 @@ static const Param params[] = {
     {ROW(neighbours, PARAM_INTEGER), 20, 1, 1000, .unit = "samples",
      .meaning = "A sample's novelty is the sum of its distances to this many of the nearest."},
     {ROW(samples_per_tick, PARAM_INTEGER), 20, 1, 200, .live = true, .unit = "samples",
-     .meaning = "How many are drawn from the buffer on each tick, to train the autoencoder."},
+     .meaning =
+         "How many samples are drawn from the buffer on each tick, to train the autoencoder."},
     {ROW(autoencoder_rate, PARAM_REAL), 0.1, 0, 1000, .live = true,
      .meaning = "The autoencoder's learning rate."},
     {ROW(hebb_rate, PARAM_REAL), 1, 0, 1000, .live = true,
      .meaning = "The learning rate of the modulated Hebbian rule."},
     {ROW(weight_cap, PARAM_REAL), 10, 0.001, WEIGHT_CAP_MAX, .live = true,
-     .meaning = "No weight goes further from zero."},
+     .meaning = "The weights stay within this distance of zero."},
     {ROW(output_noise, PARAM_REAL), 0.1, 0, 1, .live = true,
-     .meaning = "The output neuron's activation, from 0 to 1, is off by up to this."},
+     .meaning =
+         "The most noise that is added to the output neuron's activation, which runs from 0 to 1."},
     {ROW(weight_noise, PARAM_REAL), 0.1, 0, 1000, .live = true,
-     .meaning = "Each Hebbian change is off by up to this."},
+     .meaning = "The most noise that is added to each Hebbian change of a weight."},
     {0},
 };
 
@@ -298,7 +300,7 @@ static const Readout readouts[] = {
     {"ray_reconstruction", write_reconstruction, 0,
      "The rangefinders' activations as the autoencoder rebuilds them; null for raw features."},
     {"reconstruction_error", write_reconstruction_error, 0,
-     "The mean absolute difference between that and the activations."},
+     "The mean absolute difference between ray_reconstruction and the rangefinders' activations."},
     {0},
 };
 

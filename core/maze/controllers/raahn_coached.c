@@ -155,8 +155,8 @@ static const Readout readouts[] = {
 
 const Controller maze_raahn_coached = {
     .name = "raahn_coached",
-    .summary = "Learns its features behind the autopilot, and then its way from a teacher "
-               "who corrects its own driving.",
+    .summary = "Learns features while the autopilot drives. It then drives itself, and learns the "
+               "way from a teacher's corrections.",
     .params = (const Param *const[]){guide_params, teacher_params, feature_params, decoder_params,
                                      output_params, NULL},
     .defaults =

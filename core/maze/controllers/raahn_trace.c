@@ -32,12 +32,15 @@ static const Param params[] = {
     {ROW(autoencoder_rate, PARAM_REAL), 0.01, 0, 1, .live = true, .source = SOURCE_FITTED,
      .meaning = "How far the winning feature moves toward the view." FITTED},
     {ROW(vigilance, PARAM_REAL), 0.28, 0, 100, .live = true, .source = SOURCE_FITTED,
-     .meaning = "A view that is further than this from every feature takes a free one." FITTED},
+     .meaning = "A view that is further than this from every feature is stored in an unused "
+                "feature." FITTED},
     {ROW(softness, PARAM_REAL), 0.27, 0.001, 100, .live = true, .source = SOURCE_FITTED,
-     .meaning = "A feature's activation beside the winner's is (1 - d / softness)^16, where d is "
-                "the excess of its squared distance from the view." FITTED},
+     .meaning =
+         "A feature's activation, relative to the nearest feature's, is (1 - d / softness)^16. "
+         "Here d is its squared distance from the view, minus that of the nearest feature." FITTED},
     {ROW(blur, PARAM_REAL), 0.5, 0, 1, .live = true, .source = SOURCE_FITTED,
-     .meaning = "The weight in a view of the slices on each side of a crumb sensor." FITTED},
+     .meaning = "How much of each neighbouring crumb sensor is mixed into a sensor's reading, to "
+                "make a view." FITTED},
     {ROW(glances, PARAM_INTEGER), 2, 0, GLANCES_MAX, .live = true, .unit = "slices",
      .source = SOURCE_FITTED,
      .meaning = "How far the view is shifted to each side in search of a familiar one." FITTED},
@@ -46,7 +49,7 @@ static const Param params[] = {
      .meaning = "How long an eligibility trace lasts. At 1 there is none." FITTED},
     {ROW(full_aim, PARAM_REAL), 20, 0.001, 360, .live = true, .unit = "degrees",
      .source = SOURCE_FITTED,
-     .meaning = "The guide neuron leans by tanh(the turn that it expects / this)." FITTED},
+     .meaning = "The guide neuron's output is tanh(the turn that it expects / this)." FITTED},
     {0},
 };
 
@@ -285,7 +288,7 @@ static const Readout readouts[] = {
     {"reconstruction", write_reconstruction, 0,
      "The blurred crumb sensors as the winning feature holds them; null for raw features."},
     {"reconstruction_error", write_reconstruction_error, 0,
-     "The mean absolute difference between that and the blurred crumb sensors."},
+     "The mean absolute difference between reconstruction and the blurred crumb sensors."},
     {"aim", write_aim, 0, "How far the guide neuron expects the route to turn left, in radians."},
     {0},
 };
@@ -293,7 +296,7 @@ static const Readout readouts[] = {
 const Controller maze_raahn_trace = {
     .name = "raahn_trace",
     .summary = "Learns the views along the autopilot's route and the turns that followed "
-               "them, and then steers by the most familiar.",
+               "them, and then steers by matching what it sees to those views.",
     .params = (const Param *const[]){guide_params, params, output_params, NULL},
     .readouts = readouts,
     .needs = "crumbs",

@@ -20,10 +20,11 @@ const Param decoder_params[] = {
     {ROW(batch_interval, PARAM_INTEGER), 800, 1, 1e9, .live = true, .unit = "ticks",
      .meaning = "How often the autoencoder trains."},
     {ROW(batch_passes, PARAM_INTEGER), 10, 1, 1000, .live = true,
-     .meaning = "Passes over the buffer each time. A pass applies its changes at its end."},
+     .meaning = "How many passes over the buffer the autoencoder makes each time that it trains. A "
+                "pass applies its changes at its end."},
     {ROW(learn_biases, PARAM_BOOLEAN), true, .live = true, .source = SOURCE_CHANGED,
-     .meaning = "Whether the decoder's biases learn. The paper gives a rule for weights alone, "
-                "which is false."},
+     .meaning = "Whether the decoder's biases learn. The paper gives a rule only for the weights; "
+                "to follow it, set this to false."},
     {0},
 };
 

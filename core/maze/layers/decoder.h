@@ -38,7 +38,7 @@ void decoder_write_buffer_error(Sink *sink, const Model *model, const State *sta
   {"reconstruction", write_reconstruction, 0,                                                      \
    "The crumb sensors as the autoencoder rebuilds them from its features."},                       \
   {"reconstruction_error", write_reconstruction_error, 0,                                          \
-   "The mean absolute difference between that and the crumb sensors."},                            \
+   "The mean absolute difference between reconstruction and the crumb sensors."},                            \
   {"buffer_error", decoder_write_buffer_error, READOUT_MEASURE,                                    \
-   "The same over the whole buffer, in the latest pass of training; null before the first."}
+   "The reconstruction error over the whole buffer, in the latest pass of training; null before the first."}
 // clang-format on

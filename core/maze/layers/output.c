@@ -21,9 +21,9 @@ const Param output_params[] = {
      .meaning = "Whether the Hebbian rule takes the autopilot's turn as the output, or the "
                 "network's own."},
     {ROW(weight_cap, PARAM_REAL), 3, 0.001, WEIGHT_CAP_MAX, .live = true,
-     .meaning = "No weight of the output goes further from zero."},
+     .meaning = "The output's weights stay within this distance of zero."},
     {ROW(initial_weight, PARAM_REAL), 0.3, 0, 100,
-     .meaning = "Weights and biases start uniformly within this of zero."},
+     .meaning = "Weights and biases start at uniform random values within this distance of zero."},
     {0},
 };
 

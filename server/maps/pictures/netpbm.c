@@ -62,7 +62,9 @@ static bool read_picture(Decoder *decoder, Occupancy *occupancy, const ShadeRule
       xel pixel = decoder->row[column];
       xelval sum = has_colour ? pixel.r + pixel.g + pixel.b : 3 * PNM_GET1(pixel);
       if (sum > 3 * white) {
-        return FAIL(error, ERROR_INVALID, "", "the picture is damaged: a pixel is above its white");
+        return FAIL(
+            error, ERROR_INVALID, "",
+            "the picture is damaged: a pixel is brighter than the maximum that the file states");
       }
       pixels[column] = decoder->pixel_of_sum[sum];
     }

@@ -94,8 +94,9 @@ static bool parse(Yaml *yaml, Text text, Error *error) {
 static bool find_values(Yaml *yaml, Error *error) {
   const yaml_node_t *root = yaml_document_get_root_node(&yaml->document);
   if (!root || root->type != YAML_MAPPING_NODE) {
-    return FAIL(error, ERROR_INVALID, "",
-                "the YAML of a ROS map has a line for each key, with a space after the colon");
+    return FAIL(
+        error, ERROR_INVALID, "",
+        "the YAML of a ROS map must have a line for each key, with a space after the colon");
   }
   for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
        pair < root->data.mapping.pairs.top; pair++) {

@@ -16,6 +16,6 @@ typedef struct {
   char separator;
 } Cells;
 
-// False if the row is too long, or if a quote is out of place or open. If the separator is a space,
-// a run of them counts as one.
+// False if the row is too long, or if a quotation mark is out of place, or is never closed. If the
+// separator is a space, a run of them counts as one.
 bool cells_split(Cells *cells, Text row, char separator);

@@ -55,7 +55,8 @@ static bool span_readings(Lattice *lattice, const Reading *readings, size_t coun
     lattice->low[axis] = low;
     lattice->span[axis] = high[axis] - low;
     if (lattice->span[axis] < MAP_ARENA_SIDE_MIN) {
-      return FAIL(error, ERROR_INVALID, "", "the readings must cover an area, but %s is %g in all",
+      return FAIL(error, ERROR_INVALID, "",
+                  "the readings must cover an area, but %s is %g in all of them",
                   axis == AXIS_X ? "x" : "y", (double)low);
     }
   }

@@ -47,10 +47,11 @@ static bool check_width(const Table *table, size_t line, Error *error) {
                 line, header->count);
   }
   if (header->separator == ' ' && table->cells.count < header->count) {
-    return FAIL(error, ERROR_INVALID, "",
-                "line %zu: there are %zu cells under %zu titles; where spaces part them, write NA "
-                "for a blank and keep each title to one word",
-                line, table->cells.count, header->count);
+    return FAIL(
+        error, ERROR_INVALID, "",
+        "line %zu: there are %zu cells under %zu titles; if spaces separate the cells, write NA "
+        "for a blank and keep each title to one word",
+        line, table->cells.count, header->count);
   }
   return true;
 }
@@ -109,11 +110,13 @@ static void note_heading(Table *table, float heading, size_t line) {
 static bool read_row(Table *table, Text row, size_t line, Error *error) {
   if (text_length(row) > ROW_LENGTH_MAX) {
     return FAIL(error, ERROR_LIMIT, "",
-                "line %zu: this row is longer than the limit of %d bytes, or has an open quote",
+                "line %zu: this row is longer than the limit of %d bytes, or has a quotation mark "
+                "that is never closed",
                 line, ROW_LENGTH_MAX);
   }
   if (!cells_split(&table->cells, row, table->header.separator)) {
-    return FAIL(error, ERROR_INVALID, "", "line %zu: a quote is out of place or open", line);
+    return FAIL(error, ERROR_INVALID, "",
+                "line %zu: a quotation mark is out of place, or is never closed", line);
   }
   if (count_filled(&table->cells) == 0) {
     return true;
@@ -209,10 +212,11 @@ static bool heading_scale(const Table *table, double *radians, Error *error) {
     return true;
   }
   if (table->wide_angle_line && table->has_fine_angles) {
-    return FAIL(error, ERROR_INVALID, "",
-                "line %zu: this heading is over a turn in radians; title the column heading_deg or "
-                "heading_rad, or name it so",
-                table->wide_angle_line);
+    return FAIL(
+        error, ERROR_INVALID, "",
+        "line %zu: this heading is more than a full turn if it is in radians; title the column "
+        "heading_deg or heading_rad, or give it that name with --column or in columns",
+        table->wide_angle_line);
   }
   *radians = table->wide_angle_line ? M_PI / 180 : 1;
   return true;

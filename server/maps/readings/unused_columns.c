@@ -165,7 +165,7 @@ static bool judge(Survey *survey, bool has_headings, Error *error) {
     }
     bool is_angular = runs_round(column, 2 * M_PI) || runs_round(column, 360);
     if (is_angular && !has_headings) {
-      return refuse_column(survey, index, "is not used, but its values run round a turn", error);
+      return refuse_column(survey, index, "is not used, but its values cover a full turn", error);
     }
     bool keeps_turning = !column->has_stalled && column->high - column->low >= 1.5 * M_PI;
     if (keeps_turning && !has_headings) {
