@@ -31,7 +31,7 @@ NOT_RUN = {
 # Those that only the heavy run of a page includes.
 HEAVY = {r"(octave|yaml)$": "needs a large install"}
 # Other pages' experiments are cut to three trials.
-FULL_SIZE = {"recipes.md"}
+FULL_SIZE = {"tutorial.md", "recipes.md"}
 # The files that a page expects its reader to have.
 GIVEN = {
     "class.csv": "name\nbob\nteacher\n",
