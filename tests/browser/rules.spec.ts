@@ -39,9 +39,14 @@ class Counter(hebbd.Rule):
 const editor = (page: Page) => page.getByRole("textbox", { name: /^The rule's text/ });
 const verdict = (page: Page) => page.locator(".rule-verdict");
 
+/** Pastes it over the whole text. Typed key by key, it would be indented twice. */
 async function write(page: Page, text: string): Promise<void> {
   await editor(page).press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
+  await editor(page).evaluate((target, pasted) => {
+    const value = { getData: () => pasted };
+    const paste = new Event("paste", { bubbles: true, cancelable: true, composed: true });
+    target.dispatchEvent(Object.defineProperty(paste, "clipboardData", { value }));
+  }, text);
 }
 
 /** The session that the view made last. */
@@ -59,6 +64,9 @@ test("a mistake is underlined, names are completed, and a draft is never lost", 
   await open("rules");
   await expect(verdict(page)).toContainText("The robot runs this text");
   await eventually(() => shownTick(page)).toBeGreaterThan(0);
+  await editor(page).press("ControlOrMeta+a");
+  await page.keyboard.type('x = """a"""');
+  await expect(editor(page)).toHaveText('x = """a"""');
   await write(page, COUNTER.replace("return 0.0", "return np.tanj(0.0)"));
   await expect(verdict(page)).toContainText(/Line 16: .*tanh/);
   await expect(page.locator(".cm-lintRange-error").first()).toHaveText(/np|tanj/);

@@ -72,6 +72,8 @@ function extensionsFor(latest: { current: CodeProps }) {
     },
   }));
   return [
+    // Quotes are left to the user, since closing a docstring by hand would double its last three.
+    EditorState.languageData.of(() => [{ closeBrackets: { brackets: ["(", "[", "{"] } }]),
     pythonLanguage,
     codeStyle,
     lineNumbers(),
