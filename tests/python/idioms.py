@@ -15,6 +15,7 @@ x[np.where(x > 0)].sum(), x[np.flatnonzero(x > -2)[-1]], x[x >= x.min()][0], np.
 np.sort(x), np.argsort(-x), np.sort(M, axis=0), np.median(x), np.percentile(M, 30, axis=1)
 np.sort(np.argpartition(x, -2)[-2:]), np.partition(x, 2)[2], sorted(x)[1], np.ptp(x), np.prod(x)
 np.diff(x, prepend=0), np.diff(M, axis=0, prepend=x[0], append=M[:1]), np.diff(x > 0)
+np.isin(np.arange(6), np.argsort(x)[-2:]), np.isin(k, [1, 2]), np.isin(M > 0, [True])
 np.cumsum(M, 1), np.diff(x), np.var(M, axis=0, ddof=1), np.average(x, weights=np.arange(6))
 M.sum(axis=1, keepdims=True), np.linalg.norm(M, axis=0), np.linalg.norm(x, 1), np.linalg.norm(M, 2)
 np.einsum("ij,j->i", M, x[:4]), np.einsum("i,j", x, x), np.tensordot(M, M.T, 1), np.inner(x, x)

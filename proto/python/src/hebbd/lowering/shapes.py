@@ -302,6 +302,12 @@ def _unravel_index(index: Any, shape: Any) -> tuple[Any, ...]:
     return tuple(reversed(found))
 
 
+@formula(np.isin)
+def _isin(element: Any, test_elements: Any) -> Any:
+    matches = call(np.expand_dims, element, -1) == call(np.ravel, test_elements)
+    return call(np.any, matches, -1)
+
+
 @formula(np.diff)
 def _diff(array: Any, n: Any = 1, axis: Any = -1, prepend: Any = None, append: Any = None) -> Any:
     def moved(part: Any) -> Any:
