@@ -255,6 +255,21 @@ def test_a_rule_that_cannot_be_kept_still_compiles_and_says_so_when_it_is(client
     assert "cannot go on with its public attributes kept" in line
 
 
+def test_a_value_that_the_rule_would_overwrite_is_refused(client):
+    rule = define(KEEPING.format("Layer.add(self, 0.1); return self.total"))
+    with pytest.raises(ValueError, match="total cannot be given a value"):
+        client.create("maze", rule, network={"total": 0.5})
+    with pytest.raises(ValueError, match="total cannot be given a value"):
+        hebbd.Evaluator(rule, genes="total", client=client)
+    with pytest.raises(ValueError, match="name the genes"):
+        hebbd.Evaluator(rule, client=client)
+
+    first = client.create("maze", rule, temporary=True)
+    first.step()
+    second = client.create("maze", rule, network=first["network"], temporary=True)
+    assert second.step(fields="applied_action").fields["applied_action"] == pytest.approx(0.26)
+
+
 @pytest.mark.filterwarnings("ignore:Wild diverged")
 @pytest.mark.parametrize("native", [True, False])
 def test_an_action_that_is_no_behaviour_diverges(client, native):

@@ -156,7 +156,7 @@ class Client:
         The controller is a name or a Rule class. With "client", you send the actions.
         """
         map = self.resolve_map(map)
-        spec = resolve(self, world, controller, params, map)
+        spec = resolve(self, world, controller, params, map, [network or ()])
         spec |= given(world=world, map=map, seed=seed, schedule=schedule)
         spec |= given(network=network, recording=recording, name=name, temporary=temporary)
         made = self.call("session.create", **spec)
@@ -178,7 +178,7 @@ class Client:
     ) -> Group:
         """`count` sessions that are stepped together. Member i gets `seed` + i."""
         map = self.resolve_map(map)
-        spec = resolve(self, world, controller, params, map)
+        spec = resolve(self, world, controller, params, map, networks or ())
         spec |= given(map=map, seed=seed, networks=networks, schedule=schedule)
         spec |= given(world=world, count=count, name=name, temporary=temporary, encoding="base64")
         return Group(self._connection, self.call("group.create", **spec), temporary)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from .client import Client, connect
 from .errors import InvalidParams
 from .map_files import Map
+from .rules.base import is_rule
 from .rules.compiling import Controller, resolve
 from .session import Session
 from .values import Fields, Floats, Json, Schedule, column, given, names
@@ -51,13 +52,17 @@ class Evaluator:
             raise TypeError("give an Evaluator either a client, or a url and a token")
         self.client = client or connect(url, token)
         map = self.client.resolve_map(map)
-        self._spec = resolve(self.client, world, controller, params, map)
+        chosen = names(genes)
+        self._spec = resolve(self.client, world, controller, params, map, [chosen or ()])
         self._spec |= given(world=world, map=map, schedule=schedule)
         with self.client.create(**self._spec, seed=0, temporary=True) as session:
             found = session.observe(["network", "params"])
         network, settings = found["network"], found["params"]
 
-        chosen = names(genes)
+        if chosen is None and is_rule(controller) and "form" in network:
+            raise ValueError(
+                "name the genes, since __init__ leaves some attributes unset, None or words"
+            )
         chosen = list(network) if chosen is None else chosen
         _check_genes(chosen, network, settings)
         first = settings | network

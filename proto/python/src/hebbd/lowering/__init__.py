@@ -36,6 +36,7 @@ class Lowered:
     source: str
     places: list[Place | None]  # where each line came from
     fixed: frozenset[str]  # with other values of these parameters, the text would differ
+    late: frozenset[str]  # attributes that have no value until `act` or `learn` sets them
 
     def error(self, reason: str, line: int | None) -> CompileError:
         """For a line of the source."""
@@ -210,4 +211,5 @@ class _Writer:
             set() if self._graph.strategy.allows_autopilot else {"train_ticks"}
         )
         source = "".join(f"{text}\n" for text, _ in lines)
-        return Lowered(source, [place for _, place in lines], frozenset(fixed))
+        places = [place for _, place in lines]
+        return Lowered(source, places, frozenset(fixed), self._tracer.late_names())

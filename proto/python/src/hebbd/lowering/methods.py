@@ -104,6 +104,7 @@ class Tracer:
         self.slots = Slots(_RESERVED | set(params))
         self.forms: list[Container] = []
         self.starts: list[int] = []  # the forms that __init__ can leave
+        self._first_slots: list[Slot] = []
         self.place = place_of(rule.__init__)  # of the method under way
         self.given: dict[Node, Slot] = {}
 
@@ -223,7 +224,7 @@ class Tracer:
 
     def trace(self) -> dict[str, Method]:
         start = self._run(self._begin)
-        self.starts = start.next_forms
+        self.starts, self._first_slots = start.next_forms, list(self.slots.all.values())
         first = list(self.starts)
         while True:
             self.slots.has_changed = False
@@ -266,6 +267,11 @@ class Tracer:
                     lessons[after] = self._run(lambda: self._learn(after, phases[after]))  # noqa: B023
                     waiting += lessons[after].next_forms
         return acts, lessons
+
+    def late_names(self) -> frozenset[str]:
+        """The attributes that __init__ gives no number, and that a later method sets."""
+        slots = [slot for slot in self.slots.all.values() if slot not in self._first_slots]
+        return frozenset(slot.name.removeprefix("self.") for slot in slots)
 
     def _kept(self, form: Container) -> Container:
         return after_keeping(form, self.forms[self.starts[0]])

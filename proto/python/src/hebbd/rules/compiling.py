@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -114,6 +114,15 @@ class Compiled:
             return self.lowered.error(found[2], int(found[1]))
         return self.lowered.error(str(refusal), None) if refusal.field == "controller" else refusal
 
+    def check_network(self, names: Collection[str]) -> None:
+        """A whole network, as another session gave it, says in `form` which attributes are set."""
+        late = self.lowered.late.intersection(names)
+        if late and "form" not in names:
+            raise ValueError(
+                f"{min(late)} cannot be given a value, because __init__ leaves it unset or None; "
+                "give it numbers there"
+            )
+
     def check(self, world: World) -> None:
         try:
             world.session(self.controller, self.params).delete()
@@ -147,8 +156,12 @@ def resolve(
     controller: Controller | None,
     params: Mapping[str, Any] | None,
     map: Map | None,
+    networks: Iterable[Collection[str]] = (),
 ) -> Json:
-    """The members `controller` and `params` of a call. A class is compiled for that world."""
+    """The members `controller` and `params` of a call. A class is compiled for that world.
+
+    `networks` has the names in each network that the call gives.
+    """
     if controller is None or isinstance(controller, str | Mapping):
         return given(controller=controller, params=params)
     if not is_rule(controller) or world is None:
@@ -156,6 +169,8 @@ def resolve(
             "a controller is a name, or a subclass of hebbd.Rule with a world to run in"
         )
     compiled = compile_in(World(client, world, map), controller, params)
+    for names in networks:
+        compiled.check_network(names)
     return {"controller": compiled.controller, "params": compiled.params}
 
 
