@@ -83,13 +83,41 @@ static bool check_pose(const Model *model, const ScheduleEntry *entry, Error *er
   return fits;
 }
 
-static bool check_for_new_episode(const Stage *stage, Error *error) {
-  const Spec *before = &stage[-1].model->spec;
-  Duration duration = before->world->duration(before);
-  if (stage->from > duration.moves * duration.ticks_per_move) {
-    return FAIL(error, ERROR_INVALID, "",
-                "tick %" PRId64 " is never reached, because an episode ends at %" PRId64,
-                stage->from / duration.ticks_per_move, duration.moves);
+static int64_t later(int64_t a, int64_t b) {
+  return a > b ? a : b;
+}
+
+// When the time runs out for an episode that is in the stage `now`, if the schedule stopped before
+// `stage`. The time limit counts from `release`, the end of training, which an entry may move.
+static int64_t end_before(const Stage *stage, const Stage *now, int64_t release) {
+  for (const Stage *each = now + 1; each < stage; each++) {
+    if (each->from < later(release, each->model->training_ticks)) {
+      release = later(each->from, each->model->training_ticks);
+    }
+  }
+  const Model *model = stage[-1].model;
+  Duration duration = model->spec.world->duration(&model->spec);
+  return release + duration.moves * duration.ticks_per_move - model->training_ticks;
+}
+
+static int64_t new_episode_end_before(const Stage *stage, const Model *first) {
+  return end_before(stage, first->stages->items, first->training_ticks);
+}
+
+static bool check_reached(const Stage *stage, int64_t end, Error *error) {
+  if (stage->from <= end) {
+    return true;
+  }
+  const Spec *spec = &stage->model->spec;
+  int64_t ticks_per_move = spec->world->duration(spec).ticks_per_move;
+  return FAIL(error, ERROR_INVALID, "",
+              "tick %" PRId64 " is never reached, because an episode ends at %" PRId64,
+              stage->from / ticks_per_move, end / ticks_per_move);
+}
+
+static bool check_for_new_episode(const Stage *stage, const Model *first, Error *error) {
+  if (!check_reached(stage, new_episode_end_before(stage, first), error)) {
+    return false;
   }
   if (stage->model->has_start_fault && stage->from < stage->model->training_ticks) {
     *error = stage->model->start_fault;
@@ -105,7 +133,7 @@ static bool make_stages(Model *first, Error *error) {
         !check_pose(stage->model, &stages->schedule.entries[stage->entry], error)) {
       return name_entry(stage->entry, error);
     }
-    if (!first->has_start_fault && !check_for_new_episode(stage, &first->start_fault)) {
+    if (!first->has_start_fault && !check_for_new_episode(stage, first, &first->start_fault)) {
       name_entry(stage->entry, &first->start_fault);
       first->has_start_fault = true;
     }
@@ -160,6 +188,41 @@ void stages_clear(Model *model) {
   }
   free(stages);
   model->stages = NULL;
+}
+
+typedef struct {
+  Sink sink;
+  int64_t value;
+} IntegerSink;
+
+static void take_integer(Sink *sink, int64_t value) {
+  ((IntegerSink *)sink)->value = value;
+}
+
+// A world that has no such field has no training.
+static int64_t release_tick(const Model *model, const State *state) {
+  IntegerSink found = {{.integer = take_integer}};
+  const Readout *readout = readout_find(&model->spec, "release_tick");
+  if (readout) {
+    readout_write(readout, &found.sink, model, state);
+  }
+  return found.value;
+}
+
+bool stages_check_reached(const Model *model, const State *state, Error *error) {
+  const Stages *stages = model->stages;
+  if (!stages) {
+    return true;
+  }
+  const Stage *now = &stages->items[stage_at(stages, state->episode_tick)];
+  int64_t release = release_tick(model, state);
+  for (const Stage *stage = now + 1; stage < stages->items + stages->count; stage++) {
+    int64_t end = later(end_before(stage, now, release), new_episode_end_before(stage, model));
+    if (!check_reached(stage, end, error)) {
+      return name_entry(stage->entry, error);
+    }
+  }
+  return true;
 }
 
 const Model *model_now(const Model *model, const State *state) {

@@ -30,6 +30,8 @@ enum { STAGES_BYTES_MAX = 512 << 20 };
 // For model_create and model_clear.
 Model *stages_create(const Spec *spec, Simd simd, Error *error);
 void stages_clear(Model *model);
+// Refuses an entry that comes after the end of the episode in `state`, and of every later one.
+bool stages_check_reached(const Model *model, const State *state, Error *error);
 
 static inline size_t stage_at(const Stages *stages, int64_t tick) {
   size_t stage = 0;

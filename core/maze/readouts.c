@@ -195,6 +195,15 @@ static void write_goal_distance(Sink *sink, const Model *model, const State *sta
   }
 }
 
+static void write_release_tick(Sink *sink, const Model *model, const State *state) {
+  if (maze_state(state)->phase == PHASE_EVALUATION) {
+    sink_integer(sink, state->episode_tick - maze_state(state)->judge.ticks);
+    return;
+  }
+  int64_t planned = model->training_ticks;
+  sink_integer(sink, planned > state->episode_tick ? planned : state->episode_tick);
+}
+
 #define MEMBER_WRITER(name, put, member)                                                           \
   static void name(Sink *sink, const Model *model, const State *state) {                           \
     (void)model;                                                                                   \
@@ -219,6 +228,8 @@ const Readout maze_readouts[] = {
      "and "
      "whether that is lost, stuck or flipped (`faults`); null if the rays have no such damage."},
     {"phase", write_phase, 0, "It is training while the autopilot drives, and then evaluation."},
+    {"release_tick", write_release_tick, READOUT_ON_REQUEST,
+     "The episode_tick at which the evaluation began, or is to begin."},
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
      "The last turn, whoever chose it: from -1 (full right) to 1 (full left), before any damage. A "
      "list for a robot that takes two numbers."},

@@ -6,7 +6,8 @@
 
 // Turns the "controller", "params", "schedule", "restart", "pose" and "network" of a request into a
 // change's text, which leaves nothing to defaults and so means the same to every later release.
-// `new_map` may be NULL. `*text` is for the caller to free, and NULL if nothing changes.
+// `new_map` may be NULL. `*text` is for the caller to free, also after a failure, and NULL if
+// nothing changes.
 bool change_resolve(const Simulation *simulation, Map *new_map, const cJSON *request,
                     bool live_only, char **text, Error *error);
 

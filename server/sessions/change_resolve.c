@@ -1,6 +1,7 @@
 // What a request to change a session comes to, worked out once and written down in full.
 #include "sessions/change.h"
 
+#include "base/stages.h"
 #include "codec/schedule.h"
 #include "codec/settings.h"
 #include "sessions/column_names.h"
@@ -252,6 +253,20 @@ static void write_unless_empty(JsonWriter *writer, const char *key, const cJSON 
   }
 }
 
+// Only the changed state says how long its episode can last, so the change is tried. This is not
+// part of applying it, because a stored change must always replay.
+static bool check_schedule(const Simulation *simulation, Map *new_map, const char *text,
+                           Error *error) {
+  Simulation changed = {0};
+  Map *map = new_map ? new_map : simulation->shared->map;
+  if (!change_apply(&changed, simulation, map, text, error)) {
+    return false;
+  }
+  bool is_reached = stages_check_reached(changed.model, changed.state, error);
+  simulation_clear(&changed);
+  return is_reached;
+}
+
 bool change_resolve(const Simulation *simulation, Map *new_map, const cJSON *request,
                     bool live_only, char **text, Error *error) {
   *text = NULL;
@@ -267,5 +282,8 @@ bool change_resolve(const Simulation *simulation, Map *new_map, const cJSON *req
     resolved = (*text = json_take(&writer)) || FAIL_NO_MEMORY(error);
   }
   json_writer_free(&writer);
+  if (*text && json_member(request, "schedule")) {
+    return check_schedule(simulation, new_map, *text, error);
+  }
   return resolved;
 }

@@ -131,6 +131,45 @@ def test_an_entry_that_cannot_run_is_refused_by_its_place(client, entry, words):
     assert words in str(refusal)
 
 
+@pytest.mark.parametrize(
+    ("spec", "ticks", "method", "change", "end"),
+    [
+        (MAZE, 100, "set", {}, 1500),
+        (MAZE, 700, "fork", {}, 1500),
+        (MAZE, 700, "fork", {"params": {"eval_ticks": 200}}, 800),
+        (MAZE, 700, "fork", {"restart": True}, 1600),
+        (MAZE, 700, "fork", {"map": "generated"}, 1600),
+        (MAZE, 100, "set", {"params": {"train_ticks": 0}}, 1000),
+        (ARENA | {"controller": "snn"}, 100, "set", {}, 200),
+        (ARENA | {"controller": "snn"}, 100, "fork", {"restart": True}, 200),
+    ],
+)
+def test_a_change_takes_the_last_tick_and_no_later(client, spec, ticks, method, change, end):
+    def change_at(tick):
+        return change | {"session": session, "schedule": [INVERTED[0] | {"tick": tick}]}
+
+    never_ends_early = {"goal_radius": 0} if spec["world"] == "arena" else {}
+    session = client.create(**spec | {"params": spec["params"] | never_ends_early}, seed=1)
+    client.call("session.step", session=session, ticks=ticks)
+    refusal = client.refusal(f"session.{method}", **change_at(end + 1))
+    assert refusal.field == "schedule[0]" and f"ends at {end}" in refusal.message
+    assert client.field(session, "schedule") == []
+    changed = client.call(f"session.{method}", **change_at(end)).get("session", session)
+    finish(client, changed)
+    assert client.field(changed, "params")["action_gain"] == -1
+
+
+def test_an_entry_that_ends_the_training_moves_the_episodes_end(client):
+    def spec(tick):
+        release = {"tick": 200, "params": {"train_ticks": 0}}
+        return MAZE | {"schedule": [release, INVERTED[0] | {"tick": tick}]}
+
+    assert "ends at 1100" in client.refusal("session.create", **spec(1101)).message
+    session = client.create(**spec(1100))
+    finish(client, session)
+    assert (client.field(session, "tick"), client.field(session, "release_tick")) == (1100, 200)
+
+
 def test_a_change_that_does_not_fit_when_it_comes_ends_the_episode(client):
     schedule = [{"tick": 200, "params": {"robot_radius": 20}}]
     session = client.create(controller="client", params={"on_contact": "stop"}, schedule=schedule)
