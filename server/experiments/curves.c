@@ -81,17 +81,24 @@ bool curves_plan(Plan *plan, Error *error) {
   return true;
 }
 
+// With the parameters that the schedule has set by `tick`.
+static Duration duration_at(const Spec *spec, int64_t tick) {
+  Spec later = *spec;
+  for (size_t i = 0; i < spec->schedule->value_count; i++) {
+    const char *name = spec->schedule->values[i].setting.param->name;
+    const Setting *latest = schedule_latest(spec->schedule, tick, name);
+    if (latest) {
+      settings_find(&later.settings, name)->value = latest->value;
+    }
+  }
+  return spec->world->duration(&later);
+}
+
 // A schedule may raise the time limit.
 static Duration longest_duration(const Spec *spec) {
   Duration longest = spec->world->duration(spec);
-  if (!spec->schedule) {
-    return longest;
-  }
-  Spec later = *spec;
-  for (size_t i = 0; i < spec->schedule->value_count; i++) {
-    const Setting *change = &spec->schedule->values[i].setting;
-    settings_find(&later.settings, change->param->name)->value = change->value;
-    int64_t moves = spec->world->duration(&later).moves;
+  for (size_t entry = 0; spec->schedule && entry < spec->schedule->count; entry++) {
+    int64_t moves = duration_at(spec, spec->schedule->entries[entry].tick).moves;
     longest.moves = moves > longest.moves ? moves : longest.moves;
   }
   return longest;

@@ -42,6 +42,19 @@ def test_a_scheduled_trial_is_a_session_that_is_changed_by_hand(client):
             client.call("session.delete", session=each)
 
 
+def test_a_curve_lasts_as_long_as_a_schedule_in_any_order_makes_the_trial(tmp_path):
+    schedule = [
+        {"tick": 200, "params": {"eval_ticks": 600}},
+        {"tick": 50, "params": {"eval_ticks": 300}},
+        {"tick": 100, "params": {"train_ticks": 300}},
+    ]
+    params = {"train_ticks": 0, "eval_ticks": 300, "on_contact": "stop"}
+    spec = {"world": "maze", "params": params, "schedule": schedule, "trials": 2}
+    run(tmp_path / "out", spec | {"curves": {"fields": ["reward"], "every": 300}})
+    curves = summary_of(tmp_path / "out")["conditions"][0]["curves"]
+    assert (curves["ticks"], curves["running"]) == ([300, 600, 900], [2, 2, 2])
+
+
 def test_curves_part_at_the_change_and_shards_agree(tmp_path):
     run(tmp_path / "out", DAMAGED)
     curves = [condition["curves"] for condition in summary_of(tmp_path / "out")["conditions"]]
