@@ -38,10 +38,6 @@ static const EndingColumn common[] = {
 };
 enum { COMMON_COUNT = sizeof common / sizeof *common };
 
-static bool sums_up_episode(const Readout *readout) {
-  return (readout->flags & READOUT_MEASURE) || strcmp(readout->name, "outcome") == 0;
-}
-
 static bool find_column(const Spec *spec, const char *name, EndingColumn *column, Error *error) {
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; i < COMMON_COUNT; i++) {
@@ -53,7 +49,7 @@ static bool find_column(const Spec *spec, const char *name, EndingColumn *column
   }
   for (size_t i = 0; readout_at(spec, i); i++) {
     const Readout *readout = readout_at(spec, i);
-    if (!sums_up_episode(readout)) {
+    if (readout->flags & READOUT_ON_REQUEST) {
       continue;
     }
     if (strcmp(readout->name, name) == 0) {
@@ -63,8 +59,8 @@ static bool find_column(const Spec *spec, const char *name, EndingColumn *column
     suggestion_offer(&suggestion, readout->name);
   }
   return FAIL(error, ERROR_INVALID, "fields",
-              "a population reports reward, pose, outcome, episode_tick, hash and the measures of "
-              "an episode, and \"%.80s\" is none of them%s",
+              "a population reports reward, pose, episode_tick, hash and the fields that have a "
+              "single value, and \"%.80s\" is none of them%s",
               name, suggestion_text(&suggestion));
 }
 
@@ -134,7 +130,7 @@ typedef struct {
   Sink sink;
   const World *world;
   Cell *cell;
-  bool failed;
+  bool failed, has_parts;
 } CellSink;
 
 static void take_real(Sink *sink, float value) {
@@ -152,7 +148,7 @@ static void take_boolean(Sink *sink, bool value) {
 // A word may be gone once the readout returns, so any but an outcome is copied.
 static void take_word(Sink *sink, const char *word) {
   CellSink *own = (CellSink *)sink;
-  if (!word) {
+  if (!word || own->has_parts) {
     return;
   }
   for (const char *const *outcome = own->world->outcomes; *outcome; outcome++) {
@@ -165,11 +161,27 @@ static void take_word(Sink *sink, const char *word) {
   own->failed |= !own->cell->own_word;
 }
 
+static void take_bracket(Sink *sink, SinkBracket bracket) {
+  (void)bracket;
+  ((CellSink *)sink)->has_parts = true;
+}
+
+static void take_key(Sink *sink, const char *key) {
+  (void)sink;
+  (void)key;
+}
+
+static void take_reals(Sink *sink, const float *values, size_t count) {
+  (void)values;
+  (void)count;
+  ((CellSink *)sink)->has_parts = true;
+}
+
 bool endings_note(const Endings *endings, size_t row, const Model *model, const Rollout *rollout,
                   Error *error) {
   const State *state = rollout->state;
   CellSink sink = {
-      {.real = take_real, .integer = take_integer, .boolean = take_boolean, .word = take_word},
+      {take_bracket, take_key, take_real, take_reals, take_integer, take_boolean, take_word},
       endings->world};
   for (const EndingColumn *column = endings->columns;
        column < endings->columns + endings->column_count; column++) {
@@ -190,6 +202,10 @@ bool endings_note(const Endings *endings, size_t row, const Model *model, const 
     case ENDING_HASH:
       *sink.cell = (Cell){CELL_HASH, .integer = (int64_t)state_hash(&model->layout, state)};
       break;
+    }
+    if (sink.has_parts) {
+      return FAIL(error, ERROR_INVALID, "fields",
+                  "%s is not a single value, so a population cannot report it", column->name);
     }
   }
   return !sink.failed || FAIL_NO_MEMORY(error);

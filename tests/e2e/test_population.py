@@ -243,6 +243,8 @@ def test_the_result_does_not_depend_on_the_workers_or_the_instruction_set(start_
         ({"member_params": {"turn_rate": [1, 2]}}, "invalid_params", "own live parameters"),
         ({"member_params": {"hebb_rate": [1, -2]}}, "invalid_params", "of member 1"),
         ({"fields": ["lapz"]}, "invalid_params", 'did you mean "laps"'),
+        ({"fields": ["sensors"]}, "invalid_params", "not a single value"),
+        ({"fields": ["observation"]}, "invalid_params", "not a single value"),
         ({"count": 10**6, "seeds": [1, 2]}, "limit", "at most 1000000 episodes"),
     ],
 )
@@ -250,6 +252,18 @@ def test_bad_input_is_refused_with_its_cause(client, given, kind, words):
     usual = {"world": "maze", "controller": "rangefinders", "count": 2}
     error = client.refusal("population.evaluate", **usual | given)
     assert error.kind == kind and words in error.message
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [("the arena", ["reached_lamp", "distance", "time"]), ("lehman", ["outcome_reason"])],
+)
+def test_it_reports_any_field_that_has_a_single_value(client, name, fields):
+    scene = scene_with(SCENES[name])
+    [row] = rows(client.call("population.evaluate", **scene, count=1, fields=fields))
+    session = client.create(**scene, seed=0)
+    ended = client.call("session.step", session=session, ticks=10**6, fields=fields)
+    assert row == {field: ended[field] for field in fields}
 
 
 def test_its_memory_counts_against_the_quota(start_daemon):
