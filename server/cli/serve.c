@@ -56,7 +56,11 @@ static void stop(Daemon *daemon, const char *key, const char *cause) {
     return;
   }
   LOG(LOG_INFO, "shutting down", key, cause);
-  discovery_withdraw(daemon->config->folder.path);
+  // If the folder was deleted and made again, its files belong to another daemon.
+  const char *folder = daemon->config->folder.path;
+  if (strcmp(discovery_url(folder).text, net_url(daemon->net)) == 0) {
+    discovery_withdraw(folder);
+  }
   net_stop_accepting(daemon->net);
   catalogue_stop(&daemon->catalogue);
   sessions_stop(&daemon->sessions, close_the_rest, daemon);

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -174,6 +175,18 @@ def test_it_is_found_though_its_lock_file_was_deleted(folder):
         (folder / "lock").unlink()
         with hebbd.connect() as second:
             assert second.url == first.url
+
+
+def test_the_daemon_of_a_deleted_folder_leaves_the_next_one_alone(folder):
+    with hebbd.connect() as first:
+        log = (folder / "log").open()
+        shutil.rmtree(folder)
+        second = hebbd.connect()
+        assert second.url != first.url
+    with log, second:
+        eventually(lambda: log.seek(0) or "shutting down" in log.read())
+        time.sleep(0.1)  # the line is logged just before the files would go
+        assert (folder / "url").read_text().strip() == second.url
 
 
 def test_why_it_cannot_start_is_said(folder):
