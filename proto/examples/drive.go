@@ -1,6 +1,8 @@
 // Steers a robot away from the nearer wall, with net/http.
 //
 //	HEBBD_TOKEN=$(hebbd token) go run drive.go
+//
+// Set MAP to hard-maze or kheperax-standard for a robot that takes two numbers.
 package main
 
 import (
@@ -16,6 +18,7 @@ import (
 type object = map[string]any
 
 var url = strings.TrimSuffix(os.Getenv("HEBBD_URL"), "/")
+var mapName = os.Getenv("MAP")
 var reply struct {
 	Result struct {
 		Session     string
@@ -46,16 +49,30 @@ func call(method string, params object) {
 	}
 }
 
+// The rangefinders run from left to right.
+func steer(seen []float64) []float64 {
+	switch mapName {
+	case "medium-maze", "hard-maze":
+		return []float64{seen[1] - seen[3], 1} // turn and speed, from distances
+	case "kheperax-standard":
+		return []float64{seen[2], seen[0]} // the left and right wheels, from distances
+	default:
+		return []float64{seen[7] - seen[3]} // the turn, from readings that rise as a wall nears
+	}
+}
+
 func main() {
 	if url == "" {
 		url = "http://127.0.0.1:4322"
 	}
-	call("session.create", object{"world": "maze", "controller": "client", "seed": 1})
+	if mapName == "" {
+		mapName = "two-detours"
+	}
+	call("session.create", object{"world": "maze", "controller": "client", "map": mapName, "seed": 1})
 	session := reply.Result.Session
 	for step := 0; step < 25; step++ {
-		// The rangefinders run from left to right, and rise as a wall nears.
-		turn := reply.Result.Observation[7] - reply.Result.Observation[3]
-		call("session.step", object{"session": session, "ticks": 4, "action": turn})
+		action := steer(reply.Result.Observation)
+		call("session.step", object{"session": session, "ticks": 4, "action": action})
 	}
 	fmt.Printf("Drove %d ticks: %s/#session=%s\n", reply.Result.Tick, url, session)
 }

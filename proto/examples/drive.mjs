@@ -1,7 +1,10 @@
 // Steers a robot away from the nearer wall, with the fetch of Node 18 or later.
 //
 //   HEBBD_TOKEN=$(hebbd token) node drive.mjs
+//
+// Set MAP to hard-maze or kheperax-standard for a robot that takes two numbers.
 const url = (process.env.HEBBD_URL ?? "http://127.0.0.1:4322").replace(/\/$/, "");
+const map = process.env.MAP ?? "two-detours";
 
 async function call(method, params) {
   const response = await fetch(`${url}/rpc`, {
@@ -17,11 +20,22 @@ async function call(method, params) {
   return result;
 }
 
-let state = await call("session.create", { world: "maze", controller: "client", seed: 1 });
+// The rangefinders run from left to right.
+function steer(seen) {
+  switch (map) {
+    case "medium-maze":
+    case "hard-maze":
+      return [seen[1] - seen[3], 1]; // turn and speed, from distances
+    case "kheperax-standard":
+      return [seen[2], seen[0]]; // the left and right wheels, from distances
+    default:
+      return [seen[7] - seen[3]]; // the turn, from readings that rise as a wall nears
+  }
+}
+
+let state = await call("session.create", { world: "maze", controller: "client", map, seed: 1 });
 const { session } = state;
 for (let step = 0; step < 25; step++) {
-  // The rangefinders run from left to right, and rise as a wall nears.
-  const turn = state.observation[7] - state.observation[3];
-  state = await call("session.step", { session, ticks: 4, action: turn });
+  state = await call("session.step", { session, ticks: 4, action: steer(state.observation) });
 }
 console.log(`Drove ${state.tick} ticks: ${url}/#session=${session}`);
