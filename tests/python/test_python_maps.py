@@ -28,6 +28,12 @@ def test_a_path_is_a_map(client, hall, given_as):
     assert len(client.create_group("maze", "client", count=2, map=given_as(hall)).sessions) == 2
 
 
+def test_the_yaml_may_have_tabs(client, hall):
+    expected = client.read_map(hall)
+    hall.write_text(YAML.replace(": ", ":\t").replace("\n", "\t# a note\n"))
+    assert client.read_map(hall) == expected
+
+
 def test_an_environment_takes_a_path(client, hall):
     with gymnasium.make("hebbd/Maze-v0", map=hall) as env:
         env.reset(seed=1)

@@ -29,7 +29,7 @@ def _picture_of(path: Path, content: bytes) -> Path | None:
     import yaml  # only when needed, since it is slow to import
 
     try:
-        keys = yaml.load(content, yaml.BaseLoader)
+        keys = yaml.load(content.replace(b"\t", b" "), yaml.BaseLoader)  # ROS allows tabs
     except yaml.YAMLError:
         return None
     name = keys.get("image") if isinstance(keys, dict) else None
