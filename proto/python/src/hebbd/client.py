@@ -191,18 +191,21 @@ class Client:
         seed: int | None = None,
         params: Mapping[str, Any] | None = None,
         map: Map | None = None,
+        schedule: Schedule | None = None,
     ) -> Experiment:
         """Starts a built-in experiment by name, or a spec. A list in `params` is swept.
 
         A Rule class may stand for any controller, and must compile.
         """
         if has_classes(experiment, params):
-            spec, changes = spec_of(self, experiment) | given(map=map), dict(params or {})
+            spec = spec_of(self, experiment) | given(map=map, schedule=schedule)
+            changes = dict(params or {})
             list_variants(self, spec, changes)
             set_params(spec, changes)
             return self.start(expand(self, spec, native=True)[0], trials=trials, seed=seed)
         which = {"name" if isinstance(experiment, str) else "spec": experiment}
         changes = given(trials=trials, seed=seed, params=params, map=self.resolve_map(map))
+        changes |= given(schedule=schedule)
         return Experiment(self, self.call("experiment.start", **which, **changes)["experiment"])
 
     def put_rule(

@@ -18,7 +18,7 @@ from .rules.episodes import Record, run_trials
 from .rules.placeholder import locked
 from .rules.variants import RuleVariant, expand
 from .specs import list_variants, set_params, spec_of
-from .values import Floats, Json, given
+from .values import Floats, Json, Schedule, given
 
 # Each world's experiment, and how many trials of it take Python a minute or two.
 _DEFAULTS = {"maze": ("maze-variants", 100), "arena": ("arena-success", 10)}
@@ -33,6 +33,7 @@ def compare(
     seed: int | None = None,
     params: Mapping[str, Any] | None = None,
     map: Map | None = None,
+    schedule: Schedule | None = None,
     native: bool | None = None,
     twin: str | None = None,
     client: Client | None = None,
@@ -65,7 +66,7 @@ def compare(
         added = [{"controller": rule} for rule in rules]
         spec["variants"] = added if only_given else spec["variants"] + added
         set_params(spec, changes)
-        spec |= given(trials=trials, seed=seed, map=map)
+        spec |= given(trials=trials, seed=seed, map=map, schedule=schedule)
         # Alone, a MazeRule or an ArenaRule takes its twin's seeds, and leaves the others theirs.
         if native or not classes or not all(world_of(rule) for rule in classes):
             spec.setdefault("paired", True)
@@ -137,8 +138,18 @@ class _PythonRuns:
         with self._client.create(**create, seed=seed, temporary=True) as session:
             return dict(session["network"])
 
+    def _check_schedule(self, schedule: Schedule, about: RuleVariant) -> None:
+        for number, entry in enumerate(schedule):
+            for name in entry.get("params", {}):
+                if name == "train_ticks" or name not in self._world.params:
+                    raise ValueError(
+                        f"schedule[{number}] changes {name}, which a schedule can do only for a "
+                        f"compiled rule, and {about.entry['name']} runs in Python"
+                    )
+
     def _run(self, condition: int, about: RuleVariant, bar: Any) -> list[Record]:
         create, episodes = self._opening(condition)
+        self._check_schedule(create.get("schedule", []), about)
         own = {k: v for k, v in create["params"].items() if k not in self._world.params}
         own |= about.values
         create |= {"controller": "client", "params": self._world.own(create["params"])}

@@ -74,6 +74,11 @@ def set_params(spec: Json, params: Json) -> None:
         if is_rule(variant["controller"]):
             defaults |= parameters(variant["controller"])
     for name, value in params.items():
+        if name == "schedule":
+            spec[name] = value
+            continue
+        if name.startswith("schedule.") and not _is_sweep(value, None):
+            value = [value]  # a scheduled value is always an axis
         for home in spec["params"], spec["axes"]:
             home.pop(name, None)
         spec["axes" if _is_sweep(value, defaults.get(name)) else "params"][name] = value

@@ -196,17 +196,21 @@ class _Episode:
         size = 1 if self._setting.is_discrete else self._setting.action_size
         return np.zeros((len(self._group), size), np.float32)
 
+    def _may_be_damaged_before(self, tick: int) -> bool:
+        found = self._group.sessions[0].observe(["params", "schedule", "ray_damage"])
+        if found["ray_damage"] is not None or found["params"]["sensor_noise"] > 0:
+            return True
+        return any(entry["tick"] < tick for entry in found["schedule"])
+
     def _train(self, ticks: int) -> None:
         """The autopilot drives the same way from the same start, so each drive is fetched once."""
         sessions = self._group.sessions
         starts = [session.observe(["pose", "tick"]) for session in sessions]
+        keys = [tuple(start["pose"].values()) for start in starts]
+        if self._may_be_damaged_before(ticks):  # each seed then has damage of its own
+            keys = [(member,) for member in range(len(sessions))]
         step = self._step(self._no_actions(), ticks, ["tick"])
         self._training = ticks
-        # Noise makes drives from one start differ, and then their last observations differ too.
-        keys = [
-            (*start["pose"].values(), last.tobytes())
-            for start, last in zip(starts, step.observations, strict=True)
-        ]
         key, drive = None, {}
         for member in sorted(self._running, key=keys.__getitem__):
             if key != keys[member]:
