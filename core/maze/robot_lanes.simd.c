@@ -70,7 +70,7 @@ static inline void aim(RobotLanes *robots, Moves *moves) {
       robots->turn[lane] = moves->is_stuck[lane] ? old.turn : new.turn;
       put_target(moves, lane, drive_inertial(pose_in(robots, lane), facing_in(robots, lane), new));
     }
-  } else if (body->kind == DRIVE_WHEELS) {
+  } else if (body->kind == DRIVE_WHEELS) { // NOLINT(bugprone-branch-clone): it misreads omp loops
     EACH_LANE {
       put_target(moves, lane,
                  drive_wheels(&drive, pose_in(robots, lane), facing_in(robots, lane),

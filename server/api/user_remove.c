@@ -38,7 +38,7 @@ static Stage begin;
 static void finish(Removal *removal, const Error *error) {
   Api *api = removal->request.api;
   bool was_first = api->removals == removal;
-  DL_DELETE(api->removals, removal);
+  DL_DELETE(api->removals, removal); // NOLINT(clang-analyzer-*): it is in the list
   if (removal->account && error) {
     removal->account->leaving = false;
   }
@@ -177,6 +177,7 @@ static void await_calls(Removal *removal) {
   // A removal that the leaving user asked for is a call of theirs, and it waits for this one.
   Removal *later = NULL;
   Removal *next = NULL;
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `next` is read before `later` is freed
   DL_FOREACH_SAFE (removal->next, later, next) {
     if (later->request.account == removal->account) {
       finish(later, &(Error){ERROR_UNAUTHORIZED, "", "the token has been revoked"});

@@ -5,6 +5,7 @@
 #include "experiments/spec.h"
 #include "json/reader.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,7 @@ static int compare_doubles(const void *a, const void *b) {
 
 // A value given twice would give the same trials twice, to be counted as independent.
 static bool check_distinct(const Axis *axis, const Sweep *sweep, Error *error) {
+  assert(sweep->count > 0);
   double *sorted = malloc(sweep->count * sizeof *sorted);
   if (!sorted) {
     return FAIL_NO_MEMORY(error);

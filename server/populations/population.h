@@ -34,6 +34,6 @@ typedef struct {
 bool population_start(Population *population, const Model *model, const cJSON *request,
                       size_t workers, Budget *budget, Error *error);
 // Works on one cohort, until no episodes are left to take. Other threads may work on other cohorts.
-Work population_advance(Population *population, size_t cohort, TimeBudget *time_budget,
+Work population_advance(Population *population, size_t index, TimeBudget *time_budget,
                         Error *error);
 void population_clear(Population *population);

@@ -264,7 +264,7 @@ static bool choose_named(FieldList *list, FieldScope scope, const char *name,
   }
   if (is_attribute_path(name)) {
     field = (ObservedField){0};
-    strcpy(field.path, name);
+    snprintf(field.path, sizeof field.path, "%s", name);
     list->items[list->count++] = field;
     return true;
   }

@@ -40,7 +40,7 @@ Autoencoder features_encoder(const Agent *agent, const State *state);
 // Fills `features` up to a whole block.
 void features_encode(const Agent *agent, const State *state, const float *observation,
                      float *features);
-void features_write(Sink *sink, const Model *base, const State *state);
+void features_write(Sink *sink, const Model *model, const State *state);
 
 #define FEATURES_READOUT                                                                           \
   { "features", features_write, 0, "Each feature's activation, from 0 to 1." }
