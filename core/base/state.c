@@ -124,6 +124,7 @@ FieldShape field_shape(const Field *field) {
 size_t field_element_offset(const Field *field, size_t index) {
   if (field->spacing > 1) {
     StateRun run = run_of(field);
+    assert(run.size >= sizeof(int32_t)); // only 32-bit values are saved in another order
     return run_offset(&run, index);
   }
   size_t columns = field_columns(field);

@@ -9,6 +9,8 @@
 #include "sessions/controller_info.h"
 #include "json/suggestion.h"
 
+#include <stdio.h>
+
 struct CommonField {
   const char *name;
   void (*write)(JsonWriter *writer, const Simulation *simulation);

@@ -44,7 +44,7 @@ void exercise(Simulation *simulation) {
   Applied applied;
   TimeBudget time_budget = fuzz_time_budget(20000);
   if (simulation_check_live(simulation, &error)) {
-    simulation_apply(simulation, &(Command){COMMAND_STEP, 60, 1}, &time_budget, NULL, &applied,
+    simulation_apply(simulation, &(Command){COMMAND_STEP, 60, {{1}}}, &time_budget, NULL, &applied,
                      &error);
   }
   static FieldList fields;

@@ -59,7 +59,7 @@ static bool change(const cJSON *params, Error *error) {
   char *text = NULL;
   Applied applied;
   TimeBudget time_budget = fuzz_time_budget(1e6);
-  bool changed = change_resolve(&simulation, params, false, &text, error) &&
+  bool changed = change_resolve(&simulation, NULL, params, false, &text, error) &&
                  (!text || simulation_apply(&simulation, &(Command){COMMAND_CHANGE, .change = text},
                                             &time_budget, NULL, &applied, error));
   free(text);
