@@ -7,18 +7,46 @@
 
 enum { BUMPER_LEFT = 1, BUMPER_RIGHT = 2 };
 
-// From a point to the nearest point of a wall.
-static inline Vector wall_offset(Segment wall, Vector at) {
+// A wall, with what finding its nearest point needs.
+typedef struct {
+  Vector start, span;
+  float per_square;
+} WallSpan;
+
+static inline WallSpan wall_span(Segment wall) {
   Vector span = {wall.x2 - wall.x1, wall.y2 - wall.y1};
   float per_square = 1 / greater(span.x * span.x + span.y * span.y, 1e-30f);
-  Vector first = {wall.x1 - at.x, wall.y1 - at.y};
-  float along = clamp(-(first.x * span.x + first.y * span.y) * per_square, 0, 1);
-  return (Vector){first.x + along * span.x, first.y + along * span.y};
+  return (WallSpan){{wall.x1, wall.y1}, span, per_square};
+}
+
+// How far along the wall's line its nearest point to `at` lies. The wall itself runs from 0 to 1.
+static inline float span_share(WallSpan wall, Vector at) {
+  Vector first = {wall.start.x - at.x, wall.start.y - at.y};
+  return -(first.x * wall.span.x + first.y * wall.span.y) * wall.per_square;
+}
+
+static inline Vector span_offset(WallSpan wall, Vector at, float along) {
+  Vector first = {wall.start.x - at.x, wall.start.y - at.y};
+  return (Vector){first.x + along * wall.span.x, first.y + along * wall.span.y};
+}
+
+static inline bool is_shorter_than(Vector offset, float distance) {
+  return offset.x * offset.x + offset.y * offset.y < distance * distance;
+}
+
+// From a point to the nearest point of a wall.
+static inline Vector wall_offset(Segment wall, Vector at) {
+  WallSpan span = wall_span(wall);
+  return span_offset(span, at, clamp(span_share(span, at), 0, 1));
 }
 
 static inline bool wall_is_within(Segment wall, Vector at, float distance) {
-  Vector offset = wall_offset(wall, at);
-  return offset.x * offset.x + offset.y * offset.y < distance * distance;
+  return is_shorter_than(wall_offset(wall, at), distance);
+}
+
+// A move of at most `stride` that crosses a wall ends within this of it.
+static inline float crossing_reach(float stride) {
+  return 1.1f * stride;
 }
 
 // Whether a move of at most `stride` takes the robot's centre through the wall. If the stride is
@@ -34,7 +62,7 @@ static inline bool wall_is_crossed(Segment wall, Vector from, Vector to, float s
   bool last_is_left = move.x * last.y > move.y * last.x;
   // Rounding can make a far wall seem crossed, if it is in line with the move.
   return (was_left != is_left) & (first_is_left != last_is_left) &
-         wall_is_within(wall, to, 1.1f * stride);
+         wall_is_within(wall, to, crossing_reach(stride));
 }
 
 // The bumpers that a touched wall presses. Each covers a quarter of the disc, from straight ahead

@@ -16,6 +16,11 @@ bool robot_lanes_suit(const MazeModel *model) {
 void robot_lanes_start(RobotLanes *robots, const MazeModel *model, const Rollout *any) {
   robots->model = model;
   robots->move = SIMD_PICK(model->base.simd, robot_lanes_move);
+  robots->share_bounds[0] = 0;
+  robots->share_bounds[1] = 1;
+  for (size_t i = 0; i < model->map.wall_count; i++) {
+    robots->walls[i] = wall_span(model->map.walls[i]);
+  }
   for (size_t lane = 0; lane < AGENT_LANES; lane++) {
     robot_lanes_enter(robots, lane, any);
   }
@@ -40,6 +45,7 @@ void robot_lanes_enter(RobotLanes *robots, size_t lane, const Rollout *rollout) 
   robots->recession[lane] = state->recession;
   robots->touching[lane] = state->touching;
   robots->bumpers[lane] = state->motion.bumpers;
+  robots->is_settled[lane] = false;
   robots->noise_key[lane] = noise_key(state->base.seed);
   RayFaults faults = ray_faults(&model->sensor_damage, &state->base);
   for (size_t ray = 0; model->sensor_damage.apply && ray < model->rays.count; ray++) {

@@ -5,6 +5,7 @@
 
 #include "base/agent_lanes.h"
 #include "base/engine.h"
+#include "maze/contact.h"
 #include "maze/model.h"
 
 // With more, the grid's short lists of walls win.
@@ -32,6 +33,8 @@ struct RobotLanes {
   float front[AGENT_LANES]; // the activation straight ahead
   float recession[AGENT_LANES];
   int32_t touching[AGENT_LANES], bumpers[AGENT_LANES];
+  // Stuck for a whole tick already, so its bumpers can change no more.
+  int32_t is_settled[AGENT_LANES];
   uint32_t noise_key[AGENT_LANES];
 
   // Each robot's RayFaults, with a row for each ray.
@@ -48,6 +51,8 @@ struct RobotLanes {
   uint32_t events[AGENT_LANES], stopping_events[AGENT_LANES];
   double reward[AGENT_LANES];
 
+  WallSpan walls[LANE_WALLS_MAX];
+  float share_bounds[2]; // 0 and 1
   const MazeModel *model;
   RobotLanesMove *move;
 };

@@ -90,40 +90,85 @@ static inline void aim(RobotLanes *robots, Moves *moves) {
   }
 }
 
-// It is inlined with constant flags, so that a robot pays only for the tests that it needs.
-__attribute__((always_inline)) static inline void meet_walls(const RobotLanes *robots, Moves *moves,
-                                                             bool can_cross, bool has_bumpers) {
+// As wall_is_within, for up to 32 walls from `first` on. Each lane gets a bit for each wall.
+__attribute__((always_inline)) static inline void find_walls_within(const RobotLanes *robots,
+                                                                    const Moves *moves,
+                                                                    size_t first, float reach,
+                                                                    uint32_t *restrict found) {
+  // With constant bounds, gcc gives each side of the clamp its own copy of what follows.
+  float low = robots->share_bounds[0];
+  float high = robots->share_bounds[1];
+  EACH_LANE {
+    found[lane] = 0;
+  }
+  size_t count = robots->model->map.wall_count - first;
+  for (uint32_t i = 0; i < count && i < 32; i++) {
+    const WallSpan wall = robots->walls[first + i];
+    EACH_LANE {
+      Vector to = {moves->to_x[lane], moves->to_y[lane]};
+      float along = clamp(span_share(wall, to), low, high);
+      int32_t is_within = is_shorter_than(span_offset(wall, to, along), reach);
+      found[lane] |= (uint32_t)is_within << i;
+    }
+  }
+}
+
+__attribute__((always_inline)) static inline void meet_wall(const RobotLanes *robots, Moves *moves,
+                                                            const Segment wall, bool can_cross) {
+  float radius = robots->model->body.radius;
+  float stride = robots->model->body.stride;
+  int32_t has_bumpers = robots->model->params.bumpers;
+  EACH_LANE {
+    Vector from = {moves->from_x[lane], moves->from_y[lane]};
+    Vector to = {moves->to_x[lane], moves->to_y[lane]};
+    int32_t overlaps = wall_is_within(wall, to, radius);
+    int32_t crosses = can_cross ? wall_is_crossed(wall, from, to, stride) & !overlaps : 0;
+    moves->overlaps[lane] |= overlaps;
+    moves->crosses[lane] |= crosses;
+    moves->bumpers[lane] |=
+        wall_bumpers(wall, from, facing_in(robots, lane)) & -((overlaps | crosses) & has_bumpers);
+  }
+}
+
+// The tests for crossing and for bumpers are dear, so only walls near some robot are given them.
+static inline void meet_walls(const RobotLanes *robots, Moves *moves) {
   const MazeModel *model = robots->model;
-  float radius = model->body.radius;
-  float stride = model->body.stride;
+  bool can_cross = body_can_cross(&model->body);
+  float reach = model->body.radius;
+  if (can_cross) {
+    reach = greater(reach, crossing_reach(model->body.stride));
+  }
   EACH_LANE {
     moves->overlaps[lane] = moves->crosses[lane] = moves->bumpers[lane] = 0;
   }
-  for (size_t i = 0; i < model->map.wall_count; i++) {
-    const Segment wall = model->map.walls[i];
-    EACH_LANE {
-      Vector from = {moves->from_x[lane], moves->from_y[lane]};
-      Vector to = {moves->to_x[lane], moves->to_y[lane]};
-      int32_t overlaps = wall_is_within(wall, to, radius);
-      int32_t crosses = can_cross ? wall_is_crossed(wall, from, to, stride) & !overlaps : 0;
-      moves->overlaps[lane] |= overlaps;
-      moves->crosses[lane] |= crosses;
-      moves->bumpers[lane] |=
-          has_bumpers ? wall_bumpers(wall, from, facing_in(robots, lane)) & -(overlaps | crosses)
-                      : 0;
+  for (size_t first = 0; first < model->map.wall_count; first += 32) {
+    _Alignas(STATE_ALIGNMENT) uint32_t found[AGENT_LANES];
+    find_walls_within(robots, moves, first, reach, found);
+    if (!can_cross && !model->params.bumpers) {
+      EACH_LANE {
+        moves->overlaps[lane] |= found[lane] != 0;
+      }
+      continue;
+    }
+    uint32_t near = 0;
+#pragma omp simd reduction(| : near)
+    for (size_t lane = 0; lane < AGENT_LANES; lane++) {
+      near |= found[lane] & -(uint32_t)!robots->is_settled[lane];
+    }
+    for (; near != 0; near &= near - 1) {
+      Segment wall = model->map.walls[first + (size_t)__builtin_ctz(near)];
+      if (can_cross) {
+        meet_wall(robots, moves, wall, true);
+      } else {
+        meet_wall(robots, moves, wall, false);
+      }
     }
   }
 }
 
 static inline void travel(RobotLanes *robots, Moves *moves) {
   const MazeModel *model = robots->model;
-  if (model->params.bumpers) {
-    meet_walls(robots, moves, body_can_cross(&model->body), true);
-  } else if (body_can_cross(&model->body)) {
-    meet_walls(robots, moves, true, false);
-  } else {
-    meet_walls(robots, moves, false, false);
-  }
+  meet_walls(robots, moves);
   int32_t sticks = model->body.contact == CONTACT_STICK;
   EACH_LANE {
     int32_t meets = moves->overlaps[lane] | moves->crosses[lane];
@@ -134,7 +179,10 @@ static inline void travel(RobotLanes *robots, Moves *moves) {
     robots->x[lane] = stays ? from.x : to.x;
     robots->y[lane] = stays ? from.y : to.y;
     robots->heading[lane] = moves->to_heading[lane];
-    robots->bumpers[lane] = moves->bumpers[lane] & -(moves->is_stuck[lane] | !sticks);
+    int32_t pressed = moves->bumpers[lane] & -(moves->is_stuck[lane] | !sticks);
+    int32_t kept = robots->bumpers[lane];
+    robots->bumpers[lane] = robots->is_settled[lane] ? kept : pressed;
+    robots->is_settled[lane] = moves->is_stuck[lane];
     robots->events[lane] = (uint32_t)(touching & !robots->touching[lane]) * EVENT_CRASH;
     robots->touching[lane] = touching;
   }

@@ -133,13 +133,37 @@ static bool scan_escape(Scanner *scanner) {
   return true;
 }
 
-static bool scan_string(Scanner *scanner) {
-  for (scanner->at++;;) {
-    const uint8_t *at = (const uint8_t *)scanner->at;
-    const uint8_t *end = (const uint8_t *)scanner->end;
-    while (at < end && *at >= ' ' && *at < 0x80 && *at != '"' && *at != '\\') {
+static bool is_plain(uint8_t byte) {
+  return (byte >= ' ') & (byte < 0x80) & (byte != '"') & (byte != '\\');
+}
+
+// A string of base64 may have megabytes, so whole blocks are passed over with vector instructions.
+static const uint8_t *skip_plain(const uint8_t *at, const uint8_t *end) {
+  enum { BLOCK = 64 };
+  for (;;) {
+    const uint8_t *stop = end - at > BLOCK ? at + BLOCK : end;
+    while (at < stop && is_plain(*at)) {
       at++;
     }
+    if (at < stop || at == end) {
+      return at;
+    }
+    for (; end - at >= BLOCK; at += BLOCK) {
+      uint8_t all_plain = 1;
+      for (size_t i = 0; i < BLOCK; i++) {
+        all_plain &= is_plain(at[i]);
+      }
+      if (!all_plain) {
+        break;
+      }
+    }
+  }
+}
+
+static bool scan_string(Scanner *scanner) {
+  for (scanner->at++;;) {
+    const uint8_t *end = (const uint8_t *)scanner->end;
+    const uint8_t *at = skip_plain((const uint8_t *)scanner->at, end);
     scanner->at = (const char *)at;
     if (take(scanner, '"')) {
       return true;

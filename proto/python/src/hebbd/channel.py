@@ -22,6 +22,7 @@ from .errors import Forbidden, HebbdError, Limit, Unauthorized, Unavailable
 
 _HANDSHAKE_SECONDS = 10
 _READ_BYTES = 120_000  # a larger buffer would be mapped afresh for each read
+_SEND_BYTES = 120_000  # likewise, and a whole number of words
 _FINAL = _MASKED = 0x80
 _TOO_LARGE = (1009).to_bytes(2, "big")
 
@@ -89,8 +90,8 @@ class Channel:
         self._socket.close()
 
     def send(self, json: bytes) -> None:
-        text = json + b" " * (-len(json) % 4)  # so that it is masked a word at a time
-        size = len(text)
+        padding = b" " * (-len(json) % 4)  # so that it is masked a word at a time
+        size = len(json) + len(padding)
         if size < 126:
             head = struct.pack("!BB", _FINAL | ABNF.OPCODE_TEXT, _MASKED | size)
         elif size < 65536:
@@ -98,8 +99,13 @@ class Channel:
         else:
             head = struct.pack("!BBQ", _FINAL | ABNF.OPCODE_TEXT, _MASKED | 127, size)
         key = os.urandom(4)
-        masked = np.frombuffer(text, np.uint32) ^ np.frombuffer(key, np.uint32)
-        self._socket.sendall(head + key + masked.data)
+        head += key
+        for start in range(0, size, _SEND_BYTES):
+            end = start + _SEND_BYTES
+            text = json[start:end] if end < size else json[start:] + padding
+            masked = np.frombuffer(text, np.uint32) ^ np.frombuffer(key, np.uint32)
+            self._socket.sendall(head + masked.data)
+            head = b""
 
     def receive(self, deadline: float | None = None) -> bytes | None:
         """None if the message is not whole by that `time.monotonic()`. What has come is kept."""
