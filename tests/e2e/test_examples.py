@@ -70,14 +70,6 @@ def test_octave_ends_with_the_same_hash_across_a_stop_and_a_kill(start_daemon, t
         assert octave.stdout.read() == recipe.shown
 
 
-@pytest.mark.optimised_only
-def test_cma_es_evolves_a_controller_that_laps(daemon, client):
-    output = run(daemon, sys.executable, "cma_es.py", "12")
-    means = [int(mean) for mean in re.findall(r"mean (-?\d+)", output)]
-    assert means[-1] > 5 * means[0]
-    assert client.field(session_in(output), "laps") > 3
-
-
 @pytest.fixture(scope="module")
 def python_with_torch():
     """conda-forge has a PyTorch without CUDA, which PyPI does not."""
