@@ -169,6 +169,9 @@ static const Value *python_operator(Translator *t, const char *symbol, const Val
   if (a->kind == VALUE_SEED && is_word(symbol, "%")) {
     return seed_value(t, b);
   }
+  if (a->kind == VALUE_RANGE || b->kind == VALUE_RANGE) {
+    refuse(t->pool, "%s does not work on a range; use np.arange", symbol);
+  }
   if (a->kind != VALUE_TUPLE && b->kind != VALUE_TUPLE) {
     return NULL;
   }

@@ -42,15 +42,18 @@ static const Value *member_of_class(Translator *t, const char *name) {
   if (!member && is_word(name, "trial")) {
     return value_new(t, VALUE_TRIAL);
   }
-  if (!member) {
+  if (!member || !member->value) {
     refuse_attribute(t, name);
+  }
+  if (member->value->kind == VALUE_UNUSABLE) {
+    refuse(t->pool, "self.%s %s", name, member->value->text);
   }
   if (member->value->kind != VALUE_FUNCTION) {
     return member->value;
   }
   const Syntax *decorator = member->value->syntax->c;
   Value *method = value_new(t, VALUE_FUNCTION);
-  method->syntax = member->value->syntax;
+  *method = *member->value;
   if (!decorator || is_word(decorator->text, "property")) {
     method->self = value_new(t, VALUE_SELF);
   }
@@ -107,10 +110,33 @@ static bool holds_numbers(const Value *value) {
   return value->kind == VALUE_NUMBERS && shape_count(shape_of(value)) > 0;
 }
 
+// Until self has an attribute of its own, Python reads the class's. So if the first assignment may
+// come late or never, the attribute must begin with the class's value.
+static void note_first_assignment(Translator *t, const char *name, AttributeFacts *facts) {
+  bool is_certain = t->now.routine == ROUTINE_START && !t->now.block->parent;
+  if (is_certain || facts->is_inherited || !names_find(t->now.class_body->variables, name)) {
+    return;
+  }
+  facts->is_inherited = t->now.must_repeat = true;
+  facts->place = t->pool->place;
+  APPEND(t->pool, t->inherited, t->inherited_count, name);
+}
+
+void inherit_attributes(Translator *t) {
+  for (size_t i = 0; i < t->inherited_count; i++) {
+    const char *name = t->inherited[i];
+    t->pool->place = facts_of(t, name)->place;
+    assign_attribute(t, name, member_of_class(t, name));
+  }
+}
+
 void assign_attribute(Translator *t, const char *name, const Value *value) {
   Variable *attribute = attribute_named(t, name);
   AttributeFacts *facts = facts_of(t, name);
   bool is_starting = t->now.routine == ROUTINE_START;
+  if (!attribute->value) {
+    note_first_assignment(t, name, facts);
+  }
   if (!holds_numbers(value)) {
     bool is_empty = value->kind == VALUE_NUMBERS;
     if (attribute->number > 0 || (!is_empty && (facts->is_state || !is_starting))) {
@@ -227,6 +253,10 @@ const Value *value_of_setting(Translator *t, const char *name) {
            spelling_advice(t->pool, &spelling, "make it an attribute of the class"));
   }
   const Param *param = setting->param;
+  if (param->is_damage) {
+    refuse(t->pool, "%s is damage, which a rule is not told of; find it out from the observations",
+           name);
+  }
   if (param->optional && setting->value == PARAM_UNSET) {
     return value_new(t, VALUE_NONE);
   }

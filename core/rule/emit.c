@@ -238,9 +238,10 @@ static Family *family_of(Translator *t, Array *array) {
 }
 
 void join_families(Translator *t, const Value *a, const Value *b) {
-  if (rank_of(a) == 0 || rank_of(b) == 0) {
+  if (rank_of(b) == 0 && !b->array->has_no_axes) {
     return; // a single number cannot be changed in place
   }
+  a->array->has_no_axes = b->array->has_no_axes;
   Family *joining = family_of(t, a->array);
   Family *family = family_of(t, b->array);
   if (joining != family) {
@@ -250,8 +251,13 @@ void join_families(Translator *t, const Value *a, const Value *b) {
   }
 }
 
-static bool is_written_with(const Array *written, const Array *other) {
+bool are_one_family(Translator *t, const Value *a, const Value *b) {
+  return family_of(t, a->array) == family_of(t, b->array);
+}
+
+static bool is_written_with(Translator *t, const Array *written, const Array *other) {
   while (written->buffer != other->buffer && written->source) {
+    spend(t, 1.0 / 64);
     written = written->source->array;
   }
   return written->buffer == other->buffer;
@@ -269,7 +275,7 @@ void note_write(Translator *t, const Value *target) {
              "for x += y",
              member->owner);
     }
-    if (is_written_with(target->array, member)) {
+    if (is_written_with(t, target->array, member)) {
       family->last = *link = member;
       link = &member->next_in_family;
       continue;
@@ -321,7 +327,7 @@ void write_in_place(Translator *t, const Value *target, const Value *source) {
     return;
   }
   check_writable(t, target);
-  if (family_of(t, source->array) == family_of(t, target->array)) {
+  if (are_one_family(t, source, target)) {
     source = copy_of(t, source); // the two may overlap
   }
   note_write(t, target);

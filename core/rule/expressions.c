@@ -3,6 +3,9 @@
 static const Value *variable_value(Translator *t, const char *name) {
   const Variable *variable = names_find(t->now.frame->variables, name);
   if (!variable || !variable->value) {
+    if (t->now.frame->function) {
+      variable_in(t, t->now.frame, name)->is_outer = true;
+    }
     variable = names_find(t->now.file->variables, name);
   }
   const Value *value = variable && variable->value ? variable->value : find_builtin(t, name);
@@ -102,6 +105,14 @@ static Arguments evaluate_list(Translator *t, const Syntax *list) {
   return arguments;
 }
 
+static const char *with_commas(Translator *t, const char *const *words, size_t count) {
+  const char *list = "";
+  for (size_t i = 0; i < count; i++) {
+    list = pool_print(t->pool, "%s%s%s", list, i > 0 ? ", " : "", words[i]);
+  }
+  return list;
+}
+
 void match_arguments(Translator *t, const char *function, const Arguments *arguments,
                      const char *const *parameters, size_t count, const Value **slots) {
   for (size_t i = 0; i < arguments->count; i++) {
@@ -112,7 +123,8 @@ void match_arguments(Translator *t, const char *function, const Arguments *argum
       slot++;
     }
     if (slot >= count && name) {
-      refuse(t->pool, "%s takes no argument %s in a rule; leave it out", function, name);
+      refuse(t->pool, "%s takes no argument %s in a rule; it takes (%s)", function, name,
+             with_commas(t, parameters, count));
     }
     if (slot >= count) {
       refuse(t->pool, "%s takes at most %zu argument%s, and is given %zu", function, count,
@@ -143,7 +155,8 @@ Frame *frame_new(Translator *t, const Syntax *function) {
   return frame;
 }
 
-static void bind_parameters(Translator *t, Frame *frame, const Arguments *arguments) {
+static void bind_parameters(Translator *t, Frame *frame, const Arguments *arguments,
+                            const Value *const *defaults) {
   const Syntax *function = frame->function;
   const char **names = NULL;
   size_t count = 0;
@@ -153,18 +166,11 @@ static void bind_parameters(Translator *t, Frame *frame, const Arguments *argume
   spend(t, (double)count);
   const Value **values = NEW_ARRAY(t->pool, const Value *, count);
   match_arguments(t, function->text, arguments, names, count, values);
-  size_t i = 0;
-  for (const Syntax *parameter = function->a; parameter; parameter = parameter->next, i++) {
-    if (!values[i] && !parameter->a) {
-      refuse(t->pool, "%s needs its argument %s", function->text, parameter->text);
+  for (size_t i = 0; i < count; i++) {
+    if (!values[i] && !defaults[i]) {
+      refuse(t->pool, "%s needs its argument %s", function->text, names[i]);
     }
-    if (!values[i]) {
-      values[i] = evaluate(t, parameter->a);
-      freeze(t, values[i], "a default argument");
-    }
-  }
-  for (i = 0; i < count; i++) {
-    variable_in(t, frame, names[i])->value = values[i];
+    variable_in(t, frame, names[i])->value = values[i] ? values[i] : defaults[i];
   }
 }
 
@@ -180,7 +186,7 @@ const Value *call_function(Translator *t, const Value *function, const Arguments
   Frame *caller = t->now.frame;
   Frame *frame = t->now.frame = frame_new(t, syntax);
   Arguments all = with_self(t, function->self, arguments);
-  bind_parameters(t, frame, &all);
+  bind_parameters(t, frame, &all, function->items);
   run(t, syntax->b);
   frame->is_over = true;
   t->now.frame = caller;

@@ -38,12 +38,6 @@ static Bindings undo_to(Translator *t, size_t mark) {
   return undone;
 }
 
-static const Value *unusable(Translator *t, const char *reason) {
-  Value *value = value_new(t, VALUE_UNUSABLE);
-  value->text = reason;
-  return value;
-}
-
 static const Value *renewed(Translator *t, const Value *value) {
   if (value->kind == VALUE_TUPLE) {
     const Value **items = NEW_ARRAY(t->pool, const Value *, value->count);
@@ -64,6 +58,10 @@ static const Value *renewed(Translator *t, const Value *value) {
 const Value *attribute_after(Translator *t, const Value *a, const Value *b) {
   if (!a || !b || a == b) {
     return a ? a : b;
+  }
+  if (!a->array || !a->array->attribute || !b->array || !b->array->attribute) {
+    refuse(t->pool, "an attribute is %s on one way to here and %s on another; give both one shape",
+           describe(t, a), describe(t, b));
   }
   const Value *both = renewed(t, a);
   join_families(t, both, b);

@@ -32,9 +32,16 @@ static Type type_named(Translator *t, const Value *dtype, Type otherwise) {
   refuse(t->pool, "a dtype must be float, int or bool, but this is %s", describe(t, dtype));
 }
 
+// For a new value that NumPy gives as an array even when it is one number.
+static const Value *as_array(const Value *value) {
+  value->array->has_no_axes = rank_of(value) == 0;
+  return value;
+}
+
 static const Value *filled(Translator *t, Shape shape, const Value *value, const Value *dtype,
                            Type otherwise) {
-  return copy_of(t, broadcast(t, convert(t, value, type_named(t, dtype, otherwise)), shape));
+  value = convert(t, value, type_named(t, dtype, otherwise));
+  return as_array(copy_of(t, broadcast(t, value, shape)));
 }
 
 static const Value *call_zeros(const Call *call) {
@@ -68,7 +75,9 @@ static const Value *call_array(const Call *call) {
 
 static const Value *call_asarray(const Call *call) {
   const Value *value = as_numbers(call->t, call->arguments[0]);
-  return convert(call->t, value, type_named(call->t, call->arguments[1], value->type));
+  value = convert(call->t, value, type_named(call->t, call->arguments[1], value->type));
+  bool is_array = rank_of(value) > 0 || value->array->has_no_axes;
+  return is_array ? value : as_array(copy_of(call->t, value));
 }
 
 // 0, 1, 2 and so on.
@@ -152,8 +161,19 @@ static const Value *flat(Translator *t, const Value *value) {
 }
 
 static const Value *call_ravel(const Call *call) {
-  const Value *list = flat(call->t, call->arguments[0]);
-  return call->op == OP_COPY ? copy_of(call->t, list) : list;
+  Translator *t = call->t;
+  const Value *value = as_numbers(t, call->arguments[0]);
+  const Value *list = flat(t, value);
+  if (call->op == OP_COPY) {
+    return copy_of(t, list);
+  }
+  if (view_is_whole(&value->view)) {
+    return list;
+  }
+  // NumPy copies a part of an array unless its elements are next to each other.
+  const Value *copy = copy_of(t, list);
+  join_families(t, copy, list);
+  return copy;
 }
 
 // A shape or a list of axes may be one argument or several.
@@ -252,7 +272,7 @@ static const Value *call_clip(const Call *call) {
 }
 
 static const Value *call_where(const Call *call) {
-  return where(call->t, call->arguments[0], call->arguments[1], call->arguments[2]);
+  return as_array(where(call->t, call->arguments[0], call->arguments[1], call->arguments[2]));
 }
 
 static const Value *call_outer(const Call *call) {
@@ -371,6 +391,7 @@ static const Value *single(Translator *t, const Value *value) {
 
 static const Value *call_scalar(const Call *call) {
   const Value *value = single(call->t, call->arguments[0]);
+  value = value->array->has_no_axes ? copy_of(call->t, value) : value;
   return call->op == OP_COPY ? value : convert(call->t, value, (Type)call->number);
 }
 

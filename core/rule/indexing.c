@@ -109,14 +109,18 @@ static void check_array_index(Translator *t, const Value *const *items, size_t c
   size_t groups = 0;
   bool is_in_group = false;
   for (size_t i = 0; i < count; i++) {
-    bool is_array =
-        items[i]->kind == VALUE_TUPLE || (items[i]->kind == VALUE_NUMBERS && rank_of(items[i]) > 0);
-    bool is_index = is_array || items[i]->kind == VALUE_NUMBERS;
+    ValueKind kind = items[i]->kind;
+    bool is_index = kind == VALUE_NUMBERS || kind == VALUE_TUPLE || kind == VALUE_RANGE;
+    bool is_array = is_index && (kind != VALUE_NUMBERS || rank_of(items[i]) > 0);
     arrays += is_array;
     groups += is_index && !is_in_group;
     is_in_group = is_index;
   }
-  if (arrays > 1 || (arrays == 1 && groups > 1)) {
+  if (arrays > 1) {
+    refuse(t->pool, "only one index can be an array, a list or a range; for the pairs of a matrix "
+                    "with n columns, use x.ravel()[rows * n + columns]");
+  }
+  if (arrays == 1 && groups > 1) {
     refuse(t->pool, "an array of indices can only have slices or single integers next to it; index "
                     "in two steps, as in x[i][:, indices]");
   }

@@ -129,7 +129,7 @@ static void read_number(Lexer *lexer, Token *token) {
   digits[length] = '\0';
   char *end = NULL;
   token->number = strtod(digits, &end);
-  if (*end || strpbrk(digits, "xX")) {
+  if (!lexer->is_skipping && (*end || strpbrk(digits, "xX"))) {
     refuse(lexer->pool, "cannot read this number; write it like 12, 0.5 or 1e-3");
   }
   token->kind = strpbrk(digits, ".eE") ? TOKEN_REAL : TOKEN_INTEGER;
@@ -159,9 +159,25 @@ static bool is_quote(char c) {
   return c == '"' || c == '\'';
 }
 
+// Text that is copied from a paper or a web page has these in place of spaces, quotes and signs.
+static bool is_typographic(const char *text) {
+  const char *no_break_space = "\xC2\xA0";
+  const char *times = "\xC3\x97";
+  const char *punctuation = "\xE2\x80"; // U+2000 to U+203F
+  const char *operators = "\xE2\x88";   // U+2200 to U+223F
+  return begins_with(text, no_break_space) || begins_with(text, times) ||
+         begins_with(text, punctuation) || begins_with(text, operators);
+}
+
 static void read_name(Lexer *lexer, Token *token) {
   size_t length = 0;
   while (is_letter(lexer->at[length]) || is_digit(lexer->at[length])) {
+    if (is_typographic(lexer->at + length)) {
+      advance(lexer, length);
+      lexer->pool->place = lexer->place;
+      refuse(lexer->pool, "this character is not the plain space, quote or sign that it looks "
+                          "like; delete it, and type it again");
+    }
     length++;
   }
   if (length > RULE_NAME_MAX) {
@@ -171,7 +187,7 @@ static void read_name(Lexer *lexer, Token *token) {
   token->text = copy_text(lexer, lexer->at, length);
   advance(lexer, length);
   if (length == 1 && strchr("rRf", token->text[0]) && is_quote(*lexer->at)) {
-    if (token->text[0] == 'f') {
+    if (token->text[0] == 'f' && !lexer->is_skipping) {
       refuse(lexer->pool, "a rule cannot make text; keep the value in an attribute, and trace it");
     }
     read_string(lexer, token);

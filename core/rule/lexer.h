@@ -30,7 +30,8 @@ typedef struct {
   const char *at; // in text that ends with a NUL
   Place place;
   int brackets;
-  bool is_in_line; // whether the logical line has had a token
+  bool is_in_line;  // whether the logical line has had a token
+  bool is_skipping; // in a block that never runs, where any string or number will do
   int indent, indents[INDENTS_MAX], indent_count;
 } Lexer;
 

@@ -352,6 +352,9 @@ static Syntax *import_list(Parser *parser, const char *module) {
 static Syntax *import_from(Parser *parser) {
   const char *module = dotted_name(parser).text;
   expect(parser, "import");
+  if (is_next(parser, "*")) {
+    refuse(parser->pool, "a rule cannot import *; name what it needs, or write import numpy as np");
+  }
   bool has_brackets = accept(parser, "(");
   Syntax *names = import_list(parser, module);
   if (has_brackets) {
@@ -439,11 +442,45 @@ static Syntax *block(Parser *parser) {
   return statements(parser, TOKEN_DEDENT);
 }
 
+static bool is_test_for_main(const Syntax *node) {
+  if (node->kind != SYNTAX_COMPARISON || !is_word(node->text, "==")) {
+    return false;
+  }
+  return syntax_find(node->a, SYNTAX_NAME, "__name__") &&
+         syntax_find(node->b, SYNTAX_STRING, "__main__");
+}
+
+// Passes over a block that never runs, and so may hold any Python.
+static void skip_block(Parser *parser) {
+  parser->lexer.is_skipping = true;
+  expect(parser, ":");
+  bool is_indented = parser->token.kind == TOKEN_NEWLINE;
+  if (is_indented) {
+    take(parser);
+    expect_kind(parser, TOKEN_INDENT, "an indented block");
+  }
+  TokenKind last = is_indented ? TOKEN_DEDENT : TOKEN_NEWLINE;
+  for (int depth = 0; parser->token.kind != TOKEN_END; take(parser)) {
+    if (depth == 0 && parser->token.kind == last) {
+      break;
+    }
+    depth += (parser->token.kind == TOKEN_INDENT) - (parser->token.kind == TOKEN_DEDENT);
+  }
+  parser->lexer.is_skipping = false;
+  take(parser);
+}
+
 static Syntax *if_statement(Parser *parser) {
   nesting_enter(parser->pool);
   Token token = take(parser);
   Syntax *condition = expression(parser);
-  Syntax *body = block(parser);
+  Syntax *body = NULL;
+  if (is_test_for_main(condition)) {
+    skip_block(parser); // a rule is always imported
+    condition = leaf(parser, SYNTAX_BOOLEAN, (Token){.place = token.place, .text = "False"});
+  } else {
+    body = block(parser);
+  }
   Syntax *otherwise = NULL;
   if (is_next(parser, "elif")) {
     otherwise = if_statement(parser);

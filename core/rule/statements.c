@@ -20,11 +20,22 @@ static void unpack(Translator *t, const Syntax *targets, const Value *value) {
   }
 }
 
+static void assign_name(Translator *t, const char *name, const Value *value) {
+  Variable *variable = variable_in(t, t->now.frame, name);
+  if (variable->is_outer) {
+    refuse(t->pool,
+           "%s is set here, so Python would not read it from outside this function; choose another "
+           "name, or keep the value in an attribute of self",
+           name);
+  }
+  set_variable(t, variable, value);
+}
+
 static void assign(Translator *t, const Syntax *target, const Value *value) {
   t->pool->place = target->place;
   switch (target->kind) {
   case SYNTAX_NAME:
-    set_variable(t, variable_in(t, t->now.frame, target->text), value);
+    assign_name(t, target->text, value);
     return;
   case SYNTAX_TUPLE:
     unpack(t, target->a, value);
@@ -70,9 +81,11 @@ static void update(Translator *t, const Syntax *node) {
     write_in_place(t, target, after);
     return;
   }
-  if (is_in_place) {
-    note_write(t, target); // it has become an array of floats
+  // NumPy would write in place. Here an array that becomes floats, or has no axes, is replaced.
+  if (is_in_place || (is_numbers && target->array->has_no_axes)) {
+    note_write(t, target);
     target->array->stale_since = target->array->attribute ? 0 : node->place.line;
+    after->array->has_no_axes = rank_of(after) == 0;
   }
   assign(t, node->a, after);
 }
@@ -162,7 +175,10 @@ static void run_for(Translator *t, const Syntax *node) {
   bool is_range = sequence->kind == VALUE_RANGE && node->a->kind == SYNTAX_NAME;
   double trips = is_range ? known_number(sequence->items[1]) : 0;
   bool uses_counter = is_range && syntax_mentions(node->c, SYNTAX_NAME, node->a->text);
-  if (must_unroll(t, node, trips, uses_counter)) {
+  double step = is_range ? known_number(sequence->items[2]) : 0;
+  double end = is_range ? known_number(sequence->items[0]) + trips * step : 0;
+  bool would_overflow = uses_counter && fabs(end) > INT32_MAX;
+  if (would_overflow || must_unroll(t, node, trips, uses_counter)) {
     // An array's elements are read as the loop reaches them, since the body may change them.
     bool is_array = sequence->kind == VALUE_NUMBERS && rank_of(sequence) > 0;
     const Value *items = is_array ? NULL : as_tuple(t, sequence);
@@ -187,8 +203,7 @@ static void run_for(Translator *t, const Syntax *node) {
   repeat(t, (int32_t)trips, run_trip, &loop);
   t->now.loop = outer;
   if (!uses_counter) {
-    double last = known_number(sequence->items[0]) + (trips - 1) * known_number(loop.step);
-    assign(t, node->a, number(t, TYPE_INT, last));
+    assign(t, node->a, number(t, TYPE_INT, end - step));
   }
 }
 
@@ -210,7 +225,23 @@ static void run_import(Translator *t, const Syntax *node) {
     refuse(t->pool, "a rule can only import numpy and hebbd; use NumPy's functions in place of %s",
            path);
   }
+  value = value ? value : unusable(t, "can only be used in a type hint; a rule uses hebbd.Rule");
   set_variable(t, variable_in(t, t->now.frame, node->text), value);
+}
+
+// As in Python, they are worked out once, where the function is defined.
+static const Value *const *defaults_of(Translator *t, const Syntax *function) {
+  const Value **defaults = NULL;
+  size_t count = 0;
+  for (const Syntax *parameter = function->a; parameter; parameter = parameter->next) {
+    spend(t, 1);
+    const Value *value = parameter->a ? evaluate(t, parameter->a) : NULL;
+    if (value) {
+      freeze(t, value, "a default argument");
+    }
+    APPEND(t->pool, defaults, count, value);
+  }
+  return defaults;
 }
 
 static void define(Translator *t, const Syntax *node) {
@@ -224,6 +255,7 @@ static void define(Translator *t, const Syntax *node) {
   }
   Value *function = value_new(t, VALUE_FUNCTION);
   function->syntax = node;
+  function->items = defaults_of(t, node);
   set_variable(t, variable_in(t, t->now.frame, node->text), function);
 }
 

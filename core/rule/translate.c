@@ -32,6 +32,15 @@ static void freeze_all(Translator *t, const Names *names) {
   }
 }
 
+static void check_special_methods(Translator *t) {
+  static const char *const names[] = {"__new__", "__setattr__", "__getattribute__"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    if (names_find(t->now.class_body->variables, names[i])) {
+      refuse(t->pool, "a rule cannot have %s; do its work in __init__, act or learn", names[i]);
+    }
+  }
+}
+
 void run_class(Translator *t, const Syntax *node) {
   if (node != t->rule->definition || t->now.class_body) {
     refuse(t->pool, "a rule's file has one class; keep this one's values in the rule's attributes, "
@@ -44,11 +53,11 @@ void run_class(Translator *t, const Syntax *node) {
   t->now.frame = t->now.class_body = frame_new(t, NULL);
   run(t, node->b);
   t->now.frame = t->now.file;
-  Value *unusable = value_new(t, VALUE_UNUSABLE);
-  unusable->text = "is the class, whose attributes are only defaults; use self";
   t->pool->place = node->place;
+  check_special_methods(t);
   freeze_all(t, t->now.class_body->variables);
-  set_variable(t, variable_in(t, t->now.file, node->text), unusable);
+  set_variable(t, variable_in(t, t->now.file, node->text),
+               unusable(t, "is the class, whose attributes are only defaults; use self"));
 }
 
 static void run_file(Translator *t) {
@@ -128,7 +137,7 @@ static void add_param(Translator *t, Rule *rule, const Syntax *name, size_t *cou
                  .default_value = known_number(value),
                  .low = -(double)FLT_MAX,
                  .high = (double)FLT_MAX,
-                 .live = !usage.fixes_state,
+                 .live = !usage.fixes_state && !usage.is_changed,
                  .source = SOURCE_ASSUMED,
                  .meaning = comment ? comment : "A parameter of the rule."};
   if (value->type == TYPE_BOOL) {
@@ -207,6 +216,11 @@ void give_action(Translator *t, const Value *value) {
 static const Value *call_method(Translator *t, const char *name, const Value *argument) {
   const Syntax *definition = syntax_find(t->rule->definition->b, SYNTAX_FUNCTION, name);
   if (!definition) {
+    if (names_find(t->now.class_body->variables, name) ||
+        names_find(t->now.attribute_names, name)) {
+      t->pool->place = t->rule->definition->place;
+      refuse(t->pool, "%s must be a plain method; write def %s directly in the class", name, name);
+    }
     return NULL;
   }
   t->pool->place = t->now.code.routines[t->now.routine].place = definition->place;
@@ -262,17 +276,49 @@ static void translate_tick(Translator *t) {
   call_method(t, "learn", value_new(t, VALUE_STEP));
 }
 
+// A number that differs when other attributes share an array.
+static uint64_t sharing_of_attributes(Translator *t) {
+  Variable *const *attributes = t->now.attributes;
+  uint64_t digest = 0;
+  for (size_t i = 0; i < t->now.attribute_count; i++) {
+    for (size_t k = 0; k < i && attributes[i]->number > 0; k++) {
+      if (attributes[k]->number > 0 &&
+          are_one_family(t, attributes[k]->value, attributes[i]->value)) {
+        digest = digest * 1000003 + i * RULE_ATTRIBUTES_MAX + k;
+        break;
+      }
+    }
+  }
+  return digest;
+}
+
+// A tick sees the aliases that those before it left between attributes, and a chain of assignments
+// passes one on by a link each tick. So ticks are translated until the aliases repeat.
+static void translate_ticks(Translator *t) {
+  uint64_t *seen = NULL;
+  size_t count = 0;
+  while (!t->now.must_repeat) {
+    translate_tick(t);
+    uint64_t sharing = sharing_of_attributes(t);
+    for (size_t i = 0; i < count; i++) {
+      spend(t, 1.0 / 64);
+      if (seen[i] == sharing) {
+        return;
+      }
+    }
+    APPEND(t->pool, seen, count, sharing);
+  }
+}
+
 static void attempt(void *context) {
   Translator *t = context;
   run_file(t);
   apply_settings(t);
+  inherit_attributes(t);
   call_method(t, "__init__", value_new(t, VALUE_TRIAL));
   settle_attributes(t);
   Block *start = t->now.block;
-  // The second tick sees the aliases that the first left between attributes.
-  for (int tick = 0; tick < 2 && !t->now.must_repeat; tick++) {
-    translate_tick(t);
-  }
+  translate_ticks(t);
   t->now.block = start;
   for (size_t i = 0; i < t->now.code.attribute_count; i++) {
     if (*t->now.code.attributes[i].name != '_') {

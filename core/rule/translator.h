@@ -24,6 +24,7 @@ typedef struct Array {
   int stale_since;             // the line of that write, or 0
   const char *owner;           // what to call it if it may not be written; else NULL
   const Variable *attribute;   // whose storage it is, or NULL
+  bool has_no_axes;            // it is one number, but an array to NumPy, like np.array(1.0)
   bool is_from_params;         // whether parameters or sizes went into it
   const Value *source, *index; // it is source[..., index], and a write to it goes there too
 } Array;
@@ -34,7 +35,7 @@ typedef enum {
   VALUE_SLICE,    // items: the start, stop and step, each None or a known integer
   VALUE_RANGE,    // items: the start, count and step
   VALUE_STRING,   // text
-  VALUE_FUNCTION, // syntax; self is set for a method
+  VALUE_FUNCTION, // syntax; items: each argument's default, or NULL; self is set for a method
   VALUE_PATH,     // text, such as "np.linalg" or "len"; self is set for an array's method
   VALUE_NONE,
   VALUE_ELLIPSIS,
@@ -67,6 +68,7 @@ struct Variable {
   const Value *value; // NULL until it is set
   const Frame *frame; // NULL for an attribute
   int number;         // of an attribute that is state, from 1
+  bool is_outer;      // the function has read this name from the file
   size_t stamp, slot; // for flow.c
 };
 
@@ -82,6 +84,8 @@ struct Frame {
 // What is known of an attribute from earlier attempts.
 typedef struct {
   bool is_state;
+  bool is_inherited; // the class's attribute of this name gives it its first value
+  Place place;       // where that was found
   Type type;
 } AttributeFacts;
 
@@ -98,6 +102,8 @@ typedef struct {
 
   // These outlast an attempt.
   Names *facts;
+  const char **inherited;
+  size_t inherited_count;
   const Syntax **loops_to_unroll;
   size_t unroll_count, stamp;
 
@@ -132,6 +138,8 @@ void give_action(Translator *t, const Value *value);
 
 void spend(Translator *t, double steps);
 Value *value_new(Translator *t, ValueKind kind);
+// `reason` follows the name of the variable that holds it.
+const Value *unusable(Translator *t, const char *reason);
 const Value *tuple_of(Translator *t, const Value *const *items, size_t count);
 // A list if `model` is one.
 const Value *tuple_like(Translator *t, const Value *model, const Value *const *items, size_t count);
@@ -190,7 +198,9 @@ void store(Translator *t, const Value *target, const Value *source);
 void write_in_place(Translator *t, const Value *target, const Value *source);
 // Makes the arrays that would see a write to this one stale.
 void note_write(Translator *t, const Value *target);
+// Notes that in NumPy `a` may be the same array as `b`.
 void join_families(Translator *t, const Value *a, const Value *b);
+bool are_one_family(Translator *t, const Value *a, const Value *b);
 Shape broadcast_shapes(Translator *t, Shape a, Shape b);
 const Value *broadcast(Translator *t, const Value *value, Shape shape);
 
@@ -234,6 +244,8 @@ void repeat(Translator *t, int32_t trips, void (*body)(Translator *t, void *cont
 
 const Value *read_attribute(Translator *t, const char *name, bool is_to_write);
 void assign_attribute(Translator *t, const char *name, const Value *value);
+// Gives the class's values to the attributes that __init__ may leave unset.
+void inherit_attributes(Translator *t);
 // Makes a value a constant that nothing may write to. `owner` is what to call it.
 void freeze(Translator *t, const Value *value, const char *owner);
 // Decides, at the end of __init__, which attributes are state.

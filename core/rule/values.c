@@ -18,6 +18,12 @@ Value *value_new(Translator *t, ValueKind kind) {
   return value;
 }
 
+const Value *unusable(Translator *t, const char *reason) {
+  Value *value = value_new(t, VALUE_UNUSABLE);
+  value->text = reason;
+  return value;
+}
+
 const Value *tuple_like(Translator *t, const Value *model, const Value *const *items,
                         size_t count) {
   Value *tuple = value_new(t, VALUE_TUPLE);

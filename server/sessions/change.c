@@ -48,6 +48,26 @@ static bool follow_spec(const Model *model, State *state, const cJSON *change, E
   return true;
 }
 
+// A rule's attribute that begins as 0 holds floats only while some code that can run gives it one.
+// Other parameters may leave it an integer, which could not hold its present value.
+static bool check_floats_are_kept(const Model *to, const Model *from, Error *error) {
+  if (!have_same_controller(&to->spec, &from->spec)) {
+    return true;
+  }
+  for (size_t i = 0; i < to->layout.count; i++) {
+    const Field *field = &to->layout.fields[i];
+    const Field *before = layout_find(&from->layout, field->name);
+    if (before && before->learned == field->learned && before->type == FIELD_F32 &&
+        field->type == FIELD_I32) {
+      return FAIL(error, ERROR_INVALID, "params",
+                  "with these parameters self.%s would hold integers, and lose its value; make it "
+                  "a float in __init__, as with 0.0 in place of 0",
+                  field->name);
+    }
+  }
+  return true;
+}
+
 // The same moment under another model. What the new one has and the old one lacks starts fresh.
 static bool remodel(Simulation *changed, const Simulation *simulation, Map *map,
                     const cJSON *change, Error *error) {
@@ -61,7 +81,7 @@ static bool remodel(Simulation *changed, const Simulation *simulation, Map *map,
               simulation_start(changed, simulation->shared->models, &recipe,
                                (uint64_t)simulation->state->seed, error);
   recipe_clear(&recipe);
-  if (!made) {
+  if (!made || !check_floats_are_kept(changed->model, simulation->model, error)) {
     return false;
   }
   const Layout *layout = &changed->model->layout;

@@ -39,6 +39,9 @@ def test_random_rules_agree_with_numpy_alone_and_in_lanes(first):
         "self._x[0] = step.tick > 0 and 6 // step.tick or -7 % 3",
         "self._x[0] = int(self.share * 10) + 2**5 + (-7) // 2 + len(step.observation[7:])",
         "self._x = np.eye(3)[np.argmin(step.teacher)] @ self.w ** 2",
+        "for i in range(0, 2**31 - 1, 10**8):\n    self._x[0] = i",
+        "a = np.where(step.touching, 1, 2.0)\nb = float(a)\na += 1\nself._x[0] = a * b",
+        "a = np.array(step.reward)\nfor _ in range(40):\n    a += 1\nself._x[0] = a",
     ],
 )
 def test_awkward_code_means_what_it_means_in_numpy(body):
@@ -47,6 +50,75 @@ def test_awkward_code_means_what_it_means_in_numpy(body):
     (result,) = compiled([source])
     assert result.get("agree"), result
     assert differences(source, result) == [[], [], []]
+
+
+HALVE = "rate = 0.5\ndef halve(self):\n    self.rate *= 0.5"
+SEED_IS_ODD = "if trial.seed % 2 == 1:\n    "
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        rule(learn="self._usual += step.reward", members="_usual = 0.5"),
+        rule(learn="self.v = self.v * 0.5 + step.reward", members="v = np.ones(3)"),
+        rule(SEED_IS_ODD + "self.rate = 2.0\nself.rate += 1", members="rate = 0.5"),
+        rule("self.later = self.halve", learn="self.later()", members=HALVE),
+        rule(learn="self.halve()", members=HALVE) + "def halve(): pass",
+        rule(learn="self.x = f()", top="K = 1\ndef f(k=K): return k\nK = 2"),
+        rule(learn="self.x = self.f()", members="K = 1\ndef f(self, k=K): return k", top="K = 2"),
+        rule(learn="self.K = self.L", members="L = K", top="K = 2"),
+    ],
+    ids=range(8),
+)
+def test_a_name_is_found_where_python_finds_it(source):
+    (result,) = compiled([source])
+    assert result.get("agree"), result
+    assert differences(source, result) == [[], [], []]
+
+
+DELAY_LINE = "self.d = self.c\nself.c = self.b\nself.b = self.a\nself.d += 1"
+REFUSED = {
+    "self._last .* this is None": rule(
+        learn="if self._last is not None:\n    self.x = self._last\nself._last = step.reward",
+        members="_last = None",
+    ),
+    "None on one way": rule(SEED_IS_ODD + "self.a = None\nelse:\n    self.a = 1.0"),
+    "write def learn": rule().replace("def learn", "def update") + "    learn = update",
+    "cannot have __setattr__": rule(members="def __setattr__(self, name, value): pass"),
+    "only be used in a type hint": rule("self.Any", members="from typing import Any"),
+    "K is set here": rule(learn="K += 1", top="K = 1"),
+    "also change self.a": rule(
+        "self.a, self.b, self.c = np.zeros(3), np.zeros(3), np.zeros(3)", learn=DELAY_LINE
+    ),
+    "cannot import \\*": rule(top="from numpy import *"),
+    "9, column 15: this character": rule(act="return\N{NO-BREAK SPACE}1, 1"),
+    "9, column 19: this character": rule(act="return 1, \N{MINUS SIGN}1"),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_what_python_would_read_otherwise_is_refused(message):
+    (result,) = compiled([REFUSED[message]])
+    assert re.search(message, result.get("error", "")), result
+
+
+MAIN = """
+if __name__ == "__main__":
+    import sys
+    while True:
+        with open(f"{sys.argv[1]!r}") as file:
+            print({0x10: 1j}, [x for x in file])
+else:
+    GAIN = 0.5
+if __name__ == '__main__': print(f"{GAIN}")"""
+
+
+def test_a_file_as_people_save_it_gives_what_a_clean_one_does():
+    act = "return GAIN * observation[:2]"
+    saved = "\N{BYTE ORDER MARK}#!/usr/bin/env python\n# η, 学習\n" + rule(act=act) + MAIN
+    saved = saved.replace("    ", "\t").replace("\n", "\r\n")
+    clean, result = compiled([rule(act=act, top="GAIN = 0.5"), saved])
+    assert result["robots"] == clean["robots"]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +142,10 @@ def test_awkward_code_means_what_it_means_in_numpy(body):
         ("if observation[0] > 0:\n    x = 1\nreturn x, x", "x is not set on every way"),
         ("if observation[0] > 0:\n    return 1, 1", "does not always return"),
         ("self.w = observation", r"has the shape \(3,\)"),
+        ("return np.eye(2)[range(2), range(2)]", "only one index can be an array"),
+        ("m = np.eye(2)\nc = m[:, 0].ravel()\nm += 1\nreturn c", "line 11 changes in place"),
+        ("a = np.where(True, 1, 2)\nb = a\na += 1\nreturn a, b", "line 11 changes in place"),
+        ("return observation[:2].clip(min=0)", r"it takes \(a, a_min, a_max\)"),
     ],
 )
 def test_an_error_says_where_and_what_would_work(act, message):
