@@ -82,6 +82,10 @@ SCENES = {
     "lehman near a goal, in line with a wall": {"map": ROOM, "params": {"robot": "lehman"}},
     "khepera": {"map": "kheperax-standard"},
     "khepera blocked": {"map": "kheperax-standard", "params": {"on_contact": "block"}},
+    "a small fast robot with bumpers, among 47 walls": {
+        "map": ROOM | {"walls": [[3 * i, 100, 3 * i, 104] for i in range(40)] + ROOM["walls"]},
+        "params": {"robot": "lehman", "robot_radius": 1, "bumpers": True, "on_contact": "stick"},
+    },
     "damaged wheels": {"map": "kheperax-standard", "params": {"action_bias": 0.3}},
     "a schedule": {"map": "medium-maze", "schedule": DAMAGE},
     "damaged rays": {"map": "hard-maze", "params": {"sensor_noise": 0.1, "sensor_loss": 0.3}},

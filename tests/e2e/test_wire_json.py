@@ -25,7 +25,9 @@ def random_value(rng, depth=0):
     if kind == 2:
         return rng.uniform(-1, 1) * 10.0 ** rng.randrange(-320, 308)
     if kind < 5:
-        return "".join(rng.choices('ab"\\/\n\x01\x7féロ🤖\ufeff', k=rng.randrange(5)))
+        letters = rng.choices('ab"\\/\n\x01\x7féロ🤖\ufeff', k=rng.randrange(5))
+        plain = "x" * rng.choice([0, 0, rng.randrange(300)])  # which is scanned in blocks
+        return plain.join(letters)
     if kind == 5:
         return [random_value(rng, depth + 1) for _ in range(rng.randrange(4))]
     return {rng.choice("abé"): random_value(rng, depth + 1) for _ in range(rng.randrange(4))}

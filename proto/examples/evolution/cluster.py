@@ -36,7 +36,8 @@ def main() -> None:
 
     best = evaluator.open(genomes[ended["goal_distance"].argmin()], name="best of a random search")
     best.finish()
-    plt.scatter(*ended["pose"][:, 0, :2].T, s=1, alpha=0.3)
+    x, y, _ = ended["pose"][:, 0].T
+    plt.scatter(x, y, s=1, alpha=0.3)
     plt.plot(*best["scene"]["walls"].reshape(-1, 2, 2).T, "k")
     plt.axis("equal")
     plt.savefig("cluster.png")

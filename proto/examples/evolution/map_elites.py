@@ -41,7 +41,8 @@ highest = elites["solution"][elites["measures"][:, 1].argmax()]  # the maze lead
 best = evaluator.open(highest, name="MAP-Elites")
 best.finish()
 
-plt.scatter(*elites["measures"].T, c=elites["objective"], s=18, marker="s")
+x, y = elites["measures"].T
+plt.scatter(x, y, c=elites["objective"], s=18, marker="s")
 plt.colorbar(label="minus the effort")
 plt.plot(*best["scene"]["walls"].reshape(-1, 2, 2).T, "k")
 plt.axis("equal")

@@ -1,8 +1,9 @@
 """neat-python searches for novelty in the hard maze. Each generation's topologies go in one call.
 
-pip install neat-python scipy matplotlib && python novelty.py
+pip install neat-python scipy matplotlib && python novelty.py [GENERATIONS]
 """
 
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -78,7 +79,7 @@ def generations(maze: str, seed: int, by_novelty: bool = True) -> Iterator[tuple
 def main() -> None:
     ends = []
     search = generations("hard-maze", seed=0)
-    for _ in tqdm(range(1000), unit="generation"):
+    for _ in tqdm(range(int(sys.argv[1]) if sys.argv[1:] else 1000), unit="generation"):
         genomes, ended = next(search)
         ends.append(ended["pose"][:, 0, :2])
         if (ended["outcome"] == "success").any():
@@ -88,7 +89,8 @@ def main() -> None:
     outcome = session.finish().fields["outcome"]
 
     path = session.trace("pose")["pose"]
-    plt.scatter(*np.vstack(ends).T, s=1, alpha=0.3, label="where each robot ended")
+    x, y = np.vstack(ends).T
+    plt.scatter(x, y, s=1, alpha=0.3, label="where each robot ended")
     plt.plot(path["x"], path["y"], "C1", label="the best robot")
     plt.plot(*session["scene"]["walls"].reshape(-1, 2, 2).T, "k")
     plt.axis("equal")

@@ -37,7 +37,8 @@ class Growing(EvolvedRaahn):
         self._biases = [np.zeros(size) for size in [CRUMBS] + [FEATURES] * (DEEPEST - 1)]
         self._weights, self._trace = np.zeros(DEEPEST * FEATURES), np.zeros(DEEPEST * FEATURES)
         self._usual = np.full(DEEPEST * FEATURES, 0.5)
-        self._error, self._last_error, self._steps = 0.0, 1e9, 0
+        self._error, self._steps = 0.0, 0
+        self._last_error: Any = 1e9
 
     def layers(self, crumbs: Any) -> list[Any]:
         found = [logistic((crumbs - self.constant("crumb_offset")) @ self._encoders[0])]
