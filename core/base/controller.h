@@ -102,6 +102,7 @@ typedef struct {
   size_t bytes;              // the memory that the plan holds, roughly
   size_t scratch_size;       // working memory for one call, aligned as a state is
   size_t start_scratch_size; // the same for `start`: at most START_SCRATCH_MAX
+  double start_cost;         // nanoseconds for `start`, if that can be more than filling its fields
   size_t lanes_size;         // memory for AGENT_LANES robots; 0 if they cannot run in lanes
   size_t divergence_at;      // an int32 field that is not 0 once it has diverged; 0 if it never can
 } Agent;

@@ -69,6 +69,14 @@ TickCost tick_cost(Target target, const Code *code) {
   return cost;
 }
 
+double start_cost(Target target, const Code *code) {
+  double cycles = 0;
+  for (const Node *node = code->routines[ROUTINE_START].head.next; node; node = node->next) {
+    cycles += node->block->repeats * tree_cycles(target, node);
+  }
+  return cycles / cycles_per_nanosecond;
+}
+
 // Callers may scale the cost of one tick up, so it is never less than the average.
 double cost_of_ticks(const TickCost *cost, int64_t first, int64_t count) {
   double total = cost->nanoseconds * (double)count;

@@ -20,4 +20,6 @@ typedef struct {
 } TickCost;
 
 TickCost tick_cost(Target target, const Code *code);
+// Of __init__, in nanoseconds.
+double start_cost(Target target, const Code *code);
 double cost_of_ticks(const TickCost *cost, int64_t first, int64_t count);

@@ -196,7 +196,9 @@ static void finish(void *context) {
   assemble_all(compilation);
   keep_tapes(compilation);
   program->bad_action = divergence_code(code->routines[ROUTINE_ACT].place.line, 0, FAULT_ACTION);
-  program->cost = tick_cost((Target){ALONE, program->kernels->vector_floats}, code);
+  Target alone = {ALONE, program->kernels->vector_floats};
+  program->cost = tick_cost(alone, code);
+  compilation->agent->start_cost = start_cost(alone, code);
 }
 
 bool program_compile(Agent *agent, Error *error) {

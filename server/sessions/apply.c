@@ -45,7 +45,7 @@ static bool step(Simulation *simulation, const Command *command, TimeBudget *tim
 double simulation_reset_cost(const Simulation *simulation) {
   const Model *model = simulation->model;
   return reset_overhead + reset_cost_per_byte * (double)model->layout.size +
-         engine_cost(model, simulation->state, 1);
+         model->agent.start_cost + engine_cost(model, simulation->state, 1);
 }
 
 // The model that it moves to has the same layout, so the state stays as it is.
@@ -91,8 +91,9 @@ static bool change(Simulation *simulation, Applied *applied, Error *error) {
                     error)) {
     return false;
   }
-  applied->cost = change_overhead + change_cost_per_byte * (double)strlen(applied->command.change) +
-                  (changed.model == simulation->model ? 0 : new_model_cost);
+  applied->cost =
+      change_overhead + change_cost_per_byte * (double)strlen(applied->command.change) +
+      (changed.model == simulation->model ? 0 : new_model_cost + changed.model->agent.start_cost);
   changed.at = (Moment){simulation->at.tick, simulation->at.changes + 1};
   changed.episode = simulation->episode;
   simulation_move(simulation, &changed);
