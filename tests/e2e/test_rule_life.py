@@ -74,9 +74,9 @@ def test_a_slow_start_does_not_hold_up_other_callers(start_daemon):
         return np.array([sum(map(int, Path(path).read_text().split()[13:15])) for path in paths])
 
     with daemon.connect() as client:
-        session = session_of(client, init=init)
+        sessions = [session_of(client, init=init) for _ in range(10)]
         before = processor_times()
-        for _ in range(15):
+        for session in sessions:
             client.call("session.reset", session=session)
         answering, whole = processor_times() - before
     assert answering < whole / 2
