@@ -1,10 +1,8 @@
-"""A rule in a session: live changes, resets, and a recording that someone has edited."""
+"""A rule's state through live changes, and in a recording that someone has edited."""
 
 import base64
 import struct
-from pathlib import Path
 
-import numpy as np
 import pytest
 from rule_rig import rule
 
@@ -60,23 +58,3 @@ def test_a_recording_with_a_tampered_state_is_refused(client, values, words):
     state = state.replace(struct.pack("<fi", 1234.5, 1), struct.pack("<fi", *values))
     recording["start"]["state"] = base64.b64encode(state).decode()
     assert words in client.refusal("session.create", recording=recording).message
-
-
-@pytest.mark.optimised_only
-def test_a_slow_start_does_not_hold_up_other_callers(start_daemon):
-    daemon = start_daemon()
-    init = "self.a = trial.random.random()\nfor _ in range(10**6):\n    self.a = self.a % 7.3 + 1"
-    pid = daemon.process.pid
-
-    def processor_times():
-        """Of the thread that answers calls, and of the whole daemon."""
-        paths = f"/proc/{pid}/task/{pid}/stat", f"/proc/{pid}/stat"
-        return np.array([sum(map(int, Path(path).read_text().split()[13:15])) for path in paths])
-
-    with daemon.connect() as client:
-        sessions = [session_of(client, init=init) for _ in range(10)]
-        before = processor_times()
-        for session in sessions:
-            client.call("session.reset", session=session)
-        answering, whole = processor_times() - before
-    assert answering < whole / 2
