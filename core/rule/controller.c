@@ -1,31 +1,10 @@
 // Runs a compiled rule behind the controller interface.
 #include "base/random.h"
 #include "base/world.h"
+#include "rule/calling.h"
 #include "rule/definition.h"
-#include "rule/program.h"
 
 #include <stdio.h>
-
-enum { ROW = AGENT_LANES };
-
-static void ready(Machine *machine, const Program *program, void *state, void *scratch) {
-  machine->has_fault = false;
-  machine->bases[REGION_STATE] = state;
-  machine->bases[REGION_SCRATCH] = scratch;
-  machine->bases[REGION_CONSTANTS] = program->memory;
-}
-
-// A tape only reads what the world gives.
-static void give(Machine *machine, Region region, const void *values) {
-  machine->bases[region] = (char *)values;
-}
-
-static bool can_take(Space space, float value) {
-  if (!space.discrete) {
-    return fabsf(value) < INFINITY;
-  }
-  return (value >= space.low) & (value <= space.high) & (value == nearest_whole(value));
-}
 
 // One robot
 
@@ -134,72 +113,14 @@ static void leave(const Agent *agent, const void *lanes, size_t lane, State *sta
   transfer(agent, (char *)lanes, lane, state, false);
 }
 
-static void spread_bits(int32_t *row, LaneMask bits, int32_t value) {
-  static const uint32_t lane_bits[ROW] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-#pragma omp simd
-  for (size_t lane = 0; lane < ROW; lane++) {
-    row[lane] = (bits & lane_bits[lane]) != 0 ? value : 0;
-  }
-}
-
-static int32_t *divergences_of(const Program *program, void *lanes) {
-  return (int32_t *)((char *)lanes + program->lane_offsets[FIELD_DIVERGENCE]);
-}
-
-static LaneMask run_in_lanes(const Program *program, void *lanes, LaneMask active, RoutineKind kind,
-                             Machine *machine) {
-  char *scratch = (char *)lanes + program->lane_scratch_at;
-  ready(machine, program, lanes, scratch);
-  spread_bits((int32_t *)scratch, active, -1);
-  program->kernels->run(program->tapes[IN_LANES][kind], machine);
-  LaneMask diverged = 0;
-  for (size_t lane = 0; machine->has_fault && lane < ROW; lane++) {
-    if (machine->faults[lane] != 0) {
-      divergences_of(program, lanes)[lane] = INT32_MAX - machine->faults[lane];
-      diverged |= 1U << lane;
-    }
-  }
-  return diverged;
-}
-
 static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
                              const float *observation, float *action) {
-  const Program *program = agent->plan;
-  Space space = agent->interface.action;
-  Machine machine;
-  give(&machine, REGION_OBSERVATION, observation);
-  give(&machine, REGION_ACTION, action);
-  LaneMask diverged = run_in_lanes(program, lanes, active, ROUTINE_ACT, &machine);
-  int32_t are_sound = true;
-#pragma omp simd reduction(& : are_sound)
-  for (size_t i = 0; i < space.size * ROW; i++) {
-    are_sound &= can_take(space, action[i]);
-  }
-  for (size_t i = 0; !are_sound && i < space.size * ROW; i++) {
-    LaneMask lane = 1U << i % ROW;
-    if (!can_take(space, action[i]) && (active & ~diverged & lane)) {
-      divergences_of(program, lanes)[i % ROW] = program->bad_action;
-      diverged |= lane;
-    }
-  }
-  return diverged;
+  return SIMD_PICK(agent->simd, lane_ticks)->act(agent, lanes, active, observation, action);
 }
 
 static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
                                const LaneStep *step) {
-  _Alignas(STATE_ALIGNMENT) int32_t flags[2][ROW];
-  spread_bits(flags[0], step->terminated, 1);
-  spread_bits(flags[1], step->training ? ~0U : 0, 1);
-  Machine machine;
-  give(&machine, REGION_OBSERVATION, step->observation);
-  give(&machine, REGION_NEXT_OBSERVATION, step->next_observation);
-  give(&machine, REGION_ACTION, step->action);
-  give(&machine, REGION_SIGNALS, step->signals);
-  give(&machine, REGION_REWARD, step->reward);
-  give(&machine, REGION_TICK, step->tick);
-  give(&machine, REGION_FLAGS, flags);
-  return run_in_lanes(agent->plan, lanes, active, ROUTINE_LEARN, &machine);
+  return SIMD_PICK(agent->simd, lane_ticks)->learn(agent, lanes, active, step);
 }
 
 static const LaneFunctions lane_functions = {enter, leave, act_in_lanes, learn_in_lanes};

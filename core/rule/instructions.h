@@ -16,6 +16,8 @@ typedef struct {
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
+// Without this, gcc applies an inner loop's UNROLLED to the loop around it too.
+#define ROLLED _Pragma("GCC unroll 1")
 // The loop is unrolled in full, so that the tile is eight variables and never an array in memory.
 #define EACH_VECTOR UNROLLED for (int t = 0; t < TILE_MAX; t++) if (t < c.length)
 
@@ -179,6 +181,8 @@ INLINE Floats required(Context c, int t, Floats condition) {
 INLINE Floats flushed(Floats x) {
 #ifdef __AVX512F__
   return _mm512_maskz_mov_ps(_mm512_test_epi32_mask((__m512i)x, _mm512_set1_epi32(0x60000000)), x);
+#elif defined(__AVX2__)
+  return (Floats)_mm256_sign_epi32((__m256i)x, (__m256i)((Ints)x & 0x60000000));
 #else
   return (Floats)((Ints)x & ~(((Ints)x & 0x60000000) == 0));
 #endif
@@ -280,13 +284,31 @@ INLINE void do_MULTIPLY_ADD(Context c, Floats *tile) {
   }
 }
 
+// x is the tile's vector, and `old` is what the target holds.
+#define UPDATE(name, result)                                                                       \
+  INLINE void do_##name(Context c, Floats *tile) {                                                 \
+    Stream target = stream_of(c, &c.instruction->a, 0);                                            \
+    Stream rates = stream_b(c);                                                                    \
+    EACH_VECTOR {                                                                                  \
+      Floats x = tile[t];                                                                          \
+      Floats old = fetch(target, t);                                                               \
+      Floats rate = fetch(rates, t);                                                               \
+      tile[t] = (result);                                                                          \
+    }                                                                                              \
+  }
+
+// clang-format off
+UPDATE(GROW, old + rate * x)
+UPDATE(DECAY, rate * old + x)
+// clang-format on
+
 // Instructions along an axis
 
 INLINE void do_DOT(Context c, Floats *tile) {
   Stream a = stream_a(c);
   Stream b = stream_b(c);
   do_PRODUCT(c, tile);
-  for (int32_t left = c.instruction->count; --left > 0;) {
+  ROLLED for (int32_t left = c.instruction->count; --left > 0;) {
     a.at += c.instruction->steps[0];
     b.at += c.instruction->steps[1];
     EACH_VECTOR {
@@ -347,7 +369,7 @@ INLINE void do_DOT_ALONG(Context c, Floats *tile) {
       sums[t] = splat(0);
     }
     int32_t left = c.instruction->count - round * SIMD_FLOATS;
-    for (; left >= SIMD_FLOATS; left -= PARTIAL_SUMS) {
+    ROLLED for (; left >= SIMD_FLOATS; left -= PARTIAL_SUMS) {
       EACH_VECTOR {
         sums[t] += fetch(a, t) * fetch(b, t);
       }

@@ -115,7 +115,6 @@ static bool is_one_number(const Access *access) {
 
 static void add_step(Kernel *kernel, TileStep step) {
   assert(kernel->step_count < STEPS_MAX);
-  // Most rules end with weights += rate * change.
   TileStep *last = kernel->step_count > 0 ? &kernel->steps[kernel->step_count - 1] : NULL;
   if (step.opcode == OP_ADD && last && last->opcode == OP_MULTIPLY && is_one_number(&last->a)) {
     last->opcode = CODE_MULTIPLY_ADD;
@@ -248,10 +247,13 @@ static void compute(Kernel *kernel, const Node *node) {
   }
 }
 
+static bool is_float_state(const Buffer *buffer) {
+  return buffer->region == REGION_STATE && buffer->type == TYPE_FLOAT;
+}
+
 static void store_result(Kernel *kernel) {
   const Node *root = kernel->root;
-  const Buffer *buffer = root->target.buffer;
-  bool is_checked = buffer->region == REGION_STATE && buffer->type == TYPE_FLOAT;
+  bool is_checked = is_float_state(root->target.buffer);
   TileStep step = {is_checked ? CODE_KEEP : CODE_STORE, access_to(kernel, root, root->target),
                    .node = root, .fault = is_checked ? FAULT_NAN : FAULT_NONE};
   if (root->op == OP_PUT) {
@@ -262,6 +264,55 @@ static void store_result(Kernel *kernel) {
     step.b = operand(kernel, root, 1);
   }
   add_step(kernel, step);
+}
+
+static bool reads_target(const Kernel *kernel, const Node *node, int input) {
+  const View *leaf = NULL;
+  return !subtree(node, input, &leaf) && views_equal(leaf, &kernel->root->target);
+}
+
+// The input of a product that is one number for the whole array, or -1.
+static int rate_input(const Node *node) {
+  for (int input = 0; input < 2 && node && node->op == OP_MULTIPLY; input++) {
+    const View *leaf = NULL;
+    if (!subtree(node, input, &leaf) && distinct_elements(leaf) == 1) {
+      return input;
+    }
+  }
+  return -1;
+}
+
+// Most rules end with `weights += rate * change`, and many have `trace = rate * trace + change`.
+// Each takes one step after the change is computed. Returns false for any other tree.
+static bool update_in_place(Kernel *kernel) {
+  const Node *root = kernel->root;
+  const View *leaf = NULL;
+  const Node *sum = root->op == OP_COPY ? subtree(root, 0, &leaf) : root;
+  bool has_vectors = kernel->assembler->target.way == IN_LANES || kernel->vector_axis != NO_AXIS;
+  if (!sum || sum->op != OP_ADD || !is_float_state(root->target.buffer) || !has_vectors ||
+      shape_count(root->shape) == 1) {
+    return false;
+  }
+  for (int side = 0; side < 2; side++) {
+    const Node *product = subtree(sum, side, &leaf);
+    int rate = rate_input(product);
+    if (rate < 0) {
+      continue;
+    }
+    bool grows = reads_target(kernel, sum, !side);
+    if (grows) {
+      compute_input(kernel, product, !rate);
+    } else if (reads_target(kernel, product, !rate)) {
+      compute_input(kernel, sum, !side);
+    } else {
+      continue;
+    }
+    add_step(kernel,
+             (TileStep){grows ? CODE_GROW : CODE_DECAY, access_to(kernel, root, root->target),
+                        operand(kernel, product, rate), root, FAULT_NAN});
+    return true;
+  }
+  return false;
 }
 
 // In lanes, the mask is the robots that took this arm. Alone, it is the part of a row's last vector
@@ -378,7 +429,8 @@ static void write_step(Kernel *kernel, const TileStep *step, int length) {
                              .steps = {step->a.step, step->b.step},
                              .length = (uint8_t)length,
                              .is_reversed = step->is_reversed};
-  bool stores = opcode == CODE_STORE || opcode == CODE_KEEP || opcode == OP_PUT;
+  bool stores = opcode == CODE_STORE || opcode == CODE_KEEP || opcode == CODE_GROW ||
+                opcode == CODE_DECAY || opcode == OP_PUT;
   bool is_masked = stores && node && kernel->stores_masked;
   if (stores) {
     instruction.a.mode = is_masked ? MODE_MASKED : instruction.a.mode & MODE_SCALAR;
@@ -451,8 +503,10 @@ void assemble_tree_along(Assembler *assembler, const Node *root, int vector_axis
   }
   kernel.counts[LANE_AXIS] = assembler->target.way == IN_LANES ? AGENT_LANES / floats : 1;
   choose_mask(&kernel);
-  compute(&kernel, root);
-  store_result(&kernel);
+  if (!update_in_place(&kernel)) {
+    compute(&kernel, root);
+    store_result(&kernel);
+  }
   choose_tile_axis(&kernel);
   write_nest(&kernel, 0, 1);
   for (size_t i = 0; i < kernel.borrowed_count; i++) {

@@ -25,6 +25,8 @@ typedef enum {
   CODE_STORE,
   CODE_CLEAN, // makes the tile fit for the state: no NaN, and nothing tiny
   CODE_KEEP,  // CLEAN and STORE
+  CODE_GROW,  // KEEPs `a` plus the tile times `b`, in `a`
+  CODE_DECAY, // KEEPs `a` times `b` plus the tile, in `a`
   CODE_IF_IN_LANES,
   CODE_ELSE_IN_LANES,
   CODE_DRAW_IN_LANES,

@@ -43,6 +43,13 @@ INLINE void do_KEEP(Context c, Floats *tile) {
   do_STORE(c, tile);
 }
 
+// GROW and DECAY work out a value, and then go on as KEEP does.
+#define GENERAL_KEEP(name)                                                                         \
+  HANDLER(general_##name) {                                                                        \
+    RUN_ON_TILE(do_##name(c, tile), instruction->length, instruction->a.mode, instruction->b.mode) \
+    JUMP general_KEEP(instruction, machine, TILE);                                                 \
+  }
+
 // clang-format off
 #define MACHINE_CODES(X)                                                                           \
   X(SUBTRACT_FROM) X(DIVIDE_INTO) X(AT_LEAST) X(AT_MOST) X(PRODUCT) X(ADD_PRODUCT) X(DOT_ALONG)    \
@@ -53,6 +60,8 @@ AXIS_OPERATIONS(GENERAL)
 MACHINE_CODES(GENERAL)
 GENERAL(TAKE)
 GENERAL(PUT)
+GENERAL_KEEP(GROW)
+GENERAL_KEEP(DECAY)
 // clang-format on
 
 // Those that rules spend their time in also have a handler for each length and mode.
@@ -69,25 +78,24 @@ INLINE bool may_hold_nan(Context c, const Floats *tile) {
   EACH_VECTOR {
     sums[t % 2] = t < 2 ? tile[t] : sums[t % 2] + tile[t];
   }
-#ifdef __AVX512F__
-  return _mm512_cmp_ps_mask(sums[0], sums[1], _CMP_UNORD_Q) != 0;
-#else
-  return any(is_nan(sums[0] + sums[1]));
-#endif
+  return any_nan(sums[0], sums[1]);
 }
 
 UNARY(FLUSH, flushed(x))
 
-#define SPECIAL_KEEP(name, mode_a, mode_b, length)                                                 \
+// The tile is stored before the test for NaN. In the rare case general_KEEP stores it again.
+#define SPECIAL_KEEP_AFTER(statement, name, mode_a, mode_b, length)                                \
   HANDLER(name##_##mode_a##_##mode_b##_##length) {                                                 \
     bool is_doubtful = false;                                                                      \
-    RUN_ON_TILE(is_doubtful = may_hold_nan(c, tile), length, mode_a, mode_b)                       \
+    RUN_ON_TILE((statement, is_doubtful = may_hold_nan(c, tile)), length, mode_a, mode_b)          \
+    RUN_ON_TILE((do_FLUSH(c, tile), do_STORE(c, tile)), length, mode_a, mode_b)                    \
     if (__builtin_expect(is_doubtful, 0)) {                                                        \
       JUMP general_KEEP(instruction, machine, TILE);                                               \
     }                                                                                              \
-    RUN_ON_TILE((do_FLUSH(c, tile), do_STORE(c, tile)), length, mode_a, mode_b)                    \
     GO_TO(instruction + 1, TILE);                                                                  \
   }
+#define SPECIAL_KEEP(...) SPECIAL_KEEP_AFTER((void)0, __VA_ARGS__)
+#define SPECIAL_UPDATE(name, ...) SPECIAL_KEEP_AFTER(do_##name(c, tile), name, __VA_ARGS__)
 
 // clang-format off
 #define LENGTHS(X, ...)                                                                            \
@@ -96,6 +104,8 @@ UNARY(FLUSH, flushed(x))
 #define ONE_OPERAND(X, ...) X(__VA_ARGS__, 0, 0) X(__VA_ARGS__, 1, 0) X(__VA_ARGS__, 2, 0)         \
                             X(__VA_ARGS__, 3, 0)
 #define A_TARGET(X, ...) X(__VA_ARGS__, 0, 0) X(__VA_ARGS__, 1, 0) X(__VA_ARGS__, 2, 0)
+#define A_TARGET_AND_RATE(X, ...) X(__VA_ARGS__, 0, 2) X(__VA_ARGS__, 0, 3) X(__VA_ARGS__, 2, 2)   \
+                                  X(__VA_ARGS__, 2, 3)
 #define VECTORS_FIRST(X, ...) X(__VA_ARGS__, 0, 0) X(__VA_ARGS__, 0, 2) X(__VA_ARGS__, 0, 3)
 // The factors of a product are put in the order of their modes.
 #define TWO_OPERANDS(X, ...) VECTORS_FIRST(X, __VA_ARGS__) X(__VA_ARGS__, 0, 1)                    \
@@ -111,6 +121,7 @@ UNARY(FLUSH, flushed(x))
   ONE_OPERAND(X, SPECIAL, OP, SUBTRACT)                                                            \
   ONE_OPERAND(X, SPECIAL, OP, MULTIPLY)                                                            \
   ONE_OPERAND(X, SPECIAL, CODE, SUBTRACT_FROM)                                                     \
+  X(SPECIAL, OP, TANH, 0, 0)                                                                       \
   X(SPECIAL, CODE, DIVIDE_INTO, 3, 0)                                                              \
   X(SPECIAL, CODE, AT_LEAST, 3, 0)                                                                 \
   X(SPECIAL, CODE, AT_MOST, 3, 0)                                                                  \
@@ -121,6 +132,8 @@ UNARY(FLUSH, flushed(x))
   TWO_OPERANDS(X, SPECIAL, CODE, ADD_PRODUCT)                                                      \
   TWO_OPERANDS(X, SPECIAL, OP, DOT)                                                                \
   VECTORS_FIRST(X, SPECIAL, CODE, DOT_ALONG)                                                       \
+  A_TARGET_AND_RATE(X, SPECIAL_UPDATE, CODE, GROW)                                                 \
+  A_TARGET_AND_RATE(X, SPECIAL_UPDATE, CODE, DECAY)                                                \
   A_TARGET(X, SPECIAL, CODE, STORE)                                                                \
   A_TARGET(X, SPECIAL_KEEP, CODE, KEEP)
 #endif
@@ -279,6 +292,8 @@ static TileHandler *const general[CODE_COUNT] = {
     MACHINE_CODES(GENERAL_CODE)
     GENERAL_OP(TAKE)
     GENERAL_OP(PUT)
+    GENERAL_CODE(GROW)
+    GENERAL_CODE(DECAY)
     [OP_DRAW] = run_draw, [CODE_DRAW_IN_LANES] = run_draw_in_lanes,
     [OP_IF] = run_if,     [CODE_IF_IN_LANES] = run_if_in_lanes,
     [OP_ELSE] = run_else, [CODE_ELSE_IN_LANES] = run_else_in_lanes,

@@ -63,7 +63,7 @@ bool sums_along(const Node *node) {
          (node->inputs[0].steps[axis] != 0 || node->inputs[1].steps[axis] != 0);
 }
 
-static double distinct_elements(const View *view) {
+double distinct_elements(const View *view) {
   double count = 1;
   for (int axis = 0; axis < view->shape.rank; axis++) {
     count *= view->steps[axis] != 0 ? view->shape.sizes[axis] : 1;

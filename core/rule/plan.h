@@ -16,6 +16,8 @@ ptrdiff_t buffer_stride(Target target, const Buffer *buffer, int axis);
 // In bytes: from the buffer's start, and from one element to the next along an axis of the view.
 ptrdiff_t view_offset(Target target, const View *view);
 ptrdiff_t view_stride(Target target, const View *view, int axis);
+// How many elements a view has, without its repeats.
+double distinct_elements(const View *view);
 
 // Whether a robot alone can read an input as vectors along this axis, or needs a copy of it first.
 bool lies_along(const View *view, int axis);

@@ -78,6 +78,16 @@ INLINE Ints is_nan(Floats x) {
   return x != x; // NOLINT(misc-redundant-expression)
 }
 
+INLINE bool any_nan(Floats x, Floats y) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(x, y, _CMP_UNORD_Q) != 0;
+#elif defined(__AVX2__)
+  return any((Ints)_mm256_cmp_ps(x, y, _CMP_UNORD_Q));
+#else
+  return any(is_nan(x) | is_nan(y));
+#endif
+}
+
 // Each keeps a NaN in `x`, and not one in `limit`.
 INLINE Floats at_least(Floats x, Floats limit) {
 #ifdef X86

@@ -1,5 +1,6 @@
 """The compiler against NumPy, its errors and its limits, with no world in between."""
 
+import itertools
 import os
 import re
 import resource
@@ -170,6 +171,27 @@ def test_divergence_names_its_cause(learn, cause, attribute, tick):
     found = result["robots"][0]["divergence"]
     assert (found["cause"], found["attribute"], found["tick"]) == (cause, attribute, tick)
     assert result["agree"]
+
+
+@pytest.mark.parametrize("rate", ["0.7", "step.reward", "1e-25", "np.sqrt(step.reward)"])
+@pytest.mark.parametrize("update", ["{w} + {rate} * {change}", "{change} + {w} * {rate}"])
+def test_an_update_in_one_instruction_gives_what_separate_ones_do(update, rate):
+    def source(form, shape, part, test):
+        w = f"self.w{part}"
+        value = update.format(w=w, rate=rate, change=f"({w} * step.modulation - self.v{part})")
+        ramp = f"np.linspace(-1, 1, {np.prod(shape)}).reshape({shape})"
+        init = f"self.w = {ramp}\nself.v = np.maximum({ramp}, 0)"
+        return rule(init, learn=f"if {test}:\n    {w} = {form.format(value)}")
+
+    shapes = (3,), (5, 19), (40, 33)
+    cases = list(itertools.product(shapes, ["", "[..., 1:]"], ["True", "step.touching"]))
+    sources = [source("{}", *case) for case in cases]
+    apart = compiled([source("np.minimum({}, np.inf)", *case) for case in cases])
+    for text, result, expected in zip(sources, compiled(sources), apart, strict=True):
+        assert result.get("agree"), result
+        assert result["robots"] == expected["robots"], text
+        if "sqrt" not in rate:  # That one is NaN for some robots.
+            assert differences(text, result) == [[], [], []], text
 
 
 def test_only_what_can_change_or_be_given_is_state():

@@ -1,0 +1,29 @@
+// What a call into a compiled rule needs, for one robot and for robots in lanes.
+#pragma once
+
+#include "base/maths.h"
+#include "rule/program.h"
+
+enum { ROW = AGENT_LANES };
+
+static inline void ready(Machine *machine, const Program *program, void *state, void *scratch) {
+  machine->has_fault = false;
+  machine->bases[REGION_STATE] = state;
+  machine->bases[REGION_SCRATCH] = scratch;
+  machine->bases[REGION_CONSTANTS] = program->memory;
+}
+
+// A tape only reads what the world gives.
+static inline void give(Machine *machine, Region region, const void *values) {
+  machine->bases[region] = (char *)values;
+}
+
+static inline bool can_take(Space space, float value) {
+  if (!space.discrete) {
+    return fabsf(value) < INFINITY;
+  }
+  return (value >= space.low) & (value <= space.high) & (value == nearest_whole(value));
+}
+
+// Only `act` and `learn` are set.
+SIMD_DECLARE(const LaneFunctions, lane_ticks);

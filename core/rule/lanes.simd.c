@@ -1,0 +1,80 @@
+// Runs `act` and `learn` for robots in lanes. A small rule's tick is short enough that the masks
+// and the check of the action need the widest vectors too.
+#include "rule/calling.h"
+#include "rule/vector_maths.h"
+
+static void spread_bits(int32_t *row, LaneMask bits, int32_t value) {
+  static const uint32_t lane_bits[ROW] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+#pragma omp simd
+  for (size_t lane = 0; lane < ROW; lane++) {
+    row[lane] = (bits & lane_bits[lane]) != 0 ? value : 0;
+  }
+}
+
+static int32_t *divergences_of(const Program *program, void *lanes) {
+  return (int32_t *)((char *)lanes + program->lane_offsets[FIELD_DIVERGENCE]);
+}
+
+INLINE LaneMask run_in_lanes(const Program *program, void *lanes, LaneMask active, RoutineKind kind,
+                             Machine *machine) {
+  char *scratch = (char *)lanes + program->lane_scratch_at;
+  ready(machine, program, lanes, scratch);
+  spread_bits((int32_t *)scratch, active, -1);
+  program->kernels->run(program->tapes[IN_LANES][kind], machine);
+  LaneMask diverged = 0;
+  for (size_t lane = 0; machine->has_fault && lane < ROW; lane++) {
+    if (machine->faults[lane] != 0) {
+      divergences_of(program, lanes)[lane] = INT32_MAX - machine->faults[lane];
+      diverged |= 1U << lane;
+    }
+  }
+  return diverged;
+}
+
+static bool can_take_all(Space space, const float *action) {
+  Ints is_refused = {0};
+  for (size_t at = 0; at < space.size * ROW; at += SIMD_FLOATS) {
+    Floats x = load(action + at);
+    is_refused |= space.discrete ? (x < space.low) | (x > space.high) | (x != vector_round(x))
+                                 : ~(absolute(x) < INFINITY);
+  }
+  return !any(is_refused);
+}
+
+static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
+                             const float *observation, float *action) {
+  const Program *program = agent->plan;
+  Space space = agent->interface.action;
+  Machine machine;
+  give(&machine, REGION_OBSERVATION, observation);
+  give(&machine, REGION_ACTION, action);
+  LaneMask diverged = run_in_lanes(program, lanes, active, ROUTINE_ACT, &machine);
+  bool are_sound = can_take_all(space, action);
+  for (size_t i = 0; !are_sound && i < space.size * ROW; i++) {
+    LaneMask lane = 1U << i % ROW;
+    if (!can_take(space, action[i]) && (active & ~diverged & lane)) {
+      divergences_of(program, lanes)[i % ROW] = program->bad_action;
+      diverged |= lane;
+    }
+  }
+  return diverged;
+}
+
+static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
+                               const LaneStep *step) {
+  _Alignas(STATE_ALIGNMENT) int32_t flags[2][ROW];
+  spread_bits(flags[0], step->terminated, 1);
+  spread_bits(flags[1], step->training ? ~0U : 0, 1);
+  Machine machine;
+  give(&machine, REGION_OBSERVATION, step->observation);
+  give(&machine, REGION_NEXT_OBSERVATION, step->next_observation);
+  give(&machine, REGION_ACTION, step->action);
+  give(&machine, REGION_SIGNALS, step->signals);
+  give(&machine, REGION_REWARD, step->reward);
+  give(&machine, REGION_TICK, step->tick);
+  give(&machine, REGION_FLAGS, flags);
+  return run_in_lanes(agent->plan, lanes, active, ROUTINE_LEARN, &machine);
+}
+
+const LaneFunctions SIMD_NAME(lane_ticks) = {.act = act_in_lanes, .learn = learn_in_lanes};
