@@ -223,7 +223,7 @@ test("a faulty map opens with its fault marked, and the verdict is the chosen co
 }) => {
   await open("editor");
   await expect(page.getByLabel("Controller")).toHaveValue("raahn_trace");
-  await expect(page.getByText("steers by the most familiar")).toBeVisible();
+  await expect(page.getByText("Learns the views along")).toBeVisible();
   await importFile(
     page,
     "stuck.json",

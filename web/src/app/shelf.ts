@@ -2,8 +2,12 @@
 //
 // Every write goes under a new key, and removes the one that the same tab wrote before. So no tab
 // overwrites another's work, and no lock is needed.
+//
+// A page cannot wait for IndexedDB when it is closed or reloaded. A write that is unfinished then
+// goes to localStorage, from where the next page takes it.
 import type { Signal } from "@preact/signals";
 import { del, delMany, getMany, keys, set } from "idb-keyval";
+import { coalesced } from "../playback/pacing";
 import { remembered, STORAGE_PREFIX } from "./preferences";
 
 /** Drafts that the daemon has too are kept only so that a reload shows the same one. */
@@ -25,6 +29,10 @@ const ownKeys = {
 export class Shelf<Stored extends { saved: boolean }> {
   private readonly stem: string;
   private readonly ownKey: Signal<string | null>;
+  /** The newest draft, until IndexedDB has it. */
+  private unwritten?: Stored;
+  /** The key of the last write that was begun. */
+  private newestKey?: string;
 
   constructor(kind: keyof typeof ownKeys, user: string | null) {
     this.stem = `${STORAGE_PREFIX}${kind}:${user}`;
@@ -46,15 +54,13 @@ export class Shelf<Stored extends { saved: boolean }> {
 
   /** Whether this tab has written a draft, and not only shown another's. */
   hasOwn(): boolean {
-    return this.holds(this.ownKey.peek() ?? "");
+    return this.unwritten !== undefined || this.holds(this.ownKey.peek() ?? "");
   }
 
   async put(stored: Stored): Promise<void> {
-    const [before, time] = [this.ownKey.peek(), Date.now()];
-    const key = `${this.stem}/${time}-${Math.random()}`;
-    await set(key, { ...stored, time });
-    this.ownKey.value = key;
-    if (before && this.holds(before)) await del(before);
+    this.unwritten = stored;
+    addEventListener("pagehide", this.writeAtOnce);
+    await this.write();
   }
 
   /** Leaves this tab's draft on the shelf, among the others, when the next is put there. */
@@ -66,12 +72,48 @@ export class Shelf<Stored extends { saved: boolean }> {
     return del(key);
   }
 
+  private readonly write = coalesced(async () => {
+    const [stored, before, key] = [this.unwritten, this.ownKey.peek(), this.newKey()];
+    if (!stored) return;
+    this.newestKey = key;
+    await set(key, { ...stored, time: Date.now() });
+    this.ownKey.value = key;
+    if (stored === this.unwritten) {
+      this.unwritten = undefined;
+      removeEventListener("pagehide", this.writeAtOnce);
+    }
+    if (before && this.holds(before)) await del(before);
+  });
+
+  private readonly writeAtOnce = () => {
+    const key = this.newKey();
+    const replaces = [this.ownKey.peek(), this.newestKey].filter((old) => old && this.holds(old));
+    const stored = { ...this.unwritten, time: Date.now() };
+    localStorage.setItem(key, JSON.stringify({ stored, replaces }));
+    this.ownKey.value = key;
+  };
+
+  private async finishWrites(): Promise<void> {
+    for (const [key, text] of Object.entries(localStorage)) {
+      if (!this.holds(key)) continue;
+      const { stored, replaces } = JSON.parse(text);
+      await set(key, stored);
+      await delMany(replaces);
+      localStorage.removeItem(key);
+    }
+  }
+
+  private newKey(): string {
+    return `${this.stem}/${Date.now()}-${Math.random()}`;
+  }
+
   /** A user's name has no slash. Release 0.1 kept one draft, under the stem alone. */
   private holds(key: string): boolean {
     return key === this.stem || key.startsWith(`${this.stem}/`);
   }
 
   private async all(): Promise<Shelved<Stored>[]> {
+    await this.finishWrites();
     const names = (await keys<string>()).filter((key) => this.holds(key));
     const values = await getMany<Stored | undefined>(names);
     return names

@@ -1,6 +1,5 @@
 import { computed, signal } from "@preact/signals";
 import { Shelf } from "../app/shelf";
-import { coalesced } from "../playback/pacing";
 import { attempt } from "../ui/notices";
 import type { MazeMap } from "../worlds/maze/map";
 import { draftedWorlds } from "../worlds/worlds";
@@ -142,7 +141,6 @@ export class Draft {
     return attempt(this.write);
   }
 
-  private readonly write = coalesced(() =>
-    this.shelf.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() }),
-  );
+  private readonly write = () =>
+    this.shelf.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() });
 }

@@ -22,7 +22,7 @@ interface Robots {
   made: string[];
 }
 
-export const site = remembered<Site>("rule site", { world: "maze" });
+export const site = remembered<Site>("rule site", { world: "maze" }, "sessionStorage");
 
 const robots = remembered<Robots>("rule robots", { made: [] }, "sessionStorage");
 

@@ -1,7 +1,7 @@
 import { type Signal, signal } from "@preact/signals";
-import { client } from "../app/connection";
+import { isError } from "hebbd";
+import { client, promptly } from "../app/connection";
 import { Shelf, type Shelved } from "../app/shelf";
-import { coalesced } from "../playback/pacing";
 import { textOf } from "../ui/files";
 import { attempt, notify } from "../ui/notices";
 
@@ -13,6 +13,8 @@ export interface Page {
   name: string;
   /** The daemon's rule that it came from or was saved as. Another user's is `owner/name`. */
   stored: string | null;
+  /** The text that `stored` had then. Another tab or a script may have replaced it since. */
+  storedSource?: string;
   source: string;
   /** The Python that `source` was lowered from, until `source` is edited. */
   original?: string;
@@ -23,7 +25,19 @@ export interface Page {
 export async function fromStore(stored: string): Promise<Page> {
   const { name, builtin, source, original } = await client.call("rule.get", { name: stored });
   const own = builtin ? name.replace("library.", "my-") : (name.split("/").pop() ?? "");
-  return { name: own, stored: name, source, original: original ?? undefined, saved: true };
+  const text = { source, original: original ?? undefined };
+  return { name: own, stored: name, storedSource: source, ...text, saved: true };
+}
+
+/** Whether the daemon's rule is still as it was when the page came from it, or was saved as it. */
+export async function isStillStored({ stored, storedSource }: Page): Promise<boolean> {
+  if (stored === null) return false;
+  try {
+    return (await client.call("rule.get", { name: stored })).source === storedSource;
+  } catch (error) {
+    if (isError(error, "not_found")) return false;
+    throw error;
+  }
 }
 
 export async function fromFile(file: File): Promise<Page> {
@@ -71,7 +85,16 @@ export class Draft {
     if (this.shelf.hasOwn() && !this.page.peek().saved) void attempt(this.store);
   }
 
+  /** A text that was saved is unsaved again once its rule is deleted or replaced elsewhere. */
+  async checkSaved(): Promise<void> {
+    const page = this.page.peek();
+    if (!page.saved || page.stored === null || (await promptly(isStillStored(page)))) return;
+    if (page === this.page.peek()) this.change({ saved: false });
+  }
+
   async open(page: Page | Shelved<Page>, { discard = false } = {}): Promise<void> {
+    // A daemon that is away cannot say, and a file can be opened without it.
+    await this.checkSaved().catch(() => {});
     const before = this.page.peek();
     if (!before.saved && !discard && before.source !== page.source) {
       if (this.shelf.hasOwn()) await this.store();
@@ -85,5 +108,5 @@ export class Draft {
     this.shelvings.value++;
   }
 
-  private readonly store = coalesced(() => this.shelf.put(this.page.peek()));
+  private readonly store = () => this.shelf.put(this.page.peek());
 }

@@ -1,8 +1,8 @@
 // The draft's way to and from the daemon and files.
 import { isError, type RuleSummary } from "hebbd";
-import { Download, Save, Trash2, Upload } from "lucide";
+import { Download, Save, Trash2, Undo2, Upload } from "lucide";
 import { useState } from "preact/hooks";
-import { client, connections, mayChange } from "../app/connection";
+import { client, connections, mayChange, promptly } from "../app/connection";
 import type { Shelved } from "../app/shelf";
 import { ShareButton } from "../people/share";
 import { Button, FileButton } from "../ui/button";
@@ -13,7 +13,7 @@ import { dateAndTime } from "../ui/format";
 import { attempt, notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
 import { site } from "./bench";
-import { type Draft, fromFile, fromStore, type Page } from "./draft";
+import { type Draft, fromFile, fromStore, isStillStored, type Page } from "./draft";
 
 /** Another tab or a script may store and delete rules too. */
 const REFRESH_MS = 5000;
@@ -21,7 +21,7 @@ const REFRESH_MS = 5000;
 const labelOf = ({ name, time }: Shelved<Page>) =>
   `Unsaved: ${name || "no name"}, ${dateAndTime(time)}`;
 
-/** Saves over the rule that the draft came from, and asks before it replaces any other. */
+/** Saves over the text that the draft came from, and asks before it replaces any other. */
 export function useSaving(draft: Draft) {
   const [isAsking, setAsking] = useState(false);
   const send = async (replace: boolean) => {
@@ -29,13 +29,18 @@ export function useSaving(draft: Draft) {
     const name = typed.trim();
     if (!name) throw new Error("Give the rule a name to save it under.");
     await client.call("rule.put", { name, source, original, replace, ...site.peek() });
-    draft.change({ stored: name, saved: source === draft.page.peek().source });
+    draft.change({
+      stored: name,
+      storedSource: source,
+      saved: source === draft.page.peek().source,
+    });
     notify(`Saved ${name}.`);
   };
   const save = async () => {
-    const { name, stored } = draft.page.peek();
+    const page = draft.page.peek();
+    const { name, stored } = page;
     try {
-      await send(name.trim() === stored);
+      await send(name.trim() === stored && (await promptly(isStillStored(page))));
     } catch (error) {
       const { rules } = await client.call("rule.list");
       const isTaken = rules.some((each) => !each.builtin && each.name === name.trim());
@@ -51,7 +56,12 @@ export function useSaving(draft: Draft) {
       onSubmit={() => send(true)}
       onClose={() => setAsking(false)}
     >
-      <p>You have a rule of that name already. Sessions keep the text that they began with.</p>
+      <p>
+        {draft.page.value.name.trim() === draft.page.value.stored
+          ? "It has been changed elsewhere since you opened it, and that change would be lost."
+          : "You have a rule of that name already."}{" "}
+        Sessions keep the text that they began with.
+      </p>
     </FormDialog>
   );
   return { save, question };
@@ -67,7 +77,10 @@ interface FilesProps {
 export function Files({ draft, shownText, save }: FilesProps) {
   const page = draft.page.value;
   const listed = useAsync(
-    async () => ({ ...(await client.call("rule.list")), shelved: await draft.shelf.others() }),
+    async () => {
+      await draft.checkSaved();
+      return { ...(await client.call("rule.list")), shelved: await draft.shelf.others() };
+    },
     [connections.value, page.stored, draft.shelvings.value],
     () => REFRESH_MS,
   );
@@ -108,10 +121,9 @@ export function Files({ draft, shownText, save }: FilesProps) {
           label="Download as a .py file"
           onClick={() => downloadPython(page.name || "rule", shownText)}
         />
-        {stored && !stored.builtin && mayChange(stored) ? (
+        {!page.saved && <Discard draft={draft} first={stored ?? rules[0]} />}
+        {stored && !stored.builtin && mayChange(stored) && (
           <StoredActions draft={draft} rule={stored} />
-        ) : (
-          !page.saved && <Discard draft={draft} first={stored ?? rules[0]} />
         )}
       </div>
     </Form>
@@ -149,7 +161,7 @@ function Discard({ draft, first }: { draft: Draft; first?: RuleSummary }) {
   if (!first) return null;
   return (
     <>
-      <Button quiet icon={Trash2} label="Discard this draft" onClick={() => setAsking(true)} />
+      <Button quiet icon={Undo2} label="Discard this draft" onClick={() => setAsking(true)} />
       {isAsking && (
         <FormDialog
           danger

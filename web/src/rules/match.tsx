@@ -25,7 +25,8 @@ export function Match({ draft }: { draft: Draft }) {
   const rivals = controllersOf(world).flatMap((each) => (each.takes_actions ? [] : each.name));
   const [chosen, choose] = useKept("rival", "");
   const rival = rivals.includes(chosen) ? chosen : (rivals[0] ?? "");
-  const [last, setLast] = useKept("match", { experiment: "", source: "" });
+  const [last, setLast] = useKept("match", { experiment: "", source: "", place: "" });
+  const place = JSON.stringify([world, map]);
 
   const start = async () => {
     const page = draft.page.peek();
@@ -38,7 +39,7 @@ export function Match({ draft }: { draft: Draft }) {
       paired: true,
     };
     const { experiment } = await client.call("experiment.start", { spec });
-    setLast({ experiment, source: page.source });
+    setLast({ experiment, source: page.source, place });
   };
 
   return (
@@ -55,7 +56,7 @@ export function Match({ draft }: { draft: Draft }) {
         <Outcome
           key={last.experiment}
           experiment={last.experiment}
-          isStale={last.source !== draft.page.value.source}
+          isStale={last.source !== draft.page.value.source || last.place !== place}
         />
       ) : (
         <p class="note">
@@ -118,7 +119,7 @@ function Outcome({ experiment, isStale }: { experiment: string; isStale: boolean
         </Table>
       )}
       <p class="note">
-        {isStale && <strong>The text has changed since. </strong>}
+        {isStale && <strong>The text or the map has changed since. </strong>}
         {rows[0] &&
           `The brackets hold the 95% interval, over ${count(rows[0].difference.count)} pairs of trials. A difference is bold if its interval leaves out 0. `}
         <a href={href({ experiment })}>See the whole experiment.</a>

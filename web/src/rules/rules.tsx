@@ -1,4 +1,5 @@
 // The view in which a rule is written, beside a live robot.
+import { isError } from "hebbd";
 import { Bot } from "lucide";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { identity, reach } from "../app/connection";
@@ -116,6 +117,8 @@ function Workshop({ draft, bench, tick }: { draft: Draft; bench: Bench; tick?: n
   );
 }
 
+const GONE = "The last one was temporary, and the daemon no longer has it. Your text is kept.";
+
 interface LoadedProps {
   session: string;
   tick?: number;
@@ -132,7 +135,10 @@ function Loaded({ session, tick, onLoad, ...rest }: LoadedProps) {
     return () => onLoad(undefined);
   }, [clock]);
   if (clock) return <Robot clock={clock} {...rest} />;
-  if (error) return <NoRobot why={error} />;
+  if (error) {
+    const wasTemporary = rest.bench.robots.value.made.includes(session);
+    return <NoRobot why={wasTemporary && isError(error, "not_found") ? GONE : error} />;
+  }
   return (
     <div class="scene alone">
       <Loading />

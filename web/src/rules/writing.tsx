@@ -47,7 +47,8 @@ export function Writing({ draft, bench, playback }: WritingProps) {
     const checked = await promptly(check(draft.page.peek().source));
     if (!checked.error) return use(checked);
     if (checked.error.line > 0) code.current?.goTo(checked.error);
-    throw new Error(checked.error.message);
+    const { line, message } = checked.error;
+    throw new Error(line > 0 ? `Line ${line}: ${message}` : message);
   };
   const run = () => withCompiled(() => bench.run(draft.page.peek()));
   const apply = () =>
@@ -93,11 +94,11 @@ export function Writing({ draft, bench, playback }: WritingProps) {
             <Icon of={CircleAlert} />
             <span>
               {fault.line > 0 && <strong>Line {fault.line}: </strong>}
-              {messageOf(fault.message)}
+              {fault.line > 0 ? fault.message : messageOf(fault.message)}
             </span>
           </button>
         ) : (
-          <Verdict verdict={verdict} isRunning={isRunning} saved={saved} />
+          <Verdict verdict={verdict} isRunning={isRunning} canApply={canApply} saved={saved} />
         )}
       </div>
       <div class="rule-actions">
@@ -138,16 +139,19 @@ function useDivergence(playback?: Playback): Fault | undefined {
 interface VerdictProps {
   verdict?: Check;
   isRunning: boolean;
+  canApply: boolean;
   saved: boolean;
 }
 
-function Verdict({ verdict, isRunning, saved }: VerdictProps) {
+function Verdict({ verdict, isRunning, canApply, saved }: VerdictProps) {
   if (!verdict) return <p class="note">Checking…</p>;
   const numbers = (verdict.state ?? []).reduce((sum, { shape }) => sum + sizeOf(shape), 0);
   return (
     <p class="verdict">
       <Icon of={CircleCheck} />
-      {isRunning ? "The robot runs this text." : "It compiles. Run it, or apply it."}
+      {isRunning
+        ? "The robot runs this text."
+        : `It compiles. Run it${canApply ? ", or apply it" : ""}.`}
       <span class="note">
         It remembers {plural(numbers, "number")}. {!saved && "Unsaved, but kept in this browser."}
       </span>
