@@ -83,6 +83,20 @@ test("one click does damage, which is shown from its tick on", async ({ page, da
   await expect(damageLabel(page)).toBeHidden();
 });
 
+test("a link to a tick shows the damage of that tick, and only the damage that was done", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const schedule = [{ tick: 200, params: { action_gain: -1 } }];
+  const session = await daemon.create({ params: { sensor_order: "mirrored" }, schedule }, 300);
+  await open(`session=${session}&tick=100`);
+  await expect(damageLabel(page)).toHaveText("Rays mirrored");
+  await expect(button(page, "Shuffle the rays")).toHaveAttribute("aria-pressed", "false");
+  await typeTick(page, 250);
+  await expect(damageLabel(page)).toContainText("Steering inverted");
+});
+
 test("the lamp is dragged away from the speaker", async ({ page, daemon, open }) => {
   const session = await daemon.create({ world: "arena", params: { start_row: 5 } });
   await open(`session=${session}`);
@@ -106,10 +120,20 @@ test("a sweep takes a schedule, sweeps its value, and draws curves", async ({
   await page.getByLabel("Add a change").selectOption("action_gain");
   await page.getByLabel("At tick").fill("5000");
   await page.getByLabel("Set action_gain to").fill("-1, 1");
+  await expect(page.getByText("2 values: -1 · 1")).toBeVisible();
   await page.getByLabel("reward", { exact: true }).check();
   await page.getByLabel("Trials of each").fill("2");
   await answer(page, "Start");
   await expect(page.getByText("Means over time")).toBeVisible();
+  await expect(page.locator(".setup")).toContainText("At tick 5,000: action_gain, which is swept.");
+  const curves = page.locator("figure svg", { has: page.getByText("a scheduled change") });
+  const overhang = await curves.evaluate((svg) => {
+    const ends = [...svg.querySelectorAll("text")].map(
+      (each) => each.getBoundingClientRect().right,
+    );
+    return Math.max(...ends) - svg.getBoundingClientRect().right;
+  });
+  expect(overhang).toBeLessThanOrEqual(0);
   const experiment = inAddress(page, "experiment");
   expect((await daemon.call("experiment.results", { experiment })).summary?.spec).toMatchObject({
     schedule: [{ tick: 5000, params: { action_gain: -1 } }],

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { INVITATIONS } from "../../web/src/overview/invitations";
 import type { Daemon } from "./daemon";
 import {
   answer,
@@ -182,6 +183,84 @@ test("a file is imported, tested against a built-in, saved, downloaded and swept
   await page.getByLabel("Trials of each").fill("1");
   await answer(page, "Start");
   await expect(page.getByText("5 of 5 trials")).toBeVisible();
+});
+
+test("a reload keeps the last edit, however slow the browser's database is", async ({
+  page,
+  open,
+}) => {
+  await open("rules");
+  await expect(verdict(page)).toContainText("The robot runs this text");
+  await write(page, "# first");
+  await expect(verdict(page)).toContainText("class");
+  // From here on, no write reaches the database.
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = function () {
+      Object.defineProperty(this.transaction, "oncomplete", { set() {} });
+      return {} as IDBRequest;
+    };
+  });
+  await write(page, "# second");
+  await page.reload();
+  await expect(editor(page)).toHaveText("# second");
+  await expect(page.getByLabel("Open a rule")).toContainText("library.recovery");
+  await expect(page.getByLabel("Open a rule")).not.toContainText("Unsaved");
+});
+
+test("what is done to a rule elsewhere loses no text, and moves no robot", async ({
+  page,
+  daemon,
+  open,
+  newTab,
+}) => {
+  const stored = async () => (await daemon.call("rule.get", { name: "counter" })).source;
+  const [theirs, mine] = [`${COUNTER}# theirs\n`, `${COUNTER}# mine\n`];
+  await daemon.call("rule.put", { name: "counter", source: COUNTER });
+  await open("rules=counter");
+  await write(page, mine);
+  await expect(button(page, "Discard this draft")).toBeVisible();
+  await daemon.call("rule.put", { name: "counter", source: theirs, replace: true });
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toContainText("changed elsewhere");
+  expect(await stored()).toBe(theirs);
+  await answer(page, "Replace");
+  await expect(button(page, "Discard this draft")).toBeHidden();
+  expect(await stored()).toBe(mine);
+
+  await daemon.call("rule.delete", { name: "counter" });
+  await page.getByLabel("Open a rule").selectOption("library.braitenberg");
+  await expect(page.getByLabel("Open a rule")).toContainText("Unsaved: counter");
+
+  const second = await newTab("rules");
+  await second.getByLabel("Map", { exact: true }).selectOption("generated");
+  await second.close();
+  await page.reload();
+  await expect(page.getByLabel("Map", { exact: true })).toHaveValue("two-detours");
+});
+
+test("the front door's robot recovers where the reward shows it", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const { spec } = INVITATIONS.find(({ name }) => name === "recovery") ?? {};
+  for (const seed of [1, 2, 3, 4, 5, 6]) {
+    const session = await daemon.create({ ...spec, seed }, 2000);
+    const progress: number[] = [];
+    for (let tick = 2000; tick < 6000; tick += 100)
+      progress.push(Math.abs((await daemon.call("session.step", { session, ticks: 100 })).reward));
+    const usual = Math.min(...progress.slice(0, 10));
+    expect(Math.min(...progress.slice(10, 20))).toBeLessThan(0.75 * usual);
+    expect(Math.min(...progress.slice(30))).toBeGreaterThan(0.75 * usual);
+  }
+  await open("start=recovery");
+  await expect(page.getByLabel("Key to the timeline")).toContainText("going backwards");
+  // In a maze with a goal, a reward below zero is no recovery.
+  const lost = { controller: "client", map: "hard-maze", params: { action_gain: -1 } };
+  await page.goto(`${daemon.url}#session=${await daemon.create(lost)}`);
+  await eventually(() => inked(page, "Goal radar")).toBeGreaterThan(0);
+  await expect(page.locator(".track-names")).toContainText("Reward");
+  await expect(page.getByLabel("Key to the timeline")).not.toContainText("going backwards");
 });
 
 test("the front door leads to a robot that is damaged by its schedule", async ({ page, open }) => {

@@ -4,6 +4,7 @@ import { X } from "lucide";
 import { Button } from "../ui/button";
 import { Select, TextField } from "../ui/form";
 import { readAxis } from "./axis";
+import { Values } from "./values";
 
 /** As it was typed. Several ticks or several values make an axis of the sweep. */
 export interface Change {
@@ -64,25 +65,33 @@ export function Changes({ changes, params, damage, onChange }: ChangesProps) {
     <fieldset class="axes">
       <legend>Changes during each trial</legend>
       {changes.map(({ name, ticks, values }, index) => (
-        <div key={index} class="row ending">
-          <TextField
-            label="At tick"
-            required
-            value={ticks}
-            onInput={(text) => edit(index, { ticks: text })}
-          />
-          <TextField
-            label={`Set ${name} to`}
-            required
-            value={values}
-            onInput={(text) => edit(index, { values: text })}
-          />
-          <Button
-            quiet
-            icon={X}
-            label={`Remove the change of ${name}`}
-            onClick={() => onChange(changes.filter((_, at) => at !== index))}
-          />
+        <div key={index}>
+          <div class="row ending">
+            <TextField
+              label="At tick"
+              required
+              value={ticks}
+              onInput={(text) => edit(index, { ticks: text })}
+            />
+            <TextField
+              label={`Set ${name} to`}
+              required
+              value={values}
+              onInput={(text) => edit(index, { values: text })}
+            />
+            <Button
+              quiet
+              icon={X}
+              label={`Remove the change of ${name}`}
+              onClick={() => onChange(changes.filter((_, at) => at !== index))}
+            />
+          </div>
+          <Values param={TICK} text={ticks} noun="tick" />
+          {params
+            .filter((param) => param.name === name)
+            .map((param) => (
+              <Values key={name} param={param} text={values} />
+            ))}
         </div>
       ))}
       <Select

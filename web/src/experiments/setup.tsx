@@ -19,6 +19,19 @@ function changed(spec: ExperimentSpec, controllers: unknown[], params: Params = 
   return Object.fromEntries(Object.entries(params).filter(differs));
 }
 
+/** A sentence for each entry of the schedule. Where an axis sweeps one, its own value is not run. */
+function changesOf({ schedule = [], axes = {} }: ExperimentSpec): string[] {
+  return (schedule as Schedule).map(({ tick, params = {}, pose }, index) => {
+    const isSwept = (name: string) => `schedule.${index}.${name}` in axes;
+    const when = isSwept("tick") ? "At a tick that is swept" : `At tick ${count(tick)}`;
+    const what = Object.entries(params).map(([name, value]) =>
+      isSwept(name) ? `${name}, which is swept` : textOf({ [name]: value }),
+    );
+    if (pose) what.push("a new pose");
+    return `${when}: ${what.join(", ")}.`;
+  });
+}
+
 /** What an experiment ran on. Its resolved spec has every parameter, so the unusual ones go first. */
 export function Setup({ spec }: { spec: ExperimentSpec }) {
   const { variants = [], params = {} } = spec;
@@ -34,10 +47,7 @@ export function Setup({ spec }: { spec: ExperimentSpec }) {
     const text = textOf(changed(spec, [controller], params));
     return text ? [`${name} has ${text}.`] : [];
   });
-  const changes = ((spec.schedule ?? []) as Schedule).map(
-    ({ tick, params = {}, pose }) =>
-      `At tick ${count(tick)}: ${[textOf(params), pose && "a new pose"].filter(Boolean).join(", ")}.`,
-  );
+  const changes = changesOf(spec);
   return (
     <details class="setup note">
       <summary>

@@ -11,13 +11,12 @@ import { keptBy, ParamForm } from "../session/param-form";
 import { Button } from "../ui/button";
 import { FormDialog } from "../ui/dialog";
 import { Check, Problem, Select, TextField, toggled } from "../ui/form";
-import { plural } from "../ui/format";
-import { messageOf } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
 import { worldNamed } from "../worlds/worlds";
-import { previewOf, readAxis, suggestedValues } from "./axis";
+import { readAxis, suggestedValues } from "./axis";
 import { CurveChoice, type Curves, NO_CURVES, readCurves } from "./curves";
 import { type Change, Changes, readSchedule } from "./schedule";
+import { Values } from "./values";
 
 interface Sweep {
   world: string;
@@ -210,18 +209,4 @@ function Axes({ swept, others, axes, onChange }: AxesProps) {
       </p>
     </fieldset>
   );
-}
-
-/** What was typed, as it will be run. */
-function Values({ param, text }: { param: ParamInfo; text: string }) {
-  try {
-    const preview = previewOf(readAxis(param, text));
-    return (
-      <p class="note">
-        {plural(preview.size, "value")}: {preview.text}
-      </p>
-    );
-  } catch (error) {
-    return <p class="note problem">{messageOf(error)}</p>;
-  }
 }

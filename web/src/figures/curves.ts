@@ -1,9 +1,9 @@
 // Fields over time, with a line and its 95% band for each value of `by`, and a panel for each of `y`.
 import * as Plot from "@observablehq/plot";
 import type { ExperimentCondition, ExperimentFigure } from "hebbd";
-import { words } from "../ui/format";
+import { count, words } from "../ui/format";
 import { type Group, groupBy, type Mean, type Point, poolBy } from "./results";
-import { panel, picking, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
+import { panel, picking, roomForLabel, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
 import type { View } from "./view";
 import { CENTRED, placeName, quantityScale } from "./wording";
 
@@ -69,6 +69,9 @@ export function drawCurves(view: View, figure: ExperimentFigure) {
     const all = drawn.flatMap(({ lines }) => lines.flat());
     if (all.length === 0) return [];
     const y = { ...quantityScale(field, all), domain: extentOf(all) };
+    const marginRight = roomForLabel(
+      count(all.reduce((last, { tick }) => Math.max(last, tick), 0)),
+    );
     return drawn.map(({ part, lines }) => {
       const marks = lines.flatMap((samples) => {
         const name = placeName(samples[0]?.at ?? {});
@@ -82,7 +85,8 @@ export function drawCurves(view: View, figure: ExperimentFigure) {
         ];
       });
       const changes = Plot.ruleX(changesOf(part), { strokeDasharray: "4 4" });
-      const size = { width, height: parts.length > 2 ? 220 : 300, marginLeft: 58 };
+      const height = parts.length > 2 ? 220 : 300;
+      const size = { width, height, marginLeft: 58, marginRight };
       return panel(placeName(part.at), { ...size, x, y, marks: [...marks, changes] });
     });
   });

@@ -1,7 +1,16 @@
 // A quantity against `x`, with a line and its 95% band for each value of `by`.
 import * as Plot from "@observablehq/plot";
 import { type Group, groupBy, pointsOf } from "./results";
-import { panel, picking, SHEET_WIDTH, seriesColour, sheet, spaced, swatches } from "./sheet";
+import {
+  panel,
+  picking,
+  roomForLabel,
+  SHEET_WIDTH,
+  seriesColour,
+  sheet,
+  spaced,
+  swatches,
+} from "./sheet";
 import type { View } from "./view";
 import { CENTRED, coordinateName, describe, placeName, quantityScale, valueName } from "./wording";
 
@@ -55,6 +64,7 @@ export function drawLines(view: View) {
       width,
       height: 290,
       marginLeft: MARGIN_LEFT,
+      marginRight: roomForLabel(valueName(values.at(-1))),
       x: { ...scale, ...CENTRED, label: coordinateName(key) },
       y: quantityScale(quantity, pointsOf(series, quantity)),
       marks,

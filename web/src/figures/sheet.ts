@@ -7,6 +7,7 @@ const SVG = "http://www.w3.org/2000/svg";
 export const SHEET_WIDTH = 900;
 const FONT_SIZE = 12;
 const TITLE_HEIGHT = 22;
+const MARGIN_RIGHT = 18;
 
 // Okabe and Ito's colours, which those who are colour-blind can tell apart.
 const SERIES = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"];
@@ -67,6 +68,11 @@ export function textWidth(text: string): number {
   return 0.58 * FONT_SIZE * text.length;
 }
 
+/** The right margin that keeps a label whole when it is centred on the end of the axis. */
+export function roomForLabel(text: string): number {
+  return Math.max(MARGIN_RIGHT, textWidth(text) / 2 + 2);
+}
+
 /** As many of an axis's ticks as have room for their labels. `place` gives each one's x in pixels. */
 export function spaced<Tick>(ticks: Tick[], place: (tick: Tick) => number): Tick[] {
   let free = -Infinity;
@@ -92,7 +98,7 @@ function unwrap(svg: Element, title: string, indent: number): Panel {
 }
 
 export function panel(title: string, options: Plot.PlotOptions): Panel {
-  const margins = { marginLeft: 52, marginRight: 18, marginTop: 12, marginBottom: 42 };
+  const margins = { marginLeft: 52, marginRight: MARGIN_RIGHT, marginTop: 12, marginBottom: 42 };
   const merged = { ...margins, ...options, figure: false };
   return unwrap(Plot.plot(merged), title, merged.marginLeft);
 }

@@ -40,12 +40,16 @@ export const INVITATIONS: Invitation[] = [
   {
     name: "recovery",
     title: "Recover from damage",
-    text: "One neuron learns to drive by bumping into walls, and has to learn again when its steering is inverted.",
+    text: "One neuron learns to drive by bumping into walls, and learns again when its steering is inverted: watch its reward fall and come back.",
     action: "Damage a robot",
+    // A detour earns no reward, and would look like damage. At its usual plasticity, the neuron
+    // recovers too soon for the timeline to show it.
     spec: {
       world: "maze",
       name: "Steering inverted at tick 3,000",
       controller: "library.recovery",
+      map: "generated",
+      params: { track_detours: 0, crumb_slices: 0, plasticity: 0.1 },
       schedule: [{ tick: DAMAGE_TICK, params: { action_gain: -1 } }],
     },
     speed: 2,

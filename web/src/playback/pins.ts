@@ -4,17 +4,16 @@ import type { Colour } from "../canvas/palette";
 import type { Trace } from "../worlds/world";
 import { History } from "./history";
 
-const COLOURS: Colour[] = ["purple", "orange", "sky", "vermilion"];
+const COLOURS: Colour[] = ["orange", "sky", "vermilion", "purple"];
 /** The daemon replays the session for these, so they are read less often than the rest. */
 const REST_MS = 400;
 
+const REWARD: Trace = { label: "Reward", field: "reward", colour: "green", smoothing: 15 };
+
 /** A robot may recover by lapping the other way, which only the reward's size shows. */
-const REWARD: Trace = {
-  label: "Reward",
-  field: "reward",
-  colour: "green",
-  smoothing: 15,
-  shadesSize: true,
+const REWARD_EITHER_WAY: Trace = {
+  ...REWARD,
+  negative: { label: "going backwards", colour: "purple" },
 };
 
 /** The traces that a timeline has beside its world's. No frame brings their fields. */
@@ -22,12 +21,16 @@ export class Pins {
   readonly traces = signal<Trace[]>([]);
   /** The timeline says what this covers. */
   readonly history = signal<History | null>(null);
+  private readonly reward: Trace;
   private rewardWasOffered = false;
 
   constructor(
     private readonly session: Session,
+    lapsEitherWay: boolean,
     private readonly onError: (error: unknown) => void,
-  ) {}
+  ) {
+    this.reward = lapsEitherWay ? REWARD_EITHER_WAY : REWARD;
+  }
 
   has(field: string): boolean {
     return this.traces.value.some((trace) => trace.field === field);
@@ -42,11 +45,11 @@ export class Pins {
       return;
     }
     if (field === REWARD.field) {
-      this.set([REWARD, ...traces]);
+      this.set([this.reward, ...traces]);
       return;
     }
     const unused = COLOURS.find((colour) => traces.every((trace) => trace.colour !== colour));
-    const oldest = unused ? undefined : traces.find((trace) => trace !== REWARD);
+    const oldest = unused ? undefined : traces.find((trace) => trace !== this.reward);
     const colour = unused ?? oldest?.colour ?? "ink";
     this.set([...traces.filter((trace) => trace !== oldest), { field, label, colour }]);
   }
@@ -54,7 +57,7 @@ export class Pins {
   /** Adds the reward once, so that it stays away if the user takes it off. */
   offerReward(): void {
     if (!this.rewardWasOffered && !this.has(REWARD.field))
-      this.set([REWARD, ...this.traces.peek()]);
+      this.set([this.reward, ...this.traces.peek()]);
     this.rewardWasOffered = true;
   }
 

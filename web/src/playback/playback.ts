@@ -62,11 +62,17 @@ export class Playback {
 
   private readonly fields: string[];
   private readonly episode = computed(() => this.shown.value.episode);
-  /** The last tick, up to the one on show, at which the parameters may have changed. */
-  private readonly lastChange = computed(() => {
-    void this.traces.covered.value;
-    const marks = between(this.traces.marks, 0, this.reading.value.tick);
-    return marks.findLast(({ event }) => CHANGES.includes(event))?.tick;
+  /**
+   * Differs between two ticks on show whenever their parameters may. The marks tell of changes only
+   * within the stretch that the traces cover.
+   */
+  private readonly stretch = computed(() => {
+    const [covered, { tick }] = [this.traces.covered.value, this.reading.value];
+    const marks = between(this.traces.marks, 0, tick);
+    const lastChange = marks.findLast(({ event }) => CHANGES.includes(event))?.tick;
+    if (!this.past.value) return `the present, after ${lastChange}`;
+    if (!covered || tick < covered.from || tick > covered.to) return `at ${tick}`;
+    return `from ${covered.from}, after ${lastChange}`;
   });
   private connection = connections.peek();
   private closed = false;
@@ -107,7 +113,8 @@ export class Playback {
     this.traces = history([
       ...new Set(["episode", band.field, ...traces.map(({ field }) => field)]),
     ]);
-    this.pins = new Pins(this.session, (error) => this.fail(error));
+    const lapsEitherWay = this.world.lapsEitherWay?.(setting) ?? false;
+    this.pins = new Pins(this.session, lapsEitherWay, (error) => this.fail(error));
   }
 
   get mine(): boolean {
@@ -124,7 +131,7 @@ export class Playback {
       effect(() => (visible.value ? this.watch() : undefined)),
       effect(() => this.coverTrail()),
       onChange(this.episode, this.refresh),
-      onChange(this.lastChange, this.refresh),
+      onChange(this.stretch, this.refresh),
       this.setting.subscribe((setting) => this.offerReward(setting)),
       onChange(this.running, this.refreshDetails),
       onChange(

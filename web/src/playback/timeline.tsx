@@ -48,7 +48,7 @@ export function Timeline({ clock, children }: { clock: Clock; children?: Compone
   return (
     <section class="timeline" aria-label="Timeline">
       <Transport clock={clock}>
-        <Legend playback={lead} />
+        <Legend playback={lead} traces={clock.inStep ? [] : pinned} />
         {children}
       </Transport>
       <div class="tracks">
@@ -130,7 +130,7 @@ function TraceReading({ playback, trace }: { playback: Playback; trace: Trace })
   return <span class="reading">{text}</span>;
 }
 
-function Legend({ playback }: { playback: Playback }) {
+function Legend({ playback, traces }: { playback: Playback; traces: Trace[] }) {
   const { band, marks } = playback.world;
   // There is no room for the key to every kind of event.
   const seen = useComputed(() => {
@@ -138,6 +138,7 @@ function Legend({ playback }: { playback: Playback }) {
     const happened = new Set(playback.traces.marks.map(({ event }) => event));
     return [...Object.keys(marks), ...CHANGES].filter((event) => happened.has(event)).join();
   }).value;
+  const negative = traces.find((trace) => trace.negative)?.negative;
   return (
     <ul class="legend wide-only" aria-label="Key to the timeline">
       {playback.has(band.field) &&
@@ -146,6 +147,11 @@ function Legend({ playback }: { playback: Playback }) {
             <i class={`swatch band ${colour}`} /> {label}
           </li>
         ))}
+      {negative && (
+        <li>
+          <i class={`swatch band ${negative.colour}`} /> {negative.label}
+        </li>
+      )}
       {seen
         .split(",")
         .filter(Boolean)

@@ -26,14 +26,14 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
   const colours = palette.value;
   useLayoutEffect(() => {
     const alone = clock.playbacks.length === 1;
-    const series = clock.playbacks.map((_, index): uPlot.Series => {
-      const stroke = colours[alone ? trace.colour : (SERIES[index] ?? "ink")];
-      const fill = alone && !trace.shadesSize ? translucent(stroke, 0.12) : undefined;
-      return { stroke, fill, width: 1, spanGaps: true, points: { show: false } };
+    const negative = alone ? trace.negative : undefined;
+    const names = clock.playbacks.map((_, index) => (alone ? trace.colour : SERIES[index]));
+    if (negative) names.push(negative.colour);
+    const series = names.map((name): uPlot.Series => {
+      const stroke = colours[name ?? "ink"];
+      const fill = alone ? translucent(stroke, negative ? 0.3 : 0.12) : undefined;
+      return { stroke, fill, width: 1, spanGaps: !negative, points: { show: false } };
     });
-    const shades = alone && trace.shadesSize;
-    const shade = translucent(colours[trace.colour], 0.25);
-    if (shades) series.push({ fill: shade, width: 0, spanGaps: true, points: { show: false } });
     const plot = new uPlot(
       {
         width: 1,
@@ -45,7 +45,7 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
         scales: {
           x: { time: false, range: () => [ruler.span.peek().from, ruler.span.peek().to] },
           y: {
-            range: (_, low, high) => trace.range ?? rangeOf(low, high),
+            range: (_, low, high) => trace.range ?? rangeOf(negative ? 0 : low, high),
           },
         },
         series: [{}, ...series],
@@ -61,8 +61,8 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
         columns(historyOf(each, trace)?.rows ?? [], clock.scale(each), trace),
       );
       const [ticks, ...lines] = uPlot.join(tables);
-      if (shades) lines.push(Array.from(lines[0] ?? [], (value) => value && Math.abs(value)));
-      plot.setData([ticks, ...lines] as uPlot.AlignedData);
+      const drawn = negative ? sizesBySign(Array.from(lines[0] ?? [])) : lines;
+      plot.setData([ticks, ...drawn] as uPlot.AlignedData);
     }, REDRAW_MS);
     const stops = [
       size.subscribe((value) => value.width > 0 && plot.setSize(value)),
@@ -79,6 +79,15 @@ export function TracePlot({ clock, ruler, trace }: TracePlotProps) {
     };
   }, [clock, ruler, trace, colours, size]);
   return <div ref={element} class="trace-plot" />;
+}
+
+/** The sizes of the values that are not below zero, and of those that are, each with gaps. */
+function sizesBySign(values: (number | null | undefined)[]): (number | null)[][] {
+  const sizes = (belowZero: boolean) =>
+    values.map((value) =>
+      typeof value === "number" && value < 0 === belowZero ? Math.abs(value) : null,
+    );
+  return [sizes(false), sizes(true)];
 }
 
 function rangeOf(low: number, high: number): [number, number] {
@@ -102,7 +111,10 @@ export function plotted(rows: Moment[], trace: Trace): (number | null)[] {
   return values.map((_, index) => {
     const recent = values.slice(Math.max(0, index + 1 - smoothing), index + 1);
     const known = recent.filter((value) => value !== null).sort((a, b) => a - b);
-    return known[known.length >> 1] ?? null;
+    // A robot that cuts a corner earns a long stretch of the route in one tick.
+    const outliers = Math.floor(known.length / 5);
+    const middle = known.slice(outliers, known.length - outliers);
+    return middle.length > 0 ? middle.reduce((a, b) => a + b) / middle.length : null;
   });
 }
 

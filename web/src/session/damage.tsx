@@ -14,6 +14,12 @@ interface DamageProps {
 /** Whether the moment on show is one that `session.set` can change. */
 export const isLive = ({ mine, past, ended }: Playback) => mine && !past.value && !ended.value;
 
+/** The daemon may keep a number with fewer digits than it was sent with. */
+function isSame(kept: unknown, sent: unknown): boolean {
+  if (typeof kept !== "number" || typeof sent !== "number") return kept === sent;
+  return Math.fround(kept) === Math.fround(sent);
+}
+
 /** Buttons that do damage with one click, and undo it with another. */
 export function Damage({ playback, forkWith }: DamageProps) {
   const { world, session } = playback;
@@ -22,7 +28,8 @@ export function Damage({ playback, forkWith }: DamageProps) {
   const damaged = Object.keys(world.undamaged).filter(
     (name) => setting.params[name] !== world.undamaged[name],
   );
-  const has = ({ params }: Injury) => Object.keys(params).every((name) => damaged.includes(name));
+  const has = ({ params }: Injury) =>
+    Object.entries(params).every(([name, value]) => isSame(setting.params[name], value));
 
   const change = async (params: Params) => {
     if (!isLive(playback)) return forkWith(params);

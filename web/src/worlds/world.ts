@@ -26,10 +26,10 @@ export interface Trace {
   part?: string;
   colour: Colour;
   range?: [number, number];
-  /** It is drawn as the median of this many samples, up to each one. */
+  /** It is drawn as the mean of this many samples up to each one, less the highest and lowest. */
   smoothing?: number;
-  /** Whether its size, without its sign, is shaded behind the line. */
-  shadesSize?: boolean;
+  /** With this, a value below zero is drawn upward too, and is told apart by its colour. */
+  negative?: { label: string; colour: Colour };
 }
 
 /** A key that drives a `client` session. */
@@ -80,6 +80,8 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   trailFields: string[];
   /** Whether nearly every tick earns some reward, so that a trace of it is worth drawing. */
   hasSteadyReward: boolean;
+  /** Whether a reward below zero means only that the robot laps the other way. */
+  lapsEitherWay?(setting: Setting<Scene, Params>): boolean;
   /** The parameters that do damage, with the values at which they do none. */
   undamaged: Params;
   /** The measures by which one controller is set against another, beside its outcomes. */

@@ -9,6 +9,7 @@ export interface MazeParams extends DamageParams {
   sensor_stuck: number;
   sensor_flip: number;
   sensor_order: "straight" | "mirrored" | "shuffled";
+  reward_source: "progress" | "effort";
   robot_radius: number;
   robot_speed: number;
   ray_length: number;

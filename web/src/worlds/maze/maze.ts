@@ -56,6 +56,8 @@ export const maze: World<MazeScene, MazeParams, MazeFields> = {
   curves: ["reward", "absolute_reward", "laps"],
   scores: ["laps", "survived_ticks", "goal_distance"],
 
+  lapsEitherWay: ({ scene, params }) =>
+    params.reward_source === "progress" && !scene.goal && Boolean(scene.autopilot?.length),
   driving: ({ scene }) => DRIVES[scene.robot.drive],
   injuries: () => MAZE_INJURIES,
   damageIn: mazeDamage,
