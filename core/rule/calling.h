@@ -25,5 +25,13 @@ static inline bool can_take(Space space, float value) {
   return (value >= space.low) & (value <= space.high) & (value == nearest_whole(value));
 }
 
-// Only `act` and `learn` are set.
-SIMD_DECLARE(const LaneFunctions, lane_ticks);
+typedef struct {
+  // Reads `count` numbers, and writes whole vectors.
+  void (*copy_as_vectors)(float *to, const float *from, size_t count);
+  LaneMask (*act_in_lanes)(const Agent *agent, void *lanes, LaneMask active,
+                           const float *observation, float *action);
+  LaneMask (*learn_in_lanes)(const Agent *agent, void *lanes, LaneMask active,
+                             const LaneStep *step);
+} CallKernels;
+
+SIMD_DECLARE(const CallKernels, call_kernels);

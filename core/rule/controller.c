@@ -67,14 +67,11 @@ static bool learn(const Agent *agent, State *state, const Step *step, void *scra
   give(&machine, REGION_TICK, &tick);
   give(&machine, REGION_FLAGS, flags);
   // These two are copied so that a whole vector can be read from them.
-  float action[ROW];
-  float signals[SIGNALS_MAX + ROW];
-  for (size_t i = 0; i < ACTION_MAX && i < agent->interface.action.size; i++) {
-    action[i] = step->action[i];
-  }
-  for (size_t i = 0; i < SIGNALS_MAX && i < agent->interface.signal_count; i++) {
-    signals[i] = step->signals[i];
-  }
+  _Alignas(STATE_ALIGNMENT) float action[ROW];
+  _Alignas(STATE_ALIGNMENT) float signals[SIGNALS_MAX + ROW];
+  const CallKernels *kernels = SIMD_PICK(agent->simd, call_kernels);
+  kernels->copy_as_vectors(action, step->action, agent->interface.action.size);
+  kernels->copy_as_vectors(signals, step->signals, agent->interface.signal_count);
   give(&machine, REGION_ACTION, action);
   give(&machine, REGION_SIGNALS, signals);
   return run_alone(agent, state, ROUTINE_LEARN, &machine);
@@ -115,12 +112,13 @@ static void leave(const Agent *agent, const void *lanes, size_t lane, State *sta
 
 static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
                              const float *observation, float *action) {
-  return SIMD_PICK(agent->simd, lane_ticks)->act(agent, lanes, active, observation, action);
+  return SIMD_PICK(agent->simd, call_kernels)
+      ->act_in_lanes(agent, lanes, active, observation, action);
 }
 
 static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
                                const LaneStep *step) {
-  return SIMD_PICK(agent->simd, lane_ticks)->learn(agent, lanes, active, step);
+  return SIMD_PICK(agent->simd, call_kernels)->learn_in_lanes(agent, lanes, active, step);
 }
 
 static const LaneFunctions lane_functions = {enter, leave, act_in_lanes, learn_in_lanes};

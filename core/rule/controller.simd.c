@@ -1,7 +1,19 @@
-// Runs `act` and `learn` for robots in lanes. A small rule's tick is short enough that the masks
-// and the check of the action need the widest vectors too.
+// The parts of a call into a rule that need the widest vectors. A small rule's tick is short enough
+// that preparing its inputs and checking its action are a large share of it.
 #include "rule/calling.h"
 #include "rule/vector_maths.h"
+
+// The processor stalls when it loads a vector that was just stored one number at a time.
+static void copy_as_vectors(float *to, const float *from, size_t count) {
+  static const int32_t places[ROW] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  for (size_t first = 0; first < count; first += SIMD_FLOATS) {
+    Floats vector = load_one(from + first);
+    for (size_t i = 1; i < SIMD_FLOATS && first + i < count; i++) {
+      vector = pick((Ints)load(places) == (int32_t)i, load_one(from + first + i), vector);
+    }
+    save(to + first, vector);
+  }
+}
 
 static void spread_bits(int32_t *row, LaneMask bits, int32_t value) {
   static const uint32_t lane_bits[ROW] = {1,   2,   4,    8,    16,   32,   64,    128,
@@ -77,4 +89,4 @@ static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
   return run_in_lanes(agent->plan, lanes, active, ROUTINE_LEARN, &machine);
 }
 
-const LaneFunctions SIMD_NAME(lane_ticks) = {.act = act_in_lanes, .learn = learn_in_lanes};
+const CallKernels SIMD_NAME(call_kernels) = {copy_as_vectors, act_in_lanes, learn_in_lanes};
