@@ -115,8 +115,13 @@ test("Apply keeps what was learned, a control acts at once, and any number goes 
   await tab(page, "Parameters");
   await page.getByLabel("Slide gain").fill("4");
   await eventually(async () => (await daemon.get(fork)).params.gain).toBe(4);
+  await page.getByLabel("Slide gain").press("Space");
+  await eventually(async () => (await daemon.get(fork)).running).toBe(false);
   await button(page, "Compare").click();
-  await expect(page.locator(".pane")).toHaveCount(2);
+  await expect(page.locator(".pane a")).toHaveText([
+    "counter",
+    "counter, forked at 20 with new text",
+  ]);
   expect(await shownTick(page)).toBe(20);
 });
 

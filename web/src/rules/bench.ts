@@ -3,7 +3,7 @@ import type { ControllerInfo, ParamInfo, Params, Session } from "hebbd";
 import { client, promptly } from "../app/connection";
 import { remembered } from "../app/preferences";
 import type { Playback } from "../playback/playback";
-import { makeFork, type Options, staysOver } from "../session/fork";
+import { forkName, makeFork, type Options, staysOver } from "../session/fork";
 import { started } from "../session/start";
 import { notify } from "../ui/notices";
 import type { Page } from "./draft";
@@ -81,8 +81,10 @@ export class Bench {
     const { tick, outcome } = playback.shown.peek();
     const origin = { session: playback.session.id, tick };
     const restart = Boolean(outcome) && (await staysOver(origin, options));
-    const name = playback.details.peek().name ?? undefined;
-    const made = await makeFork(origin, { name, ...options, restart, temporary: true });
+    const details = playback.details.peek();
+    const change = options.controller ? "with new text" : "";
+    const name = await forkName({ ...details, name: options.name ?? details.name }, tick, change);
+    const made = await makeFork(origin, { ...options, name, restart, temporary: true });
     await this.start(made, origin.session);
     if (restart) notify("That episode was over, so a new one begins, with what it had learned.");
     // A comparison steps only sessions that are paused.

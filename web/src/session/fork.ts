@@ -26,7 +26,11 @@ export function originOf({ session, forked_from }: Details): Required<Origin> | 
 }
 
 /** Says what was changed, and is numbered if one of the user's newest sessions has it already. */
-async function forkName(source: SessionSummary, tick: number, change: string): Promise<string> {
+export async function forkName(
+  source: SessionSummary,
+  tick: number,
+  change: string,
+): Promise<string> {
   const stem = titleOf(source).replace(/, forked at [\d,]+( .*)?$/, "");
   const ending =
     `, forked at ${count(tick)} ${[...change].slice(0, LONGEST_CHANGE).join("")}`.trim();

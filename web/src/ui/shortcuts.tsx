@@ -41,6 +41,7 @@ function isForTarget(event: KeyboardEvent): boolean {
   const { key, shiftKey } = event;
   const [target] = event.composedPath(); // the code editor is in a shadow tree
   const within = (selector: string) => Boolean((target as Element).closest?.(selector));
+  if (within("input[type=range]")) return key.length > 1; // it has no use for Space or letters
   if (within("input:not([type=checkbox], [type=file]), textarea, [contenteditable], dialog"))
     return true;
   if (key.startsWith("Arrow") && !shiftKey && within("[role=slider]")) return true;
