@@ -23,6 +23,7 @@ typedef struct {
   Instruction *instructions; // in the pool
   size_t count;
   size_t scratch_size;
+  bool uses_vectors[REGION_COUNT]; // rather than single numbers alone
 } Tape;
 
 // In lanes, scratch memory begins with the mask of the lanes that hold robots.

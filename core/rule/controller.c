@@ -56,6 +56,18 @@ static bool act(const Agent *agent, State *state, const float *observation, floa
   return true;
 }
 
+// If the rule reads whole vectors from these values, it is given a copy with room for that.
+static void give_padded(const Agent *agent, Machine *machine, Region region, const float *values,
+                        size_t count, float *copy) {
+  const Program *program = agent->plan;
+  if (!program->learns_from_vectors[region]) {
+    give(machine, region, values);
+    return;
+  }
+  SIMD_PICK(agent->simd, call_kernels)->copy_as_vectors(copy, values, count);
+  give(machine, region, copy);
+}
+
 static bool learn(const Agent *agent, State *state, const Step *step, void *scratch) {
   int32_t tick = (int32_t)(step->tick & INT32_MAX);
   int32_t flags[] = {step->terminated, step->training};
@@ -66,14 +78,11 @@ static bool learn(const Agent *agent, State *state, const Step *step, void *scra
   give(&machine, REGION_REWARD, &step->reward);
   give(&machine, REGION_TICK, &tick);
   give(&machine, REGION_FLAGS, flags);
-  // These two are copied so that a whole vector can be read from them.
   _Alignas(STATE_ALIGNMENT) float action[ROW];
   _Alignas(STATE_ALIGNMENT) float signals[SIGNALS_MAX + ROW];
-  const CallKernels *kernels = SIMD_PICK(agent->simd, call_kernels);
-  kernels->copy_as_vectors(action, step->action, agent->interface.action.size);
-  kernels->copy_as_vectors(signals, step->signals, agent->interface.signal_count);
-  give(&machine, REGION_ACTION, action);
-  give(&machine, REGION_SIGNALS, signals);
+  give_padded(agent, &machine, REGION_ACTION, step->action, agent->interface.action.size, action);
+  give_padded(agent, &machine, REGION_SIGNALS, step->signals, agent->interface.signal_count,
+              signals);
   return run_alone(agent, state, ROUTINE_LEARN, &machine);
 }
 

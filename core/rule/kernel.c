@@ -390,6 +390,7 @@ static Operand resolve(Kernel *kernel, const Access *access, int length) {
   if (!access->is_used) {
     return (Operand){0};
   }
+  kernel->assembler->tape.uses_vectors[access->region] |= !access->is_scalar;
   Operand operand = {access->offset, access->strides[kernel->tile_axis], access->region};
   if (access->is_spill) {
     operand.stride = kernel->assembler->target.vector_floats * (int)sizeof(float);

@@ -148,6 +148,8 @@ static void assemble_all(Compilation *compilation) {
         START_SCRATCH_MAX >> 20);
   }
   agent->scratch_size = assemble_tick(compilation, ALONE);
+  memcpy(program->learns_from_vectors, compilation->tapes[ALONE][ROUTINE_LEARN].uses_vectors,
+         sizeof program->learns_from_vectors);
   assemble_lanes(compilation);
 }
 

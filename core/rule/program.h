@@ -14,7 +14,8 @@ typedef struct {
   size_t first_field, field_count; // in the layout
   size_t generator_at;
   size_t lane_offsets[OWN_FIELDS + RULE_ATTRIBUTES_MAX], lane_scratch_at;
-  int32_t bad_action; // the divergence of an action that the world cannot take
+  int32_t bad_action;                     // the divergence of an action that the world cannot take
+  bool learns_from_vectors[REGION_COUNT]; // when a robot runs alone
   TickCost cost;
   RuleMeasures measures;
 } Program;
