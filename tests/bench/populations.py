@@ -162,7 +162,7 @@ def against_jax(rig, simd):
         compare(work, ours, "JAX, tuned by hand", lambda: jax("fixed"), targets[0], why)
         work = f"the hard maze, ABCD on 11-16-2, {name}"
         ours = rig.timer(Abcd, 1024)
-        why = "The interpreter keeps each product in memory, and 4 KB a genome travel as base64."
+        why = "The rule is interpreted, and 4 KB a genome travel as base64."
         compare(work, ours, "JAX, tuned by hand", lambda: jax("abcd"), targets[1], why)
 
 
