@@ -121,6 +121,15 @@ static inline float front_activation(const MazeModel *model, const MazeState *st
   return rays_front(&model->rays, floats_at(&state->base, model->ranges_at));
 }
 
+// The values are copied one by one, as they were written. One wide read of them would have to wait
+// for all earlier writes, and a tick could then no longer overlap the one before.
+static inline void copy_action(const MazeModel *model, float values[2], const Action *action) {
+  values[0] = action->values[0];
+  if (model->base.agent.interface.action.size > 1) {
+    values[1] = action->values[1];
+  }
+}
+
 // Moves the robot, and senses from where it then is. Returns the move's events.
 __attribute__((always_inline)) static inline uint32_t move(const MazeModel *model, MazeState *state,
                                                            const Tick *tick, const float *motors) {
@@ -148,8 +157,7 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
   } else {
     state->recession = model->params.modulation_gain * (front - front_activation(model, state));
   }
-  state->applied_action[0] = tick->action.values[0];
-  state->applied_action[1] = tick->action.values[1];
+  copy_action(model, state->applied_action, &tick->action);
   // A robot that stays against a wall has crashed once.
   uint32_t events = touching && !state->touching ? EVENT_CRASH : 0;
   state->touching = touching;
@@ -242,7 +250,8 @@ void maze_advance(const Model *base, State *base_state, const Action *action, in
   int64_t done = 0;
   for (; done < ticks && !events && base_state->status == EPISODE_RUNNING; done++) {
     Tick *tick = &transition.tick;
-    *tick = (Tick){*action};
+    *tick = (Tick){0};
+    copy_action(model, tick->action.values, action);
     bool is_sound = true;
     if (controller->act && maze_robot_drives(model, state)) {
       is_sound = agent_act(agent, base_state, &tick->action, scratch);
