@@ -204,7 +204,7 @@ static int64_t release_tick(const Model *model, const State *state) {
   IntegerSink found = {{.integer = take_integer}};
   const Readout *readout = readout_find(&model->spec, "release_tick");
   if (readout) {
-    readout_write(readout, &found.sink, model, state);
+    readout->write(&found.sink, model_now(model, state), state);
   }
   return found.value;
 }

@@ -82,6 +82,7 @@ WALK = {
     "map.delete": ("map", CHANGE),
     "rule.put": (None, MEMBERS, {"name": "mine", "source": RULE, "replace": True}),
     "rule.list": (None, MEMBERS),
+    "rule.names": (None, MEMBERS),
     "rule.check": ("rule", COPY),
     "rule.get": ("rule", SEE),
     "rule.delete": ("rule", CHANGE),

@@ -242,7 +242,7 @@ def test_a_recording_survives_a_library_that_writes_minus_zero_as_zero(client):
 def test_verify_says_when_it_was_given_a_failed_export():
     reply = {"jsonrpc": "2.0", "id": 1, "error": {"code": 1, "message": "there is no session"}}
     done = hebbd("verify", "-", input=json.dumps(reply), check=False)
-    assert done.returncode == 1 and "failed: there is no session" in done.stderr
+    assert done.returncode == 1 and "not a recording: there is no session" in done.stderr
 
 
 def test_a_trace_names_the_fields_of_an_earlier_controller(client):

@@ -68,11 +68,11 @@ def test_a_name_stands_for_its_text_wherever_a_controller_is_named(client):
 
 def test_the_library_is_listed_and_its_names_are_kept_for_it(client):
     library = [rule["name"] for rule in client.call("rule.list")["rules"] if rule["builtin"]]
-    assert "library.bcm" in library
-    source = client.call("rule.get", name="library.bcm")["source"]
-    assert run(client, "library.bcm") == run(client, {"source": source})
-    assert client.call("rule.check", name="library.bcm")["error"] is None
-    assert client.refusal("rule.delete", name="library.bcm").kind == "conflict"
+    assert "library.hebb" in library
+    source = client.call("rule.get", name="library.hebb")["source"]
+    assert run(client, "library.hebb") == run(client, {"source": source})
+    assert client.call("rule.check", name="library.hebb")["error"] is None
+    assert client.refusal("rule.delete", name="library.hebb").kind == "conflict"
     for name in ("library.mine", "hebb", "fnn"):
         assert client.refusal("rule.put", name=name, source=RULE).kind == "conflict"
     assert client.refusal("rule.put", name="a/b", source=RULE).field == "name"

@@ -33,8 +33,8 @@ def add_sessions(client):
     damage = [{"tick": 10, "params": {"action_gain": -1, "sensor_noise": 0.1}}]
     sessions.append(client.create(controller="client", map="hard-maze", schedule=damage, seed=1))
     client.call("session.step", session=sessions[-1], action=[0.5, 1], ticks=20)
-    edited = {"source": RULE + "\n# edited\n"}
-    sessions.append(client.call("session.fork", session=sessions[-1], controller=edited)["session"])
+    ruled = client.call("session.fork", session=sessions[-1], controller="library.three_factor")
+    sessions.append(ruled["session"])
     client.call("session.step", session=sessions[-1], ticks=20)
 
     parent = client.create(seed=2)
