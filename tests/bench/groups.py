@@ -44,8 +44,9 @@ def short_step(daemon, client):
     rounds = [(each_member(1), each_member(5)) for _ in range(ROUNDS)]
     step = statistics.median(one for one, _ in rounds)
     tick = statistics.median((five - one) / 4 for one, five in rounds)
+    why = "the socket, base64, resets and each member's history"
     work = f"a member's step in a group of {MEMBERS}"
-    report(work, f"{step:.0f} ns", "its tick", f"{tick:.0f} ns", step / tick, "< 2")
+    report(work, f"{step:.0f} ns", "its tick", f"{tick:.0f} ns", step / tick, "< 2", why)
 
 
 def long_step(daemon, client, controller, ticks_per_move):

@@ -168,11 +168,13 @@ static void compare_trials(Simd simd) {
   printf("RAAHN trial, one of %d that share their training sensors (%s)\t%.2f ms\t"
          "the oracle, training sensors cached\t%.0f ms\t%.1f\t>= 20\n",
          TRIALS, simd_word(simd), together, theirs, theirs / together);
-  printf("RAAHN trial, alone (%s)\t%.2f ms\tthe oracle, training sensors cached\t%.0f ms\t%.1f\t>= "
-         "20%s\n",
-         simd_word(simd), alone, theirs, theirs / alone,
-         theirs < 20 * alone ? "\tit must sense as well, and its batches keep the multipliers full"
-                             : "");
+  printf(
+      "RAAHN trial, alone (%s)\t%.2f ms\tthe oracle, training sensors cached\t%.0f ms\t%.1f\t>= "
+      "20%s\n",
+      simd_word(simd), alone, theirs, theirs / alone,
+      theirs < 20 * alone
+          ? "\tit must sense as well, and most of its time is arithmetic that is already in vectors"
+          : "");
   for (int trial = 0; trial < TRIALS; trial++) {
     free(states[trial]);
   }
