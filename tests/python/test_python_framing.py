@@ -120,6 +120,8 @@ def test_a_call_that_is_cut_short_leaves_nothing_for_the_next(address_of):
     def interrupt(_):
         raise KeyboardInterrupt
 
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     address = address_of(answer)
     connection = Connection(Locator.of(address.page, address.token, None), patience=0)
     for method, parse, fault in (
