@@ -247,7 +247,7 @@ int main(void) {
     against_built_in(worlds[1], "fnn", "library.oja", TRIALS_MAX, simd);
     for (Learning learning = 0; learning < LEARNINGS; learning++) {
       for (int network = 0; network < NETWORKS; network++) {
-        against_hand(learning, network, simd, simd == simd_best() && *JAX_PEER);
+        against_hand(learning, network, simd, simd == simd_best());
       }
     }
   }
