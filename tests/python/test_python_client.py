@@ -151,7 +151,7 @@ def test_a_subscription_outlasts_other_calls(client):
     session.step()
     client.create("maze", temporary=True)
     second = connection.notification(time.monotonic() + 60)
-    assert (first["params"]["tick"], second["params"]["tick"], connection.breaks) == (0, 1, 0)
+    assert (first["params"]["tick"], second["params"]["tick"], connection.disconnects) == (0, 1, 0)
 
 
 def test_a_grid_with_empty_cells_is_an_array_wherever_they_are(client):

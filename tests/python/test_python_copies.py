@@ -56,7 +56,7 @@ def test_each_process_that_inherits_a_client_gets_its_own_replies(client):
             return session.step(ticks=1 + seed, fields="hash").fields
 
     assert in_forks(hash_of, range(60)) == [hash_of(seed) for seed in range(60)]
-    assert client.connection.breaks == 0
+    assert client.connection.disconnects == 0
 
 
 def test_a_fork_in_the_middle_of_another_threads_call_does_not_hang(client):

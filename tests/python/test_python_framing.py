@@ -97,8 +97,8 @@ def test_a_proxy_that_pings_an_idle_connection_holds_up_no_call(address_of):
     connection = Connection(Locator.of(address.page, address.token, None), patience=0)
     connection._channel = Channel(address)
     assert pinged.wait(60)
-    result = connection.persist(lambda: connection.exchange("m", {"n": 1}), repeatable=False)
-    assert (result, connection.breaks) == ({"n": 1}, 0)
+    result = connection.retry(lambda: connection.exchange("m", {"n": 1}), repeatable=False)
+    assert (result, connection.disconnects) == ({"n": 1}, 0)
     connection.close()
 
 

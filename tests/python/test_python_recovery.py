@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 
 import hebbd
-import hebbd.ledger
+import hebbd.step_log
 import numpy as np
 import pytest
 from daemon import Daemon
@@ -111,7 +111,15 @@ def test_a_step_whose_reply_is_lost_applies_once(client, daemon, relay, drive):
 
     with hebbd.connect(relay.url, daemon.token) as shaky:
         assert drive(shaky, lose_some) == drive(client)
-        assert shaky._connection.breaks >= 10
+        assert shaky._connection.disconnects >= 10
+
+
+@pytest.mark.parametrize("method", ["server.info", "auth.identity", "rule.names", "map.list"])
+def test_a_call_that_only_reads_is_made_again(client, daemon, relay, method):
+    with hebbd.connect(relay.url, daemon.token) as shaky:
+        relay.lose_reply = True
+        assert shaky.call(method).keys() == client.call(method).keys()
+        assert shaky.connection.disconnects == 1
 
 
 def test_a_call_that_cannot_be_repeated_safely_is_not(client, daemon, relay):
@@ -140,7 +148,7 @@ def test_steps_are_forgotten_only_once_they_are_saved(client, host, monkeypatch)
             host.daemon.kill()
             host.daemon = Daemon(host.data)
 
-    monkeypatch.setattr(hebbd.ledger, "REMEMBERED_MAX", 4)
+    monkeypatch.setattr(hebbd.step_log, "UNSAVED_MAX", 4)
     with hebbd.connect(data=host.data) as shaky:
         assert drive_session(shaky, crash) == drive_session(client)
 

@@ -5,7 +5,7 @@ export type ParamsOf<M extends Method> = Methods[M]["params"];
 export type ResultOf<M extends Method> = Methods[M]["result"];
 
 const READING =
-  /\.(discover|info|identity|get|list|observe|trace|export|convert|check|names|status|results|specs|trial)$/;
+  /\.(discover|info|identity|get|list|observe|trace|export|convert|check|names|status|results|specs|trial|report|evaluate)$/;
 const IDEMPOTENT = /\.(save|pause)$/;
 
 export const onlyReads = (method: Method) => READING.test(method);

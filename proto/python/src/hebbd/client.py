@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,15 +26,18 @@ from .values import Json, Schedule, given
 
 Network = Mapping[str, ArrayLike]
 
-# The methods that end so change nothing, and may be sent again after a break.
-_READING = (
+# A method with one of these verbs changes nothing, so it is sent again if the connection breaks.
+_READ_ONLY_VERBS = (
     "check",
     "convert",
     "discover",
+    "evaluate",
     "export",
     "get",
+    "identity",
     "info",
     "list",
+    "names",
     "observe",
     "report",
     "results",
@@ -111,8 +113,8 @@ class Client:
 
     def call(self, method: str, /, **params: Any) -> Json:
         """Any method of the protocol, with its result as plain JSON."""
-        attempt = partial(self._connection.exchange, method, params)
-        return self._connection.persist(attempt, repeatable=method.endswith(_READING))
+        is_read_only = method.rpartition(".")[2] in _READ_ONLY_VERBS
+        return self._connection.call(method, params, repeatable=is_read_only)
 
     def info(self) -> Json:
         """The version, the limits, and each world's controllers, parameters and fields."""

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import orjson
@@ -29,7 +30,7 @@ Parser = Callable[[bytes], Json]
 _OPENING_TRIES = 3
 
 _connections: weakref.WeakSet[Connection] = weakref.WeakSet()
-# The tokens that pickles of results were made without, by their digests.
+# A pickle of results holds only the digest of its token. This maps each digest back to the token.
 _tokens: dict[bytes, str] = {}
 
 
@@ -39,12 +40,12 @@ class Connection:
     def __init__(self, locate: Locator, patience: float) -> None:
         self.locate, self.patience = locate, patience
         self.address: Address | None = None
-        self.breaks = 0
+        self.disconnects = 0
         self.lock = threading.RLock()
-        self.notifications: deque[Json] = deque(maxlen=1000)  # those that overtook a reply
+        self.notifications: deque[Json] = deque(maxlen=1000)  # those that came before a reply
         self._channel: Channel | None = None
         self._public_url: str | None = None
-        self._greeted = False
+        self._has_handshake = False
         if locate.token:
             _tokens[_digest(locate.token)] = locate.token
         _connections.add(self)
@@ -52,15 +53,16 @@ class Connection:
     def __reduce__(self) -> tuple[type[Connection], tuple[Locator, float]]:
         return Connection, (replace(self.locate, may_start=True), self.patience)
 
-    def another(self) -> Connection:
+    def clone(self) -> Connection:
+        """A second connection to the same daemon."""
         return Connection(replace(self.locate), self.patience)
 
-    def to_running_daemon(self) -> Connection:
-        """Another, which neither starts a daemon nor waits for one."""
+    def clone_without_waiting(self) -> Connection:
+        """A clone that does not start a daemon, and does not wait for one that has gone."""
         return Connection(replace(self.locate, may_start=False), 0)
 
-    def without_token(self) -> Connection:
-        """Another, whose pickle is safe to pass around: only this process can fill in the token."""
+    def clone_without_token(self) -> Connection:
+        """A clone whose pickle holds no token. Only this process can put the token back."""
         return _ConnectionWithoutToken(replace(self.locate), self.patience)
 
     def open(self) -> None:
@@ -69,56 +71,63 @@ class Connection:
             self.address = self.locate()
             try:
                 self._channel = Channel(self.address)
-                self._greet()
+                self._handshake()
                 return
             except Unavailable:
                 self.close()
-                # One in the background may have been found just as it stopped for lack of use.
+                # A daemon in the background may have stopped, for lack of use, just after we
+                # found it. The next try starts a new one.
                 if not (tries_left and self.address.in_background):
                     raise
 
-    def _greet(self) -> None:
+    def _handshake(self) -> None:
         info = self.exchange("server.info", {})
         assert self.address
-        self._public_url, self._greeted = info.get("public_url"), True
-        # Whoever runs their own daemon restarts it too, and is waited for.
+        self._public_url, self._has_handshake = info.get("public_url"), True
+        # A user who ran `hebbd serve` will also restart it, so we must not start another.
         self.locate.may_start = self.address.in_background
         if info["version"] != __version__:
             warnings.warn(_version_warning(self.address, info["version"]), stacklevel=4)
 
     @property
     def page(self) -> str:
-        """Where the daemon says that its page is, or else where it is reached."""
-        if not self._greeted:
-            self.persist(self._greet)
+        """The daemon's `public_url` if it has one, or else the address at which we reach it."""
+        if not self._has_handshake:
+            self.retry(self._handshake)
         assert self.address
         return self._public_url.rstrip("/") + "/" if self._public_url else self.address.page
 
     @property
     def browser_page(self) -> str:
-        """The same, for the browser of this process's user."""
+        """The address of the page, as the browser of this process's user can reach it."""
         page = self.page
         return page if self._public_url else through_proxy(page)
 
-    def _leave_socket_to_parent(self) -> None:
+    def _reset_after_fork(self) -> None:
         self.lock = threading.RLock()  # another thread of the parent's may have held it
         self.notifications.clear()
-        self.close()  # only this process's descriptor, with no goodbye
+        self.close()  # only this process's descriptor: the parent's connection stays open
 
     def close(self) -> None:
         if self._channel:
             self._channel.close()
             self._channel = None
-            self.breaks += 1
+            self.disconnects += 1
 
-    def persist(self, attempt: Callable[[], T], *, repeatable: bool = True) -> T:
+    def call(
+        self, method: str, params: Json, parse: Parser = orjson.loads, *, repeatable: bool = True
+    ) -> Json:
+        """Makes one call, with the retries that `retry` describes."""
+        return self.retry(partial(self.exchange, method, params, parse), repeatable=repeatable)
+
+    def retry(self, attempt: Callable[[], T], *, repeatable: bool = True) -> T:
         """Tries until the daemon has been away for `patience` seconds.
 
         Unless it is `repeatable`, a call that may have been applied is not tried again.
         """
         with self.lock:
             if not repeatable:
-                self._notice_break()
+                self._detect_disconnect()
             deadline, pause = None, 0.01
             while True:
                 try:
@@ -133,7 +142,7 @@ class Connection:
                 pause = min(2 * pause, 0.5)
 
     def exchange(self, method: str, params: Json, parse: Parser = orjson.loads) -> Json:
-        """One try at one call, for the holder of `lock`."""
+        """Tries a call once. The caller must hold `lock`."""
         request = orjson.dumps(
             {"jsonrpc": "2.0", "id": 0, "method": method, "params": params}, default=plain
         )
@@ -144,7 +153,7 @@ class Connection:
             while "id" not in (reply := parse(self._channel.receive() or b"")):
                 self.notifications.append(reply)
         except BaseException as fault:
-            self._break(fault)
+            self._close_and_raise(fault)
         if "error" in reply:
             raise error_from(reply["error"])
         result: Json = reply["result"]
@@ -161,11 +170,14 @@ class Connection:
         return Channel(self.address)
 
     def notification(self, deadline: float | None) -> Json | None:
-        """The next one, if it comes by that `time.monotonic()`."""
+        """The next notification, or None if none comes before `time.monotonic()` is `deadline`."""
         return self.notifications.popleft() if self.notifications else self._listen(deadline)
 
-    def _notice_break(self) -> None:
-        """The daemon may have hung up while we were idle, and then no call is in doubt."""
+    def _detect_disconnect(self) -> None:
+        """Finds out before a call whether the daemon closed the connection while it was idle.
+
+        Otherwise the call would fail after it was sent, and we could not tell if it was applied.
+        """
         now = time.monotonic()
         with suppress(ConnectionLost):
             while self._channel and (notification := self._listen(now)):
@@ -177,10 +189,10 @@ class Connection:
                 raise ConnectionError("it is closed")
             message = self._channel.receive(deadline)
         except BaseException as fault:
-            self._break(fault)
+            self._close_and_raise(fault)
         return None if message is None else orjson.loads(message)
 
-    def _break(self, fault: BaseException) -> NoReturn:
+    def _close_and_raise(self, fault: BaseException) -> NoReturn:
         self.close()  # also after Ctrl-C, or the reply would be taken for the next call's
         if isinstance(fault, OSError):
             assert self.address
@@ -206,8 +218,8 @@ def _version_warning(address: Address, version: str) -> str:
     remedy = "Install the same version of both."
     if address.in_background:
         remedy = (
-            "It stops a minute after its last program or page has gone, and the next connection "
-            "then starts the right one. `hebbd serve` replaces it now."
+            "That daemon stops a minute after the last program or page has left it, and the next "
+            "connection then starts the right one. To replace it now, run `hebbd serve`."
         )
     return (
         f"the daemon at {address.page} is hebbd {version}, but this package is {__version__}, so "
@@ -217,7 +229,7 @@ def _version_warning(address: Address, version: str) -> str:
 
 def _after_fork() -> None:
     for connection in _connections:
-        connection._leave_socket_to_parent()
+        connection._reset_after_fork()
 
 
 if hasattr(os, "register_at_fork"):

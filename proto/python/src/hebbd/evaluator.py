@@ -173,7 +173,7 @@ class Evaluator:
                 request["networks"][name] = pybase64.b64encode_as_string(packed.data)
         connection = self.client.connection
         try:
-            reply = connection.persist(partial(connection.exchange, "population.evaluate", request))
+            reply = connection.retry(partial(connection.exchange, "population.evaluate", request))
         except InvalidParams as refusal:
             # The daemon counts the members of this one call.
             said = re.sub(r"member (\d+)", lambda at: f"genome {first + int(at[1])}", str(refusal))

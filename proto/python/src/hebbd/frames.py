@@ -11,15 +11,15 @@ def notifications(
     like: Connection, subscription: Json, timeout: float | None
 ) -> Generator[tuple[str, Json], None, None]:
     """Yields ("frame" or "event", its members), and subscribes again after a break."""
-    connection = like.another()
+    connection = like.clone()
     subscribed_at = None
     deadline = None if timeout is None else time.monotonic() + timeout
 
     def receive() -> Json:
         nonlocal subscribed_at
-        if subscribed_at != connection.breaks:
+        if subscribed_at != connection.disconnects:
             connection.exchange("session.subscribe", subscription)
-            subscribed_at = connection.breaks
+            subscribed_at = connection.disconnects
         in_time = deadline is None or time.monotonic() < deadline
         if in_time and (message := connection.notification(deadline)):
             return message
@@ -27,7 +27,7 @@ def notifications(
 
     try:
         while True:
-            message = connection.persist(receive)
+            message = connection.retry(receive)
             yield message["method"].removeprefix("session."), arrays(message["params"])
             if message["params"].get("event") in ("deleted", "unshared"):
                 return

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .connection import Connection
 from .errors import InvalidParams, NotFound
-from .ledger import Ledger
 from .session import Session
+from .step_log import StepLog
 from .values import Fields, Flags, Floats, Json, arrays, column, given, names
 
 Autoreset = Literal["next_step", "same_step", "off"]
@@ -64,7 +63,7 @@ class Group:
         self._connection = connection
         self.sessions = [Session(connection, id, temporary) for id in described["sessions"]]
         saved_by = None if temporary else self.sessions[0].id  # a member is saved with its group
-        self._ledger = Ledger(connection, {"group": self.id}, described["step"], saved_by)
+        self._step_log = StepLog(connection, {"group": self.id}, described["step"], saved_by)
 
     def __repr__(self) -> str:
         return f"<hebbd.Group {self.id} of {len(self)}>"
@@ -87,11 +86,11 @@ class Group:
     @property
     def last_step(self) -> int | None:
         """How many steps and resets it had had after this object's last, if that is known."""
-        return self._ledger.at
+        return self._step_log.position
 
     def describe(self) -> Json:
         """Its name, its members' ids and its `step`."""
-        return self._ledger.call("group.get", {})
+        return self._step_log.call("group.get", {})
 
     def snapshot(self) -> Json:
         """Every member's present state, from which `from_snapshot` makes a temporary group."""
@@ -107,8 +106,7 @@ class Group:
     @staticmethod
     def from_snapshot(connection: Connection, snapshot: Json) -> Group:
         params = snapshot | {"temporary": True, "encoding": "base64"}
-        attempt = partial(connection.exchange, "group.create", params)
-        return Group(connection, connection.persist(attempt, repeatable=False), True)
+        return Group(connection, connection.call("group.create", params, repeatable=False), True)
 
     def step(
         self,
@@ -140,7 +138,7 @@ class Group:
             if len(self.sessions) not in (len(packed), packed.size):
                 raise InvalidParams(f"{len(packed)} actions were given for {len(self)} members")
             params["actions"] = pybase64.b64encode_as_string(packed.data)
-        reply = self._ledger.move("group.step", params, _parse_step)
+        reply = self._step_log.move("group.step", params, _parse_step)
         observations = self._observations(reply)
         finals = _decode(reply.pop("final_observations"), _FLOAT)
         endings = reply.pop("final_fields", [])
@@ -177,7 +175,7 @@ class Group:
             params["seeds" if seeds.ndim else "seed"] = seeds.tolist()
         if mask is not None:
             params["mask"] = np.asarray(mask, bool).tolist()
-        reply = self._ledger.move("group.reset", params)
+        reply = self._step_log.move("group.reset", params)
         return self._observations(reply), self._fields(reply)
 
     def observations(self) -> Floats:
@@ -202,4 +200,4 @@ class Group:
     def delete(self) -> None:
         """Deletes the group and its members."""
         with suppress(NotFound):  # which is also what a retry is told
-            self._ledger.call("group.delete", {})
+            self._step_log.call("group.delete", {})

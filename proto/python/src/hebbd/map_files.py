@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -54,7 +53,7 @@ def read_map(
     connection: Connection, file: FilePath, columns: Mapping[str, str | None] | None = None
 ) -> Json:
     params = file_params(file) | given(columns=columns)
-    return dict(connection.persist(partial(connection.exchange, "map.convert", params))["map"])
+    return dict(connection.call("map.convert", params)["map"])
 
 
 def resolve_map(connection: Connection, map: Map | None) -> Map | None:

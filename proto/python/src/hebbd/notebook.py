@@ -30,7 +30,7 @@ def figures(like: Connection, summary: Json) -> str:
     """The report, whole, so that the notebook still shows it when there is no daemon."""
     params = {"spec": unlocked(summary["spec"]), "rows": [], "summary": summary}
     try:
-        with closing(like.another()) as connection:  # which tries once, and keeps no cell waiting
+        with closing(like.clone()) as connection:  # which tries once, and keeps no cell waiting
             report = connection.exchange("experiment.report", params)["html"]
     except HebbdError as fault:
         return f"<p>The figures need a daemon: {html.escape(str(fault))}</p>"

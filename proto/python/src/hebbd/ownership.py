@@ -26,7 +26,7 @@ def _free(like: Connection, kind: str, id: str, process: int) -> None:
         return
     # The garbage collector may call this in the middle of a call, so it has its own connection.
     # There is no need to wait for a daemon that has gone: so has all that was temporary.
-    with suppress(HebbdError), closing(like.to_running_daemon()) as connection:
+    with suppress(HebbdError), closing(like.clone_without_waiting()) as connection:
         connection.exchange(f"{kind}.delete", {kind: id})
 
 

@@ -103,7 +103,7 @@ class Results:
 
     def __getstate__(self) -> Json:
         # Pickled results get passed around, so they must never hold the user's token.
-        client = type(self.client)(self.client.connection.without_token())
+        client = type(self.client)(self.client.connection.clone_without_token())
         return self.__dict__ | {"client": client}
 
     @cached_property

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from .connection import Connection
 from .errors import Forbidden, NotFound
 from .frames import notifications
-from .ledger import Ledger
 from .map_files import Map, resolve_map
 from .notebook import live_view
 from .rules.compiling import Controller, resolve_for_fork
+from .step_log import StepLog
 from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns, given, names
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Session:
     def __init__(self, connection: Connection, id: str, temporary: bool, tick: int | None = None):
         self.id, self.temporary = id, temporary
         self._connection = connection
-        self._ledger = Ledger(connection, {"session": id}, tick, None if temporary else id)
+        self._step_log = StepLog(connection, {"session": id}, tick, None if temporary else id)
         self._link_token: str | None = None
 
     def __repr__(self) -> str:
@@ -72,7 +72,7 @@ class Session:
     @property
     def last_tick(self) -> int | None:
         """Where this object's last step or reset left it, if that is known."""
-        return self._ledger.at
+        return self._step_log.position
 
     def step(
         self, action: ArrayLike | None = None, ticks: int = 1, *, fields: Fields | None = None
@@ -83,7 +83,7 @@ class Session:
             params["action"] = _numbers(action)
         if fields is not None:
             params["fields"] = names(fields)
-        reply = self._ledger.move("session.step", params)
+        reply = self._step_log.move("session.step", params)
         return Step(
             np.array(reply.pop("observation"), np.float32),
             float(reply.pop("reward")),
@@ -106,13 +106,13 @@ class Session:
         """As `reset`, and also returns those fields of the new episode."""
         wanted = names(fields) or []
         params = given(seed=seed, keep_weights=keep_weights, fields=wanted or None)
-        reply = self._ledger.move("session.reset", params)
+        reply = self._step_log.move("session.reset", params)
         found = arrays({name: reply[name] for name in wanted})
         return np.array(reply["observation"], np.float32), found
 
     def observe(self, fields: Fields | None = None, *, tick: int | None = None) -> Json:
         """Fields by name, now or at an earlier tick. Lists of numbers come as arrays."""
-        reply = self._ledger.call("session.observe", given(fields=names(fields), tick=tick))
+        reply = self._step_log.call("session.observe", given(fields=names(fields), tick=tick))
         found: Json = arrays(reply)
         return found
 
@@ -154,7 +154,7 @@ class Session:
         params |= given(to=self["tick"] if end is None else end, **{"from": start})
         cells: dict[str, list[Any]] = {}
         while True:
-            page = self._ledger.call("session.trace", params)
+            page = self._step_log.call("session.trace", params)
             params["from"] = page.pop("next")
             for name, values in page.items():
                 cells.setdefault(name, []).extend(values)
@@ -163,7 +163,7 @@ class Session:
 
     def describe(self) -> Json:
         """Its name, world, controller, parameters and pace."""
-        return self._ledger.call("session.get", {})
+        return self._step_log.call("session.get", {})
 
     def set(
         self,
@@ -176,7 +176,7 @@ class Session:
     ) -> None:
         """Changes live parameters, the schedule, the robot's pose or weights, or the name."""
         changes = given(params=params, schedule=schedule, pose=pose, network=network, name=name)
-        self._ledger.change("session.set", changes)
+        self._step_log.change("session.set", changes)
 
     def run(
         self,
@@ -186,15 +186,15 @@ class Session:
         action: ArrayLike | None = None,
     ) -> None:
         """Lets it run by itself, at `rate` ticks a second or else flat out, and returns at once."""
-        self._ledger.change("session.run", given(rate=rate, until=until, action=action))
-        self._ledger.at = None
+        self._step_log.change("session.run", given(rate=rate, until=until, action=action))
+        self._step_log.position = None
 
     def pause(self) -> None:
-        self._ledger.at = self._ledger.change("session.pause", {})["tick"]
+        self._step_log.position = self._step_log.change("session.pause", {})["tick"]
 
     def save(self) -> str:
         """Returns its hash, once all of it is on the daemon's disk."""
-        return str(self._ledger.call("session.save", {})["hash"])
+        return str(self._step_log.call("session.save", {})["hash"])
 
     def fork(
         self,
@@ -222,7 +222,7 @@ class Session:
         else:
             changes |= given(controller=controller)
         changes |= given(name=name)
-        made = self._ledger.call(
+        made = self._step_log.call(
             "session.fork", changes | {"temporary": temporary}, repeatable=False
         )
         return Session(self._connection, made["session"], temporary, made["tick"])
@@ -230,12 +230,12 @@ class Session:
     def export(self, start: int | None = None, end: int | None = None) -> Json:
         """A recording, from which Client.create makes the session anew on any hebbd."""
         span = given(to=end, **{"from": start})
-        recording: Json = self._ledger.call("session.export", span)["recording"]
+        recording: Json = self._step_log.call("session.export", span)["recording"]
         return recording
 
     def delete(self) -> None:
         with suppress(NotFound):  # which is also what a retry is told
-            self._ledger.call("session.delete", {})
+            self._step_log.call("session.delete", {})
 
     def frames(
         self,
@@ -274,7 +274,7 @@ class Session:
 
     def link(self) -> str:
         """Its page for anyone, with a token that can watch this session and do nothing else."""
-        self._link_token = self._link_token or self._ledger.call("share.link", {})["token"]
+        self._link_token = self._link_token or self._step_log.call("share.link", {})["token"]
         return f"{self.url}&token={self._link_token}"
 
     def _repr_html_(self) -> str:
