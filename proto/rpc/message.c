@@ -98,14 +98,30 @@ static size_t bytes_of_nodes(const cJSON *value) {
   return bytes;
 }
 
+// A NUL ends the JSON of a call that has a list named "attached" among its parameters, and the rest
+// is that call's attachment. In any other message a NUL is a syntax error.
+static cJSON *parse_json(Message *message, JsonFault *fault) {
+  const char *nul = memchr(message->text, '\0', message->length);
+  if (nul) {
+    size_t length = (size_t)(nul - message->text);
+    cJSON *root = json_parse_syntax(message->text, length, fault);
+    if (cJSON_IsArray(json_member(json_member(root, "params"), "attached"))) {
+      message->attachment = (RpcAttachment){nul + 1, message->length - length - 1};
+      return root;
+    }
+    cJSON_Delete(root);
+  }
+  return json_parse_syntax(message->text, message->length, fault);
+}
+
 static void parse(Message *message) {
   JsonFault fault;
-  cJSON *root = message->root = json_parse_syntax(message->text, message->length, &fault);
+  cJSON *root = message->root = parse_json(message, &fault);
   message->only_call = (RpcCall){.message = message, .source = root};
   message->calls = &message->only_call;
   message->count = 1;
   if (root && message->length > TINY_MESSAGE_BYTES) {
-    message->tree_bytes = bytes_of_nodes(root) + message->length;
+    message->tree_bytes = bytes_of_nodes(root) + message->length - message->attachment.size;
   }
   bool is_batch = cJSON_IsArray(root);
   int most = message->is_trusted ? RPC_BATCH_CALLS : RPC_UNTRUSTED_BATCH_CALLS;
@@ -284,6 +300,10 @@ RpcPeer *rpc_call_peer(const RpcCall *call) {
 
 const cJSON *rpc_call_params(const RpcCall *call) {
   return call->request.params;
+}
+
+RpcAttachment rpc_call_attachment(const RpcCall *call) {
+  return call->message->attachment;
 }
 
 JsonWriter *rpc_result(RpcCall *call) {

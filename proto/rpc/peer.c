@@ -86,6 +86,10 @@ void rpc_peer_trust(RpcPeer *peer, void *user) {
   peer_wake(peer);
 }
 
+bool rpc_peer_has_gone(const RpcPeer *peer) {
+  return peer->hung_up;
+}
+
 bool rpc_peer_takes_notifications(const RpcPeer *peer) {
   return !peer->hung_up && peer->transport->takes_notifications;
 }

@@ -13,6 +13,12 @@ typedef struct RpcService RpcService;
 typedef struct RpcPeer RpcPeer;
 typedef struct RpcCall RpcCall;
 
+// Raw bytes that follow a call's JSON, at any alignment.
+typedef struct {
+  const char *bytes;
+  size_t size;
+} RpcAttachment;
+
 typedef struct {
   void *context;
   // `token` is the bearer token, or NULL. Returning false refuses the peer as unauthorized, and
@@ -44,6 +50,8 @@ RpcPeer *rpc_call_peer(const RpcCall *call);
 // thread at a time may use them.
 const cJSON *rpc_call_params(const RpcCall *call);
 JsonWriter *rpc_result(RpcCall *call);
+// Empty unless the call has the parameter "attached". It too lasts until the call ends.
+RpcAttachment rpc_call_attachment(const RpcCall *call);
 
 // Each ends the call. rpc_fail drops whatever was written as the result; `field` may be "", and
 // `details` is NULL or more members for the error's data, such as "\"tick\":7".
@@ -57,6 +65,8 @@ void rpc_peer_set_data(RpcPeer *peer, void *data);
 // A peer starts untrusted: it is held to small messages, and dropped if it stays so for long.
 // Its memory counts for `user`, which is any pointer that stands for them as long as the service.
 void rpc_peer_trust(RpcPeer *peer, void *user);
+// True once no reply can reach it. That may be before `closed`, which waits for its queued calls.
+bool rpc_peer_has_gone(const RpcPeer *peer);
 // False for a POST, and once closed.
 bool rpc_peer_takes_notifications(const RpcPeer *peer);
 // Bytes that wait because the peer is not reading fast enough.

@@ -53,7 +53,8 @@ struct Message {
   RpcPeer *peer;
   enum { MESSAGE_UNREAD, MESSAGE_READING, MESSAGE_READ } stage;
   cJSON *root;
-  bool is_trusted; // as its peer was when it was read
+  RpcAttachment attachment; // the end of `text`
+  bool is_trusted;          // as its peer was when it was read
   bool is_batch;
   bool is_past_quota; // so none of its calls runs
   RpcCall *calls, only_call;

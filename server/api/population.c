@@ -86,8 +86,10 @@ static Work read_request(Task *task, TimeBudget *time_budget, Error *error) {
     return WORK_FAILED;
   }
   size_t workers = scheduler_thread_count(scheduler_of(evaluation));
-  bool started = population_start(&evaluation->population, evaluation->shared->model,
-                                  request->params, workers, &models->budget, error);
+  RpcAttachment attachment = rpc_call_attachment(request->call);
+  PopulationRequest given = {request->params, attachment.bytes, attachment.size};
+  bool started = population_start(&evaluation->population, evaluation->shared->model, &given,
+                                  workers, &models->budget, error);
   return started ? WORK_DONE : WORK_FAILED;
 }
 

@@ -14,7 +14,7 @@ bool param_page_start(const Request *request, int64_t *below, Error *error) {
 }
 
 bool request_check_wanted(const Request *request, Error *error) {
-  if (!request_client(request) || request->account->leaving) {
+  if (rpc_peer_has_gone(rpc_call_peer(request->call)) || request->account->leaving) {
     return FAIL(error, ERROR_UNAVAILABLE, "", "the caller has gone");
   }
   return sessions_check_open(request->api->sessions, error);

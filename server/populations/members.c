@@ -29,11 +29,11 @@ static const cJSON *first_item(const Members *members, const cJSON *list, const 
   return NULL;
 }
 
-static MemberArray *array_named(Members *members, const Layout *layout, const char *name,
-                                Error *error) {
+static MemberArray *array_named(Members *members, const Layout *layout, const char *parameter,
+                                const char *name, Error *error) {
   const Field *field = network_field_named(layout, name, error);
   if (!field) {
-    error_set(error, ERROR_INVALID, "networks", "networks.%.80s %s", name, error->message);
+    error_set(error, ERROR_INVALID, parameter, "%s.%.80s %s", parameter, name, error->message);
     return NULL;
   }
   size_t index = (size_t)(field - layout->fields);
@@ -65,18 +65,8 @@ static bool read_lists(Members *members, MemberArray *array, const cJSON *list, 
   return true;
 }
 
-static bool read_base64(Members *members, MemberArray *array, const Layout *layout,
-                        const cJSON *text, Error *error) {
-  const Field *field = &layout->fields[array->field];
+static bool find_offsets(MemberArray *array, const Field *field, Error *error) {
   size_t width = field_count(field);
-  size_t size = 0;
-  array->values = json_read_base64(text, &size);
-  if (!array->values || size != members->count * width * sizeof(float)) {
-    return FAIL(error, ERROR_INVALID, "networks",
-                "networks.%s must be the base64 of %zu little-endian float32 values: %zu for each "
-                "of %zu members",
-                field->name, members->count * width, width, members->count);
-  }
   array->offsets = malloc(width * sizeof *array->offsets);
   if (!array->offsets) {
     return FAIL_NO_MEMORY(error);
@@ -84,8 +74,24 @@ static bool read_base64(Members *members, MemberArray *array, const Layout *layo
   for (size_t i = 0; i < width; i++) {
     array->offsets[i] = (uint32_t)field_element_offset(field, i);
   }
-  members->bytes += size;
   return true;
+}
+
+static bool read_base64(Members *members, MemberArray *array, const Layout *layout,
+                        const cJSON *text, Error *error) {
+  const Field *field = &layout->fields[array->field];
+  size_t width = field_count(field);
+  size_t size = 0;
+  array->rows = array->decoded = json_read_base64(text, &size);
+  array->stride = width * sizeof(float);
+  if (!array->rows || size != members->count * array->stride) {
+    return FAIL(error, ERROR_INVALID, "networks",
+                "networks.%s must be the base64 of %zu little-endian float32 values: %zu for each "
+                "of %zu members",
+                field->name, members->count * width, width, members->count);
+  }
+  members->bytes += size;
+  return find_offsets(array, field, error);
 }
 
 // {NAME: an array whose first axis is the member}
@@ -93,7 +99,7 @@ static bool read_arrays(Members *members, const Layout *layout, const cJSON *net
                         Error *error) {
   const cJSON *given = NULL;
   cJSON_ArrayForEach (given, networks) {
-    MemberArray *array = array_named(members, layout, given->string, error);
+    MemberArray *array = array_named(members, layout, "networks", given->string, error);
     if (!array) {
       return false;
     }
@@ -116,11 +122,50 @@ static bool read_networks(Members *members, const Layout *layout, const cJSON *n
   for (size_t member = 0; member < members->count; member++, network = network->next) {
     const cJSON *given = NULL;
     cJSON_ArrayForEach (given, network) {
-      MemberArray *array = array_named(members, layout, given->string, error);
+      MemberArray *array = array_named(members, layout, "networks", given->string, error);
       if (!array || !make_items(members, array, error)) {
         return false;
       }
       array->items[member] = given;
+    }
+  }
+  return true;
+}
+
+// The attachment has a row for each member, which holds the arrays that `names` lists, in order.
+static bool read_attached(Members *members, const Layout *layout, const cJSON *names,
+                          const PopulationRequest *request, Error *error) {
+  size_t first = members->array_count;
+  size_t width = 0;
+  const cJSON *name = NULL;
+  cJSON_ArrayForEach (name, names) {
+    size_t count_before = members->array_count;
+    MemberArray *array = array_named(members, layout, "attached", name->valuestring, error);
+    if (!array) {
+      return false;
+    }
+    if (members->array_count == count_before) {
+      return FAIL(error, ERROR_INVALID, "attached", "%s is given twice in attached and networks",
+                  name->valuestring);
+    }
+    width += field_count(&layout->fields[array->field]);
+  }
+  size_t stride = width * sizeof(float);
+  if (request->attachment_size != members->count * stride) {
+    return FAIL(error, ERROR_INVALID, "attached",
+                "the attachment has %zu bytes, and must have %zu: %zu little-endian float32 values "
+                "for each of %zu members",
+                request->attachment_size, members->count * stride, width, members->count);
+  }
+  const char *rows = request->attachment;
+  for (MemberArray *array = members->arrays + first; array < members->arrays + members->array_count;
+       array++) {
+    const Field *field = &layout->fields[array->field];
+    array->rows = rows;
+    array->stride = stride;
+    rows += field_count(field) * sizeof(float);
+    if (!find_offsets(array, field, error)) {
+      return false;
     }
   }
   return true;
@@ -169,16 +214,19 @@ static bool read_param(Members *members, const Spec *spec, const cJSON *list, Er
   return true;
 }
 
-bool members_read(Members *members, const Model *model, const cJSON *request, Error *error) {
-  members->count = (size_t)json_number(request, "count", 1);
-  const cJSON *networks = json_member(request, "networks");
+bool members_read(Members *members, const Model *model, const PopulationRequest *request,
+                  Error *error) {
+  const cJSON *params = request->params;
+  members->count = (size_t)json_number(params, "count", 1);
+  const cJSON *networks = json_member(params, "networks");
   bool read = cJSON_IsArray(networks) ? read_networks(members, &model->layout, networks, error)
                                       : read_arrays(members, &model->layout, networks, error);
-  if (!read) {
+  if (!read ||
+      !read_attached(members, &model->layout, json_member(params, "attached"), request, error)) {
     return false;
   }
   const cJSON *list = NULL;
-  cJSON_ArrayForEach (list, json_member(request, "member_params")) {
+  cJSON_ArrayForEach (list, json_member(params, "member_params")) {
     if (!read_param(members, &model->spec, list, error)) {
       return false;
     }
@@ -189,7 +237,7 @@ bool members_read(Members *members, const Model *model, const cJSON *request, Er
 void members_clear(Members *members) {
   for (size_t i = 0; i < members->array_count; i++) {
     free((void *)members->arrays[i].items);
-    free(members->arrays[i].values);
+    free(members->arrays[i].decoded);
     free(members->arrays[i].offsets);
   }
   for (size_t i = 0; i < members->param_count; i++) {
@@ -198,14 +246,20 @@ void members_clear(Members *members) {
   members->array_count = members->param_count = 0;
 }
 
+static float value_at(const char *row, size_t index) {
+  float value;
+  memcpy(&value, row + index * sizeof value, sizeof value);
+  return value;
+}
+
 // Whether these are floats that the field allows. It has no branch, since nearly all are.
-static bool are_plain_floats(const Field *field, const float *values, size_t count) {
+static bool are_plain_floats(const Field *field, const char *row, size_t count) {
   bool is_bounded = field->low != 0 || field->high != 0;
   float low = is_bounded ? (float)field->low : -FLT_MAX;
   float high = is_bounded ? (float)field->high : FLT_MAX;
   int32_t all_within = 1;
   for (size_t i = 0; i < count; i++) {
-    all_within &= (values[i] > low) & (values[i] < high);
+    all_within &= (value_at(row, i) > low) & (value_at(row, i) < high);
   }
   return field->type == FIELD_F32 && all_within;
 }
@@ -213,15 +267,16 @@ static bool are_plain_floats(const Field *field, const float *values, size_t cou
 static bool give_values(const MemberArray *array, const Field *field, size_t member, State *state,
                         Error *error) {
   size_t width = field_count(field);
-  const float *values = array->values + member * width;
-  if (are_plain_floats(field, values, width)) {
+  const char *row = array->rows + member * array->stride;
+  if (are_plain_floats(field, row, width)) {
     for (size_t i = 0; i < width; i++) {
-      *floats_at(state, array->offsets[i]) = values[i] + 0.0f; // no -0, as in a session
+      *floats_at(state, array->offsets[i]) = value_at(row, i) + 0.0f; // no -0, as in a session
     }
     return true;
   }
   for (size_t i = 0; i < width; i++) {
-    if (!network_put_value(field, bytes_at(state, array->offsets[i]), (double)values[i], error)) {
+    if (!network_put_value(field, bytes_at(state, array->offsets[i]), (double)value_at(row, i),
+                           error)) {
       return false;
     }
   }
@@ -234,14 +289,15 @@ bool member_network(const Members *members, size_t member, const Layout *layout,
   for (const MemberArray *array = members->arrays; array < members->arrays + members->array_count;
        array++) {
     const Field *field = &layout->fields[array->field];
-    given->is_given[array->field] = array->values || array->items[member];
+    given->is_given[array->field] = array->rows || array->items[member];
     if (!given->is_given[array->field]) {
       continue;
     }
-    bool read = array->values ? give_values(array, field, member, values, error)
-                              : network_read_field(field, values, array->items[member], error);
+    bool read = array->rows ? give_values(array, field, member, values, error)
+                            : network_read_field(field, values, array->items[member], error);
     if (!read) {
-      return blame("networks", field->name, member, error);
+      bool is_attached = array->rows && !array->decoded;
+      return blame(is_attached ? "attached" : "networks", field->name, member, error);
     }
   }
   return true;

@@ -5,14 +5,23 @@
 #include "base/world.h"
 #include "json/reader.h"
 
+// The parameters of population.evaluate, and the bytes that came after them.
+typedef struct {
+  const cJSON *params;
+  const char *attachment;
+  size_t attachment_size;
+} PopulationRequest;
+
 // One learned field, for every member.
 typedef struct {
   size_t field; // its place in the layout
   // Either each member's JSON, which may be NULL,
   const cJSON **items;
-  // or all their values, member after member, and where in a state each of a member's goes.
-  float *values;
-  uint32_t *offsets;
+  // or a row of float32 for each member, at any alignment.
+  const char *rows;
+  size_t stride;     // the bytes from one member's row to the next
+  uint32_t *offsets; // where in a state each value of a row goes
+  void *decoded;     // the memory of `rows`, unless they are in the attachment
 } MemberArray;
 
 // One parameter, for every member.
@@ -30,8 +39,10 @@ typedef struct {
   size_t bytes; // the memory that it holds, roughly
 } Members;
 
-// Reads "count", "networks" and "member_params" of the request, which must outlive `members`.
-bool members_read(Members *members, const Model *model, const cJSON *request, Error *error);
+// Reads "count", "networks", "attached" and "member_params". What the request points to must
+// outlive `members`.
+bool members_read(Members *members, const Model *model, const PopulationRequest *request,
+                  Error *error);
 void members_clear(Members *members);
 
 // Writes a member's network into `values`, which is given->values, and marks those fields as given.

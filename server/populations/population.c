@@ -94,8 +94,9 @@ static bool allocate_cohorts(Population *population, Error *error) {
   return true;
 }
 
-bool population_start(Population *population, const Model *model, const cJSON *request,
+bool population_start(Population *population, const Model *model, const PopulationRequest *request,
                       size_t workers, Budget *budget, Error *error) {
+  const cJSON *params = request->params;
   population->model = model;
   population->budget = budget;
   if (model->spec.controller->takes_actions) {
@@ -104,18 +105,18 @@ bool population_start(Population *population, const Model *model, const cJSON *r
                 "group instead",
                 model->spec.controller->name);
   }
-  if (!read_seeds(population, json_member(request, "seeds"), error)) {
+  if (!read_seeds(population, json_member(params, "seeds"), error)) {
     return false;
   }
-  size_t episodes = (size_t)json_number(request, "count", 1) * population->seed_count;
+  size_t episodes = (size_t)json_number(params, "count", 1) * population->seed_count;
   if (episodes > POPULATION_EPISODES_MAX) {
     return FAIL(error, ERROR_LIMIT, "count",
                 "count times the number of seeds is %zu, and one call runs at most %d episodes",
                 episodes, POPULATION_EPISODES_MAX);
   }
-  const char *encoding = json_text(request, "encoding");
+  const char *encoding = json_text(params, "encoding");
   population->endings.base64 = encoding && strcmp(encoding, "base64") == 0;
-  if (!endings_choose(&population->endings, &model->spec, json_member(request, "fields"), episodes,
+  if (!endings_choose(&population->endings, &model->spec, json_member(params, "fields"), episodes,
                       error) ||
       !members_read(&population->members, model, request, error)) {
     return false;

@@ -31,7 +31,7 @@ typedef struct {
 
 // Reads the request's own parameters, and makes a cohort for each of up to `workers`. The model and
 // the request must outlive the population.
-bool population_start(Population *population, const Model *model, const cJSON *request,
+bool population_start(Population *population, const Model *model, const PopulationRequest *request,
                       size_t workers, Budget *budget, Error *error);
 // Works on one cohort, until no episodes are left to take. Other threads may work on other cohorts.
 Work population_advance(Population *population, size_t index, TimeBudget *time_budget,

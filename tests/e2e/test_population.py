@@ -1,11 +1,12 @@
 """population.evaluate, held against sessions: each episode must have a session's bits."""
 
 import base64
+import json
 import time
 
 import numpy as np
 import pytest
-from daemon import eventually
+from daemon import RpcError, eventually
 
 # It reads every part of a step, so a difference in any of them shows in the hash.
 LEARNER = """
@@ -106,6 +107,13 @@ def packed(values):
 
 def unpacked(text):
     return np.frombuffer(base64.b64decode(text), "<f4")
+
+
+def evaluate_attached(client, attachment, padding=0, **params):
+    call = {"jsonrpc": "2.0", "id": "attached", "method": "population.evaluate", "params": params}
+    client.methods[call["id"]] = call["method"]
+    client.socket.send(json.dumps(call).encode() + b" " * padding + b"\0" + attachment)
+    return client.result(call["id"])
 
 
 def scene_with(scene, source=None):
@@ -222,6 +230,38 @@ def test_every_form_of_networks_and_of_the_result_says_the_same(client):
     assert (dense["crashed"], dense["outcome"]) == (plain["crashed"], plain["outcome"])
 
 
+def test_an_attachment_at_any_alignment_gives_what_lists_give(client):
+    scene = scene_with(SCENES["lehman"]) | {"count": 5, "fields": "hash"}
+    genomes = np.random.default_rng(2).uniform(-1, 1, (5, 2 + 20)).astype("<f4")
+    bias, initial = genomes[:, :2], genomes[:, 2:].reshape(5, 10, 2)
+    lists = {"bias": bias.tolist(), "initial": initial.tolist()}
+    expected = client.call("population.evaluate", **scene, networks=lists)
+    for padding in range(4):
+        both = {"attached": ["bias", "initial"]}
+        assert evaluate_attached(client, genomes.tobytes(), padding, **scene, **both) == expected
+    mixed = {"attached": ["initial"], "networks": {"bias": packed(bias)}}
+    assert evaluate_attached(client, initial.tobytes(), **scene, **mixed) == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "values", "words"),
+    [
+        ({}, [0] * 21, "has 84 bytes, and must have 88"),
+        ({}, [0] * 23, "has 92 bytes, and must have 88"),
+        ({}, [0] * 21 + [np.inf], "ray_weights of member 1: holds inf"),
+        ({"attached": []}, [0], "has 4 bytes, and must have 0"),
+        ({"attached": ["ray_weight"]}, [], 'did you mean "ray_weights"'),
+        ({"attached": ["ray_weights"] * 2}, [0] * 44, "twice"),
+        ({"networks": [{"ray_weights": [0] * 11}, {}]}, [0] * 22, "twice"),
+    ],
+)
+def test_a_bad_attachment_is_refused_with_its_cause(client, given, values, words):
+    usual = {"world": "maze", "controller": "rangefinders", "count": 2, "attached": ["ray_weights"]}
+    with pytest.raises(RpcError) as refusal:
+        evaluate_attached(client, np.array(values, "<f4").tobytes(), **usual | given)
+    assert refusal.value.kind == "invalid_params" and words in refusal.value.message
+
+
 @pytest.mark.threads
 def test_the_result_does_not_depend_on_the_workers_or_the_instruction_set(start_daemon, tmp_path):
     scene = scene_with(SCENES["khepera"]) | {"count": 3, "seeds": list(range(70)), "fields": FIELDS}
@@ -244,6 +284,7 @@ def test_the_result_does_not_depend_on_the_workers_or_the_instruction_set(start_
         ({"networks": {"ray_weights": packed([0] * 21)}}, "invalid_params", "base64 of 22"),
         ({"networks": {"ray_weights": packed([0] * 21 + [np.nan])}}, "invalid_params", "member 1"),
         ({"networks": {"ray_weights": packed([1e6] * 22)}}, "invalid_params", "not from -1000"),
+        ({"attached": ["ray_weights"]}, "invalid_params", "the attachment has 0 bytes"),
         ({"member_params": {"turn_rate": [1, 2]}}, "invalid_params", "own live parameters"),
         ({"member_params": {"hebb_rate": [1, -2]}}, "invalid_params", "of member 1"),
         ({"fields": ["lapz"]}, "invalid_params", 'did you mean "laps"'),
@@ -294,3 +335,17 @@ def test_it_lets_others_in_and_stops_when_its_caller_has_gone(start_daemon):
         eventually(lambda: not is_idle())
         assert other.call("session.step", session=other.create(), ticks=2000)["tick"] == 2000
     eventually(is_idle)
+
+
+@pytest.mark.threads
+def test_it_stops_at_once_though_its_caller_left_a_large_message_waiting(start_daemon):
+    daemon = start_daemon("--threads", 1)
+    with daemon.connect() as other:
+        with daemon.connect() as caller:
+            session = caller.create()
+            seeds = list(range(10_000))  # which make each message a large one
+            caller.send("population.evaluate", world="maze", count=50, seeds=seeds)
+            caller.send("population.evaluate", world="maze", count=50, seeds=seeds)
+            caller.send("session.step", session=session, ticks=7)
+        # Five seconds after a disconnect, the calls that have not started are dropped.
+        eventually(lambda: other.call("session.get", session=session)["tick"] == 7)

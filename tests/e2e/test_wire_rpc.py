@@ -234,6 +234,18 @@ def test_a_message_may_come_in_fragments_or_as_binary(wire):
         assert raw.goodbye()[0] == 1007
 
 
+def test_bytes_after_a_nul_are_refused_unless_the_call_takes_an_attachment(wire):
+    with wire.websocket() as raw:
+        for message, expected in [
+            (call("echo", value=1), (None, PARSE)),
+            (call("echo", value=1, attached=None), (None, PARSE)),
+            ([call("echo", value=1, attached=[])], (None, PARSE)),
+            (call("echo", value=1, attached=[]), (1, -32602)),
+        ]:
+            raw.send(frame(json.dumps(message).encode() + b"\0more", BINARY))
+            assert gist(raw.message()) == expected
+
+
 def test_replies_of_every_frame_size_arrive_whole(wire):
     envelope = len('{"jsonrpc":"2.0","id":0,"result":""}')
     for length in (125, 126, 127, 65535, 65536, 65537):
