@@ -1,18 +1,21 @@
 """The client's own WebSocket frames, against a stock server, with and without TLS."""
 
 import json
+import random
 import signal
 import ssl
 import subprocess
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 from hebbd.address import Address, Locator
 from hebbd.channel import Channel
 from hebbd.connection import Connection
-from hebbd.errors import ConnectionLost
+from hebbd.errors import ConnectionLost, NotFound
+from hebbd.pipeline import pipelined
+from websockets.exceptions import ConnectionClosed
 from websockets.frames import Frame, Opcode
 from websockets.sync.server import serve
 
@@ -61,6 +64,21 @@ def test_messages_of_any_length_pass_among_pings_and_in_fragments(address_of):
         channel.send(text := b"0123456"[: length % 7] + b"abcdefg" * (length // 7))
         assert channel.receive().rstrip() == text
     assert channel.receive(time.monotonic() + 0.01) is None
+    channel.close()
+
+
+def test_an_attachment_follows_a_nul_in_a_binary_message(address_of):
+    def echo(socket):
+        for message in socket:
+            assert isinstance(message, bytes)
+            socket.send(message)
+
+    channel = Channel(address_of(echo))
+    for length, words in (1, 0), (2, 1), (3, 31), (4, 100_000):
+        attachment = random.Random(0).randbytes(4 * words)
+        channel.send(b"1" * length, memoryview(attachment))
+        text, rest = channel.receive().split(b"\0", 1)
+        assert (text.rstrip(), rest) == (b"1" * length, attachment)
     channel.close()
 
 
@@ -132,4 +150,53 @@ def test_a_call_that_is_cut_short_leaves_nothing_for_the_next(address_of):
         with pytest.raises(fault):
             connection.exchange(method, {}, parse)
         assert connection.exchange("next", {"after": method}) == {"after": method}
+    connection.close()
+
+
+def numbered_calls(connection, count):
+    return pipelined(connection, "m", count, lambda number: ({"n": number}, None))
+
+
+def answer_to(call):
+    return json.dumps({"id": call["id"], "result": call["params"]})
+
+
+def test_pipelined_calls_overlap_and_outlast_disconnects(address_of):
+    received = []
+
+    def answer_two_in_reverse_and_close(socket):
+        calls = [json.loads(socket.recv(10)) for _ in range(2)]
+        received.extend(call["params"]["n"] for call in calls)
+        for call in reversed(calls):
+            socket.send(answer_to(call))
+        with suppress(ConnectionClosed):
+            socket.recv(10)
+
+    address = address_of(answer_two_in_reverse_and_close)
+    connection = Connection(Locator.of(address.page, address.token, None), patience=10)
+    assert [result["n"] for result in numbered_calls(connection, 6)] == list(range(6))
+    assert received == list(range(6)) and connection.disconnects == 2
+    connection.close()
+
+
+def test_pipelined_calls_that_end_early_leave_no_reply_for_the_next_call(address_of):
+    def refuse_the_second(socket):
+        with suppress(ConnectionClosed):
+            for call in map(json.loads, socket):
+                error = {"message": "the second", "data": {"kind": "not_found"}}
+                refusal = json.dumps({"id": 1, "error": error})
+                socket.send(refusal if call["id"] == 1 else answer_to(call))
+
+    address = address_of(refuse_the_second)
+    connection = Connection(Locator.of(address.page, address.token, None), patience=0)
+    with pytest.raises(NotFound, match="the second"):
+        list(numbered_calls(connection, 9))
+    assert connection.call("m", {"n": "next"}) == {"n": "next"}
+    assert connection.disconnects == 0
+
+    results = numbered_calls(connection, 9)
+    next(results)
+    with pytest.raises(KeyboardInterrupt):
+        results.throw(KeyboardInterrupt)
+    assert connection.call("m", {"n": "next"}) == {"n": "next"}
     connection.close()

@@ -21,9 +21,10 @@ from .address import Address
 from .errors import Forbidden, HebbdError, Limit, Unauthorized, Unavailable
 
 _HANDSHAKE_SECONDS = 10
-_READ_BYTES = 120_000  # a larger buffer would be mapped afresh for each read
-_SEND_BYTES = 120_000  # likewise, and a whole number of words
+_READ_BYTES = 120_000  # malloc would mmap a larger buffer for each read
+_SEND_WORDS = _READ_BYTES // 4  # and for each write
 _FINAL = _MASKED = 0x80
+_ZERO_KEY = bytes(4)
 _TOO_LARGE = (1009).to_bytes(2, "big")
 
 
@@ -36,7 +37,7 @@ def _open(address: Address) -> websocket.WebSocket:
             header={"Authorization": f"Bearer {address.token}"},
             suppress_origin=True,
             redirect_limit=0,
-            socket=_direct_socket(address),
+            socket=_direct_socket(address) if _is_local(address) else None,
         )
     except websocket.WebSocketBadStatusException as refusal:
         raise _refusal(address, refusal.status_code, refusal.resp_headers) from None
@@ -64,14 +65,26 @@ def _refusal(address: Address, status: int, headers: Mapping[str, str] | None) -
     return kind(f"{address.socket} answered with HTTP status {status}")
 
 
-def _direct_socket(address: Address) -> socket.socket | None:
+def _is_local(address: Address) -> bool:
+    url = urlsplit(address.page)
+    return url.scheme == "http" and url.hostname in ("127.0.0.1", "::1", "0.0.0.0")
+
+
+def _direct_socket(address: Address) -> socket.socket:
     """For a local daemon, which the library would look for behind any `http_proxy`."""
     url = urlsplit(address.page)
-    if url.scheme != "http" or url.hostname not in ("127.0.0.1", "::1", "0.0.0.0"):
-        return None
     direct = socket.create_connection((url.hostname, url.port or 80), _HANDSHAKE_SECONDS)
     direct.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return direct
+
+
+def _frame_head(opcode: int, size: int) -> bytes:
+    """All that comes before the masking key."""
+    if size < 126:
+        return struct.pack("!BB", _FINAL | opcode, _MASKED | size)
+    if size < 65536:
+        return struct.pack("!BBH", _FINAL | opcode, _MASKED | 126, size)
+    return struct.pack("!BBQ", _FINAL | opcode, _MASKED | 127, size)
 
 
 class Channel:
@@ -82,6 +95,7 @@ class Channel:
         assert opened
         self._socket: socket.socket = opened
         self._socket.settimeout(None)  # a step may take any time
+        self._is_local = _is_local(address)
         self._unread = b""
         self._fragments: list[bytes] = []
         weakref.finalize(self, opened.close).atexit = False
@@ -89,22 +103,30 @@ class Channel:
     def close(self) -> None:
         self._socket.close()
 
-    def send(self, json: bytes) -> None:
-        padding = b" " * (-len(json) % 4)  # so that it is masked a word at a time
-        size = len(json) + len(padding)
-        if size < 126:
-            head = struct.pack("!BB", _FINAL | ABNF.OPCODE_TEXT, _MASKED | size)
-        elif size < 65536:
-            head = struct.pack("!BBH", _FINAL | ABNF.OPCODE_TEXT, _MASKED | 126, size)
+    def send(self, json: bytes, attachment: memoryview | None = None) -> None:
+        """An attachment is a flat view of bytes, and a whole number of 32-bit words."""
+        # The JSON is padded so that it is masked a word at a time.
+        if attachment is None:
+            json += b" " * (-len(json) % 4)
+            head = _frame_head(ABNF.OPCODE_TEXT, len(json))
         else:
-            head = struct.pack("!BBQ", _FINAL | ABNF.OPCODE_TEXT, _MASKED | 127, size)
-        key = os.urandom(4)
-        head += key
-        for start in range(0, size, _SEND_BYTES):
-            end = start + _SEND_BYTES
-            text = json[start:end] if end < size else json[start:] + padding
-            masked = np.frombuffer(text, np.uint32) ^ np.frombuffer(key, np.uint32)
-            self._socket.sendall(head + masked.data)
+            json += b" " * (-(len(json) + 1) % 4) + b"\0"
+            head = _frame_head(ABNF.OPCODE_BINARY, len(json) + len(attachment))
+        if self._is_local:
+            # Masks protect proxies on the way, and there are none. Zeros spare both ends a pass.
+            self._socket.sendall(head + _ZERO_KEY + json)
+            if attachment:
+                self._socket.sendall(attachment)
+        else:
+            key = os.urandom(4)
+            self._send_masked(head + key, json, key)
+            if attachment:
+                self._send_masked(b"", attachment, key)
+
+    def _send_masked(self, head: bytes, payload: bytes | memoryview, key: bytes) -> None:
+        words, mask = np.frombuffer(payload, np.uint32), np.frombuffer(key, np.uint32)
+        for start in range(0, len(words), _SEND_WORDS):
+            self._socket.sendall(head + (words[start : start + _SEND_WORDS] ^ mask).data)
             head = b""
 
     def receive(self, deadline: float | None = None) -> bytes | None:
@@ -146,7 +168,7 @@ class Channel:
             if part is None:
                 break
             if not part:
-                raise ConnectionError("the daemon hung up")
+                raise ConnectionError("the daemon closed the connection")
             parts.append(part)
             missing -= len(part)
         self._unread = b"".join(parts)

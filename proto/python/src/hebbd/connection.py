@@ -34,6 +34,18 @@ _connections: weakref.WeakSet[Connection] = weakref.WeakSet()
 _tokens: dict[bytes, str] = {}
 
 
+def encode_call(method: str, params: Json, id: int = 0) -> bytes:
+    call = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+    return orjson.dumps(call, default=plain)
+
+
+def result_of(reply: Json) -> Json:
+    if "error" in reply:
+        raise error_from(reply["error"])
+    result: Json = reply["result"]
+    return result
+
+
 class Connection:
     """It connects at its first call. A copy, a pickle or a forked process gets its own socket."""
 
@@ -103,6 +115,10 @@ class Connection:
         page = self.page
         return page if self._public_url else through_proxy(page)
 
+    @property
+    def is_open(self) -> bool:
+        return self._channel is not None
+
     def _reset_after_fork(self) -> None:
         self.lock = threading.RLock()  # another thread of the parent's may have held it
         self.notifications.clear()
@@ -143,21 +159,33 @@ class Connection:
 
     def exchange(self, method: str, params: Json, parse: Parser = orjson.loads) -> Json:
         """Tries a call once. The caller must hold `lock`."""
-        request = orjson.dumps(
-            {"jsonrpc": "2.0", "id": 0, "method": method, "params": params}, default=plain
-        )
+        request = encode_call(method, params)
+        try:
+            self.send(request)
+            reply = self.reply(parse)
+        except BaseException:
+            self.close()  # Ctrl-C may come between the two
+            raise
+        return result_of(reply)
+
+    def send(self, request: bytes, attachment: memoryview | None = None) -> None:
+        """Half of `exchange`. The caller must then take the `reply`, or `close`."""
         if not self._channel:
             self._channel = self._reopen()
         try:
-            self._channel.send(request)
+            self._channel.send(request, attachment)
+        except BaseException as fault:
+            self._close_and_raise(fault)
+
+    def reply(self, parse: Parser = orjson.loads) -> Json:
+        """The next one to come, whichever call it answers."""
+        assert self._channel
+        try:
             while "id" not in (reply := parse(self._channel.receive() or b"")):
                 self.notifications.append(reply)
         except BaseException as fault:
             self._close_and_raise(fault)
-        if "error" in reply:
-            raise error_from(reply["error"])
-        result: Json = reply["result"]
-        return result
+        return reply
 
     def _reopen(self) -> Channel:
         try:

@@ -8,10 +8,10 @@ from .values import Json, arrays
 
 
 def notifications(
-    like: Connection, subscription: Json, timeout: float | None
+    original: Connection, subscription: Json, timeout: float | None
 ) -> Generator[tuple[str, Json], None, None]:
     """Yields ("frame" or "event", its members), and subscribes again after a break."""
-    connection = like.clone()
+    connection = original.clone()
     subscribed_at = None
     deadline = None if timeout is None else time.monotonic() + timeout
 
