@@ -31,15 +31,22 @@ def test_the_reference_has_every_parameter_and_no_broken_link(pages):
     for method in document()["methods"]:
         for param in method["params"]:
             mark = "" if param.get("required") else "?"
-            assert f"| `{param['name']}{mark}` |" in sections[method["name"]]
+            section = sections[method["name"]]
+            name = f"`{param['name']}{mark}`"
+            assert name in section
+            link = re.search(rf"{re.escape(name)}(, `\S+`)*, as in \[(?P<method>\S+)\]", section)
+            explanation = sections[link["method"]] if link else section
+            assert param["description"] in explanation + f"The {param['name']}."
     anchors = [title.lower().replace(".", "").replace(" ", "-") for title in sections]
     assert len(set(anchors)) == len(anchors)
     assert set(re.findall(r"\]\(#([\w-]+)\)", pages["reference.md"])) <= set(anchors)
 
 
 def test_every_controllers_parameters_and_fields_are_listed(pages, client):
+    sections = dict(part.split("\n", 1) for part in pages["parameters.md"].split("\n## "))
     for world in client.call("server.info")["worlds"]:
-        text = pages["parameters.md"].split(f"## The {world['name']}\n")[1].split("\n## ")[0]
+        text = sections["In every world"] + sections[f"The {world['name']}"]
         for controller in world["controllers"]:
             for item in controller["params"] + controller["fields"]:
-                assert f"| `{item['name']}` |" in text
+                rows = re.findall(rf"^\| `{item['name']}`.*", text, re.M)
+                assert any(item["meaning"].partition(". ")[0] in row for row in rows), item
