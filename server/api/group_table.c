@@ -1,4 +1,5 @@
 #include "api/group_table.h"
+#include "codec/listed.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "base64 arrays are little-endian");
 
@@ -9,16 +10,6 @@ static const double printing_cost = 30, encoding_cost = 2, cost_per_byte = 3, ro
 
 static const Simulation *simulation_at(const GroupTable *table, size_t index) {
   return &group_job_member(table->job, index)->simulation;
-}
-
-static bool is_named(const cJSON *names, const char *name) {
-  const cJSON *item = NULL;
-  cJSON_ArrayForEach (item, names) {
-    if (is_named(item, name)) {
-      return true;
-    }
-  }
-  return cJSON_IsString(names) && strcmp(names->valuestring, name) == 0;
 }
 
 static bool choose(const GroupTable *table, const char *parameter, const char *const *own,
@@ -47,7 +38,7 @@ bool group_table_start(GroupTable *table, GroupJob *job, bool of_step, Error *er
   const Model *model = group_job_member(job, 0)->simulation.model;
   *table = (GroupTable){job, model->agent.interface.observation.size,
                         encoding && strcmp(encoding, "base64") == 0, of_step};
-  table->with_ticks = is_named(json_member(request->params, "fields"), "tick");
+  table->with_ticks = listed_has_text(json_member(request->params, "fields"), "tick");
   table->packs_fields = param_flag(request, "pack_fields");
   if (!choose(table, "fields", of_step ? own_in_step : own, &table->fields, error) ||
       !choose(table, "final_fields", (const char *const[]){"tick", NULL}, &table->final_fields,

@@ -4,6 +4,7 @@
 #include "sessions/recording.h"
 #include "sessions/trace.h"
 
+#include "codec/listed.h"
 #include <inttypes.h>
 
 typedef struct {
@@ -114,16 +115,6 @@ static Work continue_trace(Job *job, TimeBudget *time_budget) {
   return trace_continue(trace, result_of(job), time_budget, &job->error);
 }
 
-static bool names_reward(const cJSON *names) {
-  const cJSON *name = cJSON_IsArray(names) ? names->child : names;
-  for (; name; name = cJSON_IsArray(names) ? name->next : NULL) {
-    if (strcmp(name->valuestring, "reward") == 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static void begin_trace(Job *job) {
   const Request *request = request_of(job);
   TraceCall *call = (TraceCall *)job;
@@ -136,7 +127,7 @@ static void begin_trace(Job *job) {
   call->world = job->session->simulation.model->spec.world;
   call->controller = job->session->simulation.model->spec.controller;
   trace->every = param_integer(request, "every", 1);
-  trace->with_reward = names_reward(json_member(request->params, "fields"));
+  trace->with_reward = listed_has_text(json_member(request->params, "fields"), "reward");
   trace->with_events = param_flag(request, "events");
   job_compute_aside(job, continue_trace, job_succeed);
 }

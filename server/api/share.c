@@ -4,6 +4,7 @@
 #include "api/methods.h"
 #include "api/things.h"
 #include "codec/identifier.h"
+#include "codec/listed.h"
 #include "store/document_rows.h"
 
 typedef struct {
@@ -162,8 +163,7 @@ static bool store_members(Sharing *sharing, const char *param, MembersChange cha
   }
   JsonWriter writer = {0};
   json_open_list(&writer);
-  const cJSON *name = cJSON_IsArray(names) ? names->child : names;
-  for (; name; name = cJSON_IsArray(names) ? name->next : NULL) {
+  for (const cJSON *name = first_listed(names); name; name = next_listed(names, name)) {
     int64_t member = access_user_named(sharing->task.request.api->access, name->valuestring);
     if (member == NOBODY) {
       json_writer_free(&writer);

@@ -3,6 +3,7 @@
 #include "experiments/spec.h"
 #include "json/reader.h"
 
+#include "codec/listed.h"
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

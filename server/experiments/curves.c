@@ -3,6 +3,7 @@
 #include "experiments/spec.h"
 #include "json/reader.h"
 
+#include "codec/listed.h"
 #include <assert.h>
 #include <math.h>
 #include <string.h>

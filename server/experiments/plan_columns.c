@@ -9,6 +9,7 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include "codec/listed.h"
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,12 +175,10 @@ static void count_outcomes(Plan *plan) {
 // A stored spec lists its measures, so one that a later release adds cannot make it unreadable.
 static bool is_measure(const Plan *plan, const char *name) {
   const cJSON *measures = json_member(plan->spec, "measures");
-  for (const cJSON *item = first_listed(measures); item; item = next_listed(measures, item)) {
-    if (strcmp(item->valuestring, name) == 0) {
-      return true;
-    }
+  if (measures) {
+    return listed_has_text(measures, name);
   }
-  for (size_t i = 0; !measures && i < plan->variant_count; i++) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
     const Readout *readout = readout_find(&plan->variants[i].recipe.spec, name);
     if (readout && (readout->flags & READOUT_MEASURE)) {
       return true;

@@ -6,6 +6,7 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include "codec/listed.h"
 #include <stdio.h>
 #include <string.h>
 

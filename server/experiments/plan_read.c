@@ -11,6 +11,7 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include "codec/listed.h"
 #include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
@@ -196,7 +197,7 @@ static bool read_variants(Plan *plan, const RuleFinder *rules, Error *error) {
     return FAIL(error, ERROR_INVALID, "controllers", "give controllers or variants, not both");
   }
   const cJSON *list = variants ? variants : controllers;
-  size_t count = cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 1;
+  size_t count = list ? listed_count(list) : 1; // with no list, the default controller
   plan->variants = calloc(count, sizeof *plan->variants);
   if (!plan->variants) {
     return FAIL_NO_MEMORY(error);

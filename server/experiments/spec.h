@@ -37,12 +37,3 @@ bool spec_set_parameter(cJSON *spec, const char *name, cJSON *value, Error *erro
 void error_prefix(Error *error, const char *text);
 // Puts `place`, a part of the spec, before the error's field and message. Returns false.
 bool error_within(Error *error, const char *place);
-
-// Where a spec takes a list, a bare value stands for a list of one. These two walk either.
-static inline const cJSON *first_listed(const cJSON *list) {
-  return list && cJSON_IsArray(list) ? list->child : list;
-}
-
-static inline const cJSON *next_listed(const cJSON *list, const cJSON *item) {
-  return item == list ? NULL : item->next;
-}

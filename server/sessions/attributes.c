@@ -3,6 +3,7 @@
 #include "codec/json_sink.h"
 #include "json/suggestion.h"
 
+#include "codec/listed.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,8 +103,7 @@ static bool follow_path(Part *part, const Model *model, const char *path, Error 
 }
 
 bool attribute_paths_check(const Model *model, const cJSON *names, Error *error) {
-  const cJSON *name = cJSON_IsArray(names) ? names->child : names;
-  for (; name; name = cJSON_IsArray(names) ? name->next : NULL) {
+  for (const cJSON *name = first_listed(names); name; name = next_listed(names, name)) {
     Part part;
     const char *path = name->valuestring;
     if (is_attribute_path(path) && !follow_path(&part, model, path, error)) {

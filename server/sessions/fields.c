@@ -9,6 +9,8 @@
 #include "sessions/controller_info.h"
 #include "json/suggestion.h"
 
+#include "codec/listed.h"
+#include <assert.h>
 #include <stdio.h>
 
 struct CommonField {
@@ -289,9 +291,6 @@ static bool choose_named(FieldList *list, FieldScope scope, const char *name,
 bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, const char *const *own,
                       Error *error) {
   list->count = 0;
-  if (cJSON_IsString(names)) {
-    return choose_named(list, scope, names->valuestring, own, error);
-  }
   ObservedField field;
   for (size_t i = 0; !names && list->count < FIELD_LIST_MAX && field_at(scope.spec, i, &field);
        i++) {
@@ -299,8 +298,8 @@ bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, con
       list->items[list->count++] = field;
     }
   }
-  const cJSON *name = NULL;
-  cJSON_ArrayForEach (name, names) { // the protocol allows fewer than the list holds
+  assert(listed_count(names) <= FIELD_LIST_MAX); // the protocol allows no more
+  for (const cJSON *name = first_listed(names); name; name = next_listed(names, name)) {
     if (!choose_named(list, scope, name->valuestring, own, error)) {
       return false;
     }
