@@ -148,7 +148,7 @@ static bool check_member(GroupJob *job, size_t index, Error *error) {
     return FAIL(error, ERROR_INVALID, "recordings", "recording %zu is not of the %.20s", index,
                 world);
   }
-  if (model->spec.controller != first->spec.controller ||
+  if (!have_same_controller(&model->spec, &first->spec) ||
       model->agent.interface.observation.size != first->agent.interface.observation.size ||
       model->agent.interface.action.size != first->agent.interface.action.size) {
     return FAIL(error, ERROR_INVALID, "recordings",

@@ -5,8 +5,12 @@
 #include "rule/rule.h"
 #include "json/writer.h"
 
+#include "store/store.h"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+static_assert((int)RULE_NAME_MAX < CONTROLLER_NAME_SIZE, "a row holds the name of any class");
 
 static char *json_of(const char *source, const char *original) {
   JsonWriter writer = {0};

@@ -9,7 +9,7 @@
 typedef struct {
   int64_t id, owner;
   size_t count;
-  char world[16], controller[32];
+  char world[16], controller[CONTROLLER_NAME_SIZE];
   char *name; // may be NULL
   int64_t step;
   uint64_t last_call; // a fingerprint of the call that led to `step`, or 0

@@ -31,7 +31,7 @@ typedef struct {
   Moment origin;
   int64_t first_tick;
   int64_t source, source_tick; // what it was forked from; `source` is 0 if nothing
-  char world[16], controller[32], map_digest[65];
+  char world[16], controller[CONTROLLER_NAME_SIZE], map_digest[65];
   char *map_name, *name; // the row's own; either may be NULL
   JournalHead head;
   Pace pace;

@@ -7,6 +7,8 @@
 
 typedef struct Store Store;
 
+enum { CONTROLLER_NAME_SIZE = 64 }; // in a row; a rule has the name of its class
+
 // Makes or migrates the store, and holds the folder against other daemons until store_close.
 Store *store_open(const char *folder, Error *error);
 void store_close(Store *store);

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from daemon import RpcError, eventually
-from lab import SLOW_GROUP
+from lab import RULE, SLOW_GROUP
 
 SHORT = {"maze": {"random_start": True, "eval_ticks": 25}, "arena": {"time_limit": 1}}
 
@@ -406,3 +406,29 @@ def test_a_stored_group_from_recordings_carries_on_after_a_restart(start_daemon)
         assert step[name] == [each[name] for each in alone]
     packed = np.array([each["modulation"] for each in alone], "<f4").tobytes()
     assert base64.b64decode(step["modulation"]) == packed
+
+
+def test_recordings_of_one_rule_may_differ_in_their_parameters(client):
+    rule = {"source": RULE}
+    sessions = [client.create(controller=rule, params={"rate": rate}) for rate in (0.01, 0.02)]
+    sessions.append(client.create(controller={"source": RULE.replace("tanh", "sin")}))
+    recordings = [client.call("session.export", session=each)["recording"] for each in sessions]
+    group = client.call("group.create", world="maze", count=2, recordings=recordings[:2])["group"]
+    together = client.call("group.step", group=group, ticks=50, fields=["hash"])
+    for session in sessions[:2]:
+        client.call("session.step", session=session, ticks=50)
+    assert together["hash"] == hashes(client, sessions[:2])
+    refusal = client.refusal("group.create", world="maze", count=2, recordings=recordings[1:])
+    assert "differs from the first in its controller" in refusal.message
+
+
+def test_the_longest_name_of_a_class_is_stored_whole(start_daemon):
+    name = "Drift".ljust(63, "t")
+    daemon = start_daemon()
+    with daemon.connect() as client:
+        rule = {"source": RULE.replace("Drift", name)}
+        made = make(client, count=1, controller=rule, temporary=False)
+    daemon.stop()
+    with start_daemon().connect() as client:
+        assert client.call("group.get", group=made["group"])["controller"] == name
+        assert client.call("session.get", session=made["sessions"][0])["controller"] == name
