@@ -317,8 +317,8 @@ static bool plan_step(GroupStepCall *call) {
                   "the episode of member %zu has ended; reset it with group.reset's mask", i);
     }
     call->resets[i] = (MemberReset){ended, .seed = -1};
-    call->steps[i] = (SessionStep){session, .until = ended ? 0 : simulation->at.tick + ticks};
-    call->cost += ended ? simulation_reset_cost(simulation) : session_cost(session, ticks);
+    call->steps[i] = ended ? (SessionStep){session} : session_step_plan(session, ticks);
+    call->cost += ended ? simulation_reset_cost(simulation) : call->steps[i].cost;
   }
   return read_actions(call);
 }

@@ -9,7 +9,15 @@ typedef struct {
   Action action; // it has been checked
   int64_t until; // the session's tick
   double reward; // so far
+  int64_t ticks; // in all
+  double cost;   // the estimate for all of those ticks, in nanoseconds
 } SessionStep;
+
+// A step of `ticks` from where the session stands. The caller fills in its action.
+static inline SessionStep session_step_plan(Session *session, int64_t ticks) {
+  return (SessionStep){session, .until = session->simulation.at.tick + ticks, .ticks = ticks,
+                       .cost = session_cost(session, ticks)};
+}
 
 static inline bool session_step_is_due(const SessionStep *step) {
   const Simulation *simulation = &step->session->simulation;
