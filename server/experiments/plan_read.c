@@ -57,15 +57,25 @@ static bool check_paper(const World *world, const cJSON *paper, Error *error) {
   return true;
 }
 
-// A spec that hebbd wrote lists every parameter that there was then. One that it lacks is newer,
-// and takes its former value, so that the spec still gives the same trials.
-static bool was_resolved(const Plan *plan, const Variant *variant) {
-  enum { PARAMETERS_OF_FIRST_RELEASE = 28 };
+// A spec that hebbd wrote lists every parameter of its release. A parameter that it lacks is newer,
+// and must take its former value, so that the spec still gives the same trials. The format has no
+// mark of who wrote it, so such a spec is known by having all that plan_write_spec always writes.
+static bool is_written_by_hebbd(const Plan *plan, const cJSON *variant) {
+  enum { FEWEST_PARAMETERS_OF_ANY_RELEASE = 28 };
+  static const char *const members[] = {"trials", "seed",   "summaries_only",
+                                        "axes",   "params", "measures"};
+  for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
+    if (!json_member(plan->spec, members[i])) {
+      return false;
+    }
+  }
+  const cJSON *own_params = json_member(variant, "params");
+  if (!own_params || !json_member(variant, "name") || !json_member(variant, "controller")) {
+    return false;
+  }
   int listed = cJSON_GetArraySize(json_member(plan->spec, "params")) +
-               cJSON_GetArraySize(json_member(plan->spec, "axes")) +
-               cJSON_GetArraySize(variant->params);
-  return json_member(plan->spec, "summaries_only") && json_member(plan->spec, "measures") &&
-         listed >= PARAMETERS_OF_FIRST_RELEASE;
+               cJSON_GetArraySize(json_member(plan->spec, "axes")) + cJSON_GetArraySize(own_params);
+  return listed >= FEWEST_PARAMETERS_OF_ANY_RELEASE;
 }
 
 // `controller` is NULL for the default.
@@ -116,7 +126,7 @@ static bool read_variant(Plan *plan, Variant *variant, const cJSON *object, cons
   if (!add_chain_params(settings, error) || !check_paper(plan->world, variant->paper, error)) {
     return false;
   }
-  if (was_resolved(plan, variant)) {
+  if (is_written_by_hebbd(plan, object)) {
     settings_use_former(settings);
   } else if (!check_column_names(&variant->recipe.spec, error)) {
     return false;

@@ -323,3 +323,14 @@ def test_a_paths_figure_gets_the_conditions_that_it_keeps(tmp_path):
     # This summary is written in several parts.
     page = (tmp_path / "out/report.html").read_text()
     assert json.loads(page.split('id="data">')[1].split("</script>")[0]) == summary
+
+
+def test_only_a_spec_that_hebbd_wrote_gives_newer_parameters_their_former_values(tmp_path):
+    short = {"world": "maze", "trials": 1, "params": {"train_ticks": 0, "eval_ticks": 5}}
+    run(tmp_path / "first", short)
+    older = summary_of(tmp_path / "first")["spec"]
+    assert older["params"].pop("lap_count") == "whole"
+    by_hand = {"world": "maze", "trials": 1, "params": older["params"], "measures": ["laps"]}
+    for name, spec, lap_count in [("older", older, "crossings"), ("by-hand", by_hand, "whole")]:
+        run(tmp_path / name, spec, "--summaries-only")
+        assert summary_of(tmp_path / name)["spec"]["params"]["lap_count"] == lap_count
