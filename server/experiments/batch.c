@@ -59,8 +59,8 @@ static bool begin_portion(Batch *batch, Error *error) {
   }
   size_t width = (size_t)portion->width;
   size_t size = prepared->model->layout.size;
-  char *memory = scratch_borrow(
-      &batch->memory, (width + 1) * size + width * (sizeof(Rollout) + 2 * sizeof(Rollout *)));
+  size_t beside_state = sizeof(Rollout) + 2 * sizeof(Rollout *) + sizeof(double);
+  char *memory = scratch_borrow(&batch->memory, (width + 1) * size + width * beside_state);
   size_t tallies_size = batch->count * tally_size(prepared->plan);
   if (!memory || (batch->current == 0 && !scratch_borrow(&batch->tallies, tallies_size))) {
     return FAIL_NO_MEMORY(error);
@@ -69,7 +69,8 @@ static bool begin_portion(Batch *batch, Error *error) {
          tally_size(prepared->plan));
   Rollout *rollouts = (Rollout *)(memory + (width + 1) * size);
   Rollout **twice = (Rollout **)(rollouts + width);
-  batch->ring = (Ring){twice, (State *)(memory + width * size)};
+  double *earlier_rewards = memset(twice + 2 * width, 0, width * sizeof(double));
+  batch->ring = (Ring){twice, earlier_rewards, (State *)(memory + width * size)};
   for (size_t i = 0; i < width; i++) {
     rollouts[i] = rollout_to_end((State *)(memory + i * size));
     twice[i] = twice[width + i] = &rollouts[i];
@@ -85,8 +86,11 @@ static bool turn_ring(Ring *ring, const PreparedCondition *prepared, const Porti
   State *state = rollout->state;
   assert(state->status != EPISODE_RUNNING);
   if (ring->episode + 1 == prepared->condition.episodes) {
-    curves_record(recorder, &prepared->points, rollout);
-    if (!recorder_add(recorder, trial_at(portion, ring->finished), state, error)) {
+    double reward = ring->earlier_rewards[ring->front];
+    ring->earlier_rewards[ring->front] = 0;
+    reward += curves_record(recorder, &prepared->points, rollout);
+    reward += rollout->reward;
+    if (!recorder_add(recorder, trial_at(portion, ring->finished), state, reward, error)) {
       return false;
     }
     if (ring->finished + portion->width < portion->count) {
@@ -141,7 +145,7 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
       return true;
     }
     for (int64_t i = 0; i < portion->width; i++) {
-      curves_record(&recorder, &prepared->points, ring->rollouts[i]);
+      ring->earlier_rewards[i] += curves_record(&recorder, &prepared->points, ring->rollouts[i]);
     }
   } else if (rollout_is_due(ring->rollouts[ring->front])) {
     engine_advance(prepared->model, ring->rollouts + ring->front, (size_t)portion->width,

@@ -28,6 +28,7 @@ typedef struct {
   struct Ring {
     // Twice over, so that they are one list from any front. NULL between portions.
     Rollout **rollouts;
+    double *earlier_rewards; // with curves: what each has earned up to its last point
     State *spare;
     int64_t front;
     int64_t episode;  // of the front's trial, from 0

@@ -40,7 +40,7 @@ static bool measure_model(const Plan *plan, const Condition *condition, const Mo
   if (state && recorder.tally) {
     episode_start(model, state, condition->seed, NULL);
     *cost = cost_of(plan, condition, model, state);
-    recorded = recorder_add(&recorder, 0, state, error) && curves_check(&recorder, state, error);
+    recorded = recorder_add(&recorder, 0, state, 0, error) && curves_check(&recorder, state, error);
   } else {
     (void)FAIL_NO_MEMORY(error);
   }

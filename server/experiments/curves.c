@@ -151,13 +151,16 @@ static void add_point(const Recorder *recorder, const CurvePoints *points, size_
   }
 }
 
-void curves_record(const Recorder *recorder, const CurvePoints *points, Rollout *rollout) {
+double curves_record(const Recorder *recorder, const CurvePoints *points, Rollout *rollout) {
+  double recorded_reward = 0;
   while (rollout->until != INT64_MAX && !rollout_is_due(rollout)) {
     int64_t move = rollout->until / points->duration.ticks_per_move;
     size_t point = (size_t)((move - 1) / points->every);
     add_point(recorder, points, point, rollout);
+    recorded_reward += rollout->reward;
     aim_at(points, rollout, point + 1);
   }
+  return recorded_reward;
 }
 
 bool curves_check(const Recorder *recorder, const State *state, Error *error) {

@@ -30,6 +30,7 @@ static inline size_t curve_values_at(const Plan *plan, size_t point) {
 void curves_begin(const CurvePoints *points, Rollout *rollout);
 // Call this whenever such a rollout is no longer due. It records the point, or all that are left if
 // the episode has ended, and sends the rollout on to the next. Once there is none, it does nothing.
-void curves_record(const Recorder *recorder, const CurvePoints *points, Rollout *rollout);
+// The rollout's reward starts again from zero at each point, and this returns what it had earned.
+double curves_record(const Recorder *recorder, const CurvePoints *points, Rollout *rollout);
 // Refuses a field that is not one number.
 bool curves_check(const Recorder *recorder, const State *state, Error *error);

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+const Readout summed_reward = {.name = "reward",
+                               .meaning = "The sum of the rewards in the trial's last episode."};
+
 void plan_free(Plan *plan) {
   if (!plan) {
     return;

@@ -59,6 +59,9 @@ typedef struct {
   size_t first, count; // its place among a tally's values
 } Measure;
 
+// The measure "reward". No state holds that sum, so this readout has no `write`.
+extern const Readout summed_reward;
+
 typedef enum { CURVE_READOUT, CURVE_REWARD, CURVE_ABSOLUTE_REWARD } CurveSource;
 
 // The fields that are recorded over time.
@@ -80,8 +83,7 @@ typedef struct {
   int64_t trials; // in each condition
   bool paired;
   bool summaries_only;
-  bool
-      keeps_rows; // on disk, at least until it ends, as a paired run needs them for its differences
+  bool keeps_rows; // on disk until it ends, at least: a paired run reads them back
 
   Variant *variants;
   Axis axes[AXES_MAX];

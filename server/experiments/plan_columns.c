@@ -78,7 +78,8 @@ static bool add_measure(Plan *plan, const Readout *readout, cJSON *shape, Error 
   }
   for (size_t i = 0; i < plan->variant_count; i++) {
     Variant *variant = &plan->variants[i];
-    variant->readouts[plan->measure_count] = readout_find(&variant->recipe.spec, readout->name);
+    variant->readouts[plan->measure_count] =
+        readout == &summed_reward ? readout : readout_find(&variant->recipe.spec, readout->name);
   }
   plan->measures[plan->measure_count++] =
       (Measure){readout->name, readout->meaning, shape, plan->value_count, count};
@@ -86,30 +87,46 @@ static bool add_measure(Plan *plan, const Readout *readout, cJSON *shape, Error 
   return true;
 }
 
-// Adds the variants' field that is called `name`, or all their measures for NULL.
-static bool add_columns(Plan *plan, const char *name, Error *error) {
-  Suggestion suggestion = {.typed = name ? name : ""};
-  for (const Variant *variant = plan->variants; variant < plan->variants + plan->variant_count;
-       variant++) {
+// A field that is a column already is passed over.
+static bool add_column(Plan *plan, const Readout *readout, Error *error) {
+  if (has_measure(plan, readout->name) || plan_varies(plan, readout->name)) {
+    return true;
+  }
+  return add_measure(plan, readout, NULL, error);
+}
+
+static bool add_default_columns(Plan *plan, Error *error) {
+  for (size_t i = 0; i < plan->variant_count; i++) {
     const Readout *readout = NULL;
-    for (size_t i = 0; (readout = readout_at(&variant->recipe.spec, i)); i++) {
-      bool is_offered =
-          name ? !(readout->flags & READOUT_ON_REQUEST) : readout->flags & READOUT_MEASURE;
-      if (!is_offered || readout == variant->outcome) {
-        continue;
-      }
-      if (name && !suggestion_is_exact(&suggestion)) {
-        suggestion_offer(&suggestion, readout->name);
-      }
-      bool wanted = (!name || strcmp(readout->name, name) == 0) &&
-                    !has_measure(plan, readout->name) && !plan_varies(plan, readout->name);
-      if (wanted && !add_measure(plan, readout, NULL, error)) {
+    for (size_t j = 0; (readout = readout_at(&plan->variants[i].recipe.spec, j)); j++) {
+      if ((readout->flags & READOUT_MEASURE) && !add_column(plan, readout, error)) {
         return false;
       }
     }
   }
-  return !name || suggestion_is_exact(&suggestion) ||
-         FAIL(error, ERROR_INVALID, "measures", "there is no measure \"%.80s\"%s", name,
+  return true;
+}
+
+static bool add_named_column(Plan *plan, const char *name, Error *error) {
+  if (strcmp(name, summed_reward.name) == 0) {
+    return add_column(plan, &summed_reward, error);
+  }
+  Suggestion suggestion = {.typed = name};
+  suggestion_offer(&suggestion, summed_reward.name);
+  for (size_t i = 0; i < plan->variant_count; i++) {
+    const Variant *variant = &plan->variants[i];
+    const Readout *readout = NULL;
+    for (size_t j = 0; (readout = readout_at(&variant->recipe.spec, j)); j++) {
+      if ((readout->flags & READOUT_ON_REQUEST) || readout == variant->outcome) {
+        continue;
+      }
+      if (strcmp(readout->name, name) == 0) {
+        return add_column(plan, readout, error);
+      }
+      suggestion_offer(&suggestion, readout->name);
+    }
+  }
+  return FAIL(error, ERROR_INVALID, "measures", "there is no measure \"%.80s\"%s", name,
               suggestion_text(&suggestion));
 }
 
@@ -204,11 +221,11 @@ static bool find_measures(Plan *plan, Error *error) {
     plan->variants[i].outcome = readout_find(&plan->variants[i].recipe.spec, "outcome");
   }
   const cJSON *measures = json_member(plan->spec, "measures");
-  if (!measures && !add_columns(plan, NULL, error)) {
+  if (!measures && !add_default_columns(plan, error)) {
     return false;
   }
   for (const cJSON *name = first_listed(measures); name; name = next_listed(measures, name)) {
-    if (!add_columns(plan, name->valuestring, error)) {
+    if (!add_named_column(plan, name->valuestring, error)) {
       return false;
     }
   }

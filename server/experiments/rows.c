@@ -130,6 +130,7 @@ void rows_add_coordinates(Csv *rows, const Plan *plan, const Condition *conditio
 typedef struct {
   int64_t number, seed;
   const State *state;
+  double reward; // of its last episode, beside a state
   const cJSON *row;
 } Trial;
 
@@ -148,10 +149,12 @@ static void take_given(Sink *sink, const cJSON *value) {
 
 static void take_field(Sink *sink, const Recorder *recorder, const Trial *trial,
                        const Readout *readout) {
-  if (trial->state) {
-    readout_write(readout, sink, recorder->model, trial->state);
-  } else {
+  if (!trial->state) {
     take_given(sink, json_member(trial->row, readout->name));
+  } else if (readout == &summed_reward) {
+    sink_real(sink, (float)trial->reward);
+  } else {
+    readout_write(readout, sink, recorder->model, trial->state);
   }
 }
 
@@ -237,14 +240,15 @@ size_t readout_add_to(Moments *moments, const Readout *readout, const Model *mod
   return cells.word ? 0 : cells.taken;
 }
 
-bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, Error *error) {
+bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, double reward,
+                  Error *error) {
   int64_t seed = (int64_t)condition_trial_seed(recorder->condition, trial);
-  return add_trial(recorder, &(Trial){trial, seed, state}, error);
+  return add_trial(recorder, &(Trial){trial, seed, state, reward}, error);
 }
 
 bool recorder_add_given(const Recorder *recorder, const cJSON *row, Error *error) {
   Trial trial = {(int64_t)json_member(row, "trial")->valuedouble,
-                 (int64_t)json_member(row, "seed")->valuedouble, NULL, row};
+                 (int64_t)json_member(row, "seed")->valuedouble, .row = row};
   return add_trial(recorder, &trial, error);
 }
 

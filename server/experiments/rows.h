@@ -20,8 +20,10 @@ typedef struct {
   Tally *tally;
 } Recorder;
 
-// Fails if an averaged field has not the size that the plan expects.
-bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, Error *error);
+// `reward` is the sum over its last episode. Fails if a field does not have the size that the plan
+// expects.
+bool recorder_add(const Recorder *recorder, int64_t trial, const State *state, double reward,
+                  Error *error);
 // A row that was run elsewhere: an ExperimentRow. This needs no model.
 bool recorder_add_given(const Recorder *recorder, const cJSON *row, Error *error);
 

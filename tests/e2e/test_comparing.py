@@ -159,6 +159,35 @@ def test_curves_are_the_means_of_what_sessions_show(client, spec, field, ticks_a
             assert fields[name]["mean"][point] == mean
 
 
+@pytest.mark.parametrize("curves", [{}, {"curves": {"fields": ["reward"], "every": 70}}])
+@pytest.mark.parametrize(
+    "spec",
+    [
+        QUICK | {"axes": {"episodes": [1, 2]}, "trials": 20},
+        SHORT_MAZE,
+        {
+            "world": "maze",
+            "controllers": ["library.three_factor"],
+            "params": {"eval_ticks": 300},
+            "trials": 20,
+        },
+    ],
+)
+def test_the_measure_reward_is_the_sum_that_a_session_earns(client, spec, curves):
+    experiment = finish(client, start(client, spec | curves | {"measures": ["reward"]}))
+    rows = all_rows(client, experiment)
+    assert any(row["reward"] for row in rows)
+    for row in rows:
+        place = {"condition": row["condition"], "trial": row["trial"]}
+        trial = client.call("experiment.trial", experiment=experiment, **place)
+        session = client.create(**trial["create"], temporary=True)
+        for _ in range(trial["episodes"]):
+            earned = client.call("session.step", session=session, ticks=10**6)["reward"]
+            client.call("session.reset", session=session, keep_weights=True)
+        assert row["reward"] == pytest.approx(earned, rel=1e-6, abs=1e-9)
+        client.call("session.delete", session=session)
+
+
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
