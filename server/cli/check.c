@@ -4,6 +4,7 @@
 #include "cli/rule_file.h"
 #include "sessions/rule_check.h"
 
+#include "cli/set_option.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,24 +15,14 @@ static struct {
   int json;
 } given;
 
-// A value that is not JSON is a word, such as a choice's.
-static bool add_setting(cJSON *params, const char *setting, Error *error) {
-  const char *equals = strchr(setting, '=');
-  if (!equals) {
-    return FAIL(error, ERROR_INVALID, "", "--set takes NAME=VALUE, not \"%.80s\"", setting);
-  }
-  char name[128];
-  snprintf(name, sizeof name, "%.*s", (int)(equals - setting), setting);
-  cJSON *value = json_parse(equals + 1, strlen(equals + 1), &(JsonFault){0});
-  return cJSON_AddItemToObject(params, name, value ? value : cJSON_CreateString(equals + 1)) ||
-         FAIL_NO_MEMORY(error);
-}
-
 // Leaves `*map` NULL if neither a world nor a map was given.
 static bool read_place(Map **map, Error *error) {
   const World *world = given.world ? world_named(given.world, error) : NULL;
-  if (!world && (given.world || !given.map)) {
-    return !given.world;
+  if (given.world && !world) {
+    return false;
+  }
+  if (!world && !given.map) {
+    return true;
   }
   const char *name = given.map ? given.map : map_builtin_name(world, 0);
   bool is_file = given.map && access(name, F_OK) == 0;
@@ -112,12 +103,9 @@ int command_check(const Invocation *invocation) {
   const char *path = arguments_read(invocation, options, "FILE [OPTION...]", 1, 1).words[0];
   Error error;
   Map *map = NULL;
-  cJSON *params = cJSON_CreateObject();
-  cJSON *rule = rule_file_read(path, &error);
+  cJSON *params = set_options_read(given.settings, &error);
+  cJSON *rule = params ? rule_file_read(path, &error) : NULL;
   bool is_ready = rule && read_place(&map, &error);
-  for (const char **setting = given.settings; is_ready && setting && *setting; setting++) {
-    is_ready = add_setting(params, *setting, &error);
-  }
   int status =
       is_ready ? check_rule(path, rule, map, params, invocation->simd) : report_failure(&error);
   map_release(map);

@@ -3,6 +3,8 @@
 #include "cli/arguments.h"
 #include "sessions/map_check.h"
 
+#include "cli/set_option.h"
+#include "codec/settings.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,19 +53,43 @@ static int refuse(const char *message) {
   return EXIT_USAGE;
 }
 
-static const char misplaced_seed[] = "--seed is for hebbd map export generated";
+static const char only_for_generated[] = "--seed and --set are for hebbd map export generated";
 
-static int export(const Map *map, const char *seed_text) {
+// Other parameters would not change the track, so they are refused.
+static bool read_track_params(Spec *spec, const cJSON *params, Error *error) {
+  if (!settings_read_json(&spec->settings, params, error)) {
+    return false;
+  }
+  for (const cJSON *param = params->child; param; param = param->next) {
+    if (strncmp(param->string, "track_", strlen("track_")) != 0) {
+      return FAIL(error, ERROR_INVALID, "",
+                  "%s does not change the track; set track_seed, track_detours or track_shape",
+                  param->string);
+    }
+  }
+  return true;
+}
+
+static int export(const Map *map, const char *seed_text, const char *const *settings) {
   Spec spec;
   spec_start(&spec, map->world, map->world->controllers[0], NULL);
-  if (seed_text) {
-    Setting *seed = settings_find(&spec.settings, "track_seed");
-    if (!seed || map->data) {
-      return refuse(misplaced_seed);
-    }
-    seed->value = (double)argument_integer("--seed", seed_text, 0, (int64_t)seed->param->high, 0);
+  Setting *seed = settings_find(&spec.settings, "track_seed");
+  if ((seed_text || settings) && (!seed || map->data)) {
+    return refuse(only_for_generated);
   }
   Error error;
+  cJSON *params = set_options_read(settings, &error);
+  bool read = params && read_track_params(&spec, params, &error);
+  cJSON_Delete(params);
+  if (!read) {
+    return report_failure(&error);
+  }
+  if (seed_text && seed->is_given) {
+    return refuse("give --seed or --set track_seed, not both");
+  }
+  if (seed_text) {
+    seed->value = (double)argument_integer("--seed", seed_text, 0, (int64_t)seed->param->high, 0);
+  }
   return map_export(stdout, map, &spec, &error) ? EXIT_SUCCESS : report_failure(&error);
 }
 
@@ -72,18 +98,20 @@ static bool is_action(const Operands *operands, const char *action, size_t count
 }
 
 int command_map(const Invocation *invocation) {
-  static const char usage[] =
-      "convert FILE [--column NAME=TITLE...] | export NAME [--seed S] | schema";
+  static const char usage[] = "convert FILE [--column NAME=TITLE...] | export NAME [--seed S] "
+                              "[--set NAME=VALUE...] | schema";
   static char *seed;
-  static const char **columns;
+  static const char **columns, **settings;
   const struct poptOption options[] = {
       {"column", 0, POPT_ARG_ARGV, &columns, 0, COLUMN_OPTION_HELP, "NAME=TITLE"},
       {"seed", 0, POPT_ARG_STRING, &seed, 0, "The track_seed of the map generated", "S"},
+      {"set", 0, POPT_ARG_ARGV, &settings, 0,
+       "The track_detours or track_shape of the map generated; may be repeated", "NAME=VALUE"},
       {0},
   };
   Operands operands = arguments_read(invocation, options, usage, 1, 2);
-  if (seed && !is_action(&operands, "export", 2)) {
-    return refuse(misplaced_seed);
+  if ((seed || settings) && !is_action(&operands, "export", 2)) {
+    return refuse(only_for_generated);
   }
   if (columns && !is_action(&operands, "convert", 2)) {
     return refuse("--column is for hebbd map convert");
@@ -95,7 +123,7 @@ int command_map(const Invocation *invocation) {
   }
   if (is_action(&operands, "export", 2)) {
     Map *map = map_builtin(operands.words[1], &error);
-    int status = map ? export(map, seed) : report_failure(&error);
+    int status = map ? export(map, seed, settings) : report_failure(&error);
     map_release(map);
     return status;
   }

@@ -8,6 +8,7 @@
 #include "maps/text.h"
 #include "json/reader.h"
 
+#include "cli/set_option.h"
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,26 +28,14 @@ static cJSON *read_source(const char *source, Error *error) {
   return spec || !is_file(source, source) ? spec : spec_read_file(source, error);
 }
 
-// A number as people type it (.5), else JSON's word, else the text itself.
-static cJSON *read_value(const char *text) {
-  char *end = NULL;
-  double number = strtod(text, &end);
-  if (end != text && !*end) {
-    return cJSON_CreateNumber(number);
-  }
-  JsonFault fault;
-  cJSON *value = json_parse(text, strlen(text), &fault);
-  return value ? value : cJSON_CreateString(text);
-}
-
 // Values with commas between them are a list.
 static cJSON *read_values(char *text) {
   if (!strchr(text, ',') || *text == '[' || *text == '{') {
-    return read_value(text);
+    return set_option_value(text);
   }
   cJSON *list = cJSON_CreateArray();
   for (const char *item = NULL; list && (item = strsep(&text, ","));) {
-    if (!cJSON_AddItemToArray(list, read_value(item + strspn(item, " ")))) {
+    if (!cJSON_AddItemToArray(list, set_option_value(item + strspn(item, " ")))) {
       cJSON_Delete(list);
       list = NULL;
     }

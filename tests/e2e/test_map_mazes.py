@@ -163,6 +163,28 @@ def test_an_exported_track_is_the_one_that_its_seed_generates(client):
     assert hashes[0] == hashes[1] != hashes[2]
 
 
+def test_an_exported_track_has_the_detours_and_shape_that_were_asked_for(client):
+    params = {"track_seed": 3, "track_detours": 4, "track_shape": "winding"}
+    options = [f"--set={name}={value}" for name, value in params.items()]
+    track = json.loads(hebbd("map", "export", "generated", *options).stdout)
+    scene = client.field(client.create(map="generated", params=params), "scene")
+    assert track["walls"] == scene["walls"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("generated --set track_detour=4", 'did you mean "track_detours"'),
+        ("generated --set ray_count=4", "ray_count does not change the track"),
+        ("generated --set track_seed=4 --seed 5", "not both"),
+        ("two-detours --set track_detours=4", "are for hebbd map export generated"),
+    ],
+)
+def test_an_export_ignores_no_option(arguments, cause):
+    done = hebbd("map", "export", *arguments.split(), check=False)
+    assert cause in done.stderr and not done.stdout
+
+
 def test_a_text_maze_runs_with_its_own_robot_and_goal(client):
     client.call(
         "map.put", name="corridor", map=SHORT.replace("\n90", "\n0").replace("170 20", "171 40")
