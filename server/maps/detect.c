@@ -52,9 +52,9 @@ static const struct Format {
 } formats[] = {
     {is_picture, draft_from_picture, &maze_world},
     {is_binary, refuse_binary},
+    {is_ros, draft_from_ros, &maze_world, .takes_picture = true}, // YAML may look like JSON
     {is_xml, draft_from_raahn_xml, &maze_world},
     {is_json, draft_from_json_source},
-    {is_ros, draft_from_ros, &maze_world, .takes_picture = true},
     {is_micromouse, draft_from_micromouse, &maze_world},
     {is_readings, draft_from_readings, &arena_world, .takes_columns = true},
     {NULL, draft_from_novelty, &maze_world},

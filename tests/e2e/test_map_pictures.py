@@ -204,6 +204,13 @@ ROS_SAME = {
     "raw": (yaml_of(mode="raw"), shaded(0, 255)),
     "copied from elsewhere": (yaml_of(image="/home/nobody/maps/room.pgm"), shaded(254, 0)),
     "block list": (yaml_of(origin="\n- -10\n- 2.5\n- 0", negate="false"), shaded(254, 0)),
+    "quotes": (
+        "".join(f"'{key}': {value!r}  # as: saved\n" for key, value in KEYS.items()),
+        shaded(254, 0),
+    ),
+    "in braces": ("{" + yaml_of(negate="no").replace("\n", ", ") + "}", shaded(254, 0)),
+    "as JSON": (json.dumps(KEYS, indent=2), shaded(254, 0)),
+    "another key in braces": (yaml_of(notes="\n  {floor: 2}"), shaded(254, 0)),
     "windows": (
         "\ufeff%YAML 1.1\r\n---\r\n# x, y, light\r\n" + yaml_of(floor=2).replace("\n", "\r\n"),
         shaded(254, 0),

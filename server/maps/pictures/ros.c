@@ -11,8 +11,7 @@
 
 enum {
   YAML_SIZE_MAX = 16 << 10, // libyaml's time grows with the square of a file's nesting
-  KEY_LINE_MAX = 200,
-  SAVED_UNKNOWN = 3 * 205, // the shade in which map_saver draws unknown space
+  SAVED_UNKNOWN = 3 * 205,  // the shade in which map_saver draws unknown space
 };
 
 #define ROBOT_RADIUS_MAX 0.1 // metres: about that of a TurtleBot3 Burger
@@ -41,16 +40,37 @@ static Key key_named(Text name) {
   return key;
 }
 
-// The notes above a table of readings may well give its resolution and origin, so two keys are
-// enough only with `image` among them.
+static bool is_one_of(char byte, const char *bytes) {
+  return byte != '\0' && strchr(bytes, byte);
+}
+
+static Text without_quotes(Text text) {
+  text = text_trim(text);
+  if (text_length(text) >= 2 && is_one_of(*text.start, "\"'") && text.end[-1] == *text.start) {
+    return (Text){text.start + 1, text.end - 1};
+  }
+  return text;
+}
+
+// A key begins a line, or follows a comma if the whole file is in braces. The notes above a table
+// of readings may well give its resolution and origin, so two keys are enough only with `image`
+// among them.
 bool is_ros(const MapSource *source) {
+  Text text = text_trim(source->content);
+  if (text_length(text) > YAML_SIZE_MAX) {
+    text.end = text.start + YAML_SIZE_MAX;
+  }
+  const char *separators = text_length(text) > 0 && *text.start == '{' ? "\r\n{," : "\r\n";
   int evidence = 0;
-  Lines lines = {.rest = source->content};
-  for (Text line; lines.number < KEY_LINE_MAX && lines_take(&lines, &line);) {
-    const char *colon = memchr(line.start, ':', text_length(line));
-    Key key = colon ? key_named(text_trim((Text){line.start, colon})) : KEYS;
-    if (key != KEYS) {
-      evidence += key == IMAGE ? 2 : 1;
+  const char *name = text.start;
+  for (const char *at = text.start; at < text.end; at++) {
+    if (is_one_of(*at, separators)) {
+      name = at + 1;
+    } else if (*at == ':') {
+      Key key = key_named(without_quotes((Text){name, at}));
+      if (key != KEYS) {
+        evidence += key == IMAGE ? 2 : 1;
+      }
     }
   }
   return evidence >= 3;
@@ -164,8 +184,8 @@ static bool refuse_word(const Yaml *yaml, Key key, const char *choices, Error *e
 // Whatever ROS would not call free is solid: what is occupied, partly occupied or unknown.
 static bool read_rule(Yaml *yaml, ShadeRule *rule, Error *error) {
   Text negate = scalar_of(yaml->values[NEGATE]);
-  bool is_negated = text_is(negate, "1") || text_is(negate, "true");
-  if (!is_negated && !text_is(negate, "0") && !text_is(negate, "false")) {
+  bool is_negated = text_is(negate, "1") || text_is(negate, "true") || text_is(negate, "yes");
+  if (!is_negated && !text_is(negate, "0") && !text_is(negate, "false") && !text_is(negate, "no")) {
     return refuse_word(yaml, NEGATE, "0 or 1", error);
   }
   bool is_raw = false;
