@@ -2,9 +2,9 @@
 // show what that would let through.
 #pragma once
 
-#include "access/class_list.h"
 #include "access/directory.h"
 #include "access/token.h"
+#include "access/user_name.h"
 #include "sessions/sessions.h"
 
 // Who may call a method. Admins always may.

@@ -25,8 +25,9 @@ static const char id_titles[] = " id studentid studentnumber studentno idnumber 
 static const char heading_words[] = " class classe clase klasse course group groupe gruppe grupo "
                                     "section lab list liste lista roster register attendees people "
                                     "person ";
-static const char summary_labels[] = " pointspossible total totals average "
-                                     "overallaverage teststudent studenttest ";
+static const char summary_labels[] =
+    " pointspossible possiblepoints maxpoints maximumpoints maxscore outof "
+    "duedate total totals average overallaverage classaverage teststudent studenttest ";
 
 // Words are compared without their case, accents, spaces and punctuation.
 static bool is_among(const char *cell, const char *words) {

@@ -2,39 +2,16 @@
 
 #include "access/class_layout.h"
 
+#include "access/class_ends.h"
 #include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unictype.h>
 #include <uninorm.h>
-#include <unistr.h>
 
 // Enough for a name that is too long to be seen as such.
 enum { NAME_SIZE = 8 * USER_NAME_LETTERS_MAX };
-
-bool user_name_check(const char *name, Error *error) {
-  Text whole = {name, name + strlen(name)};
-  if (u8_check((const uint8_t *)name, text_length(whole))) {
-    return FAIL(error, ERROR_INVALID, "name", "a name is not UTF-8; save the file as UTF-8");
-  }
-  size_t letters = 0;
-  bool plain = true;
-  ucs4_t letter = 0;
-  for (const uint8_t *at = (const uint8_t *)name; (at = u8_next(&letter, at)); letters++) {
-    plain = plain && letter != '/' && !uc_is_cntrl(letter) && !uc_is_property_bidi_control(letter);
-  }
-  bool has_good_length = letters > 0 && letters <= USER_NAME_LETTERS_MAX;
-  bool is_trimmed = text_length(text_trim(whole)) == text_length(whole);
-  if (plain && has_good_length && is_trimmed) {
-    return true;
-  }
-  return FAIL(error, ERROR_INVALID, "name",
-              "\"%s\" cannot be a name, which has 1 to %d characters, with no / or control "
-              "character, and no space at either end",
-              text_excerpt(whole).text, USER_NAME_LETTERS_MAX);
-}
 
 // So that a list saved again, by another program, names the same users.
 static bool spell_plainly(char *name, size_t size, Error *error) {
@@ -224,96 +201,6 @@ static bool visit_namesakes(ClassList *list, bool (*visit)(ClassEntry **, size_t
   return true;
 }
 
-// Facts about the form of a name, as bits.
-enum {
-  NO_DIGIT = 1 << 0,
-  DIGIT = 1 << 1,
-  NO_COLON = 1 << 2,
-  SPACE = 1 << 3,
-  NO_SPACE = 1 << 4,
-  AT_SIGN = 1 << 5,
-  DOT = 1 << 6,
-  SMALL_INITIAL = 1 << 7,
-  NO_SMALL_INITIAL = 1 << 8, // of the last word, since a name may have "van" or "de" before that
-  SMALL_LETTER = 1 << 9,
-  NO_SMALL_LETTER = 1 << 10,
-  NO_WORD_OF_TITLE = 1 << 11,
-};
-
-static bool begins_small(const char *word) {
-  ucs4_t letter = 0;
-  u8_next(&letter, (const uint8_t *)word);
-  return uc_is_lower(letter);
-}
-
-static bool has_small_letter(const char *name) {
-  ucs4_t letter = 0;
-  for (const uint8_t *at = (const uint8_t *)name; (at = u8_next(&letter, at));) {
-    if (uc_is_lower(letter)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static uint64_t traits_of_name(const char *name) {
-  const char *last_space = strrchr(name, ' ');
-  uint64_t traits = strpbrk(name, "0123456789") ? DIGIT : NO_DIGIT;
-  traits |= strchr(name, ':') ? 0 : NO_COLON;
-  traits |= last_space ? SPACE : NO_SPACE;
-  traits |= strchr(name, '@') ? AT_SIGN : 0;
-  traits |= strchr(name, '.') ? DOT : 0;
-  traits |= begins_small(name) ? SMALL_INITIAL : 0;
-  traits |= begins_small(last_space ? last_space + 1 : name) ? 0 : NO_SMALL_INITIAL;
-  traits |= has_small_letter(name) ? SMALL_LETTER : NO_SMALL_LETTER;
-  traits |= has_word_of_title(name) ? 0 : NO_WORD_OF_TITLE;
-  return traits;
-}
-
-// Which cells a row fills, as bits. The name's own cells count as filled.
-static uint64_t filled_cells(const ClassLayout *layout, const TableRow *row) {
-  uint64_t filled = 0;
-  for (size_t column = 0; column < row->count; column++) {
-    filled |= (uint64_t)(*row->cells[column] != '\0') << column;
-  }
-  for (size_t i = 0; i < layout->name_columns.count; i++) {
-    filled |= UINT64_C(1) << layout->name_columns.of[i];
-  }
-  return filled;
-}
-
-// Whether it lacks a trait, or leaves a cell empty, that all the others have.
-static bool is_odd(const ClassLayout *layout, const ClassEntry *entry, ClassEntry *const *users,
-                   size_t count) {
-  bool may_be_header = entry == users[0] && !layout->header;
-  uint64_t traits = may_be_header ? UINT64_MAX : NO_DIGIT | NO_COLON | NO_WORD_OF_TITLE;
-  uint64_t cells = count > 2 ? UINT64_MAX : 0; // one other row is no pattern
-  for (size_t i = 0; i < count; i++) {
-    if (users[i] != entry) {
-      traits &= traits_of_name(users[i]->text);
-      cells &= filled_cells(layout, users[i]->row);
-    }
-  }
-  return (traits & ~traits_of_name(entry->text)) || (cells & ~filled_cells(layout, entry->row));
-}
-
-// No list of words has every title and total. But they stand first or last, and are unlike the
-// people's rows.
-static void question_odd_ends(ClassList *list) {
-  ClassLayout *layout = &list->layout;
-  ClassEntry *users[TABLE_ROWS_MAX];
-  size_t count = list_users(list, users);
-  for (size_t end = 0; count > 1 && end < 2 && !*layout->question; end++) {
-    const ClassEntry *entry = users[end * (count - 1)];
-    if (is_odd(layout, entry, users, count)) {
-      snprintf(layout->question, sizeof layout->question,
-               "line %zu, \"%.60s\", is unlike the others and may not be a person; skip it, or "
-               "confirm the list by saying which line is the header, if any",
-               entry->row->line, entry->text);
-    }
-  }
-}
-
 static bool read_entries(ClassList *list, const ClassChoice *choice, Error *error) {
   list->entries = calloc(list->table.count + 1, sizeof *list->entries);
   if (!list->entries) {
@@ -335,7 +222,8 @@ static bool read_entries(ClassList *list, const ClassChoice *choice, Error *erro
     return FAIL(error, ERROR_LIMIT, "list", "a list may hold %d names", CLASS_LIST_MAX);
   }
   if (!choice->has_header_line) {
-    question_odd_ends(list);
+    ClassEntry *people[TABLE_ROWS_MAX];
+    class_ends_question(&list->layout, people, list_users(list, people));
   }
   return visit_namesakes(list, settle_namesakes, error) &&
          visit_namesakes(list, refuse_namesakes, error);

@@ -4,9 +4,10 @@
 
 #include "access/table.h"
 
+#include "access/user_name.h"
 #include <stdint.h>
 
-enum { USER_NAME_LETTERS_MAX = 100, CLASS_LIST_MAX = 2000, NAME_COLUMNS_MAX = 4 };
+enum { CLASS_LIST_MAX = 2000, NAME_COLUMNS_MAX = 4 };
 #define NO_COLUMN SIZE_MAX
 
 // The cells that are joined to make a name, counted from 0.
@@ -54,5 +55,3 @@ bool class_list_read(ClassList *list, const char *text, const ClassChoice *choic
 // Fails with the question, or else the first problem, or if the list has no users.
 bool class_list_check(const ClassList *list, Error *error);
 void class_list_clear(ClassList *list);
-
-bool user_name_check(const char *name, Error *error);

@@ -1,4 +1,5 @@
 // rpc.discover, server.info, auth.login and auth.identity.
+#include "access/class_list.h"
 #include "api/feed.h"
 #include "api/group_call.h"
 #include "api/methods.h"

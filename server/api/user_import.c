@@ -1,4 +1,5 @@
 // user.import.
+#include "access/class_list.h"
 #include "api/call_task.h"
 #include "api/methods.h"
 #include "api/user.h"

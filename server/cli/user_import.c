@@ -135,9 +135,23 @@ static void print_preview(const cJSON *result) {
   }
 }
 
+// A title that looks like a name cannot always be told from one.
+static void warn_of_first_line(const cJSON *result) {
+  const cJSON *first = json_member(result, "users")->child;
+  if (given.header_line || json_number(result, "header_line", 0) > 0 ||
+      !json_text(first, "token")) {
+    return;
+  }
+  fprintf(stderr,
+          "hebbd: the list has no header, so line %.0f, \"%s\", was read as a name. If it is a "
+          "title, undo that with hebbd user remove.\n",
+          json_number(first, "line", 0), json_text(first, "name"));
+}
+
 static void print_links(const cJSON *result, const char *page) {
   bool has_emails = cJSON_IsNumber(json_member(result, "email_column"));
   print_rows_left_out(stderr, "hebbd: skipped", json_member(result, "skipped"));
+  warn_of_first_line(result);
   puts(has_emails ? "name,link,email" : "name,link");
   const cJSON *user = NULL;
   cJSON_ArrayForEach (user, json_member(result, "users")) {

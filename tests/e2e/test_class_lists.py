@@ -29,6 +29,7 @@ def names(result):
         "NOM;PRÉNOM\nLovelace;Ada\nOrtega;José\n李明;\n",
         "Name,Surname\nAda Lovelace,Lovelace\nJosé Ortega,Ortega\n李明,李\n",
         "Student,ID,Quiz\n  Points Possible,,10\nAda Lovelace,1,9\nJosé Ortega,2,8\n李明,3,7\n",
+        "Name,Quiz\nOut of,10\nAda Lovelace,9\nJosé Ortega,8\n李明,7\nClass average,8\n",
         "email\tstudent\t\nl@x\tAda Lovelace\t\nj@x\tJosé Ortega\t\nm@x\t李明\t\n",
     ],
 )
@@ -50,6 +51,10 @@ def test_a_class_list_gives_the_same_names_however_it_was_saved(client, text):
         ("Robotics Class\nIsaac Newton\nRobert Hooke\n", 'line 1, "Robotics Class", is unlike'),
         ("Nombre Completo\nIsaac Newton\nRobert Hooke\n", 'line 1, "Nombre Completo", is unlike'),
         ("Class 7\nNewton\nHooke\n", 'line 1, "Class 7", is unlike'),
+        ("Oppilas\n\nNewton\nHooke\n", 'line 1, "Oppilas", is unlike'),
+        ("Oppilas\nBoyle\nHalley\nHooke\nNewton\nWren\n", 'line 1, "Oppilas", is unlike'),
+        ("Red Team\nR Boyle\nE Halley\nR Hooke\nI Newton\nC Wren", 'line 1, "Red Team", is unlike'),
+        ("name,mark\nNewton,8\nHooke,7\nHighest mark,8\n", 'line 4, "Highest mark", is unlike'),
         ("name\nNewton\nHooke\nInsgesamt: 2\n", 'line 4, "Insgesamt: 2", is unlike'),
         ("name\nNewton\nCount: 1\n", 'line 3, "Count: 1", is unlike'),
         ("Isaac Newton\nRobert Hooke\nGrand Total\n", 'line 3, "Grand Total", is unlike'),
@@ -82,6 +87,25 @@ def test_a_doubtful_class_list_adds_nobody(client, text, cause):
 )
 def test_who_is_in_a_list(client, text, expected):
     assert names(client.call("user.import", list=text, preview=True)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoe Boyle\nAda Halley\nBo Hooke\nCy Newton\nDi Wren\nEd Young\n",
+        "Wren\nBoyle\nNewton\nHalley\nHooke\n",
+        "Boyle\n\nWren\n\nHalley\n",
+        "Name\nWren\nBoyle\nHalley\nHooke\nNewton\nYoung\n",
+    ],
+)
+def test_a_plain_list_raises_no_question(client, text):
+    assert client.call("user.import", list=text, preview=True)["question"] is None
+
+
+def test_the_command_says_when_it_took_the_first_line_for_a_name(start_daemon):
+    command = ["user", "import", "-", "--data", start_daemon().data]
+    assert 'line 1, "Oppilas", was read as a name' in hebbd(*command, input="Oppilas\nAho\n").stderr
+    assert not hebbd(*command, input="Name\nBerg\n").stderr
 
 
 UNKNOWN = "Luokka 7\nSukunimi;Etunimi;Posti\nAho;Aino;aino@x\nYhteensä;;\nBerg;Eero;eero@x\n;;y@x\n"
