@@ -41,9 +41,11 @@ static bool convert(Setting *setting, const Setting *old, Error *error) {
   return converted;
 }
 
-// What the user set stays. So does the rest of the world, except for what the old map or the old
-// controller had asked for: a client has no training, and a network that takes its place needs
-// some.
+// A value that differs from its old default was set by the user, and stays. A stored spec does not
+// say which values were given, so one that equals its default counts as not given.
+//
+// The world's other parameters stay too, unless the old map or the old controller chose them. For
+// example, a client has no training, but a network that takes its place needs some.
 static bool is_carried(const Spec *to, const Spec *from, const Setting *old,
                        const Setting *old_default) {
   if (old->value != old_default->value) {

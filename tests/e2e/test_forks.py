@@ -95,6 +95,14 @@ def test_a_set_value_is_carried_or_refused_and_never_dropped(client):
     fork(client, source, controller="raahn_autonomous", params={"features": 6})
 
 
+def test_a_value_that_equals_its_default_gives_way_to_the_new_default(client):
+    usual = client.field(client.create(controller="raahn"), "params")["features"]
+    source = client.create(controller="raahn", params={"features": usual})
+    for params, features in [({}, 512), ({"features": usual}, usual)]:
+        forked = fork(client, source, controller="raahn_trace", params=params)
+        assert client.field(forked, "params")["features"] == features
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_more_training_takes_effect_after_the_release(client, seed):
     session = client.create(seed=seed, params={"train_ticks": 100, "on_contact": "stop"})
