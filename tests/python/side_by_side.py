@@ -8,16 +8,16 @@ import hebbd
 import numpy as np
 from hebbd.lowering import lower
 from hebbd.rules.base import with_parameters
-from hebbd.rules.setting import Setting
+from hebbd.rules.interface import Interface
 
-MAZE = Setting(
+MAZE = Interface(
     "maze",
     {"train_ticks": 5, "robot_speed": 5, "on_contact": "end"},
     {"rays": slice(0, 11), "crumbs": slice(11, 44), "radar": slice(44, 44)},
     1,
     False,
 )
-ARENA = Setting("arena", {}, {"sound": slice(0, 4), "light": slice(4, 7)}, 4, True)
+ARENA = Interface("arena", {}, {"sound": slice(0, 4), "light": slice(4, 7)}, 4, True)
 
 _numbers = count()
 
@@ -33,27 +33,27 @@ def define(text, keep_source=True):
     return rules[-1]
 
 
-def drive(rule, setting, ticks, seed=1):
+def drive(rule, interface, ticks, seed=1):
     """Returns the actions, and the object."""
     world, actions = np.random.default_rng(seed + 1000), []
-    learner = rule(setting.trial(seed, {}))
+    learner = rule(interface.trial(seed, {}))
 
     def observe():
-        seen = world.random(setting.observation_size)
-        return seen.round() if setting.is_discrete else seen
+        seen = world.random(interface.observation_size)
+        return seen.round() if interface.is_discrete else seen
 
     seen = observe()
     for tick in range(ticks):
-        training = tick < setting.params.get("train_ticks", 0)
+        training = tick < interface.params.get("train_ticks", 0)
         action = (
-            world.uniform(-1, 1, setting.action_size)
+            world.uniform(-1, 1, interface.action_size)
             if training
             else np.ravel(learner.act(seen.copy()))
         )
         actions.append(np.array(action, float))
         step = hebbd.Transition(
             observation=seen.copy(),
-            action=int(action[0]) if setting.is_discrete else np.clip(actions[-1], -1, 1),
+            action=int(action[0]) if interface.is_discrete else np.clip(actions[-1], -1, 1),
             next_observation=(seen := observe()).copy(),
             reward=world.normal(0, 0.5),
             terminated=False,
@@ -67,13 +67,13 @@ def drive(rule, setting, ticks, seed=1):
     return np.array(actions), learner
 
 
-def assert_lowers(rule, setting=MAZE, ticks=25, params=None, tolerance=1e-6):
+def assert_lowers(rule, interface=MAZE, ticks=25, params=None, tolerance=1e-6):
     """Both take the same actions, and end with the same arrays. Returns the text."""
     params = params or {}
-    source = lower(rule, setting, params, {}).source
+    source = lower(rule, interface, params, {}).source
     with np.errstate(all="ignore"):
-        wanted, original = drive(with_parameters(rule, params), setting, ticks)
-        found, lowered = drive(with_parameters(define(source), params), setting, ticks)
+        wanted, original = drive(with_parameters(rule, params), interface, ticks)
+        found, lowered = drive(with_parameters(define(source), params), interface, ticks)
     np.testing.assert_allclose(found, wanted, tolerance, tolerance, err_msg=source)
     ids = [id(value) for value in vars(original).values()]
     aliased = {name for name, value in vars(original).items() if ids.count(id(value)) > 1}

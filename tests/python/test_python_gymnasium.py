@@ -132,6 +132,20 @@ def test_a_frame_shows_the_robot_where_it_is(name):
         assert before.shape == (512, 512, 3) and down > 2 and right == pytest.approx(down, abs=1)
 
 
+def test_a_frame_shows_the_lamp_where_a_schedule_has_put_it():
+    def goal_pixels(**options):
+        with gymnasium.make("hebbd/Arena-v0", render_mode="rgb_array", ticks=2, **options) as env:
+            env.reset(seed=1)
+            env.render()
+            env.step(0)
+            return (env.render() == (0x00, 0x9E, 0x73)).all(axis=2)
+
+    moved = {"lamp_x": -0.3}
+    scheduled = goal_pixels(schedule=[{"tick": 1, "params": moved}])
+    assert np.array_equal(scheduled, goal_pixels(params=moved))
+    assert not np.array_equal(scheduled, goal_pixels())
+
+
 def test_an_episode_that_went_wrong_can_be_kept(client):
     with closing(gymnasium.make_vec("hebbd/Maze-v0", 2, autoreset_mode="SameStep")) as envs:
         first, _ = envs.reset(seed=3)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from everyday_rules import random_rule
 from hebbd.rules import Oja
-from hebbd.rules.compiling import setting_of
+from hebbd.rules.remote_world import interface_of
 from idioms import EXPRESSION_RULE, EXPRESSIONS, RULES
 from side_by_side import define
 
@@ -15,13 +15,13 @@ pytestmark = pytest.mark.optimised_only
 SLIDING = {"on_contact": "slide", "random_start": True}
 
 
-def replayed(rule, setting, past, nudge=0.0):
+def replayed(rule, interface, past, nudge=0.0):
     """The actions that the class takes in NumPy on a maze session's steps, and its object."""
-    learner, actions = rule(setting.trial(0, {})), []
+    learner, actions = rule(interface.trial(0, {})), []
     seen = past["observation"].astype(float)
     seen += nudge * np.sin(np.arange(seen.size).reshape(seen.shape))
     for tick in range(len(seen) - 1):
-        training, action = tick < setting.params["train_ticks"], past["applied_action"][tick]
+        training, action = tick < interface.params["train_ticks"], past["applied_action"][tick]
         actions.append(np.ravel(action if training else learner.act(seen[tick].copy())).clip(-1, 1))
         step = hebbd.Transition(
             observation=seen[tick].copy(),
@@ -45,9 +45,9 @@ def agrees_with_numpy(client, rule, ticks=10):
         past = session.trace(["observation", "applied_action", "reward", "modulation"])
         network = session["network"]
     with client.create("maze", "client", params=params, temporary=True) as session:
-        setting = setting_of(session, "maze")
-    wanted, learner = replayed(rule, setting, past)
-    if not np.allclose(wanted, replayed(rule, setting, past, 1e-6)[0], atol=1e-3):
+        interface = interface_of(session, "maze")
+    wanted, learner = replayed(rule, interface, past)
+    if not np.allclose(wanted, replayed(rule, interface, past, 1e-6)[0], atol=1e-3):
         return False
     np.testing.assert_allclose(past["applied_action"][:-1].ravel(), wanted, atol=3e-3)
     for name, value in vars(learner).items():
@@ -252,7 +252,7 @@ def test_a_rule_that_cannot_be_kept_still_compiles_and_says_so_when_it_is(client
     assert not session.step(ticks=2).ended
     session.reset(keep_weights=True)
     line = hebbd.compile(define(text), "maze").splitlines()[session["divergence"]["line"] - 1]
-    assert "cannot go on with its public attributes kept" in line
+    assert "cannot keep its public attributes and reset" in line
 
 
 def test_a_value_that_the_rule_would_overwrite_is_refused(client):
@@ -286,12 +286,17 @@ def test_an_action_that_is_no_behaviour_diverges(client, native):
         ({"act": hebbd.Rule.act}, "needs a method `act"),
     ],
 )
-def test_a_slip_in_a_name_is_not_passed_over(client, members, advice):
+def test_a_misspelt_name_is_refused(client, members, advice):
     rule = type("Slip", (hebbd.Rule,), {"act": lambda self, observation: 0} | members)
     with pytest.raises(TypeError, match=advice):
         client.create("maze", rule)
     with pytest.raises(TypeError, match=advice):
         hebbd.compare("hebb", rule, trials=1, native=False)
+
+
+def test_zero_trials_are_refused_and_not_taken_for_the_default(client):
+    with pytest.raises(hebbd.InvalidParams, match="trials"):
+        hebbd.compare(Steady, trials=0)
 
 
 def test_means_and_curves_are_those_of_the_trials(client):

@@ -88,7 +88,7 @@ def test_a_rule_joins_the_papers_experiment_with_its_table_and_report(client, tm
 def test_mistakes_are_named(client):
     with pytest.raises(TypeError, match="subclasses"):
         hebbd.compare(Oja, Raahn)
-    with pytest.raises(ValueError, match="for the arena"):
+    with pytest.raises(ValueError, match="not in the arena"):
         hebbd.compare(Oja, experiment="maze-variants")
     with pytest.raises(ValueError, match="one of fnn"):
         hebbd.compare(Oja, trials=1, twin="snn")

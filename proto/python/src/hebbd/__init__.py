@@ -28,6 +28,7 @@ from .rules import ArenaRule, MazeRule, Rule, Transition, Trial
 from .rules.compiling import compile
 from .session import Session, Step
 from .version import __version__
+from .worlds import WORLDS as _WORLDS
 
 __all__ = [
     "ArenaRule",
@@ -63,17 +64,11 @@ __all__ = [
     "connect",
 ]
 
-_ENVIRONMENTS = {
-    "Maze": {"world": "maze"},
-    "Arena": {"world": "arena"},
-    "MediumMaze": {"world": "maze", "map": "medium-maze"},
-    "HardMaze": {"world": "maze", "map": "hard-maze"},
-    "Kheperax": {"world": "maze", "map": "kheperax-standard"},
-}
-for _name, _keywords in _ENVIRONMENTS.items():
-    gymnasium.register(
-        f"hebbd/{_name}-v0",
-        entry_point="hebbd.env:HebbdEnv",
-        vector_entry_point="hebbd.vector_env:HebbdVectorEnv",
-        kwargs=_keywords,
-    )
+for _world_name, _world in _WORLDS.items():
+    for _name, _map in _world.environments.items():
+        gymnasium.register(
+            f"hebbd/{_name}-v0",
+            entry_point="hebbd.env:HebbdEnv",
+            vector_entry_point="hebbd.vector_env:HebbdVectorEnv",
+            kwargs={"world": _world_name} | ({"map": _map} if _map else {}),
+        )

@@ -16,7 +16,7 @@ _PAGE_SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
 class Address:
     page: str  # ends with a slash
     token: str = field(repr=False)
-    in_background: bool = False  # so it was started by `hebbd start`, and stops when it is unused
+    in_background: bool = False  # `hebbd start` started it, and it stops when it is unused
 
     @property
     def socket(self) -> str:
@@ -24,7 +24,7 @@ class Address:
 
 
 def _expanded(folder: Path | str) -> Path:
-    """It may begin with ~ or $HOME, as it may for the daemon."""
+    """Expands a leading ~ or $HOME, as the daemon does."""
     text = os.fspath(folder)
     return Path(os.path.expandvars(text) if text.startswith("$") else text).expanduser().absolute()
 
@@ -44,12 +44,19 @@ def _read(path: Path) -> str:
 
 
 def _local_url(folder: Path) -> str:
-    """After a crash the file is still there, and someone else may have the port."""
+    """The URL of the daemon that runs on this folder, or "" if none does.
+
+    After a crash the file `url` is still there, and another program may have taken the port. So the
+    file counts only while a daemon holds the folder's lock.
+    """
     if not (url := _read(folder / "url")):
         return ""
-    if _read(folder / "host") not in ("", socket.gethostname()):  # the folder is on a network
+    if _read(folder / "host") not in (
+        "",
+        socket.gethostname(),
+    ):  # another machine shares the folder
         return ""
-    import fcntl  # here, since Windows has neither it nor a local daemon
+    import fcntl  # imported here because Windows lacks it, and never gets this far
 
     try:
         with (folder / "lock").open() as lock:
@@ -71,17 +78,17 @@ def _page_of(url: str) -> str:
 
 @dataclass
 class Locator:
-    """Gives the daemon's address each time that it is called, since a local one may move."""
+    """Finds the daemon's address each time that it is called, since a local daemon's can change."""
 
     url: str | None  # None for the daemon of `folder`
     token: str | None = field(repr=False)  # if it was given as an argument
-    data: Path | None  # likewise
+    data: Path | None  # if it was given as an argument
     folder: Path
     may_start: bool = True
 
     @classmethod
     def of(cls, url: str | None, token: str | None, data: Path | str | None) -> "Locator":
-        """From the arguments, else HEBBD_URL, else the data folder's own files."""
+        """Uses the arguments, or else HEBBD_URL, or else the files in the data folder."""
         if data is None:
             url, folder = url or os.environ.get("HEBBD_URL"), _data_folder()
         else:
@@ -96,19 +103,19 @@ class Locator:
             local, self.folder = start_daemon(self.data)
         if not (self.url or local):
             raise Unavailable(
-                f"no daemon is running on {self.folder}; run `hebbd serve`, or connect anew"
+                f"no daemon is running on {self.folder}; run `hebbd serve`, or call hebbd.connect()"
             )
         page = self.url or _page_of(local)
         # The folder's token is for the folder's daemon, and is sent to no other.
         is_local = bool(local) and _page_of(local) == page
         own = _read(self.folder / "token") if is_local else ""
         in_background = is_local and _read(self.folder / "background") == local
-        # A daemon in the background knows nothing of HEBBD_TOKEN, which was set for another.
+        # A daemon in the background does not accept HEBBD_TOKEN, which is meant for another daemon.
         is_for_another = in_background and not self.url
         from_environment = "" if is_for_another else os.environ.get("HEBBD_TOKEN")
         token = (self.token or from_environment or own).strip()
         if not token:
             raise Unauthorized(f"no token for {page}; set HEBBD_TOKEN to what `hebbd token` prints")
         if not (token.isascii() and token.isprintable()):
-            raise Unauthorized("a token is one line of ASCII")
+            raise Unauthorized("the token must be one line of ASCII characters")
         return Address(page, token, in_background)

@@ -1,4 +1,4 @@
-"""The way in: a connection to a daemon, and what can be made on it."""
+"""A client of the daemon, which creates and finds sessions, groups, experiments and rules."""
 
 from __future__ import annotations
 
@@ -17,12 +17,14 @@ from .group import Group
 from .map_files import FilePath, read_map, resolve_map
 from .map_files import Map as Map
 from .results import Results, SavedResults
-from .rules.base import Rule
-from .rules.compiling import Controller, World, compile_in, resolve, world_of
+from .rules.base import Rule, world_of
+from .rules.compiling import Controller, compile_in, resolve
+from .rules.remote_world import RemoteWorld
 from .rules.variants import expand
 from .session import Session
 from .specs import has_classes, list_variants, set_params, spec_of
 from .values import Json, Schedule, given
+from .worlds import DEFAULT_WORLD
 
 Network = Mapping[str, ArrayLike]
 
@@ -62,10 +64,10 @@ def connect(
     data: Path | str | None = None,
     patience: float = 30,
 ) -> Client:
-    """Connects to the daemon at `url`, else at HEBBD_URL, else to this user's own.
+    """Connects to the daemon at `url`, or else at HEBBD_URL, or else to your own local daemon.
 
-    This user's own is started if it is not running. `data` is its folder, if not the usual one.
-    Once connected, a call waits up to `patience` seconds for a daemon that has gone to come back.
+    The local daemon is started if it is not running. `data` chooses another data folder for it.
+    If the connection breaks later, a call waits up to `patience` seconds for the daemon to return.
     """
     connection = Connection(Locator.of(url, token, data), patience)
     connection.open()
@@ -73,7 +75,7 @@ def connect(
 
 
 class Client:
-    """Made by `connect`. Threads may share it, and other processes inherit or unpickle it."""
+    """Made by `connect`. Threads may share it, and it can be given to other processes."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -89,17 +91,17 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        """Hangs up, and deletes nothing. A later call connects again."""
+        """Closes the connection, and deletes nothing. A later call connects again."""
         self._connection.close()
 
     @property
     def url(self) -> str:
-        """The daemon's page."""
+        """The address of the daemon's web page."""
         return self._connection.page
 
     @property
     def connection(self) -> Connection:
-        """For this package's other classes."""
+        """The connection underneath. It is meant for this package's other classes."""
         return self._connection
 
     @property
@@ -112,7 +114,7 @@ class Client:
         self._connection.patience = seconds
 
     def call(self, method: str, /, **params: Any) -> Json:
-        """Any method of the protocol, with its result as plain JSON."""
+        """Calls any method of the protocol, and returns its result as plain JSON."""
         is_read_only = method.rpartition(".")[2] in _READ_ONLY_VERBS
         return self._connection.call(method, params, repeatable=is_read_only)
 
@@ -129,9 +131,9 @@ class Client:
         return _named(self.world(world)["controllers"], name, "controller")
 
     def read_map(self, path: FilePath, *, columns: Mapping[str, str | None] | None = None) -> Json:
-        """A map file in any format, as hebbd's JSON, which `map=` takes.
+        """Reads a map file in any format, and returns it as hebbd's JSON, which `map=` takes.
 
-        `columns` gives the titles in a table of readings, such as {"heading_deg": "phi"}.
+        `columns` gives the column titles of a table of readings, such as {"heading_deg": "phi"}.
         """
         return read_map(self._connection, path, columns)
 
@@ -153,7 +155,7 @@ class Client:
         name: str | None = None,
         temporary: bool = False,
     ) -> Session:
-        """A session in "maze" or "arena", or from a recording that Session.export gave.
+        """Creates a session in a world, such as "maze", or from a recording of Session.export.
 
         The controller is a name or a Rule class. With "client", you send the actions.
         """
@@ -178,7 +180,7 @@ class Client:
         name: str | None = None,
         temporary: bool = False,
     ) -> Group:
-        """`count` sessions that are stepped together. Member i gets `seed` + i."""
+        """Creates `count` sessions that are stepped together. Member i gets the seed `seed` + i."""
         map = self.resolve_map(map)
         spec = resolve(self, world, controller, params, map, networks or ())
         spec |= given(map=map, seed=seed, networks=networks, schedule=schedule)
@@ -197,7 +199,7 @@ class Client:
     ) -> Experiment:
         """Starts a built-in experiment by name, or a spec. A list in `params` is swept.
 
-        A Rule class may stand for any controller, and must compile.
+        You may give a Rule class in place of any controller's name, if the class compiles.
         """
         if has_classes(experiment, params):
             spec = spec_of(self, experiment) | given(map=map, schedule=schedule)
@@ -220,21 +222,21 @@ class Client:
         params: Mapping[str, Any] | None = None,
         replace: bool = False,
     ) -> None:
-        """Stores a class, or text in the core subset, under a name that then works anywhere.
+        """Stores a rule class, or its compiled text. `name` can then be used as a controller's.
 
-        A class is lowered for one world, by default the maze, with that map and those parameters.
+        A class is compiled for one world, by default the maze, with that map and those parameters.
         """
         map = self.resolve_map(map)
         text: Json = {"source": rule}
         if not isinstance(rule, str):
-            world = world or world_of(rule) or "maze"
-            compiled = compile_in(World(self, world, map), rule, params)
+            world = world or world_of(rule) or DEFAULT_WORLD
+            compiled = compile_in(RemoteWorld(self, world, map), rule, params)
             text, params = compiled.controller, compiled.params
         where = given(world=world, map=map, params=params)
         self.call("rule.put", name=name, replace=replace, **text, **where)
 
     def rule(self, name: str) -> Json:
-        """A stored rule or one of the library, with its `source` and any `original` Python."""
+        """A stored or library rule, with its `source`, and the `original` class if it has one."""
         return self.call("rule.get", name=name)
 
     def rules(self) -> list[Json]:
@@ -242,7 +244,7 @@ class Client:
         return list(self.call("rule.list")["rules"])
 
     def delete_rule(self, name: str) -> None:
-        """Sessions and experiments that use it keep it."""
+        """Deletes a stored rule. Sessions and experiments that use it keep their own copy."""
         self.call("rule.delete", name=name)
 
     def check_rule(
@@ -253,7 +255,7 @@ class Client:
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
     ) -> Json:
-        """Describes the parameters and state of text in the core subset, or raises CompileError."""
+        """Compiles a rule's text and describes its parameters and state, or raises CompileError."""
         where = given(world=world, map=self.resolve_map(map), params=params)
         found = self.call("rule.check", source=source, **where)
         if error := found.pop("error"):
@@ -262,16 +264,17 @@ class Client:
         return found
 
     def session(self, id: str) -> Session:
-        """One that exists."""
+        """Finds a session by its id."""
         found = self.call("session.get", session=id)
         return Session(self._connection, id, found["temporary"])
 
     def group(self, id: str) -> Group:
+        """Finds a group by its id."""
         found = self.call("group.get", group=id)
         return Group(self._connection, found, found["temporary"])
 
     def experiment(self, which: str) -> Experiment:
-        """By its id, or else the newest of that name."""
+        """Finds an experiment by its id, or else the newest one of that name."""
         try:
             found = self.call("experiment.status", experiment=which)
         except (NotFound, InvalidParams):
@@ -279,17 +282,19 @@ class Client:
         return Experiment(self, found["experiment"])
 
     def load(self, folder: Path | str) -> Results:
-        """The results that `hebbd run` or Results.save wrote there."""
+        """Reads the results that `hebbd run` or Results.save wrote to a folder."""
         return SavedResults(self, Path(folder))
 
     def sessions(self) -> Iterator[Json]:
-        """A summary of each, the newest first."""
+        """A summary of each session that you can see, the newest first."""
         return self._pages("session")
 
     def groups(self) -> Iterator[Json]:
+        """A summary of each group that you can see, the newest first."""
         return self._pages("group")
 
     def experiments(self) -> Iterator[Json]:
+        """A summary of each experiment that you can see, the newest first."""
         return self._pages("experiment")
 
     def _pages(self, kind: str) -> Iterator[Json]:

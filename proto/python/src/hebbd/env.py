@@ -15,7 +15,7 @@ from .values import Floats, Json
 
 
 class HebbdEnv(gymnasium.Env[Floats, Any]):
-    """Takes the keyword arguments of Task. A copy or a pickle carries on from the same state."""
+    """Takes the keyword arguments of Task. A copy or a pickle continues from the same state."""
 
     metadata = Task.METADATA
 
@@ -60,7 +60,7 @@ class HebbdEnv(gymnasium.Env[Floats, Any]):
         return self._task.render(self.session) if self.render_mode else None
 
     def keep(self, name: str | None = None, *, previous: bool = False) -> Session:
-        """Stores this episode so far, or the whole of the one before. Open the result's `url`."""
+        """Stores this episode so far, or the `previous` one, as a session. Open its `url`."""
         return keep_episode(self.session, name, previous)
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from .values import Json
 
 
 class HebbdError(Exception):
-    """`kind` is the protocol's word for it, and `field` the parameter at fault, if there is one."""
+    """`kind` is the protocol's name for the error. `field` is the parameter at fault, or None."""
 
     kind = "internal_error"
 
@@ -66,7 +66,7 @@ class ConnectionLost(Unavailable):
 
 
 class CompileError(HebbdError, ValueError):
-    """A rule cannot be compiled. `line` is the line of `file` at fault, if one is."""
+    """A rule cannot be compiled. `file` and `line` say where the fault is, or are None."""
 
     kind = "compile_error"
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import HebbdError
 from .progress import trials_bar
-from .results import PAGE_ROWS, Results, run_trial
+from .replay import run_trial
+from .results import PAGE_ROWS, Results
 from .session import Session
 from .values import Json, given
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Experiment:
-    """Made by Client.start. It runs on without this process, and lives until it is deleted."""
+    """Made by Client.start. It keeps running if this process ends, and is stored until `delete`."""
 
     def __init__(self, client: Client, id: str) -> None:
         self.id, self._client = id, client
@@ -65,7 +66,7 @@ class Experiment:
         self._call("cancel")
 
     def resume(self) -> None:
-        """Lets it go on, after it was cancelled or failed."""
+        """Continues it, after it was cancelled or failed."""
         self._call("resume")
 
     def delete(self) -> None:

@@ -8,14 +8,24 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import orjson
-import pybase64
 from numpy.typing import ArrayLike, NDArray
 
 from .connection import Connection
 from .errors import InvalidParams, NotFound
 from .session import Session
 from .step_log import StepLog
-from .values import Fields, Flags, Floats, Json, arrays, column, given, names
+from .values import (
+    Fields,
+    Flags,
+    Floats,
+    Json,
+    arrays,
+    column,
+    decode_array,
+    encode_floats,
+    given,
+    names,
+)
 
 Autoreset = Literal["next_step", "same_step", "off"]
 Seeds = int | Sequence[int | None] | NDArray[np.integer[Any]]
@@ -24,7 +34,7 @@ _FLOAT, _FLAG = np.dtype("<f4"), np.dtype(bool)
 
 
 class GroupStep(NamedTuple):
-    """A row for each member, but for the two that are of the members that ended, in order."""
+    """Each array has a row for each member. The two `final_` ones have only those that ended."""
 
     observations: Floats
     rewards: Floats
@@ -40,7 +50,7 @@ class GroupStep(NamedTuple):
 
 
 def _parse_step(payload: bytes) -> Json:
-    """Lifts out the observations' base64, which is nearly all of a reply and needs no parsing."""
+    """Parses a reply, but skips the base64 of the observations, which is nearly all of its text."""
     head, key, _ = payload[:100].partition(b',"observations":"')
     start = len(head) + len(key)
     end = payload.index(b'"', start) if key else start
@@ -50,12 +60,8 @@ def _parse_step(payload: bytes) -> Json:
     return reply
 
 
-def _decode(text: str | memoryview, dtype: np.dtype[Any]) -> NDArray[Any]:
-    return np.frombuffer(pybase64.b64decode_as_bytearray(text, None, True), dtype)
-
-
 class Group:
-    """Made by Client.create_group. A stored group lives on until `delete` is called."""
+    """Made by Client.create_group. A stored group exists until `delete` is called."""
 
     def __init__(self, connection: Connection, described: Json, temporary: bool) -> None:
         self.id: str = described["group"]
@@ -72,7 +78,7 @@ class Group:
         return len(self.sessions)
 
     def __deepcopy__(self, _: object) -> Group:
-        """A temporary group in the same state. A pickle, though, stands for this very group."""
+        """A temporary group in the same state. A pickle, in contrast, refers to this group."""
         return Group.from_snapshot(self._connection, self.snapshot())
 
     def __enter__(self) -> Group:
@@ -85,7 +91,7 @@ class Group:
 
     @property
     def last_step(self) -> int | None:
-        """How many steps and resets it had had after this object's last, if that is known."""
+        """The count of steps and resets after this object's last one, or None if unknown."""
         return self._step_log.position
 
     def describe(self) -> Json:
@@ -98,7 +104,7 @@ class Group:
         for session in self.sessions:
             recording = session.export(session["tick"])
             if recordings and recording["map"] == recordings[0]["map"]:
-                del recording["map"]  # which is most of it
+                del recording["map"]  # which is most of a recording's size
             recordings.append(recording)
         world = self.sessions[0].describe()["world"]
         return {"world": world, "count": len(self), "recordings": recordings}
@@ -119,7 +125,7 @@ class Group:
         fields: Fields | None = None,
         final_fields: Fields | None = None,
     ) -> GroupStep:
-        """Advances each member by `ticks`, or to its episode's end. `actions` has a row each."""
+        """Advances each member by `ticks`, or to its episode's end. `actions` has one row each."""
         params = given(
             ticks=ticks,
             autoreset=autoreset,
@@ -137,16 +143,16 @@ class Group:
             packed = np.ascontiguousarray(actions, _FLOAT)
             if len(self.sessions) not in (len(packed), packed.size):
                 raise InvalidParams(f"{len(packed)} actions were given for {len(self)} members")
-            params["actions"] = pybase64.b64encode_as_string(packed.data)
+            params["actions"] = encode_floats(packed)
         reply = self._step_log.move("group.step", params, _parse_step)
         observations = self._observations(reply)
-        finals = _decode(reply.pop("final_observations"), _FLOAT)
+        finals = decode_array(reply.pop("final_observations"), _FLOAT)
         endings = reply.pop("final_fields", [])
         return GroupStep(
             observations,
-            _decode(reply.pop("rewards"), _FLOAT),
-            _decode(reply.pop("terminated"), _FLAG),
-            _decode(reply.pop("truncated"), _FLAG),
+            decode_array(reply.pop("rewards"), _FLOAT),
+            decode_array(reply.pop("terminated"), _FLAG),
+            decode_array(reply.pop("truncated"), _FLAG),
             self._fields(reply),
             finals.reshape(-1, observations.shape[1]),
             [arrays(ending) for ending in endings],
@@ -179,25 +185,25 @@ class Group:
         return self._observations(reply), self._fields(reply)
 
     def observations(self) -> Floats:
-        """Every member's, as they stand. It counts as a step, and moves none."""
+        """Every member's present observation. This counts as a step, but moves no member."""
         return self.reset(mask=np.zeros(len(self)))
 
     def _observations(self, reply: Json) -> Floats:
-        return _decode(reply.pop("observations"), _FLOAT).reshape(len(self.sessions), -1)
+        return decode_array(reply.pop("observations"), _FLOAT).reshape(len(self.sessions), -1)
 
     def _fields(self, reply: Json) -> Json:
-        """What is left of a reply, once the rest has been taken out."""
+        """The fields of a reply, after the caller has removed its other members."""
         fields = {}
         for name, cells in reply.items():
             if type(cells) is list:
                 fields[name] = column(cells)
             elif type(cells) is str:
-                values = _decode(cells, _FLOAT)
+                values = decode_array(cells, _FLOAT)
                 count = len(self.sessions)
                 fields[name] = values if len(values) == count else values.reshape(count, -1)
         return fields
 
     def delete(self) -> None:
         """Deletes the group and its members."""
-        with suppress(NotFound):  # which is also what a retry is told
+        with suppress(NotFound):  # a retry gets this error if the first try succeeded
             self._step_log.call("group.delete", {})

@@ -15,7 +15,7 @@ Map = FilePath | Mapping[str, Any]
 
 
 def is_file_name(name: FilePath) -> bool:
-    """A plain word is always the name of a map on the daemon, whatever files lie here."""
+    """A plain word is always the name of a map on the daemon, even if a file has that name."""
     if not isinstance(name, str):
         return True
     return ("." in name or os.sep in name) and os.path.isfile(os.path.expanduser(name))

@@ -8,7 +8,7 @@ from .errors import HebbdError
 from .rules.placeholder import unlocked
 from .values import Json
 
-# A frame cannot see into a sandbox, so the report tells it how tall to be.
+# The notebook cannot measure what is in a sandboxed frame, so the report sends it its height.
 _ASK_HEIGHT = """const { port1, port2 } = new MessageChannel();
 port1.onmessage = ({ data }) => { this.style.height = Number(data) + 'px'; };
 this.contentWindow.postMessage('height', '*', [port2]);"""
@@ -26,12 +26,12 @@ def live_view(page: str, session: str) -> str:
     )
 
 
-def figures(like: Connection, summary: Json) -> str:
-    """The report, whole, so that the notebook still shows it when there is no daemon."""
+def figures(connection: Connection, summary: Json) -> str:
+    """The whole report is embedded, so that the notebook still shows it with no daemon."""
     params = {"spec": unlocked(summary["spec"]), "rows": [], "summary": summary}
     try:
-        with closing(like.clone()) as connection:  # which tries once, and keeps no cell waiting
-            report = connection.exchange("experiment.report", params)["html"]
+        with closing(connection.clone()) as clone:  # `exchange` tries once, so the cell never waits
+            report = clone.exchange("experiment.report", params)["html"]
     except HebbdError as fault:
         return f"<p>The figures need a daemon: {html.escape(str(fault))}</p>"
     return (

@@ -18,20 +18,20 @@ from .group import Group
 from .session import Session
 from .values import Json
 
-Made = TypeVar("Made", Session, Group)
+Resource = TypeVar("Resource", Session, Group)
 
 
-def _free(like: Connection, kind: str, id: str, process: int) -> None:
+def _free(connection: Connection, kind: str, id: str, process: int) -> None:
     if os.getpid() != process:
         return
     # The garbage collector may call this in the middle of a call, so it has its own connection.
-    # There is no need to wait for a daemon that has gone: so has all that was temporary.
-    with suppress(HebbdError), closing(like.clone_without_waiting()) as connection:
-        connection.exchange(f"{kind}.delete", {kind: id})
+    # A daemon that has stopped has lost its temporary sessions, so there is no need to wait for it.
+    with suppress(HebbdError), closing(connection.clone_without_waiting()) as clone:
+        clone.exchange(f"{kind}.delete", {kind: id})
 
 
-class Owned(ABC, Generic[Made]):
-    _made: Made
+class Owned(ABC, Generic[Resource]):
+    _resource: Resource
     _finalizer: Callable[[], object]
 
     def __init__(self, client: Client, spec: Json) -> None:
@@ -39,30 +39,35 @@ class Owned(ABC, Generic[Made]):
         self.renew()
 
     @abstractmethod
-    def _create(self) -> Made: ...
+    def _create(self) -> Resource: ...
 
     @abstractmethod
     def _record(self, *, inherited: bool) -> Json:
-        """With `inherited`, as it was when this process was forked, or else raises NotFound."""
+        """Records the present state, or with `inherited`, the state when this process was forked.
+
+        Raises NotFound if that state is gone.
+        """
 
     @abstractmethod
-    def _restore(self, recorded: Json) -> Made: ...
+    def _restore(self, recorded: Json) -> Resource: ...
 
-    def _adopt(self, made: Made) -> Made:
-        self._made, self._process = made, os.getpid()
-        kind = "group" if isinstance(made, Group) else "session"
-        like = self._client.connection
-        self._finalizer = weakref.finalize(made, _free, like, kind, made.id, self._process)
-        return made
+    def _own(self, resource: Resource) -> Resource:
+        self._resource, self._process = resource, os.getpid()
+        kind = "group" if isinstance(resource, Group) else "session"
+        connection = self._client.connection
+        self._finalizer = weakref.finalize(
+            resource, _free, connection, kind, resource.id, self._process
+        )
+        return resource
 
-    def get(self) -> Made:
+    def get(self) -> Resource:
         if self._process != os.getpid():
-            return self._adopt(self._restore(self._record(inherited=True)))
-        return self._made
+            return self._own(self._restore(self._record(inherited=True)))
+        return self._resource
 
-    def renew(self) -> Made:
+    def renew(self) -> Resource:
         """Makes a new one, in place of one that is gone."""
-        return self._adopt(self._create())
+        return self._own(self._create())
 
     def free(self) -> None:
         self._finalizer()
@@ -76,10 +81,10 @@ class Owned(ABC, Generic[Made]):
 
     def __setstate__(self, state: tuple[Client, Json, Json | None]) -> None:
         self._client, self._spec, recorded = state
-        self._adopt(self._create() if recorded is None else self._restore(recorded))
+        self._own(self._create() if recorded is None else self._restore(recorded))
 
 
-_MOVED_ON = "the parent process has moved this environment on since the fork; call reset()"
+_PARENT_HAS_STEPPED = "the parent process has stepped this environment since the fork; call reset()"
 
 
 class OwnedSession(Owned[Session]):
@@ -87,11 +92,11 @@ class OwnedSession(Owned[Session]):
         return self._client.create(**self._spec)
 
     def _record(self, *, inherited: bool) -> Json:
-        session = self._made
+        session = self._resource
         try:
             then = session.observe("episode_tick", tick=session.last_tick if inherited else None)
         except InvalidParams:
-            raise NotFound(_MOVED_ON) from None
+            raise NotFound(_PARENT_HAS_STEPPED) from None
         # The whole episode, so that the copy can `keep` it.
         start = max(then["tick"] - then["episode_tick"], session.describe()["first_tick"])
         return session.export(start, then["tick"])
@@ -105,9 +110,9 @@ class OwnedGroup(Owned[Group]):
         return self._client.create_group(**self._spec)
 
     def _record(self, *, inherited: bool) -> Json:
-        recorded = self._made.snapshot()
-        if inherited and self._made.describe()["step"] != self._made.last_step:
-            raise NotFound(_MOVED_ON)
+        recorded = self._resource.snapshot()
+        if inherited and self._resource.describe()["step"] != self._resource.last_step:
+            raise NotFound(_PARENT_HAS_STEPPED)
         return recorded
 
     def _restore(self, recorded: Json) -> Group:

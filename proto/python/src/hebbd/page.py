@@ -7,8 +7,8 @@ from urllib.parse import urljoin, urlsplit
 def through_proxy(reached_at: str) -> str:
     """`reached_at` is where this process reaches the page. The result ends with a slash.
 
-    Under JupyterHub, this machine's loopback is not the browser's, and jupyter-server-proxy leads
-    from one to the other. The result is then only a path, unless the hub knows its own address.
+    Under JupyterHub, the browser is on another machine, and reaches this one's 127.0.0.1 through
+    jupyter-server-proxy. The result is then only a path, unless the hub knows its own address.
     """
     parts = urlsplit(reached_at)
     if parts.hostname not in ("127.0.0.1", "0.0.0.0") or parts.path != "/":

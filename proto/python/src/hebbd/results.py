@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import itertools
 import json
 import shutil
 from collections.abc import Mapping
@@ -15,10 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import Conflict
 from .notebook import figures
-from .rules.compiling import World
+from .replay import Replay, run_trial
 from .rules.placeholder import unlocked
+from .rules.remote_world import RemoteWorld
 from .session import Session
-from .values import Floats, Json, given
+from .values import Json, given
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,34 +29,6 @@ PAGE_ROWS = 10000
 _ESTIMATE = ("mean", "low", "high", "count")
 
 
-def run_trial(client: Client, create: Json, episodes: int) -> Session:
-    session = client.create(**create)
-    session.finish()
-    for _ in range(1, episodes):
-        session.reset(keep_weights=True)
-        session.finish()
-    return session
-
-
-@dataclass
-class Replay:
-    """What a rule that ran in Python did in one trial."""
-
-    create: Json
-    episodes: list[tuple[int, Floats]]  # the autopilot's ticks, and then the rule's actions
-
-    def run(self, client: Client, **options: Any) -> Session:
-        session = client.create(**self.create, **options)
-        for number, (training, actions) in enumerate(self.episodes):
-            if number > 0:
-                session.reset()
-            if training:
-                session.step([0] * session["action_space"]["size"], training)
-            for action, repeats in itertools.groupby(actions.tolist()):
-                session.step(action, len(list(repeats)))
-        return session
-
-
 @dataclass(repr=False)
 class Results:
     """What `hebbd run` would write: a row for each trial, their summary, and the report."""
@@ -65,7 +37,8 @@ class Results:
     summary: Json
     columns: list[str]
     rows: list[Json]
-    # By variant, the values of any swept parameters that are not numbers, and so not in the files.
+    # For each variant, the values of its swept parameters that are not numbers. The files lack
+    # them.
     labels: dict[str, Json] = field(default_factory=dict)
     replays: dict[tuple[int, int], Replay] = field(default_factory=dict)  # by condition and trial
 
@@ -81,7 +54,7 @@ class Results:
         return table
 
     def _table(self, rows: list[tuple[Json, Json]], columns: list[str]) -> pd.DataFrame:
-        """Each row is a condition, whose coordinates come first, and the cells for `columns`."""
+        """Each row has a condition's coordinates, and then its cells for `columns`."""
         import pandas as pd
 
         places = [condition["coordinates"] for condition, _ in rows]
@@ -93,9 +66,10 @@ class Results:
     def _variant_of(self, place: Mapping[str, Any]) -> Json:
         variants: dict[str, Json] = {one["name"]: one for one in self.summary["spec"]["variants"]}
         name = str(place.get("variant", place["controller"]))
-        return variants.get(name) or variants[name.removeprefix("'")]  # as trials.csv guards it
+        # trials.csv has an apostrophe before a name that a spreadsheet would take for a formula.
+        return variants.get(name) or variants[name.removeprefix("'")]
 
-    def _way(self, place: Json) -> str:
+    def _how_it_ran(self, place: Json) -> str:
         if place["controller"] == "client":
             return "python"
         controller = self._variant_of(place)["controller"]
@@ -120,16 +94,16 @@ class Results:
         If there are rules, the column `ran` says how each ran: "compiled" or "python".
         """
         conditions = self.summary["conditions"]
-        ways = [self._way(condition["coordinates"]) for condition in conditions]
+        ran_as = [self._how_it_ran(condition["coordinates"]) for condition in conditions]
         rows = [
             (
                 condition,
-                {"ran": way, "trials": condition["trials"]}
+                {"ran": how, "trials": condition["trials"]}
                 | {name: rate["rate"] for name, rate in condition["outcomes"].items()},
             )
-            for condition, way in zip(conditions, ways, strict=True)
+            for condition, how in zip(conditions, ran_as, strict=True)
         ]
-        ran = [] if set(ways) == {"built-in"} else ["ran"]
+        ran = [] if set(ran_as) == {"built-in"} else ["ran"]
         return self._table(rows, [*ran, "trials", *conditions[0]["outcomes"]])
 
     @cached_property
@@ -149,7 +123,7 @@ class Results:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """The same for the spec's `curves`, with a row for each `tick` too."""
+        """As `means`, for the fields of the spec's `curves`, with a row for each `tick`."""
         rows = [
             (condition, {"of": name, "tick": tick} | {key: curve[key][i] for key in _ESTIMATE})
             for condition in self.summary["conditions"]
@@ -160,7 +134,7 @@ class Results:
 
     @cached_property
     def differences(self) -> pd.DataFrame:
-        """In a paired experiment, each later variant's outcomes and measures less the first's.
+        """In a paired experiment, each later variant's outcomes and measures minus the first's.
 
         `low` and `high` are the ends of the difference's 95% interval.
         """
@@ -175,7 +149,7 @@ class Results:
     def open(
         self, row: int | pd.Series[Any] | Json, *, name: str | None = None, temporary: bool = False
     ) -> Session:
-        """A row of `trials`, or its index, as a session that has been run to its end."""
+        """Runs one trial again, and returns its session. Give a row of `trials`, or its index."""
         cells = self._cells_of(row)
         options = given(seed=int(cells["seed"]), name=name, temporary=temporary)
         if cells["controller"] == "client":
@@ -186,7 +160,7 @@ class Results:
             session = run_trial(self.client, create | options, episodes)
         if session["hash"] != cells["hash"]:
             session.delete()
-            raise Conflict("the trial ended with another hash: its row or its map has changed")
+            raise Conflict("the trial ended with another hash, so its row or its map has changed")
         return session
 
     def _cells_of(self, row: Any) -> Json:
@@ -206,7 +180,7 @@ class Results:
 
     def _create_for(self, row: Mapping[str, Any]) -> Json:
         spec, variant = self.summary["spec"], self._variant_of(row)
-        known = World(self.client, spec["world"]).parameters_of(variant["controller"])
+        known = RemoteWorld(self.client, spec["world"]).parameters_of(variant["controller"])
         place = {key: row[key] for key in self.summary["coordinates"]}  # NaN is sent as null
         params = spec["params"] | variant.get("params", {}) | place
         params = {key: value for key, value in params.items() if key in {*known, "episodes"}}
@@ -254,40 +228,10 @@ class SavedResults(Results):
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        import pandas as pd
+        from .trials_csv import read_trials  # which imports pandas
 
-        if self.summary["spec"]["summaries_only"]:
-            return pd.DataFrame()
-        path = self._folder / "trials.csv"
-        words = dict.fromkeys(("variant", "hash"), "str")
-        try:
-            table = pd.read_csv(path, dtype=words, keep_default_na=False, na_values=[""])
-            self._check(table)
-        except ValueError as fault:
-            raise ValueError(f"{path} is not as hebbd wrote it: {fault}") from None
-        if "variant" in table:  # the file guards a name that a spreadsheet would take for a formula
-            names = [variant["name"] for variant in self.summary["spec"]["variants"]]
-            table["variant"] = table.variant.replace({f"'{name}": name for name in names})
-        return table
-
-    def _check(self, table: pd.DataFrame) -> None:
-        """A spreadsheet may have added a total, dropped rows, or rounded seeds and hashes."""
-        for name in *self.summary["coordinates"], "trial", "seed", "outcome", "hash":
-            if name not in table:
-                raise ValueError(f"its first line has no {name!r} between commas")
-        strays = table.index[~table.hash.str.fullmatch("[0-9a-f]{16}", na=False)]
-        if len(strays):
-            raise ValueError(f"row {strays[0] + 2} has no trial's hash")
-        done = self.summary["done"]
-        if done == self.summary["total"] != len(table):  # while it runs, rows outpace the summary
-            raise ValueError(f"it has {len(table)} trials, and the summary {done}")
-        if table.empty:
-            return
-        if table.seed.dtype.kind != "i":
-            raise ValueError("its seeds are not written as whole numbers")
-        for name in self.rates.select_dtypes("number").columns.intersection(table.columns):
-            if table[name].dtype.kind == "O":
-                raise ValueError(f"{name} has a cell that is not a number")
+        numeric_columns = self.rates.select_dtypes("number").columns
+        return read_trials(self._folder / "trials.csv", self.summary, numeric_columns)
 
     def save(self, folder: Path | str) -> None:
         if Path(folder).resolve() != self._folder.resolve():

@@ -57,7 +57,8 @@ class HebbdVecEnv(VecEnv):  # type: ignore[misc, unused-ignore]  # its types may
     def close(self) -> None:
         self.envs.close()
 
-    # The members are sessions in the daemon, so what they have is the vector environment's.
+    # The members are sessions in the daemon, and have no Python objects. So each of them reports
+    # the attributes of the vector environment.
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
         return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
 

@@ -9,7 +9,7 @@ SEEDS = 2**48
 
 
 def whole_seed(seed: SupportsIndex) -> int:
-    """As Python's own integer, since NumPy's would overflow."""
+    """Converts it to Python's int, since NumPy's integers would overflow in `seed % SEEDS`."""
     number = operator.index(seed)
     if number < 0:
         raise ValueError(f"a seed must not be negative, and this is {number}")
@@ -23,15 +23,15 @@ def draw_seed(random: np.random.Generator) -> int:
 def set_next_seed(random: np.random.Generator, seed: int) -> None:
     """Puts the generator in a state from which `draw_seed` gives `seed`.
 
-    Two things must hold. An environment's generator alone decides its next episode, as Gymnasium
-    has it. And a single environment goes through the same episodes as a member of a vector one,
-    which the daemon resets with seeds that it derives itself.
+    Gymnasium requires that an environment's generator alone decides its next episode. But a single
+    environment must also have the same episodes as a member of a vector one, whose seeds the daemon
+    derives. So after each reset, the generator is set to give the daemon's next seed.
     """
     bits = random.bit_generator
     if not isinstance(bits, np.random.PCG64):
         return
-    # PCG64 steps and then gives its state, if that has only 64 bits. The top ones stay random,
-    # for whoever else draws from it.
+    # PCG64 advances and then outputs its state unchanged, if the state fits in 64 bits. The bits
+    # above the seed stay random, for any other code that draws from the generator.
     output = int(bits.random_raw()) // SEEDS * SEEDS + seed
     state = bits.state
     state["state"]["state"] = output

@@ -21,7 +21,7 @@ from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns
 if TYPE_CHECKING:
     import pandas as pd
 
-_EVENT_STRIDE = 10_000  # events come with the rows of a trace, and need few of them
+_EVENT_STRIDE = 10_000  # events come with a trace, so ask for as few rows as we can
 
 
 class Step(NamedTuple):
@@ -46,7 +46,7 @@ def _numbers(action: ArrayLike) -> list[Any]:
 
 
 class Session:
-    """Made by Client.create. A stored session lives on until `delete` is called."""
+    """Made by Client.create. A stored session exists until `delete` is called."""
 
     def __init__(self, connection: Connection, id: str, temporary: bool, tick: int | None = None):
         self.id, self.temporary = id, temporary
@@ -58,7 +58,7 @@ class Session:
         return f"<hebbd.Session {self.id}>"
 
     def __deepcopy__(self, _: object) -> Session:
-        """A temporary fork. A pickle, though, stands for this very session."""
+        """A temporary fork. A pickle, in contrast, refers to this session."""
         return self.fork(temporary=True)
 
     def __enter__(self) -> Session:
@@ -71,7 +71,7 @@ class Session:
 
     @property
     def last_tick(self) -> int | None:
-        """Where this object's last step or reset left it, if that is known."""
+        """The session's tick after this object's last step or reset, or None if unknown."""
         return self._step_log.position
 
     def step(
@@ -150,7 +150,7 @@ class Session:
 
     def _past(self, start: int | None, end: int | None, **params: Any) -> dict[str, list[Any]]:
         """All the pages of session.trace, joined."""
-        # Without an end, a running session's pages would have none either.
+        # Fix the end now, or the pages of a running session would never end.
         params |= given(to=self["tick"] if end is None else end, **{"from": start})
         cells: dict[str, list[Any]] = {}
         while True:
@@ -185,7 +185,7 @@ class Session:
         until: int | None = None,
         action: ArrayLike | None = None,
     ) -> None:
-        """Lets it run by itself, at `rate` ticks a second or else flat out, and returns at once."""
+        """Lets it run by itself, and returns at once. `rate` limits its ticks a second."""
         self._step_log.change("session.run", given(rate=rate, until=until, action=action))
         self._step_log.position = None
 
@@ -193,7 +193,7 @@ class Session:
         self._step_log.position = self._step_log.change("session.pause", {})["tick"]
 
     def save(self) -> str:
-        """Returns its hash, once all of it is on the daemon's disk."""
+        """Waits until the whole session is on the daemon's disk, and returns its hash."""
         return str(self._step_log.call("session.save", {})["hash"])
 
     def fork(
@@ -208,7 +208,7 @@ class Session:
         name: str | None = None,
         temporary: bool = False,
     ) -> Session:
-        """A new session that carries on from `tick`, or from now.
+        """A new session that continues from `tick`, or from now.
 
         With another `map`, or with `restart`, the robot goes to the start with what it has learned.
         """
@@ -228,13 +228,13 @@ class Session:
         return Session(self._connection, made["session"], temporary, made["tick"])
 
     def export(self, start: int | None = None, end: int | None = None) -> Json:
-        """A recording, from which Client.create makes the session anew on any hebbd."""
+        """A recording, from which Client.create makes the same session on any daemon."""
         span = given(to=end, **{"from": start})
         recording: Json = self._step_log.call("session.export", span)["recording"]
         return recording
 
     def delete(self) -> None:
-        with suppress(NotFound):  # which is also what a retry is told
+        with suppress(NotFound):  # a retry gets this error if the first try succeeded
             self._step_log.call("session.delete", {})
 
     def frames(
@@ -245,10 +245,10 @@ class Session:
         follow: bool = False,
         timeout: float | None = None,
     ) -> Iterator[Json]:
-        """The session as it runs, until it stops; or, with `follow`, until it is deleted.
+        """Yields frames until the session stops running, or with `follow`, until it is deleted.
 
-        Each frame has `events`, those since the frame before: frames may be skipped, but while the
-        connection holds no event is. Raises TimeoutError once `timeout` seconds have passed.
+        Frames may be skipped. Each has `events`, the events since the frame before, and none of
+        those is lost unless the connection breaks. Raises TimeoutError after `timeout` seconds.
         """
         subscription = given(session=self.id, fields=names(fields), max_hz=max_hz)
         events: list[Json] = []
@@ -263,7 +263,7 @@ class Session:
                     return
 
     def wait(self, timeout: float | None = None) -> None:
-        """Returns once it is not running."""
+        """Waits until the session is not running."""
         for _ in self.frames([], timeout=timeout):
             pass
 
@@ -281,6 +281,6 @@ class Session:
         # Notebooks get passed around, so this must never hold the user's own token.
         try:
             page = self.link()
-        except Forbidden:  # it is another's, so the page will ask for a sign-in
+        except Forbidden:  # it is another user's, so the page will ask for a sign-in
             page = self.url
         return live_view(page, self.id)

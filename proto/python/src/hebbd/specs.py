@@ -1,4 +1,4 @@
-"""An experiment's spec, brought into the one form in which classes can be added to it."""
+"""Puts an experiment's spec into one standard form, so that rule classes can be added to it."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .rules.base import is_rule, parameters
-from .rules.compiling import plain_params
-from .values import Json
+from .values import Json, plain_params
+from .worlds import WORLDS
 
 if TYPE_CHECKING:
     from .client import Client
@@ -45,11 +45,11 @@ def has_classes(experiment: str | Mapping[str, Any], params: Mapping[str, Any] |
 
 
 def spec_of(client: Client, experiment: str | Mapping[str, Any]) -> Json:
-    """A copy that may be changed."""
+    """A copy of the spec, or the spec of a built-in experiment, or an empty one for a world."""
     if isinstance(experiment, str):
         specs = {spec["name"]: spec for spec in client.call("experiment.specs")["specs"]}
-        if experiment not in specs and experiment not in ("maze", "arena"):
-            client.start(experiment)  # which is refused, with the nearest name
+        if experiment not in specs and experiment not in WORLDS:
+            client.start(experiment)  # the daemon refuses it, and suggests the nearest name
         experiment = specs.get(experiment, {"name": experiment, "world": experiment})
     spec = dict(experiment)
     spec["params"], spec["axes"] = plain_params(spec.get("params")), dict(spec.get("axes", {}))
@@ -68,7 +68,7 @@ def list_variants(client: Client, spec: Json, params: Json) -> None:
 
 
 def set_params(spec: Json, params: Json) -> None:
-    """As `experiment.start` does."""
+    """Puts each parameter under the spec's `params` or `axes`, as `experiment.start` does."""
     defaults: Json = {}
     for variant in spec["variants"]:
         if is_rule(variant["controller"]):
@@ -79,8 +79,8 @@ def set_params(spec: Json, params: Json) -> None:
             continue
         if name.startswith("schedule.") and not _is_sweep(value, None):
             value = [value]  # a scheduled value is always an axis
-        for home in spec["params"], spec["axes"]:
-            home.pop(name, None)
+        for section in spec["params"], spec["axes"]:
+            section.pop(name, None)
         spec["axes" if _is_sweep(value, defaults.get(name)) else "params"][name] = value
     if "episodes" in params:
         spec.pop("episodes", None)

@@ -1,4 +1,4 @@
-"""Starts this user's daemon. The command `hebbd start` does the work, and makes it safe."""
+"""Starts this user's daemon. The command `hebbd start` does it, and never starts a second one."""
 
 import shutil
 import subprocess
@@ -12,10 +12,10 @@ _BUNDLED = Path(__file__).with_name("bin") / "hebbd"
 
 _USE_ANOTHER = "set HEBBD_URL to its address and HEBBD_TOKEN to your token"
 _ONLY_ON_LINUX = f"""\
-hebbd's daemon runs only on Linux, so this is the client alone. To use your lab's daemon, \
+hebbd's daemon runs only on Linux, so only the client is installed. To use your lab's daemon, \
 {_USE_ANOTHER}. Or install hebbd in a Linux container or in WSL."""
 _NOT_BUILT = f"""\
-no daemon is running, and pip could not build one, so this is the client alone. Do one of these:
+no daemon is running, and pip could not build one, so only the client is installed. Do one of these:
 - To use your lab's daemon, {_USE_ANOTHER}.
 - Install the Linux wheel, which has the daemon and needs no root:
     pip install --force-reinstall hebbd-*-manylinux*.whl

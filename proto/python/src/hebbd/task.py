@@ -10,11 +10,7 @@ from .client import Client, Map, connect
 from .drawing import Camera, Frame
 from .session import Session
 from .values import Fields, Json, Schedule, as_info, given, names
-
-# Every place on these is as good a start as their own. Any other map's start is part of its task.
-_TRACKS = (None, "two-detours", "generated")
-# What each world gives a learner besides the reward.
-_SIGNALS = {"maze": ["modulation"], "arena": ["teacher"]}
+from .worlds import world_named
 
 
 class Task:
@@ -44,31 +40,35 @@ class Task:
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f'render_mode must be "rgb_array" or None, not {render_mode!r}')
         self.ticks, self.render_mode = ticks, render_mode
-        self.signals = _SIGNALS.get(world, []) if signals else []
+        row = world_named(world)
+        self.signals = [row.teaching_signal] if signals else []
         self.info = names(info) or []
         self.final_fields = self.info + self.signals
         self.client: Client = connect(url, token)
         map = self.client.resolve_map(map)
         params = dict(params or {})
-        if world == "maze" and map in _TRACKS:
+        if map in row.random_start_maps:
             params.setdefault("random_start", True)
         self.spec = given(world=world, controller="client", map=map, params=params, temporary=True)
         self.spec |= given(schedule=schedule)
         self._camera: Camera | None = None
 
     def spaces(self, session: Session) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        """Of observations, and of actions. It also checks the names in `info`."""
+        """The observation space and the action space. It also checks the names in `info`."""
         found = session.observe(["observation_space", "action_space", *self.final_fields])
-        seen, done = found["observation_space"], found["action_space"]
-        actions = spaces.Discrete(int(done["high"]) + 1) if done["discrete"] else _box(done)
-        return _box(seen), actions
+        observations, actions = found["observation_space"], found["action_space"]
+        if actions["discrete"]:
+            return _box(observations), spaces.Discrete(int(actions["high"]) + 1)
+        return _box(observations), _box(actions)
 
     def render(self, session: Session) -> Frame:
-        self._camera = self._camera or Camera(session)
+        # A parameter may change the scene, as when a schedule moves the lamp.
+        if self._camera is None or self._camera.params != session["params"]:
+            self._camera = Camera(session)
         return self._camera.frame(session)
 
     def info_of(self, fields: Json) -> Json:
-        """Takes over the fields of a reply. Signals are float32, as a vector environment's are."""
+        """Turns a reply's fields into an `info`, in place. Signals become float32."""
         fields.pop("tick", None)
         for name, value in fields.items():
             fields[name] = np.float32(value) if name in self.signals else as_info(value)
@@ -90,6 +90,6 @@ def _box(space: Json) -> spaces.Space[Any]:
 
 def keep_episode(session: Session, name: str | None, previous: bool) -> Session:
     now = session.observe(["episode_tick", "episode"])
-    if previous and now["episode"] < 2:  # the first is from before the first reset
+    if previous and now["episode"] < 2:  # episode 0 is the one before the first reset
         raise ValueError("there is no previous episode")
     return session.fork(now["tick"] - (now["episode_tick"] + 1 if previous else 0), name=name)

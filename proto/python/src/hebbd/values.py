@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pybase64
 from numpy.typing import NDArray
 
 Json = dict[str, Any]
@@ -17,6 +18,24 @@ Schedule = Sequence[Mapping[str, Any]]
 def given(**params: Any) -> Json:
     """The parameters that are not None."""
     return {name: value for name, value in params.items() if value is not None}
+
+
+def plain_params(params: Mapping[str, Any] | None) -> Json:
+    """A copy in which NumPy's numbers have become Python's."""
+    return {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in (params or {}).items()
+    }
+
+
+def encode_floats(values: NDArray[Any]) -> str:
+    """As the protocol's base64 of little-endian float32."""
+    return pybase64.b64encode_as_string(np.ascontiguousarray(values, "<f4").data)
+
+
+def decode_array(text: str | memoryview, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The protocol's base64, as a flat array that can be written to."""
+    return np.frombuffer(pybase64.b64decode_as_bytearray(text, None, True), dtype)
 
 
 def names(fields: Fields | None) -> list[str] | None:
@@ -90,7 +109,7 @@ def column(cells: list[Any]) -> Any:
 
 
 def flat_columns(name: str, values: Any) -> Iterator[tuple[str, NDArray[Any]]]:
-    """What `column` gave, with one value a row: as `pose.x`, or `observation.0`."""
+    """Splits the result of `column` into columns of single values, such as `pose.x`."""
     if isinstance(values, dict):
         for key, part in values.items():
             yield from flat_columns(f"{name}.{key}", part)

@@ -28,7 +28,7 @@ _ONE, _MINUS_ONE = np.float32(1), np.float32(-1)
 
 
 class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
-    """Takes the keyword arguments of Task. A copy or a pickle carries on from the same state."""
+    """Takes the keyword arguments of Task. A copy or a pickle continues from the same state."""
 
     metadata = Task.METADATA
 
@@ -45,8 +45,8 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self._autoreset = _MODES[AutoresetMode(autoreset_mode)]
         self.task = task = Task(world, **options)
         self.num_envs, self.render_mode = num_envs, task.render_mode
-        self._of_reset = {"fields": task.signals, "pack_fields": True} if task.signals else {}
-        self._of_step = self._of_reset | given(
+        self._reset_options = {"fields": task.signals, "pack_fields": True} if task.signals else {}
+        self._step_options = self._reset_options | given(
             ticks=task.ticks,
             autoreset=self._autoreset,
             # To Gymnasium, -1 is no limit too.
@@ -55,13 +55,13 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             final_fields=task.final_fields if self._autoreset == "same_step" else task.info,
         )
         self._owned = OwnedGroup(task.client, task.spec | {"count": num_envs})
-        observed, done = task.spaces(self.group.sessions[0])
-        self.single_observation_space, self.single_action_space = observed, done
-        self.observation_space = batch_space(observed, num_envs)
-        self.action_space = batch_space(done, num_envs)
-        self._is_continuous = isinstance(done, spaces.Box)
+        observations, actions = task.spaces(self.group.sessions[0])
+        self.single_observation_space, self.single_action_space = observations, actions
+        self.observation_space = batch_space(observations, num_envs)
+        self.action_space = batch_space(actions, num_envs)
+        self._is_continuous = isinstance(actions, spaces.Box)
         self._action_count = math.prod(self.action_space.shape or ())
-        self._everyone = np.ones(num_envs, bool)
+        self._all_members = np.ones(num_envs, bool)
         self._random_state_at_reset: object = None
 
     @property
@@ -75,13 +75,15 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         check_options(options, "reset_mask")
         mask, seeds = (options or {}).get("reset_mask"), self._seeds(seed)
         try:
-            observations, signals = self.group.begin_episodes(seeds, mask, self._of_reset)
+            observations, signals = self.group.begin_episodes(seeds, mask, self._reset_options)
         except NotFound:  # it was closed, or the daemon restarted
             if mask is not None:
                 raise
-            observations, signals = self._owned.renew().begin_episodes(seeds, None, self._of_reset)
+            observations, signals = self._owned.renew().begin_episodes(
+                seeds, None, self._reset_options
+            )
             self.closed = False
-        chosen = self._everyone.copy() if mask is None else np.array(mask, bool)
+        chosen = self._all_members.copy() if mask is None else np.array(mask, bool)
         infos: Json = {}
         for name, values in signals.items():
             values[~chosen] = 0
@@ -89,7 +91,7 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return observations, infos
 
     def _seeds(self, seed: Any) -> int | list[int | None] | None:
-        """With no seed, each member goes on to its next, unless `np_random` is new or was used."""
+        """With no seed, each member takes its own next seed, unless `np_random` has changed."""
         seeds: int | list[int | None] | None = None
         if np.ndim(seed) > 0:
             seeds = [None if one is None else whole_seed(one) % SEEDS for one in seed]
@@ -113,20 +115,21 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         if self._is_continuous:  # for so few numbers, np.clip takes twice as long
             np.minimum(actions, _ONE, out=actions)
             np.maximum(actions, _MINUS_ONE, out=actions)
-        return self._owned.get().advance(actions, self._of_step)
+        return self._owned.get().advance(actions, self._step_options)
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Json]:
         step = self.advance(actions)
         infos: Json = {}
         for name, values in step.fields.items():
-            infos[name], infos[f"_{name}"] = values, self._everyone.copy()
+            infos[name], infos[f"_{name}"] = values, self._all_members.copy()
         if step.final_fields:
             self._add_endings(infos, step)
         return step.observations, step.rewards.astype(float), step.terminated, step.truncated, infos
 
     def _add_endings(self, infos: Json, step: GroupStep) -> None:
         if self._autoreset != "same_step" and self.task.info == ["outcome"]:
-            # The default, for which Gymnasium's general way would take a quarter of our time.
+            # A fast path for the default. Gymnasium's `_add_info` would take a quarter of a step's
+            # time.
             outcomes = np.empty(self.num_envs, object)
             for ending in step.final_fields:
                 outcomes[ending["member"]] = ending["outcome"]
@@ -146,5 +149,5 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return keep_episode(self.group.sessions[index], name, previous)
 
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "_owned"):  # Gymnasium closes even what could not be made
+        if hasattr(self, "_owned"):  # Gymnasium also calls this if __init__ failed
             self._owned.free()

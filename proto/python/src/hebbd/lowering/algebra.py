@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from . import operations as op
 from .arithmetic import real, where
 from .calls import FORMULAS, as_array, call, converted, fixed, formula
-from .graph import Node, Refusal, constant, graph
+from .graph import CannotLower, Node, constant, graph
 from .values import Value, lift, parts, wrap
 from .views import UNFIXED_LENGTH, Mask
 
@@ -32,7 +31,7 @@ def _axes(axis: Any, count: int) -> list[int]:
 
 
 def _filled(node: Node, mask: Mask | None, filling: Any = 0) -> Node:
-    """With that in each place that does not count."""
+    """Puts `filling` in each element that the mask leaves out."""
     if not mask:
         return node
     return op.where(mask.aligned(), node, op.cast(constant(filling), node.kind))
@@ -60,12 +59,10 @@ def _reduce(name: str, x: Any, axis: Any = None, dtype: Any = None, keepdims: bo
             node = op.reduce(name, node, one)
     if skipped and name.startswith("arg"):
         if len(axes) > 1:
-            raise Refusal(f"{UNFIXED_LENGTH}, so {name} needs an axis")
-        node = (
-            op.take(op.running_sum(skipped.node), op.flat(node), 0)
-            if node.shape
-            else (op.index(op.running_sum(skipped.node), (node,)))
-        )
+            raise CannotLower(f"{UNFIXED_LENGTH}, so {name} needs an axis")
+        # From an index of the full array to one of the masked array.
+        counts = op.running_sum(skipped.node)
+        node = op.take(counts, op.flat(node), 0) if node.shape else op.index(counts, (node,))
         node = op.elementwise("subtract", node, constant(1))
     return wrap(op.reshape(node, kept) if keepdims else node, mask)
 
@@ -118,7 +115,7 @@ def _array_equal(a: Any, b: Any) -> Any:
 
 
 def _along(x: Any, axis: Any) -> Any:
-    """With that axis last."""
+    """Moves the axis to the end. With no axis, flattens the array."""
     return call(np.ravel, x) if axis is None else call(np.moveaxis, x, axis, -1)
 
 
@@ -148,7 +145,7 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> 
         return _sum(abs(x) ** ord, axis, keepdims=keepdims) ** (1 / ord)
     if ord == 2 and x.ndim == 2 and not keepdims:
         return np.sqrt(_spectral_radius(x.T @ x))
-    raise Refusal(f"this norm of order {ord} cannot be compiled")
+    raise CannotLower(f"this norm of order {ord} cannot be compiled")
 
 
 @formula(np.matmul)
@@ -164,12 +161,12 @@ def _matmul(a: Any, b: Any) -> Any:
         right_mask if right_mask and right_mask.axis == -len(right.shape) else None,
     ]
     if len({mask and mask.node.number for mask in inner}) > 1:
-        raise Refusal(f"{UNFIXED_LENGTH}, and the other array's length is not the same")
+        raise CannotLower(f"{UNFIXED_LENGTH}, and the other array's length is not the same")
     product = op.matmul(_filled(left, inner[0]), _filled(right, inner[1]))
     if inner[0]:
         return wrap(product)
     if left_mask and right_mask:
-        raise Refusal("both lengths of this product depend on the data")
+        raise CannotLower("both axes of this product have a length that depends on the data")
     return wrap(product, Mask(-len(product.shape), left_mask.node) if left_mask else right_mask)
 
 
@@ -210,7 +207,7 @@ def _einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     terms = inputs.split(",")
     if "." in subscripts or any(len(set(term)) < len(term) for term in terms):
-        raise Refusal("np.einsum cannot be compiled with ... or a letter twice in one term")
+        raise CannotLower("np.einsum cannot be compiled with ... or a letter twice in one term")
     letters = sorted(set(inputs) - {","})
     if not arrow:
         output = "".join(letter for letter in letters if inputs.count(letter) == 1)
@@ -236,7 +233,7 @@ def _convolve(a: Any, v: Any, mode: Any = "full") -> Any:
 
 
 def _order(x: Any) -> Any:
-    """Flags by place in the sorted order, and by place now. Equal elements keep their order."""
+    """result[..., i, j] says whether element j is number i in the stable sorted order."""
     places = wrap(constant(np.arange(x.shape[-1])))
     ours, theirs = x[..., None], x[..., None, :]
     is_before = (theirs < ours) | ((theirs == ours) & (places < places[:, None]))
@@ -254,7 +251,7 @@ def _sort(x: Any, axis: Any = -1, kind: Any = None) -> Any:
     return _back(converted(_sum(where(_order(x), x[..., None, :], 0), -1), x.dtype), axis)
 
 
-# A sorted array is one of the orders that these may give.
+# A fully sorted array is a valid partition.
 formula(np.partition)(lambda x, kth, axis=-1: _sort(x, axis))
 formula(np.argpartition)(lambda x, kth, axis=-1: _argsort(x, axis))
 
@@ -284,7 +281,7 @@ def _searchsorted(edges: Any, x: Any, side: str = "left") -> Any:
 def _digitize(x: Any, bins: Any, right: bool = False) -> Any:
     bins = _value(bins)
     if len(bins) > 1:
-        graph().require(lift(bins[0] <= bins[-1]), "the bins of np.digitize must rise")
+        graph().require(lift(bins[0] <= bins[-1]), "the bins of np.digitize must be increasing")
     return _searchsorted(bins, x, "left" if right else "right")
 
 
@@ -347,20 +344,19 @@ class Eigenvalues:
 
     def max(self) -> Any:
         if not self._are_magnitudes:
-            self.__iter__()
+            self._refuse()
         return _spectral_radius(self._matrix)
 
-    def __iter__(self) -> Iterator[Any]:
-        raise Refusal("of computed eigenvalues, only max(abs(...)) can be compiled")
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise CannotLower("of computed eigenvalues, only max(abs(...)) can be compiled")
 
-    def __array__(self, *_: Any, **__: Any) -> Any:
-        return self.__iter__()
+    __iter__ = __array__ = _refuse
 
     def __array_ufunc__(self, ufunc: np.ufunc, *_: Any, **__: Any) -> Any:
-        return abs(self) if ufunc is np.absolute else self.__iter__()
+        return abs(self) if ufunc is np.absolute else self._refuse()
 
     def __array_function__(self, function: Any, *_: Any) -> Any:
-        return self.max() if function in (np.max, np.amax) else self.__iter__()
+        return self.max() if function in (np.max, np.amax) else self._refuse()
 
 
 formula(np.linalg.eigvals, np.linalg.eigvalsh)(Eigenvalues)

@@ -1,9 +1,9 @@
 """Branches and loops that depend on the data.
 
-When Python asks whether a computed value is true, `decide` says yes and opens a Branch. The
-innermost `join` lets its piece of code finish, takes the heap back, runs the piece again with the
+When Python asks whether a computed value is true, `decide` answers yes and opens a Branch. The
+innermost `join` lets its piece of code finish, restores the heap, runs the piece again with the
 answer no, and merges the two results. So any Python construct can branch, with or without its
-source text, and n branches in a row cost 2n runs where each has a join of its own.
+source text. If each of n branches in a row has a join of its own, they cost 2n runs and not 2^n.
 
 If two results cannot be merged, as when one path returned early, the join leaves that branch to the
 join around it. The outermost one is around the whole method, where all results can be merged.
@@ -15,15 +15,16 @@ from collections.abc import Callable
 from typing import Any
 
 from . import operations as op
-from .graph import Block, Branch, Loop, Node, Refusal, Role, TooManyPaths, constant, graph
+from .graph import Block, Branch, CannotLower, Loop, Node, Role, TooManyPaths, constant, graph
 from .heap import Merger, Snapshot, Unmergeable
 from .values import Scalar, decide
 
 PATHS_MAX = 64  # through one join
 REPLAYS_MAX = 2000  # in all, which bounds the time
+_LOOP_PASSES_MAX = 6  # runs of a loop's body, to find the values that it changes
 
 
-class Split(BaseException):
+class _CannotJoin(BaseException):
     """The paths of a join cannot be merged."""
 
 
@@ -32,6 +33,7 @@ def snapshot(*roots: Any) -> Snapshot:
 
 
 def choice(branch: Branch, yes: Node, no: Node) -> Node:
+    """The value that is `yes` or `no`, by the side of the branch that was taken."""
     current = graph()
     if yes.kind == "b" and not yes.shape and yes.is_constant and no.is_constant:
         condition = branch.condition
@@ -58,13 +60,13 @@ class _Join:
         return snapshot(result, *self._roots, *self._before.things())
 
     def explore(self) -> Any:
-        """Runs every path from the current block, and leaves their merger."""
+        """Runs every path from the current block, and merges their results."""
         current = graph()
         self._paths += 1
         current.replays += self._paths > 1
         if self._paths > PATHS_MAX or current.replays > REPLAYS_MAX:
-            reason = "too many branches follow one another here; use np.where"
-            raise TooManyPaths(reason, self.first.place if self.first else None)
+            reason = "too many branches follow one another here; use np.where in place of `if`"
+            raise TooManyPaths(reason, self.first.location if self.first else None)
         opened: list[Branch] = []
         current.opened = opened
         result = self._piece()
@@ -85,7 +87,7 @@ class _Join:
             try:
                 result = merger.merge(result, other)
             except Unmergeable:
-                raise Split from None
+                raise _CannotJoin from None
         return result
 
 
@@ -99,7 +101,7 @@ def join(piece: Callable[[], Any], *roots: Any) -> Any:
         block, attempt = current.block, _Join(piece, roots, before)
         try:
             return attempt.explore()
-        except Split:
+        except _CannotJoin:
             before.restore()
             current.block = block
         finally:
@@ -108,18 +110,18 @@ def join(piece: Callable[[], Any], *roots: Any) -> Any:
         decide(attempt.first.condition)
 
 
-class _Rolling:
-    """Finds what changes in a loop's turns, by running its body until nothing new does."""
+class _LoopRecorder:
+    """Finds the values that a loop changes, by running its body until no new one appears."""
 
-    def __init__(self, turns: range) -> None:
+    def __init__(self, iterations: range) -> None:
         current = graph()
         self._outer = current.block
         self._depth = current.loop_depth + 1
         index = current.name(f"i{self._depth}", (), "i")
-        self.loop = Loop(index, turns, Block(self._outer))
+        self.loop = Loop(index, iterations, Block(self._outer))
         self.is_stable = False
 
-    def begin_turn(self) -> None:
+    def begin_iteration(self) -> None:
         self.loop.body, self.loop.following = Block(self._outer), {}
         self.is_stable = True
 
@@ -139,33 +141,33 @@ class _Rolling:
     def final(self, carried: Node, _: Node) -> Node:
         current, loop = graph(), self.loop
         body = tuple((node.number, after.number) for node, after in loop.following.items())
-        number = current.number(("final", carried.number, loop.turns, body))
+        number = current.number(("final", carried.number, loop.iterations, body))
         node = Node(Role.FINAL, "{0}", (carried,), carried.shape, carried.kind, number)
         return current.find(number) or current.record(node)
 
 
-def roll(turn: Callable[[Scalar], object], turns: range, *roots: Any) -> bool:
-    """Records a loop's body once, if one body can stand for all turns."""
+def roll(iterate: Callable[[Scalar], object], iterations: range, *roots: Any) -> bool:
+    """Records a loop's body once for all iterations. Returns False if one body cannot do."""
     current, start = graph(), snapshot(*roots)
-    outer, opened, rolling = current.block, current.opened, _Rolling(turns)
-    loop = rolling.loop
+    outer, opened, recorder = current.block, current.opened, _LoopRecorder(iterations)
+    loop = recorder.loop
     current.loop_depth += 1
     try:
-        for _ in range(0 if start.has_iterator else 6):
+        for _ in range(0 if start.has_iterator else _LOOP_PASSES_MAX):
             before = snapshot(*roots)
-            rolling.begin_turn()
+            recorder.begin_iteration()
             current.block, current.opened = loop.body, None
-            turn(Scalar(loop.index, True))
+            iterate(Scalar(loop.index, True))
             current.block = outer
             sides = before, snapshot(*roots, *before.things())
-            Merger(before, sides, (outer, loop.body), rolling.carry).merge(None, None)
-            if rolling.is_stable:
+            Merger(before, sides, (outer, loop.body), recorder.carry).merge(None, None)
+            if recorder.is_stable:
                 outer.items.append(loop)
-                Merger(before, sides, (outer, loop.body), rolling.final).merge(None, None)
+                Merger(before, sides, (outer, loop.body), recorder.final).merge(None, None)
                 current.has_loops = True
                 return True
-    except (Refusal, Exception):  # the turns are then run one by one, which shows any real fault
-        pass
+    except (CannotLower, Exception):
+        pass  # the caller then runs the iterations one by one, which shows any real fault
     finally:
         current.block, current.opened = outer, opened
         current.loop_depth -= 1

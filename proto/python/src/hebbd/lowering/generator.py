@@ -1,7 +1,7 @@
 """`trial.random`, and NumPy's other sources of random numbers.
 
-Where NumPy makes a distribution from the four that the core subset has, so does this, and the
-lowered text then draws the same numbers as the user's class when NumPy runs both.
+The core subset has four distributions. Where NumPy builds another from those, this builds it in the
+same way. The lowered text then draws the same numbers as the user's class, when NumPy runs both.
 """
 
 from __future__ import annotations
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from . import operations as op
-from .calls import StandIn, as_array, call, fixed
-from .graph import Refusal, Shape, graph
+from .calls import Substitute, as_array, call, fixed
+from .graph import CannotLower, Shape, graph
 from .shapes import shape_of
 from .values import Array, lift, parts, wrap
 
@@ -25,7 +25,7 @@ def _draw(name: str, size: Any, kind: str, *settings: Any) -> Any:
     nodes = tuple(lift(setting) for setting in settings)
     shape: Shape = np.broadcast_shapes(*[node.shape for node in nodes])
     shape = shape if size is None else shape_of(size)
-    texts = [op.slots(len(nodes))] * bool(nodes) + [str(shape)] * bool(shape)
+    texts = [op.placeholders(len(nodes))] * bool(nodes) + [str(shape)] * bool(shape)
     node = graph().effect(f"{GENERATOR}.{name}({', '.join(texts)})", nodes, shape, kind)
     if kind == "i" and not shape and all(setting.is_constant for setting in nodes):
         node.bounds = range(*[setting.value for setting in nodes])
@@ -38,7 +38,7 @@ class Generator:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        raise Refusal(f"a compiled rule cannot draw from `{name}`")
+        raise CannotLower(f"a compiled rule cannot draw from `{name}`")
 
     def __deepcopy__(self, _: Any) -> Generator:
         return self
@@ -76,7 +76,7 @@ class Generator:
         options = as_array(a) if not isinstance(a, Array) and lift(a).shape else a
         count = options.shape[0] if isinstance(options, Array) else options
         if p is not None and not replace:
-            raise Refusal("a choice with `p` and without replacement cannot be compiled")
+            raise CannotLower("a choice with `p` and without replacement cannot be compiled")
         if p is not None:
             sums = call(np.cumsum, p)
             picked = call(np.searchsorted, sums[:-1] / sums[-1], self.random(size), "right")
@@ -156,7 +156,7 @@ class Seed:
 
 
 class FixedGenerator:
-    """One with a seed that is the same in all trials. Its draws are constants of the program."""
+    """A generator whose seed is the same in all trials. Its draws are constants of the program."""
 
     def __init__(self, real: Any) -> None:
         self._real, self._block = real, graph().block
@@ -165,11 +165,11 @@ class FixedGenerator:
         if name.startswith("_"):
             raise AttributeError(name)
         if graph().block is not self._block:
-            raise Refusal("a generator with a fixed seed can only be used where it is made")
+            raise CannotLower("a generator with a fixed seed can only be used where it is made")
         return lambda *args, **options: call(getattr(self._real, name), *args, **options)
 
 
-class RandomModule(StandIn, Generator):
+class RandomModule(Substitute, Generator):
     """np.random, whose own functions draw from the trial's generator too."""
 
     real = np.random
@@ -181,8 +181,8 @@ class RandomModule(StandIn, Generator):
             return Generator()
         if not any(isinstance(one, Seed) or lift(one).value is None for one in seeds):
             return FixedGenerator(make(fixed(seed)))
-        if graph().start is None:  # where the point may be to draw the same numbers again
-            raise Refusal("a compiled rule can seed a generator only in __init__")
+        if graph().start is None:  # the user may then want the same numbers again
+            raise CannotLower("a compiled rule can seed a generator only in __init__")
         return Generator()
 
     def default_rng(self, seed: Any = None) -> Any:
@@ -193,14 +193,14 @@ class RandomModule(StandIn, Generator):
 
     def seed(self, seed: Any = None) -> None:
         if not isinstance(seed, Seed) or graph().start is None:
-            raise Refusal("np.random.seed is shared by all trials; use trial.random")
+            raise CannotLower("np.random.seed is shared by all trials; use trial.random")
 
 
 class PythonRandom:
     """The module `random`."""
 
     def __getattr__(self, name: str) -> Any:
-        raise Refusal(f"random.{name} cannot be compiled; use trial.random")
+        raise CannotLower(f"random.{name} cannot be compiled; use trial.random")
 
     random = staticmethod(Generator().random)
     uniform = staticmethod(Generator().uniform)

@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 Shape = tuple[int, ...]
-Place = tuple[str, int]  # a file and a line of the user's
+Location = tuple[str, int]  # a file and a line of the user's
 
 # A node's kind is NumPy's letter for it. Each kind here can hold those before it.
 KINDS: dict[str, type] = {"b": bool, "i": int, "f": float}
@@ -31,26 +31,26 @@ NODES_MAX = 20_000
 USER_SCOPE = "__user_code__"  # a name among the builtins of the user's functions, and no others
 
 
-class Refusal(BaseException):
-    """The class cannot be lowered. It is no Exception, so that the user's code won't catch it."""
+class CannotLower(BaseException):
+    """The class cannot be lowered. It is not an Exception, so the user's code won't catch it."""
 
-    def __init__(self, reason: str, place: Place | None = None) -> None:
+    def __init__(self, reason: str, location: Location | None = None) -> None:
         super().__init__(reason)
-        self.place = place
+        self.location = location
 
 
-class TooManyPaths(Refusal):
+class TooManyPaths(CannotLower):
     """Branches that could not be merged have multiplied."""
 
 
-class TooManyForms(Refusal):
-    """The state keeps changing in more than its numbers."""
+class TooManyForms(CannotLower):
+    """The structure of the state keeps changing, as it does when a list grows for ever."""
 
 
 def check_width(dtype: np.dtype[Any]) -> None:
-    """These wrap round or lose digits in NumPy, where a compiled rule would not."""
+    """Refuses types that overflow or lose digits in NumPy, where a compiled rule would not."""
     if dtype.kind == "u" or (dtype.kind in "if" and dtype.itemsize < 4):
-        raise Refusal(f"a compiled rule has no numbers of type {dtype}; use int, float or bool")
+        raise CannotLower(f"a compiled rule has no numbers of type {dtype}; use int, float or bool")
 
 
 class Role(Enum):
@@ -62,7 +62,7 @@ class Role(Enum):
     UPDATE = auto()  # its first argument, with a part replaced by its second
     EFFECT = auto()  # a random draw or an assertion; its last argument is a token
     CHOICE = auto()  # of a condition and a value from each arm of a Branch
-    CARRIED = auto()  # a value that changes from one turn of a Loop to the next
+    CARRIED = auto()  # a value that changes from one iteration of a Loop to the next
     FINAL = auto()  # that value, after the loop
 
 
@@ -77,7 +77,7 @@ class Node:
     value: Any = None  # known for a constant, and for what follows from parameters alone
     params: frozenset[str] = frozenset()  # those that `value` follows from
     bounds: range | None = None  # what an integer can be
-    place: Place | None = None
+    location: Location | None = None
 
     @property
     def is_constant(self) -> bool:
@@ -107,14 +107,14 @@ class Block:
 class Branch:
     condition: Node
     arms: tuple[Block, Block]
-    place: Place | None
+    location: Location | None
     choices: list[Node] = field(default_factory=list)
 
 
 @dataclass(eq=False)
 class Loop:
     index: Node
-    turns: range
+    iterations: range
     body: Block
     first: dict[Node, Node] = field(default_factory=dict)  # of each carried node
     following: dict[Node, Node] = field(default_factory=dict)
@@ -122,7 +122,7 @@ class Loop:
 
 @dataclass
 class Strategy:
-    """How to lower. Each field starts at what gives the best program, and yields on a failure."""
+    """How to lower. The defaults give the best program, and `lower` changes one after a failure."""
 
     rolls_loops: bool = True
     keeps_reals: bool = True  # a public number such as `self.bias = 0.0` is part of the network
@@ -130,9 +130,9 @@ class Strategy:
     mixes_forms: bool = True  # also lower for the forms that only `keep_weights` can bring about
     exact_aliases: bool = False  # never let one array stand for either of two others
     allows_autopilot: bool = True
-    constants: frozenset[str] = frozenset()  # parameters to take at their values
+    constants: frozenset[str] = frozenset()  # parameters to treat as constants
     assigned: frozenset[str] = frozenset()  # parameters that a method assigns to
-    needed_locals: frozenset[str] = frozenset()  # those that may not be dropped after a branch
+    needed_locals: frozenset[str] = frozenset()  # variables that a merge must not drop
 
 
 @cache
@@ -143,7 +143,7 @@ def _evaluator(template: str, count: int) -> Callable[..., Any]:
     return function
 
 
-def user_place() -> Place | None:
+def user_location() -> Location | None:
     frame: FrameType | None = sys._getframe(2)
     while frame and USER_SCOPE not in frame.f_builtins:
         frame = frame.f_back
@@ -161,7 +161,7 @@ class Graph:
         self.branching: set[str] = set()  # the parameters that alone decide some branch
         self.has_loops = self.has_rings = self.has_kept_reals = self.has_mixed_forms = False
         self.recorded = 0  # operations of the method under way
-        self.work = 0  # all that were asked for, which is the same when a piece is run again
+        self.work = 0  # operations that were asked for, including those that were already recorded
         self.loop_depth = 0
         self.replays = 0  # times that a piece of code was run again
         self._numbers: dict[Hashable, int] = {}
@@ -188,7 +188,9 @@ class Graph:
         check_width(array.dtype)
         kind = array.dtype.kind
         if kind not in KINDS:
-            raise Refusal(f"a compiled rule computes with real numbers, and not with {value!r:.40}")
+            raise CannotLower(
+                f"a compiled rule computes with real numbers, and not with {value!r:.40}"
+            )
         array = array.astype(KINDS[kind])
         array.flags.writeable = False
         number = self.number((kind, array.shape, array.tobytes()))
@@ -235,11 +237,11 @@ class Graph:
     def record(self, node: Node) -> Node:
         self.recorded += 1
         if self.recorded > NODES_MAX:
-            raise Refusal(
+            raise CannotLower(
                 f"one call takes more than {NODES_MAX:,} operations; "
                 "work on whole arrays in place of loops"
             )
-        node.place = user_place()
+        node.location = user_location()
         self.block.items.append(node)
         self.block.nodes[node.number] = node
         return node
@@ -260,7 +262,7 @@ class Graph:
     def value_of(self, node: Node, use: str) -> Any:
         """A value that must be known now. The parameters behind it can then no longer change."""
         if node.value is None:
-            raise Refusal(f"{use} cannot depend on the data in a compiled rule")
+            raise CannotLower(f"{use} cannot depend on the data in a compiled rule")
         self.fixed |= node.params
         return node.value
 

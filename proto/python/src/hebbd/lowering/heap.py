@@ -29,7 +29,7 @@ class UserClass(type):
 
 
 class Unmergeable(Exception):
-    """Two paths left things that no one program state can stand for."""
+    """Two paths left values that cannot be merged, such as arrays of different shapes."""
 
 
 def names_in(code: CodeType) -> set[str]:
@@ -86,7 +86,7 @@ def refill(thing: Any, items: Contents) -> None:
 
 
 def held(thing: Any) -> Iterable[Any]:
-    """What it holds for good."""
+    """The objects that it refers to, and can never stop referring to."""
     if isinstance(thing, Array):
         return (thing.buffer,)
     if isinstance(thing, tuple):
@@ -100,7 +100,7 @@ def held(thing: Any) -> Iterable[Any]:
     return ()
 
 
-def like(original: tuple[Any, ...], items: Iterable[Any]) -> tuple[Any, ...]:
+def tuple_like(original: tuple[Any, ...], items: Iterable[Any]) -> tuple[Any, ...]:
     """A tuple of the same type, which may be a named one."""
     return getattr(original, "_make", tuple)(items)
 
@@ -108,7 +108,7 @@ def like(original: tuple[Any, ...], items: Iterable[Any]) -> tuple[Any, ...]:
 class Snapshot:
     def __init__(self, roots: Iterable[Any], shared: dict[int, Any]) -> None:
         self.objects: dict[int, tuple[Any, Contents]] = {}
-        self.has_iterator = False  # which cannot be taken back
+        self.has_iterator = False  # whose position cannot be restored
         self.token = graph().token
         seen: set[int] = set()
         waiting = list(roots)
@@ -153,16 +153,16 @@ class Merger:
         self._before, self._sides, self._blocks, self._combine = before, sides, blocks, combine
         self._merged: dict[tuple[int, int], Any] = {}
         self._partners: tuple[dict[int, Any], dict[int, Any]] = {}, {}
-        self._fillings: list[tuple[Any, Contents]] = []
+        self._new_contents: list[tuple[Any, Contents]] = []
 
     def merge(self, left: Any, right: Any) -> Any:
-        """Leaves the heap merged, and returns the merger of two more values."""
+        """Merges the heap in place. Also merges the two values, and returns the result."""
         result = self._values(left, right)
         for thing in self._before.things():
             if not isinstance(thing, FunctionType):  # its variables are those of a Locals
                 self._fill(thing, thing)
         token = self._nodes(self._sides[0].token, self._sides[1].token)
-        for thing, items in self._fillings:
+        for thing, items in self._new_contents:
             refill(thing, items)
         graph().token = token
         return result
@@ -186,17 +186,17 @@ class Merger:
         ours, theirs = self._sides[0].items(left), self._sides[1].items(right)
         if isinstance(left, Buffer):
             nodes = ours["node"], theirs["node"]
-            self._fillings.append((left, {"node": self._nodes(*nodes) if all(nodes) else None}))
+            self._new_contents.append((left, {"node": self._nodes(*nodes) if all(nodes) else None}))
         elif isinstance(left, Locals):
-            self._fillings.append((left, self._variables(ours, theirs)))
+            self._new_contents.append((left, self._variables(ours, theirs)))
         elif ours.keys() != theirs.keys():
             raise Unmergeable
         else:
             items = {key: self._values(item, theirs[key]) for key, item in ours.items()}
-            self._fillings.append((left, items))
+            self._new_contents.append((left, items))
 
     def _variables(self, ours: Contents, theirs: Contents) -> Contents:
-        """One that cannot be merged is dropped. If it is then missed, the lowering starts again."""
+        """Drops a variable that cannot be merged. If it is used later, `lower` tries again."""
         merged = {}
         for name in ours | theirs:
             try:
@@ -236,7 +236,7 @@ class Merger:
         if isinstance(left, Array):
             return self._arrays(left, right)
         if isinstance(left, tuple) and len(left) == len(right):
-            return like(left, map(self._values, left, right))
+            return tuple_like(left, map(self._values, left, right))
         if isinstance(left, str | slice | range) and repr(left) == repr(right):
             return left
         if isinstance(left, FunctionType) or contents(left) is None:
@@ -264,7 +264,7 @@ class Merger:
         buffer.is_shared = left.buffer.is_shared or right.buffer.is_shared
         buffer.is_in_ring = left.buffer.is_in_ring or right.buffer.is_in_ring
         for source in left.buffer, right.buffer:
-            buffer.rivals |= {source, *source.rivals}
-        for rival in buffer.rivals:
-            rival.rivals.add(buffer)
+            buffer.possible_aliases |= {source, *source.possible_aliases}
+        for alias in buffer.possible_aliases:
+            alias.possible_aliases.add(buffer)
         return Array(buffer, shape=left.full_shape)

@@ -9,25 +9,34 @@ from functools import cached_property, partial, reduce
 from typing import Any
 
 from ..rules.base import Rule, Transition, is_number
-from ..rules.setting import SIGNALS, Setting
+from ..rules.interface import Interface
 from ..values import Json
+from ..worlds import WORLDS
 from . import operations as op
 from .control import choice, join
 from .generator import Generator, Seed
-from .graph import Block, Branch, Node, Place, Refusal, Role, TooManyForms, constant, graph
+from .graph import Block, Branch, CannotLower, Location, Node, Role, TooManyForms, constant, graph
 from .mirror import Mirror
-from .state import Container, Reading, Slot, Slots, after_keeping, differing_attributes, is_private
+from .state import (
+    Container,
+    FlatState,
+    Slot,
+    Slots,
+    after_keeping,
+    differing_attributes,
+    is_private,
+)
 from .values import Array, Scalar, is_python, lift, wrap
 
 FORMS_MAX = 16
 _RESERVED = {"act", "learn", "trial", "world_params", "_random", "form", "_form"}
 
-# What a path leaves behind: the value of each slot that it changed, and of these.
+# The outputs of a path through a method: each slot that it changed, and these three.
 ACTION, FORM, EFFECTS = "action", "form", "effects"
 Outputs = dict[Slot | str, Node]
 
 
-class Shadowed(Refusal):
+class ParameterAssigned(CannotLower):
     """A method assigned to a parameter, which is therefore state from the start."""
 
 
@@ -47,7 +56,7 @@ class _Run:
     effects: Node | None = None
 
 
-def place_of(function: Any) -> Place | None:
+def location_of(function: Any) -> Location | None:
     code = getattr(function, "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code else None
 
@@ -65,15 +74,15 @@ def _parameter(text: str, name: str, value: Any) -> Any:
 class _Params(Mapping[str, Any]):
     """`trial.params`."""
 
-    def __init__(self, setting: Setting, own: Json) -> None:
-        self._setting, self._own = setting, own
-        self._all = setting.twin_params | setting.params | own
+    def __init__(self, interface: Interface, own: Json) -> None:
+        self._interface, self._own = interface, own
+        self._all = interface.twin_params | interface.params | own
         self.read: set[str] = set()  # of the world's
 
     def __getitem__(self, name: str) -> Any:
         if name in self._own:
             return self._own[name]
-        if name not in self._setting.params:
+        if name not in self._interface.params:
             graph().fixed.add(name)
             return self._all[name]
         if is_number(self._all[name]):
@@ -88,30 +97,33 @@ class _Params(Mapping[str, Any]):
 
 
 def _no_twin() -> Any:
-    raise Refusal("a compiled rule has no twin to take weights from; draw them from trial.random")
+    raise CannotLower(
+        "a compiled rule has no twin to take weights from; draw them from trial.random"
+    )
 
 
 class Tracer:
-    def __init__(self, rule: type[Rule], setting: Setting, params: Json) -> None:
-        self._rule, self._setting = rule, setting
+    def __init__(self, rule: type[Rule], interface: Interface, params: Json) -> None:
+        self._rule, self._interface = rule, interface
         self._marks: dict[Node, Any] = {}
         mirror = Mirror(rule, self._mark_attribute)
         self._params = {
             name: _parameter(f"self.{name}", name, mirror(value)) for name, value in params.items()
         }
         self._class = mirror.new_class(rule.__name__, (mirror(rule),), self._params)
-        self.world_params = _Params(setting, self._params)
+        self.world_params = _Params(interface, self._params)
         self.slots = Slots(_RESERVED | set(params))
         self.forms: list[Container] = []
         self.starts: list[int] = []  # the forms that __init__ can leave
         self._first_slots: list[Slot] = []
-        self.place = place_of(rule.__init__)  # of the method under way
+        self.location = location_of(rule.__init__)  # of the method under way
         self.given: dict[Node, Slot] = {}
 
     def _mark_attribute(self, instance: Any, name: str) -> None:
-        """What __init__ computes from an attribute of the network must follow a caller's value.
+        """Called before __init__ reads an attribute, which a caller's `network` may replace.
 
-        So each value that is read from one gets a node of its own, which nothing looks through.
+        What __init__ computes from that attribute must then use the caller's value. So the value
+        gets a node of its own, a *mark*, which is never folded into a constant.
         """
         if (
             graph().block is not graph().start
@@ -147,7 +159,7 @@ class Tracer:
                 changing = differing_attributes(self.forms[-1], form)[0]
                 raise TooManyForms(
                     f"self.{changing} keeps changing its length or shape; "
-                    "use a deque with a maxlen, or an array whose rows are written in turn"
+                    "use a deque with a maxlen, or write to the rows of an array of fixed size"
                 )
             self.forms.append(form)
         return self.forms.index(form)
@@ -161,15 +173,15 @@ class Tracer:
             assigned = self._params.keys() & vars(rule).keys()
             if self.forms and assigned - dict(self.forms[0].children).keys():
                 current.strategy.assigned |= assigned
-                raise Shadowed("a parameter is assigned")
-            reading = Reading(rule)
-            outputs: Outputs = {**self.slots.store(reading)}  # type: ignore[dict-item]
-            run.next_forms.append(self._number(reading.form))
+                raise ParameterAssigned("a parameter is assigned")
+            state = FlatState(rule)
+            outputs: Outputs = {**self.slots.store(state)}  # type: ignore[dict-item]
+            run.next_forms.append(self._number(state.form))
             outputs[FORM] = constant(run.next_forms[-1])
             run.ends[current.block] = outputs | ({ACTION: action} if action else {})
-            for key, (node, _) in reading.leaves.items():
+            for key, (node, _) in state.leaves.items():
                 slot = self.slots.all[key]
-                is_own = self._marks.get(node, ...) is reading.buffers.get(key)
+                is_own = self._marks.get(node, ...) is state.buffers.get(key)
                 if is_own and not is_private(slot.path) and current.block is run.body:
                     self.given.setdefault(node, slot)
 
@@ -178,7 +190,7 @@ class Tracer:
         return run
 
     def _begin(self) -> tuple[Any, None]:
-        trial = self._setting.trial(0, {})
+        trial = self._interface.trial(0, {})
         vars(trial).update(
             seed=Seed(), random=Generator(), params=self.world_params, twin_weights=_no_twin
         )
@@ -194,27 +206,27 @@ class Tracer:
         return wrap(graph().name(text, shape, kind), is_python=True)
 
     def _act(self, form: int) -> tuple[Any, Node]:
-        setting, rule = self._setting, self.slots.build(self.forms[form], {})
-        action = rule.act(self._input("observation", (setting.observation_size,), "f"))
+        interface, rule = self._interface, self.slots.build(self.forms[form], {})
+        action = rule.act(self._input("observation", (interface.observation_size,), "f"))
         if action is None:
-            raise Refusal("`act` returns nothing on this path")
-        node, size = lift(action), 1 if setting.is_discrete else setting.action_size
+            raise CannotLower("`act` returns nothing on this path")
+        node, size = lift(action), 1 if interface.is_discrete else interface.action_size
         if math.prod(node.shape) != size:
-            raise Refusal(f"`act` must return {size} number(s), and not the shape {node.shape}")
+            raise CannotLower(f"`act` must return {size} number(s), and not the shape {node.shape}")
         shape = () if size == 1 else (size,)
-        return rule, op.cast(op.reshape(node, shape), "i" if setting.is_discrete else "f")
+        return rule, op.cast(op.reshape(node, shape), "i" if interface.is_discrete else "f")
 
     def _learn(self, form: int, training: set[bool]) -> tuple[Any, None]:
-        setting, rule = self._setting, self.slots.build(self.forms[form], {})
-        seen = (setting.observation_size,), "f"
-        members = SIGNALS[setting.world] | {"observation": seen, "next_observation": seen}
+        interface, rule = self._interface, self.slots.build(self.forms[form], {})
+        seen = (interface.observation_size,), "f"
+        members = WORLDS[interface.world].signals | {"observation": seen, "next_observation": seen}
         members |= {"reward": ((), "f"), "terminated": ((), "b"), "training": ((), "b")}
-        members["action"] = ((), "i") if setting.is_discrete else ((setting.action_size,), "f")
+        members["action"] = ((), "i") if interface.is_discrete else ((interface.action_size,), "f")
         members["tick"] = (), "i"
         step = Transition(**{name: self._input(f"step.{name}", *members[name]) for name in members})
-        if setting.is_discrete:
-            step.action.node.bounds = range(setting.action_size)
-        if setting.has_autopilot and not graph().strategy.allows_autopilot:
+        if interface.is_discrete:
+            step.action.node.bounds = range(interface.action_size)
+        if interface.has_autopilot and not graph().strategy.allows_autopilot:
             is_driving = op.elementwise("equal", lift(step.training), constant(0))
             graph().require(is_driving, "this rule cannot learn before it has acted")
         if len(training) == 1:
@@ -228,45 +240,45 @@ class Tracer:
         first = list(self.starts)
         while True:
             self.slots.has_changed = False
-            acts, lessons = self._trace_ticks(first)
+            acts, learns = self._trace_ticks(first)
             if self.slots.has_changed:
                 continue
             kept = [form for form in self._mix_forms() if form not in acts]
             if not kept:
                 break
             first += kept
-        for form, run in lessons.items():
+        for form, run in learns.items():
             for outputs in run.ends.values():
                 if outputs[FORM].value == form:
                     del outputs[FORM]
         return {
             "__init__": Method(start.body, self._outputs(start, is_start=True)),
             "act": self._by_form(acts),
-            "learn": self._by_form(lessons),
+            "learn": self._by_form(learns),
         }
 
     def _trace_ticks(self, first: list[int]) -> tuple[dict[int, _Run], dict[int, _Run]]:
-        """A tick is `act` and then `learn`, or behind the autopilot `learn` alone."""
+        """A tick is `act` and then `learn`, or only `learn` while the autopilot drives."""
         acts: dict[int, _Run] = {}
-        lessons: dict[int, _Run] = {}
+        learns: dict[int, _Run] = {}
         phases: dict[int, set[bool]] = {}  # what step.training can be, for each form
         waiting = list(first)
         while waiting and not self.slots.has_changed:
             form = waiting.pop(0)
             if form in acts:
                 continue
-            self.place = place_of(self._rule.act)
+            self.location = location_of(self._rule.act)
             acts[form] = self._run(lambda: self._act(form))  # noqa: B023
             wanted = {after: {False} for after in acts[form].next_forms}
-            if self._setting.has_autopilot and graph().strategy.allows_autopilot:
+            if self._interface.has_autopilot and graph().strategy.allows_autopilot:
                 wanted.setdefault(form, set()).add(True)
-            self.place = place_of(self._rule.learn)
+            self.location = location_of(self._rule.learn)
             for after, training in wanted.items():
                 if not training <= phases.setdefault(after, set()):
                     phases[after] |= training
-                    lessons[after] = self._run(lambda: self._learn(after, phases[after]))  # noqa: B023
-                    waiting += lessons[after].next_forms
-        return acts, lessons
+                    learns[after] = self._run(lambda: self._learn(after, phases[after]))  # noqa: B023
+                    waiting += learns[after].next_forms
+        return acts, learns
 
     def late_names(self) -> frozenset[str]:
         """The attributes that __init__ gives no number, and that a later method sets."""
@@ -286,7 +298,7 @@ class Tracer:
 
     @cached_property
     def kept_forms(self) -> list[int]:
-        """For each form, the one that `keep_weights` turns it into; -1 if that was not lowered."""
+        """For each form, the form after `keep_weights`, or -1 if that was not lowered."""
         kept = [self._kept(form) for form in self.forms]
         numbers = [self.forms.index(form) if form in self.forms else -1 for form in kept]
         every = list(range(len(kept)))
@@ -295,7 +307,7 @@ class Tracer:
         return [i if i in self.starts else -1 for i in every]  # the private part is not known
 
     def form_names(self) -> list[str]:
-        """The attributes that hold the form. The rule goes by the first.
+        """The attributes that hold the form. The lowered methods branch on the first.
 
         `keep_weights` keeps `form` and resets `_form`. Both are needed if some of the attributes
         that change their form are public, and some private.

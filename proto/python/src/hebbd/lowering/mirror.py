@@ -1,4 +1,4 @@
-"""A copy of the user's program, in which NumPy and the builtins are our stand-ins.
+"""A copy of the user's program, in which NumPy and the builtins are replaced.
 
 The user's own classes, functions and data are never touched. Whatever exists before a trial begins
 is shared by all trials in Python, so our copy of it refuses to change.
@@ -28,15 +28,16 @@ from typing import Any, NoReturn, cast
 
 import numpy as np
 
-from .calls import StandIn
+from .bytecode import first_fault
+from .calls import Substitute
 from .control import join
 from .generator import Generator, PythonRandom, RandomModule
-from .graph import USER_SCOPE, Refusal, constant, graph
-from .heap import Locals, UserClass, like, names_in
-from .rings import DequeType
-from .shapes import Joiner, vectorize
-from .stand_ins import BUILTINS, Forbidden, Library, NumberType
-from .statements import HELPERS, first_fault, translate
+from .graph import USER_SCOPE, CannotLower, constant, graph
+from .heap import Locals, UserClass, names_in, tuple_like
+from .ring_buffers import DequeType
+from .shapes import Concatenator, vectorize
+from .statements import HELPERS, translate
+from .substitutes import BUILTINS, Library, NumberType, Uncompilable
 from .values import NUMBERS, Array, Buffer
 
 # Parts of Python that compute and do nothing else.
@@ -50,7 +51,7 @@ _CALLS_MAX = 40
 
 
 def _refuse_change(*_: Any, **__: Any) -> NoReturn:
-    raise Refusal(_SHARED)
+    raise CannotLower(_SHARED)
 
 
 class _FrozenList(list[Any]):
@@ -76,7 +77,7 @@ class _Class(UserClass, ABCMeta):
         super().__setattr__(name, value)
 
 
-class _Module(StandIn):
+class _Module(Substitute):
     def __init__(self, real: ModuleType, mirror: Mirror) -> None:
         self.__dict__.update(real=real, _mirror=mirror)
 
@@ -90,7 +91,7 @@ class _Module(StandIn):
 
 
 class _Function:
-    """One of the user's. Each call is a join."""
+    """One of the user's functions. Its branches are merged when each call returns."""
 
     def __init__(self, original: FunctionType, mirror: Mirror) -> None:
         self._original, self._mirror = original, mirror
@@ -108,7 +109,7 @@ class _Function:
         original, mirror = self._original, self._mirror
         code = original.__code__
         if fault := first_fault(code):
-            raise Refusal(fault[0], (code.co_filename, fault[1]))
+            raise CannotLower(fault[0], (code.co_filename, fault[1]))
         scope = BUILTINS | HELPERS | {"__import__": mirror.import_module}
         if original.__module__ != "hebbd.rules.base":
             scope[USER_SCOPE] = True
@@ -148,7 +149,9 @@ class _Function:
         if inspect.isgeneratorfunction(self._original):
             return self._copy(*args, **options)
         if self._depth > _CALLS_MAX:
-            raise Refusal("this recursion ends when the data say so; use `for` over a fixed range")
+            raise CannotLower(
+                "the depth of this recursion depends on the data; use `for` over a fixed range"
+            )
         self._depth += 1
         try:
             return join(lambda: self._run(*args, **options), *args, *options.values())
@@ -157,7 +160,7 @@ class _Function:
 
 
 class Mirror:
-    """Called with anything of the user's, it gives our copy."""
+    """Call it with any object of the user's, to get our copy of that object."""
 
     def __init__(self, rule: type, on_read: Callable[[Any, str], None]) -> None:
         self._own_packages = {"hebbd", "__main__", rule.__module__.partition(".")[0]}
@@ -178,7 +181,7 @@ class Mirror:
 
     def import_module(self, name: str, _: Any, __: Any, names: Any, level: int) -> Any:
         if level:
-            raise Refusal("move this import to the top of the file")
+            raise CannotLower("move this import to the top of the file")
         module = importlib.import_module(name)
         return self(module if names else sys.modules[name.partition(".")[0]])
 
@@ -192,7 +195,7 @@ class Mirror:
         if isinstance(thing, np.ndarray) and thing.dtype.kind in "biuf":
             return Array(Buffer(constant(thing), is_shared=True)) if thing.ndim else thing[()]
         if isinstance(thing, tuple):
-            return like(thing, map(self, thing))
+            return tuple_like(thing, map(self, thing))
         if type(thing) is list:
             copy = self._keep(thing, _FrozenList())
             list.extend(copy, map(self, thing))
@@ -227,9 +230,9 @@ class Mirror:
         if thing is np.random:
             return RandomModule()
         if thing is np.r_ or thing is np.c_:
-            return Joiner(thing)
+            return Concatenator(thing)
         if isinstance(thing, np.random.Generator | np.random.RandomState):
-            return Generator()  # which all trials would draw from in turn
+            return Generator()  # the original is shared by all trials, so use the trial's own
         is_named = isinstance(thing, type) or inspect.isroutine(thing)
         origin = getattr(thing, "__module__", None) if is_named else type(thing).__module__
         origin = thing.__name__ if isinstance(thing, ModuleType) else origin or ""
@@ -249,7 +252,7 @@ class Mirror:
                 return self._instance(thing, self(_Namespace))
             return BUILTINS.get(name, thing) if origin == "builtins" and is_named else thing
         if not origin or package in _PURE or not self._is_users(origin):
-            return Forbidden(f"`{name}` of {package or 'Python'} cannot be compiled")
+            return Uncompilable(f"`{name}` of {package or 'Python'} cannot be compiled")
         if isinstance(thing, ModuleType):
             return _Module(thing, self)
         if isinstance(thing, FunctionType):
@@ -266,12 +269,12 @@ class Mirror:
         if any(thing is indexer for indexer in (np.mgrid, np.ogrid, np.s_)):
             return Library(thing)
         if name.startswith(_FILES) or not callable(thing):
-            return Forbidden(f"`{name}` cannot be compiled")
+            return Uncompilable(f"`{name}` cannot be compiled")
         return Library(thing)
 
     def _instance(self, thing: Any, copied_class: Any) -> Any:
         if not isinstance(copied_class, UserClass) or not hasattr(thing, "__dict__"):
-            return Forbidden(f"this {type(thing).__name__} cannot be compiled")
+            return Uncompilable(f"this {type(thing).__name__} cannot be compiled")
         copy = self._keep(thing, object.__new__(cast(type, copied_class)))
         vars(copy).update({name: self(item) for name, item in vars(thing).items()})
         return copy
@@ -281,7 +284,7 @@ class Mirror:
             return original
         bases = tuple(self(base) for base in original.__bases__ if base is not object)
         if not all(isinstance(base, UserClass) or base.__class__ is ABCMeta for base in bases):
-            return Forbidden(f"the base class of {original.__name__} cannot be compiled")
+            return Uncompilable(f"the base class of {original.__name__} cannot be compiled")
         copy = self._keep(original, self.new_class(original.__name__, bases, {}))
         for name, member in vars(original).items():
             if name in ("__dataclass_fields__", "__dataclass_params__", "__match_args__"):

@@ -15,7 +15,7 @@ from .graph import KINDS, Node, Role, Shape, constant, graph, widest
 Numbers = NDArray[np.intp]  # elements of an array, by their places in its flat form
 Key = tuple[Node | slice | None, ...]
 
-SLICES_MAX = 4  # past so many pieces, a list of indices is shorter
+SLICES_MAX = 4  # with more pieces than this, a list of indices is the shorter text
 
 INFIX = {
     "add": "+",
@@ -64,7 +64,7 @@ def _broadcast(template: str, args: Sequence[Node], kind: str) -> Node:
     return graph().make(template, tuple(args), shape, kind)
 
 
-def slots(count: int) -> str:
+def placeholders(count: int) -> str:
     return ", ".join(f"{{{i}}}" for i in range(count))
 
 
@@ -105,7 +105,7 @@ def elementwise(name: str, *args: Node) -> Node:
     if name == "negative":
         return _broadcast("-{0}", args, kind)
     if name not in INFIX:
-        return _bounded(name, _broadcast(f"np.{name}({slots(len(args))})", args, kind))
+        return _bounded(name, _broadcast(f"np.{name}({placeholders(len(args))})", args, kind))
     node = _broadcast(f"{{0}} {INFIX[name]} {{1}}", args, "f" if name == "divide" else kind)
     if name == "remainder" and kind == "i" and not node.shape and args[1].is_constant:
         node.bounds = range(args[1].value) or None
@@ -128,7 +128,7 @@ def cast(node: Node, kind: str) -> Node:
 def where(condition: Node, yes: Node, no: Node) -> Node:
     kind = widest(yes.kind, no.kind)
     if yes.template == _WHERE and yes.args[0] is condition and yes.args[1].shape == yes.shape:
-        yes = yes.args[1]  # as `x[mask] += 1` gives
+        yes = yes.args[1]  # `x[mask] += 1` nests two selections by one mask
     args = cast(condition, "b"), cast(yes, kind), cast(no, kind)
     return _broadcast(_WHERE, args, kind)
 
@@ -218,7 +218,7 @@ def concatenate(parts: Sequence[Node], axis: int) -> Node:
     if len(args) == 1:
         return args[0]
     along = f", axis={axis % len(shape)}" if axis % len(shape) else ""
-    return graph().make(f"np.concatenate([{slots(len(args))}]{along})", args, shape, kind)
+    return graph().make(f"np.concatenate([{placeholders(len(args))}]{along})", args, shape, kind)
 
 
 def stack(parts: Sequence[Node]) -> Node:
@@ -229,7 +229,7 @@ def stack(parts: Sequence[Node]) -> Node:
         return concatenate([reshape(part, (1, *part.shape)) for part in parts], 0)
     kind = widest(*[part.kind for part in parts])
     args = tuple(cast(part, kind) for part in parts)
-    return graph().make(f"np.array([{slots(len(args))}])", args, (len(args),), kind)
+    return graph().make(f"np.array([{placeholders(len(args))}])", args, (len(args),), kind)
 
 
 def plain_key(key: Key) -> tuple[Any, ...]:
@@ -276,7 +276,7 @@ def update(node: Node, key: Key, part: Node) -> Node:
     """The array after `array[key] = part`."""
     text, args = _key_text(key, 1)
     if part.number == graph().number((f"{{0}}[{text}]", *[x.number for x in (node, *args)])):
-        return node  # as the last step of `x[i] += 1` gives
+        return node  # it writes back what was read, as the end of `x[i] += 1` does
     key = tuple(entry for entry in key if entry is not None)
     if part.shape:
         part = reshape(part, shape_after(node.shape, key))

@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from .graph import KINDS, TOKEN, Block, Branch, Loop, Node, Place, Role
+from .graph import KINDS, TOKEN, Block, Branch, Location, Loop, Node, Role
 
 # A variable is the node that it first held, or the text of an attribute.
 Variable = Node | str
-Line = tuple[str, Place | None]
+Line = tuple[str, Location | None]
 
 INLINED_MAX = 12  # operations in one expression
 
@@ -63,7 +63,7 @@ class _Statement:
     form: str  # its text, with {0} for the target and {1} for the value
     target: Variable | None
     value: Node | str
-    place: Place | None
+    location: Location | None
     uses: set[Variable]
     source: Variable | None = None  # if it only copies a variable
     bodies: list[list[_Statement]] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Printer:
         self._stores, self._result, self._constants = stores, result, constants
         self._uses: Counter[Node] = Counter()
         self._used_in: dict[Node, set[int]] = defaultdict(set)
-        self._stretch = 0  # numbers the runs of statements that an expression may move within
+        self._segment = 0  # an expression may be inlined only within one segment of statements
         self._inlined: set[Node] = set()
         self._sizes: dict[Node, int] = {}
         self._named: dict[Node, str] = {}
@@ -114,7 +114,7 @@ class Printer:
 
     def _use(self, node: Node, times: int = 1) -> None:
         self._uses[node] += times
-        self._used_in[node].add(self._stretch)
+        self._used_in[node].add(self._segment)
         if node.role is Role.LOAD:
             self._loads[node] = None
 
@@ -123,19 +123,19 @@ class Printer:
 
     def _choose_inlined(self, block: Block, outputs: list[Node]) -> None:
         """Backwards, so that all uses of a node are known when it is reached."""
-        self._stretch += 1
+        self._segment += 1
         for node in outputs:
             self._use(node)
         for item in reversed(block.items):
             if isinstance(item, Branch) and any(node in self._live for node in item.choices):
                 for side, arm in enumerate(item.arms, 1):
                     self._choose_inlined(arm, [c.args[side] for c in self._kept(item.choices)])
-                self._stretch += 1
+                self._segment += 1
                 self._use(item.condition)
             elif isinstance(item, Loop) and any(node in self._live for node in item.first):
                 carried = self._kept(item.first)
                 self._choose_inlined(item.body, [item.following.get(c, c) for c in carried])
-                self._stretch += 1
+                self._segment += 1
                 for node in carried:
                     self._use(item.first[node])
             elif isinstance(item, Node) and item in self._live:
@@ -143,13 +143,13 @@ class Printer:
 
     def _choose_for(self, node: Node) -> None:
         times = 1
-        is_movable = self._used_in[node] == {self._stretch} and node not in self._named
+        is_movable = self._used_in[node] == {self._segment} and node not in self._named
         is_wanted = node.role is Role.VIEW or (node.role is Role.PURE and self._uses[node] == 1)
         if is_movable and is_wanted:
             self._inlined.add(node)
             times = self._uses[node]
         if node.role is Role.UPDATE:
-            self._stretch += 1
+            self._segment += 1
         for arg in node.args if node.kind != TOKEN or node.role is Role.EFFECT else ():
             self._use(arg, times)
 
@@ -161,12 +161,12 @@ class Printer:
     def _operands(self, node: Node) -> set[Variable]:
         return set().union(*map(self._leaves, node.args))
 
-    def _copy(self, target: Variable, node: Node, place: Place | None) -> _Statement:
+    def _copy(self, target: Variable, node: Node, location: Location | None) -> _Statement:
         leaves = self._leaves(node)
         source = node if leaves == {node} else None
         if source:
             self._copies.append((target, source))
-        return _Statement("{0} = {1}", target, node, place, leaves, source)
+        return _Statement("{0} = {1}", target, node, location, leaves, source)
 
     def _statements(self, block: Block) -> list[_Statement]:
         found: list[_Statement] = []
@@ -187,13 +187,13 @@ class Printer:
             return []
         if node.role is Role.UPDATE:
             uses = set().union({node}, *map(self._leaves, node.args[1:]))
-            write = _Statement("{0}{1}", node, node, node.place, uses)
-            return [self._copy(node, node.args[0], node.place), write]
+            write = _Statement("{0}{1}", node, node, node.location, uses)
+            return [self._copy(node, node.args[0], node.location), write]
         if node.template == "{0}" and node not in self._named:
-            return [self._copy(node, node.args[0], node.place)]
+            return [self._copy(node, node.args[0], node.location)]
         if node.kind == TOKEN:
-            return [_Statement("{1}", None, node, node.place, self._operands(node))]
-        return [_Statement("{0} = {1}", node, node, node.place, self._operands(node))]
+            return [_Statement("{1}", None, node, node.location, self._operands(node))]
+        return [_Statement("{0} = {1}", node, node, node.location, self._operands(node))]
 
     def _branch(self, branch: Branch) -> list[_Statement]:
         if not any(node in self._live for node in branch.choices):
@@ -201,27 +201,30 @@ class Printer:
         bodies = [
             self._statements(arm)
             + [
-                self._copy(node, node.args[side], branch.place)
+                self._copy(node, node.args[side], branch.location)
                 for node in self._kept(branch.choices)
             ]
             for side, arm in enumerate(branch.arms, 1)
         ]
         uses = self._leaves(branch.condition)
-        return [_Statement("if {1}:", None, branch.condition, branch.place, uses, None, bodies)]
+        return [_Statement("if {1}:", None, branch.condition, branch.location, uses, None, bodies)]
 
     def _loop(self, loop: Loop) -> list[_Statement]:
         if not any(node in self._live for node in loop.first):
             return []
         carried, body = self._kept(loop.first), self._statements(loop.body)
-        place = body[0].place if body else None
-        # The next values all wait in variables of their own, since one may be another's old value.
-        waiting = [Node(Role.CARRIED, "", (), node.shape, node.kind, -1) for node in carried]
-        for node, wait in zip(carried, waiting, strict=True):
-            body.append(self._copy(wait, loop.following.get(node, node), place))
-        body += [self._copy(node, wait, place) for node, wait in zip(carried, waiting, strict=True)]
-        head = f"for {loop.index.template} in {loop.turns}:"
-        before = [self._copy(node, loop.first[node], place) for node in carried]
-        return [*before, _Statement(head, None, "", place, set(), None, [body])]
+        location = body[0].location if body else None
+        # Copy the next values through temporaries, since one of them may be another's old value.
+        temporaries = [Node(Role.CARRIED, "", (), node.shape, node.kind, -1) for node in carried]
+        for node, temporary in zip(carried, temporaries, strict=True):
+            body.append(self._copy(temporary, loop.following.get(node, node), location))
+        body += [
+            self._copy(node, temporary, location)
+            for node, temporary in zip(carried, temporaries, strict=True)
+        ]
+        head = f"for {loop.index.template} in {loop.iterations}:"
+        before = [self._copy(node, loop.first[node], location) for node in carried]
+        return [*before, _Statement(head, None, "", location, set(), None, [body])]
 
     def _find_conflicts(self, statements: list[_Statement], live: set[Variable]) -> set[Variable]:
         """Returns the variables that are needed before the statements, given those after."""
@@ -258,7 +261,7 @@ class Printer:
                 or other in self._named
             ):
                 continue
-            if all(self._root(rival) != kept for rival in self._conflicts[other]):
+            if all(self._root(alias) != kept for alias in self._conflicts[other]):
                 self._parents[other] = kept
                 self._conflicts[kept] |= self._conflicts[other]
 
@@ -319,13 +322,13 @@ class Printer:
             elif isinstance(target, Node) and target.shape:
                 text = f"{value}.copy()"
             head = statement.form.format(target and self._name(target), text)
-            lines.append((indent + head, statement.place))
+            lines.append((indent + head, statement.location))
             for i, body in enumerate(statement.bodies):
                 inner = self._lines(body, indent + "    ")
                 if i == 0:
-                    lines += inner or [(f"{indent}    pass", statement.place)]
+                    lines += inner or [(f"{indent}    pass", statement.location)]
                 elif inner:
-                    lines += [(f"{indent}else:", statement.place), *inner]
+                    lines += [(f"{indent}else:", statement.location), *inner]
         return lines
 
     def lines(self, given: dict[Node, str] | None = None) -> list[Line]:
@@ -348,11 +351,11 @@ class Printer:
         ending = []
         if self._result:
             action = Node(Role.CARRIED, "", (), self._result.shape, self._result.kind, -1)
-            statements.append(self._copy(action, self._result, self._result.place))
-            ending = [_Statement("return {1}", None, action, self._result.place, {action})]
+            statements.append(self._copy(action, self._result, self._result.location))
+            ending = [_Statement("return {1}", None, action, self._result.location, {action})]
         for name, node in self._stores.items():
             if self._named.get(node) != name:
-                statements.append(self._copy(name, node, node.place))
+                statements.append(self._copy(name, node, node.location))
         if given is not None:
             users = Counter(source for _, source in self._copies)
             self._copies = [

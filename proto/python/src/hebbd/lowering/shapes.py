@@ -13,7 +13,7 @@ from .calls import (
     ALWAYS,
     FORMULAS,
     Function,
-    StandIn,
+    Substitute,
     as_array,
     call,
     converted,
@@ -21,7 +21,7 @@ from .calls import (
     formula,
     kind_of,
 )
-from .graph import KINDS, Node, Refusal, Shape, constant, graph
+from .graph import KINDS, CannotLower, Node, Shape, constant, graph
 from .values import Array, Buffer, Value, apply, lift, parts, wrap
 from .views import Mask, Pick
 
@@ -129,7 +129,7 @@ formula(np.isscalar, always=True)(lambda x: np.isscalar(x) or (isinstance(x, Val
 @formula(np.linspace)
 def _linspace(start: Any, stop: Any, num: Any = 50, endpoint: bool = True) -> Any:
     if lift(start).shape or lift(stop).shape:
-        raise Refusal("the ends of a computed linspace must be single numbers")
+        raise CannotLower("the ends of a computed linspace must be single numbers")
     return start + (stop - start) * wrap(constant(np.linspace(0, 1, fixed(num), endpoint)))
 
 
@@ -173,7 +173,7 @@ def _append(array: Any, values: Any, axis: Any = None) -> Any:
     return _concatenate([array, values], axis)
 
 
-class Joiner(StandIn):
+class Concatenator(Substitute):
     """np.r_ or np.c_."""
 
     def __init__(self, real: Any) -> None:
@@ -185,12 +185,12 @@ class Joiner(StandIn):
         return (
             _concatenate([_at_least(1, a) for a in arrays])
             if self.real is np.r_
-            else (_column_stack(arrays))
+            else _column_stack(arrays)
         )
 
 
 def _with_filling(array: Any, filling: Any, move: Function) -> Any:
-    """`move` gets the numbers of the array's elements, and of the filling's."""
+    """Mixes two arrays. `move` arranges the indices of their elements as NumPy would the values."""
     node, extra = lift(array), lift(filling)
     own = op.element_numbers(node.shape)
     numbers = move(own, own.size + op.element_numbers(extra.shape))
@@ -211,7 +211,7 @@ def _pad(array: Any, pad_width: Any, mode: Any = "constant", constant_values: An
             array, constant_values, lambda own, new: np.pad(own, widths, constant_values=new)
         )
     if mode not in ("edge", "wrap", "reflect", "symmetric"):
-        raise Refusal(f"np.pad cannot be compiled with the mode {mode!r}")
+        raise CannotLower(f"np.pad cannot be compiled with the mode {mode!r}")
     return _rearrange(np.pad, array, widths, mode)
 
 
@@ -345,7 +345,7 @@ def vectorize(function: Function, otypes: Any = None) -> Function:
 def _bincount(values: Any, weights: Any = None, minlength: Any = 0) -> Any:
     values, count = wrap(*parts(values)), fixed(minlength)
     if not count:
-        raise Refusal("np.bincount needs a `minlength` that no value reaches")
+        raise CannotLower("np.bincount needs a `minlength` that no value reaches")
     graph().require(lift((values < count).all()), "a value of np.bincount reached `minlength`")
     is_equal = values[:, None] == wrap(constant(np.arange(count)))
     return (is_equal if weights is None else is_equal * as_array(weights)[:, None]).sum(0)

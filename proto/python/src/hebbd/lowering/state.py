@@ -23,11 +23,11 @@ import numpy as np
 from . import operations as op
 from .calls import fixed
 from .generator import Generator
-from .graph import Node, Refusal, Role, Shape, graph, widest
-from .heap import Locals, UserClass, contents, held, like, refill
-from .stand_ins import Library
+from .graph import CannotLower, Node, Role, Shape, graph, widest
+from .heap import Locals, UserClass, contents, held, refill, tuple_like
+from .substitutes import Library
 from .values import NUMBERS, Aliased, Array, Buffer, Scalar, is_python, lift, wrap
-from .views import UNFIXED_LENGTH, Index, Pick, Step
+from .views import UNFIXED_LENGTH, Index, Pick, ViewStep
 
 Path = tuple[Any, ...]
 
@@ -36,7 +36,7 @@ _NAME_MAX = 56
 
 @dataclass(frozen=True)
 class Leaf:
-    """The place of a slot."""
+    """Identifies a slot."""
 
     path: Path
     shape: Shape
@@ -49,13 +49,13 @@ class View:
     whole: Leaf
     key: Hashable  # says which elements
     is_in_ring: bool
-    steps: tuple[Step, ...] = field(compare=False)
+    steps: tuple[ViewStep, ...] = field(compare=False)
     shape: Shape = field(compare=False)
 
 
 @dataclass(frozen=True)
 class Alias:
-    """The object that was met before at that path."""
+    """A second reference to the object at that path."""
 
     path: Path
 
@@ -110,12 +110,12 @@ def _describe(path: Path) -> str:
     return "self" + "".join(f".{part}" if isinstance(part, str) else f"[{part}]" for part in path)
 
 
-def _step_key(step: Step, path: Path) -> Hashable:
+def _step_key(step: ViewStep, path: Path) -> Hashable:
     if isinstance(step, Pick):
         return step.numbers.shape, step.numbers.tobytes()
     if isinstance(step, Index) and all(x.is_constant for x in step.key if isinstance(x, Node)):
         return repr(op.plain_key(step.key))
-    raise Refusal(f"{_describe(path)} keeps a view at a computed index; use .copy()")
+    raise CannotLower(f"{_describe(path)} keeps a view at a computed index; use .copy()")
 
 
 def _opaque(thing: Any) -> Opaque | None:
@@ -134,7 +134,7 @@ def _opaque(thing: Any) -> Opaque | None:
     return None
 
 
-class Reading:
+class FlatState:
     """Splits a rule's object into its form and its numbers."""
 
     def __init__(self, rule: Any) -> None:
@@ -143,11 +143,11 @@ class Reading:
         # A first pass finds which arrays share each buffer.
         self._arrays: dict[Buffer, list[tuple[Path, Array]]] = defaultdict(list)
         self._paths: dict[int, Path] = {}
-        self._is_survey = True
+        self._is_first_pass = True
         self._container(rule, ())
-        if any(buffer.rivals & self._arrays.keys() for buffer in self._arrays):
+        if any(buffer.possible_aliases & self._arrays.keys() for buffer in self._arrays):
             raise Aliased
-        self._is_survey = False
+        self._is_first_pass = False
         self.form = self._container(rule, ())
 
     def _leaf(self, path: Path, node: Node, python: bool = False) -> Leaf:
@@ -157,9 +157,9 @@ class Reading:
 
     def _array(self, array: Array, path: Path) -> Form:
         if array.mask:
-            raise Refusal(f"{_describe(path)} cannot be kept: {UNFIXED_LENGTH}")
+            raise CannotLower(f"{_describe(path)} cannot be kept: {UNFIXED_LENGTH}")
         users, is_in_ring = self._arrays[array.buffer], array.buffer.is_in_ring
-        if self._is_survey:
+        if self._is_first_pass:
             users.append((path, array))
             return Alias(path)
         if len(users) == 1 and array.steps:
@@ -178,7 +178,7 @@ class Reading:
             # An array is named after the attribute that holds it directly, if one does.
             pairs.sort(key=lambda pair: (not isinstance(pair[1], Array), pair[0]))
         if any(isinstance(key, Scalar) for key, _ in pairs):
-            raise Refusal(f"the keys of {_describe(path)} depend on the data; use an array")
+            raise CannotLower(f"the keys of {_describe(path)} depend on the data; use an array")
         children = tuple((key, self._read(item, (*path, key))) for key, item in pairs)
         code = thing.__code__ if isinstance(thing, FunctionType) else None
         function = thing.__func__ if isinstance(thing, MethodType) else None
@@ -188,11 +188,13 @@ class Reading:
         if isinstance(thing, (Scalar, *NUMBERS)):
             return self._leaf(path, lift(thing), is_python(thing))
         if isinstance(thing, np.ndarray):
-            raise Refusal(f"{_describe(path)} is an array of a kind that cannot be compiled")
+            raise CannotLower(f"{_describe(path)} is an array of a kind that cannot be compiled")
         if opaque := _opaque(thing):
             return opaque
         if isinstance(thing, Iterator):
-            raise Refusal(f"{_describe(path)} is an iterator, which a compiled rule cannot keep")
+            raise CannotLower(
+                f"{_describe(path)} is an iterator, which a compiled rule cannot keep"
+            )
         if id(thing) in self._paths and not isinstance(thing, tuple):
             return Alias(self._paths[id(thing)])
         self._paths[id(thing)] = path
@@ -207,7 +209,7 @@ class Slot:
     shape: Shape
     kind: str
     is_python: bool
-    origin: Node | None  # its one value, for as long as it has not been seen to change
+    origin: Node | None  # its only value, or None once it has been seen to change
     name: str = ""
 
     @property
@@ -231,7 +233,7 @@ class Slots:
         return self._loads.setdefault((node.number, node.value is None), node)
 
     def _give_names(self) -> None:
-        """The largest value that an attribute can have keeps the attribute's name."""
+        """If an attribute has several slots, the largest gets its name, and the others a suffix."""
         names = set(self._taken)
         for slot in sorted(self.all.values(), key=lambda slot: -math.prod(slot.shape)):
             words = "_".join(str(part).strip("_") for part in slot.path)
@@ -244,10 +246,10 @@ class Slots:
             self.has_changed |= slot.name not in ("", f"self.{name}")
             slot.name = f"self.{name}"
 
-    def store(self, reading: Reading) -> dict[Slot, Node]:
+    def store(self, state: FlatState) -> dict[Slot, Node]:
         """Widens the slots to hold what was read, and returns those that it changes."""
         count = len(self.all)
-        for leaf, (node, python) in reading.leaves.items():
+        for leaf, (node, python) in state.leaves.items():
             is_state = node.value is None or leaf.kind == "f"
             is_real = node.kind == "f" and not node.params and not is_private(leaf.path)
             if not is_state and is_real and graph().strategy.keeps_reals:
@@ -257,7 +259,7 @@ class Slots:
         if len(self.all) > count:
             self._give_names()
         stores = {}
-        for leaf, (node, python) in reading.leaves.items():
+        for leaf, (node, python) in state.leaves.items():
             slot = self.all[leaf]
             if node.role is Role.LOAD and node.template == slot.name:
                 continue
@@ -283,14 +285,14 @@ class Slots:
             made[form.path].buffer.is_in_ring = form.is_in_ring
         elif isinstance(form.example, tuple | MethodType | partial | FunctionType):
             parts = {key: self.build(child, made) for key, child in form.children}
-            made[form.path] = _assembled(form.example, parts)
+            made[form.path] = _rebuild(form.example, parts)
         else:
-            made[form.path] = _another(form.example)  # first, since a part may refer back to it
+            made[form.path] = _empty_like(form.example)  # first, since a part may refer back to it
             refill(made[form.path], {key: self.build(child, made) for key, child in form.children})
         return made[form.path]
 
 
-def _another(example: Any) -> Any:
+def _empty_like(example: Any) -> Any:
     if isinstance(example, CellType):
         return CellType()
     if isinstance(example, list | dict | deque | set | SimpleNamespace):
@@ -298,11 +300,11 @@ def _another(example: Any) -> Any:
     return object.__new__(type(example))
 
 
-def _assembled(example: Any, parts: dict[Any, Any]) -> Any:
+def _rebuild(example: Any, parts: dict[Any, Any]) -> Any:
     """Something like the example, which holds those parts in the order of `held`."""
     items = [item for key, item in parts.items() if isinstance(key, int)]
     if isinstance(example, tuple):
-        return like(example, items)
+        return tuple_like(example, items)
     if isinstance(example, MethodType):
         return MethodType(example.__func__, items[0])
     if isinstance(example, partial):

@@ -7,20 +7,19 @@ text. Without it the function is called as it is, and its branches are joined wh
 from __future__ import annotations
 
 import ast
-import dis
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from types import CodeType
 from typing import Any
 
 from ..rules.original import text_of_file
 from . import operations as op
+from .bytecode import find_definition, has_branches
 from .control import join, roll
 from .graph import constant, graph
 from .heap import Locals
-from .rings import Ring
+from .ring_buffers import RingBuffer
 from .values import Array, Value, lift
 
 # How a statement ended: None, or one of these words with the value that it returns.
@@ -30,8 +29,6 @@ Statement = Callable[[Locals], Jump]
 JOIN = "__join__"
 ROLLED_FROM = 150  # a loop that would record more operations than this is kept as a loop
 
-# These do not depend on the data, so Python raises them while the class is lowered.
-_STATIC_ERRORS = ("AttributeError", "ImportError", "KeyError", "StopIteration", "TypeError")
 _JUMPS = (ast.Return, ast.Break, ast.Continue)
 _UNSUPPORTED = (ast.Yield, ast.YieldFrom, ast.Await, ast.Nonlocal, ast.Global, ast.NamedExpr)
 
@@ -75,8 +72,8 @@ class _Translator:
     def _expression(self, node: ast.expr) -> CodeType:
         return compile(ast.fix_missing_locations(ast.Expression(node)), self.file, "eval")
 
-    def _around(self, node: ast.expr, name: str) -> CodeType:
-        """A call on it, made from the user's line, so that an error in the call names that line."""
+    def _call_on(self, node: ast.expr, name: str) -> CodeType:
+        """The call `name(node)`, at the user's line, so that an error in it names that line."""
         return self._expression(ast.copy_location(ast.Call(_name(name), [node], []), node))
 
     def _simple(self, node: ast.stmt) -> Statement:
@@ -117,7 +114,7 @@ class _Translator:
 
     def _check(self, test: ast.expr, name: str, node: ast.stmt) -> Statement:
         """A test that is known now is left to Python, which raises the user's own error."""
-        code, plainly = self._around(test, name), self._plain(node)
+        code, plainly = self._call_on(test, name), self._plain(node)
         return lambda scope: None if eval(code, scope) else plainly(scope)
 
     def _plain(self, node: ast.stmt) -> Statement:
@@ -128,14 +125,14 @@ class _Translator:
     def _if(self, node: ast.If) -> Statement:
         if len(node.body) == 1 and isinstance(node.body[0], ast.Raise) and not node.orelse:
             return self._check(node.test, "__forbid__", node.body[0])
-        test = self._around(node.test, "__truth__")
+        test = self._call_on(node.test, "__truth__")
         yes, no = self.block(node.body), self.block(node.orelse)
         return _joined(
             lambda scope: yes(scope) if eval(test, scope) else no(scope), _has([node], *_JUMPS)
         )
 
     def _while(self, node: ast.While) -> Statement:
-        test = self._around(node.test, "__truth__")
+        test = self._call_on(node.test, "__truth__")
         body, otherwise = self.block(node.body), self.block(node.orelse)
 
         def run(scope: Locals) -> Jump:
@@ -148,13 +145,13 @@ class _Translator:
         return run
 
     def _for(self, node: ast.For) -> Statement:
-        items, fetch = self._expression(node.iter), self._around(_name("__items__", node), "next")
+        items, fetch = self._expression(node.iter), self._call_on(_name("__items__", node), "next")
         assign = self._simple(ast.copy_location(ast.Assign([node.target], _name("__item__")), node))
         body, otherwise = self.block(node.body), self.block(node.orelse)
         leaves = _has(node.body, ast.Break, ast.Return)
 
-        def turn(scope: Locals, counts: Any, item: Any) -> Jump:
-            if not counts:
+        def iterate(scope: Locals, is_present: Any, item: Any) -> Jump:
+            if not is_present:
                 return None
             scope["__item__"] = item
             assign(scope)
@@ -162,27 +159,29 @@ class _Translator:
             jump = body(scope)
             return None if jump and jump[0] == "continue" else jump
 
-        def joined_turn(scope: Locals, counts: Any, item: Any) -> Jump:
+        def joined_iteration(scope: Locals, is_present: Any, item: Any) -> Jump:
             if leaves:
-                return turn(scope, counts, item)
-            jump: Jump = join(lambda: turn(scope, counts, item), scope, item)
+                return iterate(scope, is_present, item)
+            jump: Jump = join(lambda: iterate(scope, is_present, item), scope, item)
             return jump
 
         def run(scope: Locals) -> Jump:
             source = eval(items, scope)
             rows = (
-                source.rows() if isinstance(source, Array | Ring) else ((True, x) for x in source)
+                source.rows()
+                if isinstance(source, Array | RingBuffer)
+                else ((True, x) for x in source)
             )
-            outside = {"__builtins__": scope["__builtins__"], "__items__": _ended(rows)}
+            outside = {"__builtins__": scope["__builtins__"], "__items__": _then_none(rows)}
             may_roll = isinstance(source, range) and not leaves and graph().strategy.rolls_loops
             while row := eval(fetch, outside):
                 work = graph().work
-                if jump := joined_turn(scope, *row):
+                if jump := joined_iteration(scope, *row):
                     return jump if jump[0] == "return" else None
                 rest = source[source.index(row[1]) + 1 :] if may_roll else range(0)
                 if len(rest) > 2 and (graph().work - work) * len(rest) > ROLLED_FROM:
                     may_roll = False
-                    if roll(lambda i: joined_turn(scope, True, i), rest, scope):
+                    if roll(lambda i: joined_iteration(scope, True, i), rest, scope):
                         scope["__item__"] = rest[-1]
                         assign(scope)
                         break
@@ -196,7 +195,7 @@ def _name(name: str, at: ast.AST | None = None) -> ast.expr:
     return ast.copy_location(node, at) if at else node
 
 
-def _ended(rows: Iterator[Any]) -> Iterator[Any]:
+def _then_none(rows: Iterator[Any]) -> Iterator[Any]:
     yield from rows
     yield None
 
@@ -216,7 +215,7 @@ def _require(test: Any, wanted: bool = True) -> bool:
     )
     if node.value is not None and not node.value:
         return False
-    graph().require(node, "an assertion of the rule's failed")
+    graph().require(node, "an assertion in the rule failed")
     return True
 
 
@@ -228,59 +227,12 @@ HELPERS: dict[str, Any] = {
 }
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for item in code.co_consts:
-        if isinstance(item, CodeType):
-            yield from _codes(item)
-
-
-def _essence(code: CodeType) -> list[Any]:
-    """What the same text gives, whatever else was compiled with it."""
-    found: list[Any] = []
-    for one in _codes(code):
-        for step in dis.get_instructions(one):
-            if step.opcode in dis.hasname or step.opcode in dis.haslocal:
-                found.append(step.argval)
-            elif step.opcode in dis.hasconst:
-                found.append(None if isinstance(step.argval, CodeType) else repr(step.argval))
-            elif step.opname.startswith(("BINARY", "INPLACE", "UNARY", "COMPARE", "POP_JUMP")):
-                found.append((step.opname, None if "JUMP" in step.opname else step.arg))
-    return found
-
-
-@lru_cache(maxsize=16)
-def _compiled(text: str, file: str) -> list[CodeType]:
-    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    return list(_codes(compile(text, file, "exec", flags, dont_inherit=True)))
-
-
-def _definition(code: CodeType, text: str) -> ast.FunctionDef | None:
-    """None if there is no text, or if the file has changed since Python read it."""
-    try:
-        twins = [
-            twin
-            for twin in _compiled(text, code.co_filename)
-            if (twin.co_name, twin.co_firstlineno) == (code.co_name, code.co_firstlineno)
-        ]
-    except (SyntaxError, ValueError):
-        return None
-    if not any(twin == code or _essence(twin) == _essence(code) for twin in twins):
-        return None
-    for node in ast.walk(ast.parse(text)):
-        if not isinstance(node, ast.FunctionDef) or node.name != code.co_name:
-            continue
-        if min([node.lineno, *[x.lineno for x in node.decorator_list]]) == code.co_firstlineno:
-            return node
-    return None
-
-
 @lru_cache(maxsize=256)
 def _translated(code: CodeType, file: str, text: str) -> Statement | None:
-    if not any("JUMP" in step.opname for one in _codes(code) for step in dis.get_instructions(one)):
+    if not has_branches(code):
         return None
     is_mangled = any("__" in name[1:].rstrip("_") for name in code.co_names if name[0] == "_")
-    definition = _definition(code, text)
+    definition = find_definition(code, text)
     if not definition or is_mangled:
         return None
     if any(isinstance(node, _UNSUPPORTED) for node in ast.walk(definition)):
@@ -294,24 +246,3 @@ def _translated(code: CodeType, file: str, text: str) -> Statement | None:
 def translate(code: CodeType) -> Statement | None:
     """A function's body; None if it has no branches, or cannot be run in this way."""
     return _translated(code, code.co_filename, text_of_file(code.co_filename))
-
-
-def _fault(step: dis.Instruction, before: dis.Instruction, code: CodeType) -> str | None:
-    is_outer = step.opname == "STORE_DEREF" and step.argval in code.co_freevars
-    if is_outer or step.opname == "STORE_GLOBAL":
-        return f"all trials share `{step.argval}`, so a compiled rule cannot set it; use `self`"
-    is_bare = (before.opname, step.opname) == ("PUSH_EXC_INFO", "POP_TOP")
-    if is_bare or (step.opname.endswith("EXC_MATCH") and before.argval not in _STATIC_ERRORS):
-        return "a compiled rule raises no error for `except` to catch; test the value with `if`"
-    return None
-
-
-@lru_cache(maxsize=256)
-def first_fault(code: CodeType) -> tuple[str, int] | None:
-    """What running the function would not show to be wrong, and its line."""
-    for one in _codes(code):
-        for before, step in pairwise(dis.get_instructions(one)):
-            if fault := _fault(step, before, code):
-                lines = (line for start, end, line in one.co_lines() if start <= step.offset < end)
-                return fault, next(lines) or one.co_firstlineno
-    return None

@@ -18,25 +18,25 @@ from .graph import (
     KINDS,
     Block,
     Branch,
+    CannotLower,
     Node,
-    Refusal,
     Shape,
     TooManyPaths,
     constant,
     graph,
-    user_place,
+    user_location,
 )
-from .views import UNFIXED_LENGTH, Index, Mask, Pick, Step, as_flags, select
+from .views import UNFIXED_LENGTH, Index, Mask, Pick, ViewStep, as_flags, select
 
 NUMBERS = (bool, int, float, np.bool_, np.integer, np.floating)
-CASES_MAX = 16  # of an integer that Python itself needs, as to index a list
+CASES_MAX = 16  # values of a computed integer that can index a list: each becomes a branch
 
 
-class Aliased(Refusal):
+class Aliased(CannotLower):
     """An array was merged after a branch, and it matters which of two it was."""
 
     def __init__(self) -> None:
-        super().__init__("it depends on the data whether two arrays share memory; use .copy()")
+        super().__init__("whether two arrays share memory here depends on the data; use .copy()")
 
 
 def decide(condition: Node) -> bool:
@@ -48,10 +48,10 @@ def decide(condition: Node) -> bool:
         if condition.number in block.known:
             return block.known[condition.number]
     if current.opened is None:
-        raise Refusal("the turns of this loop differ too much")
+        raise CannotLower("the iterations of this loop cannot share one body")
     current.branching |= condition.params
     yes, no = (Block(current.block, {condition.number: side}) for side in (True, False))
-    branch = Branch(condition, (yes, no), user_place())
+    branch = Branch(condition, (yes, no), user_location())
     current.block.items.append(branch)
     current.opened.append(branch)
     current.block = yes
@@ -162,8 +162,9 @@ class Scalar(Value):
 class Buffer:
     """The memory of an array and its views."""
 
-    node: Node | None  # None after a write to a rival
-    rivals: set[Buffer] = field(default_factory=set)  # each may or may not be the same memory
+    node: Node | None  # None after a write to a possible alias
+    # After a branch, each of these is the same memory on one path and not on the other.
+    possible_aliases: set[Buffer] = field(default_factory=set)
     is_shared: bool = False  # it belongs to a module or a class, and so to all trials
     is_in_ring: bool = False  # it was put in a deque
 
@@ -172,7 +173,7 @@ class Array(Value):
     def __init__(
         self,
         buffer: Buffer,
-        steps: tuple[Step, ...] = (),
+        steps: tuple[ViewStep, ...] = (),
         shape: Shape | None = None,
         mask: Mask | None = None,
     ) -> None:
@@ -182,7 +183,7 @@ class Array(Value):
             shape = buffer.node.shape
         self.full_shape = shape
 
-    def _chain(self, whole: Node | None, steps: tuple[Step, ...]) -> list[Node]:
+    def _chain(self, whole: Node | None, steps: tuple[ViewStep, ...]) -> list[Node]:
         if whole is None:
             raise Aliased
         chain = [whole]
@@ -198,9 +199,9 @@ class Array(Value):
 
     def write(self, value: Any) -> None:
         if self.buffer.is_shared:
-            raise Refusal("this writes to an array that all trials share; copy it in __init__")
+            raise CannotLower("this writes to an array that all trials share; copy it in __init__")
         if self.buffer.is_in_ring:
-            raise Refusal("this writes to an array that is in a deque; append a copy of it")
+            raise CannotLower("this writes to an array that is in a deque; append a copy of it")
         chain = self._chain(self.buffer.node, self.steps[:-1])
         node, mask = parts(value)
         while len(node.shape) > self.ndim and node.shape[0] == 1:
@@ -210,14 +211,14 @@ class Array(Value):
             common_mask([(self.read(), self.mask), (node, mask)])
             node = op.where(self.mask.aligned(), node, self.read())
         elif mask:
-            raise Refusal(f"{UNFIXED_LENGTH}, so it cannot fill a place of fixed size")
+            raise CannotLower(f"{UNFIXED_LENGTH}, so it cannot fill a place of fixed size")
         if node.shape or not self.steps:
             node = op.broadcast_to(node, self.full_shape)
         for step, whole in zip(self.steps[::-1], chain[::-1], strict=False):
             node = step.write(whole, node)
         self.buffer.node = node
-        for rival in self.buffer.rivals:
-            rival.node = None
+        for alias in self.buffer.possible_aliases:
+            alias.node = None
 
     def _select(self, key: Any) -> tuple[Array, bool]:
         entries = [_entry(entry) for entry in (key if isinstance(key, tuple) else (key,))]
@@ -247,7 +248,7 @@ class Array(Value):
         return int(self.shape[0].__index__())
 
     def rows(self) -> Iterator[tuple[Any, Any]]:
-        """Whether each row counts, and the row."""
+        """For each row, whether the mask keeps it, and the row."""
         by_rows = self.mask is not None and self.mask.axis == -self.ndim
         whole = Array(self.buffer, self.steps, self.full_shape, None if by_rows else self.mask)
         for i in range(self.full_shape[0]):
@@ -261,7 +262,7 @@ class Array(Value):
         return bool(np.any(self == item))
 
     def rearranged(self, function: Callable[[Any], Any]) -> Any:
-        """Lets NumPy move the elements' numbers about, and say whether it made a view."""
+        """NumPy runs on the elements' indices, and shows where each goes and if it made a view."""
         lift(self)
         assert self.buffer.node
         layout = op.element_numbers(self.buffer.node.shape)
@@ -287,6 +288,9 @@ def _entry(entry: Any) -> Any:
     if mask:
         return as_flags(node, mask)
     return op.cast(node, "i") if 0 in node.shape and isinstance(entry, list) else node
+
+
+# `wrap` turns a node into what the user's code is given. `parts` and `lift` go the other way.
 
 
 def wrap(node: Node, mask: Mask | None = None, *, is_python: bool = False) -> Any:
@@ -315,9 +319,12 @@ def parts(value: Any) -> tuple[Node, Mask | None]:
 
 
 def lift(value: Any) -> Node:
+    """The node of a value whose length is fixed."""
     node, mask = parts(value)
     if mask:
-        raise Refusal(f"{UNFIXED_LENGTH}, which cannot be compiled here; use np.where and a mask")
+        raise CannotLower(
+            f"{UNFIXED_LENGTH}, which cannot be compiled here; use np.where and a mask"
+        )
     return node
 
 
@@ -329,7 +336,7 @@ def common_mask(operands: list[tuple[Node, Mask | None]]) -> Mask | None:
     for node, mask in operands:
         is_spread = len(node.shape) < -found.axis or node.shape[found.axis] == 1
         if not (mask.matches(found) if mask else is_spread):
-            raise Refusal(f"{UNFIXED_LENGTH}, and the other array's length is not the same")
+            raise CannotLower(f"{UNFIXED_LENGTH}, and the other array's length is not the same")
     return found
 
 

@@ -1,7 +1,7 @@
 """How a part of an array is read, and how a write to that part reaches the whole.
 
 A view is a chain of steps from the array that owns the memory. An array whose length depends on the
-data, such as `x[x > 0]`, keeps its full length, and has a Mask of the elements that count.
+data, such as `x[x > 0]`, keeps its full length, and has a Mask that says which elements it has.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import operations as op
-from .graph import Node, Refusal, Shape, constant, graph
+from .graph import CannotLower, Node, Shape, constant, graph
 
 UNFIXED_LENGTH = "this array's length depends on the data"
 
@@ -33,15 +33,15 @@ class Mask:
         return op.reduce("sum", self.node, None)
 
     def position(self, rank: Node) -> Node:
-        """Where the element that is `rank` among those that count stands among all."""
+        """The index in the full array of element number `rank` of the masked one."""
         count = self.count()
         rank = from_start(rank, count)
         fits = op.elementwise("less", rank, count)
         fits = op.elementwise("logical_and", fits, op.elementwise("less_equal", constant(0), rank))
         graph().require(fits, "an index is out of range")
         args = self.node.args
-        if self.node.template == "{0} < {1}" and _counts_up(args[0]) and not args[1].shape:
-            return rank  # the mask keeps the first so many
+        if self.node.template == "{0} < {1}" and _is_arange(args[0]) and not args[1].shape:
+            return rank  # the mask keeps a prefix of the array
         return op.reduce("argmax", op.elementwise("greater", op.running_sum(self.node), rank), None)
 
 
@@ -108,20 +108,20 @@ class Lookup:
         return whole
 
 
-Step = Index | Pick | Lookup
+ViewStep = Index | Pick | Lookup
 
 
 @dataclass
 class Part:
     """What a key selects."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[ViewStep, ...]
     shape: Shape
     mask: Mask | None = None
     is_view: bool = True
 
 
-def _counts_up(node: Node) -> bool:
+def _is_arange(node: Node) -> bool:
     return node.is_constant and np.array_equal(node.value, np.arange(np.size(node.value)))
 
 
@@ -135,7 +135,7 @@ def from_start(index: Node, length: Node) -> Node:
 
 def _slice_mask(entry: slice, length: int) -> Node:
     if entry.step is not None:
-        raise Refusal("a slice whose ends depend on the data cannot have a step")
+        raise CannotLower("a slice whose ends depend on the data cannot have a step")
     places, tests = constant(np.arange(length)), []
     for name, end in ("greater_equal", entry.start), ("less", entry.stop):
         if end is not None:
@@ -164,12 +164,12 @@ def _fixed_slice(entry: slice) -> slice | None:
     return slice(*[end and int(graph().value_of(end, "a slice")) for end in ends])
 
 
-def _within(mask: Mask, entry: Any) -> Any:
+def _index_into_mask(mask: Mask, entry: Any) -> Any:
     """What an entry of a key means for the axis that has the mask."""
     if isinstance(entry, slice) and entry == slice(None):
         return mask.node
     if not isinstance(entry, Node) or entry.kind != "i":
-        raise Refusal(f"{UNFIXED_LENGTH}, so only whole numbers can index it")
+        raise CannotLower(f"{UNFIXED_LENGTH}, so only whole numbers can index it")
     if not entry.shape:
         return mask.position(entry)
     ranks = op.flat(entry)
@@ -190,7 +190,7 @@ def select(shape: Shape, mask: Mask | None, entries: list[Any]) -> Part:
             entry = _fixed_slice(entry) or _slice_mask(entry, shape[axis])
         taken = _axes_taken(entry)
         if mask and axis <= len(shape) + mask.axis < axis + taken:
-            entry = _within(mask, entry)
+            entry = _index_into_mask(mask, entry)
         key.append(entry)
         axis += taken
     nodes = [entry for entry in key if isinstance(entry, Node)]
@@ -206,7 +206,7 @@ def select(shape: Shape, mask: Mask | None, entries: list[Any]) -> Part:
 def _select_by_arrays(shape: Shape, key: list[Any], is_view: bool) -> Part:
     places = [i for i, entry in enumerate(key) if isinstance(entry, Node)]
     if not is_view and places[-1] - places[0] >= len(places):
-        raise Refusal("computed indices cannot have a slice between them; index in two steps")
+        raise CannotLower("computed indices cannot have a slice between them; index in two steps")
     basic: list[Any] = []
     arrays: list[Node] = []
     for entry in key:
@@ -229,7 +229,7 @@ def _select_by_arrays(shape: Shape, key: list[Any], is_view: bool) -> Part:
             (first, lookup), shape[:axis] + common + shape[axis + len(arrays) :], None, False
         )
     if len(arrays) > 1:
-        raise Refusal("a mask that depends on the data must be the only array in an index")
+        raise CannotLower("a mask that depends on the data must be the only array in an index")
     end = axis + len(arrays[0].shape)
     if shape[axis:end] != arrays[0].shape:
         raise IndexError(f"a mask of shape {arrays[0].shape} does not fit an array of {shape}")
@@ -241,6 +241,6 @@ def _select_by_arrays(shape: Shape, key: list[Any], is_view: bool) -> Part:
 
 def as_flags(indices: Node, mask: Mask) -> Node:
     """Indices from np.nonzero, as the array of booleans that they came from."""
-    if not _counts_up(indices):
-        raise Refusal(f"{UNFIXED_LENGTH}, so it cannot be an index; use a mask of booleans")
+    if not _is_arange(indices):
+        raise CannotLower(f"{UNFIXED_LENGTH}, so it cannot be an index; use a mask of booleans")
     return mask.node

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ..values import Floats, Json
+from ..values import Floats, Json, plain_params
+
+_PAPER_TRAIN_TICKS = 30_000
 
 
 def _no_twin() -> dict[str, Floats]:
@@ -31,8 +33,8 @@ class Trial:
     seed: int
     params: Json  # the world's parameters and the rule's, or those of its twin
     observation_size: int
-    # The twin is the built-in controller's trial that has the same seed. These are the weights that
-    # it begins with, by name.
+    # The twin is the built-in controller's trial that has the same seed. This returns the weights
+    # that the twin begins with, by name.
     twin_weights: Callable[[], dict[str, Floats]] = _no_twin
     action_size: int = 1
     sensors: Mapping[str, slice] = field(default_factory=dict)
@@ -66,7 +68,7 @@ class Transition(SimpleNamespace):
 class Rule(ABC):
     """A controller of your own. Class attributes are its parameters, and `self` is its state."""
 
-    # Other defaults for the world's parameters.
+    # Replaces the defaults of some of the world's parameters.
     world_params: ClassVar[Mapping[str, Any]] = {}
 
     def __init__(self, trial: Trial) -> None:
@@ -97,11 +99,11 @@ class MazeRule(Rule):
     """
 
     def learn(self, observation: Floats, turn: float, modulation: float) -> None:
-        """One tick of training: what was seen, the autopilot's turn, and how that turned out."""
+        """One tick of training: what was seen, the autopilot's turn, and its modulation."""
         raise NotImplementedError("a MazeRule needs learn or train")
 
     def train(self, observations: Floats, turns: Floats, modulations: Floats) -> None:
-        """All of training, with a row a tick. Override it to learn in bulk."""
+        """All of training, with a row for each tick. Override it to learn in bulk."""
         for tick in zip(observations, turns.tolist(), modulations.tolist(), strict=True):
             self.learn(*tick)
 
@@ -133,8 +135,28 @@ def is_rule(thing: object) -> bool:
     return isinstance(thing, type) and issubclass(thing, Rule)
 
 
+def world_of(rule: type[Rule]) -> str | None:
+    """The one world that the rule is for, or None if it can run in any."""
+    if issubclass(rule, MazeRule):
+        return "maze"
+    return "arena" if issubclass(rule, ArenaRule) else None
+
+
+def world_defaults(rule: type[Rule]) -> Json:
+    """The rule's own defaults for the world's parameters."""
+    defaults = plain_params(rule.world_params)
+    return (
+        {"train_ticks": _PAPER_TRAIN_TICKS} | defaults if issubclass(rule, MazeRule) else defaults
+    )
+
+
+def check_world(rule: type[Rule], world: str) -> None:
+    if world_of(rule) not in (None, world):
+        raise ValueError(f"{rule.__name__} is for the {world_of(rule)}, not the {world}")
+
+
 def check_names(rule: type[Rule]) -> None:
-    """Refuses a slip in one of the names that hebbd looks for, which would else go unnoticed."""
+    """Refuses a misspelt `act`, `learn` or `world_params`, which would otherwise be ignored."""
     if getattr(rule.act, "__isabstractmethod__", False):
         raise TypeError(f"{rule.__name__} needs a method `act(self, observation)`")
     for name, value in parameters(rule).items():

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import Enum
-from functools import partial
-from types import FunctionType, MethodType
-from typing import Any
 
 import numpy as np
 
 from ..group import Group, GroupStep
 from ..values import Floats, Json
+from ..worlds import WORLDS
 from .base import ArenaRule, MazeRule, Rule, Transition, Trial
-from .setting import SIGNALS, Setting
+from .divergence import cause_of_divergence, find_nan
+from .interface import Interface
+from .keep_weights import restart_with_weights
 
 _TICKS_BETWEEN_CHECKS = 100  # for a NaN in the state that has not reached the action
 
@@ -31,80 +29,10 @@ class Record:
     divergence: str | None = None
 
 
-def _numbers(thing: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
-    if isinstance(thing, float | np.floating | np.ndarray):
-        yield path, thing
-    elif id(thing) not in seen and not isinstance(thing, Trial | type):
-        seen.add(id(thing))
-        items = getattr(thing, "__dict__", {})
-        if isinstance(thing, list | tuple | dict):
-            # A list that only grows is a log, whose end is enough to look at.
-            items = thing if isinstance(thing, dict) else dict(enumerate(thing[-20:]))
-        for key, item in list(items.items())[:200]:
-            yield from _numbers(item, f"{path}.{key}", seen)
-
-
-def _not_a_number(learner: Rule) -> str | None:
-    for path, value in _numbers(learner, "self", set()):
-        if np.asarray(value).dtype.kind == "f" and np.isnan(value).any():
-            return f"{path} is not a number"
-    return None
-
-
-def _carried(old: Any, new: Any, seen: set[int]) -> Any:
-    """`old`, but for any private attributes inside it, which are those of `new`."""
-    if old is new:
-        return old
-    if isinstance(old, Trial | np.random.Generator | FunctionType | MethodType | partial):
-        return old if new is None else new
-    if isinstance(new, np.ndarray) and np.shape(old) == new.shape:
-        new[...] = old  # which keeps any views of it
-        return new
-    if type(old) is not type(new) or isinstance(old, Enum | type):
-        return old
-    if isinstance(old, dict):
-        new.update({key: _carried(item, new.get(key), seen) for key, item in old.items()})
-    elif type(old) in (list, tuple) and len(old) == len(new):
-        return type(old)(_carried(*pair, seen) for pair in zip(old, new, strict=True))
-    elif hasattr(old, "__dict__"):
-        _carry_over(old, new, seen)
-    else:
-        return old
-    return new
-
-
-def _carry_over(old: Any, new: Any, seen: set[int]) -> None:
-    if id(old) in seen:  # a part may refer back to its owner
-        return
-    seen.add(id(old))
-    for name, value in vars(old).items():
-        if not name.startswith("_"):
-            vars(new)[name] = _carried(value, vars(new).get(name), seen)
-
-
-def _with_network_of(old: Rule, trial: Trial) -> Rule:
-    """As `keep_weights` does: __init__ runs again, but sees and keeps the old public attributes."""
-    kept = {
-        name: value
-        for name, value in vars(old).items()
-        if not name.startswith("_") and isinstance(value, np.ndarray | float)
-    }
-
-    def assign(self: Rule, name: str, value: Any) -> None:
-        fits = name in kept and np.shape(value) == np.shape(kept[name])
-        object.__setattr__(self, name, copy.copy(kept[name]) if fits else value)
-
-    rule = type(old)
-    new: Rule = type(rule.__name__, (rule,), {"__setattr__": assign})(trial)
-    new.__class__ = rule
-    _carry_over(old, new, set())
-    return new
-
-
 def run_trials(
     group: Group,
     rule: type[Rule],
-    setting: Setting,
+    interface: Interface,
     make_trial: Callable[[int], Trial],
     seeds: list[int],
     episodes: int,
@@ -113,8 +41,8 @@ def run_trials(
     records = [Record() for _ in seeds]
     learners: dict[int, Rule] = {}
     for number in range(episodes):
-        # Members that ended early have gone on to other episodes, so each is put back at the start
-        # of the last that counted, from whose seed the next is derived.
+        # The group has reset the members that ended early, so their seeds have moved on. First go
+        # back to the seeds of the episode before, from which the daemon derives the next ones.
         observations = group.reset(seeds)
         if number > 0:
             observations = group.reset()
@@ -123,9 +51,9 @@ def run_trials(
             if number == 0 or records[member].divergence:
                 learners[member] = rule(make_trial(seed))
             elif not issubclass(rule, MazeRule | ArenaRule):
-                learners[member] = _with_network_of(learners[member], make_trial(seed))
+                learners[member] = restart_with_weights(learners[member], make_trial(seed))
         with np.errstate(all="ignore"):
-            _Episode(group, setting, dict(learners), records, measures, observations).run()
+            _Episode(group, interface, dict(learners), records, measures, observations).run()
     return records
 
 
@@ -133,15 +61,16 @@ class _Episode:
     def __init__(
         self,
         group: Group,
-        setting: Setting,
+        interface: Interface,
         learners: dict[int, Rule],
         records: list[Record],
         measures: list[str],
         observations: Floats,
     ) -> None:
-        self._group, self._setting, self._records = group, setting, records
+        self._group, self._interface, self._records = group, interface, records
         self._running, self._measures, self._observations = learners, measures, observations
-        self._signals = list(SIGNALS[setting.world])
+        self._world = WORLDS[interface.world]
+        self._signals = list(self._world.signals)
         self._tick = self._training = 0
         self._actions: list[Floats] = []
         for record in records:
@@ -149,7 +78,7 @@ class _Episode:
 
     def _end(self, member: int, ending: Json) -> None:
         record = self._records[member]
-        record.divergence = record.divergence or _not_a_number(self._running[member])
+        record.divergence = record.divergence or find_nan(self._running[member])
         del self._running[member]
         record.ending = {name: ending[name] for name in self._measures}
         if record.divergence:
@@ -165,14 +94,11 @@ class _Episode:
         self._end(member, self._group.sessions[member].observe(self._measures))
 
     def _fail(self, member: int, error: Exception) -> None:
-        """What would end a compiled rule's episode ends this one. Any other error is the user's."""
-        cause = _not_a_number(self._running[member])
-        is_numeric = isinstance(error, ArithmeticError | np.linalg.LinAlgError)
-        is_numeric |= isinstance(error, ValueError) and "nan" in str(error).lower()
-        is_out_of_range = isinstance(error, IndexError) and "out of" in str(error)
-        if not (cause or is_numeric or is_out_of_range):
+        """Ends the member's episode if the error is a divergence, and otherwise raises it."""
+        cause = cause_of_divergence(self._running[member], error)
+        if cause is None:
             raise error
-        self._diverge(member, cause or f"{type(error).__name__}: {error}")
+        self._diverge(member, cause)
 
     @contextmanager
     def _guarded(self, member: int) -> Iterator[None]:
@@ -193,7 +119,7 @@ class _Episode:
                 self._end(ending["member"], ending)
 
     def _no_actions(self) -> Floats:
-        size = 1 if self._setting.is_discrete else self._setting.action_size
+        size = 1 if self._interface.is_discrete else self._interface.action_size
         return np.zeros((len(self._group), size), np.float32)
 
     def _may_be_damaged_before(self, tick: int) -> bool:
@@ -203,7 +129,10 @@ class _Episode:
         return any(entry["tick"] < tick for entry in found["schedule"])
 
     def _train(self, ticks: int) -> None:
-        """The autopilot drives the same way from the same start, so each drive is fetched once."""
+        """Lets the autopilot drive, and then gives each rule the trace of its robot's drive.
+
+        Undamaged robots with the same start have the same trace, which is fetched only once.
+        """
         sessions = self._group.sessions
         starts = [session.observe(["pose", "tick"]) for session in sessions]
         keys = [tuple(start["pose"].values()) for start in starts]
@@ -219,11 +148,17 @@ class _Episode:
                 drive = sessions[member].trace(names, starts[member]["tick"], end - 1)
             with self._guarded(member):
                 last = step.observations[member]
-                self._follow(self._running[member], drive, last, bool(step.terminated[member]))
+                self._learn_from_drive(
+                    self._running[member], drive, last, bool(step.terminated[member])
+                )
         self._finish(step)
 
-    def _follow(self, learner: Rule, drive: Json, last: Floats, is_terminated: bool) -> None:
-        seen = np.vstack([drive["observation"], last])  # copies of its own, like the next two
+    def _learn_from_drive(
+        self, learner: Rule, drive: Json, last: Floats, is_terminated: bool
+    ) -> None:
+        seen = np.vstack(
+            [drive["observation"], last]
+        )  # these three are copies, which a rule may change
         actions = drive["applied_action"].astype(np.float32).reshape(len(seen) - 1, -1)
         modulations = drive["modulation"].astype(np.float32)
         if isinstance(learner, MazeRule):
@@ -245,7 +180,7 @@ class _Episode:
             learner.learn(step)
 
     def _act(self) -> Floats:
-        setting, actions = self._setting, self._no_actions()
+        interface, actions = self._interface, self._no_actions()
         seen = self._observations.copy()
         for member, learner in list(self._running.items()):
             try:
@@ -259,16 +194,18 @@ class _Episode:
         for member in np.flatnonzero(~np.isfinite(actions).all(axis=1)).tolist():
             actions[member] = 0
             self._diverge(member, "the action is not a finite number")
-        if not setting.is_discrete:
+        if not interface.is_discrete:
             return actions.clip(-1, 1)
         actions = np.trunc(actions)
-        for member in np.flatnonzero((actions < 0) | (actions >= setting.action_size)).tolist():
-            self._diverge(member, f"the action {actions[member, 0]:.0f} is no behaviour")
+        for member in np.flatnonzero((actions < 0) | (actions >= interface.action_size)).tolist():
+            self._diverge(
+                member, f"the action {actions[member, 0]:.0f} is not the number of a behaviour"
+            )
             actions[member] = 0
         return actions
 
     def _learn(self, seen: Floats, actions: Floats, step: GroupStep, signals: Json) -> None:
-        is_discrete = self._setting.is_discrete
+        is_discrete = self._interface.is_discrete
         columns = {
             "observation": seen,
             "action": actions[:, 0].astype(int).tolist() if is_discrete else actions.copy(),
@@ -284,23 +221,25 @@ class _Episode:
             except Exception as error:
                 self._fail(member, error)
 
+    def _present_signals(self) -> Json:
+        sessions = self._group.sessions
+        return {name: np.array([session[name] for session in sessions]) for name in self._signals}
+
     def run(self) -> None:
         example = next(iter(self._running.values()))
         learns = not isinstance(example, MazeRule) and type(example).learn is not Rule.learn
-        if ticks := self._setting.params.get("train_ticks"):
+        if ticks := self._interface.params.get("train_ticks"):
             self._train(ticks)
-        # The teacher's advice is for the observation before a move, and so is read a tick early.
-        advice = None
-        if "teacher" in self._signals:
-            advice = {"teacher": np.array([session["teacher"] for session in self._group.sessions])}
+        signals = self._present_signals() if self._world.signals_precede_move else None
         while self._running:
             seen, actions = self._observations, self._act()
             step = self._step(actions, 1, self._signals if learns else [])
             self._actions.append(actions)
             if learns:
-                self._learn(seen, actions, step, advice or step.fields)
-            advice = advice and step.fields
+                self._learn(seen, actions, step, signals or step.fields)
+            if self._world.signals_precede_move:
+                signals = step.fields  # for the next move
             self._finish(step)
             for member in list(self._running) if self._tick % _TICKS_BETWEEN_CHECKS == 0 else ():
-                if cause := _not_a_number(self._running[member]):
+                if cause := find_nan(self._running[member]):
                     self._diverge(member, cause)

@@ -14,7 +14,7 @@ _BYTES_MAX = 200_000
 
 
 def text_of_file(file: str) -> str:
-    """Also of a notebook's cell, or of `python -c`. Empty if Python has not kept it."""
+    """The text of a file, a notebook's cell or `python -c`. Empty if Python has not kept it."""
     if file == "<string>" and sys.argv[:1] == ["-c"]:
         return sys.orig_argv[-len(sys.argv)]
     return "".join(linecache.getlines(file))
@@ -32,7 +32,10 @@ def _defined(statement: ast.stmt) -> set[str]:
 
 
 def _with_what_it_uses(text: str, name: str, line: int) -> str:
-    """The rest of the file is left out, since it may hold a token or other private matters."""
+    """The text of a class, with the imports, constants and functions that it uses.
+
+    The rest of the file is left out, since it may hold a token or something else that is private.
+    """
     module = ast.parse(text)
     classes = (node for node in ast.walk(module) if isinstance(node, ast.ClassDef))
     kept: list[ast.stmt] = [
@@ -40,7 +43,7 @@ def _with_what_it_uses(text: str, name: str, line: int) -> str:
         for node in classes
         if node.name == name and node.lineno <= line <= (node.end_lineno or 0)
     ]
-    for statement in kept:
+    for statement in kept:  # which grows as more statements turn out to be used
         used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
         used -= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):

@@ -1,13 +1,13 @@
-"""What stands in an experiment's spec for a class that runs in Python.
+"""A rule that takes the place, in an experiment's spec, of a class that runs in Python.
 
-It is a rule with the same parameters, which ends every trial at once. So the daemon works out its
+It has the same parameters, and ends every trial at once. So the daemon works out its
 conditions, seeds and columns as for any other variant, and Python then replaces its rows.
 """
 
 from __future__ import annotations
 
 from ..values import Json
-from .setting import Setting
+from .interface import Interface
 
 _SOURCE = '''import hebbd
 
@@ -23,23 +23,23 @@ class client(hebbd.Rule):
     def learn(self, step):
         assert step.tick < 0, "this rule runs only in Python"
 '''
-# The compiler refuses a rule whose __init__ must fail.
+# With this method, the daemon refuses the placeholder, and its error has the assertion's message.
 _LOCK = """
     def __init__(self, trial):
         assert trial.action_size < 0, "this rule ran in Python; give its class to hebbd.compare"
 """
 
 
-def placeholder(setting: Setting, world_params: Json, params: Json) -> str:
+def placeholder(interface: Interface, world_params: Json, params: Json) -> str:
     return _SOURCE.format(
         world_params=world_params,
         params="".join(f"    {name} = {value!r}\n" for name, value in params.items()),
-        action=0 if setting.is_discrete else [0] * setting.action_size,
+        action=0 if interface.is_discrete else [0] * interface.action_size,
     )
 
 
 def locked(spec: Json, names: set[str]) -> Json:
-    """The spec as results keep it. To run those variants again is then an error with a reason."""
+    """The spec that results keep. The daemon refuses to run it, and says to use `compare`."""
     variants = [
         _with_source(one, one["controller"]["source"] + _LOCK) if one["name"] in names else one
         for one in spec["variants"]

@@ -9,15 +9,15 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from . import algebra, arithmetic, shapes  # noqa: F401  (they fill in the formulas)
+from . import algebra, arithmetic, operators, shapes  # noqa: F401  (imported for their effects)
 from . import operations as op
-from .calls import FORMULAS, StandIn, adopted, call, converted, fixed
-from .graph import KINDS, Refusal
-from .rings import Ring
+from .calls import FORMULAS, Substitute, call, converted, fixed, wrap_arrays
+from .graph import KINDS, CannotLower
+from .ring_buffers import RingBuffer
 from .values import Array, Scalar, Value, is_python, lift, wrap
 
 
-class Library(StandIn):
+class Library(Substitute):
     """A function of NumPy's, SciPy's or `math`'s that has no side effect."""
 
     def __init__(self, real: Any) -> None:
@@ -34,7 +34,7 @@ class Library(StandIn):
         return Library(member) if callable(member) and name[0] != "_" else member
 
     def __getitem__(self, key: Any) -> Any:
-        return adopted(self.real[fixed(key)])
+        return wrap_arrays(self.real[fixed(key)])
 
     def __eq__(self, other: object) -> bool:
         return bool(self.real == fixed(other))
@@ -51,7 +51,7 @@ class NumberType(Library):
 
     @property
     def dtype(self) -> Any:
-        """Which is how NumPy reads it, when a real number's `astype` is given this."""
+        """NumPy reads this attribute when the object is given as a dtype."""
         return np.dtype(self.real)
 
     def __call__(self, *args: Any, **options: Any) -> Any:
@@ -66,14 +66,14 @@ class NumberType(Library):
     __ror__ = __or__
 
 
-class Forbidden:
-    """Something whose use would be lost in a compiled rule, or frozen at its first result."""
+class Uncompilable:
+    """Refuses any use. It replaces things that would run only once, during lowering."""
 
     def __init__(self, reason: str) -> None:
         self._reason = reason
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise Refusal(self._reason)
+        raise CannotLower(self._reason)
 
     __call__ = __getitem__ = __setitem__ = __iter__ = __len__ = __bool__ = __enter__ = _refuse
     __add__ = __radd__ = __mul__ = __rmul__ = __matmul__ = __rmatmul__ = __eq__ = _refuse
@@ -85,12 +85,12 @@ class Forbidden:
         self._refuse()
 
 
-def _unringed(items: Any) -> Any:
-    return items.in_order() if isinstance(items, Ring) else items
+def _as_array(items: Any) -> Any:
+    return items.in_order() if isinstance(items, RingBuffer) else items
 
 
-def _extreme(name: str, *args: Any, **options: Any) -> Any:
-    args = tuple(map(_unringed, args))
+def _min_or_max(name: str, *args: Any, **options: Any) -> Any:
+    args = tuple(map(_as_array, args))
     if len(args) == 1 and not options and isinstance(args[0], Array | algebra.Eigenvalues):
         return getattr(args[0], name)()
     items = list(args[0] if len(args) == 1 else args)
@@ -107,13 +107,13 @@ def _extreme(name: str, *args: Any, **options: Any) -> Any:
 
 
 def _sum(items: Any, start: Any = 0) -> Any:
-    items = _unringed(items)
+    items = _as_array(items)
     if isinstance(items, Array):
         return start + items.sum(axis=0)
     return sum(items, start)
 
 
-def _truth(name: str, items: Any) -> Any:
+def _any_or_all(name: str, items: Any) -> Any:
     if isinstance(items, Array):
         return getattr(items, name)().item()
     # Every item is worked out, even after one has settled the answer.
@@ -122,7 +122,7 @@ def _truth(name: str, items: Any) -> Any:
 
 
 def _len(items: Any) -> Any:
-    if isinstance(items, Ring):
+    if isinstance(items, RingBuffer):
         return items.length()
     return items.shape[0] if isinstance(items, Array) else len(items)
 
@@ -144,7 +144,7 @@ def _isinstance(thing: Any, types: Any) -> bool:
 
 def _type(*args: Any) -> Any:
     if isinstance(args[0], Value):
-        raise Refusal("a computed value has no type to ask for; use isinstance")
+        raise CannotLower("a computed value has no type to ask for; use isinstance")
     found = type(*args)
     return NumberType(found) if found in KINDS.values() else found
 
@@ -153,10 +153,10 @@ _REPLACED: dict[str, Callable[..., Any]] = {
     "float": NumberType(float),
     "int": NumberType(int),
     "bool": NumberType(bool),
-    "max": partial(_extreme, "max"),
-    "min": partial(_extreme, "min"),
-    "any": partial(_truth, "any"),
-    "all": partial(_truth, "all"),
+    "max": partial(_min_or_max, "max"),
+    "min": partial(_min_or_max, "min"),
+    "any": partial(_any_or_all, "any"),
+    "all": partial(_any_or_all, "all"),
     "sum": _sum,
     "len": _len,
     "sorted": _sorted,
@@ -167,4 +167,6 @@ _WITH_EFFECTS = "print open input exec eval breakpoint globals locals id exit qu
 
 BUILTINS: dict[str, Any] = vars(builtins) | _REPLACED
 for _name in _WITH_EFFECTS.split():
-    BUILTINS[_name] = Forbidden(f"`{_name}` has a side effect, which a compiled rule cannot have")
+    BUILTINS[_name] = Uncompilable(
+        f"`{_name}` has a side effect, which a compiled rule cannot have"
+    )

@@ -7,15 +7,9 @@ from dataclasses import dataclass, field
 from ..values import Json
 from .base import Trial
 
-# The signals that each world adds to a step: for each, its shape and NumPy's letter for its type.
-SIGNALS: dict[str, dict[str, tuple[tuple[int, ...], str]]] = {
-    "maze": {"modulation": ((), "f"), "touching": ((), "b")},
-    "arena": {"teacher": ((4,), "f")},
-}
-
 
 @dataclass
-class Setting:
+class Interface:
     world: str
     params: Json  # all of the world's
     sensors: dict[str, slice]

@@ -1,4 +1,4 @@
-"""A long `deque` with a `maxlen`, kept as arrays whose rows are written in turn.
+"""A long `deque` with a `maxlen`, kept as a ring buffer of fixed size.
 
 A real deque would give the state a form for each of its lengths.
 """
@@ -13,30 +13,32 @@ from typing import Any
 import numpy as np
 
 from . import operations as op
-from .calls import StandIn, call, fixed
-from .graph import Node, Refusal, constant, graph
-from .heap import like
+from .calls import Substitute, call, fixed
+from .graph import CannotLower, Node, constant, graph
+from .heap import tuple_like
 from .values import Array, Buffer, Value, lift, wrap
 from .views import from_start
 
-SHORTEST = 9
+SHORTEST = 9  # a shorter deque stays a real one
 
 
 def _mapped(function: Callable[..., Any], tree: Any, *others: Any) -> Any:
     """An item is a number, an array, or a tuple of items."""
     if not isinstance(tree, tuple):
         return function(tree, *others)
-    return like(tree, [_mapped(function, *parts) for parts in zip(tree, *others, strict=True)])
+    return tuple_like(
+        tree, [_mapped(function, *parts) for parts in zip(tree, *others, strict=True)]
+    )
 
 
 def _held(item: Any) -> Any:
-    """A deque would share the array's memory, while a ring copies it. So it may not change."""
+    """A real deque would see later writes to the array, and our copy would not. So refuse them."""
     if isinstance(item, Array):
         item.buffer.is_in_ring = True
     return item
 
 
-class Ring(Value, SimpleNamespace):
+class RingBuffer(Value, SimpleNamespace):
     maxlen: int
     count: Any  # of all that were ever appended
     items: Any  # None before the first
@@ -97,7 +99,7 @@ class Ring(Value, SimpleNamespace):
 
     def in_order(self) -> Array:
         if isinstance(self.items, tuple):
-            raise Refusal("a deque of tuples cannot be one array; take its items by index")
+            raise CannotLower("a deque of tuples cannot be one array; take its items by index")
         if self.items is None:
             return Array(Buffer(constant([])))
         ordered: Array = self._at(wrap(constant(range(self.maxlen))))[: self.length()]
@@ -111,7 +113,7 @@ class Ring(Value, SimpleNamespace):
         return self.in_order().mask
 
 
-class DequeType(StandIn):
+class DequeType(Substitute):
     real = deque
 
     def __call__(self, items: Any = (), maxlen: Any = None) -> Any:
@@ -119,6 +121,6 @@ class DequeType(StandIn):
         if maxlen is None or maxlen < SHORTEST or not current.strategy.uses_rings:
             return deque(items, maxlen)
         current.has_rings = True
-        ring = Ring(maxlen=maxlen, count=0, items=None)
+        ring = RingBuffer(maxlen=maxlen, count=0, items=None)
         ring.extend(items)
         return ring
