@@ -93,7 +93,7 @@ bool rpc_peer_take_turn(RpcPeer *peer) {
   while (peer->inbox && start_next_call(peer) && peer->inbox) {
     int64_t now = nanoseconds();
     end = end ? end : now + TURN_NANOSECONDS;
-    // A stranger's batch is short, and is not left half done, holding memory.
+    // An untrusted peer's batch is short, and is not left half done, holding memory.
     bool may_stop = !peer->ending && (peer->trusted || !peer->inbox->started);
     if (now >= end && may_stop) {
       return true;

@@ -16,7 +16,7 @@ static const size_t pool_sizes[RPC_USE_COUNT] = {
 };
 
 void rpc_memory_start(RpcMemory *memory, RpcQuota quota) {
-  *memory = (RpcMemory){quota, .strangers.memory = memory};
+  *memory = (RpcMemory){quota, .untrusted.memory = memory};
 }
 
 void rpc_memory_clear(RpcMemory *memory) {
@@ -37,14 +37,14 @@ RpcPayer *rpc_payer_of(RpcMemory *memory, void *user) {
   }
   payer = calloc(1, sizeof *payer);
   if (!payer) {
-    return &memory->strangers;
+    return &memory->untrusted;
   }
   payer->user = user;
   payer->memory = memory;
   HASH_ADD_PTR(memory->by_user, user, payer);
   if (!payer->hh.tbl) {
     free(payer);
-    return &memory->strangers;
+    return &memory->untrusted;
   }
   return payer;
 }

@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct RpcMemory {
   RpcQuota quota;
-  RpcPayer strangers, *by_user;
+  RpcPayer untrusted, *by_user;
   size_t held[RPC_USE_COUNT];
   size_t holders[RPC_USE_COUNT]; // payers who hold enough to be given a share
 } RpcMemory;

@@ -11,7 +11,7 @@ RpcPeer *rpc_peer_open(RpcService *service, const RpcTransport *transport, void 
     return NULL;
   }
   *peer = (RpcPeer){.service = service, .transport = transport, .link = link, .holds = 1};
-  peer->payer = &service->memory.strangers;
+  peer->payer = &service->memory.untrusted;
   if (!service->handlers.opened(service->handlers.context, peer, token)) {
     peer_release(peer);
     return NULL;
@@ -102,6 +102,6 @@ void rpc_peer_dismiss(RpcPeer *peer, const char *reason) {
   peer_end(peer, RPC_DISMISSED, reason);
 }
 
-void rpc_peer_turn_away(RpcPeer *peer, const char *reason) {
+void rpc_peer_reject(RpcPeer *peer, const char *reason) {
   peer_end(peer, RPC_OVERLOADED, reason);
 }

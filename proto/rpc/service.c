@@ -25,8 +25,8 @@ void rpc_service_destroy(RpcService *service) {
   }
 }
 
-RpcPayer *rpc_service_strangers(RpcService *service) {
-  return &service->memory.strangers;
+RpcPayer *rpc_untrusted_payer(RpcService *service) {
+  return &service->memory.untrusted;
 }
 
 bool rpc_service_bind(RpcService *service, const char *name, const void *method) {

@@ -76,4 +76,4 @@ void rpc_notify(RpcPeer *peer, const char *method, const char *params, size_t le
 // Closes the peer once its replies so far are out. No handler runs inside this call.
 void rpc_peer_dismiss(RpcPeer *peer, const char *reason);
 // The same, for a peer that has met a limit and may try again.
-void rpc_peer_turn_away(RpcPeer *peer, const char *reason);
+void rpc_peer_reject(RpcPeer *peer, const char *reason);

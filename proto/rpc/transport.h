@@ -41,7 +41,7 @@ bool rpc_peer_take_turn(RpcPeer *peer);
 RpcStatus rpc_peer_status(const RpcPeer *peer);
 // Whom the transport's own memory counts for: the peer's user, or with no peer, nobody.
 RpcPayer *rpc_peer_payer(const RpcPeer *peer);
-RpcPayer *rpc_service_strangers(RpcService *service);
+RpcPayer *rpc_untrusted_payer(RpcService *service);
 void rpc_peer_drained(RpcPeer *peer);
 // Nothing more can be sent. Whole messages that came before are still owed their turns.
 void rpc_peer_hang_up(RpcPeer *peer);

@@ -58,7 +58,7 @@ bool client_open(void *api, RpcPeer *peer, const char *token) {
       free(client);
       return false;
     }
-    rpc_peer_turn_away(peer, error.message);
+    rpc_peer_reject(peer, error.message);
   }
   if (rpc_peer_takes_notifications(peer)) {
     client->presence = presence_hold(calloc(1, sizeof *client->presence));

@@ -8,22 +8,22 @@
 
 void connection_add(Connection *connection) {
   Net *net = connection->net;
-  connection->unsent.payer = rpc_service_strangers(net->options.service);
+  connection->unsent.payer = rpc_untrusted_payer(net->options.service);
   DL_APPEND(net->connections, connection);
   net->socket_count++;
-  connection_set_stranger(connection, true);
+  connection_set_untrusted(connection, true);
 }
 
-void connection_set_stranger(Connection *connection, bool is_stranger) {
+void connection_set_untrusted(Connection *connection, bool is_untrusted) {
   Net *net = connection->net;
-  if (is_stranger && !connection->is_stranger) {
-    DL_APPEND2(net->strangers, connection, prev_stranger, next_stranger);
-    net->stranger_count++;
-  } else if (!is_stranger && connection->is_stranger) {
-    DL_DELETE2(net->strangers, connection, prev_stranger, next_stranger);
-    net->stranger_count--;
+  if (is_untrusted && !connection->is_untrusted) {
+    DL_APPEND2(net->untrusted, connection, prev_untrusted, next_untrusted);
+    net->untrusted_count++;
+  } else if (!is_untrusted && connection->is_untrusted) {
+    DL_DELETE2(net->untrusted, connection, prev_untrusted, next_untrusted);
+    net->untrusted_count--;
   }
-  connection->is_stranger = is_stranger;
+  connection->is_untrusted = is_untrusted;
 }
 
 size_t connection_backlog(const void *link) {
@@ -35,7 +35,7 @@ static bool is_too_far_behind(const Connection *connection) {
     return true;
   }
   size_t when_memory_is_short =
-      connection->is_stranger ? RPC_UNTRUSTED_MESSAGE_BYTES : RPC_PAUSING_BACKLOG_BYTES;
+      connection->is_untrusted ? RPC_UNTRUSTED_MESSAGE_BYTES : RPC_PAUSING_BACKLOG_BYTES;
   return connection->backlog > when_memory_is_short &&
          !rpc_pool_has_room(connection->unsent.payer, RPC_FOR_REPLIES, 0);
 }
@@ -55,7 +55,7 @@ void connection_set_backlog(Connection *connection, size_t backlog) {
   connection->backlog = backlog;
   count_unsent(connection);
   // A trusted client is judged only when more is sent, so one reply may be of any size.
-  if (connection->is_stranger && is_too_far_behind(connection)) {
+  if (connection->is_untrusted && is_too_far_behind(connection)) {
     connection_abort(connection);
   }
 }
@@ -94,7 +94,7 @@ void connection_start_grace(Connection *connection) {
 
 void connection_abort(Connection *connection) {
   connection->is_aborted = true;
-  connection_set_stranger(connection, false);
+  connection_set_untrusted(connection, false);
   connection_wake(connection);
 }
 
@@ -105,7 +105,7 @@ void connection_lose(Connection *connection) {
   connection->net->socket_count--;
   outbox_clear(&connection->outbox);
   connection_set_backlog(connection, 0);
-  connection_set_stranger(connection, false);
+  connection_set_untrusted(connection, false);
   connection_start_grace(connection);
   if (connection->peer) {
     rpc_peer_hang_up(connection->peer);

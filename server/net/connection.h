@@ -25,8 +25,8 @@ typedef struct Connection Connection;
 typedef struct {
   void (*take_turn)(Connection *connection);
   // Gives the reason to the client, and closes. It may be called more than once.
-  void (*turn_away)(Connection *connection, bool for_shutdown, const char *reason);
-  // Closes the socket with no goodbye. connection_lose follows, at once or soon.
+  void (*reject)(Connection *connection, bool for_shutdown, const char *reason);
+  // Closes the socket without telling the client why. connection_lose follows, at once or soon.
   void (*cut)(Connection *connection);
 } Protocol;
 
@@ -39,11 +39,11 @@ struct Connection {
   Outbox outbox;
   size_t backlog;    // 0 unless the socket has refused bytes
   RpcHolding unsent; // its payer outlasts the peer
-  bool is_ready, is_stranger, is_aborted;
+  bool is_ready, is_untrusted, is_aborted;
   bool is_paused; // not being read from, so its message is not late
   // Times on the loop's clock; 0 for never.
   uint64_t login_by, message_by, read_by, gone_by, probe_at;
-  Connection *prev, *next, *next_ready, *prev_stranger, *next_stranger;
+  Connection *prev, *next, *next_ready, *prev_untrusted, *next_untrusted;
 };
 
 struct Net {
@@ -55,15 +55,15 @@ struct Net {
   int listener; // -1 once closed
   uv_poll_t listening;
   uv_idle_t turns;
-  uv_timer_t rounds;
+  uv_timer_t timer;
   struct lws_context *websockets;
   struct lws_vhost *vhost;
   Connection *upgrading;
 
   Connection *connections;
-  Connection *strangers; // with no trusted peer, oldest first: the ones to go when room is short
+  Connection *untrusted; // with no trusted peer, oldest first: the ones to go when room is short
   Connection *ready, **ready_end;
-  size_t socket_count, stranger_count, client_limit;
+  size_t socket_count, untrusted_count, client_limit;
   bool is_stopping, is_closing;
   void (*when_idle)(Net *net); // optional: called when no connection is waiting for a turn
   char read_buffer[READ_BUFFER_BYTES];
@@ -74,7 +74,7 @@ static inline uint64_t net_seconds_from_now(const Net *net, unsigned seconds) {
 }
 
 static inline bool net_is_full(const Net *net) {
-  return net->socket_count - net->stranger_count >= net->client_limit;
+  return net->socket_count - net->untrusted_count >= net->client_limit;
 }
 
 // Takes over a new connection, whose protocol has started.
@@ -84,7 +84,7 @@ size_t connection_backlog(const void *link);
 // Adds to the outbox. NULL if the connection is lost, or is so far behind that it will be cut.
 char *connection_reserve(Connection *connection, size_t length);
 void connection_set_backlog(Connection *connection, size_t backlog);
-void connection_set_stranger(Connection *connection, bool is_stranger);
+void connection_set_untrusted(Connection *connection, bool is_untrusted);
 void connection_close_peer(Connection *connection);
 // Starts the last few seconds that the connection has.
 void connection_start_grace(Connection *connection);

@@ -15,9 +15,9 @@ typedef struct {
   const char *shared_origin; // a configured foreign origin, which may read the response
   bool has_head, has_body, is_whole;
   bool is_answered, is_upgrade;
-  bool is_last;     // the connection closes after it
-  bool is_unwanted; // its peer has been ended, so the answer must be read soon
-  bool is_vouched;  // it came with a good token
+  bool is_last;          // the connection closes after it
+  bool is_unwanted;      // its peer has been ended, so the answer must be read soon
+  bool is_authenticated; // it came with a good token
   // A constant body, which follows the outbox and is not copied into it.
   const char *constant;
   size_t constant_length;

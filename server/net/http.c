@@ -26,9 +26,9 @@ typedef struct {
   size_t sent;        // of the outbox and then the exchange's constant body
   char *early;        // what came after the request that is being answered
   size_t early_length;
-  bool is_vouched;   // it has shown a good token, so it may sit idle
-  bool has_ended;    // the client will send no more
-  bool is_lingering; // we will send no more, and wait for the client to close
+  bool is_authenticated; // it has shown a good token, so it may sit idle
+  bool has_ended;        // the client will send no more
+  bool is_lingering;     // we will send no more, and wait for the client to close
 } Http;
 
 static void free_http(uv_handle_t *poll) {
@@ -85,7 +85,7 @@ static void take_bytes(Http *http, const char *bytes, size_t size) {
     return;
   }
   size_t used = wants_bytes(http) ? exchange_parse(http->exchange, bytes, size) : 0;
-  if (http->exchange->is_vouched) {
+  if (http->exchange->is_authenticated) {
     connection->login_by = 0;
   }
   if (http->exchange->is_whole) {
@@ -105,7 +105,7 @@ static void take_bytes(Http *http, const char *bytes, size_t size) {
 
 static size_t read_size(const Http *http) {
   const Exchange *exchange = http->exchange;
-  bool is_long = exchange && exchange->is_vouched && exchange->has_body && wants_bytes(http);
+  bool is_long = exchange && exchange->is_authenticated && exchange->has_body && wants_bytes(http);
   return is_long || http->is_lingering ? READ_BUFFER_BYTES : SMALL_READ_BYTES;
 }
 
@@ -144,7 +144,7 @@ static void settle_peer(Http *http) {
   RpcStatus status = rpc_peer_status(http->connection->peer);
   if (status.trusted) {
     http->connection->login_by = 0;
-    connection_set_stranger(http->connection, false);
+    connection_set_untrusted(http->connection, false);
   }
   if (!exchange->is_answered && status.ending) {
     response_refuse(exchange, statuses[status.ending], NULL, status.reason);
@@ -191,7 +191,7 @@ static bool flush(Http *http) {
 static void finish_exchange(Http *http) {
   Connection *connection = http->connection;
   Net *net = connection->net;
-  http->is_vouched |= http->exchange->is_vouched;
+  http->is_authenticated |= http->exchange->is_authenticated;
   // Closing with bytes unread would reset the connection, and could lose the response.
   http->is_lingering = http->exchange->is_last;
   free(http->exchange);
@@ -200,11 +200,11 @@ static void finish_exchange(Http *http) {
   outbox_clear(&connection->outbox);
   connection_set_backlog(connection, 0);
   connection_close_peer(connection);
-  connection_set_stranger(connection, false);
-  connection_set_stranger(connection, true); // as the newest
+  connection_set_untrusted(connection, false);
+  connection_set_untrusted(connection, true); // as the newest
   connection->message_by = 0;
   connection->login_by =
-      http->is_vouched ? 0 : net_seconds_from_now(net, net->options.timeouts.login);
+      http->is_authenticated ? 0 : net_seconds_from_now(net, net->options.timeouts.login);
   if (http->is_lingering) {
     free(http->early);
     http->early = NULL;
@@ -266,7 +266,7 @@ static void take_turn(Connection *connection) {
   }
 }
 
-static void turn_away(Connection *connection, bool for_shutdown, const char *reason) {
+static void reject(Connection *connection, bool for_shutdown, const char *reason) {
   Http *http = connection->state;
   Exchange *exchange = http->exchange;
   if (!exchange) {
@@ -287,7 +287,7 @@ static void turn_away(Connection *connection, bool for_shutdown, const char *rea
 }
 
 bool http_start(Connection *connection) {
-  static const Protocol protocol = {take_turn, turn_away, cut};
+  static const Protocol protocol = {take_turn, reject, cut};
   Http *http = calloc(1, sizeof *http);
   if (!http || uv_poll_init_socket(connection->net->loop, &http->poll, connection->socket)) {
     free(http);

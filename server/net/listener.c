@@ -127,11 +127,11 @@ void listener_adopt(Net *net, int socket) {
 
 static void admit(Net *net, int socket) {
   if (net->socket_count >= net->client_limit + SPARE_SOCKETS) {
-    if (!net->strangers) {
+    if (!net->untrusted) {
       close(socket);
       return;
     }
-    connection_abort(net->strangers);
+    connection_abort(net->untrusted);
   }
   listener_adopt(net, socket);
 }
@@ -146,7 +146,7 @@ static void accept_some(uv_poll_t *listening, int status, int events) {
     } else if (errno == EAGAIN) {
       return;
     } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
-      uv_poll_stop(listening); // it would be readable for ever; the next round resumes it
+      uv_poll_stop(listening); // it would be readable for ever; the timer resumes it
       return;
     }
   }

@@ -13,10 +13,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { ROUND_MILLISECONDS = 1000 };
+enum { CHECK_MILLISECONDS = 1000 };
 
-static void make_round(uv_timer_t *rounds) {
-  Net *net = rounds->data;
+static void check_connections(uv_timer_t *timer) {
+  Net *net = timer->data;
   listener_resume(net);
   Connection *connection;
   DL_FOREACH (net->connections, connection) {
@@ -71,9 +71,9 @@ Net *net_start(uv_loop_t *loop, const NetOptions *options, Error *error) {
   timeouts_prepare(net);
   uv_poll_init_socket(loop, &net->listening, net->listener);
   uv_idle_init(loop, &net->turns);
-  uv_timer_init(loop, &net->rounds);
-  net->listening.data = net->turns.data = net->rounds.data = net;
-  uv_timer_start(&net->rounds, make_round, ROUND_MILLISECONDS, ROUND_MILLISECONDS);
+  uv_timer_init(loop, &net->timer);
+  net->listening.data = net->turns.data = net->timer.data = net;
+  uv_timer_start(&net->timer, check_connections, CHECK_MILLISECONDS, CHECK_MILLISECONDS);
   listener_resume(net);
   return net;
 }
@@ -107,7 +107,7 @@ void net_stop_accepting(Net *net) {
 static void finish_closing(Net *net) {
   if (!net->connections) {
     uv_close((uv_handle_t *)&net->turns, NULL);
-    uv_close((uv_handle_t *)&net->rounds, NULL);
+    uv_close((uv_handle_t *)&net->timer, NULL);
     websockets_stop(net);
   }
 }
@@ -121,12 +121,12 @@ void net_close(Net *net) {
   Connection *connection;
   DL_FOREACH (net->connections, connection) {
     if (connection->socket >= 0) {
-      connection->protocol->turn_away(connection, true, "the server is shutting down");
+      connection->protocol->reject(connection, true, "the server is shutting down");
     }
     connection_close_peer(connection);
     connection_wake(connection);
   }
-  uv_timer_again(&net->rounds);
+  uv_timer_again(&net->timer);
   net->when_idle = finish_closing;
   finish_closing(net);
 }

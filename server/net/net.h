@@ -46,8 +46,8 @@ size_t net_connection_count(const Net *net);
 size_t net_connection_limit(const Net *net);
 // Stops listening and reading. Replies to calls under way still go out.
 void net_stop_accepting(Net *net);
-// Says goodbye to every peer, and closes all of its handles within a second or so. No handler runs
-// after it returns, and it must not be called from one.
+// Tells every peer that the server is shutting down, and closes all of its handles within a second
+// or so. No handler runs after it returns, and it must not be called from one.
 void net_close(Net *net);
 // Call it after net_close, once the loop has run out of work.
 void net_destroy(Net *net);

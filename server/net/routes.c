@@ -66,8 +66,8 @@ static bool open_peer(Exchange *exchange, const RpcTransport *transport) {
                     token ? "the token is not valid" : "send \"Authorization: Bearer TOKEN\"");
     return false;
   }
-  exchange->is_vouched = rpc_peer_status(connection->peer).trusted;
-  connection_set_stranger(connection, !exchange->is_vouched);
+  exchange->is_authenticated = rpc_peer_status(connection->peer).trusted;
+  connection_set_untrusted(connection, !exchange->is_authenticated);
   return true;
 }
 
@@ -153,12 +153,12 @@ static void serve_made(Exchange *exchange, const NetResource *resource) {
   }
   size_t size = 0;
   RpcPeer *peer = exchange->connection->peer;
-  char *body = exchange->is_vouched ? resource->make(resource->context, peer, &size) : NULL;
+  char *body = exchange->is_authenticated ? resource->make(resource->context, peer, &size) : NULL;
   connection_close_peer(exchange->connection);
   if (body) {
     response_send(exchange, (Response){HTTP_STATUS_OK, resource->content_type, size, NO_STORE},
                   body);
-  } else if (exchange->is_vouched) {
+  } else if (exchange->is_authenticated) {
     response_refuse(exchange, HTTP_STATUS_FORBIDDEN, NULL, "this token does not allow that");
   } else {
     response_refuse(exchange, HTTP_STATUS_UNAUTHORIZED, NULL,

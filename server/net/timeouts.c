@@ -57,8 +57,8 @@ void timeouts_check(Connection *connection) {
   if (is_late || (needs_probe && has_vanished(connection))) {
     connection_abort(connection);
   } else if (is_open && has_passed(connection, connection->login_by)) {
-    connection->protocol->turn_away(connection, false, "no token came in time");
+    connection->protocol->reject(connection, false, "no token came in time");
   } else if (is_open && has_passed(connection, connection->message_by)) {
-    connection->protocol->turn_away(connection, false, "a message took too long to arrive");
+    connection->protocol->reject(connection, false, "a message took too long to arrive");
   }
 }

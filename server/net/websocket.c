@@ -6,8 +6,10 @@
 _Static_assert(LWS_PRE <= OUTBOX_HEADROOM, "lws_write may use the bytes before its buffer");
 
 enum {
-  READ_BYTES = 4096, // allocated for each connection, and the most that one read takes
-  READS_A_TURN = 32, // of a large message, which would else wait for all others after each
+  // The most that one read takes. It bounds the messages that arrive after we ask for a pause.
+  READ_BYTES = 4096,
+  // A large frame gets this many reads in a turn. One would cost a poll of every socket for each.
+  READS_A_TURN = 32,
   CLOSE_REASON_MAX = 123,
   CLOSE_TRY_AGAIN_LATER = 1013,
 };
@@ -19,7 +21,7 @@ typedef struct {
   size_t handed_over; // by the last write, if libwebsockets still holds some of it
   int close_code;     // 0 until we mean to close
   char *close_reason;
-  bool has_said_goodbye, has_heard_goodbye, is_cut;
+  bool has_sent_close, has_received_close, is_cut;
 } WebSocket;
 
 // Frames are made here, and not by lws_write, so that any number of them leave in one write.
@@ -63,13 +65,14 @@ static void start_closing(WebSocket *websocket, int code, const char *reason) {
   connection_wake(websocket->connection);
 }
 
-static void turn_away(Connection *connection, bool for_shutdown, const char *reason) {
+static void reject(Connection *connection, bool for_shutdown, const char *reason) {
   start_closing(connection->state,
                 for_shutdown ? LWS_CLOSE_STATUS_GOINGAWAY : LWS_CLOSE_STATUS_POLICY_VIOLATION,
                 reason);
 }
 
-// Asked to close, libwebsockets would first wait to write what it holds. This way it cannot.
+// If asked to close, libwebsockets first waits to write what it holds. Shutting the socket down
+// makes that write fail at once.
 static void cut(Connection *connection) {
   WebSocket *websocket = connection->state;
   if (!websocket->is_cut) {
@@ -104,10 +107,10 @@ static void flush(WebSocket *websocket) {
 
 // Closing by a callback's return value would not do: a debug build of libwebsockets, as Debian's
 // is, then closes twice, and the frame is lost.
-static void say_goodbye(WebSocket *websocket) {
-  set_paused(websocket, false); // to hear the client's own
-  if (!websocket->connection->backlog && !websocket->has_said_goodbye) {
-    websocket->has_said_goodbye = true;
+static void send_close(WebSocket *websocket) {
+  set_paused(websocket, false); // so that the client's close frame is read
+  if (!websocket->connection->backlog && !websocket->has_sent_close) {
+    websocket->has_sent_close = true;
     const char *reason = websocket->close_reason ? websocket->close_reason : "";
     lws_close_reason(websocket->socket, (enum lws_close_status)websocket->close_code,
                      (unsigned char *)reason, strlen(reason));
@@ -115,9 +118,9 @@ static void say_goodbye(WebSocket *websocket) {
   }
 }
 
-// libwebsockets reads once each time that it is told of bytes, and is not upset to find none. It
-// may find the socket closed, and then `websocket` is gone.
-static void read_on(WebSocket *websocket) {
+// libwebsockets reads once each time that it is told the socket is readable, and an empty read does
+// no harm. If it finds the socket closed, `websocket` is freed.
+static void read_more(WebSocket *websocket) {
   Connection *connection = websocket->connection;
   for (int i = 1; i < READS_A_TURN && connection->socket >= 0 && websocket->wants_more; i++) {
     websocket->wants_more = false;
@@ -135,25 +138,25 @@ static void take_turn(Connection *connection) {
   WebSocket *websocket = connection->state;
   flush(websocket);
   if (!connection->peer) {
-    say_goodbye(websocket);
+    send_close(websocket);
     return;
   }
   RpcStatus status = rpc_peer_status(connection->peer);
   if (status.trusted) {
     connection->login_by = 0;
-    connection_set_stranger(connection, false);
+    connection_set_untrusted(connection, false);
   }
   set_paused(websocket, !status.wants_input || connection->net->is_stopping);
   if (status.ending) {
     start_closing(websocket, close_codes[status.ending], status.reason);
   } else if (status.trusted && !connection->is_paused) {
-    read_on(websocket);
+    read_more(websocket);
   }
 }
 
 static void receive(WebSocket *websocket, const char *bytes, size_t size) {
   Connection *connection = websocket->connection;
-  if (!connection->peer || connection->is_aborted || websocket->has_heard_goodbye) {
+  if (!connection->peer || connection->is_aborted || websocket->has_received_close) {
     return;
   }
   size_t to_come = lws_remaining_packet_payload(websocket->socket);
@@ -166,7 +169,7 @@ static void receive(WebSocket *websocket, const char *bytes, size_t size) {
   rpc_peer_receive(connection->peer, bytes, size, to_come, last);
 }
 
-static void let_go(WebSocket *websocket) {
+static void release(WebSocket *websocket) {
   if (websocket->socket) {
     lws_set_opaque_user_data(websocket->socket, NULL);
   }
@@ -188,8 +191,8 @@ static int establish(struct lws *socket) {
 }
 
 // libwebsockets would pass on what follows a close frame, and echo half a status code.
-static int hear_goodbye(WebSocket *websocket, size_t size) {
-  websocket->has_heard_goodbye = true;
+static int receive_close(WebSocket *websocket, size_t size) {
+  websocket->has_received_close = true;
   connection_start_grace(websocket->connection);
   if (size == 1) {
     lws_close_reason(websocket->socket, LWS_CLOSE_STATUS_PROTOCOL_ERR, NULL, 0);
@@ -200,9 +203,9 @@ static int hear_goodbye(WebSocket *websocket, size_t size) {
 
 // After a breach of the protocol, libwebsockets sends a close frame and waits for an answer that
 // it may no longer be able to parse. With reading shut it sends the frame and goes.
-static void hasten_closing(WebSocket *websocket) {
-  if (!websocket->has_said_goodbye) {
-    websocket->has_said_goodbye = true;
+static void close_without_waiting(WebSocket *websocket) {
+  if (!websocket->has_sent_close) {
+    websocket->has_sent_close = true;
     shutdown(websocket->connection->socket, SHUT_RD);
     connection_start_grace(websocket->connection);
   }
@@ -223,12 +226,12 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
     connection_wake(websocket->connection);
     return 0;
   case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-    return hear_goodbye(websocket, size);
+    return receive_close(websocket, size);
   case LWS_CALLBACK_WS_SERVER_DROP_PROTOCOL:
-    hasten_closing(websocket);
+    close_without_waiting(websocket);
     return 0;
   case LWS_CALLBACK_CLOSED:
-    let_go(websocket);
+    release(websocket);
     return 0;
   default:
     return 0;
@@ -236,7 +239,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
 }
 
 void websocket_start(Connection *connection, const char *key, const char *early, size_t length) {
-  static const Protocol protocol = {take_turn, turn_away, cut};
+  static const Protocol protocol = {take_turn, reject, cut};
   Net *net = connection->net;
   WebSocket *websocket = calloc(1, sizeof *websocket);
   if (!websocket) {
@@ -260,7 +263,7 @@ void websocket_start(Connection *connection, const char *key, const char *early,
   lws_adopt_socket_vhost_readbuf(net->vhost, connection->socket, net->read_buffer, used + length);
   if (net->upgrading) {
     net->upgrading = NULL;
-    let_go(websocket);
+    release(websocket);
   }
   connection_wake(connection);
 }
@@ -290,7 +293,7 @@ bool websockets_start(Net *net, Error *error) {
   static const struct lws_protocols protocols[] = {
       {.name = "",
        .callback = on_event,
-       .per_session_data_size = 1, // else it hides some events
+       .per_session_data_size = 1, // with 0, some events are not reported
        .rx_buffer_size = READ_BYTES,
        .tx_packet_size = 1 << 30},
       {0},

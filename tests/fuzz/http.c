@@ -64,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     take_turn(net, ends[0], &answered);
   }
   take_turn(net, ends[0], &answered); // for the handles to close
-  assert(!net->socket_count && !net->stranger_count);
+  assert(!net->socket_count && !net->untrusted_count);
   close(ends[0]);
   return 0;
 }

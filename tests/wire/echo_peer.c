@@ -58,17 +58,17 @@ void rpc_peer_hang_up(RpcPeer *peer) {
   (void)peer;
 }
 
-// Everyone is a stranger.
-static RpcMemory memory = {.strangers.memory = &memory};
+// No peer is trusted.
+static RpcMemory memory = {.untrusted.memory = &memory};
 
 RpcPayer *rpc_peer_payer(const RpcPeer *peer) {
   (void)peer;
-  return &memory.strangers;
+  return &memory.untrusted;
 }
 
-RpcPayer *rpc_service_strangers(RpcService *service) {
+RpcPayer *rpc_untrusted_payer(RpcService *service) {
   (void)service;
-  return &memory.strangers;
+  return &memory.untrusted;
 }
 
 void rpc_write_refusal(const RpcService *service, JsonWriter *writer, const char *kind,
