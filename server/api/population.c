@@ -26,10 +26,15 @@ static void finish(Evaluation *evaluation, const Error *error) {
   free(evaluation);
 }
 
+static bool is_task_wanted(Task *task, Error *error) {
+  return request_check_wanted(&CONTAINER_OF(task, Evaluation, task)->request, error);
+}
+
 static void submit(Evaluation *evaluation, Work (*work)(Task *, TimeBudget *, Error *),
                    void (*done)(Task *, const Error *)) {
-  evaluation->task =
-      (Task){work, done, PRIORITY_CALL, evaluation->request.caller.user, &evaluation->error};
+  evaluation->task = (Task){
+      work,          done, PRIORITY_CALL, evaluation->request.caller.user, &evaluation->error,
+      is_task_wanted};
   scheduler_submit(scheduler_of(evaluation), &evaluation->task);
 }
 
@@ -54,7 +59,7 @@ static Work run_cohort(SplitTask *split, Part *part, TimeBudget *time_budget, Er
                             time_budget, error);
 }
 
-static bool is_still_wanted(SplitTask *split, Error *error) {
+static bool are_episodes_wanted(SplitTask *split, Error *error) {
   return request_check_wanted(&CONTAINER_OF(split, Evaluation, episodes)->request, error);
 }
 
@@ -101,7 +106,7 @@ static void after_request(Task *task, const Error *error) {
   }
   // Below calls in priority, so that the user's own page stays quick while they evolve.
   evaluation->episodes = (SplitTask){run_cohort, after_episodes, PRIORITY_RUN,
-                                     evaluation->request.caller.user, is_still_wanted};
+                                     evaluation->request.caller.user, are_episodes_wanted};
   size_t cohorts = evaluation->population.cohort_count;
   split_task_start(&evaluation->episodes, scheduler_of(evaluation), (Part){0, cohorts}, cohorts);
 }

@@ -29,23 +29,23 @@ typedef struct EndingCell {
   };
 } Cell;
 
-// The fields that are no readouts.
-static const EndingColumn common[] = {
+// The fields that are not readouts.
+static const EndingColumn own_columns[] = {
     {"reward", ENDING_REWARD},
     {"pose", ENDING_POSE},
     {"episode_tick", ENDING_TICKS},
     {"hash", ENDING_HASH},
 };
-enum { COMMON_COUNT = sizeof common / sizeof *common };
+enum { OWN_COLUMN_COUNT = sizeof own_columns / sizeof *own_columns };
 
 static bool find_column(const Spec *spec, const char *name, EndingColumn *column, Error *error) {
   Suggestion suggestion = {.typed = name};
-  for (size_t i = 0; i < COMMON_COUNT; i++) {
-    if (strcmp(common[i].name, name) == 0) {
-      *column = common[i];
+  for (size_t i = 0; i < OWN_COLUMN_COUNT; i++) {
+    if (strcmp(own_columns[i].name, name) == 0) {
+      *column = own_columns[i];
       return true;
     }
-    suggestion_offer(&suggestion, common[i].name);
+    suggestion_offer(&suggestion, own_columns[i].name);
   }
   for (size_t i = 0; readout_at(spec, i); i++) {
     const Readout *readout = readout_at(spec, i);
@@ -273,27 +273,34 @@ static void write_packed(JsonWriter *writer, const EndingColumn *column, size_t 
   free(values);
 }
 
-Work endings_write(Endings *endings, JsonWriter *writer, TimeBudget *time_budget) {
+// Writes the current column, if it is packed, or else its next cell.
+static void write_next(Endings *endings, JsonWriter *writer, TimeBudget *time_budget) {
   static const double printing_cost = 60, packing_cost = 5; // of a cell, in nanoseconds
-  for (; endings->column < endings->column_count; endings->column++) {
-    const EndingColumn *column = &endings->columns[endings->column];
-    if (endings->row == 0 && endings->base64 && is_numeric(column, endings->rows)) {
-      write_packed(json_at(writer, column->name), column, endings->rows);
-      time_budget->left -= packing_cost * (double)endings->rows;
-      continue;
-    }
-    if (endings->row == 0) {
-      json_open_list(json_at(writer, column->name));
-    }
-    while (endings->row < endings->rows) {
-      write_cell(writer, &column->cells[endings->row++]);
-      time_budget->left -= printing_cost;
-      if (time_budget->left <= 0 && endings->row < endings->rows) {
-        return WORK_UNFINISHED;
-      }
-    }
+  const EndingColumn *column = &endings->columns[endings->column];
+  if (endings->row == 0 && endings->base64 && is_numeric(column, endings->rows)) {
+    write_packed(json_at(writer, column->name), column, endings->rows);
+    time_budget->left -= packing_cost * (double)endings->rows;
+    endings->column++;
+    return;
+  }
+  if (endings->row == 0) {
+    json_open_list(json_at(writer, column->name));
+  }
+  write_cell(writer, &column->cells[endings->row++]);
+  time_budget->left -= printing_cost;
+  if (endings->row == endings->rows) {
     json_close_list(writer);
     endings->row = 0;
+    endings->column++;
+  }
+}
+
+Work endings_write(Endings *endings, JsonWriter *writer, TimeBudget *time_budget) {
+  while (endings->column < endings->column_count) {
+    write_next(endings, writer, time_budget);
+    if (endings->column < endings->column_count && time_budget_is_spent(time_budget)) {
+      return WORK_UNFINISHED;
+    }
   }
   return WORK_DONE;
 }

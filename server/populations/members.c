@@ -10,7 +10,7 @@
 #include <string.h>
 
 // Says which member, and which part of the request, an error is about.
-static bool blame(const char *parameter, const char *name, size_t member, Error *error) {
+static bool fail_for_member(const char *parameter, const char *name, size_t member, Error *error) {
   char path[sizeof error->field];
   snprintf(path, sizeof path, "%s.%s", parameter, name);
   return FAIL(error, error->kind, path, "%s of member %zu: %s", path, member, error->message);
@@ -207,7 +207,7 @@ static bool read_param(Members *members, const Spec *spec, const cJSON *list, Er
   for (size_t member = 0; member < members->count; member++, item = item->next) {
     Setting own = *shared;
     if (!setting_read_json(&own, item, error)) {
-      return blame("member_params", list->string, member, error);
+      return fail_for_member("member_params", list->string, member, error);
     }
     param->values[member] = own.value;
   }
@@ -217,7 +217,7 @@ static bool read_param(Members *members, const Spec *spec, const cJSON *list, Er
 bool members_read(Members *members, const Model *model, const PopulationRequest *request,
                   Error *error) {
   const cJSON *params = request->params;
-  members->count = (size_t)json_number(params, "count", 1);
+  assert(members->count > 0);
   const cJSON *networks = json_member(params, "networks");
   bool read = cJSON_IsArray(networks) ? read_networks(members, &model->layout, networks, error)
                                       : read_arrays(members, &model->layout, networks, error);
@@ -297,7 +297,7 @@ bool member_network(const Members *members, size_t member, const Layout *layout,
                             : network_read_field(field, values, array->items[member], error);
     if (!read) {
       bool is_attached = array->rows && !array->decoded;
-      return blame(is_attached ? "attached" : "networks", field->name, member, error);
+      return fail_for_member(is_attached ? "attached" : "networks", field->name, member, error);
     }
   }
   return true;

@@ -39,8 +39,8 @@ typedef struct {
   size_t bytes; // the memory that it holds, roughly
 } Members;
 
-// Reads "count", "networks", "attached" and "member_params". What the request points to must
-// outlive `members`.
+// Reads "networks", "attached" and "member_params", once `count` has been set. What the request
+// points to must outlive `members`.
 bool members_read(Members *members, const Model *model, const PopulationRequest *request,
                   Error *error);
 void members_clear(Members *members);

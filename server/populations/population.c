@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A cohort's states should stay in the processor's cache, but it always has a vector of them.
+// A cohort's states should fit in the processor's cache. It may pass this to fill the vector lanes.
 enum { COHORT_BYTES = 1 << 20 };
 
 typedef struct Cohort {
@@ -51,16 +51,19 @@ static size_t cohorts_in_all(const Population *population) {
   return population->endings.rows / stretch * divide_up(stretch, population->cohort_size);
 }
 
-static void plan_cohorts(Population *population, size_t workers) {
-  const Model *model = population->model;
-  size_t size = least(model->best_together, COHORT_BYTES / model->layout.size);
-  size = least(size, divide_up(population->endings.rows, workers));
-  size = size > AGENT_LANES ? size : AGENT_LANES;
+static size_t best_cohort_size(const Model *model, size_t episodes, size_t workers) {
   if (model->layout.size > COHORT_BYTES) {
-    size = 1;
-  } else {
-    size = divide_up(size, AGENT_LANES) * AGENT_LANES;
+    return 1;
   }
+  size_t most = least(model->best_together, COHORT_BYTES / model->layout.size);
+  // A worker's share is cut into equal cohorts, so that all workers finish at about the same time.
+  size_t share = divide_up(episodes, workers);
+  size_t size = divide_up(share, divide_up(share, most));
+  return divide_up(size, AGENT_LANES) * AGENT_LANES;
+}
+
+static void plan_cohorts(Population *population, size_t workers) {
+  size_t size = best_cohort_size(population->model, population->endings.rows, workers);
   population->cohort_size = least(size, stretch_length(population));
   population->cohort_count = least(workers, cohorts_in_all(population));
 }
@@ -108,7 +111,8 @@ bool population_start(Population *population, const Model *model, const Populati
   if (!read_seeds(population, json_member(params, "seeds"), error)) {
     return false;
   }
-  size_t episodes = (size_t)json_number(params, "count", 1) * population->seed_count;
+  population->members.count = (size_t)json_number(params, "count", 1);
+  size_t episodes = population->members.count * population->seed_count;
   if (episodes > POPULATION_EPISODES_MAX) {
     return FAIL(error, ERROR_LIMIT, "count",
                 "count times the number of seeds is %zu, and one call runs at most %d episodes",
