@@ -98,14 +98,15 @@ static size_t bytes_of_nodes(const cJSON *value) {
   return bytes;
 }
 
-// A NUL ends the JSON of a call that has a list named "attached" among its parameters, and the rest
-// is that call's attachment. In any other message a NUL is a syntax error.
+// A NUL ends the JSON of a call that has the parameter "attached", and the rest is that call's
+// attachment. In any other message a NUL is a syntax error.
 static cJSON *parse_json(Message *message, JsonFault *fault) {
   const char *nul = memchr(message->text, '\0', message->length);
   if (nul) {
     size_t length = (size_t)(nul - message->text);
     cJSON *root = json_parse_syntax(message->text, length, fault);
-    if (cJSON_IsArray(json_member(json_member(root, "params"), "attached"))) {
+    const cJSON *attached = json_member(json_member(root, "params"), "attached");
+    if (attached && !cJSON_IsNull(attached)) {
       message->attachment = (RpcAttachment){nul + 1, message->length - length - 1};
       return root;
     }

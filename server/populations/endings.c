@@ -1,6 +1,7 @@
 #include "populations/endings.h"
 
 #include "codec/identifier.h"
+#include "codec/listed.h"
 #include "codec/schedule.h"
 #include "json/suggestion.h"
 
@@ -82,11 +83,10 @@ bool endings_choose(Endings *endings, const Spec *spec, const cJSON *names, size
                     Error *error) {
   endings->world = spec->world;
   endings->rows = rows;
-  if (!cJSON_IsArray(names)) {
-    return add_column(endings, spec, names ? names->valuestring : "reward", error);
+  if (!names) {
+    return add_column(endings, spec, "reward", error);
   }
-  const cJSON *name = NULL;
-  cJSON_ArrayForEach (name, names) {
+  for (const cJSON *name = first_listed(names); name; name = next_listed(names, name)) {
     if (!add_column(endings, spec, name->valuestring, error)) {
       return false;
     }

@@ -1,5 +1,6 @@
 #include "populations/members.h"
 
+#include "codec/listed.h"
 #include "codec/network.h"
 #include "codec/settings.h"
 
@@ -19,9 +20,9 @@ static bool fail_for_member(const char *parameter, const char *name, size_t memb
 // The first item of a list that has one for each member. A bare value will do for a list of one.
 static const cJSON *first_item(const Members *members, const cJSON *list, const char *parameter,
                                Error *error) {
-  size_t count = cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 1;
+  size_t count = listed_count(list);
   if (count == members->count) {
-    return cJSON_IsArray(list) ? list->child : list;
+    return first_listed(list);
   }
   error_set(error, ERROR_INVALID, parameter,
             "%s must have an item for each of the %zu members, and it has %zu", list->string,
@@ -137,8 +138,7 @@ static bool read_attached(Members *members, const Layout *layout, const cJSON *n
                           const PopulationRequest *request, Error *error) {
   size_t first = members->array_count;
   size_t width = 0;
-  const cJSON *name = NULL;
-  cJSON_ArrayForEach (name, names) {
+  for (const cJSON *name = first_listed(names); name; name = next_listed(names, name)) {
     size_t count_before = members->array_count;
     MemberArray *array = array_named(members, layout, "attached", name->valuestring, error);
     if (!array) {

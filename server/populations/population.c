@@ -1,5 +1,7 @@
 #include "populations/population.h"
 
+#include "codec/listed.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,14 +28,14 @@ static size_t divide_up(size_t a, size_t b) {
 }
 
 static bool read_seeds(Population *population, const cJSON *given, Error *error) {
-  population->seed_count = cJSON_IsArray(given) ? (size_t)cJSON_GetArraySize(given) : 1;
+  population->seed_count = given ? listed_count(given) : 1;
   population->seeds = calloc(population->seed_count, sizeof *population->seeds);
   if (!population->seeds) {
     return FAIL_NO_MEMORY(error);
   }
-  const cJSON *item = cJSON_IsArray(given) ? given->child : given;
-  for (size_t i = 0; item && i < population->seed_count; i++, item = item->next) {
-    population->seeds[i] = (uint64_t)item->valuedouble;
+  uint64_t *seed = population->seeds;
+  for (const cJSON *item = first_listed(given); item; item = next_listed(given, item)) {
+    *seed++ = (uint64_t)item->valuedouble;
   }
   return true;
 }

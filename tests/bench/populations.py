@@ -162,7 +162,7 @@ def against_jax(rig, simd):
         compare(work, ours, "JAX, tuned by hand", lambda: jax("fixed"), targets[0], why)
         work = f"the hard maze, ABCD on 11-16-2, {name}"
         ours = rig.timer(Abcd, 1024)
-        why = "The rule is interpreted, and 4 KB a genome travel as base64."
+        why = "The rule is interpreted."
         compare(work, ours, "JAX, tuned by hand", lambda: jax("abcd"), targets[1], why)
 
 
@@ -180,7 +180,7 @@ def scaling(rig, simd):
     compare("2,080 genes", more, "a tenth as many", fewer, "> 0.091")
     with rig_for(simd, threads=2) as double:
         two, one = (x.timer(Fixed, 20_480, clock=time.perf_counter) for x in (double, rig))
-        why = "It needs two idle cores, and the client packs and sends the genomes on one thread."
+        why = "It needs two idle cores."
         compare("two workers, by the wall clock", two, "one worker", one, "> 1.8", why)
 
 

@@ -239,7 +239,7 @@ def test_an_attachment_at_any_alignment_gives_what_lists_give(client):
     for padding in range(4):
         both = {"attached": ["bias", "initial"]}
         assert evaluate_attached(client, genomes.tobytes(), padding, **scene, **both) == expected
-    mixed = {"attached": ["initial"], "networks": {"bias": packed(bias)}}
+    mixed = {"attached": "initial", "networks": {"bias": packed(bias)}}
     assert evaluate_attached(client, initial.tobytes(), **scene, **mixed) == expected
 
 
