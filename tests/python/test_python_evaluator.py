@@ -96,11 +96,25 @@ def test_splitting_a_call_changes_nothing(client, monkeypatch, limit, value):
 @pytest.mark.optimised_only
 def test_a_population_may_pass_the_daemons_limits(client):
     evaluator = hebbd.Evaluator(Layers, map="hard-maze", params={"eval_ticks": 1}, genes="w1")
-    genomes = genomes_for(evaluator, 250_001)
-    assert genomes.nbytes * 4 / 3 > 32 << 20
+    genomes = genomes_for(evaluator, 280_000)
+    assert genomes.nbytes > 32 << 20
     found = evaluator.evaluate(genomes, range(4))["reward"]
     assert found.size > 1_000_000
     assert np.array_equal(found[-5:], evaluator.evaluate(genomes[-5:], range(4))["reward"])
+
+
+@pytest.mark.optimised_only
+def test_genes_that_are_parameters_are_split_within_the_limits_on_json(client):
+    class Many(hebbd.Rule):
+        a = b = c = d = e = f = g = h = i = j = 0.0
+
+        def act(self, observation):
+            return [self.a]
+
+    # The daemon reads the whole call before it finds the bad field, and runs no episode.
+    evaluator = hebbd.Evaluator(Many, genes=list("abcdefghij"))
+    with pytest.raises(hebbd.InvalidParams, match="lapz"):
+        evaluator.evaluate(np.zeros((200_000, 10)), fields="lapz")
 
 
 def test_a_pickle_needs_neither_the_class_nor_the_first_daemon(tmp_path, monkeypatch):
@@ -143,4 +157,7 @@ def test_mistakes_are_named(client, monkeypatch):
         evaluator.open([[0], [1]])
     monkeypatch.setattr(evaluator_module, "_CELLS_IN_CALL", 2)
     with pytest.raises(hebbd.InvalidParams, match="hebb_rate of genome 3"):
-        evaluator.evaluate([[0], [0], [0], [-1]])
+        evaluator.evaluate([[0], [0], [0], [-1], [0], [-1]])
+    weights = hebbd.Evaluator("rangefinders", params={"train_ticks": 0, "eval_ticks": 1})
+    with pytest.raises(hebbd.InvalidParams, match=r"^ray_weights of genome 2: holds 1e\+06"):
+        weights.evaluate([[0] * 11, [0] * 11, [1e6] * 11])

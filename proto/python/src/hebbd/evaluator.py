@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import Any
+from contextlib import closing
+from typing import Any, NamedTuple
 
 import numpy as np
 import pybase64
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from .client import Client, connect
 from .errors import InvalidParams
 from .map_files import Map
+from .pipeline import pipelined
 from .rules.base import is_rule
 from .rules.compiling import Controller, resolve
 from .session import Session
@@ -22,7 +23,16 @@ from .values import Fields, Floats, Json, Schedule, column, given, names
 
 # What one call may carry, well within the daemon's limits on messages, episodes and memory.
 _GENES_IN_CALL = 2_000_000
+_PARAMETERS_IN_CALL = 500_000  # of those genes; each is up to 25 bytes of JSON
 _CELLS_IN_CALL = 200_000  # members x seeds x fields
+
+
+class _Part(NamedTuple):
+    """The episodes of one call."""
+
+    first: int  # the number of its first genome
+    rows: Floats
+    seeds: list[int]
 
 
 class Evaluator:
@@ -61,7 +71,7 @@ class Evaluator:
 
         if chosen is None and is_rule(controller) and "form" in network:
             raise ValueError(
-                "name the genes, since __init__ leaves some attributes unset, None or words"
+                "name the genes, since __init__ leaves some attributes unset, None or strings"
             )
         chosen = list(network) if chosen is None else chosen
         _check_genes(chosen, network, settings)
@@ -111,14 +121,16 @@ class Evaluator:
             return {name: np.empty(_shape(name, 0, len(seed_list)), np.float32) for name in wanted}
 
         episodes = _CELLS_IN_CALL // len(wanted)
-        members = max(1, min(episodes // len(seed_list), _GENES_IN_CALL // self.size))
-        blocks = []
-        for first in range(0, len(rows), members):
-            calls = [
-                self._call(spec, rows[first : first + members], first, seed_list[i : i + episodes])
-                for i in range(0, len(seed_list), episodes)
-            ]
-            blocks.append(_join(calls, axis=1))
+        members = max(1, min(episodes // len(seed_list), self._most_members()))
+        seed_groups = [seed_list[i : i + episodes] for i in range(0, len(seed_list), episodes)]
+        parts = [
+            _Part(first, rows[first : first + members], group)
+            for first in range(0, len(rows), members)
+            for group in seed_groups
+        ]
+        tables = self._run(spec, parts)
+        across = len(seed_groups)
+        blocks = [_join(tables[i : i + across], axis=1) for i in range(0, len(tables), across)]
         return _join(blocks, axis=0)
 
     def open(
@@ -130,7 +142,7 @@ class Evaluator:
         name: str | None = None,
         temporary: bool = False,
     ) -> Session:
-        """A session at the start of the very episode that `evaluate` runs with that seed."""
+        """A session at the start of the same episode that `evaluate` runs with that seed."""
         rows = self._rows(genome)
         if len(rows) != 1:
             raise ValueError(f"open takes one genome, and was given {len(rows)}")
@@ -162,27 +174,46 @@ class Evaluator:
             raise ValueError(f"{min(clashes)} is a gene, so it cannot also be in params")
         return self._spec | {"params": {**self._spec.get("params", {}), **(params or {})}}
 
-    def _call(self, spec: Json, rows: Floats, first: int, seeds: list[int]) -> Json:
-        request: Json = {**spec, "count": len(rows), "seeds": seeds}
-        request |= {"networks": {}, "member_params": {}}
-        for name, values in self.unpack(rows).items():
-            if name in self._parameters:
-                request["member_params"][name] = values.tolist()
-            else:
-                packed = np.ascontiguousarray(values, "<f4")
-                request["networks"][name] = pybase64.b64encode_as_string(packed.data)
-        connection = self.client.connection
+    def _most_members(self) -> int:
+        """In one call."""
+        most = _GENES_IN_CALL // self.size
+        if self._parameters:
+            return min(most, _PARAMETERS_IN_CALL // len(self._parameters))
+        return most
+
+    def _run(self, spec: Json, parts: list[_Part]) -> list[Json]:
+        results = pipelined(
+            self.client.connection,
+            "population.evaluate",
+            len(parts),
+            lambda number: self._call(spec, parts[number]),
+        )
+        tables: list[Json] = []
         try:
-            reply = connection.retry(partial(connection.exchange, "population.evaluate", request))
+            with closing(results):
+                for part, result in zip(parts, results, strict=True):
+                    tables.append(_table(part, result["fields"]))
         except InvalidParams as refusal:
             # The daemon counts the members of this one call.
+            first = parts[len(tables)].first
             said = re.sub(r"member (\d+)", lambda at: f"genome {first + int(at[1])}", str(refusal))
-            refusal.args = (said, *refusal.args[1:])
+            refusal.args = (said.removeprefix("attached."), *refusal.args[1:])
             raise
-        return {
-            name: _decode(cells).reshape(_shape(name, len(rows), len(seeds)))
-            for name, cells in reply["fields"].items()
-        }
+        return tables
+
+    def _call(self, spec: Json, part: _Part) -> tuple[Json, memoryview | None]:
+        """Its parameters and its attachment, which is the genomes themselves where it can be."""
+        rows = part.rows
+        params = spec | {"count": len(rows), "seeds": part.seeds}
+        attached = [name for name in self.shapes if name not in self._parameters]
+        if self._parameters:
+            genes = self.unpack(rows)
+            params["member_params"] = {name: genes[name].tolist() for name in self._parameters}
+            if not attached:
+                return params, None
+            rows = np.hstack([genes[name].reshape(len(rows), -1) for name in attached])
+        attachment = np.ascontiguousarray(rows, "<f4").data.cast("B")
+        return params | {"attached": attached}, attachment
 
 
 def _check_genes(genes: list[str], network: Json, settings: Json) -> None:
@@ -207,6 +238,13 @@ def _shape(field: str, members: int, seeds: int) -> tuple[int, ...]:
     return (members, seeds, 3) if field == "pose" else (members, seeds)
 
 
+def _table(part: _Part, fields: Json) -> Json:
+    return {
+        name: _decode(cells).reshape(_shape(name, len(part.rows), len(part.seeds)))
+        for name, cells in fields.items()
+    }
+
+
 def _decode(cells: str | list[Any]) -> NDArray[Any]:
     if isinstance(cells, str):
         return np.frombuffer(pybase64.b64decode_as_bytearray(cells, None, True), "<f4")
@@ -221,7 +259,7 @@ def _join(parts: list[Json], axis: int) -> Json:
     for name in parts[0]:
         arrays = [part[name] for part in parts]
         if any(array.dtype == object for array in arrays):
-            # A call in which no episode had a word for this field gave it as NaN.
+            # A call in which no episode had a string for this field gave it as NaN.
             arrays = [x if x.dtype == object else np.full(x.shape, None) for x in arrays]
         joined[name] = np.concatenate(arrays, axis)
     return joined
