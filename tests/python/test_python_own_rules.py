@@ -163,7 +163,7 @@ def test_a_rule_in_python_has_the_trials_of_the_compiled_one(client, tmp_path, m
     spec = {
         "world": "maze",
         "controllers": [Steady],
-        "measures": ["applied_action", "survived_ticks"],
+        "measures": ["applied_action", "survived_ticks", "reward"],
     }
     with pytest.warns(UserWarning, match=r"Noisy .* in Python: .*line \d+: `print`"):
         results = hebbd.compare(Noisy, experiment=spec, trials=3, params=params, seed=1)
@@ -171,7 +171,7 @@ def test_a_rule_in_python_has_the_trials_of_the_compiled_one(client, tmp_path, m
     table = results.trials.drop(columns=["variant", "controller", "hash"])
     compiled, python = table[:6], table[6:].reset_index(drop=True)
     pd.testing.assert_frame_equal(compiled, python, atol=1e-3)
-    assert compiled.applied_action.nunique() == 6
+    assert compiled.applied_action.nunique() == compiled.reward.nunique() == 6
     assert results.differences.query("of == 'applied_action'").difference.abs().max() < 1e-3
 
     for row in 5, 11:  # `open` checks the hash

@@ -24,6 +24,7 @@ class Record:
     """One trial."""
 
     ending: Json = field(default_factory=dict)  # the measures of its last episode
+    reward: float = 0.0  # the sum over its last episode
     # For each episode, the ticks that the autopilot drove, and then the rule's own actions.
     episodes: list[tuple[int, Floats]] = field(default_factory=list)
     divergence: str | None = None
@@ -71,6 +72,7 @@ class _Episode:
         self._running, self._measures, self._observations = learners, measures, observations
         self._world = WORLDS[interface.world]
         self._signals = list(self._world.signals)
+        self._rewards = np.zeros(len(group))  # each member's sum so far
         self._tick = self._training = 0
         self._actions: list[Floats] = []
         for record in records:
@@ -81,6 +83,7 @@ class _Episode:
         record.divergence = record.divergence or find_nan(self._running[member])
         del self._running[member]
         record.ending = {name: ending[name] for name in self._measures}
+        record.reward = float(self._rewards[member])
         if record.divergence:
             record.divergence += f" at tick {self._tick}"
             record.ending |= dict.fromkeys(
@@ -111,6 +114,7 @@ class _Episode:
         step = self._group.step(actions, ticks, fields=fields, final_fields=self._measures)
         self._observations = step.observations
         self._tick += ticks
+        self._rewards += step.rewards
         return step
 
     def _finish(self, step: GroupStep) -> None:

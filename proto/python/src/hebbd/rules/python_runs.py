@@ -113,6 +113,8 @@ class PythonRuns:
         for row, record in zip(rows, records, strict=True):
             kept = {name: row[name] for name in ("condition", "trial", "seed")}
             row |= dict.fromkeys(row) | kept | self._coordinates[condition] | record.ending
+            if "reward" in self._results.summary["measures"]:
+                row["reward"] = record.reward
             self._replays[condition, row["trial"]] = Replay(create, record.episodes)
         return records
 
