@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { INVITATIONS } from "../../web/src/overview/invitations";
+import { DEMOS } from "../../web/src/overview/demos";
 import type { Daemon } from "./daemon";
 import {
   answer,
@@ -175,7 +175,7 @@ test("a file is imported, tested against a built-in, saved, downloaded and swept
   await tab(page, "Test");
   await page.getByLabel("Against").selectOption("hebb");
   await button(page, "Run 300 trials of each").click();
-  await expect(page.locator(".match")).toContainText("over 300 pairs");
+  await expect(page.locator(".rule-test")).toContainText("over 300 pairs");
   // A robot that never turns crashes long before one that has been taught to.
   await expect(page.getByRole("row", { name: "Survived ticks" }).locator("strong")).toHaveText(
     /^−/,
@@ -243,12 +243,12 @@ test("what is done to a rule elsewhere loses no text, and moves no robot", async
   await expect(page.getByLabel("Map", { exact: true })).toHaveValue("two-detours");
 });
 
-test("the front door's robot recovers where the reward shows it", async ({
+test("the first screen's robot recovers where the reward shows it", async ({
   page,
   daemon,
   open,
 }) => {
-  const { spec } = INVITATIONS.find(({ name }) => name === "recovery") ?? {};
+  const { spec } = DEMOS.find(({ name }) => name === "recovery") ?? {};
   for (const seed of [1, 2, 3, 4, 5, 6]) {
     const session = await daemon.create({ ...spec, seed }, 2000);
     const progress: number[] = [];
@@ -268,7 +268,10 @@ test("the front door's robot recovers where the reward shows it", async ({
   await expect(page.getByLabel("Key to the timeline")).not.toContainText("going backwards");
 });
 
-test("the front door leads to a robot that is damaged by its schedule", async ({ page, open }) => {
+test("the first screen leads to a robot that is damaged by its schedule", async ({
+  page,
+  open,
+}) => {
   await open();
   await page.getByRole("link", { name: "Damage a robot" }).click();
   await openedSession(page);

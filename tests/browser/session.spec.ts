@@ -36,7 +36,7 @@ test("play, pause, step, speed, skip and a new episode", async ({ page, daemon, 
 
   await button(page, "Skip to the release").click();
   await expect(page.getByText(/^On its own/)).toBeVisible();
-  await page.getByLabel("Speed").selectOption("Flat out");
+  await page.getByLabel("Speed").selectOption("Fastest");
   await eventually(async () => (await daemon.get(session)).outcome).not.toBeNull();
   await page.getByLabel("Speed").selectOption("1×");
   await button(page, "New episode").click();

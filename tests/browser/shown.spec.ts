@@ -61,7 +61,8 @@ test("Just before the detour is on the short way, and Just before the crash in i
   open,
 }) => {
   await open();
-  // Going clockwise, one leaves the west straight at y = 1,345, and the other the south at x = 1,817.
+  // Going clockwise, one leaves the west straight at y = 1,345, and the other the south at x =
+  // 1,817.
   const approaches = {
     rangefinders: ({ x, y }: Pose) => Math.abs(x) < 130 && y > 700 && y < 1345,
     hebb: ({ x, y }: Pose) => x > 1817 && y < 800,
@@ -174,7 +175,7 @@ test("a goal maze shows its radar, and a watcher is not told to drive", async ({
   await open(`session=${session}`, (await daemon.call("share.link", { session })).token);
   await eventually(() => inked(page, "Goal radar")).toBeGreaterThan(100);
   await expect(page.getByRole("img", { name: "Crumbs" })).toBeHidden();
-  await expect(page.locator(".narration")).toContainText("has the wheel");
+  await expect(page.locator(".narration")).toContainText("A client is driving");
   await expect(page.locator(".narration")).not.toContainText("arrow key");
 
   const spec = {

@@ -66,7 +66,7 @@ export class Client {
   private nextId = 0;
   private retryMs = FIRST_RETRY_MS;
   private retryTimer?: ReturnType<typeof setTimeout>;
-  private patienceTimer?: ReturnType<typeof setTimeout>;
+  private giveUpTimer?: ReturnType<typeof setTimeout>;
   private closedBy?: HebbdError;
   private heartbeat?: Heartbeat;
   /** The socket is open and signed in, but silent. */
@@ -77,7 +77,7 @@ export class Client {
     this.endpoint.protocol = this.endpoint.protocol.replace("http", "ws");
     this.endpoint.pathname = this.endpoint.pathname.replace(/(\/rpc)?\/?$/, "/rpc");
     this.endpoint.hash = "";
-    this.dial();
+    this.connect();
   }
 
   /** Calls any method. A call that is safe to repeat is sent again after a lost connection. */
@@ -109,10 +109,10 @@ export class Client {
     this.closedBy = reason;
     this.heartbeat?.stop();
     clearTimeout(this.retryTimer);
-    clearTimeout(this.patienceTimer);
+    clearTimeout(this.giveUpTimer);
     this.socket?.close();
     this.fail(reason, () => true);
-    this.become("closed", reason);
+    this.setStatus("closed", reason);
   }
 
   private request<M extends Method>(
@@ -129,7 +129,7 @@ export class Client {
       const call = { text, repeatable, urgent, sent: false, resolve, reject };
       this.calls.set(id, call);
       if (now) this.send(call);
-      else this.waitPatiently();
+      else this.startGiveUpTimer();
     });
   }
 
@@ -139,7 +139,7 @@ export class Client {
     if (call.sent) this.socket?.send(call.text);
   }
 
-  private dial(): void {
+  private connect(): void {
     const socket = new WebSocket(this.endpoint.href);
     this.socket = socket;
     socket.onopen = () => this.signIn();
@@ -166,7 +166,7 @@ export class Client {
       probe: () => void this.checkIdentity(),
       stalled: () => {
         this.stalled = true;
-        this.become("reconnecting", disconnected(`No answer from ${this.endpoint.href}.`));
+        this.setStatus("reconnecting", disconnected(`No answer from ${this.endpoint.href}.`));
       },
       lost: () => this.abandonSocket(),
     });
@@ -179,7 +179,7 @@ export class Client {
     this.options.onIdentity?.(identity);
   }
 
-  /** A close waits for the daemon to agree, which one that hangs never does. */
+  /** `close` waits for the daemon's answer, and a daemon that hangs never gives one. */
   private abandonSocket(): void {
     if (!this.socket) return;
     this.socket.onclose = this.socket.onmessage = null;
@@ -189,13 +189,13 @@ export class Client {
 
   private resume(): void {
     this.stalled = false;
-    clearTimeout(this.patienceTimer);
-    this.patienceTimer = undefined;
+    clearTimeout(this.giveUpTimer);
+    this.giveUpTimer = undefined;
     this.retryMs = FIRST_RETRY_MS;
     for (const call of this.calls.values()) if (!call.sent) this.send(call);
     this.status = "open";
     this.subscriptions.renewAll();
-    this.become("open");
+    this.setStatus("open");
   }
 
   private receive(text: string): void {
@@ -211,7 +211,7 @@ export class Client {
     const refusal = error && new HebbdError(error.message, error.data as ErrorData);
     // The daemon could not read a message far enough to find its id, so any call may be the one.
     if (id === null && refusal) this.fail(refusal, ({ sent }) => sent);
-    // A daemon that is shutting down applied nothing, so its successor gets the call.
+    // A daemon that is shutting down applied nothing, so the call is sent again when it is back.
     if (call && !call.urgent && this.status === "open" && isError(refusal, "unavailable")) {
       call.sent = false;
       return;
@@ -232,17 +232,17 @@ export class Client {
     if (!tooBig) this.fail(disconnected(UNANSWERED), ({ urgent }) => urgent);
     this.fail(error, (call) => call.sent && (tooBig || !call.repeatable));
     for (const call of this.calls.values()) call.sent = false;
-    this.waitPatiently();
+    this.startGiveUpTimer();
     // Jitter keeps a class of pages from all coming back at once.
-    this.retryTimer = setTimeout(() => this.dial(), this.retryMs * (0.5 + Math.random()));
+    this.retryTimer = setTimeout(() => this.connect(), this.retryMs * (0.5 + Math.random()));
     this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
-    this.become("reconnecting", error);
+    this.setStatus("reconnecting", error);
   }
 
-  private waitPatiently(): void {
-    this.patienceTimer ??= setTimeout(() => {
-      this.patienceTimer = undefined;
-      // A stalled connection may still bring the replies that it owes.
+  private startGiveUpTimer(): void {
+    this.giveUpTimer ??= setTimeout(() => {
+      this.giveUpTimer = undefined;
+      // A stalled connection may still bring the replies to calls that were sent.
       const error = disconnected(`${this.endpoint.href} did not come back.`);
       this.fail(error, ({ sent }) => !(this.stalled && sent));
     }, this.options.patience ?? 30_000);
@@ -256,7 +256,7 @@ export class Client {
     }
   }
 
-  private become(status: Status, error?: HebbdError): void {
+  private setStatus(status: Status, error?: HebbdError): void {
     this.status = status;
     this.options.onStatus?.(status, error);
   }

@@ -5,7 +5,16 @@ import { Button } from "../ui/button";
 import { messageOf, Notices } from "../ui/notices";
 import { ShortcutList, useShortcuts } from "../ui/shortcuts";
 import { Failure, Loading } from "../ui/states";
-import { baseUrl, hangUp, identity, isGuest, refusal, server, signOut, status } from "./connection";
+import {
+  baseUrl,
+  disconnect,
+  identity,
+  isGuest,
+  refusal,
+  server,
+  signOut,
+  status,
+} from "./connection";
 import { href, route } from "./route";
 import { SignIn } from "./sign-in";
 import { theme, toggleTheme } from "./theme";
@@ -56,7 +65,7 @@ function Guard({ children }: { children: ComponentChildren }) {
 }
 
 function Account() {
-  if (isGuest()) return <Button onClick={hangUp}>Sign in</Button>;
+  if (isGuest()) return <Button onClick={disconnect}>Sign in</Button>;
   return (
     <>
       <span class="note who">{identity().user}</span>

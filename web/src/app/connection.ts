@@ -2,7 +2,6 @@
 import { batch, signal } from "@preact/signals";
 import {
   Client,
-  type ControllerInfo,
   type HebbdError,
   type Identity,
   isError,
@@ -28,7 +27,7 @@ const RETRY_MS = 3000;
 const NOBODY: Identity = { user: null, role: "guest" };
 
 export const status = signal<Status>("closed");
-/** Why the daemon turned the last attempt to sign in down. */
+/** Why the daemon refused the last attempt to sign in. */
 export const refusal = signal<HebbdError | null>(null);
 /** Null until signed in. Views are shown only once it is known. */
 export const server = signal<ServerInfo | null>(null);
@@ -41,7 +40,7 @@ export const baseUrl = new URL(".", location.href).href;
 
 const signedInAs = signal(NOBODY);
 /** The token that `client` was given. */
-let dialled: string | undefined;
+let currentToken: string | undefined;
 let retryTimer: number | undefined;
 /** By token, the connections that show what only a link can see. */
 const linkClients = new Map<string, Client>();
@@ -63,11 +62,11 @@ export function linkTo(place: Place): string {
 
 export function signIn(token: string): void {
   untriedToken.value = token;
-  dial();
+  connect();
 }
 
 export function signOut(): void {
-  hangUp();
+  disconnect();
   accountToken.value = null;
   forgetUser();
 }
@@ -80,9 +79,9 @@ function forgetUser(): void {
 }
 
 /** Leaves the page at its sign-in form. */
-export function hangUp(): void {
+export function disconnect(): void {
   clearTimeout(retryTimer);
-  dialled = undefined;
+  currentToken = undefined;
   server.value = null;
   for (const each of linkClients.values()) each.close();
   linkClients.clear();
@@ -91,15 +90,15 @@ export function hangUp(): void {
 }
 
 /** Connects with the best token that this tab has, if it has any. */
-export function dial(): void {
+export function connect(): void {
   const token = bestToken();
   batch(() => {
-    hangUp();
+    disconnect();
     if (token) status.value = "connecting";
   });
   if (!token) return;
-  dialled = token;
-  let greeted: Identity | undefined;
+  currentToken = token;
+  let signedIn: Identity | undefined;
   client = new Client({
     url: baseUrl,
     token,
@@ -111,9 +110,9 @@ export function dial(): void {
       status.value = next;
       if (isRefusal(next, error)) return refused(token, error);
       // A connection that only stalled has not signed in again, and has missed nothing.
-      if (next !== "open" || client.identity === greeted) return;
-      greeted = client.identity;
-      void greet(token);
+      if (next !== "open" || client.identity === signedIn) return;
+      signedIn = client.identity;
+      void finishSignIn(token);
     },
   });
 }
@@ -121,7 +120,7 @@ export function dial(): void {
 const isRefusal = (status: Status, error?: HebbdError): error is HebbdError =>
   status === "closed" && !isError(error, "disconnected");
 
-/** Only a token that is wrong is forgotten. A full quota, for one, passes. */
+/** Only a wrong token is forgotten. Other refusals, such as a full quota, may not last. */
 function refused(token: string, error: HebbdError): void {
   const wasUntried = token === untriedToken.value;
   const hasAccount = ![null, token].includes(accountToken.value);
@@ -129,20 +128,20 @@ function refused(token: string, error: HebbdError): void {
   refusal.value = error;
   if (!isError(error, "unauthorized") && !hasAccount) {
     status.value = "reconnecting";
-    retryTimer = window.setTimeout(dial, RETRY_MS);
+    retryTimer = window.setTimeout(connect, RETRY_MS);
     return;
   }
-  dialled = undefined;
+  currentToken = undefined;
   forgetToken(token);
   // A guest who mistyped a token stays at the form, to try again.
   if (!hasAccount && (wasUntried || !bestToken())) return;
   notify(messageOf(error), true);
-  dial();
+  connect();
 }
 
-async function greet(token: string): Promise<void> {
-  const greeted = client;
-  const who = greeted.identity ?? NOBODY;
+async function finishSignIn(token: string): Promise<void> {
+  const signedIn = client;
+  const who = signedIn.identity ?? NOBODY;
   const { shared } = who;
   if (untriedToken.value === token) {
     untriedToken.value = null;
@@ -150,10 +149,10 @@ async function greet(token: string): Promise<void> {
     else takeAccount(token, who);
     if (shared && !Object.keys(shared).some((kind) => route.value.has(kind))) redirect(shared);
   }
-  if (shared && accountToken.value) return dial();
+  if (shared && accountToken.value) return connect();
   if (who.role !== "admin") issued.value = [];
-  const info = await greeted.call("server.info").catch(() => server.value);
-  if (greeted.status === "closed") return;
+  const info = await signedIn.call("server.info").catch(() => server.value);
+  if (signedIn.status === "closed") return;
   batch(() => {
     signedInAs.value = who;
     refusal.value = null;
@@ -170,16 +169,16 @@ function takeAccount(token: string, { user }: Identity): void {
 
 /** Follows another tab that has signed in or out. */
 function followAccount(token: string | null): void {
-  if (token === (dialled ?? null) || untriedToken.value) return;
+  if (token === (currentToken ?? null) || untriedToken.value) return;
   if (!isGuest()) forgetUser();
-  dial();
+  connect();
 }
 
 /**
- * For a read that a change follows. A read would wait for a daemon that is away, and the change
- * would then be made long after the user asked for it. This fails instead.
+ * For a read that is followed by a change. Left alone, the read would wait for a daemon that is
+ * away, and the change would then be made long after the user asked for it.
  */
-export function promptly<T>(reading: Promise<T>): Promise<T> {
+export function failIfOffline<T>(reading: Promise<T>): Promise<T> {
   let stop = () => {};
   const away = new Promise<never>((_, reject) => {
     stop = status.subscribe((now) => now === "open" || reject(notSent()));
@@ -187,8 +186,10 @@ export function promptly<T>(reading: Promise<T>): Promise<T> {
   return Promise.race([away, reading]).finally(stop);
 }
 
-/** Reads the thing `id` as the user or, if they cannot see it, through a link that they followed. */
-export async function reach<T>(
+/**
+ * Reads the thing `id` as the user or, if they cannot see it, through a link that they followed.
+ */
+export async function readVia<T>(
   id: string,
   read: (via: Client) => Promise<T>,
 ): Promise<[T, via: Client]> {
@@ -199,11 +200,11 @@ export async function reach<T>(
     // A group's link shows its members too.
     const likely = links.value.filter(
       ({ token, shared = {} }) =>
-        token !== dialled && (shared.group || Object.values(shared).includes(id)),
+        token !== currentToken && (shared.group || Object.values(shared).includes(id)),
     );
     let failure: unknown = error;
     for (const { token } of likely) {
-      const via = linkClients.get(token) ?? dialLink(token);
+      const via = linkClients.get(token) ?? connectLink(token);
       try {
         return [await read(via), via];
       } catch (cause) {
@@ -214,7 +215,11 @@ export async function reach<T>(
   }
 }
 
-function dialLink(token: string): Client {
+/** A session's details, and the connection that can see it. */
+export const getSession = (session: string) =>
+  readVia(session, (via) => via.call("session.get", { session }));
+
+function connectLink(token: string): Client {
   let opened = false;
   const linkClient = new Client({
     url: baseUrl,
@@ -248,17 +253,5 @@ export function resumeConnection(): void {
   addEventListener("hashchange", signInFromAddress);
   onChange(accountToken, followAccount);
   if (!accountToken.value) issued.value = []; // a tab that was closed before the sign-out, and reopened
-  if (!signInFromAddress()) dial();
-}
-
-export const worlds = () => server.value?.worlds ?? [];
-
-export const controllersOf = (world: string) =>
-  worlds().find(({ name }) => name === world)?.controllers ?? [];
-
-/** The world's default controller, if none is named. */
-export function controllerInfo(world: string, controller?: string): ControllerInfo {
-  const found = controllersOf(world).find(({ name }) => name === (controller ?? name));
-  if (!found) throw new Error(`This daemon has no ${controller ?? "world called"} ${world}.`);
-  return found;
+  if (!signInFromAddress()) connect();
 }

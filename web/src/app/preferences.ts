@@ -18,7 +18,7 @@ export function remembered<T>(
     read();
     effect(() => window[storage].setItem(key, JSON.stringify(value.value)));
   } catch {
-    return value; // a frame on another site may be refused storage, and then forgets
+    return value; // a frame on another site may be refused storage, and then remembers nothing
   }
   // The key is null when the whole storage was cleared.
   addEventListener("storage", (event) => (event.key ?? key) === key && read());

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../ui/button";
 import { Form, Problem, TextField } from "../ui/form";
 import { useTitle } from "../ui/use-title";
-import { dial, refusal, signIn } from "./connection";
+import { connect, refusal, signIn } from "./connection";
 import { links } from "./tokens";
 
 const tokenIn = (text: string) =>
@@ -23,7 +23,7 @@ export function SignIn() {
       <Button primary type="submit">
         Sign in
       </Button>
-      {links.value.length > 0 && <Button onClick={dial}>Go back to watching</Button>}
+      {links.value.length > 0 && <Button onClick={connect}>Go back to watching</Button>}
     </Form>
   );
 }

@@ -9,14 +9,16 @@ export interface HeldLink {
   shared: Identity["shared"];
 }
 
-/** A sign-in link that an admin has made. A null token is of someone who had an account already. */
+/**
+ * A sign-in link that an admin has made. The token is null if the person already had an account.
+ */
 export interface Issued {
   name: string;
   email?: string | null;
   token: string | null;
 }
 
-/** Every tab has the same one, so to sign in or out of one is to do so in all. */
+/** All tabs share it, so signing in or out in one tab does the same in the others. */
 export const accountToken = remembered<string | null>("token", null);
 /** The shared links that this tab has followed, the newest first. */
 export const links = remembered<HeldLink[]>("links", [], "sessionStorage");

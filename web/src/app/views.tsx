@@ -16,7 +16,7 @@ interface View {
   key: string;
   /** Its link in the header, if it has one. */
   label?: string;
-  /** The view whose link stands for it. */
+  /** The view whose link is marked while this one is shown. */
   under?: string;
   /** Whether this user gets that link; by default, all but guests do. */
   offered?(): boolean;

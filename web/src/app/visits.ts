@@ -1,5 +1,5 @@
-// What Back brings back. A visit is one entry of the browser's history, with what was typed, chosen
-// and scrolled to there.
+// The state that the browser's Back button restores. A visit is one entry of the browser's history,
+// with what the user typed and chose there, and how far they scrolled.
 import { type Signal, signal } from "@preact/signals";
 
 interface Visit {

@@ -5,12 +5,12 @@ import { Pen } from "./pen";
 
 /** A drawing that takes longer than this is not made again for every frame. */
 const CHEAP_MS = 8;
-/** After a costly drawing, it rests for this many times as long. */
+/** After a slow drawing, the next one waits for this many times as long as it took. */
 const REST = 5;
 
 /**
- * A drawing that seldom changes, kept as a bitmap. While a costly one rests, its last bitmap is
- * moved and scaled into place, so that no map is too large to pan.
+ * A drawing that seldom changes, kept as a bitmap. While a slow one waits to be drawn again, its
+ * last bitmap is moved and scaled into place, so that even a very large map pans smoothly.
  */
 export class Backdrop {
   private readonly canvas = document.createElement("canvas");
@@ -18,7 +18,7 @@ export class Backdrop {
   private drawn?: { key: unknown[]; framing: Framing; width: number; height: number };
 
   constructor() {
-    // In software, the time that it takes is spent here, where it can be measured.
+    // This turns off the GPU for the canvas, so that `paint` can measure what a drawing costs.
     this.canvas.getContext("2d", { willReadFrequently: true });
   }
 

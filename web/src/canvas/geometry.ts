@@ -41,3 +41,9 @@ export function boundsOf(shapes: Iterable<readonly number[]>): Bounds {
   }
   return bounds;
 }
+
+/** The least of 1, 2 or 5 times a power of ten that is at least `value`. */
+export function roundStep(value: number): number {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return ([1, 2, 5].find((each) => each * power >= value) ?? 10) * power;
+}

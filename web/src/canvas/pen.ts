@@ -5,7 +5,7 @@ import type { Point } from "./geometry";
 import type { Palette } from "./palette";
 
 const TURN = 2 * Math.PI;
-/** So many shapes are drawn more plainly. */
+/** From this many shapes on, they are drawn in a cheaper way. */
 export const MANY = 2000;
 
 export const ahead = ({ x, y, heading }: Pose, distance: number, bearing = 0): Point => [

@@ -14,7 +14,7 @@ import { stateOf, titleOf } from "../session/names";
 import { cameraFor, Stage } from "../session/stage";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { count } from "../ui/format";
+import { count, paramText } from "../ui/format";
 import { Empty, Pending } from "../ui/states";
 import { useTitle } from "../ui/use-title";
 import { Picker } from "./picker";
@@ -38,7 +38,7 @@ export function Compare({ place }: ViewProps) {
       {ids.length > 0 ? (
         <Comparison ids={ids} tick={tickIn(place)} choose={choose} />
       ) : (
-        <Empty icon={Columns2} title="Compare sessions in step">
+        <Empty icon={Columns2} title="Compare sessions tick by tick">
           <p>Put up to four side by side, under one timeline. Try a session beside its own fork.</p>
           {choose}
         </Empty>
@@ -116,7 +116,7 @@ function differences(playback: Playback, all: Playback[]): string {
   const others = all.map(factsOf);
   return Object.entries(factsOf(playback))
     .filter(([name, value]) => others.some((other) => name in other && other[name] !== value))
-    .map(([name, value]) => (name === "controller" ? value : `${name} ${value ?? "unset"}`))
+    .map(([name, value]) => (name === "controller" ? value : paramText(name, value)))
     .join(" · ");
 }
 

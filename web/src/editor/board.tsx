@@ -4,25 +4,33 @@ import { Backdrop } from "../canvas/backdrop";
 import { type Camera, toWorld } from "../canvas/camera";
 import { Canvas, type Surface } from "../canvas/canvas";
 import type { Point } from "../canvas/geometry";
+import { roundStep } from "../canvas/geometry";
 import { translucent } from "../canvas/palette";
 import { circles, Pen, polyline } from "../canvas/pen";
 import { type Touch, Viewport, ZoomButtons } from "../canvas/viewport";
-import { roundStep } from "../playback/ruler";
 import { figure } from "../ui/format";
 import { useSize } from "../ui/use-size";
 import { drawMap, type MazeMap } from "../worlds/maze/map";
-import type { Fault } from "./fault";
+import type { MapFault } from "./fault";
 import { shapeOf } from "./parts";
-import { type Desk, partUnder, snapped, type Tool } from "./tools";
+import { type EditorState, partUnder, snapped, type Tool } from "./tools";
 
 const EVERY_LAYER = new Set(["crumbs", "gates", "autopilot"]);
 const GRID_PIXELS = 40;
 
-export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: Camera }) {
+export function Board({
+  editor,
+  tool,
+  camera,
+}: {
+  editor: EditorState;
+  tool: Tool;
+  camera: Camera;
+}) {
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
   const pointer = useSignal<Touch | null>(null);
-  const { draft, selected, corner, fault } = desk;
+  const { draft, selected, corner, fault } = editor;
   const backdrop = useMemo(() => new Backdrop(), []);
 
   const paintMap = (surface: Surface) => {
@@ -58,8 +66,8 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
         camera={camera}
         size={size}
         element={element}
-        grab={(touch) => tool.grab?.(desk, touch)}
-        tap={(touch) => tool.tap?.(desk, touch)}
+        grab={(touch) => tool.grab?.(editor, touch)}
+        tap={(touch) => tool.tap?.(editor, touch)}
         hover={hover}
       >
         <Canvas label="The map" paint={paintMap} />
@@ -72,7 +80,7 @@ export function Board({ desk, tool, camera }: { desk: Desk; tool: Tool; camera: 
   );
 }
 
-function drawFault(pen: Pen, map: MazeMap, { parts, at }: Fault): void {
+function drawFault(pen: Pen, map: MazeMap, { parts, at }: MapFault): void {
   const colour = pen.colours.vermilion;
   for (const part of parts) {
     const shape = shapeOf(map, part) ?? [];

@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import { Shelf } from "../app/shelf";
+import { DraftStore } from "../app/draft-store";
 import { attempt } from "../ui/notices";
 import type { MazeMap } from "../worlds/maze/map";
 import { draftedWorlds } from "../worlds/worlds";
@@ -30,11 +30,11 @@ export const BLANK: Sheet = {
   },
 };
 
-export interface Stored {
+export interface StoredSheet {
   sheet: Sheet;
   /** Whether nothing would be lost with it. */
   saved: boolean;
-  /** Where another tab left it, if one did. */
+  /** Its key in the store, if it is another tab's draft. */
   key?: string;
 }
 
@@ -42,7 +42,7 @@ export interface Stored {
 type Step = Sheet | Pick<Sheet, "map">;
 
 /** The map being drawn, with its undo history. */
-export class Draft {
+export class MapDraft {
   readonly sheet = signal(BLANK);
   /** What a drag under way would make of the map. */
   readonly preview = signal<MazeMap | null>(null);
@@ -55,11 +55,11 @@ export class Draft {
   /** The key of the other tab's draft that this one began as a copy of. */
   private original?: string;
 
-  private constructor(readonly shelf: Shelf<Stored>) {}
+  private constructor(readonly store: DraftStore<StoredSheet>) {}
 
-  static async restore(user: string | null): Promise<Draft> {
-    const draft = new Draft(new Shelf("draft", user));
-    const stored = await draft.shelf.latest().catch(() => undefined);
+  static async restore(user: string | null): Promise<MapDraft> {
+    const draft = new MapDraft(new DraftStore("draft", user));
+    const stored = await draft.store.latest().catch(() => undefined);
     if (stored) {
       draft.sheet.value = { ...BLANK, ...stored.sheet };
       draft.clean.value = stored.saved ? stored.sheet.map : null;
@@ -76,8 +76,8 @@ export class Draft {
     this.change({ map });
   }
 
-  /** Takes the place of the sheet as one step of undo, unless it is the first to be opened. */
-  open({ sheet, saved, key }: Stored): void {
+  /** Replaces the sheet. That is one step of undo, unless it is the first sheet to be opened. */
+  open({ sheet, saved, key }: StoredSheet): void {
     if (this.sheet.value !== BLANK || this.done.value.length > 0) this.record(this.sheet.value);
     if (saved) this.clean.value = sheet.map;
     this.original = undefined;
@@ -101,21 +101,21 @@ export class Draft {
     this.change({ source: null });
   }
 
-  /** Writes an unsaved drawing again, since another tab may have taken it off the shelf. */
-  secure(): void {
-    if (this.shelf.hasOwn() && this.unsaved.peek()) void this.store();
+  /** Writes an unsaved drawing again, since another tab may have opened it and removed it. */
+  storeAgain(): void {
+    if (this.store.hasOwn() && this.unsaved.peek()) void this.persist();
   }
 
-  /** Each says whether it brought back another sheet, and not just an edit. */
-  undo = () => this.travel(this.done, this.undone);
-  redo = () => this.travel(this.undone, this.done);
+  /** Each returns true if it brought back a whole other sheet, and false for an edit. */
+  undo = () => this.restoreStep(this.done, this.undone);
+  redo = () => this.restoreStep(this.undone, this.done);
 
   private record(step: Step): void {
     this.done.value = [...this.done.value.slice(1 - UNDO_STEPS), step];
     this.undone.value = [];
   }
 
-  private travel(from: typeof this.done, to: typeof this.done): boolean {
+  private restoreStep(from: typeof this.done, to: typeof this.done): boolean {
     const step = from.value.at(-1);
     if (!step) return false;
     const [sheet, isSheet] = [this.sheet.value, "name" in step];
@@ -127,20 +127,20 @@ export class Draft {
 
   private change(changes: Partial<Sheet>): void {
     this.sheet.value = { ...this.sheet.value, ...changes };
-    void this.store();
+    void this.persist();
   }
 
   private storeInPlaceOf(key: string): Promise<void> {
     return attempt(async () => {
       await this.write();
-      await this.shelf.remove(key);
+      await this.store.remove(key);
     });
   }
 
-  private store(): Promise<void> {
+  private persist(): Promise<void> {
     return attempt(this.write);
   }
 
   private readonly write = () =>
-    this.shelf.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() });
+    this.store.put({ sheet: this.sheet.peek(), saved: !this.unsaved.peek() });
 }

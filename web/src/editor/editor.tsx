@@ -11,26 +11,28 @@ import { attempt, notify } from "../ui/notices";
 import { useShortcuts } from "../ui/shortcuts";
 import { Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
+import { useFileDrop } from "../ui/use-file-drop";
+import { useListener } from "../ui/use-listener";
 import { useTitle } from "../ui/use-title";
 import { mapBounds } from "../worlds/maze/map";
 import { Board } from "./board";
-import { BLANK, Draft, type Stored } from "./draft";
+import { BLANK, MapDraft, type StoredSheet } from "./draft";
 import { Inspector, removeSelected } from "./inspector";
 import { Library } from "./library";
 import { KINDS, partsOf } from "./parts";
 import { defaultMap, fromFiles, fromStore, type Open } from "./sources";
 import { OtherMaps, useStoredMaps } from "./stored-maps";
-import { type Desk, TOOLS, type Tool } from "./tools";
+import { type EditorState, TOOLS, type Tool } from "./tools";
 import { Trial } from "./trial";
 
 export function Editor({ place }: ViewProps) {
-  const draft = useAsync(() => Draft.restore(identity().user), []);
+  const draft = useAsync(() => MapDraft.restore(identity().user), []);
   useTitle("Map editor");
-  return draft.value ? <Workshop draft={draft.value} place={place} /> : <Pending of={draft} />;
+  return draft.value ? <MapEditor draft={draft.value} place={place} /> : <Pending of={draft} />;
 }
 
-function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
-  const desk = useMemo<Desk>(
+function MapEditor({ draft, place }: ViewProps & { draft: MapDraft }) {
+  const editor = useMemo<EditorState>(
     () => ({ draft, selected: signal(), corner: signal(), fault: signal() }),
     [draft],
   );
@@ -38,21 +40,20 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
   const framed = useSignal(draft.sheet.peek().map);
   const camera = useMemo(() => new Camera(() => mapBounds(framed.value)), [framed]);
   const [tool, setTool] = useState<Tool>(TOOLS[0]);
-  const [dropping, setDropping] = useState(false);
-  const [waiting, setWaiting] = useState<Stored>();
+  const [waiting, setWaiting] = useState<StoredSheet>();
   const maps = useStoredMaps();
   const robot = place.get("robot");
 
-  const letGo = () => {
-    desk.corner.value = undefined;
-    desk.selected.value = undefined;
+  const deselect = () => {
+    editor.corner.value = undefined;
+    editor.selected.value = undefined;
   };
-  const take = (next: Tool) => {
-    desk.corner.value = undefined;
+  const chooseTool = (next: Tool) => {
+    editor.corner.value = undefined;
     setTool(next);
   };
-  const show = (stored: Stored) => {
-    letGo();
+  const show = (stored: StoredSheet) => {
+    deselect();
     draft.open(stored);
     framed.value = stored.sheet.map;
     camera.reset();
@@ -66,81 +67,73 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
         notify(`Stored ${name} as a map of the ${world}. Choose it for a new session.`),
       );
     });
-  const travel = (way: () => boolean) => () => {
-    letGo();
-    if (way()) framed.value = draft.map.value;
+  const undoOrRedo = (step: () => boolean) => () => {
+    deselect();
+    if (step()) framed.value = draft.map.value;
   };
-  useEffect(() => {
-    const listening = new AbortController();
-    addEventListener("focus", () => draft.secure(), listening);
-    return () => listening.abort();
-  }, [draft]);
+  useListener("focus", () => draft.storeAgain());
   useEffect(() => {
     const name = place.get("editor") || (draft.sheet.peek() === BLANK && defaultMap());
     amend({ editor: "" });
     if (name) void open(fromStore(name));
   }, []);
   useShortcuts([
-    { keys: ["Ctrl+z"], does: "Undo", run: travel(draft.undo) },
-    { keys: ["Ctrl+Shift+z", "Ctrl+y"], does: "Redo", run: travel(draft.redo) },
+    { keys: ["Ctrl+z"], does: "Undo", run: undoOrRedo(draft.undo) },
+    { keys: ["Ctrl+Shift+z", "Ctrl+y"], does: "Redo", run: undoOrRedo(draft.redo) },
     {
       keys: ["[", "]"],
       does: "Select the part before or after",
-      run: (key) => selectNext(desk, key === "[" ? -1 : 1),
+      run: (key) => selectNext(editor, key === "[" ? -1 : 1),
     },
     {
       keys: ["Delete", "Backspace"],
       does: "Remove what is selected",
-      run: () => removeSelected(desk),
+      run: () => removeSelected(editor),
     },
-    { keys: ["Escape"], does: "Finish the wall, and select nothing", run: letGo },
+    { keys: ["Escape"], does: "Finish the wall, and select nothing", run: deselect },
   ]);
 
-  const onDrag = (event: DragEvent) => {
-    event.preventDefault();
-    setDropping(event.type === "dragover");
-    const files = [...(event.dataTransfer?.files ?? [])];
-    if (event.type === "drop" && files.length > 0) void open(fromFiles(files));
-  };
+  const drop = useFileDrop((...files) => open(fromFiles(files)));
 
   return (
     <section
-      class={dropping ? "editor dropping" : "editor"}
+      class={drop.isOver ? "editor dropping" : "editor"}
       aria-label="Map editor"
-      onDragOver={onDrag}
-      onDragLeave={onDrag}
-      onDrop={onDrag}
+      {...drop.handlers}
     >
       <h1 class="unseen">Map editor</h1>
       <div class="toolbar">
-        <Tools inHand={tool} take={take} />
+        <Tools current={tool} onChoose={chooseTool} />
         <span class="spacer" />
         <Button
           quiet
           icon={Undo2}
           label="Undo"
           disabled={draft.done.value.length === 0}
-          onClick={travel(draft.undo)}
+          onClick={undoOrRedo(draft.undo)}
         />
         <Button
           quiet
           icon={Redo2}
           label="Redo"
           disabled={draft.undone.value.length === 0}
-          onClick={travel(draft.redo)}
+          onClick={undoOrRedo(draft.redo)}
         />
       </div>
       <div class="scene">
         <p class="hint note">
           <strong>{tool.name}.</strong> {tool.hint}
         </p>
-        <Board desk={desk} tool={tool} camera={camera} />
+        <Board editor={editor} tool={tool} camera={camera} />
       </div>
       <div class="side">
         <Library draft={draft} maps={maps} open={open} />
-        <Trial desk={desk} origin={robot ? { session: robot, tick: tickIn(place) } : undefined} />
+        <Trial
+          editor={editor}
+          origin={robot ? { session: robot, tick: tickIn(place) } : undefined}
+        />
         <div class="group">
-          <Inspector desk={desk} />
+          <Inspector editor={editor} />
         </div>
         <OtherMaps maps={maps} />
         <p class="group note">
@@ -163,23 +156,25 @@ function Workshop({ draft, place }: ViewProps & { draft: Draft }) {
   );
 }
 
-function Tools({ inHand, take }: { inHand: Tool; take(tool: Tool): void }) {
-  useShortcuts(TOOLS.map((tool) => ({ keys: [tool.key], does: tool.name, run: () => take(tool) })));
+function Tools({ current, onChoose }: { current: Tool; onChoose(tool: Tool): void }) {
+  useShortcuts(
+    TOOLS.map((tool) => ({ keys: [tool.key], does: tool.name, run: () => onChoose(tool) })),
+  );
   return TOOLS.map((tool) => (
     <Button
       key={tool}
       quiet
       icon={tool.icon}
-      pressed={tool === inHand}
+      pressed={tool === current}
       title={`${tool.name} (${tool.key})`}
-      onClick={() => take(tool)}
+      onClick={() => onChoose(tool)}
     >
       {tool.name}
     </Button>
   ));
 }
 
-function selectNext({ draft, selected }: Desk, step: number): void {
+function selectNext({ draft, selected }: EditorState, step: number): void {
   const parts = KINDS.flatMap((kind) =>
     partsOf(draft.map.value, kind).map((_, index) => ({ kind, index })),
   );

@@ -1,10 +1,10 @@
-// The daemon's complaint about a map, in the editor's own words and places.
+// Turns the daemon's error about a map into the editor's names for its parts, and a place to mark.
 import { isError } from "hebbd";
 import type { Point } from "../canvas/geometry";
 import { messageOf } from "../ui/notices";
 import { type Kind, nameOf, type Part } from "./parts";
 
-export interface Fault {
+export interface MapFault {
   message: string;
   /** The parts that it names. */
   parts: Part[];
@@ -22,7 +22,7 @@ const LISTS: Record<string, Kind> = {
 const ELEMENT = /(?:the waypoint )?(?:map\.)?\b(walls|crumbs|gates|autopilot)\[(\d+)\](\.)?/g;
 const PLACE = /\((-?[\d.e+-]+), (-?[\d.e+-]+)\)/;
 
-export function faultOf(error: unknown): Fault {
+export function faultOf(error: unknown): MapFault {
   const parts: Part[] = [];
   const message = messageOf(error).replace(ELEMENT, (text, list, index, dot, offset, whole) => {
     const part = { kind: LISTS[list] as Kind, index: Number(index) };

@@ -4,7 +4,7 @@ import { Button } from "../ui/button";
 import { Field, Select } from "../ui/form";
 import { GATE_COLOURS } from "../worlds/maze/map";
 import { nameOf, reshaped, shapeOf, withGate, without } from "./parts";
-import type { Desk } from "./tools";
+import type { EditorState } from "./tools";
 
 const DEGREE = Math.PI / 180;
 
@@ -31,15 +31,15 @@ function NumberField({
   );
 }
 
-export function removeSelected({ draft, selected }: Desk): void {
+export function removeSelected({ draft, selected }: EditorState): void {
   if (selected.value) draft.edit(without(draft.map.value, selected.value));
   selected.value = undefined;
 }
 
 /** The selected part's exact numbers. */
-export function Inspector({ desk }: { desk: Desk }) {
-  const { draft } = desk;
-  const [map, part] = [draft.map.value, desk.selected.value];
+export function Inspector({ editor }: { editor: EditorState }) {
+  const { draft } = editor;
+  const [map, part] = [draft.map.value, editor.selected.value];
   const shape = part && shapeOf(map, part);
   if (!part || !shape)
     return (
@@ -121,7 +121,7 @@ export function Inspector({ desk }: { desk: Desk }) {
           </Button>
         )}
         {part.kind !== "start" && (
-          <Button icon={Trash2} onClick={() => removeSelected(desk)}>
+          <Button icon={Trash2} onClick={() => removeSelected(editor)}>
             Remove
           </Button>
         )}

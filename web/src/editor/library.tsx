@@ -1,26 +1,22 @@
-// The draft's way to and from the daemon and files.
+// Opens and saves the draft, on the daemon and as files.
 import { Download, Save, Upload } from "lucide";
 import { useEffect } from "preact/hooks";
-import type { Shelved } from "../app/shelf";
+import { draftLabel } from "../app/draft-store";
 import { Button, FileButton } from "../ui/button";
 import { downloadJson } from "../ui/files";
 import { Form, Select, TextField } from "../ui/form";
-import { dateAndTime } from "../ui/format";
 import { notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
 import { draftedWorlds } from "../worlds/worlds";
-import { BLANK, type Draft, type Stored } from "./draft";
+import { BLANK, type MapDraft } from "./draft";
 import { fromFiles, fromStore, type Open } from "./sources";
 import { MapActions, type StoredMaps } from "./stored-maps";
 
 /** No map's name begins with a slash. */
 const EMPTY_ROOM = "/";
 
-const labelOf = ({ sheet, time }: Shelved<Stored>) =>
-  [`Unsaved: ${sheet.name || "no name"}`, time && dateAndTime(time)].filter(Boolean).join(", ");
-
 interface LibraryProps {
-  draft: Draft;
+  draft: MapDraft;
   maps: StoredMaps;
   open: Open;
 }
@@ -30,7 +26,7 @@ export function Library({ draft, maps, open }: LibraryProps) {
   const name = sheet.name.trim();
   const drawable = maps.all?.filter(({ world }) => draftedWorlds().includes(world)) ?? [];
   const source = drawable.find((each) => each.name === sheet.source);
-  const shelved = useAsync(() => draft.shelf.others(), [maps.all]).value ?? [];
+  const otherDrafts = useAsync(() => draft.store.others(), [maps.all]).value ?? [];
   useEffect(() => {
     if (maps.all && sheet.source && !source) draft.markDeleted();
   }, [maps.all]);
@@ -42,7 +38,7 @@ export function Library({ draft, maps, open }: LibraryProps) {
     });
   const choose = (value: string) => {
     if (value === EMPTY_ROOM) return open({ sheet: BLANK, saved: true });
-    return open(shelved.find(({ key }) => key === value) ?? fromStore(value));
+    return open(otherDrafts.find(({ key }) => key === value) ?? fromStore(value));
   };
 
   return (
@@ -54,7 +50,9 @@ export function Library({ draft, maps, open }: LibraryProps) {
           options={[
             ["", "Open…"],
             [EMPTY_ROOM, "An empty room"],
-            ...shelved.map((each) => [each.key, labelOf(each)] as const),
+            ...otherDrafts.map(
+              (each) => [each.key, draftLabel(each.sheet.name, each.time)] as const,
+            ),
             ...drawable.map((each) => each.name),
           ]}
           onChange={choose}

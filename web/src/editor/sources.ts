@@ -1,9 +1,12 @@
 // Where the editor's maps come from.
-import { client, promptly, worlds } from "../app/connection";
+
+import { worlds } from "../app/catalogue";
+import { client, failIfOffline } from "../app/connection";
+import { withTemporarySession } from "../session/launch";
 import { base64Of, textOf } from "../ui/files";
 import { GATE_COLOURS, type MazeMap } from "../worlds/maze/map";
 import { draftedWorlds } from "../worlds/worlds";
-import { BLANK, type Stored } from "./draft";
+import { BLANK, type StoredSheet } from "./draft";
 
 /** A map that cannot be drawn on, such as an arena's readings. It is stored as it is. */
 export interface Undrawable {
@@ -13,15 +16,16 @@ export interface Undrawable {
 }
 
 /** Shows a map once it has come, and asks first if it would replace unsaved work. */
-export type Open = (coming: Stored | Promise<Stored | Undrawable>) => Promise<void>;
+export type Open = (coming: StoredSheet | Promise<StoredSheet | Undrawable>) => Promise<void>;
 
 export const defaultMap = () => worlds().find(({ name }) => name === BLANK.world)?.maps[0];
 
 /** A map that the world makes for itself has no walls to edit until a session has made them. */
 async function drawable(world: string, map: object): Promise<MazeMap> {
   if ("walls" in map) return map as MazeMap;
-  const session = await client.create({ world, map: { ...map }, temporary: true });
-  const { scene } = await session.observe({ fields: ["scene"] }).finally(() => session.delete());
+  const { scene } = await withTemporarySession({ world, map: { ...map } }, (session) =>
+    session.observe({ fields: ["scene"] }),
+  );
   const { robot: _, ...made } = scene as { robot: unknown }; // the rest of a scene is its map
   return made as MazeMap;
 }
@@ -29,7 +33,9 @@ async function drawable(world: string, map: object): Promise<MazeMap> {
 const isPoint = (value: unknown, size: number) =>
   Array.isArray(value) && value.length === size && value.every(Number.isFinite);
 
-/** The editor's own JSON, which opens even if the daemon cannot read it, to be mended. */
+/**
+ * The editor's own JSON, which opens even if the daemon refuses it, so that it can be corrected.
+ */
 function drawingIn(text: string): MazeMap | undefined {
   try {
     const map: MazeMap = JSON.parse(text);
@@ -54,7 +60,7 @@ type Content = { map: string; picture?: string } | { file: string };
 
 async function converted(content: Content): Promise<{ world: string; map: object }> {
   try {
-    return await promptly(client.call("map.convert", { ...content, check: false }));
+    return await failIfOffline(client.call("map.convert", { ...content, check: false }));
   } catch (error) {
     const map = "map" in content && drawingIn(content.map);
     if (!map) throw error;
@@ -71,7 +77,7 @@ async function contentOf(file: File, picture?: File): Promise<Content> {
 }
 
 /** One map file, or the YAML of a ROS map and its picture, in either order. */
-export async function fromFiles(files: File[]): Promise<Stored | Undrawable> {
+export async function fromFiles(files: File[]): Promise<StoredSheet | Undrawable> {
   const picture = files.length === 2 ? files.find(isPicture) : undefined;
   const [file, ...others] = files.filter((each) => each !== picture);
   if (!file || others.length > 0 || (picture && isPicture(file)))
@@ -82,7 +88,7 @@ export async function fromFiles(files: File[]): Promise<Stored | Undrawable> {
   return { sheet: { world, name, source: null, map: await drawable(world, map) }, saved: false };
 }
 
-export async function fromStore(stored: string): Promise<Stored> {
+export async function fromStore(stored: string): Promise<StoredSheet> {
   const { name: source, map, builtin, world } = await client.call("map.get", { name: stored });
   if (!draftedWorlds().includes(world))
     throw new Error(`The map ${source} is of the ${world}, whose maps cannot be drawn.`);

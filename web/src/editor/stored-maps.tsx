@@ -1,10 +1,10 @@
-// Storing and deleting the daemon's maps, which never replaces or removes one unasked.
+// Storing and deleting the daemon's maps, with a question before any is replaced or removed.
 import { isError, type MapSummary } from "hebbd";
 import { Trash2 } from "lucide";
 import { useState } from "preact/hooks";
 import { client, connections, mayChange } from "../app/connection";
 import { ShareButton } from "../people/share";
-import { Button } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm-button";
 import { FormDialog } from "../ui/dialog";
 import { useAsync } from "../ui/use-async";
 import { draftedWorlds } from "../worlds/worlds";
@@ -57,24 +57,20 @@ export function useStoredMaps() {
 
 /** Share and Delete, for a map that the user may change. */
 export function MapActions({ map, onDeleted }: { map: MapSummary; onDeleted(): void }) {
-  const [deleting, setDeleting] = useState(false);
   const { name } = map;
   if (map.builtin || !mayChange(map)) return null;
   return (
     <>
       <ShareButton subject={{ map: name }} />
-      <Button quiet icon={Trash2} label={`Delete ${name}`} onClick={() => setDeleting(true)} />
-      {deleting && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          verb="Delete"
-          onSubmit={() => client.call("map.delete", { name }).then(onDeleted)}
-          onClose={() => setDeleting(false)}
-        >
-          <p>Sessions that use it keep it.</p>
-        </FormDialog>
-      )}
+      <ConfirmButton
+        icon={Trash2}
+        label={`Delete ${name}`}
+        question={`Delete ${name}?`}
+        verb="Delete"
+        onConfirm={() => client.call("map.delete", { name }).then(onDeleted)}
+      >
+        Sessions that use it keep their own copy.
+      </ConfirmButton>
     </>
   );
 }

@@ -13,21 +13,21 @@ import {
 import { distance, type Point } from "../canvas/geometry";
 import type { Drag, Touch } from "../canvas/viewport";
 import type { MazeMap } from "../worlds/maze/map";
-import type { Draft } from "./draft";
-import type { Fault } from "./fault";
+import type { MapDraft } from "./draft";
+import type { MapFault } from "./fault";
 import { type Part, partAt, reshaped, shapeOf, without } from "./parts";
 
 const CRUMB_PIXELS = 18;
 const GOAL_PIXELS = 20;
 
 /** What a tool works on. */
-export interface Desk {
-  draft: Draft;
+export interface EditorState {
+  draft: MapDraft;
   selected: Signal<Part | undefined>;
   /** Where the wall being drawn begins. */
   corner: Signal<Point | undefined>;
   /** What the daemon last found wrong with the map. */
-  fault: Signal<Fault | undefined>;
+  fault: Signal<MapFault | undefined>;
 }
 
 export interface Tool {
@@ -35,8 +35,8 @@ export interface Tool {
   icon: IconNode;
   key: string;
   hint: string;
-  grab?(desk: Desk, touch: Touch): Drag | undefined;
-  tap?(desk: Desk, touch: Touch): void;
+  grab?(editor: EditorState, touch: Touch): Drag | undefined;
+  tap?(editor: EditorState, touch: Touch): void;
 }
 
 /** To no more digits than the pointer can tell apart, so that files stay readable. */
@@ -46,7 +46,8 @@ function rounded({ at, pixel }: Touch): Point {
 }
 
 /**
- * A wall's end if one is in reach, so that walls meet with no gap. With Shift, square to `from`.
+ * A wall's end if one is in reach, so that walls meet with no gap. With Shift, the point is
+ * straight across or up from `from`.
  */
 export function snapped(map: MazeMap, touch: Touch, from?: Point): Point {
   const part = partAt(map, touch.at, touch.reach, ["wall"]);
@@ -60,7 +61,7 @@ export const partUnder = (map: MazeMap, { at, reach }: Touch) => partAt(map, at,
 
 /** A drag that previews `change` as it goes, and is one step of undo. */
 function dragging(
-  { draft }: Desk,
+  { draft }: EditorState,
   change: (touch: Touch, sofar: MazeMap) => MazeMap,
   first?: Touch,
 ): Drag {
@@ -82,10 +83,10 @@ function placing<Kind extends "start" | "goal">(
   kind: Kind,
   shaped: (centre: Point, touch: Touch, map: MazeMap) => MazeMap[Kind],
 ): Tool["grab"] {
-  return (desk, first) => {
-    desk.selected.value = { kind, index: 0 };
+  return (editor, first) => {
+    editor.selected.value = { kind, index: 0 };
     return dragging(
-      desk,
+      editor,
       (touch, map) => ({ ...map, [kind]: shaped(rounded(first), touch, map) }),
       first,
     );
@@ -97,13 +98,13 @@ const select: Tool = {
   icon: MousePointer2,
   key: "v",
   hint: "Drag anything to move it, or the floor to pan.",
-  grab(desk, start) {
-    const map = desk.draft.map.value;
+  grab(editor, start) {
+    const map = editor.draft.map.value;
     const part = partUnder(map, start);
     const shape = part && shapeOf(map, part);
-    desk.selected.value = part;
+    editor.selected.value = part;
     if (!part || !shape) return undefined;
-    return dragging(desk, (touch) => {
+    return dragging(editor, (touch) => {
       const to = part.kind === "wall" ? snapped(map, touch) : rounded(touch);
       const shifted = ([x, y]: Point) =>
         rounded({ ...touch, at: [x + touch.at[0] - start.at[0], y + touch.at[1] - start.at[1]] });
@@ -122,7 +123,7 @@ const wall: Tool = {
   name: "Wall",
   icon: Spline,
   key: "w",
-  hint: "Click each corner, and the last one again to finish. Shift keeps it square.",
+  hint: "Click each corner, and the last one again to finish. Shift keeps a wall horizontal or vertical.",
   tap({ draft, corner }, touch) {
     const [map, from] = [draft.map.value, corner.value];
     const to = snapped(map, touch, from);
@@ -137,14 +138,14 @@ const crumbs: Tool = {
   icon: Grip,
   key: "c",
   hint: "Click to drop a crumb, or drag to leave a trail.",
-  grab(desk, start) {
+  grab(editor, start) {
     let last: Point | undefined;
     const scatter = (touch: Touch, map: MazeMap) => {
       if (last && distance(last, touch.at) < CRUMB_PIXELS * touch.pixel) return map;
       last = rounded(touch);
       return { ...map, crumbs: [...(map.crumbs ?? []), last] };
     };
-    return dragging(desk, scatter, start);
+    return dragging(editor, scatter, start);
   },
 };
 
@@ -176,15 +177,15 @@ const gate: Tool = {
   icon: Flag,
   key: "t",
   hint: "Drag across the track, from the driver's right to their left.",
-  grab(desk, first) {
-    const map = desk.draft.map.value;
+  grab(editor, first) {
+    const map = editor.draft.map.value;
     const gates = map.gates ?? [];
     const kind = gates.some((each) => each.kind === "lap") ? "detour" : "lap";
     let name: string = kind;
     for (let number = 2; gates.some((each) => each.name === name); number++)
       name = `${kind}_${number}`;
-    desk.selected.value = { kind: "gate", index: gates.length };
-    return dragging(desk, (touch) => ({
+    editor.selected.value = { kind: "gate", index: gates.length };
+    return dragging(editor, (touch) => ({
       ...map,
       gates: [...gates, { name, kind, line: [...rounded(first), ...rounded(touch)] }],
     }));
@@ -195,7 +196,7 @@ const autopilot: Tool = {
   name: "Autopilot",
   icon: Route,
   key: "a",
-  hint: "Click each waypoint of a closed route. It teaches best if it weaves near both walls.",
+  hint: "Click each waypoint of a closed route. Robots learn best from a route that passes near both walls.",
   tap({ draft, selected }, touch) {
     const map = draft.map.value;
     const route = map.autopilot ?? [];
@@ -215,14 +216,14 @@ const erase: Tool = {
   name: "Erase",
   icon: Eraser,
   key: "e",
-  hint: "Click or drag over whatever should go.",
-  grab(desk, first) {
-    desk.selected.value = undefined;
-    const rub = (touch: Touch, map: MazeMap) => {
+  hint: "Click or drag over what you want to remove.",
+  grab(editor, first) {
+    editor.selected.value = undefined;
+    const eraseAt = (touch: Touch, map: MazeMap) => {
       const part = partUnder(map, touch);
       return part ? without(map, part) : map;
     };
-    return dragging(desk, rub, first);
+    return dragging(editor, eraseAt, first);
   },
 };
 

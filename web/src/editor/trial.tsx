@@ -1,38 +1,44 @@
 import { isError } from "hebbd";
 import { CircleCheck, GitFork, Play } from "lucide";
 import { useEffect, useState } from "preact/hooks";
-import { client, controllerInfo, controllersOf } from "../app/connection";
+import { controllerInfo, controllersOf } from "../app/catalogue";
+import { client } from "../app/connection";
 import { go } from "../app/route";
 import { useThrottled } from "../playback/pacing";
 import { forkOnto, makeFork, type Origin } from "../session/fork";
-import { launch, type Spec } from "../session/start";
+import { launch, type Spec } from "../session/launch";
 import { Button, Icon } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
 import { plural } from "../ui/format";
 import { useAsync } from "../ui/use-async";
 import type { MazeMap } from "../worlds/maze/map";
 import { worldNamed } from "../worlds/worlds";
-import { type Fault, faultOf } from "./fault";
-import type { Desk } from "./tools";
+import { faultOf, type MapFault } from "./fault";
+import type { EditorState } from "./tools";
 
 /** Every check sends the whole map, so a large one is checked less often. */
 const checkMs = (walls: number) => 400 * Math.ceil((walls + 1) / 20_000);
 
-function standInFor(world: string, controller: string, map: MazeMap) {
+function gapsFilledFor(world: string, controller: string, map: MazeMap) {
   if (controllerInfo(world, controller).takes_actions) return undefined;
-  return worldNamed(world).drafting?.standIn(map);
+  return worldNamed(world).drafting?.fillGaps(map);
 }
 
 function specFor(world: string, controller: string, map: MazeMap): Spec {
-  return { world, controller, map: { ...map }, params: standInFor(world, controller, map)?.params };
+  return {
+    world,
+    controller,
+    map: { ...map },
+    params: gapsFilledFor(world, controller, map)?.params,
+  };
 }
 
-/** Starts the very robot that the button would, in a session that is thrown away. */
+/** Starts the same robot as the button would, in a temporary session. */
 async function faultWith(
   world: string,
   map: MazeMap,
   robot: string | Origin,
-): Promise<Fault | undefined> {
+): Promise<MapFault | undefined> {
   try {
     const session =
       typeof robot === "string"
@@ -47,9 +53,9 @@ async function faultWith(
 }
 
 /** The daemon's verdict on the map, and a way to run a new robot on it, or the one of `origin`. */
-export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
-  const { world, name, map } = desk.draft.sheet.value;
-  const settled = useThrottled(desk.draft.sheet, checkMs(map.walls.length)).value.map;
+export function Trial({ editor, origin }: { editor: EditorState; origin?: Origin }) {
+  const { world, name, map } = editor.draft.sheet.value;
+  const settled = useThrottled(editor.draft.sheet, checkMs(map.walls.length)).value.map;
   const [chosen, choose] = useState<string>();
   const controller = chosen ?? worldNamed(world).drafting?.controllerFor(settled) ?? "";
   const checked = useAsync(
@@ -64,7 +70,7 @@ export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
   const [error, setError] = useState<unknown>();
   useEffect(() => setError(undefined), [map, controller]);
   useEffect(() => {
-    desk.fault.value = checked?.fault;
+    editor.fault.value = checked?.fault;
   }, [checked]);
 
   const run = async () => {
@@ -101,7 +107,8 @@ export function Trial({ desk, origin }: { desk: Desk; origin?: Origin }) {
             </Button>
           </div>
           <p class="note">
-            {controllerInfo(world, controller).summary} {standInFor(world, controller, map)?.note}
+            {controllerInfo(world, controller).summary}{" "}
+            {gapsFilledFor(world, controller, map)?.note}
           </p>
         </>
       )}

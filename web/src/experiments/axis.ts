@@ -3,7 +3,10 @@ import type { Value } from "../session/param-form";
 
 const RANGE = /^(\S+)\s+to\s+(\S+)(?:\s+(?:by|step)\s+(\S+))?$/i;
 
-/** Whether a comma may be a decimal one, or group thousands. In "1,2,5" or "0.1,0.2" it cannot. */
+/**
+ * Whether a comma may be a decimal point, or may separate thousands. In "1,2,5" or "0.1,0.2" it
+ * cannot.
+ */
 function hasDoubtfulComma(text: string): boolean {
   if (!/\d,\d/.test(text)) return false;
   return /[\s;]/.test(text) || /^[-−]?\d+,\d+$|^[-−]?\d{1,3}(,\d{3})+(\.\d+)?$|,0\d/.test(text);
@@ -53,7 +56,8 @@ export function previewOf(axis: Value[] | ExperimentRange): { size: number; text
 
 /** As the daemon counts them. The slack keeps 0.3 in the range from 0 to 0.3 by 0.1. */
 function stepsOf({ from, to, step = 1 }: ExperimentRange) {
-  if (step <= 0 || to < from) throw new Error("A range goes upward, by a step that is above 0.");
+  if (step <= 0 || to < from)
+    throw new Error("A range must go upward, and its step must be above 0.");
   return {
     size: Math.floor((to - from) / step + 1e-9) + 1,
     at: (index: number) => Number((from + index * step).toFixed(12)),

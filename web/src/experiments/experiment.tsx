@@ -9,6 +9,7 @@ import { drawFigures, type FigureOptions } from "../figures";
 import { ShareButton } from "../people/share";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm-button";
 import { Dialog, FormDialog } from "../ui/dialog";
 import { download, downloadJson } from "../ui/files";
 import { Problem } from "../ui/form";
@@ -88,7 +89,7 @@ export function Experiment({ place }: ViewProps) {
 function Heading({ results, onChange }: { results: Results; onChange(): void }) {
   const { status, summary } = results;
   const { experiment, state, done, total, seed, progress } = status;
-  const [asking, ask] = useState<"stop" | "delete" | null>(null);
+  const [isStopping, setStopping] = useState(false);
   const mine = mayChange(status);
   const remove = () =>
     client.call("experiment.delete", { experiment }).then(() => go({ experiments: "" }));
@@ -97,7 +98,7 @@ function Heading({ results, onChange }: { results: Results; onChange(): void }) 
       <div class="page-heading">
         <h1>{nameOf(status)}</h1>
         {mine && state === "running" && (
-          <Button once icon={Square} onClick={() => ask("stop")}>
+          <Button once icon={Square} onClick={() => setStopping(true)}>
             Stop
           </Button>
         )}
@@ -122,32 +123,31 @@ function Heading({ results, onChange }: { results: Results; onChange(): void }) 
           Summary
         </Button>
         {mine && <ShareButton subject={{ experiment }} />}
-        {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
+        {mine && (
+          <ConfirmButton
+            icon={Trash2}
+            label="Delete"
+            question="Delete this experiment?"
+            verb="Delete"
+            onConfirm={remove}
+          >
+            Its results are deleted too. This cannot be undone.
+          </ConfirmButton>
+        )}
       </div>
       <p class="row wrapping note">
         <Badge state={state} />
         {count(done)} of {count(total)} trials · seed {seed}
         {state === "running" && <progress aria-label="Progress" value={progress} />}
       </p>
-      {asking === "stop" && (
+      {isStopping && (
         <FormDialog
           title="Stop this experiment?"
           verb="Stop"
           onSubmit={() => client.call("experiment.cancel", { experiment }).then(onChange)}
-          onClose={() => ask(null)}
+          onClose={() => setStopping(false)}
         >
           <p>It keeps its results so far, and you can resume it later.</p>
-        </FormDialog>
-      )}
-      {asking === "delete" && (
-        <FormDialog
-          danger
-          title="Delete this experiment?"
-          verb="Delete"
-          onSubmit={remove}
-          onClose={() => ask(null)}
-        >
-          <p>Its results go with it, for good.</p>
         </FormDialog>
       )}
     </>

@@ -1,6 +1,6 @@
 // An experiment's results, read a page at a time so that no table is too large.
 import type { Client, ExperimentRow, ExperimentStatus, ExperimentSummary } from "hebbd";
-import { reach } from "../app/connection";
+import { readVia } from "../app/connection";
 import { csvFile, csvLine } from "../ui/csv";
 
 const ROWS_A_CALL = 5000;
@@ -18,9 +18,11 @@ export interface Order {
   descending: boolean;
 }
 
-/** The summary may be large, so the one in `before` serves for as long as nothing has moved on. */
+/**
+ * The summary may be large, so the one in `before` is reused if the experiment has not advanced.
+ */
 export async function readResults(experiment: string, before?: Results): Promise<Results> {
-  const [status, via] = await reach(experiment, (each) =>
+  const [status, via] = await readVia(experiment, (each) =>
     each.call("experiment.status", { experiment }),
   );
   if (before?.status.state === status.state && before.status.done === status.done)
@@ -29,21 +31,21 @@ export async function readResults(experiment: string, before?: Results): Promise
   return { via, status, summary: summary as ExperimentSummary, columns };
 }
 
-/** The stretches of the table that these conditions fill. */
-function stretchesOf({ summary }: Results, conditions: number[]) {
-  const stretches: { first: number; last: number; rows: number }[] = [];
+/** The runs of consecutive rows that these conditions have in the table. */
+function runsOf({ summary }: Results, conditions: number[]) {
+  const runs: { first: number; last: number; rows: number }[] = [];
   for (const index of conditions) {
-    const [before, rows] = [stretches.at(-1), summary.conditions[index]?.trials ?? 0];
+    const [before, rows] = [runs.at(-1), summary.conditions[index]?.trials ?? 0];
     if (before?.last === index - 1)
       Object.assign(before, { last: index, rows: before.rows + rows });
-    else stretches.push({ first: index, last: index, rows });
+    else runs.push({ first: index, last: index, rows });
   }
-  return stretches;
+  return runs;
 }
 
 async function* pagesOf(results: Results, conditions: number[], size = ROWS_A_CALL) {
   const { experiment } = results.status;
-  for (const { first, rows } of stretchesOf(results, conditions)) {
+  for (const { first, rows } of runsOf(results, conditions)) {
     let from: { condition: number } | { after: string } = { condition: first };
     for (let left = rows; left > 0; left -= size) {
       const params = { experiment, limit: Math.min(left, size), ...from };
@@ -75,9 +77,9 @@ function comparing({ summary }: Results, { column, descending }: Order) {
   };
 }
 
-interface Wish {
+interface RowQuery {
   order?: Order;
-  /** Only the trials that ended so. */
+  /** Only the trials with this outcome. */
   outcome?: string;
   most: number;
 }
@@ -86,7 +88,7 @@ interface Wish {
 export async function firstRows(
   results: Results,
   conditions: number[],
-  { order, outcome, most, unwanted }: Wish & { unwanted: AbortSignal },
+  { order, outcome, most, unwanted }: RowQuery & { unwanted: AbortSignal },
 ): Promise<ExperimentRow[]> {
   const compare = order && comparing(results, order);
   let first: ExperimentRow[] = [];

@@ -17,8 +17,8 @@ type Axis = ReturnType<typeof readAxis>;
 
 const TICK = { name: "the tick", type: "integer" } as ParamInfo;
 
-/** What damage is usually tried with. */
-const USUAL: Record<string, string> = {
+/** The value that the form suggests for each kind of damage. */
+const SUGGESTED: Record<string, string> = {
   action_gain: "-1",
   sensor_loss: "0.5",
   sensor_stuck: "0.3",
@@ -58,7 +58,7 @@ export function Changes({ changes, params, damage, onChange }: ChangesProps) {
   const edit = (index: number, edits: Partial<Change>) =>
     onChange(changes.map((change, at) => (at === index ? { ...change, ...edits } : change)));
   const add = (name: string) => {
-    const values = USUAL[name] ?? String(params.find((each) => each.name === name)?.default);
+    const values = SUGGESTED[name] ?? String(params.find((each) => each.name === name)?.default);
     onChange([...changes, { name, values, ticks: changes.at(-1)?.ticks ?? "1000" }]);
   };
   return (

@@ -1,7 +1,8 @@
 import type { ControllerInfo, ParamInfo, Params } from "hebbd";
 import { X } from "lucide";
 import { useState } from "preact/hooks";
-import { client, controllerInfo, controllersOf, worlds } from "../app/connection";
+import { controllerInfo, selfDrivingControllers, worlds } from "../app/catalogue";
+import { client } from "../app/connection";
 import { go } from "../app/route";
 import { useControllers, useRuleNames } from "../session/controllers";
 import { MapField, mapParams, useMaps, WorldField } from "../session/map-choice";
@@ -55,8 +56,10 @@ export function SweepForm({ onClose }: { onClose(): void }) {
   const maps = useMaps(world);
   const rules = useRuleNames();
   const described = useControllers(world, controllers, map);
-  const builtIn = controllersOf(world).flatMap((each) => (each.takes_actions ? [] : each.name));
-  const offered = [...builtIn, ...rules.filter((rule) => controllers.includes(rule))];
+  const offered = [
+    ...selfDrivingControllers(world),
+    ...rules.filter((rule) => controllers.includes(rule)),
+  ];
   const params = paramsOf(described.value);
   const fixed = params.filter((param) => !(param.name in sweep.axes));
   const swept = Object.keys(sweep.axes).flatMap(

@@ -1,13 +1,13 @@
 import type { ExperimentRow } from "hebbd";
 import { Play } from "lucide";
 import { useMemo } from "preact/hooks";
-import { client, isGuest, promptly } from "../app/connection";
+import { client, failIfOffline, isGuest } from "../app/connection";
 import { go } from "../app/route";
 import { useKept } from "../app/visits";
 import { coordinatesOf } from "../figures/results";
 import { valueName } from "../figures/wording";
+import { prepared, type Spec } from "../session/launch";
 import { shortened } from "../session/names";
-import { prepared, type Spec } from "../session/start";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Select } from "../ui/form";
@@ -29,7 +29,7 @@ export async function openTrial(
   condition: number,
   trial: number,
 ): Promise<void> {
-  const { create, episodes } = await promptly(
+  const { create, episodes } = await failIfOffline(
     via.call("experiment.trial", { experiment, condition, trial }),
   );
   const name = shortened(`Trial ${trial} of ${conditionName(summary, condition)}`);
@@ -50,7 +50,7 @@ export interface Picked {
 }
 
 /** Menus that narrow some conditions down, one for each coordinate in which they differ. */
-function useNarrowing({ summary }: Results, list: string, among?: number[]) {
+function useFilters({ summary }: Results, list: string, among?: number[]) {
   const [chosen, choose] = useKept<Record<string, string>>(`menus of ${list}`, {});
   const valueAt = (index: number, name: string) => {
     const condition = summary.conditions[index];
@@ -88,23 +88,23 @@ export function Trials({ results, picked }: { results: Results; picked?: Picked 
   const { summary, status, columns } = results;
   const { among, outcome } = picked ?? {};
   const list = JSON.stringify(picked ?? "all");
-  const { axes, conditions, menus } = useNarrowing(results, list, among);
+  const { axes, conditions, menus } = useFilters(results, list, among);
   const [order, setOrder] = useKept<Order | undefined>(`order of ${list}`, undefined);
   const total = conditions.reduce((sum, at) => {
     const condition = summary.conditions[at];
     return sum + ((outcome ? condition?.outcomes[outcome]?.count : condition?.trials) ?? 0);
   }, 0);
-  // Sorting or sifting may read every row, so such a list is not kept up with a running experiment.
+  // Sorting or filtering may read every row, so such a list is not refreshed while trials run.
   const progress = order || outcome ? status.state : Math.min(total, MOST_LISTED);
-  const wish = useMemo(() => ({ order, outcome, most: MOST_LISTED }), [order, conditions]);
+  const query = useMemo(() => ({ order, outcome, most: MOST_LISTED }), [order, conditions]);
   const listed = useAsync(
     async (unwanted) => ({
-      wish,
-      rows: await firstRows(results, conditions, { ...wish, unwanted }),
+      query,
+      rows: await firstRows(results, conditions, { ...query, unwanted }),
     }),
-    [wish, progress],
+    [query, progress],
   );
-  const rows = listed.value?.wish === wish ? listed.value.rows : undefined;
+  const rows = listed.value?.query === query ? listed.value.rows : undefined;
   const { shown, pager } = usePages(
     rows ?? [],
     TRIALS_A_PAGE,
@@ -133,10 +133,10 @@ export function Trials({ results, picked }: { results: Results; picked?: Picked 
         ))}
       </Table>
       {rows ? pager : <Pending of={listed} />}
-      {total === 0 && <p class="note">No trial of this has finished.</p>}
+      {total === 0 && <p class="note">None of these trials has finished.</p>}
       {total > MOST_LISTED && (
         <p class="note">
-          These are the first {MOST_LISTED} of {count(total)}. Sort or narrow them to see others.
+          These are the first {MOST_LISTED} of {count(total)}. Sort or filter them to see others.
         </p>
       )}
     </div>

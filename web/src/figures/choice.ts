@@ -1,16 +1,21 @@
 // Which figures an experiment gets: its spec's, and one for each axis that those leave out.
 import type { ExperimentFigure, ExperimentSummary } from "hebbd";
-import { pool, variantKey } from "./results";
+import { everDiffers, hasVariants, pool, variantKey } from "./results";
 import { coordinateName } from "./wording";
 
-/** The outcome that the trials were after. Only a finished experiment's scenes can show a goal. */
+/**
+ * The outcome that counts as success. A goal shows in the scenes only once the experiment has
+ * ended.
+ */
 export function mainOutcome({ outcomes, conditions, scenes }: ExperimentSummary): string {
   const seen = outcomes.filter((outcome) => pool(conditions, outcome)?.value);
   if (seen.includes("success") || scenes?.some((scene) => "goal" in scene)) return "success";
   return (scenes ? undefined : seen[0]) ?? outcomes[0] ?? "";
 }
 
-/** A paired experiment gets its differences, and one with curves gets those, unless its spec has. */
+/**
+ * A figure of differences and one of curves, where those apply and the spec has none of its own.
+ */
 function comparisons(summary: ExperimentSummary, of: string): ExperimentFigure[] {
   const { variants = [], axes = {}, paired, curves, figures = [] } = summary.spec;
   const lacks = (kind: string) => !figures.some((figure) => figure.kind === kind);
@@ -19,18 +24,16 @@ function comparisons(summary: ExperimentSummary, of: string): ExperimentFigure[]
     Array.isArray(values) && values.length > 1 && values.length <= 7 ? [name] : [],
   );
   const chosen: ExperimentFigure[] = [];
-  if (paired && variants.length > 1 && lacks("differences")) {
+  if (paired && hasVariants(summary) && lacks("differences")) {
     const title = `The difference from ${variants[0]?.name}, on the same seeds`;
     // Rules that all end alike may still differ, as in their laps.
     const measure = Object.keys(summary.measures).find((name) =>
-      summary.conditions.some(
-        ({ difference }) => difference?.measures[name]?.min || difference?.measures[name]?.max,
-      ),
+      everDiffers(summary.conditions, name),
     );
     chosen.push({ kind: "differences", title, of: measure ? [of, measure] : of, by: short[0] });
   }
   if (curves && lacks("curve")) {
-    const [by, y] = variants.length > 1 ? [variantKey(summary), short[0]] : short;
+    const [by, y] = hasVariants(summary) ? [variantKey(summary), short[0]] : short;
     chosen.push({ kind: "curve", title: "Means over time, with their 95% intervals", by, y });
   }
   return chosen;
@@ -39,7 +42,7 @@ function comparisons(summary: ExperimentSummary, of: string): ExperimentFigure[]
 export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
   const given = summary.spec.figures ?? [];
   const of = mainOutcome(summary);
-  const by = (summary.spec.variants?.length ?? 0) > 1 ? variantKey(summary) : undefined;
+  const by = hasVariants(summary) ? variantKey(summary) : undefined;
   const axes = Object.keys(summary.spec.axes ?? {}).filter(
     (axis) =>
       !given.some(({ x, y, by, where = {} }) => [x, y, by, ...Object.keys(where)].includes(axis)),

@@ -1,8 +1,11 @@
-// Fields over time, with a line and its 95% band for each value of `by`, and a panel for each of `y`.
+// Fields over time, with a line and its 95% band for each value of `by`, and a panel for each of
+// `y`.
 import * as Plot from "@observablehq/plot";
 import type { ExperimentCondition, ExperimentFigure } from "hebbd";
 import { count, words } from "../ui/format";
-import { type Group, groupBy, type Mean, type Point, poolBy } from "./results";
+import { plotOf } from "../worlds/plots";
+import type { Mean } from "./intervals";
+import { type Group, groupBy, type Point, poolBy } from "./results";
 import { panel, picking, roomForLabel, SHEET_WIDTH, seriesColour, sheet, swatches } from "./sheet";
 import type { View } from "./view";
 import { CENTRED, placeName, quantityScale } from "./wording";
@@ -41,7 +44,7 @@ function changesOf({ conditions }: Group): number[] {
   return [...new Set(conditions.flatMap((one) => one.curves?.changes ?? []))];
 }
 
-/** The room that all of a field's panels need, so that they can be compared by eye. */
+/** One range for all of a field's panels, so that they can be compared by eye. */
 function extentOf(samples: Sample[]): [number, number] {
   return samples.reduce<[number, number]>(
     ([least, most], { low, high }) => [Math.min(least, low), Math.max(most, high)],
@@ -57,7 +60,7 @@ export function drawCurves(view: View, figure: ExperimentFigure) {
   const width = SHEET_WIDTH / Math.min(3, parts.length);
   const x = {
     ...CENTRED,
-    label: spec.world === "arena" ? "move" : "tick",
+    label: plotOf(spec.world).timeUnit,
     ticks: width / 90,
     zero: true,
   };

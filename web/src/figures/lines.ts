@@ -46,7 +46,7 @@ export function drawLines(view: View) {
     const marks = series.flatMap((part, index) => {
       const points = pointsOf(groupBy(part.conditions, view.by, key), quantity);
       const colour = seriesColour(index, series.length);
-      // A variant that is not swept is a level to compare the others with.
+      // A variant that is not swept is drawn as a horizontal line, to compare the others with.
       if (values.length > 1 && groupBy(part.conditions, key).length === 1) {
         const level = { y: "value", stroke: colour, strokeWidth: 1.8, strokeDasharray: "5 4" };
         return [Plot.ruleY(points, { ...level, title: describe })];

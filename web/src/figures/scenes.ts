@@ -1,12 +1,12 @@
-// Figures in the world's own space: where robots went, and the arena's fields.
+// Figures in the world's own space: where robots went, and fields such as light and sound.
 
 import * as Plot from "@observablehq/plot";
 import type { ExperimentSummary } from "hebbd";
 import { boundsOf } from "../canvas/geometry";
 import { words } from "../ui/format";
-import type { ArenaScene } from "../worlds/arena/fields";
-import { gridLines } from "../worlds/arena/grid";
-import { coordinatesOf, variantKey } from "./results";
+import type { Outline } from "../worlds/plot";
+import { plotOf } from "../worlds/plots";
+import { coordinatesOf, hasVariants, variantKey } from "./results";
 import {
   colourRamp,
   create,
@@ -20,34 +20,19 @@ import {
 import type { View } from "./view";
 import { CENTRED, placeName } from "./wording";
 
-type Position = number[];
-interface Place {
-  x: number;
-  y: number;
+const GOAL_SIDES = 48;
+
+function goalRing({ goal }: Outline): number[][] {
+  if (!goal) return [];
+  return Array.from({ length: GOAL_SIDES + 1 }, (_, index) => {
+    const angle = (2 * Math.PI * index) / GOAL_SIDES;
+    return [goal.x + goal.radius * Math.cos(angle), goal.y + goal.radius * Math.sin(angle)];
+  });
 }
 
-// The parts of each world's "scene" field that are drawn here.
-interface Scene {
-  walls?: number[][];
-  crumbs?: Position[];
-  goal?: Place & { radius: number };
-  source?: Place;
-  goal_radius?: number;
-  grid?: ArenaScene["grid"];
-  fields?: ArenaScene["fields"];
-}
-
-function goalRing({ goal, source, goal_radius }: Scene): Position[] {
-  const [centre, radius = 0] = [goal ?? source, goal?.radius ?? goal_radius];
-  return Array.from({ length: centre ? 49 : 0 }, (_, index) => [
-    (centre?.x ?? 0) + radius * Math.cos((index * Math.PI) / 24),
-    (centre?.y ?? 0) + radius * Math.sin((index * Math.PI) / 24),
-  ]);
-}
-
-/** A mark of one element, however many lines it has. Each is x1, y1, x2 and y2, or a dot at x and y. */
+/** Draws many lines as one SVG element. Each is x1, y1, x2 and y2, or a dot at x and y. */
 function strokes(
-  lines: number[][],
+  lines: Outline["walls"],
   stroke: string,
   width: number,
   opacity = 1,
@@ -60,34 +45,35 @@ function strokes(
   };
 }
 
-function scenery(scene: Scene, stroke = "currentColor") {
+function scenery(outline: Outline, stroke = "currentColor") {
   return [
-    strokes(scene.grid ? gridLines(scene.grid) : [], stroke, 1, 0.25),
-    strokes(scene.crumbs ?? [], stroke, 2.2, 0.45),
-    strokes(scene.walls ?? [], stroke, 1.2),
-    Plot.line(goalRing(scene), { stroke, strokeWidth: 1.2 }),
+    strokes(outline.grid, stroke, 1, 0.25),
+    strokes(outline.dots, stroke, 2.2, 0.45),
+    strokes(outline.walls, stroke, 1.2),
+    Plot.line(goalRing(outline), { stroke, strokeWidth: 1.2 }),
   ];
 }
 
 /** A square around the scene, so that x and y have one scale. */
-function square(scene: Scene, path: Position[]) {
-  const lines = scene.walls ?? (scene.grid ? gridLines(scene.grid) : []);
+function square(outline: Outline, path: number[][], margin: number) {
+  const lines = [...outline.walls, ...outline.grid];
   const { left, bottom, right, top } = boundsOf([
     ...(lines.length > 0 ? lines : path),
-    ...goalRing(scene),
+    ...goalRing(outline),
   ]);
-  const half = (scene.grid ? 0.68 : 0.52) * Math.max(right - left, top - bottom, 1e-6);
+  const half = (0.5 + margin) * Math.max(right - left, top - bottom, 1e-6);
   const scale = (middle: number) => ({ domain: [middle - half, middle + half], axis: null });
   return { x: scale((left + right) / 2), y: scale((bottom + top) / 2) };
 }
 
 function conditionName(summary: ExperimentSummary, at: ReturnType<typeof coordinatesOf>): string {
-  const variants = (summary.spec.variants?.length ?? 0) > 1 ? [variantKey(summary)] : [];
+  const variants = hasVariants(summary) ? [variantKey(summary)] : [];
   const names = [...variants, ...Object.keys(summary.spec.axes ?? {})];
   return placeName(Object.fromEntries(names.map((name) => [name, at[name] ?? null])));
 }
 
 export function drawPaths({ summary, conditions, pick }: View) {
+  const world = plotOf(summary.spec.world);
   const paths = summary.paths ?? [];
   const drawn = [...new Set(paths.map((path) => path.condition))];
   const width = SHEET_WIDTH / Math.max(2, Math.min(3, drawn.length));
@@ -95,7 +81,9 @@ export function drawPaths({ summary, conditions, pick }: View) {
     const condition = summary.conditions[index];
     if (!condition || !conditions.includes(condition)) return [];
     const own = paths.filter((path) => path.condition === index);
-    const scene = (summary.scenes?.[own[0]?.scene ?? 0] ?? {}) as Scene;
+    const scene = summary.scenes?.[own[0]?.scene ?? 0];
+    if (!scene) return [];
+    const outline = world.outline(scene);
     const at = coordinatesOf(condition);
     // The first outcome is the one sought, so it is drawn on top.
     const trails = own.toReversed().flatMap(({ points, outcome, trial }) => {
@@ -110,11 +98,11 @@ export function drawPaths({ summary, conditions, pick }: View) {
     });
     const margins = { marginLeft: 8, marginRight: 8, marginTop: 4, marginBottom: 12 };
     return panel(conditionName(summary, at), {
-      ...square(scene, own[0]?.points ?? []),
+      ...square(outline, own[0]?.points ?? [], world.margin),
       ...margins,
       width,
       height: width,
-      marks: [...scenery(scene), ...trails],
+      marks: [...scenery(outline), ...trails],
     });
   });
   const seen = summary.outcomes.filter((outcome) => paths.some((path) => path.outcome === outcome));
@@ -127,22 +115,26 @@ export function drawPaths({ summary, conditions, pick }: View) {
 }
 
 export function drawFields({ summary }: View) {
-  const scene = (summary.scenes?.[0] ?? {}) as Scene;
-  const { fields } = scene;
-  if (!fields) return undefined;
-  const { left: x1, bottom: y1, right: x2, top: y2, columns: width, rows: height } = fields;
+  const [world, scene] = [plotOf(summary.spec.world), summary.scenes?.[0]];
+  if (!scene) return undefined;
+  const unit = world.lengthUnit ? ` (${world.lengthUnit})` : "";
   const size = SHEET_WIDTH / 2;
-  const parts = (["light", "sound"] as const).map((sense) => {
-    const values = fields[sense].flat();
-    const color = { scheme: "magma", domain: [0, Math.max(...values)], label: sense } as const;
+  const parts = (world.rasters?.(scene) ?? []).map(({ name, bounds, rows }) => {
+    const { left: x1, bottom: y1, right: x2, top: y2 } = bounds;
+    const values = rows.flat();
+    const [width, height] = [values.length / rows.length, rows.length];
+    const color = { scheme: "magma", domain: [0, Math.max(...values)], label: name } as const;
     const axis = { ...CENTRED, ticks: 6 };
     const plot = panel("", {
       width: size,
       height: size - 16,
-      x: { ...axis, domain: [x1, x2], label: "x (m)" },
-      y: { ...axis, domain: [y1, y2], label: "y (m)" },
+      x: { ...axis, domain: [x1, x2], label: `x${unit}` },
+      y: { ...axis, domain: [y1, y2], label: `y${unit}` },
       color,
-      marks: [Plot.raster(values, { width, height, x1, y1, x2, y2 }), ...scenery(scene, "#fff")],
+      marks: [
+        Plot.raster(values, { width, height, x1, y1, x2, y2 }),
+        ...scenery(world.outline(scene), "#fff"),
+      ],
     });
     return { ramp: { ...colourRamp(color), width: size }, plot };
   });

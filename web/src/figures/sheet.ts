@@ -15,8 +15,8 @@ const SERIES = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 const TURBO = Plot.scale({ color: { scheme: "turbo", domain: [0, 1], range: [0.08, 0.92] } });
 
 /**
- * The colour of one of `count` series. The seventh is the ink's, since the arena has seven rows and
- * the maze seven learners. Any more are spread in order over a rainbow.
+ * The colour of one of `count` series. The seventh has the colour of the text, because two built-in
+ * experiments need seven. With more than seven, all are spread in order over a rainbow.
  */
 export function seriesColour(index: number, count = 1): string {
   if (count > SERIES.length + 1) return TURBO.apply(index / (count - 1));
@@ -63,7 +63,7 @@ function label(text: string, attributes: Record<string, string | number>): SVGEl
   return element;
 }
 
-/** The room that a text needs, near enough, before it is in any document. */
+/** An estimate of a text's width, for use before the text is in the document. */
 export function textWidth(text: string): number {
   return 0.58 * FONT_SIZE * text.length;
 }
@@ -73,7 +73,9 @@ export function roomForLabel(text: string): number {
   return Math.max(MARGIN_RIGHT, textWidth(text) / 2 + 2);
 }
 
-/** As many of an axis's ticks as have room for their labels. `place` gives each one's x in pixels. */
+/**
+ * As many of an axis's ticks as have room for their labels. `place` gives each one's x in pixels.
+ */
 export function spaced<Tick>(ticks: Tick[], place: (tick: Tick) => number): Tick[] {
   let free = -Infinity;
   return ticks

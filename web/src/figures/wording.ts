@@ -13,12 +13,12 @@ export function percent(value: number): string {
 /** A coordinate is null where the parameter is unset, or the controller has none of that name. */
 export const valueName = (value: unknown) => String(value ?? "none");
 
-/** Most schedules have one entry, whose number says nothing. */
+/** Most schedules have one entry, so its number is left out. */
 export function coordinateName(name: string): string {
   return words(name.replace(/^schedule\.0\./, "scheduled "));
 }
 
-/** A number or a truth value needs its name; a word speaks for itself. */
+/** A number or a boolean is given with its name, and a string alone. */
 export function placeName(at: Coordinates): string {
   return Object.entries(at)
     .filter(([, value]) => value !== null)

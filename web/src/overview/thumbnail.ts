@@ -24,7 +24,7 @@ const TRAIL_MS = 500;
 const COARSENESS = 5;
 const FIELDS = ["pose", "episode", "episode_tick", "outcome"];
 
-/** A session in little: its scene, a stretch of trail and the robot. */
+/** A small live picture of a session: its scene, a stretch of trail and the robot. */
 export class Thumbnail {
   /** The newest frame, at a pace that can be read. */
   readonly reading: Signal<Moment>;
@@ -91,7 +91,7 @@ export class Thumbnail {
     const [setting, last] = [this.setting.peek(), this.trail.peek().at(-1)];
     const stopped = this.frame.peek().running && !frame.running;
     this.frame.value = frame;
-    const every = setting ? COARSENESS * this.world.grain(setting) : 0;
+    const every = setting ? COARSENESS * this.world.ticksPerPoint(setting) : 0;
     const gap = last && last.episode === frame.episode ? frame.tick - last.tick : Infinity;
     const broken = gap > 4 * every;
     if (gap >= every)
@@ -107,14 +107,14 @@ export class Thumbnail {
         this.setting.peek() ??
         ((await this.session.observe({ fields: ["scene", "params"] })) as unknown as Setting);
       const { tick: to, episode_tick = 0 } = this.frame.peek();
-      const every = COARSENESS * this.world.grain(setting);
+      const every = COARSENESS * this.world.ticksPerPoint(setting);
       const from = to - every * Math.min(TRAIL_ROWS, Math.floor(episode_tick / every));
       this.setting.value = setting;
       this.trail.value = (
         await readTrace(this.session, { fields: ["pose", "episode"], from, to, every })
       ).rows;
     } catch {
-      // It was deleted, or its past is out of reach: the card does without.
+      // It was deleted, or its past is out of reach: the card then has no trail.
     }
   }, 1000);
 }

@@ -1,17 +1,17 @@
 import { type IconNode, PenLine, Play } from "lucide";
 import type { ComponentChildren } from "preact";
-import { client } from "../app/connection";
 import { href, type Place } from "../app/route";
 import { fit } from "../canvas/camera";
 import { Canvas, type Surface } from "../canvas/canvas";
 import { Pen } from "../canvas/pen";
+import { withTemporarySession } from "../session/launch";
 import { Icon } from "../ui/button";
 import { useAsync } from "../ui/use-async";
 import type { Setting } from "../worlds/world";
 import { defaultLayers, worldNamed } from "../worlds/worlds";
-import { INVITATIONS, type Invitation } from "./invitations";
+import { DEMOS, type Demo } from "./demos";
 
-const TASTE_OF_A_RULE = `def act(self, x):
+const SAMPLE_RULE = `def act(self, x):
     return np.tanh(x @ self.w)
 
 def learn(self, step):
@@ -30,10 +30,10 @@ export function Welcome({ brief }: { brief: boolean }) {
           its rule, and see what happens.
         </p>
       )}
-      <div class="invitations">
-        {INVITATIONS.map((each) => (
+      <div class="demos">
+        {DEMOS.map((each) => (
           <Card key={each.name} {...each} brief={brief} icon={Play} to={{ start: each.name }}>
-            <Preview invitation={each} />
+            <Preview demo={each} />
           </Card>
         ))}
         <Card
@@ -44,14 +44,14 @@ export function Welcome({ brief }: { brief: boolean }) {
           icon={PenLine}
           to={{ rules: "" }}
         >
-          <pre aria-hidden="true">{TASTE_OF_A_RULE}</pre>
+          <pre aria-hidden="true">{SAMPLE_RULE}</pre>
         </Card>
       </div>
     </section>
   );
 }
 
-interface CardProps extends Pick<Invitation, "title" | "text" | "paper" | "action"> {
+interface CardProps extends Pick<Demo, "title" | "text" | "paper" | "action"> {
   brief: boolean;
   icon: IconNode;
   to: Place;
@@ -68,7 +68,7 @@ function Card({ title, text, paper, action, brief, icon, to, children }: CardPro
   );
   if (brief) return link;
   return (
-    <article class="invitation panel">
+    <article class="demo panel">
       {children}
       <div>
         <h2>{title}</h2>
@@ -80,19 +80,16 @@ function Card({ title, text, paper, action, brief, icon, to, children }: CardPro
   );
 }
 
-async function glimpse({ spec, pictured }: Invitation) {
-  const session = await client.create({ ...spec, seed: 1, temporary: true });
-  try {
+function previewOf({ spec, pictured }: Demo) {
+  return withTemporarySession({ ...spec, seed: 1 }, async (session) => {
     if (pictured) await session.step({ ticks: pictured });
-    return await session.observe({ fields: ["scene", "params", "pose", "sensors"] });
-  } finally {
-    await session.delete();
-  }
+    return session.observe({ fields: ["scene", "params", "pose", "sensors"] });
+  });
 }
 
-function Preview({ invitation }: { invitation: Invitation }) {
-  const world = worldNamed(invitation.spec.world);
-  const { value: moment } = useAsync(() => glimpse(invitation), []);
+function Preview({ demo }: { demo: Demo }) {
+  const world = worldNamed(demo.spec.world);
+  const { value: moment } = useAsync(() => previewOf(demo), []);
   const paint = (surface: Surface) => {
     const pose = moment?.pose;
     if (!pose) return;

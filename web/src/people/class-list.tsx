@@ -95,7 +95,7 @@ function Columns({ reading, choices, onChange }: ColumnsProps) {
   return (
     <>
       <fieldset class="row wrapping">
-        <legend>Columns that make up a name, in the order that you tick them</legend>
+        <legend>Columns that make up a name, in the order that you check them</legend>
         {reading.columns.map((title, column) => (
           <Check key={column} checked={named.includes(column)} onChange={() => toggle(column)}>
             {title || `Column ${column + 1}`}
@@ -117,7 +117,7 @@ function Columns({ reading, choices, onChange }: ColumnsProps) {
 
 interface RowsProps {
   reading: Reading;
-  /** The lines that the admin has unticked. */
+  /** The lines that the admin has unchecked. */
   skipped: number[];
   onChange(skipped: number[]): void;
 }
@@ -144,7 +144,7 @@ function Rows({ reading, skipped, onChange }: RowsProps) {
     <>
       {reading.problems.length > 0 && (
         <p class="problem">
-          The list has {plural(reading.problems.length, "faulty line")}, shown first. Untick them,
+          The list has {plural(reading.problems.length, "faulty line")}, shown first. Uncheck them,
           or choose other columns.
         </p>
       )}

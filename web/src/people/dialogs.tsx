@@ -137,25 +137,25 @@ function RemoveUser({
   everyone: User[];
   onClose(): void;
 }) {
-  const [heir, setHeir] = useState(identity().user ?? "");
-  const heirs = everyone
+  const [recipient, setRecipient] = useState(identity().user ?? "");
+  const recipients = everyone
     .filter((each) => each.name !== name)
-    .map((each) => [each.name, `Give it to ${each.name}`] as const);
+    .map((each) => [each.name, `Give them to ${each.name}`] as const);
   const remove = () =>
     client.call(
       "user.remove",
-      heir ? { name, work: "transfer", to: heir } : { name, work: "delete" },
+      recipient ? { name, work: "transfer", to: recipient } : { name, work: "delete" },
     );
   return (
     <FormDialog danger title={`Remove ${name}?`} verb="Remove" onSubmit={remove} onClose={onClose}>
-      <Field label="Their sessions, maps and experiments">
+      <Field label="Their sessions, experiments, maps and rules">
         <Select
-          value={heir}
-          options={[...heirs, ["", "Delete it all, for good"]]}
-          onChange={setHeir}
+          value={recipient}
+          options={[...recipients, ["", "Delete them all permanently"]]}
+          onChange={setRecipient}
         />
       </Field>
-      <Consequences name={name} transferred={heir !== ""} />
+      <Consequences name={name} transferred={recipient !== ""} />
     </FormDialog>
   );
 }

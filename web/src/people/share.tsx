@@ -78,32 +78,32 @@ function useShares(subject: Subject) {
   const loaded = useAsync(() => client.call("share.get", subject), []);
   const [latest, setLatest] = useState<Shares>();
   const [error, setError] = useState<unknown>();
-  /** What the user has ticked, until the daemon has answered for all of it. */
-  const [ticked, setTicked] = useState<Partial<Shares>>({});
+  /** What the user has checked, until the daemon has answered for all of it. */
+  const [pending, setPending] = useState<Partial<Shares>>({});
   const unanswered = useRef(0);
 
   const change = async (call: Promise<Shares>, expected: Partial<Shares> = {}) => {
     unanswered.current++;
     setError(undefined);
-    setTicked((before) => ({ ...before, ...expected }));
+    setPending((before) => ({ ...before, ...expected }));
     await call.then(setLatest, (cause) => {
       setError(cause);
       notify(messageOf(cause), true); // the dialog may have been closed by now
     });
-    if (--unanswered.current === 0) setTicked({});
+    if (--unanswered.current === 0) setPending({});
   };
-  return { loaded, shares: latest ?? loaded.value, ticked, error, change };
+  return { loaded, shares: latest ?? loaded.value, pending, error, change };
 }
 
 function Sharing({ subject }: { subject: Subject }) {
-  const { loaded, shares, ticked, error, change } = useShares(subject);
+  const { loaded, shares, pending, error, change } = useShares(subject);
   const everyone = useAsync(() => client.call("user.list"), []);
   const [fresh, setFresh] = useState<{ link: string; token: string }>();
   if (!shares) return <Pending of={loaded} />;
   if (!everyone.value) return <Pending of={everyone} />;
-  const { owner, users, all, link_details: links } = { ...shares, ...ticked };
+  const { owner, users, all, link_details: links } = { ...shares, ...pending };
   const others = everyone.value.users.map(({ name }) => name).filter((name) => name !== owner);
-  // Each call names one person, so that neither a slow link nor another tab can undo a tick.
+  // Each call names one person, so that neither a slow link nor another tab can undo a change.
   const share = (name: string, shared: boolean) =>
     change(client.call("share.set", { ...subject, [shared ? "add" : "remove"]: [name] }), {
       users: toggled(users, name),

@@ -1,4 +1,5 @@
-// New sign-in links. They cannot be had again, so only the admin's word makes the page forget them.
+// New sign-in links. The daemon cannot give them again, so the page keeps them until the admin
+// says.
 import { Download } from "lucide";
 import { identity, linkTo, signIn } from "../app/connection";
 import { type Issued, issued } from "../app/tokens";
@@ -13,7 +14,9 @@ import { LocalLinkWarning } from "./local-link";
 
 const LINKS_A_PAGE = 50;
 
-/** Adds to the links that are waiting. A new token replaces a person's old one; no token does not. */
+/**
+ * Adds to the links that are waiting. A new token replaces a person's old one; no token does not.
+ */
 export function keepIssued(fresh: Issued[]): void {
   const waiting = new Map(issued.value.map((each) => [each.name, each]));
   for (const { name, email, token } of fresh) {

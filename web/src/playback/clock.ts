@@ -55,9 +55,11 @@ export class Clock {
     else if (this.lead.controller.takes_actions) this.speed.value = DRIVING_SPEED;
   }
 
-  /** A session's ticks to one of this clock's, since a spiking network's are shorter. */
+  /** How many of a session's ticks make one of this clock's. A spiking network's are shorter. */
   scale(playback: Playback): number {
-    return playback.world === this.lead.world ? playback.grain / this.lead.grain : 1;
+    return playback.world === this.lead.world
+      ? playback.ticksPerPoint / this.lead.ticksPerPoint
+      : 1;
   }
 
   follow(): () => void {
@@ -121,13 +123,13 @@ export class Clock {
   /** Pauses, and moves by that many ticks, into the future if need be. */
   async step(ticks: number): Promise<void> {
     await this.pause();
-    await this.reach(this.tick.peek() + ticks);
+    await this.advanceAndSeek(this.tick.peek() + ticks);
   }
 
-  /** Leaps to a tick, and plays on from there. */
+  /** Goes to a tick, also in the future, and plays from there. */
   async skipTo(tick: number): Promise<void> {
     await this.pause();
-    await this.reach(tick);
+    await this.advanceAndSeek(tick);
     if (!this.finished()) await this.play();
   }
 
@@ -166,7 +168,7 @@ export class Clock {
   /** Steps the sessions that have not yet come as far as the tick on show. */
   private readonly catchUp = coalesced(() => this.advanceTo(this.tick.peek()));
 
-  /** A session that was short of the tick on show has moved, and may have come nearer to it. */
+  /** Shows the newest state of a session that has moved, but was behind the tick on show. */
   private followBehind(playback: Playback): void {
     const shown = playback.past.peek();
     if (this.inStep && shown && shown.tick < this.tickOf(playback)) void attempt(this.show);
@@ -179,7 +181,7 @@ export class Clock {
     return this.tick.peek() >= this.last.peek() && this.playbacks.every(stuck);
   }
 
-  private async reach(tick: number): Promise<void> {
+  private async advanceAndSeek(tick: number): Promise<void> {
     await this.advanceTo(tick);
     await this.seek(tick);
   }
@@ -208,7 +210,9 @@ export class Clock {
           Math.min(this.speed.peek(), FASTEST_REPLAY) * this.lead.controller.watching_rate;
         position += rate * clamp((now - before) / 1000, 0, LONGEST_FRAME_SECONDS);
         before = now;
-        await (this.inStep ? this.reach(Math.floor(position)) : this.seek(Math.floor(position)));
+        await (this.inStep
+          ? this.advanceAndSeek(Math.floor(position))
+          : this.seek(Math.floor(position)));
         if (this.cursor.peek() === null && !this.finished()) return await this.run();
       }
     } finally {

@@ -3,14 +3,14 @@ import type { Session } from "hebbd";
 import { coalesced } from "./pacing";
 import { between, type Mark, type Moment, readTrace } from "./rows";
 
-/** Frames that are this many rows apart, or nearer, stand in for a trace. */
+/** Frames that are this many rows apart, or nearer, are used in place of a trace. */
 const WIDEST_GAP = 4;
 const REST_MS = 80;
 /** A connection's calls on a session wait their turn, so a trace is read in slices this long. */
 const SLICE_MS = 250;
 const LEAST_SLICE_TICKS = 8192;
 
-interface Wish {
+interface TraceRange {
   from: number;
   to: number;
   every: number;
@@ -24,11 +24,11 @@ export class History {
   /**
    * The first and last ticks that were covered. Reading it tracks changes to `rows` and `marks`.
    */
-  readonly covered = signal<Wish | null>(null);
+  readonly covered = signal<TraceRange | null>(null);
   rows: Moment[] = [];
   marks: Mark[] = [];
 
-  private wish: Wish | null = null;
+  private wanted: TraceRange | null = null;
   private readonly fetch: () => Promise<void>;
   private sliceTicks = LEAST_SLICE_TICKS;
 
@@ -43,23 +43,23 @@ export class History {
   }
 
   /** Asks for a sample about `every` so many ticks. `present` is the newest frame. */
-  cover(wish: Wish, present: Moment): void {
-    this.wish = wish;
+  cover(wanted: TraceRange, present: Moment): void {
+    this.wanted = wanted;
     const covered = this.covered.peek();
-    if (!covered || !extendsTo(covered, wish)) return void this.fetch();
-    if (wish.to <= covered.to) return;
+    if (!covered || !extendsTo(covered, wanted)) return void this.fetch();
+    if (wanted.to <= covered.to) return;
     if (this.traced) return void this.fetch();
     const gap = present.tick - (this.rows.at(-1)?.tick ?? -Infinity);
-    if (wish.to !== present.tick || gap > WIDEST_GAP * wish.every) return void this.fetch();
-    if (gap < wish.every) return;
+    if (wanted.to !== present.tick || gap > WIDEST_GAP * wanted.every) return void this.fetch();
+    if (gap < wanted.every) return;
     const row = Object.fromEntries(this.fields.map((name) => [name, present[name]]));
-    this.add(wish, [{ ...row, tick: present.tick }], []);
+    this.add(wanted, [{ ...row, tick: present.tick }], []);
   }
 
   /** Takes an event as it happens. */
   note({ tick, event }: Mark): void {
-    const [wish, covered] = [this.wish, this.covered.peek()];
-    if (!wish || tick > wish.to + WIDEST_GAP * wish.every) return; // a trace will bring it
+    const [wanted, covered] = [this.wanted, this.covered.peek()];
+    if (!wanted || tick > wanted.to + WIDEST_GAP * wanted.every) return; // a trace will bring it
     this.marks = merged(this.marks, [{ tick, event }]);
     this.covered.value = covered && { ...covered };
   }
@@ -71,29 +71,34 @@ export class History {
   }
 
   close(): void {
-    this.wish = null;
+    this.wanted = null;
   }
 
   private async fetchSlice(): Promise<void> {
-    const [wish, covered] = [this.wish, this.covered.peek()];
-    if (!wish) return;
-    const extending = covered !== null && extendsTo(covered, wish);
-    if (extending && wish.to <= covered.to) return;
-    const from = extending ? Math.min(covered.to, this.rows.at(-1)?.tick ?? covered.to) : wish.from;
-    const slice = { ...wish, to: Math.min(wish.to, from + Math.max(this.sliceTicks, wish.every)) };
+    const [wanted, covered] = [this.wanted, this.covered.peek()];
+    if (!wanted) return;
+    const extending = covered !== null && extendsTo(covered, wanted);
+    if (extending && wanted.to <= covered.to) return;
+    const from = extending
+      ? Math.min(covered.to, this.rows.at(-1)?.tick ?? covered.to)
+      : wanted.from;
+    const slice = {
+      ...wanted,
+      to: Math.min(wanted.to, from + Math.max(this.sliceTicks, wanted.every)),
+    };
     try {
       const { rows, marks } = await this.read({ ...slice, from });
       if (extending && !this.covered.peek()) return;
-      const heardMeanwhile = between(this.marks, wish.to + 1, Infinity);
+      const heardMeanwhile = between(this.marks, wanted.to + 1, Infinity);
       if (!extending) this.clear();
       this.add(slice, rows, [...marks, ...heardMeanwhile]);
-      if (slice.to < wish.to) void this.fetch();
+      if (slice.to < wanted.to) void this.fetch();
     } catch (error) {
       this.onError(error);
     }
   }
 
-  private async read(slice: Wish) {
+  private async read(slice: TraceRange) {
     const began = performance.now();
     const trace = await readTrace(this.session, {
       ...slice,
@@ -106,28 +111,28 @@ export class History {
     return trace;
   }
 
-  private add(wish: Wish, rows: Moment[], marks: Mark[]): void {
-    const covered = this.covered.peek() ?? wish;
+  private add(wanted: TraceRange, rows: Moment[], marks: Mark[]): void {
+    const covered = this.covered.peek() ?? wanted;
     // A row that was the last had no move after it yet, and so no reward.
     if (this.traced && rows[0]?.tick === this.rows.at(-1)?.tick) this.rows.pop();
     const last = this.rows.at(-1)?.tick ?? -1;
     for (const row of rows) if (row.tick > last) this.rows.push(row);
     if (marks.length > 0) this.marks = merged(this.marks, marks);
-    if (wish.every > covered.every) this.rows = thinned(this.rows, wish.every);
-    if (wish.from > covered.from) {
-      this.rows = between(this.rows, wish.from, Infinity);
-      this.marks = between(this.marks, wish.from, Infinity);
+    if (wanted.every > covered.every) this.rows = thinned(this.rows, wanted.every);
+    if (wanted.from > covered.from) {
+      this.rows = between(this.rows, wanted.from, Infinity);
+      this.marks = between(this.marks, wanted.from, Infinity);
     }
     this.covered.value = {
-      from: Math.max(wish.from, covered.from),
-      to: Math.max(wish.to, covered.to),
-      every: Math.max(wish.every, covered.every),
+      from: Math.max(wanted.from, covered.from),
+      to: Math.max(wanted.to, covered.to),
+      every: Math.max(wanted.every, covered.every),
     };
   }
 }
 
-const extendsTo = (covered: Wish, wish: Wish) =>
-  covered.from <= wish.from && wish.from <= covered.to && covered.every <= wish.every;
+const extendsTo = (covered: TraceRange, wanted: TraceRange) =>
+  covered.from <= wanted.from && wanted.from <= covered.to && covered.every <= wanted.every;
 
 function thinned(rows: Moment[], every: number): Moment[] {
   let last = -Infinity;

@@ -2,12 +2,13 @@
 
 import { type Surface, write } from "../canvas/canvas";
 import type { Point } from "../canvas/geometry";
+import { roundStep } from "../canvas/geometry";
 import { type Colour, translucent } from "../canvas/palette";
 import { circles, polyline } from "../canvas/pen";
 import { count } from "../ui/format";
 import { CHANGES, type Playback } from "./playback";
 import type { Moment } from "./rows";
-import { phasesAhead, type Ruler, roundStep } from "./ruler";
+import { phasesAhead, type Ruler } from "./ruler";
 
 export interface MarkStyle {
   shape: "dot" | "triangle" | "cross" | "bar" | "diamond";

@@ -19,7 +19,7 @@ const REWARD_EITHER_WAY: Trace = {
 /** The traces that a timeline has beside its world's. No frame brings their fields. */
 export class Pins {
   readonly traces = signal<Trace[]>([]);
-  /** The timeline says what this covers. */
+  /** The timeline decides which ticks this covers. */
   readonly history = signal<History | null>(null);
   private readonly reward: Trace;
   private rewardWasOffered = false;
@@ -36,7 +36,7 @@ export class Pins {
     return this.traces.value.some((trace) => trace.field === field);
   }
 
-  /** When there is no colour left, the oldest gives way. */
+  /** When there is no colour left, the oldest trace is removed. */
   toggle(field: string, label: string): void {
     const traces = this.traces.peek();
     const others = traces.filter((trace) => trace.field !== field);

@@ -8,7 +8,7 @@ import {
   type ResultOf,
   type Session,
 } from "hebbd";
-import { connections, mayChange, reach } from "../app/connection";
+import { connections, getSession, mayChange } from "../app/connection";
 import { clamp } from "../canvas/geometry";
 import { messageOf, notify } from "../ui/notices";
 import type { Setting, World } from "../worlds/world";
@@ -30,12 +30,12 @@ const BYTES_A_SECOND = 3e6;
 /** A network of more than this many bytes is left out of frames, and read apart from them. */
 const LARGE_NETWORK = 10_000;
 
-const HOLD_MS = 2000;
+const STALL_POLL_MS = 2000;
 
 /** The events after which the parameters may be different. */
 export const CHANGES = ["changed", "scheduled"];
 
-/** One session as the page knows it: its present, the moment on show, and the way there. */
+/** One session as the page knows it: its present, the moment on show, and its history. */
 export class Playback {
   readonly session: Session;
   readonly world: World;
@@ -54,19 +54,19 @@ export class Playback {
   /** Why it can be shown no longer. */
   readonly failure = signal<unknown>(null);
   readonly trail: History;
-  /** The timeline says what this covers. */
+  /** The timeline decides which ticks this covers. */
   readonly traces: History;
   readonly pins: Pins;
   /** Ticks from one point of the trail to the next. */
-  readonly grain: number;
+  readonly ticksPerPoint: number;
 
   private readonly fields: string[];
   private readonly episode = computed(() => this.shown.value.episode);
   /**
-   * Differs between two ticks on show whenever their parameters may. The marks tell of changes only
-   * within the stretch that the traces cover.
+   * A key that changes whenever the parameters on show may have changed. Outside the ticks that the
+   * traces cover, no mark tells of a change, so there each tick has a key of its own.
    */
-  private readonly stretch = computed(() => {
+  private readonly paramsKey = computed(() => {
     const [covered, { tick }] = [this.traces.covered.value, this.reading.value];
     const marks = between(this.traces.marks, 0, tick);
     const lastChange = marks.findLast(({ event }) => CHANGES.includes(event))?.tick;
@@ -78,7 +78,7 @@ export class Playback {
   private closed = false;
 
   static async load(id: string): Promise<Playback> {
-    const [details, via] = await reach(id, (each) => each.call("session.get", { session: id }));
+    const [details, via] = await getSession(id);
     const controller = await controllerOf(via.session(id));
     const fields = [...frameFields(controller), "scene", "params"];
     const { scene, params, ...first } = await via.call("session.observe", { session: id, fields });
@@ -101,7 +101,7 @@ export class Playback {
     this.setting = signal(setting);
     this.present = signal(present);
     this.reading = signal(present);
-    this.grain = this.world.grain(setting);
+    this.ticksPerPoint = this.world.ticksPerPoint(setting);
     const history = (names: string[]) =>
       new History(
         this.session,
@@ -131,7 +131,7 @@ export class Playback {
       effect(() => (visible.value ? this.watch() : undefined)),
       effect(() => this.coverTrail()),
       onChange(this.episode, this.refresh),
-      onChange(this.stretch, this.refresh),
+      onChange(this.paramsKey, this.refresh),
       this.setting.subscribe((setting) => this.offerReward(setting)),
       onChange(this.running, this.refreshDetails),
       onChange(
@@ -139,7 +139,7 @@ export class Playback {
         this.refreshDetails,
       ),
       onChange(visible, this.refresh),
-      this.watchForHolds(),
+      this.pollWhileStalled(),
       throttle(this.shown, this.reading, READING_MS),
     ];
     return () => {
@@ -203,14 +203,14 @@ export class Playback {
     });
   });
 
-  /** A full disk holds a run still without pausing it, so no frame tells of it. */
-  private watchForHolds(): () => void {
+  /** A full disk stops a run without pausing it, and no frame says so. */
+  private pollWhileStalled(): () => void {
     let before: Moment | undefined;
     const timer = setInterval(() => {
       const isStill = this.running.peek() && this.present.peek() === before;
       before = this.present.peek();
       if (visible.peek() && (isStill || this.details.peek().paused_by)) void this.refreshDetails();
-    }, HOLD_MS);
+    }, STALL_POLL_MS);
     return () => clearInterval(timer);
   }
 
@@ -235,16 +235,16 @@ export class Playback {
         const frame = apart ? { ...sent, network: this.present.peek().network } : sent;
         if (apart) void readNetwork();
         if (connection !== this.connection) this.rejoin(frame);
-        // A step's reply can overtake a frame.
+        // A step's reply can arrive before an older frame.
         else if (frame.tick >= this.present.peek().tick) this.present.value = frame;
         this.connection = connection;
       },
-      event: (event) => this.hear(event),
+      event: (event) => this.onEvent(event),
       error: (error) => this.fail(error),
     });
   }
 
-  private hear(event: Event): void {
+  private onEvent(event: Event): void {
     if (event.event === "deleted") this.failure.value = new Error("This session has been deleted.");
     else if (event.event === "unshared")
       this.failure.value = new Error("This session is no longer shared with you.");
@@ -271,12 +271,12 @@ export class Playback {
 
   private coverTrail(): void {
     const { tick, episode_tick = tick } = this.shown.value;
-    const span = TRAIL_ROWS * this.grain;
+    const span = TRAIL_ROWS * this.ticksPerPoint;
     // Moving the start in strides lets a scrub reuse what was fetched.
     const start = Math.floor((tick - span) / (span / 4)) * (span / 4);
     const from = Math.max(this.details.value.first_tick, tick - episode_tick, start);
     this.trail.cover(
-      { from: Math.min(from, tick), to: tick, every: this.grain },
+      { from: Math.min(from, tick), to: tick, every: this.ticksPerPoint },
       this.present.peek(),
     );
   }
@@ -294,7 +294,7 @@ export class Playback {
 }
 
 /**
- * A temporary session lets go of its older episodes, and may have done so since `first_tick` was
+ * A temporary session drops its older episodes, and may have done so since `first_tick` was
  * read.
  */
 const isForgotten = (error: unknown) =>
@@ -302,7 +302,7 @@ const isForgotten = (error: unknown) =>
 
 const bytesOf = (value: unknown) => JSON.stringify(value ?? null).length;
 
-/** A step's reply has these unasked. */
+/** A step's reply always has these. */
 const STEP_FIELDS = ["tick", "observation", "terminated", "truncated"];
 
 /** A rule's network may be very large, so its figures read the parts that they show. */

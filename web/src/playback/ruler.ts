@@ -1,5 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
-import { clamp } from "../canvas/geometry";
+import { clamp, roundStep } from "../canvas/geometry";
 import type { Clock } from "./clock";
 import { onChange } from "./pacing";
 import type { Playback } from "./playback";
@@ -14,17 +14,11 @@ const NARROWEST = 20;
 /** Traces reach this many trail points either way, which bounds what the daemon must replay. */
 const REACH = 50_000;
 
-/** The least of 1, 2 or 5 times a power of ten that is at least `value`. */
-export function roundStep(value: number): number {
-  const power = 10 ** Math.floor(Math.log10(value));
-  return ([1, 2, 5].find((each) => each * power >= value) ?? 10) * power;
-}
-
 /** The ticks that the timeline spans. */
 export class Ruler {
   readonly zoomed = signal<Span | null>(null);
 
-  /** It grows in leaps, so that the playhead moves and the marks stay still. */
+  /** It grows in large steps, so that the playhead moves and the marks stay still. */
   private readonly end = computed(() => {
     const { clock } = this;
     const planned = Math.max(
@@ -32,8 +26,9 @@ export class Ruler {
     );
     const [first, last] = [clock.first.value, clock.last.value];
     if (clock.playbacks.every((each) => each.ended.value)) return Math.max(last, first + NARROWEST);
-    if (planned > 0 && planned >= last && planned - last < REACH * clock.lead.grain) return planned;
-    const length = Math.max(last - first, 200 * clock.lead.grain);
+    if (planned > 0 && planned >= last && planned - last < REACH * clock.lead.ticksPerPoint)
+      return planned;
+    const length = Math.max(last - first, 200 * clock.lead.ticksPerPoint);
     const leap = roundStep(length / 2);
     return first + leap * Math.ceil((length + 1) / leap);
   });
@@ -94,7 +89,7 @@ export class Ruler {
       this.clock.scale(playback),
       playback.present.value,
     ];
-    const reach = REACH * playback.grain;
+    const reach = REACH * playback.ticksPerPoint;
     const near =
       Math.round((clamp(this.clock.tick.value, span.from, span.to) * scale) / reach) * reach;
     const from = Math.floor(

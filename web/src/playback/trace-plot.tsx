@@ -111,7 +111,7 @@ export function plotted(rows: Moment[], trace: Trace): (number | null)[] {
   return values.map((_, index) => {
     const recent = values.slice(Math.max(0, index + 1 - smoothing), index + 1);
     const known = recent.filter((value) => value !== null).sort((a, b) => a - b);
-    // A robot that cuts a corner earns a long stretch of the route in one tick.
+    // Extremes are left out: a robot that cuts a corner gets a very large reward in one tick.
     const outliers = Math.floor(known.length / 5);
     const middle = known.slice(outliers, known.length - outliers);
     return middle.length > 0 ? middle.reduce((a, b) => a + b) / middle.length : null;

@@ -53,7 +53,7 @@ export function Transport({ clock, children }: { clock: Clock; children?: Compon
         value={String(speed)}
         options={speeds.map((each) => [
           String(each),
-          Number.isFinite(each) ? `${figure(each)}×` : "Flat out",
+          Number.isFinite(each) ? `${figure(each)}×` : "Fastest",
         ])}
         onChange={(value) => attempt(() => clock.setSpeed(Number(value)))}
       />

@@ -1,9 +1,9 @@
 // One experiment's part of a report.
 import type { ExperimentMean, ExperimentSummary, ParamInfo } from "hebbd";
 import { drawFigures } from "../figures/index";
-import { coordinatesOf } from "../figures/results";
+import { coordinatesOf, differenceOf, everDiffers } from "../figures/results";
 import { percent, rounded } from "../figures/wording";
-import { words } from "../ui/format";
+import { count, mapName, words } from "../ui/format";
 import { element, folded, note, table } from "./elements";
 
 function ratesTable({ coordinates, conditions, outcomes }: ExperimentSummary): HTMLElement {
@@ -31,18 +31,15 @@ function differenceCell(difference?: ExperimentMean) {
   return element("span", {}, signed(mean) + (is_rate ? " points" : ""), interval && note(interval));
 }
 
-/** It leaves out whatever never differed, but for the first outcome. */
+/** It has the first outcome, and every other outcome or measure that ever differed. */
 function differencesTable({ coordinates, conditions, outcomes, measures }: ExperimentSummary) {
   const later = conditions.filter((condition) => condition.difference);
-  const find = ({ difference }: (typeof later)[number], name: string) =>
-    difference?.outcomes[name] ?? difference?.measures[name];
   const shown = [...outcomes, ...Object.keys(measures)].filter(
-    (name, index) =>
-      index === 0 || later.some((one) => find(one, name)?.min || find(one, name)?.max),
+    (name, index) => index === 0 || everDiffers(later, name),
   );
   const rows = later.map((condition) => [
     ...coordinates.map((name) => String(coordinatesOf(condition)[name] ?? "")),
-    ...shown.map((name) => differenceCell(find(condition, name))),
+    ...shown.map((name) => differenceCell(differenceOf(condition, name))),
   ]);
   return table([...coordinates, ...shown].map(words), rows);
 }
@@ -61,11 +58,9 @@ export function constantsTable(constants: ParamInfo[]): HTMLElement {
 }
 
 function provenance({ done, total, seed, shard, spec, conditions }: ExperimentSummary): string {
-  const count = (number: number) => number.toLocaleString("en");
   const trials = done < total ? `${count(done)} of ${count(total)}` : count(done);
-  const map = typeof spec.map === "string" ? `the map ${spec.map}` : "a map of its own";
   const part = shard ? ` This is shard ${shard.index}/${shard.count} alone.` : "";
-  return `${trials} trials in ${count(conditions.length)} conditions, on ${map}, with seed ${seed}.${part}`;
+  return `${trials} trials in ${count(conditions.length)} conditions, on ${mapName(spec.map)}, with seed ${seed}.${part}`;
 }
 
 export function experimentParts(summary: ExperimentSummary): Node[] {

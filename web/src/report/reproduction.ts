@@ -38,11 +38,12 @@ export interface Reproduction {
 }
 
 const METHOD = [
-  "Each claim is turned into one figure and a test of it. The claim holds if the figure's whole",
-  "99.9% interval passes the test, and doesn't hold if none of it does; otherwise we can't tell. A",
-  "figure that is known to lie near its bound needs a double margin, so that no seed settles it by",
-  "luck. A number from a paper is met within a factor of 1.5. A claim that the track or the",
-  "constants were chosen to show is marked as fitted: that it holds confirms nothing.",
+  "Each claim is turned into one figure and a test of that figure. The claim holds if the figure's",
+  "whole 99.9% interval passes the test, and it doesn't hold if none of the interval does. Otherwise",
+  "we can't tell. A figure that is known to lie near its bound needs twice that margin, so that a",
+  "lucky seed cannot decide the verdict. A number from a paper counts as matched if ours is within a",
+  "factor of 1.5 of it. If the track or the constants were chosen to make a claim hold, the claim is",
+  "marked as fitted, and it is then no evidence for the paper.",
 ].join(" ");
 
 function badge(verdict: Claim["verdict"], prefix = ""): HTMLElement {
@@ -60,7 +61,7 @@ function constantsOf({ constants = [] }: Claim): HTMLElement | false {
   return sources.length > 0 && folded(title, () => element("div", {}, ...lines()));
 }
 
-function turnsOf({ turned_by: turns }: Claim): HTMLElement | false {
+function sensitivityOf({ turned_by: turns }: Claim): HTMLElement | false {
   if (!turns?.length) return turns !== undefined && note("No change that was tried alters this");
   const names = new Set(turns.map(({ change }) => change.split("=")[0]));
   const lines = () => turns.map((turn) => note(`${turn.change}: ${turn.ours}, ${turn.verdict}`));
@@ -73,7 +74,7 @@ function claimRow(claim: Claim) {
   const detail = element("span", { className: "note" }, measured, claim.in && link);
   const figure = element("span", { className: "figure" }, claim.ours?.text);
   return [
-    element("div", {}, claim.claim, detail, constantsOf(claim), turnsOf(claim)),
+    element("div", {}, claim.claim, detail, constantsOf(claim), sensitivityOf(claim)),
     claim.theirs,
     element("span", {}, figure, claim.test && note(`test: ${claim.test}`)),
     element("span", { className: "figure" }, claim.chance?.text),

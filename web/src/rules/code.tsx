@@ -19,20 +19,20 @@ import { attempt } from "../ui/notices";
 import { codeStyle } from "./code-style";
 
 /** Lines and columns count from 1. Either is 0 if the whole text or line is at fault. */
-export interface Fault {
+export interface CodeFault {
   line: number;
   column: number;
   message: string;
 }
 
 export interface CodeHandle {
-  goTo(fault: Fault): void;
+  goTo(fault: CodeFault): void;
 }
 
 interface CodeProps {
   text: string;
   readOnly: boolean;
-  fault?: Fault;
+  fault?: CodeFault;
   complete: CompletionSource;
   /** By CodeMirror's name for each key. */
   keys: Record<string, () => unknown>;
@@ -41,7 +41,7 @@ interface CodeProps {
 }
 
 /** From the fault's place to the end of the word there. */
-function rangeOf(text: Text, { line, column }: Fault) {
+function rangeOf(text: Text, { line, column }: CodeFault) {
   const row = text.line(Math.min(Math.max(line, 1), text.lines));
   if (column === 0) return { from: row.from + row.text.search(/\S|$/), to: row.to };
   const before = [...row.text].slice(0, column - 1).join("").length;

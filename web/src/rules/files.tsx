@@ -1,46 +1,43 @@
-// The draft's way to and from the daemon and files.
+// Opens and saves the draft, on the daemon and as files.
 import { isError, type RuleSummary } from "hebbd";
 import { Download, Save, Trash2, Undo2, Upload } from "lucide";
 import { useState } from "preact/hooks";
-import { client, connections, mayChange, promptly } from "../app/connection";
-import type { Shelved } from "../app/shelf";
+import { client, connections, failIfOffline, mayChange } from "../app/connection";
+import { draftLabel } from "../app/draft-store";
 import { ShareButton } from "../people/share";
 import { Button, FileButton } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm-button";
 import { FormDialog } from "../ui/dialog";
 import { downloadPython } from "../ui/files";
 import { Form, Select } from "../ui/form";
-import { dateAndTime } from "../ui/format";
 import { attempt, notify } from "../ui/notices";
 import { useAsync } from "../ui/use-async";
-import { site } from "./bench";
-import { type Draft, fromFile, fromStore, isStillStored, type Page } from "./draft";
+import { fromFile, fromStore, isStillStored, type RuleDraft } from "./draft";
+import { worldChoice } from "./world-choice";
 
 /** Another tab or a script may store and delete rules too. */
 const REFRESH_MS = 5000;
 
-const labelOf = ({ name, time }: Shelved<Page>) =>
-  `Unsaved: ${name || "no name"}, ${dateAndTime(time)}`;
-
 /** Saves over the text that the draft came from, and asks before it replaces any other. */
-export function useSaving(draft: Draft) {
+export function useSaving(draft: RuleDraft) {
   const [isAsking, setAsking] = useState(false);
   const send = async (replace: boolean) => {
-    const { name: typed, source, original } = draft.page.peek();
+    const { name: typed, source, original } = draft.doc.peek();
     const name = typed.trim();
     if (!name) throw new Error("Give the rule a name to save it under.");
-    await client.call("rule.put", { name, source, original, replace, ...site.peek() });
+    await client.call("rule.put", { name, source, original, replace, ...worldChoice.peek() });
     draft.change({
       stored: name,
       storedSource: source,
-      saved: source === draft.page.peek().source,
+      saved: source === draft.doc.peek().source,
     });
     notify(`Saved ${name}.`);
   };
   const save = async () => {
-    const page = draft.page.peek();
-    const { name, stored } = page;
+    const doc = draft.doc.peek();
+    const { name, stored } = doc;
     try {
-      await send(name.trim() === stored && (await promptly(isStillStored(page))));
+      await send(name.trim() === stored && (await failIfOffline(isStillStored(doc))));
     } catch (error) {
       const { rules } = await client.call("rule.list");
       const isTaken = rules.some((each) => !each.builtin && each.name === name.trim());
@@ -51,13 +48,13 @@ export function useSaving(draft: Draft) {
   const question = isAsking && (
     <FormDialog
       danger
-      title={`Replace ${draft.page.value.name}?`}
+      title={`Replace ${draft.doc.value.name}?`}
       verb="Replace"
       onSubmit={() => send(true)}
       onClose={() => setAsking(false)}
     >
       <p>
-        {draft.page.value.name.trim() === draft.page.value.stored
+        {draft.doc.value.name.trim() === draft.doc.value.stored
           ? "It has been changed elsewhere since you opened it, and that change would be lost."
           : "You have a rule of that name already."}{" "}
         Sessions keep the text that they began with.
@@ -68,26 +65,26 @@ export function useSaving(draft: Draft) {
 }
 
 interface FilesProps {
-  draft: Draft;
+  draft: RuleDraft;
   /** What Download saves. */
   shownText: string;
   save(): Promise<void>;
 }
 
 export function Files({ draft, shownText, save }: FilesProps) {
-  const page = draft.page.value;
+  const doc = draft.doc.value;
   const listed = useAsync(
     async () => {
       await draft.checkSaved();
-      return { ...(await client.call("rule.list")), shelved: await draft.shelf.others() };
+      return { ...(await client.call("rule.list")), otherDrafts: await draft.store.others() };
     },
-    [connections.value, page.stored, draft.shelvings.value],
+    [connections.value, doc.stored, draft.storeChanges.value],
     () => REFRESH_MS,
   );
-  const { rules = [], shelved = [] } = listed.value ?? {};
-  const stored = rules.find(({ name }) => name === page.stored);
+  const { rules = [], otherDrafts = [] } = listed.value ?? {};
+  const stored = rules.find(({ name }) => name === doc.stored);
   const choose = async (value: string) =>
-    draft.open(shelved.find(({ key }) => key === value) ?? (await fromStore(value)));
+    draft.open(otherDrafts.find(({ key }) => key === value) ?? (await fromStore(value)));
   return (
     <Form class="rule-files" onSubmit={save}>
       <Select
@@ -95,7 +92,7 @@ export function Files({ draft, shownText, save }: FilesProps) {
         value=""
         options={[
           ["", "Open…"],
-          ...shelved.map((each) => [each.key, labelOf(each)] as const),
+          ...otherDrafts.map((each) => [each.key, draftLabel(each.name, each.time)] as const),
           ...rules.map(({ name }) => name),
         ]}
         onChange={(value) => attempt(() => choose(value))}
@@ -105,7 +102,7 @@ export function Files({ draft, shownText, save }: FilesProps) {
         placeholder="Name"
         required
         maxLength={100}
-        value={page.name}
+        value={doc.name}
         onInput={({ currentTarget }) => draft.change({ name: currentTarget.value })}
       />
       <Button type="submit" icon={Save}>
@@ -119,9 +116,9 @@ export function Files({ draft, shownText, save }: FilesProps) {
           quiet
           icon={Download}
           label="Download as a .py file"
-          onClick={() => downloadPython(page.name || "rule", shownText)}
+          onClick={() => downloadPython(doc.name || "rule", shownText)}
         />
-        {!page.saved && <Discard draft={draft} first={stored ?? rules[0]} />}
+        {!doc.saved && <Discard draft={draft} first={stored ?? rules[0]} />}
         {stored && !stored.builtin && mayChange(stored) && (
           <StoredActions draft={draft} rule={stored} />
         )}
@@ -130,8 +127,7 @@ export function Files({ draft, shownText, save }: FilesProps) {
   );
 }
 
-function StoredActions({ draft, rule: { name } }: { draft: Draft; rule: RuleSummary }) {
-  const [isAsking, setAsking] = useState(false);
+function StoredActions({ draft, rule: { name } }: { draft: RuleDraft; rule: RuleSummary }) {
   const remove = async () => {
     await client.call("rule.delete", { name });
     draft.change({ stored: null, saved: false });
@@ -139,40 +135,31 @@ function StoredActions({ draft, rule: { name } }: { draft: Draft; rule: RuleSumm
   return (
     <>
       <ShareButton subject={{ rule: name }} />
-      <Button quiet icon={Trash2} label={`Delete ${name}`} onClick={() => setAsking(true)} />
-      {isAsking && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          verb="Delete"
-          onSubmit={remove}
-          onClose={() => setAsking(false)}
-        >
-          <p>Sessions that use it keep it, and its text stays here as a draft.</p>
-        </FormDialog>
-      )}
+      <ConfirmButton
+        icon={Trash2}
+        label={`Delete ${name}`}
+        question={`Delete ${name}?`}
+        verb="Delete"
+        onConfirm={remove}
+      >
+        Sessions that use it keep their own copy, and its text stays here as a draft.
+      </ConfirmButton>
     </>
   );
 }
 
 /** `first` takes the draft's place. */
-function Discard({ draft, first }: { draft: Draft; first?: RuleSummary }) {
-  const [isAsking, setAsking] = useState(false);
+function Discard({ draft, first }: { draft: RuleDraft; first?: RuleSummary }) {
   if (!first) return null;
   return (
-    <>
-      <Button quiet icon={Undo2} label="Discard this draft" onClick={() => setAsking(true)} />
-      {isAsking && (
-        <FormDialog
-          danger
-          title="Discard this draft?"
-          verb="Discard"
-          onSubmit={async () => draft.open(await fromStore(first.name), { discard: true })}
-          onClose={() => setAsking(false)}
-        >
-          <p>It has not been saved, so it goes for good, and {first.name} is opened.</p>
-        </FormDialog>
-      )}
-    </>
+    <ConfirmButton
+      icon={Undo2}
+      label="Discard this draft"
+      question="Discard this draft?"
+      verb="Discard"
+      onConfirm={async () => draft.open(await fromStore(first.name), { discard: true })}
+    >
+      It has not been saved, so it will be lost. {first.name} is opened in its place.
+    </ConfirmButton>
   );
 }

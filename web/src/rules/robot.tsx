@@ -12,24 +12,24 @@ import { Narration } from "../session/narration";
 import { cameraFor, Stage } from "../session/stage";
 import { Button } from "../ui/button";
 import { Tabs } from "../ui/tabs";
-import type { Bench } from "./bench";
-import type { Draft } from "./draft";
-import { Match } from "./match";
+import type { RuleDraft } from "./draft";
+import type { LiveRobot } from "./live-robot";
+import { RuleTest } from "./rule-test";
 import { Sliders } from "./sliders";
 
 interface RobotProps {
   clock: Clock;
-  bench: Bench;
-  draft: Draft;
+  live: LiveRobot;
+  draft: RuleDraft;
 }
 
 /** All that the view shows of the live robot. */
-export function Robot({ clock, bench, draft }: RobotProps) {
+export function Robot({ clock, live, draft }: RobotProps) {
   const playback = clock.lead;
   const { id } = playback.session;
   const camera = useMemo(() => cameraFor(playback), [playback]);
-  const { before, made } = bench.robots.value;
-  const forkWith = (params: Params) => bench.fork(playback, { params });
+  const { before, made } = live.robots.value;
+  const forkWith = (params: Params) => live.fork(playback, { params });
   const compare = async () => {
     await client.session(id).pause();
     go({ compare: [before, id].join() });
@@ -66,7 +66,7 @@ export function Robot({ clock, bench, draft }: RobotProps) {
         tabs={{
           Learning: <Learning playback={playback} />,
           Parameters: <Sliders playback={playback} forkWith={forkWith} />,
-          Test: <Match draft={draft} />,
+          Test: <RuleTest draft={draft} />,
         }}
       />
     </>

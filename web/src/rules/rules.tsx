@@ -1,51 +1,54 @@
 // The view in which a rule is written, beside a live robot.
 import { isError } from "hebbd";
 import { Bot } from "lucide";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { identity, reach } from "../app/connection";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { getSession, identity } from "../app/connection";
 import { amend, tickIn } from "../app/route";
 import type { ViewProps } from "../app/views";
 import { controllerOf, type Playback } from "../playback/playback";
 import { useClock } from "../playback/use-clock";
-import { attempt, messageOf } from "../ui/notices";
+import { messageOf } from "../ui/notices";
 import { Empty, Loading, Pending } from "../ui/states";
 import { useAsync } from "../ui/use-async";
+import { useFileDrop } from "../ui/use-file-drop";
+import { useListener } from "../ui/use-listener";
 import { useTitle } from "../ui/use-title";
-import { Bench, site } from "./bench";
-import { findSiteFor } from "./checking";
-import { Draft, fromFile, fromStore } from "./draft";
+import { chooseWorldFor } from "./checking";
+import { fromFile, fromStore, RuleDraft } from "./draft";
+import { LiveRobot } from "./live-robot";
 import { Robot } from "./robot";
-import { Writing } from "./writing";
+import { RuleEditor } from "./rule-editor";
+import { worldChoice } from "./world-choice";
 
-async function openRobot(draft: Draft, bench: Bench, session: string): Promise<void> {
-  const [details, via] = await reach(session, (each) => each.call("session.get", { session }));
+async function openRobot(draft: RuleDraft, live: LiveRobot, session: string): Promise<void> {
+  const [details, via] = await getSession(session);
   const { name, rule } = await controllerOf(via.session(session));
   if (!rule) throw new Error(`That robot has the built-in ${name}, which has no text to edit.`);
   const { source, original } = rule;
   await draft.open({ name, stored: null, source, original: original ?? undefined, saved: true });
-  site.value = { world: details.world, map: details.map ?? undefined };
-  bench.adopt(session);
+  worldChoice.value = { world: details.world, map: details.map ?? undefined };
+  live.adopt(session);
 }
 
 /** Opens what the address names, and makes sure of a robot to show if the text can run. */
-async function arrive(place: URLSearchParams) {
-  const [draft, bench] = [await Draft.restore(identity().user), new Bench()];
+async function openFromAddress(place: URLSearchParams) {
+  const [draft, live] = [await RuleDraft.restore(identity().user), new LiveRobot()];
   const [name, robot] = [place.get("rules"), place.get("robot")];
-  if (robot) await openRobot(draft, bench, robot);
+  if (robot) await openRobot(draft, live, robot);
   else if (name) await draft.open(await fromStore(name));
-  const isNew = !robot && (Boolean(name) || !(await bench.hasRobot()));
+  const isNew = !robot && (Boolean(name) || !(await live.hasRobot()));
   if (isNew) {
-    await findSiteFor(draft.page.peek().source);
-    await bench.runIfItCan(draft.page.peek());
+    await chooseWorldFor(draft.doc.peek().source);
+    await live.runIfItCan(draft.doc.peek());
   }
   amend({ rules: "", robot: undefined });
-  return { draft, bench, tick: isNew ? undefined : tickIn(place) };
+  return { draft, live, tick: isNew ? undefined : tickIn(place) };
 }
 
 export function Rules({ place }: ViewProps) {
-  const arrived = useAsync(() => arrive(place), []);
+  const opened = useAsync(() => openFromAddress(place), []);
   useTitle("Rules");
-  return arrived.value ? <Workshop {...arrived.value} /> : <Pending of={arrived} />;
+  return opened.value ? <RulesView {...opened.value} /> : <Pending of={opened} />;
 }
 
 /** A number stays on the timeline for as long as the rule has its attribute, in the same shape. */
@@ -60,8 +63,8 @@ function carryPins(from: Playback, to: Playback): void {
   }
 }
 
-function Workshop({ draft, bench, tick }: { draft: Draft; bench: Bench; tick?: number }) {
-  const { shown } = bench.robots.value;
+function RulesView({ draft, live, tick }: { draft: RuleDraft; live: LiveRobot; tick?: number }) {
+  const { shown } = live.robots.value;
   const first = useMemo(() => shown, []);
   const [playback, setPlayback] = useState<Playback>();
   const last = useRef<Playback>(undefined);
@@ -70,48 +73,27 @@ function Workshop({ draft, bench, tick }: { draft: Draft; bench: Bench; tick?: n
     last.current = loaded ?? last.current;
     setPlayback(loaded);
   };
-  const [dropping, setDropping] = useState(false);
-  useEffect(() => {
-    const listening = new AbortController();
-    addEventListener("focus", () => draft.secure(), listening);
-    return () => listening.abort();
-  }, [draft]);
-
-  // This hears a file first, or the editor would paste its text into the draft.
-  const onDrag = (event: DragEvent) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    event.stopPropagation();
-    setDropping(event.type === "dragover");
-    const [file, ...others] = event.type === "drop" ? event.dataTransfer.files : [];
-    if (!file) return;
-    void attempt(async () => {
-      if (others.length > 0) throw new Error("Drop one rule at a time.");
-      await draft.open(await fromFile(file));
-    });
-  };
+  useListener("focus", () => draft.storeAgain());
+  const drop = useFileDrop(async (file, ...others) => {
+    if (others.length > 0) throw new Error("Drop one rule at a time.");
+    await draft.open(await fromFile(file));
+  });
 
   return (
-    <section
-      class={dropping ? "rules dropping" : "rules"}
-      aria-label="Rules"
-      onDragOverCapture={onDrag}
-      onDragLeaveCapture={onDrag}
-      onDropCapture={onDrag}
-    >
+    <section class={drop.isOver ? "rules dropping" : "rules"} aria-label="Rules" {...drop.handlers}>
       <h1 class="unseen">Rules</h1>
-      <Writing draft={draft} bench={bench} playback={playback} />
+      <RuleEditor draft={draft} live={live} playback={playback} />
       {shown ? (
         <Loaded
           key={shown}
           session={shown}
           tick={shown === first ? tick : undefined}
           draft={draft}
-          bench={bench}
+          live={live}
           onLoad={onLoad}
         />
       ) : (
-        <NoRobot why={bench.failure.value} />
+        <NoRobot why={live.failure.value} />
       )}
     </section>
   );
@@ -122,8 +104,8 @@ const GONE = "The last one was temporary, and the daemon no longer has it. Your 
 interface LoadedProps {
   session: string;
   tick?: number;
-  draft: Draft;
-  bench: Bench;
+  draft: RuleDraft;
+  live: LiveRobot;
   onLoad(playback?: Playback): void;
 }
 
@@ -136,7 +118,7 @@ function Loaded({ session, tick, onLoad, ...rest }: LoadedProps) {
   }, [clock]);
   if (clock) return <Robot clock={clock} {...rest} />;
   if (error) {
-    const wasTemporary = rest.bench.robots.value.made.includes(session);
+    const wasTemporary = rest.live.robots.value.made.includes(session);
     return <NoRobot why={wasTemporary && isError(error, "not_found") ? GONE : error} />;
   }
   return (
@@ -150,7 +132,7 @@ function NoRobot({ why }: { why: unknown }) {
   return (
     <div class="scene alone">
       <Empty icon={Bot} title="No robot is running">
-        <p>{Boolean(why) && messageOf(why)} Run starts one.</p>
+        <p>{Boolean(why) && messageOf(why)} Press Run to start one.</p>
       </Empty>
     </div>
   );

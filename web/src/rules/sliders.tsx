@@ -1,9 +1,9 @@
 import type { ParamInfo } from "hebbd";
 import { Undo2 } from "lucide";
 import { useId, useMemo, useState } from "preact/hooks";
+import { roundStep } from "../canvas/geometry";
 import { coalesced } from "../playback/pacing";
 import type { Playback } from "../playback/playback";
-import { roundStep } from "../playback/ruler";
 import { isLive } from "../session/damage";
 import { ParamInput, type Value } from "../session/param-form";
 import { Button } from "../ui/button";
@@ -29,14 +29,14 @@ export function Sliders({ playback, forkWith }: SlidersProps) {
       ))}
       <p class="note">
         {own.length > 0
-          ? "These change this robot, and not the text, so Run starts from the text's values again."
+          ? "These change this robot, and not the text. Run starts again from the values in the text."
           : "This rule has no parameters. A line such as “rate = 0.1” in its class makes one."}
       </p>
     </div>
   );
 }
 
-/** From 0 to a few times the value in the text, which is all that says what is reasonable. */
+/** From 0 to a few times the value in the text, which is our only hint of a sensible range. */
 function rangeOf({ type, default: usual, minimum = -Infinity, maximum = Infinity }: ParamInfo) {
   const size = Math.abs(Number(usual));
   // A value just under 1 is usually a share or a decay, which must not pass 1.

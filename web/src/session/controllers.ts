@@ -1,8 +1,10 @@
 // What can drive a robot: the built-in controllers, and the rules that the daemon has.
 import type { ControllerInfo } from "hebbd";
-import { client, controllersOf } from "../app/connection";
+import { controllersOf } from "../app/catalogue";
+import { client } from "../app/connection";
 import { controllerOf } from "../playback/playback";
 import { type Async, useAsync } from "../ui/use-async";
+import { withTemporarySession } from "./launch";
 
 /** The library's rules, and then the stored ones. */
 export function useRuleNames(): string[] {
@@ -10,10 +12,9 @@ export function useRuleNames(): string[] {
   return listed.value?.rules.map(({ name }) => name) ?? [];
 }
 
-/** A rule's parameters depend on its text, so a session of it is made, asked and thrown away. */
+/** A rule's parameters depend on its text, so they are read from a temporary session. */
 async function describeRule(world: string, controller: string, map?: string) {
-  const session = await client.create({ world, controller, map, temporary: true });
-  const info = await controllerOf(session).finally(() => session.delete());
+  const info = await withTemporarySession({ world, controller, map }, controllerOf);
   return { ...info, name: controller };
 }
 

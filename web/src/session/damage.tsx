@@ -3,7 +3,7 @@ import { Wrench, Zap } from "lucide";
 import type { Playback } from "../playback/playback";
 import { Button } from "../ui/button";
 import { useShortcuts } from "../ui/shortcuts";
-import type { Injury } from "../worlds/world";
+import type { DamagePreset } from "../worlds/world";
 
 interface DamageProps {
   playback: Playback;
@@ -24,11 +24,11 @@ function isSame(kept: unknown, sent: unknown): boolean {
 export function Damage({ playback, forkWith }: DamageProps) {
   const { world, session } = playback;
   const setting = playback.setting.value;
-  const injuries = world.injuries(setting);
+  const damagePresets = world.damagePresets(setting);
   const damaged = Object.keys(world.undamaged).filter(
     (name) => setting.params[name] !== world.undamaged[name],
   );
-  const has = ({ params }: Injury) =>
+  const has = ({ params }: DamagePreset) =>
     Object.entries(params).every(([name, value]) => isSame(setting.params[name], value));
 
   const change = async (params: Params) => {
@@ -38,22 +38,22 @@ export function Damage({ playback, forkWith }: DamageProps) {
   };
   const repair = (names: string[]) =>
     change(Object.fromEntries(names.map((name) => [name, world.undamaged[name] ?? null])));
-  const toggle = (injury: Injury) =>
-    has(injury) ? repair(Object.keys(injury.params)) : change(injury.params);
+  const toggle = (preset: DamagePreset) =>
+    has(preset) ? repair(Object.keys(preset.params)) : change(preset.params);
 
   useShortcuts(
-    injuries.map((injury, index) => ({
+    damagePresets.map((preset, index) => ({
       keys: [String(index + 1)],
-      does: `${injury.label}, or undo that`,
+      does: `${preset.label}, or undo that`,
       once: true,
-      run: () => toggle(injury),
+      run: () => toggle(preset),
     })),
   );
   return (
     <fieldset class="damage" aria-label="Damage">
-      {injuries.map((injury) => (
-        <Button key={injury.label} icon={Zap} pressed={has(injury)} onClick={() => toggle(injury)}>
-          {injury.label}
+      {damagePresets.map((preset) => (
+        <Button key={preset.label} icon={Zap} pressed={has(preset)} onClick={() => toggle(preset)}>
+          {preset.label}
         </Button>
       ))}
       <Button quiet icon={Wrench} disabled={damaged.length === 0} onClick={() => repair(damaged)}>

@@ -1,7 +1,8 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { Clock } from "../playback/clock";
 import { attempt } from "../ui/notices";
 import { Key, useShortcuts } from "../ui/shortcuts";
+import { useListener } from "../ui/use-listener";
 import { actionOf } from "../worlds/driving";
 
 /** Drives a `client` session by the arrow keys, or by buttons that stand for them. */
@@ -19,12 +20,8 @@ export function Driving({ clock }: { clock: Clock }) {
   const release = (key: string) => hold(held.current.filter((other) => other !== key));
 
   useShortcuts(Object.entries(keys).map(([key, { does }]) => ({ keys: [key], does, run: press })));
-  useEffect(() => {
-    const listening = new AbortController();
-    addEventListener("keyup", ({ key }) => release(key), listening);
-    addEventListener("blur", () => hold([]), listening);
-    return () => listening.abort();
-  }, [clock]);
+  useListener("keyup", ({ key }) => release(key));
+  useListener("blur", () => hold([]));
 
   return (
     <div class="driving">

@@ -1,5 +1,5 @@
 import type { Params } from "hebbd";
-import { controllerInfo } from "../app/connection";
+import { controllerInfo } from "../app/catalogue";
 import { useKept } from "../app/visits";
 import type { Playback } from "../playback/playback";
 import { keptBy } from "./param-form";

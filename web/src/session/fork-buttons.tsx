@@ -1,6 +1,6 @@
 import { GitFork, Map as MapIcon, PenLine } from "lucide";
 import { useState } from "preact/hooks";
-import { hangUp, isGuest } from "../app/connection";
+import { disconnect, isGuest } from "../app/connection";
 import { amend, href } from "../app/route";
 import type { Playback } from "../playback/playback";
 import { Button, Icon } from "../ui/button";
@@ -17,7 +17,7 @@ export function ForkButtons({ playback }: { playback: Playback }) {
   const forkHere = () => fork(playback, edits.changes).then(edits.clear);
   const signInToFork = () => {
     amend({ tick: playback.shown.peek().tick });
-    hangUp();
+    disconnect();
   };
   useShortcuts(
     isGuest() ? [] : [{ keys: ["f"], does: "Fork from this tick", once: true, run: forkHere }],

@@ -1,13 +1,13 @@
 import type { ParamsOf, Session, SessionSummary } from "hebbd";
-import { client, identity, promptly, reach } from "../app/connection";
+import { client, failIfOffline, getSession, identity } from "../app/connection";
 import { remembered } from "../app/preferences";
 import { go } from "../app/route";
 import type { Details, Playback } from "../playback/playback";
-import { count } from "../ui/format";
+import { count, paramsText } from "../ui/format";
 import { notify } from "../ui/notices";
 import type { Changes } from "./edits";
+import { started } from "./launch";
 import { shortened, titleOf } from "./names";
-import { started } from "./start";
 
 const LONGEST_CHANGE = 60;
 
@@ -25,7 +25,10 @@ export function originOf({ session, forked_from }: Details): Required<Origin> | 
   );
 }
 
-/** Says what was changed, and is numbered if one of the user's newest sessions has it already. */
+/**
+ * A name that says what was changed. It gets a number if the user has a recent session of that
+ * name.
+ */
 export async function forkName(
   source: SessionSummary,
   tick: number,
@@ -35,7 +38,7 @@ export async function forkName(
   const ending =
     `, forked at ${count(tick)} ${[...change].slice(0, LONGEST_CHANGE).join("")}`.trim();
   const owner = identity().user ?? undefined;
-  const { sessions } = await promptly(client.call("session.list", { owner, limit: 1000 }));
+  const { sessions } = await failIfOffline(client.call("session.list", { owner, limit: 1000 }));
   const taken = new Set(sessions.map(({ name }) => name));
   let name = shortened(stem, ending);
   for (let number = 2; taken.has(name); number++) name = shortened(stem, `${ending} (${number})`);
@@ -43,30 +46,33 @@ export async function forkName(
 }
 
 function wordsFor({ controller, params }: Changes, source: SessionSummary): string {
-  const parts = Object.entries(params).map(([name, value]) => `${name} ${value ?? "unset"}`);
-  if (controller !== source.controller) parts.unshift(controller);
+  const parts = [controller !== source.controller && controller, paramsText(params)].filter(
+    Boolean,
+  );
   return parts.length > 0 ? `with ${parts.join(", ")}` : "";
 }
 
-const find = ({ session }: Origin) =>
-  promptly(reach(session, (via) => via.call("session.get", { session })));
+const find = ({ session }: Origin) => failIfOffline(getSession(session));
 
 /** A link cannot fork, but it can export what the user's account then replays and forks. */
 export async function makeFork(origin: Origin, options: Options): Promise<Session> {
   const { session, tick } = origin;
   const [, via] = await find(origin);
   if (via === client) return client.session(session).fork({ ...options, tick });
-  const { recording } = await promptly(via.call("session.export", { session, to: tick }));
+  const { recording } = await failIfOffline(via.call("session.export", { session, to: tick }));
   const copy = await client.create({ recording, temporary: true });
   const made = await copy.fork(options).finally(() => copy.delete());
   if (!options.temporary) originals.value = { ...originals.value, [made.id]: session };
   return made;
 }
 
-/** A later time limit lets an episode that is over go on. Most changes do not. */
+/**
+ * Whether an episode that is over would still be over after the changes. A later time limit may let
+ * it go on.
+ */
 export async function staysOver(origin: Origin, changes: Options): Promise<boolean> {
   const trial = await makeFork(origin, { ...changes, temporary: true });
-  const { outcome } = await promptly(trial.observe({ fields: ["outcome"] })).finally(() =>
+  const { outcome } = await failIfOffline(trial.observe({ fields: ["outcome"] })).finally(() =>
     trial.delete(),
   );
   return Boolean(outcome);

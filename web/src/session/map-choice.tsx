@@ -1,5 +1,6 @@
 import type { MapSummary, Params } from "hebbd";
-import { client, worlds } from "../app/connection";
+import { worlds } from "../app/catalogue";
+import { client } from "../app/connection";
 import { Field, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
 

@@ -7,9 +7,9 @@ import { phasesAhead } from "../playback/ruler";
 import { accountOf, divergenceIn } from "../state/divergence";
 import { Button } from "../ui/button";
 
-/** How long before a mishap to rewind to, at the pace that it is watched at. */
-const RUN_UP_SECONDS = 1;
-/** How far back a mishap may have begun, in points of the trail. */
+/** How long before a failure to rewind to, at the pace that it is watched at. */
+const LEAD_IN_SECONDS = 1;
+/** How far back a failure may have begun, in points of the trail. */
 const ONSET_POINTS = 250;
 
 /** What is going on, and a way to the next moment that matters. */
@@ -34,7 +34,7 @@ export function Narration({ clock }: { clock: Clock }) {
         <strong>{headline}</strong> <span>{text}</span>
       </p>
       {playback.mine && <Skip clock={clock} />}
-      <BeforeMishap clock={clock} />
+      <BeforeFailure clock={clock} />
       <BeforeDivergence clock={clock} />
     </div>
   );
@@ -57,41 +57,41 @@ function Skip({ clock }: { clock: Clock }) {
 }
 
 /** The first of the worst things that went wrong in the episode on show, once it is over. */
-function mishapOf({ world, reading, traces }: Playback) {
+function failureOf({ world, reading, traces }: Playback) {
   const { tick, episode_tick = tick, outcome } = reading.value;
   const covered = traces.covered.value;
   if (!outcome || outcome === "diverged" || !covered || covered.to + covered.every < tick)
     return undefined;
   const marks = between(traces.marks, tick - episode_tick, tick);
-  return world.mishaps.flatMap((name) => marks.find(({ event }) => event === name) ?? [])[0];
+  return world.failureEvents.flatMap((name) => marks.find(({ event }) => event === name) ?? [])[0];
 }
 
-/** A tick shortly before the mishap began, within its own episode. */
+/** A tick shortly before the failure began, within its own episode. */
 async function tickBefore(playback: Playback, { tick: to, event }: Mark): Promise<number> {
-  const { world, setting, reading, details, controller, grain, session } = playback;
+  const { world, setting, reading, details, controller, ticksPerPoint, session } = playback;
   const { tick, episode_tick = tick } = reading.peek();
   const start = Math.max(tick - episode_tick, details.peek().first_tick);
-  const from = Math.max(start, to - ONSET_POINTS * grain);
-  const { rows } = await readTrace(session, { fields: ["pose"], from, to, every: grain });
+  const from = Math.max(start, to - ONSET_POINTS * ticksPerPoint);
+  const { rows } = await readTrace(session, { fields: ["pose"], from, to, every: ticksPerPoint });
   const began = world.onset?.(setting.peek(), event, rows) ?? to;
-  return Math.max(start, began - RUN_UP_SECONDS * controller.watching_rate);
+  return Math.max(start, began - LEAD_IN_SECONDS * controller.watching_rate);
 }
 
-function BeforeMishap({ clock }: { clock: Clock }) {
-  const mishap = useComputed(() => mishapOf(clock.lead)).value;
-  if (!mishap) return null;
+function BeforeFailure({ clock }: { clock: Clock }) {
+  const failure = useComputed(() => failureOf(clock.lead)).value;
+  if (!failure) return null;
   return (
     <Button
       once
       icon={Rewind}
-      onClick={async () => clock.jump(await tickBefore(clock.lead, mishap))}
+      onClick={async () => clock.jump(await tickBefore(clock.lead, failure))}
     >
-      Just before the {mishap.event}
+      Just before the {failure.event}
     </Button>
   );
 }
 
-/** The last tick at which the state was whole is the one from which a fork can go on. */
+/** Goes to the last tick with a valid state, from which a fork can continue. */
 function BeforeDivergence({ clock }: { clock: Clock }) {
   const { reading } = clock.lead;
   const hasDiverged = useComputed(() => reading.value.outcome === "diverged").value;

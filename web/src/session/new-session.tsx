@@ -1,15 +1,15 @@
 import type { Params } from "hebbd";
 import { useState } from "preact/hooks";
-import { controllerInfo, controllersOf, worlds } from "../app/connection";
+import { controllerInfo, controllersOf, worlds } from "../app/catalogue";
 import { go } from "../app/route";
 import { FormDialog } from "../ui/dialog";
 import { Field, Problem, Select } from "../ui/form";
 import { useAsync } from "../ui/use-async";
 import { useControllers, useRuleNames } from "./controllers";
+import { launch } from "./launch";
 import { MapField, mapParams, useMaps, WorldField } from "./map-choice";
 import { useNameAndSeed } from "./name-and-seed";
 import { keptBy, ParamForm } from "./param-form";
-import { launch } from "./start";
 
 interface Choice {
   world: string;

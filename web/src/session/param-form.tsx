@@ -9,9 +9,9 @@ export type Value = Params[string];
 
 const SOURCES: Record<ParamInfo["source"], string> = {
   paper: "The paper gives this value.",
-  assumed: "The paper is silent, so this value was assumed.",
+  assumed: "The paper does not give this value, so we assumed it.",
   fitted: "This value was tuned until the paper's results appeared.",
-  changed: "This departs from the paper's words.",
+  changed: "This differs from what the paper says.",
 };
 
 interface ParamFormProps {

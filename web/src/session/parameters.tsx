@@ -2,7 +2,7 @@ import { useComputed } from "@preact/signals";
 import type { Params } from "hebbd";
 import { GitFork } from "lucide";
 import { useState } from "preact/hooks";
-import { controllersOf } from "../app/connection";
+import { controllersOf } from "../app/catalogue";
 import type { Playback } from "../playback/playback";
 import { Button } from "../ui/button";
 import { Field, Form, Problem, Select } from "../ui/form";
@@ -13,7 +13,7 @@ import { useEdits } from "./edits";
 import { fork } from "./fork";
 import { ownFirst, ParamForm } from "./param-form";
 
-/** Those of the tick on show, which a fork starts from. They may have been changed since. */
+/** The parameters at the tick on show, which a fork starts from. The present ones may differ. */
 function useShownParams({ session, past, reading, setting }: Playback): Params {
   const tick = useComputed(() => (past.value ? reading.value.tick : undefined)).value;
   const seen = useAsync(() => session.observe({ tick, fields: ["params"] }), [tick, setting.value]);

@@ -7,7 +7,10 @@ import { between, type Moment } from "../playback/rows";
 import { trailPath } from "../worlds/trail";
 import type { Layers } from "../worlds/world";
 
-/** A guide goes the same way every lap, so only this many points of its trail are worth drawing. */
+/**
+ * The autopilot goes the same way every lap, so only this many points of its trail are worth
+ * drawing.
+ */
 const GUIDED_POINTS = 450;
 const TAIL_POINTS = 90;
 const TAIL_PIECES = 6;
@@ -35,11 +38,11 @@ export function drawTrail(
 }
 
 export function drawRobot(pen: Pen, playback: Playback, layers: Layers, colour: Colour): void {
-  const { world, setting, grain } = playback;
+  const { world, setting, ticksPerPoint } = playback;
   const moment = playback.shown.value as Moment & { pose: Pose };
   const { radius, stride } = world.robot(setting.value);
   if (layers.has("trail")) {
-    const tail = [...trailUpTo(playback, moment, TAIL_POINTS * grain), moment];
+    const tail = [...trailUpTo(playback, moment, TAIL_POINTS * ticksPerPoint), moment];
     const ink = pen.colours[world.guided(moment) ? "muted" : colour];
     pen.context.lineCap = "butt";
     // Each piece is bolder than the last, so the tail fades.

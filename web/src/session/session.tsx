@@ -26,13 +26,13 @@ import { TitleBar } from "./title-bar";
 export function SessionView({ place }: ViewProps) {
   const clock = useClock([place.get("session") ?? ""], tickIn(place));
   return clock.value ? (
-    <Lab key={clock.value} clock={clock.value} parent={place.get("parent")} />
+    <SessionPage key={clock.value} clock={clock.value} parent={place.get("parent")} />
   ) : (
     <Pending of={clock} />
   );
 }
 
-function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
+function SessionPage({ clock, parent }: { clock: Clock; parent: string | null }) {
   const playback = clock.lead;
   const camera = useMemo(() => cameraFor(playback), [playback]);
   const pausedBy = useComputed(() => playback.details.value.paused_by).value;
@@ -40,7 +40,7 @@ function Lab({ clock, parent }: { clock: Clock; parent: string | null }) {
   const forkWith = (params: Params) =>
     fork(playback, { controller: controller.name, params }, { running: true });
   return (
-    <div class="lab">
+    <div class="session-page">
       <TitleBar clock={clock} parent={parent} />
       <div class="scene">
         {pausedBy && (

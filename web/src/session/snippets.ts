@@ -1,11 +1,14 @@
 // Code that makes a session again.
-import { baseUrl, client } from "../app/connection";
+import { baseUrl } from "../app/connection";
 import type { Playback } from "../playback/playback";
+import type { Spec } from "./launch";
+import { withTemporarySession } from "./launch";
 import { mapParams } from "./map-choice";
 import { baseValue, type Value } from "./param-form";
-import type { Spec } from "./start";
 
-/** Checking a spec means running it, which is not worth more trail points than this. */
+/**
+ * A spec is checked by running it, so a session with more trail points than this is not checked.
+ */
 const LONGEST_CHECK = 200_000;
 
 export type Recipe = { spec: Spec; ticks: number } | { recordingFile: string };
@@ -17,7 +20,7 @@ export type Recipe = { spec: Spec; ticks: number } | { recordingFile: string };
 export async function recipeOf(playback: Playback, recordingFile: string): Promise<Recipe> {
   const { world, controller, map } = playback.details.peek();
   const { tick: ticks, hash, seed } = playback.shown.peek();
-  if (map === null || playback.controller.rule || ticks > LONGEST_CHECK * playback.grain)
+  if (map === null || playback.controller.rule || ticks > LONGEST_CHECK * playback.ticksPerPoint)
     return { recordingFile };
   try {
     const spec = { world, controller, map, seed, ...(await changedParams(playback, map)) };
@@ -41,14 +44,11 @@ async function changedParams(
     : {};
 }
 
-async function hashAfter(spec: Spec, ticks: number): Promise<string | undefined> {
-  const session = await client.create({ ...spec, temporary: true });
-  try {
+function hashAfter(spec: Spec, ticks: number): Promise<string | undefined> {
+  return withTemporarySession(spec, async (session) => {
     if (ticks > 0) await session.step({ ticks });
     return (await session.observe({ fields: ["hash"] })).hash;
-  } finally {
-    await session.delete();
-  }
+  });
 }
 
 const shellQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;

@@ -34,7 +34,7 @@ const layerSettings = ({ world }: Playback) =>
 export const layersOf = (playback: Playback): Layers =>
   new Set(layerSettings(playback).flatMap(([name, on]) => (on ? [name] : [])));
 
-/** It fits the world, and draws back in leaps if the robot wanders out of that. */
+/** It fits the world, and zooms out in large steps if the robot leaves it. */
 export function cameraFor({ world, setting, shown }: Playback, twin?: Camera): Camera {
   const robot = () => pointOf(shown.value.pose as Pose);
   const margin = computed(() => {

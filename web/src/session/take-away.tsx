@@ -18,13 +18,13 @@ const OFFERS = [
     name: "Recording",
     icon: FileJson,
     save: saveRecording,
-    note: "Makes this session anew on any hebbd, bit for bit.",
+    note: "A file from which any hebbd makes exactly the same session.",
   },
   {
     name: "Picture",
     icon: Image,
     save: savePicture,
-    note: "The world as it is framed now, as a PNG.",
+    note: "The world as you see it now, as a PNG.",
   },
   {
     name: "Traces",
@@ -81,7 +81,7 @@ function Snippets({ playback }: { playback: Playback }) {
       <p class="note">
         {"spec" in recipe
           ? `Checked: it gives the same hash at tick ${count(recipe.ticks)}.`
-          : "Its map, rule or history is more than a short spec can say, so save the recording first."}
+          : "This code needs the session's recording, so save that first."}
       </p>
     </>
   );

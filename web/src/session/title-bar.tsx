@@ -1,13 +1,14 @@
 import { useComputed } from "@preact/signals";
 import { Columns2, Pencil, RotateCcw, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
-import { client, isGuest, reach } from "../app/connection";
+import { client, getSession, isGuest } from "../app/connection";
 import { go, href } from "../app/route";
 import { ShareButton } from "../people/share";
 import type { Clock } from "../playback/clock";
 import type { Playback } from "../playback/playback";
 import { Badge } from "../ui/badge";
 import { Button, Icon } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm-button";
 import { FormDialog } from "../ui/dialog";
 import { Check, TextField } from "../ui/form";
 import { attempt } from "../ui/notices";
@@ -19,7 +20,7 @@ import { stateOf, titleOf } from "./names";
 /** The session that this one was forked from, if the user can still see it. */
 function useOriginal({ details }: Playback, given: string | null): string | undefined {
   const session = given ?? originOf(details.value)?.session;
-  const read = async () => session && reach(session, (via) => via.call("session.get", { session }));
+  const read = async () => session && getSession(session);
   return useAsync(read, [session]).value ? session : undefined;
 }
 
@@ -27,7 +28,7 @@ function useOriginal({ details }: Playback, given: string | null): string | unde
 export function TitleBar({ clock, parent }: { clock: Clock; parent: string | null }) {
   const { details, session, present, mine } = clock.lead;
   const original = useOriginal(clock.lead, parent);
-  const [asking, ask] = useState<"rename" | "restart" | "delete" | null>(null);
+  const [asking, ask] = useState<"rename" | "restart" | null>(null);
   const state = useComputed(() => stateOf(present.value)).value;
   const { name, world, controller, map, seed, temporary } = details.value;
   const title = titleOf(details.value);
@@ -75,21 +76,20 @@ export function TitleBar({ clock, parent }: { clock: Clock; parent: string | nul
           </a>
         )}
         {mine && !temporary && <ShareButton subject={{ session: session.id }} />}
-        {mine && <Button quiet icon={Trash2} label="Delete" onClick={() => ask("delete")} />}
+        {mine && (
+          <ConfirmButton
+            icon={Trash2}
+            label="Delete"
+            question="Delete this session?"
+            verb="Delete"
+            onConfirm={remove}
+          >
+            Its history is deleted too, and this cannot be undone. Its forks are not affected.
+          </ConfirmButton>
+        )}
       </div>
       {asking === "rename" && <Rename playback={clock.lead} onClose={() => ask(null)} />}
       {asking === "restart" && <Restart clock={clock} onClose={() => ask(null)} />}
-      {asking === "delete" && (
-        <FormDialog
-          danger
-          title="Delete this session?"
-          verb="Delete"
-          onSubmit={remove}
-          onClose={() => ask(null)}
-        >
-          <p>Its past goes with it, for good. Its forks stay whole.</p>
-        </FormDialog>
-      )}
     </div>
   );
 }

@@ -1,11 +1,10 @@
 // One row of numbers is drawn as bars, and several as a heat map.
 import { type Surface, write } from "../canvas/canvas";
-import { clamp, type Point } from "../canvas/geometry";
+import { clamp, type Point, roundStep } from "../canvas/geometry";
 import { channels, diverging } from "../canvas/palette";
-import { roundStep } from "../playback/ruler";
 import { figure } from "../ui/format";
 import type { Size } from "../ui/use-size";
-import type { Axis, Table } from "./table";
+import type { ArrayLayout, Axis } from "./layout";
 
 export interface Cell {
   row: number;
@@ -15,25 +14,25 @@ export interface Cell {
 const [LEFT, TOP, LABEL_HEIGHT, KEY_WIDTH] = [44, 7, 18, 52];
 const WIDEST_COLUMN = 44;
 
-const isBars = ({ rows }: Table) => rows.size === 1;
+const isBars = ({ rows }: ArrayLayout) => rows.size === 1;
 
-export const heightOf = (table: Table) =>
-  TOP + LABEL_HEIGHT + (isBars(table) ? 66 : clamp(14 * table.rows.size, 44, 160));
+export const heightOf = (layout: ArrayLayout) =>
+  TOP + LABEL_HEIGHT + (isBars(layout) ? 66 : clamp(14 * layout.rows.size, 44, 160));
 
-function frameOf(table: Table, { width, height }: Size) {
-  const room = width - LEFT - (isBars(table) ? 2 : KEY_WIDTH);
+function frameOf(layout: ArrayLayout, { width, height }: Size) {
+  const room = width - LEFT - (isBars(layout) ? 2 : KEY_WIDTH);
   const [wide, high] = [
-    Math.min(room, WIDEST_COLUMN * table.columns.size),
+    Math.min(room, WIDEST_COLUMN * layout.columns.size),
     height - TOP - LABEL_HEIGHT,
   ];
-  return { wide, high, pitch: wide / table.columns.size, rowPitch: high / table.rows.size };
+  return { wide, high, pitch: wide / layout.columns.size, rowPitch: high / layout.rows.size };
 }
 
-export function cellAt(table: Table, size: Size, [x, y]: Point): Cell {
-  const { pitch, rowPitch } = frameOf(table, size);
+export function cellAt(layout: ArrayLayout, size: Size, [x, y]: Point): Cell {
+  const { pitch, rowPitch } = frameOf(layout, size);
   return {
-    row: clamp(Math.floor((y - TOP) / rowPitch), 0, table.rows.size - 1),
-    column: clamp(Math.floor((x - LEFT) / pitch), 0, table.columns.size - 1),
+    row: clamp(Math.floor((y - TOP) / rowPitch), 0, layout.rows.size - 1),
+    column: clamp(Math.floor((x - LEFT) / pitch), 0, layout.columns.size - 1),
   };
 }
 
@@ -49,26 +48,26 @@ const short = (value: number) =>
     ? value.toExponential(0).replace("+", "").replaceAll("-", "−")
     : figure(value);
 
-export function drawTable(
+export function drawArray(
   surface: Surface,
-  table: Table,
+  layout: ArrayLayout,
   cells: Float32Array,
   chosen?: Cell,
 ): void {
   const { context, colours } = surface;
-  const { pitch, rowPitch } = frameOf(table, surface);
-  if (isBars(table)) drawBars(surface, table, cells);
-  else drawHeatMap(surface, table, cells);
-  labelColumns(surface, table);
+  const { pitch, rowPitch } = frameOf(layout, surface);
+  if (isBars(layout)) drawBars(surface, layout, cells);
+  else drawHeatMap(surface, layout, cells);
+  labelColumns(surface, layout);
   if (!chosen) return;
   context.strokeStyle = colours.ink;
   context.lineWidth = 1.5;
   context.strokeRect(LEFT + chosen.column * pitch, TOP + chosen.row * rowPitch, pitch, rowPitch);
 }
 
-function drawBars(surface: Surface, table: Table, cells: Float32Array): void {
+function drawBars(surface: Surface, layout: ArrayLayout, cells: Float32Array): void {
   const { context, colours } = surface;
-  const { wide, high, pitch } = frameOf(table, surface);
+  const { wide, high, pitch } = frameOf(layout, surface);
   const limit = limitOf(cells);
   const isSigned = cells.some((value) => value < 0);
   const [zero, unit] = isSigned ? [TOP + high / 2, high / 2 / limit] : [TOP + high, high / limit];
@@ -83,11 +82,11 @@ function drawBars(surface: Surface, table: Table, cells: Float32Array): void {
   }
 }
 
-function drawHeatMap(surface: Surface, table: Table, cells: Float32Array): void {
+function drawHeatMap(surface: Surface, layout: ArrayLayout, cells: Float32Array): void {
   const { context, colours } = surface;
-  const { wide, high } = frameOf(table, surface);
+  const { wide, high } = frameOf(layout, surface);
   const limit = limitOf(cells);
-  const image = new ImageData(table.columns.size, table.rows.size);
+  const image = new ImageData(layout.columns.size, layout.rows.size);
   const [below, above] = [channels(colours.blue), channels(colours.orange)];
   for (const [at, value] of cells.entries()) {
     image.data.set(value < 0 ? below : above, 4 * at);
@@ -110,7 +109,7 @@ function drawHeatMap(surface: Surface, table: Table, cells: Float32Array): void 
     const y = TOP + ((1 - level) / 2) * (high - 8) + 4;
     write(surface, short(level * limit), [keyLeft + 11, y], colours.muted, "left");
   }
-  for (const { text, middle } of labelsOf(table.rows))
+  for (const { text, middle } of labelsOf(layout.rows))
     write(surface, text, [LEFT - 6, TOP + middle * high], colours.muted, "right");
 }
 
@@ -124,12 +123,12 @@ function labelsOf({ size, groups }: Axis): { text: string; middle: number }[] {
   return [...new Set([0, size - 1])].map((at) => ({ text: String(at), middle: (at + 0.5) / size }));
 }
 
-function labelColumns(surface: Surface, table: Table): void {
+function labelColumns(surface: Surface, layout: ArrayLayout): void {
   const { context, colours } = surface;
-  const { wide, high, pitch } = frameOf(table, surface);
+  const { wide, high, pitch } = frameOf(layout, surface);
   context.fillStyle = colours.faint;
-  for (const { first, count } of table.columns.groups)
+  for (const { first, count } of layout.columns.groups)
     context.fillRect(LEFT + first * pitch + 1, TOP + high + 3, count * pitch - 2, 1);
-  for (const { text, middle } of labelsOf(table.columns))
+  for (const { text, middle } of labelsOf(layout.columns))
     write(surface, text, [LEFT + middle * wide, TOP + high + 12], colours.muted);
 }

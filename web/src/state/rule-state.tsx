@@ -12,8 +12,8 @@ import { Button } from "../ui/button";
 import { count, figure } from "../ui/format";
 import { usePages } from "../ui/pages";
 import { divergenceIn } from "./divergence";
-import { type Cell, cellAt, drawTable, heightOf } from "./drawing";
-import { type Attribute, cellsOf, pythonName, sizeOf, type Table, tableOf } from "./table";
+import { type Cell, cellAt, drawArray, heightOf } from "./drawing";
+import { type ArrayLayout, type Attribute, cellsOf, layoutOf, pythonName, sizeOf } from "./layout";
 
 const ARRAYS_A_PAGE = 6;
 /** With the arrays, these must fit in one call's list of fields. */
@@ -124,22 +124,22 @@ const STEPS: Record<string, Cell> = {
   ArrowDown: { row: 1, column: 0 },
 };
 
-function describeCell(table: Table, cells: Float32Array | undefined, { row, column }: Cell) {
-  const value = textOf(cells?.[row * table.columns.size + column]);
-  const sensors = [table.columns.names[column], table.rows.names[row]].filter(Boolean);
-  return [`${pythonName("", table.indexOf(row, column))} = ${value}`, ...sensors].join(" · ");
+function describeCell(layout: ArrayLayout, cells: Float32Array | undefined, { row, column }: Cell) {
+  const value = textOf(cells?.[row * layout.columns.size + column]);
+  const sensors = [layout.columns.names[column], layout.rows.names[row]].filter(Boolean);
+  return [`${pythonName("", layout.indexOf(row, column))} = ${value}`, ...sensors].join(" · ");
 }
 
 function ArrayFigure({ playback, attribute, values }: AttributeProps) {
   const { name, shape } = attribute;
-  const table = useMemo(() => tableOf(playback, attribute), [playback, attribute]);
+  const layout = useMemo(() => layoutOf(playback, attribute), [playback, attribute]);
   const cells = useComputed(() => {
     const nested = values.value?.[fieldOf(name)];
-    return nested === undefined ? undefined : cellsOf(table, nested);
+    return nested === undefined ? undefined : cellsOf(layout, nested);
   });
   const chosen = useSignal<Cell | undefined>(undefined);
   const description = useComputed(() =>
-    chosen.value ? describeCell(table, cells.value, chosen.value) : "",
+    chosen.value ? describeCell(layout, cells.value, chosen.value) : "",
   );
 
   const choose = (cell?: Cell) => {
@@ -147,12 +147,12 @@ function ArrayFigure({ playback, attribute, values }: AttributeProps) {
   };
   const point = ({ currentTarget, clientX, clientY }: MouseEvent) => {
     const box = (currentTarget as Element).getBoundingClientRect();
-    choose(cellAt(table, box, [clientX - box.left, clientY - box.top]));
+    choose(cellAt(layout, box, [clientX - box.left, clientY - box.top]));
   };
   const pin = (event: MouseEvent) => {
     if (event.detail > 0) point(event); // a key makes a click with no count, and no place
     const { row, column } = chosen.peek() ?? { row: 0, column: 0 };
-    const index = table.indexOf(row, column);
+    const index = layout.indexOf(row, column);
     playback.pins.toggle(fieldOf(name, index), pythonName(name, index));
   };
   const step = (event: KeyboardEvent) => {
@@ -161,12 +161,12 @@ function ArrayFigure({ playback, attribute, values }: AttributeProps) {
     event.preventDefault();
     const { row, column } = chosen.peek() ?? { row: 0, column: 0 };
     choose({
-      row: clamp(row + by.row, 0, table.rows.size - 1),
-      column: clamp(column + by.column, 0, table.columns.size - 1),
+      row: clamp(row + by.row, 0, layout.rows.size - 1),
+      column: clamp(column + by.column, 0, layout.columns.size - 1),
     });
   };
   const paint = (surface: Surface) => {
-    if (cells.value) drawTable(surface, table, cells.value, chosen.value);
+    if (cells.value) drawArray(surface, layout, cells.value, chosen.value);
   };
 
   return (
@@ -183,7 +183,7 @@ function ArrayFigure({ playback, attribute, values }: AttributeProps) {
         class="cells"
         data-keeps-arrows
         aria-label={`${name}. The arrow keys choose a number, and Enter puts it on the timeline.`}
-        style={{ height: `${heightOf(table)}px` }}
+        style={{ height: `${heightOf(layout)}px` }}
         onPointerMove={point}
         onPointerLeave={() => choose()}
         onFocus={() => choose(chosen.peek() ?? { row: 0, column: 0 })}

@@ -20,7 +20,7 @@ interface ButtonProps {
   quiet?: boolean;
   pressed?: boolean;
   disabled?: boolean;
-  /** It makes something, so a double click counts as one. So it does on a submit button. */
+  /** A double click counts as one, as it always does on a submit button. */
   once?: boolean;
   type?: "button" | "submit";
   class?: string;

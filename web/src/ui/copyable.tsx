@@ -4,7 +4,9 @@ import { notify } from "./notices";
 
 async function copy(text: string): Promise<void> {
   if (!isSecureContext)
-    throw new Error("Over plain HTTP the page may not copy. Select the text instead.");
+    throw new Error(
+      "The browser does not let the page copy over plain HTTP. Select the text instead.",
+    );
   await navigator.clipboard.writeText(text);
   notify("Copied.");
 }

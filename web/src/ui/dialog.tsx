@@ -1,7 +1,7 @@
 import { X } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { client, promptly } from "../app/connection";
+import { client, failIfOffline } from "../app/connection";
 import { Button } from "./button";
 import { Form, Problem } from "./form";
 import { notify } from "./notices";
@@ -52,8 +52,9 @@ export function FormDialog({
   const [error, setError] = useState<unknown>();
   const { current: progress } = useRef({ closed: false, sent: false });
   const submit = async () => {
-    // A daemon that hangs would act when it woke, and by then the user may have cancelled.
-    if (danger) await promptly(client.call("auth.identity"));
+    // First check that the daemon answers. One that hangs would act later, even if the user
+    // cancelled.
+    if (danger) await failIfOffline(client.call("auth.identity"));
     if (progress.closed) return;
     progress.sent = true;
     try {

@@ -15,6 +15,18 @@ export const plural = (value: number, noun: string) =>
 /** A name of the protocol, such as immediate_failure, as words. */
 export const words = (name: string) => name.replace(/[_.]/g, " ");
 
+/** A parameter with its value, as in "hebb_rate 0.2". */
+export const paramText = (name: string, value: unknown) => `${name} ${value ?? "unset"}`;
+
+export const paramsText = (params: object) =>
+  Object.entries(params)
+    .map(([name, value]) => paramText(name, value))
+    .join(", ");
+
+/** A spec's `map` is a name, or else the map itself. */
+export const mapName = (map: unknown) =>
+  typeof map === "string" ? `the map ${map}` : "a map of its own";
+
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 const calendar = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });

@@ -1,4 +1,4 @@
-// Keys belong to whatever is on the page, so the list that ? shows is always true.
+// Each component registers its keys while it is mounted, so the list that ? shows is always right.
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Dialog } from "./dialog";
 import { attempt } from "./notices";
@@ -36,7 +36,7 @@ addEventListener("pointerdown", () => {
   clicked = true;
 });
 
-/** A control keeps the keys that work it only if the user came to it by keyboard. */
+/** Whether the key is for the focused control. A button takes keys only if Tab led to it. */
 function isForTarget(event: KeyboardEvent): boolean {
   const { key, shiftKey } = event;
   const [target] = event.composedPath(); // the code editor is in a shadow tree

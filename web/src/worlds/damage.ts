@@ -1,7 +1,7 @@
 // The damage that a robot can have in any world.
 import type { Params } from "hebbd";
 import { figure } from "../ui/format";
-import type { Injury } from "./world";
+import type { DamagePreset } from "./world";
 
 export const UNDAMAGED: Params = {
   sensor_noise: 0,
@@ -10,7 +10,7 @@ export const UNDAMAGED: Params = {
   action_noise: 0,
 };
 
-export const INVERTED: Injury = { label: "Invert the steering", params: { action_gain: -1 } };
+export const INVERTED: DamagePreset = { label: "Invert the steering", params: { action_gain: -1 } };
 
 export interface DamageParams {
   sensor_noise: number;

@@ -1,4 +1,4 @@
-// All that the page knows of a world is how to draw it. The rest comes from `server.info`.
+// How the page draws a world, and what it says about it. All else comes from `server.info`.
 
 import type { Params, Pose } from "hebbd";
 import type { ComponentChildren } from "preact";
@@ -45,7 +45,7 @@ export interface Driving {
 }
 
 /** Damage that one click does. */
-export interface Injury {
+export interface DamagePreset {
   label: string;
   params: Params;
 }
@@ -61,8 +61,8 @@ export interface Movable {
 export interface Drafting {
   /** The controller that is likeliest to do well on this map. */
   controllerFor(map: MazeMap): string;
-  /** Parameters that make up for what a learner needs and this map lacks, and words that say so. */
-  standIn(map: MazeMap): { params: Params; note: string } | undefined;
+  /** Parameters that supply what a learner needs and this map lacks, and a note for the user. */
+  fillGaps(map: MazeMap): { params: Params; note: string } | undefined;
 }
 
 export interface World<Scene = unknown, Values = Params, Fields = Moment> {
@@ -74,7 +74,7 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   band: { field: string; label: string; values: Record<string, { label: string; colour: Colour }> };
   marks: Record<string, MarkStyle>;
   /** The events that mean that something went wrong, the worst first. */
-  mishaps: string[];
+  failureEvents: string[];
   traces: Trace[];
   /** Fields that `guided` reads. */
   trailFields: string[];
@@ -84,13 +84,13 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   lapsEitherWay?(setting: Setting<Scene, Params>): boolean;
   /** The parameters that do damage, with the values at which they do none. */
   undamaged: Params;
-  /** The measures by which one controller is set against another, beside its outcomes. */
+  /** The measures on which two controllers are compared, besides their outcomes. */
   scores: string[];
   /** The fields that a sweep offers to record over time. */
   curves: string[];
 
   driving(setting: Setting<Scene, Values>): Driving;
-  injuries(setting: Setting<Scene, Values>): Injury[];
+  damagePresets(setting: Setting<Scene, Values>): DamagePreset[];
   /** The damage that the robot has, each kind in a few words. */
   damageIn(setting: Setting<Scene, Values>): string[];
   movables?(setting: Setting<Scene, Values>): Movable[];
@@ -98,7 +98,7 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   sensorNames?(setting: Setting<Scene, Values>, kind: string): string[] | undefined;
   bounds(setting: Setting<Scene, Values>): Bounds;
   /** Ticks from one point of a trail to the next. */
-  grain(setting: Setting<Scene, Values>): number;
+  ticksPerPoint(setting: Setting<Scene, Values>): number;
   /** `stride` is about how far it can go in one tick. */
   robot(setting: Setting<Scene, Values>): { radius: number; stride: number };
   /** An episode's phases, if their lengths are known beforehand. The names are `band`'s values. */
@@ -106,7 +106,7 @@ export interface World<Scene = unknown, Values = Params, Fields = Moment> {
   /** Whether something other than the learner was driving, which greys the trail. */
   guided(row: Fields): boolean;
   /**
-   * The tick at which a mishap began, if that is before its event. `rows` are the trail that leads
+   * The tick at which a failure began, if that is before its event. `rows` are the trail that leads
    * up to the event.
    */
   onset?(setting: Setting<Scene, Values>, event: string, rows: Moment[]): number | undefined;

@@ -41,7 +41,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
     goal: { shape: "diamond", colour: "green" },
     timeout: { shape: "cross", colour: "vermilion" },
   },
-  mishaps: [],
+  failureEvents: [],
   traces: [
     { label: "Sound", field: "sensors", part: "sound", colour: "blue" },
     { label: "Light", field: "sensors", part: "light", colour: "orange" },
@@ -53,7 +53,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
   scores: ["time_to_goal"],
 
   driving: () => DRIVING,
-  injuries: ({ scene }) => [
+  damagePresets: ({ scene }) => [
     INVERTED,
     { label: "Move the lamp aside", params: { lamp_x: -CELLS_ASIDE * scene.grid.cell_size } },
     { label: "Move the speaker aside", params: { speaker_x: CELLS_ASIDE * scene.grid.cell_size } },
@@ -69,7 +69,7 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
   sensorNames: (_, kind) =>
     kind === "sound" ? INPUTS.slice(0, SOUND_INPUTS) : INPUTS.slice(SOUND_INPUTS),
   bounds: ({ scene }) => scene.fields,
-  grain: ({ scene }) => Math.round(SECONDS_A_POINT / scene.tick_seconds),
+  ticksPerPoint: ({ scene }) => Math.round(SECONDS_A_POINT / scene.tick_seconds),
   robot: ({ scene, params }) => ({
     radius: scene.robot_radius,
     stride: 2 * params.robot_speed * scene.tick_seconds,
@@ -109,11 +109,11 @@ export const arena: World<ArenaScene, ArenaParams, ArenaFields> = {
       };
     if (outcome)
       return {
-        headline: `Lost after ${elapsed}`,
+        headline: `Not found after ${elapsed}`,
         text: "Time ran out before it reached the source.",
       };
     const headline = `${elapsed} · ${figure(Number(distance.toFixed(2)))} m from the source`;
-    if (driven) return { headline, text: "A client has the wheel." };
+    if (driven) return { headline, text: "A client is driving." };
     if ("divergence" in fields) return { headline, text: "Its rule chooses each behaviour." };
     if (!network?.weights) return { headline, text: "Nothing is learning here." };
     const text = params.teacher

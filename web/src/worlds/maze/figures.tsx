@@ -121,7 +121,7 @@ function Features({ playback }: Props) {
               <b class="blue">inhibit</b> a feature.{" "}
             </>
           )}
-          A map shows where it has lately fired most, and a bar its activity now.
+          A map shows where it was most active lately. A bar shows its activity now.
         </>
       }
     >

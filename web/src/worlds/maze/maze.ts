@@ -6,7 +6,7 @@ import type { MazeFields, MazeParams, MazeScene } from "./fields";
 import { Figures } from "./figures";
 import { junctionBefore } from "./junction";
 import { drawMap, mapBounds } from "./map";
-import { DRIVES, MAZE_INJURIES, MAZE_UNDAMAGED, mazeDamage, mazeSensorNames } from "./robots";
+import { DRIVES, MAZE_DAMAGE_PRESETS, MAZE_UNDAMAGED, mazeDamage, mazeSensorNames } from "./robots";
 import { drawBumpers, drawLitSlice, drawRays, drawSectors } from "./sensors";
 import { verdictOf } from "./verdict";
 
@@ -14,7 +14,7 @@ export const maze: World<MazeScene, MazeParams, MazeFields> = {
   drafting: {
     // The paper's learner needs a route that weaves; this one learns from a plain one too.
     controllerFor: ({ autopilot = [] }) => (autopilot.length > 1 ? "raahn_trace" : "client"),
-    standIn({ crumbs = [], params }) {
+    fillGaps({ crumbs = [], params }) {
       if (crumbs.length > 0 || typeof params?.crumb_seed === "number") return undefined;
       return {
         params: { crumb_seed: 0 },
@@ -45,7 +45,7 @@ export const maze: World<MazeScene, MazeParams, MazeFields> = {
     crash: { shape: "cross", colour: "vermilion" },
     goal: { shape: "diamond", colour: "green" },
   },
-  mishaps: ["crash", "detour"],
+  failureEvents: ["crash", "detour"],
   traces: [
     { label: "Modulation", field: "modulation", colour: "blue", range: [-1, 1] },
     { label: "Reconstruction error", field: "reconstruction_error", colour: "orange" },
@@ -59,11 +59,11 @@ export const maze: World<MazeScene, MazeParams, MazeFields> = {
   lapsEitherWay: ({ scene, params }) =>
     params.reward_source === "progress" && !scene.goal && Boolean(scene.autopilot?.length),
   driving: ({ scene }) => DRIVES[scene.robot.drive],
-  injuries: () => MAZE_INJURIES,
+  damagePresets: () => MAZE_DAMAGE_PRESETS,
   damageIn: mazeDamage,
   sensorNames: mazeSensorNames,
   bounds: ({ scene }) => mapBounds(scene),
-  grain: () => 6,
+  ticksPerPoint: () => 6,
   robot: ({ params }) => ({ radius: params.robot_radius, stride: params.robot_speed }),
   phases: ({ params }) => [
     { name: "training", ticks: params.train_ticks },
@@ -96,23 +96,23 @@ export const maze: World<MazeScene, MazeParams, MazeFields> = {
     if (phase === "training" && coached) {
       return {
         headline: "Being coached",
-        text: "The robot drives, and a teacher steers whenever it strays from the short way.",
+        text: "The robot drives, and a teacher steers whenever it leaves the short route.",
       };
     }
     if (phase === "training") {
       const lessons = [
-        network?.ray_weights && "Turns that clear the wall ahead are reinforced.",
+        network?.ray_weights && "Turns away from the wall ahead are reinforced.",
         reconstruction &&
-          "Watch the features take shape, and the rebuilt crumbs draw nearer to the real ones.",
+          "Watch the features form, and the rebuilt crumbs become more like the real ones.",
       ];
       return { headline: "The autopilot is driving", text: lessons.filter(Boolean).join(" ") };
     }
-    if (driven) return { headline: score, text: "A client has the wheel." };
+    if (driven) return { headline: score, text: "A client is driving." };
     if (fields.own_action === null)
       return { headline: `On its own · ${score}`, text: "Its rule is driving." };
     const text =
       fields.ray_reconstruction === undefined
-        ? "The robot steers by its own weights, with no help. Watch what it does at each fork."
+        ? "The robot steers by its own weights, with no help. Watch what it does at each junction."
         : "It learns as it drives. Turns that bring it along the wall ahead are reinforced.";
     return { headline: `On its own · ${score}`, text };
   },

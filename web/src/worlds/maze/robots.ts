@@ -1,7 +1,7 @@
 // How the maze's robots are driven, damaged and labelled.
 import { figure } from "../../ui/format";
 import { commonDamage, INVERTED, UNDAMAGED } from "../damage";
-import type { Driving, Injury } from "../world";
+import type { DamagePreset, Driving } from "../world";
 import type { MazeSetting, Robot } from "./fields";
 
 /** The keys ask for less than the motors can give, since a person could not react in time. */
@@ -42,7 +42,7 @@ export const MAZE_UNDAMAGED = {
   sensor_order: "straight",
 };
 
-export const MAZE_INJURIES: Injury[] = [
+export const MAZE_DAMAGE_PRESETS: DamagePreset[] = [
   INVERTED,
   { label: "Blind half the rays", params: { sensor_loss: 0.5 } },
   { label: "Shuffle the rays", params: { sensor_order: "shuffled" } },

@@ -7,18 +7,18 @@ export function verdictOf(fields: MazeFields, params: MazeParams): string {
   switch (outcome_reason) {
     case "enough_laps":
       return detours > 0
-        ? "It lapped without crashing, but took a long way round."
-        : "It kept to the short way, lap after lap, with no help.";
+        ? "It drove its laps without crashing, but took a detour."
+        : "It stayed on the short route in every lap, with no help.";
     case "reached_goal":
       return "It reached the goal.";
     case "crashed":
       if (truncated)
-        return "It drove on after meeting a wall. Any contact makes the outcome a failure.";
+        return "It kept driving after it touched a wall. Any contact makes the outcome a failure.";
       return outcome === "immediate_failure"
-        ? "It crashed almost as soon as it had the wheel."
+        ? "It crashed almost as soon as it drove alone."
         : "It crashed into a wall.";
     case "crashed_in_training":
-      return "It crashed in training, before it had the wheel.";
+      return "It crashed in training, before it drove alone.";
     case "stalled":
       return `It never got ${figure(params.escape_distance)} units away from where it was released.`;
     case "too_few_laps": {

@@ -1,7 +1,7 @@
-// What a first visit offers. #start=NAME accepts one.
-import type { Spec } from "../session/start";
+// The ready-made sessions on the first screen. #start=NAME starts one.
+import type { Spec } from "../session/launch";
 
-export interface Invitation {
+export interface Demo {
   name: string;
   title: string;
   text: string;
@@ -17,11 +17,11 @@ export interface Invitation {
 
 const DAMAGE_TICK = 3000;
 
-export const INVITATIONS: Invitation[] = [
+export const DEMOS: Demo[] = [
   {
     name: "maze",
     title: "Learn a track by watching",
-    text: "An autopilot drives while the robot learns, and then lets go: will it keep to the short way?",
+    text: "An autopilot drives while the robot learns, and then the robot drives alone. Will it stay on the short route?",
     paper:
       "Pugh, Soltoggio and Stanley, “Real-time Hebbian Learning from Autoencoder Features for Control Tasks”",
     action: "Start the maze",
@@ -40,7 +40,7 @@ export const INVITATIONS: Invitation[] = [
   {
     name: "recovery",
     title: "Recover from damage",
-    text: "One neuron learns to drive by bumping into walls, and learns again when its steering is inverted: watch its reward fall and come back.",
+    text: "One neuron learns to drive by bumping into walls, and learns again when its steering is inverted. Watch its reward fall and come back.",
     action: "Damage a robot",
     // A detour earns no reward, and would look like damage. At its usual plasticity, the neuron
     // recovers too soon for the timeline to show it.
@@ -58,9 +58,9 @@ export const INVITATIONS: Invitation[] = [
   {
     name: "hard-maze",
     title: "Drive the hard maze",
-    text: "Heading for the goal leads into a dead end, which traps most robots: find the way round with the arrow keys.",
+    text: "Driving straight at the goal leads into a dead end, which traps most robots. Find the way around it with the arrow keys.",
     paper: "Lehman and Stanley, “Abandoning Objectives”",
-    action: "Take the wheel",
+    action: "Drive it yourself",
     // The benchmark's 400 ticks are too few for a person.
     spec: {
       world: "maze",

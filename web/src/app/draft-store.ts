@@ -1,6 +1,6 @@
 // The drafts that this browser keeps. They are in IndexedDB, as maps outgrow localStorage.
 //
-// Every write goes under a new key, and removes the one that the same tab wrote before. So no tab
+// Every write uses a new key, and then removes the key that the same tab wrote before. So no tab
 // overwrites another's work, and no lock is needed.
 //
 // A page cannot wait for IndexedDB when it is closed or reloaded. A write that is unfinished then
@@ -8,16 +8,21 @@
 import type { Signal } from "@preact/signals";
 import { del, delMany, getMany, keys, set } from "idb-keyval";
 import { coalesced } from "../playback/pacing";
+import { dateAndTime } from "../ui/format";
 import { remembered, STORAGE_PREFIX } from "./preferences";
 
-/** Drafts that the daemon has too are kept only so that a reload shows the same one. */
+/** Saved drafts are kept only so that a reload shows the same one, so a few are enough. */
 const MOST_SAVED = 10;
 
-export type Shelved<Stored> = Stored & {
+export type StoredDraft<Stored> = Stored & {
   key: string;
   /** When it was written, in milliseconds since 1970. */
   time: number;
 };
+
+/** How a menu lists an unsaved draft. One from release 0.1 has no time. */
+export const draftLabel = (name: string, time: number) =>
+  `Unsaved: ${name || "no name"}${time ? `, ${dateAndTime(time)}` : ""}`;
 
 /** For each kind of draft, the key that this tab wrote last. */
 const ownKeys = {
@@ -26,8 +31,8 @@ const ownKeys = {
 };
 
 /** A draft is `saved` if nothing would be lost with it. */
-export class Shelf<Stored extends { saved: boolean }> {
-  private readonly stem: string;
+export class DraftStore<Stored extends { saved: boolean }> {
+  private readonly prefix: string;
   private readonly ownKey: Signal<string | null>;
   /** The newest draft, until IndexedDB has it. */
   private unwritten?: Stored;
@@ -35,12 +40,12 @@ export class Shelf<Stored extends { saved: boolean }> {
   private newestKey?: string;
 
   constructor(kind: keyof typeof ownKeys, user: string | null) {
-    this.stem = `${STORAGE_PREFIX}${kind}:${user}`;
+    this.prefix = `${STORAGE_PREFIX}${kind}:${user}`;
     this.ownKey = ownKeys[kind];
   }
 
   /** This tab's draft or, in a new tab, the newest. */
-  async latest(): Promise<Shelved<Stored> | undefined> {
+  async latest(): Promise<StoredDraft<Stored> | undefined> {
     const all = await this.all();
     const spare = all.filter(({ saved }) => saved).slice(MOST_SAVED);
     await delMany(spare.map(({ key }) => key));
@@ -48,7 +53,7 @@ export class Shelf<Stored extends { saved: boolean }> {
   }
 
   /** The unsaved drafts of other tabs, open or closed. */
-  async others(): Promise<Shelved<Stored>[]> {
+  async others(): Promise<StoredDraft<Stored>[]> {
     return (await this.all()).filter(({ key, saved }) => !saved && key !== this.ownKey.peek());
   }
 
@@ -63,7 +68,7 @@ export class Shelf<Stored extends { saved: boolean }> {
     await this.write();
   }
 
-  /** Leaves this tab's draft on the shelf, among the others, when the next is put there. */
+  /** Makes the next `put` keep this tab's present draft, which is then one of the `others`. */
   setAside(): void {
     this.ownKey.value = null;
   }
@@ -104,15 +109,15 @@ export class Shelf<Stored extends { saved: boolean }> {
   }
 
   private newKey(): string {
-    return `${this.stem}/${Date.now()}-${Math.random()}`;
+    return `${this.prefix}/${Date.now()}-${Math.random()}`;
   }
 
-  /** A user's name has no slash. Release 0.1 kept one draft, under the stem alone. */
+  /** A user's name has no slash. Release 0.1 kept one draft, under the prefix alone. */
   private holds(key: string): boolean {
-    return key === this.stem || key.startsWith(`${this.stem}/`);
+    return key === this.prefix || key.startsWith(`${this.prefix}/`);
   }
 
-  private async all(): Promise<Shelved<Stored>[]> {
+  private async all(): Promise<StoredDraft<Stored>[]> {
     await this.finishWrites();
     const names = (await keys<string>()).filter((key) => this.holds(key));
     const values = await getMany<Stored | undefined>(names);

@@ -1,18 +1,13 @@
 import { signal } from "@preact/signals";
 import type { ControllerInfo, ParamInfo, Params, Session } from "hebbd";
-import { client, promptly } from "../app/connection";
+import { client, failIfOffline } from "../app/connection";
 import { remembered } from "../app/preferences";
 import type { Playback } from "../playback/playback";
 import { forkName, makeFork, type Options, staysOver } from "../session/fork";
-import { started } from "../session/start";
+import { started } from "../session/launch";
 import { notify } from "../ui/notices";
-import type { Page } from "./draft";
-
-/** Where a rule is run. */
-export interface Site {
-  world: string;
-  map?: string;
-}
+import type { RuleDocument } from "./draft";
+import { worldChoice } from "./world-choice";
 
 interface Robots {
   shown?: string;
@@ -22,14 +17,12 @@ interface Robots {
   made: string[];
 }
 
-export const site = remembered<Site>("rule site", { world: "maze" }, "sessionStorage");
-
 const robots = remembered<Robots>("rule robots", { made: [] }, "sessionStorage");
 
-export const controllerFor = ({ source, original }: Page) => ({ source, original });
+export const controllerFor = ({ source, original }: RuleDocument) => ({ source, original });
 
 /** The robot beside the editor. It is temporary, and is deleted when another replaces it. */
-export class Bench {
+export class LiveRobot {
   readonly robots = robots;
   /** Why there is no robot to show. */
   readonly failure = signal<unknown>(null);
@@ -44,24 +37,24 @@ export class Bench {
     );
   }
 
-  /** Shows a session that was made elsewhere. */
+  /** Shows a session that was made elsewhere, and which this view will never delete. */
   adopt(session: string): void {
     if (session !== robots.peek().shown) this.show({ shown: session });
   }
 
-  async run(page: Page): Promise<void> {
+  async run(doc: RuleDocument): Promise<void> {
     const made = await client.create({
-      ...site.peek(),
-      controller: controllerFor(page),
-      name: page.name || undefined,
+      ...worldChoice.peek(),
+      controller: controllerFor(doc),
+      name: doc.name || undefined,
       temporary: true,
     });
     await this.start(made);
   }
 
-  async runIfItCan(page: Page): Promise<void> {
+  async runIfItCan(doc: RuleDocument): Promise<void> {
     try {
-      await this.run(page);
+      await this.run(doc);
     } catch (error) {
       this.show({});
       this.failure.value = error;
@@ -69,11 +62,11 @@ export class Bench {
   }
 
   /** Forks at the tick on show, so the robot keeps each attribute that still has its shape. */
-  async apply(playback: Playback, page: Page, params: ParamInfo[]): Promise<void> {
+  async apply(playback: Playback, doc: RuleDocument, params: ParamInfo[]): Promise<void> {
     await this.fork(playback, {
-      controller: controllerFor(page),
+      controller: controllerFor(doc),
       params: editedDefaults(playback.controller, params),
-      name: page.name || undefined,
+      name: doc.name || undefined,
     });
   }
 
@@ -86,9 +79,10 @@ export class Bench {
     const name = await forkName({ ...details, name: options.name ?? details.name }, tick, change);
     const made = await makeFork(origin, { ...options, name, restart, temporary: true });
     await this.start(made, origin.session);
-    if (restart) notify("That episode was over, so a new one begins, with what it had learned.");
+    if (restart)
+      notify("That episode was over, so a new one begins. The robot keeps what it has learned.");
     // A comparison steps only sessions that are paused.
-    if (robots.peek().made.includes(origin.session)) await promptly(playback.session.pause());
+    if (robots.peek().made.includes(origin.session)) await failIfOffline(playback.session.pause());
   }
 
   private async start(made: Session, before?: string): Promise<void> {

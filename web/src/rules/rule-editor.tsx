@@ -1,35 +1,37 @@
 import { computed } from "@preact/signals";
 import { CircleAlert, CircleCheck, GitFork, Play } from "lucide";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { client, promptly, worlds } from "../app/connection";
+import { worlds } from "../app/catalogue";
+import { client, failIfOffline } from "../app/connection";
 import { onChange } from "../playback/pacing";
 import type { Playback } from "../playback/playback";
 import { useMaps } from "../session/map-choice";
 import { accountOf, divergenceIn } from "../state/divergence";
-import { sizeOf } from "../state/table";
+import { sizeOf } from "../state/layout";
 import { Button, Icon } from "../ui/button";
 import { Select } from "../ui/form";
 import { plural } from "../ui/format";
 import { attempt, messageOf } from "../ui/notices";
 import { useShortcuts } from "../ui/shortcuts";
 import { useAsync } from "../ui/use-async";
-import { type Bench, type Site, site } from "./bench";
-import { check, findSiteFor, useCheck } from "./checking";
-import { Code, type CodeHandle, type Fault } from "./code";
+import { check, chooseWorldFor, useCheck } from "./checking";
+import { Code, type CodeFault, type CodeHandle } from "./code";
 import { type Check, complete, ownNames } from "./completion";
-import type { Draft } from "./draft";
+import type { RuleDraft } from "./draft";
 import { Files, useSaving } from "./files";
+import type { LiveRobot } from "./live-robot";
+import { type WorldChoice, worldChoice } from "./world-choice";
 
-interface WritingProps {
-  draft: Draft;
-  bench: Bench;
+interface RuleEditorProps {
+  draft: RuleDraft;
+  live: LiveRobot;
   /** Of the robot on show, if there is one. */
   playback?: Playback;
 }
 
 /** The editor, with what the daemon says of its text and the buttons that run it. */
-export function Writing({ draft, bench, playback }: WritingProps) {
-  const { source, original, saved } = draft.page.value;
+export function RuleEditor({ draft, live, playback }: RuleEditorProps) {
+  const { source, original, saved } = draft.doc.value;
   const openings = draft.openings.value;
   const [loweredAt, showLowered] = useState<number>();
   const showsOriginal = original !== undefined && loweredAt !== openings;
@@ -38,39 +40,40 @@ export function Writing({ draft, bench, playback }: WritingProps) {
   const names = useAsync(() => client.call("rule.names"), []).value?.names ?? [];
   const { save, question } = useSaving(draft);
   const isRunning = playback?.controller.rule?.source === source;
-  const canApply = playback !== undefined && playback.details.peek().world === site.value.world;
+  const canApply =
+    playback !== undefined && playback.details.peek().world === worldChoice.value.world;
   const diverged = useDivergence(playback);
   const fault = verdict?.error ?? (isRunning ? diverged : undefined);
 
   /** Puts the cursor on the fault of a text that does not compile. */
   const withCompiled = async (use: (checked: Check) => Promise<void>) => {
-    const checked = await promptly(check(draft.page.peek().source));
+    const checked = await failIfOffline(check(draft.doc.peek().source));
     if (!checked.error) return use(checked);
     if (checked.error.line > 0) code.current?.goTo(checked.error);
     const { line, message } = checked.error;
     throw new Error(line > 0 ? `Line ${line}: ${message}` : message);
   };
-  const run = () => withCompiled(() => bench.run(draft.page.peek()));
+  const run = () => withCompiled(() => live.run(draft.doc.peek()));
   const apply = () =>
     canApply
-      ? withCompiled(({ params = [] }) => bench.apply(playback, draft.page.peek(), params))
+      ? withCompiled(({ params = [] }) => live.apply(playback, draft.doc.peek(), params))
       : run();
   useShortcuts([
-    { keys: ["Ctrl+Enter"], does: "Run the rule afresh", once: true, run },
+    { keys: ["Ctrl+Enter"], does: "Run the rule on a new robot", once: true, run },
     { keys: ["Ctrl+Shift+Enter"], does: "Apply the rule to this robot", once: true, run: apply },
     { keys: ["Ctrl+s"], does: "Save the rule", once: true, run: save },
   ]);
   useEffect(
-    () => onChange(draft.openings, () => attempt(() => findSiteFor(draft.page.peek().source))),
+    () => onChange(draft.openings, () => attempt(() => chooseWorldFor(draft.doc.peek().source))),
     [draft],
   );
-  const move = (to: Site) => {
-    site.value = to;
+  const move = (to: WorldChoice) => {
+    worldChoice.value = to;
     void attempt(run);
   };
 
   return (
-    <div class="writing">
+    <div class="rule-editor">
       <Files draft={draft} shownText={showsOriginal ? original : source} save={save} />
       {showsOriginal && (
         <p class="banner">
@@ -108,14 +111,14 @@ export function Writing({ draft, bench, playback }: WritingProps) {
         <Button
           once
           icon={GitFork}
-          title="Go on from the tick on show, with what the robot has learned (Ctrl+Shift+Enter)"
+          title="Continue from the tick that you see, with what the robot has learned (Ctrl+Shift+Enter)"
           disabled={!canApply}
           onClick={apply}
         >
           Apply
         </Button>
         <span class="spacer" />
-        <SiteChoice onChange={move} />
+        <WorldMenus onChange={move} />
       </div>
       {question}
     </div>
@@ -123,7 +126,7 @@ export function Writing({ draft, bench, playback }: WritingProps) {
 }
 
 /** Where the rule diverged, if it has at the tick on show. */
-function useDivergence(playback?: Playback): Fault | undefined {
+function useDivergence(playback?: Playback): CodeFault | undefined {
   const divergence = useMemo(
     () => computed(() => playback && JSON.stringify(divergenceIn(playback.reading.value))),
     [playback],
@@ -159,8 +162,8 @@ function Verdict({ verdict, isRunning, canApply, saved }: VerdictProps) {
   );
 }
 
-function SiteChoice({ onChange }: { onChange(to: Site): void }) {
-  const { world, map } = site.value;
+function WorldMenus({ onChange }: { onChange(to: WorldChoice): void }) {
+  const { world, map } = worldChoice.value;
   const maps = useMaps(world).map(({ name }) => name);
   return (
     <>

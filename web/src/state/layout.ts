@@ -5,7 +5,7 @@ import type { Playback } from "../playback/playback";
 export type Attribute = RuleInfo["state"][number];
 
 /** The sensors of one kind, as a stretch of an axis. */
-export interface Group {
+export interface SensorGroup {
   name: string;
   first: number;
   count: number;
@@ -14,12 +14,12 @@ export interface Group {
 export interface Axis {
   size: number;
   /** Empty unless the axis is one of sensors. */
-  groups: Group[];
+  groups: SensorGroup[];
   /** A name for each sensor. */
   names: string[];
 }
 
-export interface Table {
+export interface ArrayLayout {
   attribute: Attribute;
   columns: Axis;
   rows: Axis;
@@ -32,10 +32,12 @@ export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
 export const pythonName = (name: string, index: number[]) =>
   index.length > 0 ? `${name}[${index.join(", ")}]` : name;
 
-/** A shorter axis is as likely to be one of actions as one of a kind of sensor. */
+/** A shorter axis is not labelled by sensor, since it could just as well be an axis of actions. */
 const LEAST_KIND = 5;
 
-/** An axis is taken to be of sensors if it is as long as the observation, or as one kind of them. */
+/**
+ * An axis is taken to be of sensors if it is as long as the observation, or as one kind of them.
+ */
 function axisOf({ world, setting, controller }: Playback, size: number): Axis {
   const kinds = controller.rule?.sensors ?? [];
   const kind = kinds.find(({ count }) => count === size && size >= LEAST_KIND);
@@ -49,7 +51,7 @@ function axisOf({ world, setting, controller }: Playback, size: number): Axis {
 }
 
 /** The axis of sensors, or else the longest, runs across. All the others make up the rows. */
-export function tableOf(playback: Playback, attribute: Attribute): Table {
+export function layoutOf(playback: Playback, attribute: Attribute): ArrayLayout {
   const { shape } = attribute;
   const axes = shape.map((size) => axisOf(playback, size));
   const ofSensors = axes.findIndex(({ groups }) => groups.length > 0);
@@ -68,13 +70,13 @@ export function tableOf(playback: Playback, attribute: Attribute): Table {
   };
 }
 
-/** The numbers of nested lists, row after row of the table. One that is not finite is NaN. */
-export function cellsOf(table: Table, nested: unknown): Float32Array {
-  const { rows, columns, attribute } = table;
+/** The numbers of nested lists, row after row of the layout. One that is not finite is NaN. */
+export function cellsOf(layout: ArrayLayout, nested: unknown): Float32Array {
+  const { rows, columns, attribute } = layout;
   const flat = [nested].flat(attribute.shape.length) as (number | null)[];
   const strides = attribute.shape.map((_, axis) => sizeOf(attribute.shape.slice(axis + 1)));
   const offsetOf = (row: number, column: number) =>
-    table.indexOf(row, column).reduce((sum, at, axis) => sum + at * (strides[axis] ?? 0), 0);
+    layout.indexOf(row, column).reduce((sum, at, axis) => sum + at * (strides[axis] ?? 0), 0);
   const [cells, step] = [new Float32Array(rows.size * columns.size), offsetOf(0, 1)];
   // Before a fork, the attribute may have been missing, or of another shape.
   if (flat.length !== cells.length) return cells.fill(Number.NaN);
