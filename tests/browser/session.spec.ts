@@ -185,7 +185,7 @@ test("take away a link, a recording, a picture, traces and working code", async 
 
   await daemon.call("session.set", { session, pose: { heading: 1 } });
   await daemon.call("session.step", { session, ticks: 20 });
-  await expect(page.getByText("save the recording first")).toBeVisible();
+  await expect(page.getByText("needs the session's recording")).toBeVisible();
   const buffer = await downloaded(page, "Recording");
   await page.getByRole("link", { name: "Sessions" }).click();
   await page
