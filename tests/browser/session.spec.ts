@@ -234,5 +234,5 @@ test("a robot with no autopilot shows its rebuilt ranges, and why its laps count
   await expect(page.getByText("It learns as it drives")).toBeVisible();
   await eventually(() => inked(page, "Rebuilt")).toBeGreaterThan(0);
   await daemon.call("session.step", { session, ticks: 10_000 });
-  await expect(page.getByText("It drove on after meeting a wall")).toBeVisible();
+  await expect(page.getByText("It kept driving after it touched a wall")).toBeVisible();
 });

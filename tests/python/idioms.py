@@ -234,24 +234,24 @@ RULES = {
 }
 
 # What cannot be compiled, with a word of the reason. The line at fault is the one with the comment.
-REFUSED = {
-    "side effect": "print(observation)  # here",
-    "all trials share": "LOG.append(1)  # here",
-    "all trials share ": "TABLE[0] += observation[0]  # here",
-    "all trials share  ": "Refused.calls += 1  # here",
-    "all trials": "global COUNT; COUNT += 1  # here",
-    "`time`": "self.at = time.time()  # here",
-    "a shape|`zeros`": "np.zeros(int(observation[0] * 9))  # here",
-    "length depends": "np.concatenate([observation[observation > 0], [1]])  # here",
-    "`unique`": "np.unique(observation)  # here",
-    "key of a dict": "self.seen = {tuple(observation): 1}  # here",
-    "loop|branches": "while observation[0] > 0.1: observation = observation / 2  # here",
-    "`except`": "try: 1 / float(observation[0])\n        except ZeroDivisionError: pass  # here",
-    "seed a generator": "np.random.default_rng(self.trial.seed)  # here",
-    "type uint8": "self.counts = np.zeros(2, np.uint8)  # here",
-    "type float16": "observation.astype(np.float16)  # here",
-    "ValueError": "observation @ np.zeros(3)  # here",
-}
+REFUSED = [
+    ("side effect", "print(observation)  # here"),
+    ("all trials share", "LOG.append(1)  # here"),
+    ("all trials share", "TABLE[0] += observation[0]  # here"),
+    ("all trials share", "Refused.calls += 1  # here"),
+    ("all trials", "global COUNT; COUNT += 1  # here"),
+    ("`time`", "self.at = time.time()  # here"),
+    ("a shape|`zeros`", "np.zeros(int(observation[0] * 9))  # here"),
+    ("length depends", "np.concatenate([observation[observation > 0], [1]])  # here"),
+    ("`unique`", "np.unique(observation)  # here"),
+    ("key of a dict", "self.seen = {tuple(observation): 1}  # here"),
+    ("loop|branches", "while observation[0] > 0.1: observation = observation / 2  # here"),
+    ("`except`", "try: 1 / float(observation[0])\n        except ZeroDivisionError: pass  # here"),
+    ("seed a generator", "np.random.default_rng(self.trial.seed)  # here"),
+    ("type uint8", "self.counts = np.zeros(2, np.uint8)  # here"),
+    ("type float16", "observation.astype(np.float16)  # here"),
+    ("ValueError", "observation @ np.zeros(3)  # here"),
+]
 
 REFUSED_RULE = """
 import time

@@ -36,11 +36,11 @@ def test_random_programs_keep_their_meaning():
     assert len(refused) < 3 and all("too many branches" in reason for reason in refused)
 
 
-@pytest.mark.parametrize("reason", REFUSED)
-def test_what_cannot_be_compiled_names_its_line_and_is_left_untouched(reason):
-    text = REFUSED_RULE.format(REFUSED[reason])
+@pytest.mark.parametrize(("reason", "statement"), REFUSED)
+def test_what_cannot_be_compiled_names_its_line_and_is_left_untouched(reason, statement):
+    text = REFUSED_RULE.format(statement)
     rule = define(text)
-    with pytest.raises(hebbd.CompileError, match=reason.strip()) as caught:
+    with pytest.raises(hebbd.CompileError, match=reason) as caught:
         lower(rule, MAZE, {}, {})
     assert text.splitlines()[caught.value.line - 1].endswith("# here")
     scope = rule.act.__globals__

@@ -28,7 +28,7 @@ def test_raahn_in_numpy_learns_the_weights_and_has_the_outcomes_of_the_built_in_
 
     spec = {"world": "maze", "controllers": ["raahn"], "trials": 5, "seed": 1}
     built_in, ours = halves(hebbd.compare(Kept, experiment=spec), "seed", "outcome")
-    # Sums round in another order, which tips one trial in fifty at a fork in the track.
+    # Sums round in another order, so one trial in fifty takes the other way at a junction.
     assert ours.seed.equals(built_in.seed) and (ours.outcome != built_in.outcome).sum() <= 1
     for rule in made:
         with client.create("maze", seed=rule.trial.seed, temporary=True) as twin:
