@@ -9,7 +9,6 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
-import pybase64
 from numpy.typing import ArrayLike, NDArray
 
 from .client import Client, connect
@@ -19,7 +18,8 @@ from .pipeline import pipelined
 from .rules.base import is_rule
 from .rules.compiling import Controller, resolve
 from .session import Session
-from .values import Fields, Floats, Json, Schedule, column, given, names
+from .values import Fields, Floats, Json, Schedule, column, decode_array, given, names
+from .worlds import DEFAULT_WORLD
 
 # What one call may carry, well within the daemon's limits on messages, episodes and memory.
 _GENES_IN_CALL = 2_000_000
@@ -48,7 +48,7 @@ class Evaluator:
     def __init__(
         self,
         controller: Controller,
-        world: str = "maze",
+        world: str = DEFAULT_WORLD,
         map: Map | None = None,
         params: Mapping[str, Any] | None = None,
         schedule: Schedule | None = None,
@@ -247,7 +247,7 @@ def _table(part: _Part, fields: Json) -> Json:
 
 def _decode(cells: str | list[Any]) -> NDArray[Any]:
     if isinstance(cells, str):
-        return np.frombuffer(pybase64.b64decode_as_bytearray(cells, None, True), "<f4")
+        return decode_array(cells, np.dtype("<f4"))
     values: NDArray[Any] = column(cells)
     return values
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import orjson
+import pybase64
 from numpy.typing import ArrayLike, NDArray
 
 from .connection import Connection
@@ -22,7 +23,6 @@ from .values import (
     arrays,
     column,
     decode_array,
-    encode_floats,
     given,
     names,
 )
@@ -143,7 +143,7 @@ class Group:
             packed = np.ascontiguousarray(actions, _FLOAT)
             if len(self.sessions) not in (len(packed), packed.size):
                 raise InvalidParams(f"{len(packed)} actions were given for {len(self)} members")
-            params["actions"] = encode_floats(packed)
+            params["actions"] = pybase64.b64encode_as_string(packed.data)
         reply = self._step_log.move("group.step", params, _parse_step)
         observations = self._observations(reply)
         finals = decode_array(reply.pop("final_observations"), _FLOAT)

@@ -28,11 +28,6 @@ def plain_params(params: Mapping[str, Any] | None) -> Json:
     }
 
 
-def encode_floats(values: NDArray[Any]) -> str:
-    """As the protocol's base64 of little-endian float32."""
-    return pybase64.b64encode_as_string(np.ascontiguousarray(values, "<f4").data)
-
-
 def decode_array(text: str | memoryview, dtype: np.dtype[Any]) -> NDArray[Any]:
     """The protocol's base64, as a flat array that can be written to."""
     return np.frombuffer(pybase64.b64decode_as_bytearray(text, None, True), dtype)
