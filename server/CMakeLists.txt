@@ -13,7 +13,7 @@ hebbd_library(yaml yaml-0.1)
 hebbd_layer(scheduler USES base PkgConfig::uv)
 hebbd_layer(codec USES base json PRIVATE PkgConfig::sodium)
 hebbd_layer(maps USES worlds codec
-  PRIVATE PkgConfig::sodium PkgConfig::expat PkgConfig::png PkgConfig::yaml csv netpbm)
+  PRIVATE PkgConfig::expat PkgConfig::png PkgConfig::yaml csv netpbm)
 hebbd_embed(maps two_detours_json maps/two-detours.json)
 hebbd_embed(maps medium_maze_json maps/medium-maze.json)
 hebbd_embed(maps hard_maze_json maps/hard-maze.json)

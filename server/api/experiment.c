@@ -204,10 +204,10 @@ static void delete_experiment(const Request *request) {
 }
 
 static void list_experiments(const Request *request) {
-  uint64_t after = UINT64_MAX;
-  if (param_text(request, "after") && !hex_read(param_text(request, "after"), &after)) {
-    request_end(request,
-                &(Error){ERROR_INVALID, "after", "after must be the \"next\" of the page before"});
+  int64_t below = 0;
+  Error error;
+  if (!param_page_start(request, &below, &error)) {
+    request_end(request, &error);
     return;
   }
   JsonWriter *result = rpc_result(request->call);
@@ -216,16 +216,16 @@ static void list_experiments(const Request *request) {
   int64_t room = param_integer(request, "limit", 100);
   const Experiment *experiment = NULL;
   while ((experiment = catalogue_next(request->api->catalogue, experiment))) {
-    if ((uint64_t)experiment->id < after && may_see(request, experiment)) {
+    if (experiment->id < below && may_see(request, experiment)) {
       if (room-- == 0) {
         break;
       }
       write_status(request, experiment);
-      after = (uint64_t)experiment->id;
+      below = experiment->id;
     }
   }
   json_close_list(result);
-  Hex last = hex_of(after);
+  Hex last = hex_of((uint64_t)below);
   json_string(json_at(result, "next"), experiment ? last.text : NULL);
   json_close_object(result);
   request_end(request, NULL);

@@ -35,7 +35,7 @@ static bool copy_folder(const char *folder, const char *draft, bool checks, Erro
   if (!catalogue_back_up(folder, draft, error)) {
     return false;
   }
-  if (!file_copy(folder, "token", draft, error)) {
+  if (!file_copy(path_in(folder, "token").text, path_in(draft, "token").text, error)) {
     return false;
   }
   return store_back_up(folder, draft, checks, error);

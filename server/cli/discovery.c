@@ -1,11 +1,11 @@
 #include "cli/discovery.h"
 
-#include "experiments/files.h"
 #include "log/log.h"
-#include "store/folder.h"
+#include "store/paths.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>

@@ -43,6 +43,7 @@ uint64_t seed_draw(void) {
 
 void digest_text(const char *text, size_t length, char digest[DIGEST_TEXT_SIZE]) {
   unsigned char hash[DIGEST_TEXT_SIZE / 2];
+  (void)!sodium_init(); // picks the fastest code for this processor; without it, plain code runs
   crypto_generichash(hash, sizeof hash, (const unsigned char *)text, length, NULL, 0);
   sodium_bin2hex(digest, DIGEST_TEXT_SIZE, hash, sizeof hash);
 }

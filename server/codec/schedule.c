@@ -101,10 +101,9 @@ static bool read_entry(Schedule *schedule, const cJSON *item, const Settings *se
 }
 
 static bool name_entry(size_t entry, Error *error) {
-  Error cause = *error;
   char field[2 * sizeof error->field];
-  snprintf(field, sizeof field, "schedule[%zu]%s%s", entry, *cause.field ? "." : "", cause.field);
-  return FAIL(error, cause.kind, field, "schedule[%zu]: %s", entry, cause.message);
+  snprintf(field, sizeof field, "schedule[%zu]%s%s", entry, *error->field ? "." : "", error->field);
+  return FAIL(error, error->kind, field, "schedule[%zu]: %s", entry, error->message);
 }
 
 bool schedule_read_json(Schedule **schedule, const cJSON *list, const Settings *settings,

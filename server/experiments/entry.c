@@ -184,7 +184,7 @@ static bool copy_experiment(void *context, const char *name, Error *error) {
     return false;
   }
   for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-    if (!file_copy(from.text, files[i], to.text, error)) {
+    if (!file_copy(path_in(from.text, files[i]).text, path_in(to.text, files[i]).text, error)) {
       return false;
     }
   }

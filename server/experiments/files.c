@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <uv.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -18,30 +17,13 @@ uint64_t checksum_of(Piece piece) {
   return XXH3_64bits(piece.bytes, piece.size);
 }
 
-Path path_in(const char *folder, const char *name) {
-  Path path;
-  if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) < 0) {
-    *path.text = '\0';
-  }
-  return path;
-}
-
-bool file_exists(const char *folder, const char *name) {
-  Path path = path_in(folder, name);
-  return access(path.text, F_OK) == 0;
-}
-
-bool fail_on_file(Error *error, const char *verb, const char *path) {
-  return FAIL(error, ERROR_STORAGE, "", "cannot %s %s: %s", verb, path, strerror(errno));
-}
-
 bool fail_on_damage(Error *error, const char *path) {
   return FAIL(error, ERROR_STORAGE, "", "%s is damaged: it has been changed or cut short", path);
 }
 
 int64_t file_size(const char *folder, const char *name) {
-  struct stat status;
-  return stat(path_in(folder, name).text, &status) == 0 ? status.st_size : 0;
+  int64_t size = path_size(path_in(folder, name).text);
+  return size > 0 ? size : 0;
 }
 
 static char *read_stream(FILE *stream, const char *path, size_t *size, Error *error) {
@@ -103,15 +85,6 @@ static Path draft_of(const char *folder, const char *name) {
   return path_in(folder, draft);
 }
 
-// Makes a new name in the folder last. Some file systems cannot, and need not.
-static void sync_folder(const char *folder) {
-  int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
-  if (descriptor >= 0) {
-    fsync(descriptor);
-    close(descriptor);
-  }
-}
-
 bool draft_open(FileDraft *draft, const char *folder, const char *name, Error *error) {
   Path path = draft_of(folder, name);
   draft->stream = file_open(path.text, "w+e", &draft->buffer);
@@ -159,7 +132,7 @@ bool draft_publish(FileDraft *draft, Error *error) {
   bool published = rename(draft_of(draft->folder, draft->name).text, path.text) == 0 ||
                    fail_on_file(error, "write", path.text);
   if (published && is_new) {
-    sync_folder(draft->folder);
+    folder_sync(draft->folder);
   }
   draft_discard(draft);
   return published;
@@ -191,17 +164,8 @@ bool file_touch(const char *folder, const char *name, Error *error) {
     return fail_on_file(error, "write", path.text);
   }
   close(file);
-  sync_folder(folder);
+  folder_sync(folder);
   return true;
-}
-
-bool file_copy(const char *folder, const char *name, const char *to_folder, Error *error) {
-  Path path = path_in(folder, name);
-  uv_fs_t request;
-  int status = uv_fs_copyfile(NULL, &request, path.text, path_in(to_folder, name).text, 0, NULL);
-  uv_fs_req_cleanup(&request);
-  return status == 0 || status == UV_ENOENT ||
-         FAIL(error, ERROR_STORAGE, "", "cannot copy %s: %s", path.text, uv_strerror(status));
 }
 
 bool file_remove(const char *folder, const char *name, Error *error) {

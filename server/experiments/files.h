@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "json/writer.h"
 
-#include <limits.h>
+#include "store/paths.h"
 #include <stdio.h>
 #include <sys/types.h>
 
@@ -16,21 +16,12 @@
 #define SUMMARY_FILE "summary.json" // written last, so it marks a finished run
 
 typedef struct {
-  char text[PATH_MAX + 1]; // one more than the system takes, so a path cut short is refused
-} Path;
-
-typedef struct {
   const void *bytes;
   size_t size;
 } Piece;
 
 uint64_t checksum_of(Piece piece);
 
-Path path_in(const char *folder, const char *name);
-bool file_exists(const char *folder, const char *name);
-
-// Blames `path` for errno. Returns false.
-bool fail_on_file(Error *error, const char *verb, const char *path);
 // Says that the file is not as it was written. Returns false.
 bool fail_on_damage(Error *error, const char *path);
 // Makes the folders above it too, where they are missing.
@@ -68,7 +59,5 @@ bool file_replace(const char *folder, const char *name, Piece text, Error *error
 bool file_replace_json(const char *folder, const char *name, JsonWriter *json, Error *error);
 // Makes an empty file, which a full disk still has room for.
 bool file_touch(const char *folder, const char *name, Error *error);
-// To the same name in another folder. A file that is not there counts as copied.
-bool file_copy(const char *folder, const char *name, const char *to_folder, Error *error);
 // A file that is not there counts as removed.
 bool file_remove(const char *folder, const char *name, Error *error);

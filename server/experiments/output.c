@@ -69,8 +69,7 @@ static bool note_spec_checksum(RunOutput *output, Error *error) {
 }
 
 static bool add_overwrite_hint(Error *error) {
-  Error cause = *error;
-  return FAIL(error, cause.kind, "", "%s" OVERWRITE_HINT, cause.message);
+  return FAIL(error, error->kind, "", "%s" OVERWRITE_HINT, error->message);
 }
 
 static bool resume(RunOutput *output, Shard shard, Error *error) {
@@ -78,9 +77,8 @@ static bool resume(RunOutput *output, Shard shard, Error *error) {
   if (!plan_check_folder(output->plan, output->folder, error)) {
     // The same command makes another plan once a new release has other defaults or measures.
     if (error->kind == ERROR_CONFLICT) {
-      Error cause = *error;
-      error_set(error, cause.kind, "",
-                "%s (to go on with that run, give hebbd run its " SPEC_FILE ")", cause.message);
+      error_set(error, error->kind, "",
+                "%s (to go on with that run, give hebbd run its " SPEC_FILE ")", error->message);
     }
     return add_overwrite_hint(error);
   }

@@ -20,9 +20,8 @@ Plan *plan_read_folder(const char *folder, Error *error) {
   Plan *plan = spec ? plan_read(spec, NULL, error) : NULL;
   // The spec was accepted once, so the fault lies in the file and not in the caller's request.
   if (!plan && error->kind != ERROR_LIMIT) {
-    Error cause = *error;
     error_set(error, ERROR_STORAGE, "", "%s/" SPEC_FILE " cannot be used: %s", folder,
-              cause.message);
+              error->message);
   }
   return plan;
 }

@@ -3,7 +3,6 @@
 #include "json/reader.h"
 
 #include <assert.h>
-#include <sodium.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -52,13 +51,6 @@ static void write_content(JsonWriter *writer, const MapDraft *content) {
   json_close_object(writer);
 }
 
-static void write_digest(Map *map) {
-  unsigned char hash[MAP_DIGEST_SIZE / 2];
-  crypto_generichash(hash, sizeof hash, (const unsigned char *)map->json, map->json_length, NULL,
-                     0);
-  sodium_bin2hex(map->digest, sizeof map->digest, hash, sizeof hash);
-}
-
 Map *draft_finish(MapDraft *draft, bool complete, Error *error) {
   if (!complete) {
     draft_clear(draft);
@@ -70,7 +62,7 @@ Map *draft_finish(MapDraft *draft, bool complete, Error *error) {
   size_t length = writer.length;
   char *json = json_take(&writer);
   OwnedMap *owned = calloc(1, sizeof *owned);
-  if (!json || !owned || sodium_init() < 0) {
+  if (!json || !owned) {
     free(json);
     free(owned);
     draft_clear(draft);
@@ -89,7 +81,7 @@ Map *draft_finish(MapDraft *draft, bool complete, Error *error) {
     map->bytes += draft->kind->type->size + draft->kind->type->bytes(draft->data);
   }
   atomic_init(&map->holders, 1);
-  write_digest(map);
+  digest_text(json, length, map->digest);
   return map;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/world.h"
+#include "codec/identifier.h"
 #include "maps/text.h"
 #include "maze/generator.h"
 
@@ -10,10 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum {
-  MAP_DIGEST_SIZE = 33,
-  MAP_TEXT_MAX = 64 << 20, // leaves room for the JSON of the largest maze and arena
-};
+enum { MAP_TEXT_MAX = 64 << 20 }; // leaves room for the JSON of the largest maze and arena
 
 // The JSON Schema of hebbd's own format.
 extern const char map_schema_json[];
@@ -25,8 +23,8 @@ typedef struct {
   // The whole map in hebbd's own JSON, which map_read_text turns into an equal map.
   const char *json;
   size_t json_length;
-  char digest[MAP_DIGEST_SIZE]; // of `json`, in hex
-  size_t bytes;                 // the memory that it holds, roughly
+  char digest[DIGEST_TEXT_SIZE]; // of `json`, in hex
+  size_t bytes;                  // the memory that it holds, roughly
   atomic_size_t holders;
 } Map;
 

@@ -31,10 +31,9 @@ static bool convert(Setting *setting, const Setting *old, Error *error) {
   cJSON *value = writer.failed ? NULL : json_parse(writer.text, writer.length, &fault);
   bool converted = value ? setting_read_json(setting, value, error) : FAIL_NO_MEMORY(error);
   if (value && !converted) {
-    Error cause = *error;
-    error_set(error, cause.kind, cause.field,
+    error_set(error, error->kind, error->field,
               "the session has %s set to %.*s, and for the new controller %s; give it in params",
-              old->param->name, (int)writer.length, writer.text, cause.message);
+              old->param->name, (int)writer.length, writer.text, error->message);
   }
   cJSON_Delete(value);
   json_writer_free(&writer);

@@ -5,7 +5,6 @@
 #include "store/log_check.h"
 
 #include <unistd.h>
-#include <uv.h>
 
 // The store, and whatever SQLite may keep beside it.
 static const char *const suffixes[] = {"", "-wal", "-journal", "-shm"};
@@ -28,14 +27,9 @@ static bool copy_contents(const char *path, const char *copy, bool checks, Error
 
 static bool copy_files(const char *path, const char *copy, Error *error) {
   for (size_t i = 0; i < SUFFIX_COUNT; i++) {
-    FilePath from = path_with_suffix(path, suffixes[i]);
-    uv_fs_t request;
-    int status = uv_fs_copyfile(NULL, &request, from.text, path_with_suffix(copy, suffixes[i]).text,
-                                0, NULL);
-    uv_fs_req_cleanup(&request);
-    if (status != 0 && status != UV_ENOENT) {
-      return FAIL(error, ERROR_STORAGE, "", "cannot copy %.300s: %s", from.text,
-                  uv_strerror(status));
+    if (!file_copy(path_with_suffix(path, suffixes[i]).text,
+                   path_with_suffix(copy, suffixes[i]).text, error)) {
+      return false;
     }
   }
   return true;
@@ -43,7 +37,7 @@ static bool copy_files(const char *path, const char *copy, Error *error) {
 
 // Even to read a store, SQLite makes files beside it, which a full or read-only disk refuses.
 static bool copy_from_scratch_copy(const char *path, const char *copy, bool checks, Error *error) {
-  FilePath scratch = path_with_suffix(copy, ".scratch");
+  Path scratch = path_with_suffix(copy, ".scratch");
   bool copied =
       copy_files(path, scratch.text, error) && copy_contents(scratch.text, copy, checks, error);
   for (size_t i = 0; i < SUFFIX_COUNT; i++) {
@@ -53,8 +47,8 @@ static bool copy_from_scratch_copy(const char *path, const char *copy, bool chec
 }
 
 bool store_back_up(const char *folder, const char *copy_folder, bool checks, Error *error) {
-  FilePath path = folder_path(folder, STORE_FILE);
-  FilePath copy = folder_path(copy_folder, STORE_FILE);
+  Path path = path_in(folder, STORE_FILE);
+  Path copy = path_in(copy_folder, STORE_FILE);
   if (path_size(path.text) == 0) {
     return FAIL(error, ERROR_STORAGE, "", "%.300s is empty", path.text);
   }

@@ -5,39 +5,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
-
-FilePath folder_path(const char *folder, const char *name) {
-  FilePath path;
-  snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
-  return path;
-}
-
-FilePath path_with_suffix(const char *path, const char *suffix) {
-  FilePath longer;
-  snprintf(longer.text, sizeof longer.text, "%s%s", path, suffix);
-  return longer;
-}
-
-int64_t path_size(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 ? status.st_size : -1;
-}
-
-bool fail_on_path(const char *verb, const char *path, Error *error) {
-  return FAIL(error, ERROR_STORAGE, "", "cannot %s %.300s: %s", verb, path, strerror(errno));
-}
 
 bool file_make_private(const char *path, Error *error) {
   int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   if (file < 0) {
-    return fail_on_path("make", path, error);
+    return fail_on_file(error, "make", path);
   }
   close(file);
   return true;
@@ -45,14 +21,10 @@ bool file_make_private(const char *path, Error *error) {
 
 bool file_publish(const char *draft, const char *path, Error *error) {
   if (rename(draft, path) != 0) {
-    return fail_on_path("make", path, error);
+    return fail_on_file(error, "make", path);
   }
-  FilePath copy = path_with_suffix(path, "");
-  int folder = open(dirname(copy.text), O_RDONLY | O_CLOEXEC);
-  if (folder >= 0) {
-    fsync(folder); // some file systems cannot, and need not
-    close(folder);
-  }
+  Path copy = path_with_suffix(path, "");
+  folder_sync(dirname(copy.text));
   return true;
 }
 
@@ -69,10 +41,10 @@ static int refuse_lock(int file, const char *folder, Error *error) {
 }
 
 int folder_lock(const char *folder, Error *error) {
-  FilePath path = folder_path(folder, LOCK_FILE);
+  Path path = path_in(folder, LOCK_FILE);
   int file = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0) {
-    fail_on_path("open", path.text, error);
+    fail_on_file(error, "open", path.text);
     return -1;
   }
   // Whoever asks whether the folder is in use holds the lock for a moment.
@@ -91,10 +63,10 @@ static const struct flock store_lock = {
     .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = (1 << 30) + 1024, .l_len = 1};
 
 int folder_lock_store(const char *folder, Error *error) {
-  FilePath path = folder_path(folder, STORE_FILE);
+  Path path = path_in(folder, STORE_FILE);
   int file = open(path.text, O_RDWR | O_CLOEXEC);
   if (file < 0) {
-    fail_on_path("open", path.text, error);
+    fail_on_file(error, "open", path.text);
     return -1;
   }
   return fcntl(file, F_OFD_SETLK, &store_lock) == 0 ? file : refuse_lock(file, folder, error);
@@ -110,7 +82,7 @@ static bool is_store_held(int file) {
 }
 
 static bool ask_file(const char *folder, const char *name, bool (*question)(int file)) {
-  int file = open(folder_path(folder, name).text, O_RDONLY | O_CLOEXEC);
+  int file = open(path_in(folder, name).text, O_RDONLY | O_CLOEXEC);
   if (file < 0) {
     return false;
   }
@@ -125,23 +97,5 @@ bool store_is_in_use(const char *folder) {
 }
 
 bool store_exists(const char *folder) {
-  return path_size(folder_path(folder, STORE_FILE).text) >= 0;
-}
-
-// It lists the local ones, since there are many others, and a mistake this way costs only speed.
-bool file_is_local(int file) {
-  enum { ZFS_MAGIC = 0x2fc12fc1 };
-  static const uint32_t local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                   F2FS_SUPER_MAGIC, ZFS_MAGIC,       OVERLAYFS_SUPER_MAGIC,
-                                   TMPFS_MAGIC,      RAMFS_MAGIC};
-  struct statfs status;
-  if (fstatfs(file, &status) != 0) {
-    return false;
-  }
-  for (size_t i = 0; i < sizeof local / sizeof *local; i++) {
-    if ((uint32_t)status.f_type == local[i]) {
-      return true;
-    }
-  }
-  return false;
+  return file_exists(folder, STORE_FILE);
 }

@@ -141,7 +141,7 @@ static bool fill_draft(const char *path, const char *vfs, int64_t version, const
 }
 
 static bool rebuild(const char *path, const char *vfs, int64_t version, Error *error) {
-  FilePath draft = path_with_suffix(path, ".new");
+  Path draft = path_with_suffix(path, ".new");
   if (!file_make_private(draft.text, error)) {
     return false;
   }
@@ -173,9 +173,9 @@ bool format_upgrade(const char *path, Error *error) {
                 "no data, move the whole folder away",
                 path);
   }
-  FilePath target; // a symbolic link must go on pointing at the store
+  Path target; // a symbolic link must go on pointing at the store
   if (!realpath(path, target.text)) {
-    return fail_on_path("open", path, error);
+    return fail_on_file(error, "open", path);
   }
   LOG(LOG_INFO, "upgrading the store", "file", path);
   return rebuild(target.text, vfs, version, error) ||

@@ -125,14 +125,14 @@ static bool has_lost_changes(FILE *log, const LogIndex *index) {
 }
 
 bool log_check(const char *path, Error *error) {
-  FilePath target; // SQLite keeps the log beside the file that a symbolic link points at
+  Path target; // SQLite keeps the log beside the file that a symbolic link points at
   if (!realpath(path, target.text)) {
-    return fail_on_path("open", path, error);
+    return fail_on_file(error, "open", path);
   }
-  FilePath log_path = path_with_suffix(target.text, "-wal");
+  Path log_path = path_with_suffix(target.text, "-wal");
   FILE *log = fopen(log_path.text, "rbe");
   if (!log && errno != ENOENT) {
-    return fail_on_path("read", log_path.text, error);
+    return fail_on_file(error, "read", log_path.text);
   }
   LogIndex index = read_index(target.text);
   bool is_damaged = has_lost_changes(log, &index);

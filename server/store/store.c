@@ -24,10 +24,8 @@ static const char network_settings[] = "PRAGMA journal_mode = TRUNCATE;"
 
 // Only a daemon that has had a store leaves any of these.
 static bool has_had_store(const char *folder) {
-  return path_size(folder_path(folder, STORE_FILE).text) >= 0 ||
-         path_size(folder_path(folder, STORE_FILE "-wal").text) >= 0 ||
-         path_size(folder_path(folder, "experiments").text) >= 0 ||
-         path_size(folder_path(folder, LOCK_FILE).text) > 0;
+  return file_exists(folder, STORE_FILE) || file_exists(folder, STORE_FILE "-wal") ||
+         file_exists(folder, "experiments") || path_size(path_in(folder, LOCK_FILE).text) > 0;
 }
 
 static bool create_if_new(const char *folder, const char *path, Error *error) {
@@ -77,7 +75,7 @@ static bool open_connections(Store *store, const char *path, Error *error) {
 }
 
 static bool open_parts(Store *store, const char *folder, Error *error) {
-  FilePath path = folder_path(folder, STORE_FILE);
+  Path path = path_in(folder, STORE_FILE);
   store->lock_file = folder_lock(folder, error);
   if (store->lock_file < 0 || !create_if_new(folder, path.text, error)) {
     return false;
