@@ -59,10 +59,3 @@ bool session_call_read_action(Job *job, bool optional, Action *action);
 // Its two halves, which groups share.
 bool action_check_presence(const Simulation *simulation, const cJSON *given, bool optional,
                            const char *field, Error *error);
-
-// Members that several replies share.
-void write_beginning(JsonWriter *result, const Session *session);
-void write_summary(const Request *request, const SessionRow *row, const JournalHead *head,
-                   bool temporary);
-// The whole reply of a call that starts or stops a run, or a subscription to one.
-void write_running(JsonWriter *result, const Session *session);

@@ -4,6 +4,7 @@
 #include "codec/identifier.h"
 #include "codec/settings.h"
 
+#include "api/session_reply.h"
 #include <inttypes.h>
 
 static void write_source(JsonWriter *result, const SessionRow *row) {

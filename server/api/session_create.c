@@ -7,6 +7,7 @@
 #include "sessions/fork.h"
 #include "sessions/recording.h"
 
+#include "api/session_reply.h"
 #include <inttypes.h>
 
 typedef struct {
@@ -41,7 +42,7 @@ static bool create_child(CreateCall *create) {
 static void reply(Job *job) {
   JsonWriter *result = result_of(job);
   json_open_object(result);
-  write_beginning(result, ((CreateCall *)job)->child);
+  write_episode_start(result, ((CreateCall *)job)->child);
   json_close_object(result);
   job_succeed(job);
 }

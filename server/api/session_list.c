@@ -4,6 +4,7 @@
 #include "api/methods.h"
 #include "api/page.h"
 #include "api/session_call.h"
+#include "api/session_reply.h"
 #include "api/things.h"
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #define XXH_INLINE_ALL
+#include "api/session_reply.h"
 #include <xxhash.h>
 
 typedef struct {
@@ -127,7 +128,7 @@ static Work start_episode(Job *job, TimeBudget *time_budget) {
     return WORK_FAILED;
   }
   json_open_object(result_of(job));
-  write_beginning(result_of(job), job->session);
+  write_episode_start(result_of(job), job->session);
   return finish_reply(call);
 }
 

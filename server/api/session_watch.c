@@ -2,6 +2,7 @@
 #include "api/feed.h"
 #include "api/methods.h"
 #include "api/session_call.h"
+#include "api/session_reply.h"
 
 static void begin_subscribe(Job *job) {
   static const char *const own[] = {"tick", "session", "running", NULL};

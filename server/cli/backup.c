@@ -1,7 +1,8 @@
 #include "cli/config.h"
-#include "experiments/catalogue.h"
+#include "experiments/files.h"
 #include "store/store.h"
 
+#include "experiments/catalogue_folder.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>

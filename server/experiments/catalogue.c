@@ -6,6 +6,7 @@
 #include "store/user_rows.h"
 #include "json/reader.h"
 
+#include "experiments/catalogue_folder.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,7 +134,7 @@ static bool load(void *context, const char *name, Error *error) {
 bool catalogue_start(Catalogue *catalogue, const char *data_folder, Error *error) {
   Path folder = path_in(data_folder, CATALOGUE_FOLDER);
   catalogue->folder = strdup(folder.text);
-  return catalogue->folder ? entry_folders_visit(folder.text, load, catalogue, error)
+  return catalogue->folder ? catalogue_visit_folders(folder.text, load, catalogue, error)
                            : FAIL_NO_MEMORY(error);
 }
 

@@ -4,8 +4,8 @@
 
 #include "experiments/runner.h"
 
-#define CATALOGUE_FOLDER "experiments"
 #define ENTRY_FILE "entry.json"
+#define CANCELLED_FILE "cancelled" // an empty file that overrules the state in the entry
 
 typedef enum {
   EXPERIMENT_RUNNING,
@@ -38,11 +38,3 @@ int64_t entry_rows_bytes(const char *folder);
 int64_t entry_bytes_beside_rows(const char *folder);
 // With the results and the folder itself.
 bool entry_remove(const char *folder, Error *error);
-
-// Calls `visit` with the name of each experiment's folder, oldest first, until it fails.
-bool entry_folders_visit(const char *catalogue_folder,
-                         bool (*visit)(void *context, const char *name, Error *error),
-                         void *context, Error *error);
-
-// For any thread. A copy taken while experiments run goes on as they would after a crash.
-bool catalogue_back_up(const char *data_folder, const char *copy_folder, Error *error);
