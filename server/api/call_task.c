@@ -15,7 +15,7 @@ static void after_write(Write *write, const Error *error) {
   finish(CONTAINER_OF(write, CallTask, write), error);
 }
 
-// A call that was under way when its caller was revoked must not let anyone back in.
+// The caller's token may have been revoked since the call began. It must not then give out access.
 static bool run_write(Write *write, Store *store, Error *error) {
   CallTask *task = CONTAINER_OF(write, CallTask, write);
   Caller caller = task->request.caller;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-bool blame_name(Error *error) {
+bool fail_on_name(Error *error) {
   snprintf(error->field, sizeof error->field, "%s", error->kind == ERROR_STORAGE ? "" : "name");
   return false;
 }
@@ -120,7 +120,7 @@ static bool store_deletion(CallTask *task, Store *store, Error *error) {
   if (!request_name_document(&task->request, kind->kind, name, &thing, error) ||
       !store_remove_name(store, &thing, &existed, error) ||
       !store_remove_shares(store, &thing, error)) {
-    return blame_name(error);
+    return fail_on_name(error);
   }
   if (existed) {
     return true;
@@ -129,7 +129,7 @@ static bool store_deletion(CallTask *task, Store *store, Error *error) {
     return FAIL(error, ERROR_CONFLICT, "name", "\"%s\" is built in, and cannot be deleted", name);
   }
   no_such_thing(kind->kind, name, error);
-  return blame_name(error);
+  return fail_on_name(error);
 }
 
 void document_delete(const Request *request, const DocumentKind *kind) {

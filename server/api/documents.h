@@ -34,4 +34,4 @@ bool document_find(const Request *request, ThingKind kind, Thing *thing, NameEnt
 // As members of the reply's open object. Another's goes by "owner/name".
 void document_write_names(const Request *request, const Thing *thing, const char *world);
 // Fails, with the parameter "name" at fault unless the store is.
-bool blame_name(Error *error);
+bool fail_on_name(Error *error);

@@ -31,11 +31,14 @@ Experiment *experiment_named(const Request *request) {
 // Like find_entry, but one that is damaged will do.
 static Experiment *find_any_entry(const Request *request) {
   Experiment *experiment = experiment_named(request);
-  Thing thing = experiment ? thing_of_experiment(experiment) : (Thing){0};
   Error error;
-  if (experiment ? request_check(request, &thing, &error)
-                 : no_such_thing(THING_EXPERIMENT, param_text(request, "experiment"), &error)) {
-    return experiment;
+  if (experiment) {
+    Thing thing = thing_of_experiment(experiment);
+    if (request_check(request, &thing, &error)) {
+      return experiment;
+    }
+  } else {
+    no_such_thing(THING_EXPERIMENT, param_text(request, "experiment"), &error);
   }
   request_end(request, &error);
   return NULL;
@@ -120,52 +123,52 @@ typedef struct {
   Task task;
   Plan *plan;
   Error error;
-} Wait;
+} CatalogueCall;
 
-static void end_wait(Waiter *waiter, const Experiment *experiment, const Error *error) {
-  Wait *wait = CONTAINER_OF(waiter, Wait, waiter);
+static void end_call(Waiter *waiter, const Experiment *experiment, const Error *error) {
+  CatalogueCall *call = CONTAINER_OF(waiter, CatalogueCall, waiter);
   if (experiment && !error) {
-    write_status(&wait->request, experiment);
+    write_status(&call->request, experiment);
   }
-  request_end(&wait->request, error);
-  free(wait);
+  request_end(&call->request, error);
+  free(call);
 }
 
 static void end_with_status(Waiter *waiter, const Experiment *experiment, const Error *error) {
   static const Error deleted = {ERROR_NOT_FOUND, "experiment", "the experiment has been deleted"};
-  end_wait(waiter, experiment, experiment || error ? error : &deleted);
+  end_call(waiter, experiment, experiment || error ? error : &deleted);
 }
 
-static Wait *begin_wait(const Request *request, bool gives_status) {
-  Wait *wait = request_allocate(request, sizeof *wait);
-  if (wait) {
-    wait->waiter.wake = gives_status ? end_with_status : end_wait;
-    wait->request = *request;
+static CatalogueCall *begin_call(const Request *request, bool gives_status) {
+  CatalogueCall *call = request_allocate(request, sizeof *call);
+  if (call) {
+    call->waiter.wake = gives_status ? end_with_status : end_call;
+    call->request = *request;
   }
-  return wait;
+  return call;
 }
 
 static Work read_plan(Task *task, TimeBudget *time_budget, Error *error) {
   (void)time_budget;
-  Wait *wait = CONTAINER_OF(task, Wait, task);
-  wait->plan = plan_of_request(&wait->request, error);
-  return wait->plan ? WORK_DONE : WORK_FAILED;
+  CatalogueCall *call = CONTAINER_OF(task, CatalogueCall, task);
+  call->plan = plan_of_request(&call->request, error);
+  return call->plan ? WORK_DONE : WORK_FAILED;
 }
 
 static void add_plan(Task *task, const Error *error) {
-  Wait *wait = CONTAINER_OF(task, Wait, task);
+  CatalogueCall *call = CONTAINER_OF(task, CatalogueCall, task);
   if (error) {
-    end_wait(&wait->waiter, NULL, error);
+    end_call(&call->waiter, NULL, error);
   } else {
-    catalogue_add(wait->request.api->catalogue, wait->plan, wait->request.account, &wait->waiter);
+    catalogue_add(call->request.api->catalogue, call->plan, call->request.account, &call->waiter);
   }
 }
 
 static void start_experiment(const Request *request) {
-  Wait *wait = begin_wait(request, true);
-  if (wait) {
-    wait->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->caller.user, &wait->error};
-    scheduler_submit(request->api->sessions->scheduler, &wait->task);
+  CatalogueCall *call = begin_call(request, true);
+  if (call) {
+    call->task = (Task){read_plan, add_plan, PRIORITY_CALL, request->caller.user, &call->error};
+    scheduler_submit(request->api->sessions->scheduler, &call->task);
   }
 }
 
@@ -179,27 +182,27 @@ static void give_status(const Request *request) {
 
 static void cancel_experiment(const Request *request) {
   Experiment *experiment = find_entry(request);
-  Wait *wait = experiment ? begin_wait(request, true) : NULL;
-  if (wait) {
-    experiment_cancel(experiment, &wait->waiter);
+  CatalogueCall *call = experiment ? begin_call(request, true) : NULL;
+  if (call) {
+    experiment_cancel(experiment, &call->waiter);
   }
 }
 
 static void resume_experiment(const Request *request) {
   Experiment *experiment = find_entry(request);
-  Wait *wait = experiment ? begin_wait(request, true) : NULL;
-  if (wait) {
-    catalogue_resume(request->api->catalogue, experiment, &wait->waiter);
+  CatalogueCall *call = experiment ? begin_call(request, true) : NULL;
+  if (call) {
+    catalogue_resume(request->api->catalogue, experiment, &call->waiter);
   }
 }
 
 static void delete_experiment(const Request *request) {
   Experiment *experiment = find_any_entry(request);
-  Wait *wait = experiment ? begin_wait(request, false) : NULL;
-  if (wait) {
+  CatalogueCall *call = experiment ? begin_call(request, false) : NULL;
+  if (call) {
     Thing thing = thing_of_experiment(experiment);
     access_forget(request->api->access, &thing);
-    experiment_delete(experiment, &wait->waiter);
+    experiment_delete(experiment, &call->waiter);
   }
 }
 

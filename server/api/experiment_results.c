@@ -32,7 +32,7 @@ static void start_reading(const Request *request, const CallTaskKind *kind) {
   }
 }
 
-// No index is near the cap, which keeps the largest number a client can send within an integer.
+// A client can send a number that no integer holds. The cap is far above any real index.
 static int64_t param_index(const Request *request, const char *name) {
   return (int64_t)fmin(param_number(request, name, 0), 0x1p53);
 }

@@ -196,8 +196,11 @@ static void write_cell(const GroupTable *table, JsonWriter *result) {
     json_boolean(result, table->truncated[row]);
     break;
   case COLUMN_FINAL_OBSERVATIONS:
-    has_ended(table, row) ? json_floats(result, table->final_observations + row * width, width)
-                          : json_null(result);
+    if (has_ended(table, row)) {
+      json_floats(result, table->final_observations + row * width, width);
+    } else {
+      json_null(result);
+    }
     break;
   case COLUMN_FINAL_FIELDS:
     result->failed |= table->endings[row].failed;

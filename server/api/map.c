@@ -144,7 +144,7 @@ static bool write_named(CallTask *task, Error *error) {
   Thing thing;
   NameEntry entry;
   if (!document_find(request, THING_MAP, &thing, &entry, error)) {
-    return blame_name(error);
+    return fail_on_name(error);
   }
   if (entry.json) {
     write_map(request, &thing, entry.world, entry.json);
@@ -153,7 +153,7 @@ static bool write_named(CallTask *task, Error *error) {
   }
   Map *map = request_find_map(request, param_text(request, "name"), error);
   if (!map) {
-    return blame_name(error);
+    return fail_on_name(error);
   }
   thing.owner = is_builtin(thing.name) ? NOBODY : thing.owner; // or else it has just been put
   write_map(request, &thing, map->world->name, map->json);

@@ -86,12 +86,12 @@ static cJSON *find_named(const Request *request, Thing *thing, Error *error) {
   NameEntry entry = {0};
   *thing = (Thing){THING_RULE, NOBODY, .name = name};
   if (!source && !document_find(request, THING_RULE, thing, &entry, error)) {
-    blame_name(error);
+    fail_on_name(error);
     return NULL;
   }
   if (!source && !entry.json) {
     no_such_thing(THING_RULE, name, error);
-    blame_name(error);
+    fail_on_name(error);
     return NULL;
   }
   cJSON *rule = entry.json ? json_parse(entry.json, strlen(entry.json), &(JsonFault){0})

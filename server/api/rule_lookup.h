@@ -7,7 +7,7 @@
 bool is_builtin_controller(const char *name);
 
 // Sets `*rule` to {"source": TEXT} if the caller may use a stored rule of that name, for them to
-// delete. It is left NULL if the name is built in, or is best refused as a built-in one would be.
+// delete. It is left NULL if the name is built in, or is most likely a mistyped built-in one.
 // `request` is a Request.
 bool request_find_rule(const void *request, const char *name, cJSON **rule, Error *error);
 

@@ -85,7 +85,7 @@ static bool charge_reply(SessionCall *call) {
   return true;
 }
 
-// A short step is finished whatever becomes of the disk, so that it is all or nothing.
+// A short step is finished even if the disk fails or fills meanwhile, so that it is all or nothing.
 static bool can_keep_ticks(SessionCall *call) {
   uint64_t now = uv_now(call->request.api->sessions->loop);
   call->whole_until = call->whole_until ? call->whole_until : now + JOB_WHOLE_MILLISECONDS;

@@ -62,7 +62,8 @@ static void add_temporaries(Page *page, Sessions *sessions, const Account *accou
   }
 }
 
-// Each group adds an id at least, or the page would pass over the groups that were not read.
+// Each group adds at least one id. Otherwise the page could seem to be the last, though more groups
+// were left unread.
 static void add_members(Page *page, Sessions *sessions, const Page *groups) {
   size_t end = page->count + page->wanted;
   for (size_t i = 0; i < groups->count && page->count < end; i++) {

@@ -16,7 +16,7 @@ typedef struct {
   uint64_t fingerprint;
 } StepCall;
 
-// `how_far` and `how` are whatever tells one such call from another.
+// `how_far` and `how` are a step's ticks and action, or a reset's seed and keep_weights.
 static uint64_t fingerprint(CommandKind kind, int64_t tick, int64_t how_far, double how) {
   struct {
     int64_t kind, tick, how_far;

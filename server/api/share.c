@@ -26,7 +26,7 @@ static bool read_kind(const Request *request, ThingKind *kind, Error *error) {
                             "name exactly one of session, group, experiment, map and rule");
 }
 
-// As far as memory can tell.
+// Uses only what is in memory. check_thing asks the store about the rest.
 static bool locate(const Request *request, Thing *thing, Error *error) {
   Sessions *sessions = request->api->sessions;
   ThingKind kind = THING_SESSION;
@@ -49,10 +49,11 @@ static bool locate(const Request *request, Thing *thing, Error *error) {
   }
   const Group *group = kind == THING_GROUP ? groups_find(sessions, (int64_t)id) : NULL;
   const Experiment *experiment = kind == THING_EXPERIMENT ? experiment_named(request) : NULL;
-  if (group || experiment) {
-    *thing = group ? thing_of_group(group) : thing_of_experiment(experiment);
+  if (!group && !experiment) {
+    return no_such_thing(kind, given, error);
   }
-  return group || experiment || no_such_thing(kind, given, error);
+  *thing = group ? thing_of_group(group) : thing_of_experiment(experiment);
+  return true;
 }
 
 static bool check_thing(CallTask *task, Error *error) {

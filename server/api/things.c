@@ -25,7 +25,10 @@ static bool name_document(const Request *request, Allow allow, ThingKind kind, c
   if (access_check(request->api->access, request->caller, allow, thing, error)) {
     return true;
   }
-  return error->kind != ERROR_FORBIDDEN && no_such_thing(kind, name, error);
+  if (error->kind == ERROR_FORBIDDEN) {
+    return false;
+  }
+  return no_such_thing(kind, name, error); // under the name as it was given
 }
 
 bool request_name_document(const Request *request, ThingKind kind, const char *name, Thing *thing,

@@ -31,7 +31,11 @@ static bool names_admin(const Request *request) {
 
 static void write_amount(JsonWriter *result, Quota quota, int64_t amount) {
   json_at(result, quota_words[quota]);
-  amount == QUOTA_NONE ? json_null(result) : json_integer(result, amount);
+  if (amount == QUOTA_NONE) {
+    json_null(result);
+  } else {
+    json_integer(result, amount);
+  }
 }
 
 // `holdings` may be NULL.
@@ -144,7 +148,8 @@ static void write_token(CallTask *task) {
   json_close_object(result);
 }
 
-bool enrol(const Request *request, Store *store, const char *name, Secret *secret, Error *error) {
+bool add_user_with_token(const Request *request, Store *store, const char *name, Secret *secret,
+                         Error *error) {
   *secret = secret_make();
   Digest digest = token_digest(secret->text);
   bool added = false;
@@ -157,7 +162,8 @@ bool enrol(const Request *request, Store *store, const char *name, Secret *secre
 static bool store_one(CallTask *task, Store *store, Error *error) {
   const char *name = param_text(&task->request, "name");
   Secret *secret = &((Change *)task)->secret;
-  if (!user_name_check(name, error) || !enrol(&task->request, store, name, secret, error)) {
+  if (!user_name_check(name, error) ||
+      !add_user_with_token(&task->request, store, name, secret, error)) {
     return false;
   }
   if (!secret->text[0]) {
@@ -182,7 +188,11 @@ static Change *prepare_change(const Request *request, const CallTaskKind *kind,
                               const char *owner_refusal) {
   Error error;
   const User *user = request_find_user(request, "name", &error);
-  if (!user || (user->id == OWNER && !FAIL(&error, ERROR_CONFLICT, "name", "%s", owner_refusal))) {
+  if (user && user->id == OWNER) {
+    error_set(&error, ERROR_CONFLICT, "name", "%s", owner_refusal);
+    user = NULL;
+  }
+  if (!user) {
     request_end(request, &error);
     return NULL;
   }

@@ -8,7 +8,8 @@
 const User *request_find_user(const Request *request, const char *param, Error *error);
 
 // Adds a user with the call's role, and makes their token. Leaves that empty if the name is taken.
-bool enrol(const Request *request, Store *store, const char *name, Secret *secret, Error *error);
+bool add_user_with_token(const Request *request, Store *store, const char *name, Secret *secret,
+                         Error *error);
 
 // Logs what the caller has done to a user.
 void log_change(const Request *request, const char *message, const char *name);

@@ -51,7 +51,7 @@ static bool store_class(CallTask *task, Store *store, Error *error) {
   for (size_t i = 0; i < import->list.count; i++) {
     const ClassEntry *entry = &import->list.entries[i];
     if (entry->kind == ENTRY_USER &&
-        !enrol(&task->request, store, entry->text, &import->secrets[i], error)) {
+        !add_user_with_token(&task->request, store, entry->text, &import->secrets[i], error)) {
       return false;
     }
   }

@@ -151,7 +151,7 @@ static void experiment_arrives(Waiter *waiter, const Experiment *experiment, con
 }
 
 // One experiment at a time, and then the sessions.
-static void settle_work(Removal *removal) {
+static void dispose_of_work(Removal *removal) {
   Experiment *experiment = NULL;
   do {
     experiment = catalogue_next(removal->request.api->catalogue, experiment);
@@ -164,7 +164,7 @@ static void settle_work(Removal *removal) {
     find_sessions(removal);
     return;
   }
-  begin_waiting(removal, settle_work);
+  begin_waiting(removal, dispose_of_work);
   removal->experiments = (Waiter){experiment_arrives};
   if (removal->new_owner) {
     experiment_hand_over(experiment, removal->new_owner, &removal->experiments);
@@ -184,10 +184,10 @@ static void await_calls(Removal *removal) {
     }
   }
   if (removal->account->used.of[QUOTA_CALLS] == 0) {
-    settle_work(removal);
+    dispose_of_work(removal);
     return;
   }
-  begin_waiting(removal, settle_work);
+  begin_waiting(removal, dispose_of_work);
   removal->account->awaits_calls = &removal->join;
 }
 
@@ -195,7 +195,7 @@ static bool write_revocation(Write *write, Store *store, Error *error) {
   return store_set_token(store, removal_of(write)->account->user, NULL, error);
 }
 
-static bool read_parties(Removal *removal, Error *error) {
+static bool read_users(Removal *removal, Error *error) {
   const Request *request = &removal->request;
   Accounts *accounts = &request->api->sessions->accounts;
   bool transfers = strcmp(param_text(request, "work"), "transfer") == 0;
@@ -230,7 +230,7 @@ static bool read_parties(Removal *removal, Error *error) {
 static void begin(Removal *removal) {
   Error error;
   if (!sessions_check_open(removal->request.api->sessions, &error) ||
-      !read_parties(removal, &error)) {
+      !read_users(removal, &error)) {
     finish(removal, &error);
     return;
   }

@@ -33,7 +33,12 @@ static bool expand_home(DataFolder *folder, const char *given, Error *error) {
   size_t length = strcspn(given, "/");
   snprintf(first, sizeof first, "%.*s", (int)length, given);
   bool is_variable = strcmp(first, "$HOME") == 0 || strcmp(first, "${HOME}") == 0;
-  const char *home = is_variable ? home_of("") : *first == '~' ? home_of(first + 1) : NULL;
+  const char *home = NULL;
+  if (is_variable) {
+    home = home_of("");
+  } else if (*first == '~') {
+    home = home_of(first + 1);
+  }
   if (store_exists(given)) {
     return FAIL(error, ERROR_CONFLICT, "",
                 "there is hebbd data in a folder that is really named %.60s; move it, or name it "

@@ -23,28 +23,28 @@ static int open_in(const char *folder, const char *name, int flags) {
 }
 
 // A line that has no end yet is still being written.
-static Word read_word(const char *folder, const char *name) {
-  Word word = {""};
+static FileLine read_line(const char *folder, const char *name) {
+  FileLine line = {""};
   FILE *file = fopen(path_in(folder, name).text, "re");
   if (!file) {
-    return word;
+    return line;
   }
-  char *end = fgets(word.text, sizeof word.text, file) ? strchr(word.text, '\n') : NULL;
+  char *end = fgets(line.text, sizeof line.text, file) ? strchr(line.text, '\n') : NULL;
   fclose(file);
-  *(end ? end : word.text) = '\0';
-  return word;
+  *(end ? end : line.text) = '\0';
+  return line;
 }
 
-static void write_word(const char *folder, const char *name, const char *word) {
+static void write_line(const char *folder, const char *name, const char *line) {
   FILE *file = fopen(path_in(folder, name).text, "we");
   if (file) {
-    fprintf(file, "%s\n", word);
+    fprintf(file, "%s\n", line);
     fclose(file);
   }
 }
 
-static Word this_host(void) {
-  Word host = {""};
+static FileLine this_host(void) {
+  FileLine host = {""};
   gethostname(host.text, sizeof host.text - 1);
   return host;
 }
@@ -69,7 +69,7 @@ int discovery_lock_start(const char *folder) {
 
 // The file stays open, and so locked, until the process ends.
 static void mark_background(const char *folder, const char *url) {
-  write_word(folder, BACKGROUND_FILE, url);
+  write_line(folder, BACKGROUND_FILE, url);
   int file = open_in(folder, BACKGROUND_FILE, O_RDWR);
   if (file >= 0) {
     fcntl(file, F_SETLKW, &whole_file);
@@ -81,9 +81,9 @@ void discovery_publish(const char *folder, const char *url, bool in_background) 
     mark_background(folder, url);
   }
   if (!folder_is_local(folder)) {
-    write_word(folder, HOST_FILE, this_host().text);
+    write_line(folder, HOST_FILE, this_host().text);
   }
-  write_word(folder, URL_FILE, url);
+  write_line(folder, URL_FILE, url);
 }
 
 void discovery_withdraw(const char *folder) {
@@ -91,17 +91,17 @@ void discovery_withdraw(const char *folder) {
   unlink(path_in(folder, HOST_FILE).text);
 }
 
-Word discovery_url(const char *folder) {
-  return read_word(folder, URL_FILE);
+FileLine discovery_url(const char *folder) {
+  return read_line(folder, URL_FILE);
 }
 
-Word discovery_other_host(const char *folder) {
-  Word host = read_word(folder, HOST_FILE);
-  return strcmp(host.text, this_host().text) == 0 ? (Word){""} : host;
+FileLine discovery_other_host(const char *folder) {
+  FileLine host = read_line(folder, HOST_FILE);
+  return strcmp(host.text, this_host().text) == 0 ? (FileLine){""} : host;
 }
 
-Word discovery_last_background_url(const char *folder) {
-  return read_word(folder, BACKGROUND_FILE);
+FileLine discovery_last_background_url(const char *folder) {
+  return read_line(folder, BACKGROUND_FILE);
 }
 
 void discovery_stop_background(const char *folder) {

@@ -10,7 +10,7 @@
 
 typedef struct {
   char text[256]; // empty if there is none
-} Word;
+} FileLine;
 
 // Waits for the right to start a daemon. Returns a descriptor that holds it, or -1.
 int discovery_lock_start(const char *folder);
@@ -20,10 +20,10 @@ void discovery_publish(const char *folder, const char *url, bool in_background);
 void discovery_withdraw(const char *folder);
 
 // These two mean something only while the store is in use, since a crash leaves them behind.
-Word discovery_url(const char *folder);
-Word discovery_other_host(const char *folder);
+FileLine discovery_url(const char *folder);
+FileLine discovery_other_host(const char *folder);
 
-Word discovery_last_background_url(const char *folder);
+FileLine discovery_last_background_url(const char *folder);
 // Stops the folder's background daemon, if it has one on this machine, and waits for its end.
 void discovery_stop_background(const char *folder);
 

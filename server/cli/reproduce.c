@@ -50,7 +50,7 @@ static const char *key_of(const char *setting, char key[KEY_MAX]) {
   return key;
 }
 
-// It is no list, and no earlier setting has its key.
+// Whether the setting is a single value, and is the first with its key.
 static bool gives_one_value(size_t index) {
   const char *setting = given.settings[index];
   for (size_t i = 0; i < index; i++) {

@@ -102,9 +102,11 @@ static bool apply_options(cJSON *spec, const RunRequest *request, Error *error) 
 
 // A path in a spec file starts from that file's folder.
 static Path path_beside(const char *spec_file, const char *name) {
-  Path path;
-  snprintf(path.text, sizeof path.text, "%s", *name == '/' || !spec_file ? name : spec_file);
-  return *name == '/' || !spec_file ? path : path_in(dirname(path.text), name);
+  if (*name == '/' || !spec_file) {
+    return path_with_suffix(name, "");
+  }
+  Path copy = path_with_suffix(spec_file, "");
+  return path_in(dirname(copy.text), name);
 }
 
 // Sets `*map` if the spec's map is a file.

@@ -70,7 +70,8 @@ static void stop_on_signal(uv_signal_t *handle, int number) {
   stop(handle->data, "signal", strsignal(number));
 }
 
-// An open page is a client. A socket that has not signed in is none, so no stranger keeps us here.
+// An open page counts as a client. A socket that has not signed in does not, so nobody without a
+// token can keep the daemon running.
 static bool is_in_use(const Daemon *daemon) {
   if (daemon->api.clients || daemon->api.successes != daemon->calls_by_then) {
     return true;
@@ -249,9 +250,11 @@ static bool open_and_serve(Daemon *daemon, Error *error) {
     store = take_over_store(folder->path, error);
   }
   if (!store) {
-    return access(folder->path, W_OK) != 0 && errno == EACCES &&
-           FAIL(error, ERROR_STORAGE, "",
+    if (access(folder->path, W_OK) != 0 && errno == EACCES) {
+      error_set(error, ERROR_STORAGE, "",
                 "%.300s, and all in it, must belong to the user who runs hebbd", folder->path);
+    }
+    return false;
   }
   Token token;
   bool served = owner_token(folder->path, &token, error) && serve(daemon, store, &token, error);

@@ -323,7 +323,7 @@ static bool submit_merge(const Submission *submission, Number *id, Error *error)
 }
 
 // Takes back the part of a submission that Slurm accepted.
-static void withdraw(const Submission *submission) {
+static void cancel_submission(const Submission *submission) {
   Error ignored;
   for (size_t i = 0; i < submission->job_count; i++) {
     run_program((const char *[]){"scancel", submission->jobs[i].text, NULL}, ignore_line, NULL,
@@ -339,7 +339,7 @@ static void withdraw(const Submission *submission) {
 static bool submit_all(Submission *submission, Error *error) {
   Number merge;
   if (!submit_shards(submission, error) || !submit_merge(submission, &merge, error)) {
-    withdraw(submission);
+    cancel_submission(submission);
     return false;
   }
   bool several = submission->job_count > 1;

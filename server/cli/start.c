@@ -34,7 +34,7 @@ static bool make_private_folder(DataFolder *folder, const char *parent) {
 }
 
 // Why the default folder will not do, or NULL.
-static const char *objection_to(const DataFolder *folder) {
+static const char *fault_of(const DataFolder *folder) {
   Error ignored;
   if (!data_folder_make(folder, &ignored) || access(folder->path, W_OK) != 0) {
     return "cannot be written";
@@ -53,8 +53,8 @@ static bool choose_folder(Config *config, Error *error) {
   if (config->data) {
     return data_folder_make(&usual, error);
   }
-  const char *objection = has_daemon_here(usual.path) ? NULL : objection_to(&usual);
-  if (!objection) {
+  const char *fault = has_daemon_here(usual.path) ? NULL : fault_of(&usual);
+  if (!fault) {
     return true;
   }
   const char *parents[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
@@ -64,13 +64,13 @@ static bool choose_folder(Config *config, Error *error) {
               "hebbd: %s %s, so sessions and experiments are stored in %s. Only this machine sees "
               "that folder, and it may clean it up, so save what you want to keep. Set HEBBD_DATA "
               "to choose the folder.\n",
-              usual.path, objection, config->folder.path);
+              usual.path, fault, config->folder.path);
       return true;
     }
   }
   return FAIL(error, ERROR_STORAGE, "",
               "%.250s %s, and no temporary folder will do; set HEBBD_DATA to a folder of your own",
-              usual.path, objection);
+              usual.path, fault);
 }
 
 // The daemon leaves the working directory, so as not to keep it in use.
@@ -83,9 +83,9 @@ static bool make_absolute(DataFolder *folder, Error *error) {
 }
 
 // Leaves `url` empty if the folder has no daemon. One that is starting or stopping is waited for.
-static bool find_daemon(const char *folder, Word *url, Error *error) {
+static bool find_daemon(const char *folder, FileLine *url, Error *error) {
   for (int waited = 0; store_is_in_use(folder); waited += POLL_MILLISECONDS) {
-    Word host = discovery_other_host(folder);
+    FileLine host = discovery_other_host(folder);
     if (*host.text) {
       return FAIL(error, ERROR_CONFLICT, "",
                   "a daemon on the machine %.64s is using %.250s; give each machine a folder of "
@@ -126,10 +126,10 @@ static bool detach(const char *folder, int output, Error *error) {
 }
 
 // The usual port is left for `hebbd serve`. The last one is tried again, so that links still work.
-static Word address_for(const char *folder) {
-  Word last = discovery_last_background_url(folder);
+static FileLine address_for(const char *folder) {
+  FileLine last = discovery_last_background_url(folder);
   const char *colon = strrchr(last.text, ':');
-  Word address;
+  FileLine address;
   snprintf(address.text, sizeof address.text, LOOPBACK ":%u",
            colon ? (uint16_t)strtoul(colon + 1, NULL, 10) : 0);
   return address;
@@ -137,7 +137,7 @@ static Word address_for(const char *folder) {
 
 // Writes one line to `output`: its URL, or why it cannot start.
 static _Noreturn void become_daemon(Config *config, Simd simd, int output) {
-  Word address = address_for(config->folder.path);
+  FileLine address = address_for(config->folder.path);
   config->listen = address.text;
   // These two were set with another daemon in mind, and other programs may not have them.
   config->public_url = NULL;
@@ -151,7 +151,7 @@ static _Noreturn void become_daemon(Config *config, Simd simd, int output) {
   exit(report_failure(&error));
 }
 
-static bool start_daemon(Config *config, Simd simd, Word *url, Error *error) {
+static bool start_daemon(Config *config, Simd simd, FileLine *url, Error *error) {
   const char *folder = config->folder.path;
   discovery_withdraw(folder);
   int ends[2];
@@ -165,11 +165,11 @@ static bool start_daemon(Config *config, Simd simd, Word *url, Error *error) {
   close(ends[1]);
   char line[sizeof error->message] = "";
   FILE *output = fdopen(ends[0], "r");
-  bool has_spoken = output && fgets(line, sizeof line, output);
+  bool has_replied = output && fgets(line, sizeof line, output);
   if (output) {
     fclose(output);
   }
-  if (!has_spoken) {
+  if (!has_replied) {
     return FAIL(error, ERROR_UNAVAILABLE, "",
                 "the daemon stopped as soon as it started; see %.300s/" LOG_FILE, folder);
   }
@@ -181,7 +181,7 @@ static bool start_daemon(Config *config, Simd simd, Word *url, Error *error) {
   return true;
 }
 
-static bool find_or_start(Config *config, Simd simd, Word *url, Error *error) {
+static bool find_or_start(Config *config, Simd simd, FileLine *url, Error *error) {
   const char *folder = config->folder.path;
   int lock = discovery_lock_start(folder);
   if (lock < 0) {
@@ -199,7 +199,7 @@ int command_start(const Invocation *invocation) {
   const struct poptOption options[] = {config_options(FLAGS_OF_FOLDER), {0}};
   arguments_read(invocation, options, "[OPTION...]", 0, 0);
   Config config = *config_read();
-  Word url = {""};
+  FileLine url = {""};
   Error error;
   if (!choose_folder(&config, &error) || !make_absolute(&config.folder, &error) ||
       !find_or_start(&config, invocation->simd, &url, &error)) {

@@ -44,10 +44,12 @@ static void write_quota(JsonWriter *params, const char *setting) {
     if (text_is((Text){setting, setting + length}, quota_keys[quota])) {
       const char *value = setting + length + 1;
       json_at(params, quota_words[quota]);
-      strcmp(value, "default") == 0
-          ? json_null(params)
-          : json_integer(params, argument_integer(quota_keys[quota], value, 0, INT32_MAX, 0)
-                                     << QUOTA_SHIFT(quota));
+      if (strcmp(value, "default") == 0) {
+        json_null(params);
+      } else {
+        int64_t amount = argument_integer(quota_keys[quota], value, 0, INT32_MAX, 0);
+        json_integer(params, amount << QUOTA_SHIFT(quota));
+      }
       return;
     }
   }
@@ -79,7 +81,7 @@ static void print_link(const cJSON *user, const char *page) {
   printf("%s#token=%s\n", page, json_text(user, "token"));
 }
 
-// The name comes last, since its width on a terminal is anyone's guess.
+// The name comes last, since its width on a terminal is not known.
 static void print_user(const cJSON *user, const char *page) {
   (void)page;
   for (Quota quota = 0; quota < QUOTA_COUNT; quota++) {

@@ -26,7 +26,7 @@ static bool read_url(FILE *stream, char *url) {
 }
 
 static bool find_daemon(const char *folder, char *url, Error *error) {
-  Word host = discovery_other_host(folder);
+  FileLine host = discovery_other_host(folder);
   if (*host.text) {
     return FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is on the machine %.64s; run this there",
                 host.text);
@@ -35,7 +35,7 @@ static bool find_daemon(const char *folder, char *url, Error *error) {
   return *url || FAIL(error, ERROR_UNAVAILABLE, "", "the daemon is not ready; try again");
 }
 
-// Its log is left out, but for why it cannot start.
+// It runs with --quiet, so that it prints only why it cannot start.
 static bool start_daemon(const Config *config, pid_t *daemon, char *url, Error *error) {
   const char *folder = config->folder.path;
   struct stat status;

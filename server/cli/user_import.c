@@ -79,7 +79,7 @@ bool import_write_list(JsonWriter *params, const char *path, Error *error) {
   return true;
 }
 
-// A cell may hold anything, and must not steer the terminal.
+// A cell may hold control characters, which must not reach the terminal.
 static void print_cell(FILE *stream, const char *cell) {
   for (; *cell; cell++) {
     fputc((unsigned char)*cell < ' ' ? ' ' : *cell, stream);

@@ -80,8 +80,8 @@ static bool begin_portion(Batch *batch, Error *error) {
 }
 
 // The front's episode has ended. Its state goes to the back, with its next episode or a new trial.
-static bool turn_ring(Ring *ring, const PreparedCondition *prepared, const Portion *portion,
-                      const Recorder *recorder, Error *error) {
+static bool finish_front_episode(Ring *ring, const PreparedCondition *prepared,
+                                 const Portion *portion, const Recorder *recorder, Error *error) {
   Rollout *rollout = ring->rollouts[ring->front];
   State *state = rollout->state;
   assert(state->status != EPISODE_RUNNING);
@@ -152,7 +152,7 @@ static bool advance_portion(Batch *batch, double nanoseconds, Scratch *scratch, 
                    nanoseconds, memory);
   }
   while (ring->finished < portion->count && !rollout_is_due(ring->rollouts[ring->front])) {
-    if (!turn_ring(ring, prepared, portion, &recorder, error)) {
+    if (!finish_front_episode(ring, prepared, portion, &recorder, error)) {
       return false;
     }
   }

@@ -26,7 +26,8 @@ typedef struct {
   // The trials under way stand in a ring, oldest first. As the one at the front ends, the next
   // begins at the back, so rows come in order and the lanes stay full.
   struct Ring {
-    // Twice over, so that they are one list from any front. NULL between portions.
+    // The list is stored twice in a row, so that it can be read from any front without wrapping.
+    // NULL between portions.
     Rollout **rollouts;
     double *earlier_rewards; // with curves: what each has earned up to its last point
     State *spare;

@@ -89,7 +89,8 @@ static Room room_of_batch(const Batcher *batcher, int64_t total) {
                 BATCH_BYTES};
 }
 
-// How many of the `left` trials of a condition to take. Only a batch's first portion may be a part.
+// How many of the `left` trials of a condition to take. After a batch's first portion, that is all
+// of them or none.
 static int64_t count_within(const Room *room, const TrialCost *cost, int64_t left, bool is_first) {
   double fits = fmin(room->nanoseconds / cost->nanoseconds, room->trials);
   if (!is_first) {

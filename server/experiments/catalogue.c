@@ -124,9 +124,9 @@ static bool load(void *context, const char *name, Error *error) {
     return FAIL_NO_MEMORY(error);
   }
   if (whole) {
-    experiment_take_up(experiment);
+    experiment_load(experiment);
   } else {
-    experiment_take_up_damaged(experiment, &damage);
+    experiment_load_damaged(experiment, &damage);
   }
   return true;
 }

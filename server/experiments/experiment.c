@@ -117,7 +117,7 @@ static void fail(Experiment *experiment, const Error *error) {
   }
 }
 
-static void catch_up(Experiment *experiment);
+static void reconcile(Experiment *experiment);
 
 static void on_progress(void *context, RunProgress progress) {
   Experiment *experiment = context;
@@ -133,7 +133,7 @@ static void on_progress(void *context, RunProgress progress) {
       experiment->changed |= !experiment->stored || experiment->state_on_disk != EXPERIMENT_RUNNING;
     }
   }
-  catch_up(experiment);
+  reconcile(experiment);
 }
 
 static void drop_plan(Experiment *experiment) {
@@ -154,7 +154,7 @@ static void on_ended(void *context, bool finished, const Error *error) {
     fail(experiment, error ? error : &shutting_down);
   }
   experiment->changed = true;
-  catch_up(experiment);
+  reconcile(experiment);
 }
 
 // Takes `plan` over.
@@ -280,7 +280,7 @@ static void finish_folder_work(Task *base, const Error *error) {
     after_removing_folder(experiment, task);
     return;
   }
-  catch_up(experiment);
+  reconcile(experiment);
 }
 
 static void submit_folder_work(Experiment *experiment, FolderWork work) {
@@ -301,7 +301,7 @@ static void submit_folder_work(Experiment *experiment, FolderWork work) {
 }
 
 // Takes the next step towards what the experiment should be, and wakes its waiters once it is that.
-static void catch_up(Experiment *experiment) {
+static void reconcile(Experiment *experiment) {
   count_against(experiment, experiment->deleting ? NULL : experiment->account);
   bool should_stop = experiment->deleting || experiment->needs_plan ||
                      experiment->entry.state != EXPERIMENT_RUNNING;
@@ -327,33 +327,33 @@ static void catch_up(Experiment *experiment) {
   }
 }
 
-static void catch_up_for(Experiment *experiment, Waiter *waiter) {
+static void reconcile_for(Experiment *experiment, Waiter *waiter) {
   if (waiter) {
     LL_APPEND(experiment->waiters, waiter);
   }
-  catch_up(experiment);
+  reconcile(experiment);
 }
 
 void experiment_begin(Experiment *experiment, Plan *plan, Waiter *waiter) {
   experiment->starting = true;
   start_runner(experiment, plan);
-  catch_up_for(experiment, waiter);
+  reconcile_for(experiment, waiter);
 }
 
-void experiment_take_up(Experiment *experiment) {
+void experiment_load(Experiment *experiment) {
   experiment->stored = true;
   experiment->bytes_beside_rows = entry_bytes_beside_rows(experiment->folder);
   if (experiment->entry.state == EXPERIMENT_RUNNING) {
     experiment->needs_plan = experiment->starting = true;
   }
-  catch_up(experiment);
+  reconcile(experiment);
 }
 
-void experiment_take_up_damaged(Experiment *experiment, const Error *error) {
+void experiment_load_damaged(Experiment *experiment, const Error *error) {
   assert(experiment->entry.state == EXPERIMENT_FAILED);
   experiment->damaged = true;
   experiment->error = *error;
-  experiment_take_up(experiment);
+  experiment_load(experiment);
 }
 
 void experiment_cancel(Experiment *experiment, Waiter *waiter) {
@@ -363,7 +363,7 @@ void experiment_cancel(Experiment *experiment, Waiter *waiter) {
     experiment->needs_plan = experiment->starting = false;
     experiment->changed = true;
   }
-  catch_up_for(experiment, waiter);
+  reconcile_for(experiment, waiter);
 }
 
 bool experiment_can_resume(const Experiment *experiment) {
@@ -376,19 +376,19 @@ void experiment_resume(Experiment *experiment, Waiter *waiter) {
     experiment->entry.state = EXPERIMENT_RUNNING;
     experiment->needs_plan = experiment->starting = true;
   }
-  catch_up_for(experiment, waiter);
+  reconcile_for(experiment, waiter);
 }
 
 void experiment_delete(Experiment *experiment, Waiter *waiter) {
   experiment->deleting = true;
-  catch_up_for(experiment, waiter);
+  reconcile_for(experiment, waiter);
 }
 
 void experiment_hand_over(Experiment *experiment, Account *new_owner, Waiter *waiter) {
   assert(!experiment->damaged);
   set_owner(experiment, new_owner);
   experiment->changed = true;
-  catch_up_for(experiment, waiter);
+  reconcile_for(experiment, waiter);
 }
 
 void experiment_write_status(JsonWriter *writer, const Experiment *experiment) {

@@ -72,8 +72,8 @@ Experiment *experiment_create(Catalogue *catalogue, int64_t id, const Entry *ent
 // A new one, which takes `plan` over.
 void experiment_begin(Experiment *experiment, Plan *plan, Waiter *waiter);
 // One that is in its folder already. These two read the disk.
-void experiment_take_up(Experiment *experiment);
-void experiment_take_up_damaged(Experiment *experiment, const Error *error);
+void experiment_load(Experiment *experiment);
+void experiment_load_damaged(Experiment *experiment, const Error *error);
 void experiment_free(Experiment *experiment);
 
 // `waiter` may be NULL.

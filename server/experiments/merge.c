@@ -75,7 +75,7 @@ static char *read_spec_text(const char *folder, Error *error) {
   return checkpoint_read_file(folder, SPEC_FILE, &(size_t){0}, error);
 }
 
-// Another version may spell the same plan otherwise.
+// The texts may differ for equal plans, if two versions of hebbd wrote them.
 static bool check_spec(const Merge *merge, const char *folder, Error *error) {
   char *spec = read_spec_text(folder, error);
   bool equal =

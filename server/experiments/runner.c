@@ -179,8 +179,8 @@ static void tell_progress(Runner *runner) {
   runner->options.progressed(runner->options.context, *progress);
 }
 
-// It makes do with fewer batches at a time, to leave most of the user's budget for their other
-// work, and nearly all of the daemon's for other users.
+// Keeps fewer batches at a time if memory is short. They take at most a quarter of what the user
+// has left, and a thirty-second of what the daemon has left.
 static bool claim_batches(Runner *runner, Error *error) {
   size_t each = batcher_batch_bytes(&runner->batcher);
   double share = 1.0 / 4;
@@ -209,7 +209,7 @@ static void begin_running(Runner *runner) {
   tell_progress(runner);
 }
 
-static void feed_writer(Runner *runner) {
+static void submit_finished_batches(Runner *runner) {
   int64_t done = runner->progress.done;
   for (; runner->oldest < runner->writing; runner->oldest++) {
     const Batch *batch = &slot_at(runner, runner->oldest)->batch;
@@ -232,7 +232,7 @@ static void feed_writer(Runner *runner) {
 
 static void submit_batches(Runner *runner) {
   if (!runner->writer.busy && !runner->output_failed) {
-    feed_writer(runner);
+    submit_finished_batches(runner);
   }
   while (!runner->stopping && runner->batcher.done < runner->progress.total &&
          runner->newest - runner->oldest < runner->slot_count) {
@@ -243,8 +243,8 @@ static void submit_batches(Runner *runner) {
       fail_with(runner, &slot->error);
     }
   }
-  // Only the oldest run, as theirs are the rows awaited; one to spare keeps the workers from
-  // idling.
+  // Only the oldest batches run, because the writer needs their rows first. There is one more of
+  // them than there are workers, so that no worker waits for the loop.
   size_t room = runner->options.threads + 1;
   for (size_t place = runner->writing; room && !runner->stopping && place < runner->newest;
        place++) {

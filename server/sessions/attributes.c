@@ -14,10 +14,10 @@ typedef struct {
   const Field *field;
   bool is_whole;
   size_t index; // in row-major order, unless it is whole
-} Part;
+} AttributePart;
 
-// The controller's fields follow the observation. Those that are the interpreter's own have names
-// that Python would not allow.
+// The controller's fields follow the observation. The interpreter keeps some there for itself, and
+// their names have a dot or a space, which no attribute's can.
 static bool is_attribute(const Model *model, const Field *field) {
   return model->spec.rule && field->offset > model->agent.observation_at &&
          !strpbrk(field->name, ". ");
@@ -69,7 +69,7 @@ static const Field *find_attribute(const Model *model, const char *name, Error *
 }
 
 // `text` is a dot and a number for each axis.
-static bool read_index(Part *part, const char *text, Error *error) {
+static bool read_index(AttributePart *part, const char *text, Error *error) {
   FieldShape shape = field_shape(part->field);
   size_t axis = 0;
   for (; axis < shape.rank && text[0] == '.' && isdigit((unsigned char)text[1]); axis++) {
@@ -90,12 +90,12 @@ static bool read_index(Part *part, const char *text, Error *error) {
   return true;
 }
 
-static bool follow_path(Part *part, const Model *model, const char *path, Error *error) {
+static bool follow_path(AttributePart *part, const Model *model, const char *path, Error *error) {
   const char *start = path + strlen(prefix);
   size_t length = strcspn(start, ".");
   char name[ATTRIBUTE_PATH_SIZE] = "";
   memcpy(name, start, length);
-  *part = (Part){find_attribute(model, name, error), .is_whole = start[length] == '\0'};
+  *part = (AttributePart){find_attribute(model, name, error), .is_whole = start[length] == '\0'};
   if (!part->field) {
     return false;
   }
@@ -104,7 +104,7 @@ static bool follow_path(Part *part, const Model *model, const char *path, Error 
 
 bool attribute_paths_check(const Model *model, const cJSON *names, Error *error) {
   for (const cJSON *name = first_listed(names); name; name = next_listed(names, name)) {
-    Part part;
+    AttributePart part;
     const char *path = name->valuestring;
     if (is_attribute_path(path) && !follow_path(&part, model, path, error)) {
       return false;
@@ -114,7 +114,7 @@ bool attribute_paths_check(const Model *model, const cJSON *names, Error *error)
 }
 
 size_t attribute_path_count(const Model *model, const char *path) {
-  Part part;
+  AttributePart part;
   Error error;
   if (!follow_path(&part, model, path, &error)) {
     return 0;
@@ -124,7 +124,7 @@ size_t attribute_path_count(const Model *model, const char *path) {
 
 void attribute_path_write(JsonWriter *writer, const Model *model, const State *state,
                           const char *path) {
-  Part part;
+  AttributePart part;
   Error error;
   if (!follow_path(&part, model, path, &error)) {
     json_null(writer);

@@ -36,7 +36,7 @@ static bool holds_more_than_is_left(const Budget *part) {
 
 // Whether the daemon is short of memory, and this user holds more than an equal share of it and
 // more than is left.
-static bool crowds_others(const Budget *part) {
+static bool holds_unfair_share(const Budget *part) {
   const Budget *whole = part->whole;
   if (!whole || whole->used <= tight_level(whole)) {
     return false;
@@ -57,7 +57,7 @@ static bool takes_reserve(const Budget *part) {
   return holds_more_than_is_left(part);
 }
 
-// The budget that has been passed, or NULL.
+// The budget that is over its limit, or NULL.
 static const Budget *find_passed(const Budget *budget) {
   for (; budget; budget = budget->whole) {
     if (budget->used > budget->limit) {
@@ -91,5 +91,5 @@ bool budget_is_tight(const Budget *budget) {
 }
 
 bool budget_is_overused(const Budget *budget) {
-  return budget->used > tight_level(budget) || crowds_others(budget);
+  return budget->used > tight_level(budget) || holds_unfair_share(budget);
 }

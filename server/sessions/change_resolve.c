@@ -279,8 +279,10 @@ bool change_resolve(const Simulation *simulation, Map *new_map, const cJSON *req
   write_unless_empty(&writer, "pose", pose_asked_for(simulation, request));
   write_unless_empty(&writer, "network", json_member(request, "network"));
   json_close_object(&writer);
-  if (resolved && (writer.failed || writer.length > strlen("{}"))) {
-    resolved = (*text = json_take(&writer)) || FAIL_NO_MEMORY(error);
+  bool changes_nothing = !writer.failed && writer.length == strlen("{}");
+  if (resolved && !changes_nothing) {
+    *text = json_take(&writer);
+    resolved = *text || FAIL_NO_MEMORY(error);
   }
   json_writer_free(&writer);
   if (*text && json_member(request, "schedule")) {

@@ -8,6 +8,6 @@
 bool is_fixed_column(const char *name);
 // Always returns false.
 bool refuse_column_name(const char *name, Error *error);
-// For a rule that is given anew. What was stored must skip this, or a release that adds a measure
-// could no longer replay it.
+// For a rule that a user gives now. A stored session is not checked again, because a later release
+// may add a measure with the name of one of its parameters.
 bool check_column_names(const Spec *spec, Error *error);

@@ -160,16 +160,16 @@ static void after_split(SplitTask *split, const Error *error) {
   go_on(job_of_split(split), error);
 }
 
-// A group's step may keep the loop for longer than a session's, since it stands for many, and a
-// trainer that waits for it would lose a fifth of its speed to the hop. That does not hold for a
-// step that was queued, since a whole queue may begin in one turn of the loop.
+// A group's step may use the loop for longer than one session's step. Sending it to a worker would
+// cost a client that waits for it a fifth of its speed. A step that had to queue gets only the
+// usual time, because all the steps in the queue may begin in one turn of the loop.
 static bool fits_on_loop(const GroupJob *job, double cost) {
   double most = job->queued ? HOP_NANOSECONDS : LOOP_TURN_NANOSECONDS;
   return cost <= most && loop_time_is_left(group_job_member(job, 0));
 }
 
-// A part is worth a hop to a worker. Beyond one for each worker, parts only even out the work, so a
-// move keeps them large enough to fill the engine's lanes.
+// Each part must be long enough to be worth sending to a worker. More parts than workers only even
+// out the load, so a move has more only if each still fills the engine's lanes.
 static size_t count_parts(const GroupJob *job, double cost) {
   double parts = fmin(PARTS_MAX, cost / (2 * LOOP_TURN_NANOSECONDS));
   if (job->began_moving) {
@@ -284,7 +284,7 @@ void group_job_count_step(GroupJob *job, uint64_t fingerprint, GroupReply *reply
 // A step has failed with only some members moved. If the daemon is stopping, nobody will see them,
 // so they are not saved and the store keeps the step before. Otherwise the step counts, so that a
 // retry is refused and does not move some members twice.
-static void settle_broken_move(GroupJob *job) {
+static void end_failed_move(GroupJob *job) {
   if (jobs_still_begin(job->all)) {
     group_job_count_step(job, 0, NULL);
     return;
@@ -380,7 +380,7 @@ static void finish(GroupJob *job, const Error *error) {
     group->deletions--;
   }
   if (job->began_moving) {
-    settle_broken_move(job);
+    end_failed_move(job);
   }
   if (group && !group->listed) {
     groups_remove(group);

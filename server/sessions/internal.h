@@ -22,7 +22,7 @@ void loading_clear(Session *session);
 
 // job.c
 // Begins the jobs that can begin, and frees an absent session that has none left.
-void session_drive(Session *session);
+void session_dispatch(Session *session);
 // Late in a shutdown, no job begins. Later still, those under way are cut short.
 bool jobs_still_begin(const Sessions *all);
 bool jobs_still_go_on(const Sessions *all);

@@ -6,7 +6,8 @@
 
 #include <assert.h>
 
-// The largest state that is copied to spare others a wait: that takes about as long as a hop.
+// A slow read works on a copy of the state, so that other jobs need not wait for it. Copying this
+// much takes about as long as a hop to a worker.
 enum { CHEAP_COPY_BYTES = 1 << 20 };
 // How long work under way may go on at shutdown.
 enum { GRACE_MILLISECONDS = 3000 };
@@ -56,12 +57,12 @@ static void give_turn(Job *job) {
   }
 }
 
-void session_drive(Session *session) {
+void session_dispatch(Session *session) {
   assert(on_loop_thread());
-  if (session->driving) {
+  if (session->dispatching) {
     return; // a job has ended inside the loop below, which will start the next
   }
-  session->driving = true;
+  session->dispatching = true;
   session->spent_on_loop = 0;
   while (!session->holder) {
     Job *job = turns_next(session);
@@ -70,7 +71,7 @@ void session_drive(Session *session) {
     }
     give_turn(job);
   }
-  session->driving = false;
+  session->dispatching = false;
   if (session->residence == RESIDENCE_ABSENT && !session->jobs) {
     session_free(session);
   }
@@ -96,7 +97,7 @@ void session_submit(Session *session, Job *job) {
   }
   turns_join(job);
   lend_priority(session, job->priority);
-  session_drive(session);
+  session_dispatch(session);
 }
 
 static void finish(Job *job, const Error *error) {
@@ -112,11 +113,11 @@ static void finish(Job *job, const Error *error) {
   if (job->priority == PRIORITY_CALL) {
     session->used_at = uv_now(session->all->loop);
   }
-  bool was_driving = session->driving;
-  session->driving = true; // whatever `end` sets off must wait, and must not free the session
+  bool was_dispatching = session->dispatching;
+  session->dispatching = true; // jobs that `end` submits must wait, and must not free the session
   job->end(job, error);
-  session->driving = was_driving;
-  session_drive(session);
+  session->dispatching = was_dispatching;
+  session_dispatch(session);
 }
 
 void job_succeed(Job *job) {
@@ -148,7 +149,7 @@ static void after_slice(Task *task, const Error *error) {
     job_fail(job);
   } else if (job->caller && job->effect == JOB_CHANGES && session->residence == RESIDENCE_PRESENT) {
     turns_let_go(job, TURN_LENT);
-    session_drive(session);
+    session_dispatch(session);
   } else {
     send_to_worker(job);
   }
@@ -189,7 +190,7 @@ void job_compute_aside(Job *job, JobWork *work, JobStage *then) {
   }
   turns_let_go(job, TURN_ASIDE);
   job_compute(job, INFINITY, work, then);
-  session_drive(session);
+  session_dispatch(session);
 }
 
 const Simulation *job_simulation(const Job *job) {

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// A checkpoint is due when replaying up to it would take this long: at least 4 ms, and longer for
-// a large state, so that storing it stays a few percent of the work that it spares.
+// A checkpoint is due when a replay from the last one would take this long. That is at least 4 ms.
+// It is longer for a large state, so that checkpoints take only a few percent of the time.
 static double checkpoint_interval(const Simulation *simulation) {
   return fmax(4e6, 200 * (double)simulation->model->layout.size);
 }
@@ -164,11 +164,11 @@ void journal_record(Journal *journal, const Simulation *simulation, const Comman
   journal->replay_cost += applied->cost;
   // A group's long step cannot be stored until it ends, so its checkpoints pile up in memory. When
   // there is no more room for them, it takes only the one at its end.
-  bool goes_without = journal->held && !journal->temporary &&
-                      applied->command.ticks < command->ticks &&
-                      simulation->state->status == EPISODE_RUNNING &&
-                      (bytes >= journal->held_bytes_max || budget_is_overused(journal->budget));
-  if ((journal->replay_cost >= checkpoint_interval(simulation) && !goes_without) ||
+  bool skips_checkpoint = journal->held && !journal->temporary &&
+                          applied->command.ticks < command->ticks &&
+                          simulation->state->status == EPISODE_RUNNING &&
+                          (bytes >= journal->held_bytes_max || budget_is_overused(journal->budget));
+  if ((journal->replay_cost >= checkpoint_interval(simulation) && !skips_checkpoint) ||
       (journal->temporary && command->kind == COMMAND_RESET)) {
     Error ignored; // without this checkpoint, replay is only longer
     journal_checkpoint(journal, simulation, &ignored);

@@ -24,7 +24,7 @@ static Work replay_history(Job *job, TimeBudget *time_budget) {
                       : WORK_FAILED;
 }
 
-static void move_in(Job *job) {
+static void finish_loading(Job *job) {
   Session *session = job->session;
   Replay *replay = &session->loading->replay;
   simulation_move(&session->simulation, &replay->simulation);
@@ -56,7 +56,7 @@ static void take_row(Job *job) {
                                       .lineage = {session->row.id},
                                       .end = session->row.head.at,
                                       .models = session->models};
-  job_compute(job, INFINITY, replay_history, move_in);
+  job_compute(job, INFINITY, replay_history, finish_loading);
 }
 
 void loading_begin(Job *job) {

@@ -1,6 +1,7 @@
-// Work that costs less than a hop to a worker is done on the loop thread, where everyone's sockets
-// wait for it. Its cost is only an estimate, so the work is also timed. The user is charged for it,
-// and if it overran, the work on that owner's sessions goes to the workers for a while.
+// A hop is the trip to a worker and back. Work that costs less than that is done on the loop
+// thread, where everyone's sockets wait for it. Its cost is only an estimate, so the work is also
+// timed. The user is charged for it, and if it overran, the work on that owner's sessions goes to
+// the workers for a while.
 #pragma once
 
 #include "sessions/session.h"

@@ -7,7 +7,7 @@
 enum { SESSIONS_SEEN_A_MILLISECOND = 2000 };
 
 static bool is_in_use(const Session *session) {
-  return session->residence != RESIDENCE_PRESENT || session->jobs || session->driving ||
+  return session->residence != RESIDENCE_PRESENT || session->jobs || session->dispatching ||
          session->watchers || session->writes > 0;
 }
 
@@ -26,7 +26,7 @@ void session_evict_if_idle(Session *session) {
   bool is_idle = session_unused_for(session) >= session->all->limits.idle_milliseconds;
   if (is_idle || budget_is_tight(&session->models->budget)) {
     session_unload(session);
-    session_drive(session);
+    session_dispatch(session);
   }
 }
 
@@ -143,5 +143,5 @@ void session_discard(Session *session) {
 void session_abandon(Session *session) {
   assert(session->residence == RESIDENCE_PENDING);
   session_discard(session);
-  session_drive(session);
+  session_dispatch(session);
 }

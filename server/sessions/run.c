@@ -26,7 +26,7 @@ typedef struct Run {
   int64_t from, goal;  // of the slice
 } Run;
 
-static bool has_arrived(const Session *session) {
+static bool has_reached_end(const Session *session) {
   return session->simulation.at.tick >= session->row.pace.until ||
          session->simulation.state->status != EPISODE_RUNNING;
 }
@@ -52,7 +52,7 @@ static Work run_slice(Job *job, TimeBudget *time_budget) {
 static void after_slice(Job *job) {
   Run *run = (Run *)job;
   run->owed -= (double)(job->session->simulation.at.tick - run->from);
-  if (has_arrived(job->session)) {
+  if (has_reached_end(job->session)) {
     pause_session(job->session, NULL);
   }
   job_succeed(job);
@@ -161,7 +161,7 @@ void session_set_pace(Session *session, Pace pace) {
     session->run->counted_at = uv_now(session->all->loop);
   }
   session->row.pace = pace;
-  session->row.pace.running = pace.running && !has_arrived(session);
+  session->row.pace.running = pace.running && !has_reached_end(session);
   session_mark_changed(session);
   run_review(session);
 }

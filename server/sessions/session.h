@@ -60,8 +60,8 @@ struct Session {
   Job *jobs, *holder;
   size_t job_count;
   uint64_t tickets;
-  bool driving;
-  uint64_t spent_on_loop; // nanoseconds, since it was last driven
+  bool dispatching;
+  uint64_t spent_on_loop; // nanoseconds, since its jobs were last dispatched
 
   // watching.c
   Watcher *watchers;
@@ -100,8 +100,8 @@ int64_t session_first_tick(Session *session);
 // For jobs, on the loop.
 // Refuses while what the session has done so far cannot be stored.
 bool session_check_storable(const Session *session, Error *error);
-// Until journal.held is cleared, nothing of it is stored. It shares its owner's room on the disk
-// with `count` others.
+// Nothing of the session is stored until journal.held is cleared. Meanwhile its history may grow to
+// one `count`th of its owner's free disk quota.
 void session_hold(Session *session, size_t count);
 // After its row has changed.
 void session_mark_changed(Session *session);

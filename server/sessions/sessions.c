@@ -72,7 +72,7 @@ void sessions_hand_over(Account *account, Account *new_owner) {
   account->new_owner = new_owner;
 }
 
-static void end_waking(Job *job, const Error *error) {
+static void end_resuming(Job *job, const Error *error) {
   if (error && job->session) {
     LOG(LOG_ERROR, "cannot resume a running session", "session",
         hex_of((uint64_t)job->session->row.id).text, "cause", error->message);
@@ -80,14 +80,14 @@ static void end_waking(Job *job, const Error *error) {
   free(job);
 }
 
-// Loading a session is enough to set it running again.
-static void wake_running(Sessions *all) {
+// A session that was running goes on as soon as it is loaded.
+static void resume_running(Sessions *all) {
   Error error;
   int64_t id = 0;
   while (store_next_running(all->disk.store, &id, &error) && id != 0) {
     Job *job = malloc(sizeof *job);
     if (job) {
-      *job = (Job){job_succeed, end_waking, .priority = PRIORITY_RUN, .effect = JOB_READS};
+      *job = (Job){job_succeed, end_resuming, .priority = PRIORITY_RUN, .effect = JOB_READS};
       sessions_submit(all, id, NULL, job);
     }
   }
@@ -116,6 +116,6 @@ bool sessions_start(Sessions *all, uv_loop_t *loop, Scheduler *scheduler, Store 
     return false;
   }
   upkeep_start(all);
-  wake_running(all);
+  resume_running(all);
   return true;
 }

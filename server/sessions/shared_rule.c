@@ -49,21 +49,14 @@ SharedRule *shared_rule_parse(const char *source, const char *original, Error *e
 }
 
 SharedRule *shared_rule_read(const cJSON *object, Error *error) {
-  const cJSON *member = NULL;
-  cJSON_ArrayForEach (member, object) {
-    bool is_known = member->string && (strcmp(member->string, "source") == 0 ||
-                                       strcmp(member->string, "original") == 0);
-    if (!is_known || !cJSON_IsString(member)) {
-      break;
-    }
-  }
   const char *source = cJSON_IsObject(object) ? json_text(object, "source") : NULL;
-  if (member || !source) {
+  const char *original = source ? json_text(object, "original") : NULL;
+  if (!source || cJSON_GetArraySize(object) != (original ? 2 : 1)) {
     error_set(error, ERROR_INVALID, "controller",
               "controller must be a name, or a rule as {\"source\": TEXT}");
     return NULL;
   }
-  return shared_rule_parse(source, json_text(object, "original"), error);
+  return shared_rule_parse(source, original, error);
 }
 
 SharedRule *shared_rule_read_text(const char *json, Error *error) {

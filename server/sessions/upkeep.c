@@ -58,9 +58,9 @@ void upkeep_start(Sessions *all) {
   uv_timer_start(&all->upkeep, keep_up, UPKEEP_MILLISECONDS, UPKEEP_MILLISECONDS);
 }
 
-// Returns whether all is at rest. A session that cannot be saved has had its last try.
-static bool wind_down(Sessions *all) {
-  bool at_rest = all->pending_count == 0;
+// Returns whether nothing is left to do. A session that cannot be saved has had its last try.
+static bool save_for_shutdown(Sessions *all) {
+  bool is_done = all->pending_count == 0;
   Session *session = NULL;
   Session *next = NULL;
   HASH_ITER (hh, all->by_id, session, next) {
@@ -68,14 +68,14 @@ static bool wind_down(Sessions *all) {
     if (!session->storage_fault) {
       saving_start(session);
     }
-    at_rest = at_rest && !session->jobs;
+    is_done = is_done && !session->jobs;
   }
-  return at_rest && disk_is_idle(&all->disk) && scheduler_is_idle(all->scheduler);
+  return is_done && disk_is_idle(&all->disk) && scheduler_is_idle(all->scheduler);
 }
 
 static void stop_when_at_rest(uv_timer_t *timer) {
   Sessions *all = CONTAINER_OF(timer, Sessions, upkeep);
-  if (!wind_down(all)) {
+  if (!save_for_shutdown(all)) {
     return;
   }
   bool all_saved = true;

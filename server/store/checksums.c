@@ -16,7 +16,7 @@ enum { CONTENT_BYTES = PAGE_BYTES - PAGE_TRAILER_BYTES, FRAME_HEADER_BYTES = 24 
 typedef struct {
   uint8_t content[CONTENT_BYTES];
   uint32_t checksum[2];
-  uint32_t balance[2]; // see seal
+  uint32_t balance[2]; // see write_checksum
 } __attribute__((packed, may_alias)) Page;
 
 static_assert(sizeof(Page) == PAGE_BYTES, "a page has no padding");
@@ -56,7 +56,7 @@ static uint64_t stored_checksum(const Page *page) {
 // By now SQLite has summed the page for its log, which it checks after a crash. That sum takes
 // words in pairs, as s0 += x + s1 and s1 += y + s0, so two more words can cancel what the new
 // checksum adds to it. The log thus holds finished pages, and any program may fold it in.
-static void seal(Page *page) {
+static void write_checksum(Page *page) {
   uint64_t checksum = checksum_of(page);
   uint32_t x = (uint32_t)checksum - page->checksum[0];
   uint32_t y = (uint32_t)(checksum >> 32) - page->checksum[1];
@@ -131,10 +131,10 @@ static int read_file(sqlite3_file *base, void *bytes, int size, sqlite3_int64 of
   return status;
 }
 
-// It seals the page in SQLite's cache, from where a rollback journal would take it.
+// The checksum goes into the page in SQLite's cache, from where a rollback journal would take it.
 static int write_file(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset) {
   if (size == PAGE_BYTES) {
-    seal((Page *)bytes);
+    write_checksum((Page *)bytes);
   }
   return inner(file)->pMethods->xWrite(inner(file), bytes, size, offset);
 }

@@ -25,8 +25,9 @@ static const struct {
 enum { APPLICATION_ID = 0x68656262 }; // "hebb"
 enum { FIRST_VERSION_WITH_CHECKSUMS = 3 };
 
-// Either sign will do, so that no flipped bit can turn the checks off. A newer store, whose pages
-// may be laid out in another way, is read only far enough to be refused.
+// Two fields of the header show that a store has checksums. Either is enough, so that no flipped
+// bit can turn the checks off. A newer store, whose pages may be laid out in another way, is read
+// only far enough to be refused.
 const char *format_vfs(const char *path) {
   enum { TRAILER_SIZE_OFFSET = 20, VERSION_OFFSET = 60 }; // in SQLite's header
   uint8_t trailer_size = 0;

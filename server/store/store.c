@@ -16,8 +16,9 @@ static const char local_settings[] = "PRAGMA journal_mode = WAL;"
                                      "PRAGMA synchronous = FULL;" CONNECTION_SETTINGS;
 
 // The write-ahead log needs memory that all of the store's users share, which machines on a network
-// do not have. A rollback journal needs only locks, but readers wait while a commit is written. A
-// transaction that spilled would shut them out sooner, and the writing thread is one of them.
+// do not have. A rollback journal needs only locks, but readers wait while a commit is written. If
+// SQLite wrote pages before the commit, readers would have to wait from then on. The writing thread
+// reads too, so it would wait for itself.
 static const char network_settings[] = "PRAGMA journal_mode = TRUNCATE;"
                                        "PRAGMA cache_spill = OFF;"
                                        "PRAGMA synchronous = FULL;" CONNECTION_SETTINGS;

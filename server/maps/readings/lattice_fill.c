@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-// A value is held this many times less far than a gap is bridged.
+// Where there is a reading on one side only, its value is copied outwards. That reaches one
+// sixteenth as far as the longest gap that is interpolated.
 enum { CARRY_RATIO = 16 };
 
 // What the known nodes around a hole suggest for it.

@@ -11,7 +11,7 @@ enum {
   GRID_LINES_MAX = 4096,
   HEADINGS_MAX = 360,
   SCATTERED_HEADINGS = 72,
-  // A lattice may have this many nodes for each reading, and never needs fewer than the second.
+  // A lattice may have NODES_FREE nodes, and this many more for each reading.
   NODES_PER_READING = 64,
   NODES_FREE = 1 << 14,
 };

@@ -98,8 +98,8 @@ bool stations_align(Reading *readings, size_t count, int axis, float low, float 
   survey->scale = BINS / span;
   for (const Reading *reading = readings; reading < readings + count; reading++) {
     float at = reading->at[axis];
-    if (reading == readings ||
-        at != reading[-1].at[axis]) { // readings in a row at one place count once
+    // Consecutive readings at one place count once.
+    if (reading == readings || at != reading[-1].at[axis]) {
       group_add(&survey->bins[bin_of(survey, reading)], (Group){at, at, (double)at, 1});
     }
   }
