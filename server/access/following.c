@@ -54,7 +54,8 @@ bool access_start(Access *access, Sessions *sessions, const Token *owner, Error 
     return false;
   }
   if (!directory_user(&access->directory, OWNER)) {
-    return FAIL(error, ERROR_STORAGE, "", "the store has lost its owner");
+    return FAIL(error, ERROR_STORAGE, "",
+                "the store is damaged: it has no owner; restore a backup");
   }
   return true;
 }

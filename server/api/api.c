@@ -97,7 +97,7 @@ bool api_start(Api *api, Error *error) {
   RpcHandlers handlers = {api,         client_open, client_close,   catch_client_up,
                           handle_call, offload,     refuse_in_turn, {count_memory, allows_memory}};
   if (!(api->service = rpc_service_create(openrpc_document, openrpc_document_size, handlers))) {
-    return FAIL(error, ERROR_INVALID, "", "the built-in OpenRPC document is unsound");
+    return FAIL(error, ERROR_INVALID, "", "the built-in OpenRPC document is not valid");
   }
   for (const Method *const *table = tables; *table; table++) {
     for (const Method *method = *table; method->name; method++) {

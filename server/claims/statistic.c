@@ -211,7 +211,7 @@ static bool evaluate(Scope scope, const cJSON *statistic, Estimate *estimate) {
     const cJSON *params = json_member(json_member(scope.selection.summary, "spec"), "params");
     const cJSON *value = json_member(params, statistic->valuestring);
     return cJSON_IsNumber(value) ? evaluate(scope, value, estimate)
-                                 : FAIL(scope.error, ERROR_NOT_FOUND, "", "%s is no constant",
+                                 : FAIL(scope.error, ERROR_NOT_FOUND, "", "%s is not a constant",
                                         statistic->valuestring);
   }
   if (cJSON_IsNumber(statistic)) {

@@ -47,7 +47,7 @@ static bool expand_home(DataFolder *folder, const char *given, Error *error) {
   }
   if (!home) {
     return FAIL(error, ERROR_INVALID, "",
-                "cannot tell which folder %.60s stands for; write the whole path", first);
+                "cannot tell which folder %.60s means; write the whole path", first);
   }
   return join(folder, home, given + length, error);
 }

@@ -106,7 +106,9 @@ static bool plan_all(const cJSON *experiments, RunRequest request, Plan **plans,
   size_t count = 0;
   for (; given.settings && given.settings[count]; count++) {
     if (count == SETTINGS_MAX || !gives_one_value(count)) {
-      return FAIL(error, ERROR_INVALID, "", "--set gives a constant one value; hebbd run sweeps");
+      return FAIL(
+          error, ERROR_INVALID, "",
+          "--set takes one value for each parameter here; to try several values, use hebbd run");
     }
   }
   bool taken[MAP_TAKEN + 1] = {0};
@@ -117,8 +119,9 @@ static bool plan_all(const cJSON *experiments, RunRequest request, Plan **plans,
     }
   }
   if (given.map && !taken[MAP_TAKEN]) {
-    return FAIL(error, ERROR_INVALID, "",
-                "--map would change nothing: these experiments name theirs");
+    return FAIL(
+        error, ERROR_INVALID, "",
+        "--map would change nothing, because each of these experiments has a map of its own");
   }
   for (size_t i = 0; i < count; i++) {
     if (!taken[i]) {

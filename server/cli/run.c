@@ -70,7 +70,7 @@ int command_run(const Invocation *invocation) {
     return refuse("--slurm makes the shards itself, so leave out --shard");
   }
   if (!given.slurm && operands.count > 1) {
-    return refuse("give one experiment");
+    return refuse("give only one experiment");
   }
   RunOptions run = {request->out, read_shard(given.shard), given.overwrite, invocation->simd,
                     argument_threads(given.threads)};

@@ -277,7 +277,7 @@ int command_serve(const Invocation *invocation) {
   const struct poptOption options[] = {
       config_options(FLAGS_OF_DAEMON),
       {"show-link", 0, POPT_ARG_NONE, &show_link, 0,
-       "Print a link that signs in and starts a robot, even if the output is no terminal", NULL},
+       "Print a link that signs in and starts a robot, even if the output is not a terminal", NULL},
       {"quiet", 0, POPT_ARG_NONE, &quiet, 0, "Log only warnings and errors", NULL},
       {0},
   };

@@ -68,9 +68,10 @@ static bool choose_folder(Config *config, Error *error) {
       return true;
     }
   }
-  return FAIL(error, ERROR_STORAGE, "",
-              "%.250s %s, and no temporary folder will do; set HEBBD_DATA to a folder of your own",
-              usual.path, fault);
+  return FAIL(
+      error, ERROR_STORAGE, "",
+      "%.250s %s, and no temporary folder can be used; set HEBBD_DATA to a folder of your own",
+      usual.path, fault);
 }
 
 // The daemon leaves the working directory, so as not to keep it in use.

@@ -132,7 +132,7 @@ static const struct Verb *find_verb(Operands operands) {
     suggestion_offer(&suggestion, verb->name);
   }
   if (!verb->name) {
-    refuse("there is no such verb", suggestion_text(&suggestion));
+    refuse("there is no such subcommand", suggestion_text(&suggestion));
   }
   if (operands.count != (verb->operand ? 2 : 1)) {
     refuse("usage: ", usage);

@@ -38,7 +38,8 @@ static bool check_room(const Catalogue *catalogue, const Plan *plan, const Accou
   if (plan->keeps_rows && shard_trials(SHARD_WHOLE, plan) > EXPERIMENT_ROWS_MAX) {
     return FAIL(error, ERROR_LIMIT, "trials", "the daemon keeps at most %d rows of an experiment%s",
                 EXPERIMENT_ROWS_MAX,
-                plan->paired ? ", and a paired one needs its rows" : "; set summaries_only");
+                plan->paired ? ", and a paired experiment needs its rows even with summaries_only"
+                             : "; set summaries_only");
   }
   int count = (int)HASH_COUNT(catalogue->by_id);
   if (count >= EXPERIMENTS_MAX) {

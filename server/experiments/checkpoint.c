@@ -127,7 +127,7 @@ static bool fill(RunCheckpoint *checkpoint, const Plan *plan, const Contents *co
   }
   if (header->form != checkpoint->form || header->tally_count > plan->condition_count ||
       contents->tallies.size != header->tally_count * tally_size(plan)) {
-    return FAIL(error, ERROR_STORAGE, "", "%s/" CHECKPOINT_FILE " is another run's", folder);
+    return FAIL(error, ERROR_STORAGE, "", "%s/" CHECKPOINT_FILE " belongs to another run", folder);
   }
   memcpy(checkpoint->tallies, contents->tallies.bytes, contents->tallies.size);
   checkpoint->done = header->done;

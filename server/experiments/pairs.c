@@ -107,7 +107,7 @@ static bool pair_row(Pairs *pairs, Tally *tally, Error *error) {
   if (first->seed != later->seed) {
     return FAIL(error, ERROR_INVALID, "rows",
                 "the experiment is paired, but trial %" PRId64
-                " of condition %zu has another seed than the first variant's",
+                " of condition %zu has another seed than that trial of the first variant",
                 later->trial, pairs->condition);
   }
   add_pair(pairs->plan, tally, later->rest, first->rest);

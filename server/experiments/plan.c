@@ -84,7 +84,8 @@ bool plan_check_taken(const Plan *plan, const char *part, const char *name, Erro
   snprintf(field, sizeof field, "%s.%s", part, name);
   if (suggestion_is_exact(&suggestion)) {
     return FAIL(error, ERROR_INVALID, field,
-                "%s would change nothing, as each variant that has it sets its own", field);
+                "%s would change nothing, because each variant that has it sets its own value",
+                field);
   }
   return FAIL(error, ERROR_INVALID, field,
               "%s: no controller of this experiment has that parameter%s", field,

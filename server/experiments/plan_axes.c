@@ -57,7 +57,8 @@ static bool check_distinct(const Axis *axis, const Sweep *sweep, Error *error) {
     distinct = distinct && sorted[i] != sorted[i - 1];
   }
   free(sorted);
-  return distinct || FAIL(error, ERROR_INVALID, "axes", "axes.%s has a value twice", axis->name);
+  return distinct ||
+         FAIL(error, ERROR_INVALID, "axes", "axes.%s has the same value twice", axis->name);
 }
 
 static bool read_sweep(const Axis *axis, Sweep *sweep, Error *error) {

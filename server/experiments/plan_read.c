@@ -99,8 +99,9 @@ static bool start_recipe(const Plan *plan, Recipe *recipe, const cJSON *controll
 
 static bool add_chain_params(Settings *settings, Error *error) {
   if (settings_find(settings, "episodes")) {
-    return FAIL(error, ERROR_INVALID, "controller",
-                "an experiment has a parameter episodes already; give the rule's another name");
+    return FAIL(
+        error, ERROR_INVALID, "controller",
+        "an experiment has a parameter episodes already; give the rule's parameter another name");
   }
   if (settings->count == SETTINGS_MAX) {
     return FAIL(error, ERROR_LIMIT, "controller",

@@ -62,7 +62,7 @@ bool plan_read_schedules(Plan *plan, Error *error) {
   }
   if (shared && !is_used) {
     return FAIL(error, ERROR_INVALID, "schedule",
-                "schedule would change nothing, as each variant has its own");
+                "schedule would change nothing, because each variant has a schedule of its own");
   }
   return true;
 }

@@ -211,8 +211,8 @@ static bool add_trial(const Recorder *recorder, const Trial *trial, Error *error
     csv_add_integer(rows, trial->seed);
   }
   if (!add_outcome(recorder, trial) && trial->row) {
-    return FAIL(error, ERROR_INVALID, "outcome", "outcome is not one of the %s's",
-                recorder->plan->world->name);
+    return FAIL(error, ERROR_INVALID, "outcome",
+                "outcome must be one of the outcomes that the %s has", recorder->plan->world->name);
   }
   if (!add_measures(recorder, trial, error)) {
     return false;

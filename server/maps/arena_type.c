@@ -57,9 +57,10 @@ static bool read_field(ArenaField *field, const cJSON *map, const char *sense, E
   };
   if (field->right - field->left < MAP_ARENA_SIDE_MIN ||
       field->top - field->bottom < MAP_ARENA_SIDE_MIN) {
-    return FAIL(error, ERROR_INVALID, "",
-                "in %s, right must exceed left, and top bottom, by at least %g", sense,
-                (double)MAP_ARENA_SIDE_MIN);
+    return FAIL(
+        error, ERROR_INVALID, "",
+        "in %s, right must be greater than left, and top greater than bottom, by at least %g",
+        sense, (double)MAP_ARENA_SIDE_MIN);
   }
   double count = (double)field->columns * (double)field->rows * (double)field->headings;
   if (count > ARENA_READINGS_MAX) {

@@ -66,7 +66,7 @@ bool draft_from_procedural(MapDraft *draft, const char *name, Error *error) {
     suggestion_offer(&suggestion, kind->procedural_name);
   }
   return FAIL(error, ERROR_INVALID, "",
-              "builtin must name a map that a world makes, not \"%.80s\"%s", name,
+              "builtin must be the name of a generated map, not \"%.80s\"%s", name,
               suggestion_text(&suggestion));
 }
 

@@ -193,7 +193,7 @@ bool draft_from_novelty(MapDraft *draft, const MapSource *source, Error *error) 
   size_t opening = count_on_line(words, SHORT_HEADER);
   if (!found || opening == 4 || opening == 5) {
     return FAIL(error, ERROR_INVALID, "",
-                "this is no map that hebbd reads: JSON begins with {, XML with <Map>, a novelty "
+                "this is not a map that hebbd reads: JSON begins with {, XML with <Map>, a novelty "
                 "search maze with its wall count, a micromouse maze with o---o, a ROS map with "
                 "image:, and a table of readings with a header that names x, y, light and sound. "
                 "Name other titles with --column or in columns");

@@ -78,7 +78,8 @@ bool budget_claim(Budget *budget, size_t bytes, Error *error) {
   }
   budget_refund(budget, bytes);
   return FAIL(error, ERROR_LIMIT, "", "%s %zu MiB of memory, and this would need more",
-              passed->whole ? "the user's quota is" : "sessions may hold", passed->limit >> 20);
+              passed->whole ? "the user's quota is" : "all sessions together may use",
+              passed->limit >> 20);
 }
 
 bool budget_is_tight(const Budget *budget) {

@@ -88,7 +88,7 @@ static bool remodel(Simulation *changed, const Simulation *simulation, Map *map,
   state_copy_fields(layout, changed->state, &simulation->model->layout, simulation->state, false);
   if (!state_check(layout, changed->state, error)) {
     return FAIL(error, ERROR_INVALID, "params",
-                "these parameters do not fit the session as it stands: %s", error->message);
+                "these parameters do not fit the present state of the session: %s", error->message);
   }
   return follow_spec(changed->model, changed->state, change, error);
 }

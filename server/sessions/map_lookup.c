@@ -50,7 +50,7 @@ Map *map_by_digest(Models *models, Store *store, const char *digest, Error *erro
     return map;
   }
   if (!json) {
-    error_set(error, ERROR_STORAGE, "", "the store has lost this session's map");
+    error_set(error, ERROR_STORAGE, "", "the store is damaged: this session's map is missing");
     return NULL;
   }
   return read_stored(json, error);

@@ -115,8 +115,8 @@ static bool check_world_params(const World *world, const Controller *controller,
       suggestion_offer(&suggestion, settings.items[i].param->name);
     }
     return FAIL(error, ERROR_INVALID, "controller",
-                "the rule's world_params name \"%.80s\", which no world has%s", given->name,
-                suggestion_text(&suggestion));
+                "the rule's world_params has \"%.80s\", but no world has that parameter%s",
+                given->name, suggestion_text(&suggestion));
   }
   return true;
 }

@@ -123,9 +123,8 @@ static bool check_size(const Export *export, Error *error) {
   return (export->command_count <= RECORDING_COMMANDS_MAX &&
           export->text.length <= RECORDING_BYTES_MAX) ||
          FAIL(error, ERROR_LIMIT, "",
-              "a recording holds at most %d commands and %d MiB, and this one is larger than that "
-              "by tick "
-              "%" PRId64 "; export it in parts, with from and to",
+              "a recording holds at most %d commands and %d MiB, and this one passes that limit "
+              "at tick %" PRId64 "; export it in parts, with from and to",
               RECORDING_COMMANDS_MAX, RECORDING_BYTES_MAX >> 20, export->replay.simulation.at.tick);
 }
 

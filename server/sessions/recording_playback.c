@@ -162,7 +162,7 @@ static bool play_next_command(Playback *playback, TimeBudget *time_budget, Error
   if (cJSON_IsArray(item)) {
     double ticks = item->child->valuedouble;
     if (ticks < 1 || ticks > INT32_MAX || ticks != floor(ticks)) {
-      return differs(playback, "a step's ticks are not a whole number from 1 up", error);
+      return differs(playback, "a step's ticks must be a whole number, and at least 1", error);
     }
     playback->step = (Command){COMMAND_STEP, (int64_t)ticks};
     float *value = playback->step.action.values; // the schema bounds how many there are
