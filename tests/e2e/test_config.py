@@ -104,7 +104,8 @@ def test_a_mistake_elsewhere_is_named_as_it_was_spelt(file):
 
 
 def test_the_manual_has_every_setting_and_limit(client):
-    manual = "".join((ROOT / f"docs/{p}.md").read_text() for p in ("server", "access", "transport"))
+    pages = ("server", "access", "transport", "reference")
+    manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
     names = re.findall(r"^#?([a-z-]+) = ", hebbd("config").stdout, re.MULTILINE)
     names += client.call("server.info")["limits"]
     assert len(names) > 50 and [name for name in names if f"`{name}`" not in manual] == []
