@@ -189,7 +189,7 @@ static bool are_worth_lanes(const ArenaModel *model, Rollout *const *rollouts, s
 static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, size_t count,
                              double nanoseconds, void *scratch) {
   if (!are_worth_lanes(model, rollouts, count)) {
-    engine_advance_alone(&model->base, rollouts[0], nanoseconds, scratch);
+    engine_advance_in_stage(&model->base, rollouts[0], nanoseconds, scratch);
     return;
   }
   const ArenaParams params = model->params;

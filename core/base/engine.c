@@ -6,8 +6,8 @@
 
 enum { ROLLOUTS_AT_ONCE = 1024 };
 
-// The earliest stage that has enough rollouts to be worth lanes, so that they catch up with the
-// rest. Failing that, the one that has most.
+// Chooses the earliest stage that has enough rollouts to fill the lanes, so that they catch up with
+// the rest. If no stage has so many, it chooses the one that has most.
 static size_t choose_stage(const Model *model, Rollout *const *rollouts, size_t count) {
   const Stages *stages = model->stages;
   size_t waiting[SCHEDULE_ENTRIES_MAX + 1] = {0};
@@ -28,8 +28,9 @@ static size_t choose_stage(const Model *model, Rollout *const *rollouts, size_t 
   return busiest;
 }
 
-static void advance_in_stage(const Model *model, Rollout *const *rollouts, size_t count,
-                             double nanoseconds, void *scratch) {
+// Advances the rollouts that are in one stage, no further than its end.
+static void advance_scheduled(const Model *model, Rollout *const *rollouts, size_t count,
+                              double nanoseconds, void *scratch) {
   const World *world = model->spec.world;
   const Stages *stages = model->stages;
   count = count < model->best_together ? count : model->best_together;
@@ -48,8 +49,9 @@ static void advance_in_stage(const Model *model, Rollout *const *rollouts, size_
       rollout->until = rollout->until < end ? rollout->until : end;
     }
   }
+  assert(taken > 0); // the first rollout is due, so choose_stage found one
   if (taken == 0) {
-    __builtin_unreachable(); // the chosen stage has a rollout
+    __builtin_unreachable(); // without assertions, gcc would warn that `chosen` may not be set
   }
   world->advance_all(stages->items[stage].model, chosen, taken, nanoseconds, scratch);
   for (size_t i = 0; i < taken; i++) {
@@ -66,14 +68,14 @@ void engine_advance(const Model *model, Rollout *const *rollouts, size_t count, 
   if (count == 1 || !model->spec.world->advance_all) {
     engine_advance_one(model, rollouts[0], nanoseconds, scratch);
   } else if (model->stages) {
-    advance_in_stage(model, rollouts, count, nanoseconds, scratch);
+    advance_scheduled(model, rollouts, count, nanoseconds, scratch);
   } else {
     model->spec.world->advance_all(model, rollouts, count, nanoseconds, scratch);
   }
 }
 
-double engine_advance_alone(const Model *model, Rollout *rollout, double nanoseconds,
-                            void *scratch) {
+double engine_advance_in_stage(const Model *model, Rollout *rollout, double nanoseconds,
+                               void *scratch) {
   assert(rollout_is_due(rollout));
   const World *world = model->spec.world;
   int64_t ticks = rollout_ticks_left(rollout) < INT32_MAX ? rollout_ticks_left(rollout) : INT32_MAX;
@@ -93,13 +95,13 @@ double engine_advance_alone(const Model *model, Rollout *rollout, double nanosec
 double engine_advance_one(const Model *model, Rollout *rollout, double nanoseconds, void *scratch) {
   const Stages *stages = model->stages;
   if (!stages) {
-    return engine_advance_alone(model, rollout, nanoseconds, scratch);
+    return engine_advance_in_stage(model, rollout, nanoseconds, scratch);
   }
   size_t stage = stage_at(stages, rollout->state->episode_tick);
   int64_t end = stage_end(stages, stage);
   int64_t until = rollout->until;
   rollout->until = until < end ? until : end;
-  double cost = engine_advance_alone(stages->items[stage].model, rollout, nanoseconds, scratch);
+  double cost = engine_advance_in_stage(stages->items[stage].model, rollout, nanoseconds, scratch);
   rollout->until = until;
   if (rollout->state->episode_tick == end) {
     rollout->events |= stages_arrive(stages, rollout->state);
@@ -113,30 +115,13 @@ double engine_cost(const Model *model, const State *state, int64_t ticks) {
   if (!stages) {
     return world->cost(model, state, ticks);
   }
-  // As if the costliest stage that is reached held throughout.
+  // Every tick is charged at the rate of the most expensive stage that these ticks reach.
   double most = 0;
   for (size_t stage = stage_at(stages, state->episode_tick);
        stage < stages->count && stages->items[stage].from - state->episode_tick < ticks; stage++) {
     most = fmax(most, world->cost(stages->items[stage].model, state, ticks));
   }
   return most;
-}
-
-void engine_finish(const Model *model, State *const *states, size_t count, void *scratch) {
-  Rollout rollouts[ROLLOUTS_AT_ONCE];
-  Rollout *queue[ROLLOUTS_AT_ONCE];
-  for (size_t done = 0; done < count; done += ROLLOUTS_AT_ONCE) {
-    size_t taken = count - done < ROLLOUTS_AT_ONCE ? count - done : ROLLOUTS_AT_ONCE;
-    for (size_t i = 0; i < taken; i++) {
-      rollouts[i] = rollout_to_end(states[done + i]);
-      queue[i] = &rollouts[i];
-    }
-    for (size_t first = 0; first < taken; first++) {
-      while (rollout_is_due(queue[first])) {
-        engine_advance(model, queue + first, taken - first, HUGE_VAL, scratch);
-      }
-    }
-  }
 }
 
 int64_t engine_ticks_within(const Model *model, const State *state, int64_t ticks,

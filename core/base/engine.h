@@ -6,7 +6,7 @@
 
 #include "base/world.h"
 
-// What is asked of one robot, and what has come of it.
+// How far one robot is to go, and the reward and events that it has had on the way.
 struct Rollout {
   State *state;
   int64_t until; // the episode's tick at which it stops
@@ -32,21 +32,21 @@ static inline bool rollout_is_due(const Rollout *rollout) {
          !(rollout->stops_at_events && rollout->events != 0);
 }
 
-// Moves some of the rollouts on, the earliest first, for up to about `nanoseconds`. The first must
-// be due; the others need not be. Each is left a whole state, so the next call may be given others
-// beside them. `scratch` has the model's scratch_size.
+// Advances some of the rollouts, starting from the front of the list, for up to about
+// `nanoseconds`. The first must be due; the others need not be. On return every state is complete
+// and up to date, so the next call may group them differently. `scratch` has the model's
+// scratch_size.
 void engine_advance(const Model *model, Rollout *const *rollouts, size_t count, double nanoseconds,
                     void *scratch);
-// Moves one rollout that is due by a tick at least, and stops at any event. Returns about how many
-// nanoseconds those ticks cost.
+// Advances one rollout, which must be due, by at least one tick, and stops at any event. It follows
+// the model's schedule. Returns about how many nanoseconds those ticks cost.
 double engine_advance_one(const Model *model, Rollout *rollout, double nanoseconds, void *scratch);
-// The same for a world's `advance_all`, which is given one stage of any schedule.
-double engine_advance_alone(const Model *model, Rollout *rollout, double nanoseconds,
-                            void *scratch);
+// The same without the schedule. It is for a world's `advance_all`, whose model is that of one
+// stage, and whose rollouts stop at that stage's end.
+double engine_advance_in_stage(const Model *model, Rollout *rollout, double nanoseconds,
+                               void *scratch);
 // The world's `cost`, for a model that may have a schedule.
 double engine_cost(const Model *model, const State *state, int64_t ticks);
-// Runs each episode to its end.
-void engine_finish(const Model *model, State *const *states, size_t count, void *scratch);
 
 // The most of `ticks` that fit in `nanoseconds`, which may be none.
 int64_t engine_ticks_within(const Model *model, const State *state, int64_t ticks,

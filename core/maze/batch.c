@@ -187,6 +187,6 @@ void maze_advance_all(const Model *base, Rollout *const *rollouts, size_t count,
   } else if (autopilot_drives) {
     advance_in_training(model, rollouts, count, nanoseconds, scratch);
   } else {
-    engine_advance_alone(base, rollouts[0], nanoseconds, scratch);
+    engine_advance_in_stage(base, rollouts[0], nanoseconds, scratch);
   }
 }

@@ -1,5 +1,7 @@
 #include "oracle/arena_trials.h"
 
+#include "oracle/episodes.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +49,7 @@ Trials trials_of(const char *controller, const Given *given, size_t count, uint6
 }
 
 void trials_finish(const Trials *trials) {
-  engine_finish(trials->model, trials->states, trials->count, trials->scratch);
+  finish_episodes(trials->model, trials->states, trials->count, trials->scratch);
 }
 
 Progress trials_advance(const Trials *trials, size_t index, float action, int64_t ticks) {

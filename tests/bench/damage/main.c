@@ -1,6 +1,7 @@
 // What damage, a schedule and a wall cost, each beside the same work without them.
 #include "arena/arena.h"
 #include "bench/measure.h"
+#include "oracle/episodes.h"
 #include "oracle/maze_rig.h"
 
 #include <string.h>
@@ -62,7 +63,7 @@ static double time_sweep(Model *model, size_t count) {
   for (size_t i = 0; i < count; i++) {
     episode_start(model, states[i], i, NULL);
   }
-  engine_finish(model, states, count, rig.scratch);
+  finish_episodes(model, states, count, rig.scratch);
   double taken = cpu_nanoseconds() - start;
   int64_t ticks = 0;
   for (size_t i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 // The maze against Box2D's ray casts, against itself on a large map, and against the oracle.
 #include "bench/measure.h"
 #include "box2d_peer.h"
+#include "oracle/episodes.h"
 #include "oracle/maze_rig.h"
 
 #include <string.h>
@@ -132,7 +133,7 @@ static double time_trials(const Rig *rig, State *const *states, int together) {
     episode_start(rig->model, states[trial], (uint64_t)trial, NULL);
   }
   for (int trial = 0; trial < TRIALS; trial += together) {
-    engine_finish(rig->model, states + trial, (size_t)together, rig->scratch);
+    finish_episodes(rig->model, states + trial, (size_t)together, rig->scratch);
   }
   return (cpu_nanoseconds() - start) / TRIALS / 1e6;
 }

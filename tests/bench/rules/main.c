@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "by_hand.h"
 #include "maze_track.h"
+#include "oracle/episodes.h"
 #include "rule_rig.h"
 #include "worlds/worlds.h"
 
@@ -176,9 +177,9 @@ static double trial_tick(const World *world, const Controller *controller, Simd 
   double start = cpu_nanoseconds();
   for (size_t i = 0; i < count; i++) {
     episode_start(model, states[i], i, NULL);
-    engine_finish(model, states + i, !together, scratch);
+    finish_episodes(model, states + i, !together, scratch);
   }
-  engine_finish(model, states, count, scratch);
+  finish_episodes(model, states, count, scratch);
   double spent = cpu_nanoseconds() - start;
   int64_t ticks = 0;
   for (size_t i = 0; i < count; i++) {

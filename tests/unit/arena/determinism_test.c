@@ -2,6 +2,7 @@
 #include "arena/params.h"
 #include "base/random.h"
 #include "observe.h"
+#include "oracle/episodes.h"
 #include "suite.h"
 
 #include <stdlib.h>
@@ -97,8 +98,8 @@ TEST_EACH(a_sweep_gives_the_bits_of_live_sessions, 4 * CONTROLLERS) {
       trials_advance(&swept, i, 0, random_below(&random, 500));
     }
     size_t few = random_below(&random, 5);
-    engine_finish(swept.model, swept.states, few, swept.scratch);
-    engine_finish(swept.model, swept.states + few, COUNT - few, swept.scratch);
+    finish_episodes(swept.model, swept.states, few, swept.scratch);
+    finish_episodes(swept.model, swept.states + few, COUNT - few, swept.scratch);
     for (size_t i = 0; i < COUNT; i++) {
       ck_assert_uint_eq(hash_of(&swept, i), hash_of(&live, i));
     }

@@ -1,6 +1,7 @@
 // What base does for any world, shown on one whose weight counts the ticks.
 #include "base/engine.h"
 #include "base/random.h"
+#include "oracle/episodes.h"
 #include "suite.h"
 
 typedef struct {
@@ -87,7 +88,7 @@ TEST(a_new_episode_keeps_the_weights_and_nothing_else) {
   Counter second;
   episode_start(model, &first.base, 10, NULL);
   episode_start(model, &second.base, 20, NULL);
-  engine_finish(model, (State *[]){&first.base, &second.base}, 2, NULL);
+  finish_episodes(model, (State *[]){&first.base, &second.base}, 2, NULL);
   ck_assert(first.weight == 15 && second.weight == 25 && second.base.status == EPISODE_TRUNCATED);
   ck_assert_uint_ne(episode_next_seed(&first.base), episode_next_seed(&second.base));
   ck_assert_uint_le(episode_next_seed(&first.base), SEED_MAX);

@@ -1,5 +1,6 @@
 // Damage and schedules, each against a robot that has neither.
 #include "maps.h"
+#include "oracle/episodes.h"
 #include "suite.h"
 
 #include <stdlib.h>
@@ -130,7 +131,7 @@ static void check_together_as_alone(Model *model, size_t count) {
     states[i] = state_allocate(&rig.model->layout);
     episode_start(rig.model, states[i], i, NULL);
   }
-  engine_finish(rig.model, states, count, rig.scratch);
+  finish_episodes(rig.model, states, count, rig.scratch);
   for (size_t i = 0; i < count; i++) {
     episode_start(rig.model, rig.state, i, NULL);
     ck_assert(rig_step(&rig, 0, 2000).events & rig_event("scheduled"));

@@ -1,5 +1,6 @@
 // Determinism, and what the server does to states: saving, loading, forking and changing them.
 #include "maps.h"
+#include "oracle/episodes.h"
 #include "suite.h"
 
 #include <stdlib.h>
@@ -79,7 +80,7 @@ TEST_EACH(trials_finished_together_end_as_they_would_alone, 2 * CONTROLLERS) {
     // The last few are in training, in the evaluation and at the end.
     rig_step(&(Rig){rig.model, states[i], rig.scratch}, 0, i < 17 ? 0 : (i - 16) * 900);
   }
-  engine_finish(rig.model, states, COUNT, rig.scratch);
+  finish_episodes(rig.model, states, COUNT, rig.scratch);
   for (int i = 0; i < COUNT; i++) {
     ck_assert_uint_eq(state_hash(&rig.model->layout, states[i]), alone[i]);
     free(states[i]);

@@ -1,4 +1,5 @@
 // The paper's comparison on the default track, with seeds from 0.
+#include "oracle/episodes.h"
 #include "oracle/maze_rig.h"
 #include "suite.h"
 
@@ -23,7 +24,7 @@ static Rates measure(const char *controller, const Given *given, int trials) {
     for (int i = 0; i < TOGETHER; i++) {
       episode_start(rig.model, states[i], (uint64_t)first + (uint64_t)i, NULL);
     }
-    engine_finish(rig.model, states, TOGETHER, rig.scratch);
+    finish_episodes(rig.model, states, TOGETHER, rig.scratch);
     for (int i = 0; i < TOGETHER; i++) {
       Rig trial = {rig.model, states[i]};
       rates.optimal += share * rig_says(&trial, "outcome", "optimal");
