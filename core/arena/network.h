@@ -35,7 +35,7 @@ void network_write_dominance(Sink *sink, const Model *model, const State *state)
 
 // clang-format off
 #define NETWORK_READOUTS                                                                           \
-  {"decider", network_write_decider, READOUT_OF_MOVE,                                              \
+  {"decider", network_write_decider, READOUT_OF_MOVE | READOUT_WORD,                               \
    "The sense that decided the last move: light, sound, both if they agreed, or null."},           \
   {"light_share", network_write_light_share, READOUT_MEASURE,                                      \
    "The share of the episode's decisions that light made, when sound disagreed or had no input."},          \

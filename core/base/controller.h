@@ -130,6 +130,7 @@ enum {
   READOUT_ON_REQUEST = 1, // too large to send unless it is named
   READOUT_OF_MOVE = 2,    // describes the last move, so a trace puts it in the row before
   READOUT_MEASURE = 4,    // a single value that sums up the episode: a column of trials.csv
+  READOUT_WORD = 8,       // a word, or a value that holds words, so it cannot be averaged
 };
 
 // A field that users can observe. `write` gives the sink exactly one value. A table of readouts

@@ -223,11 +223,12 @@ const Readout maze_readouts[] = {
      "`radar`; "
      "whether any `bumpers` are pressed, left and right; and whether the robot is `touching` a "
      "wall."},
-    {"ray_damage", write_ray_damage, 0,
+    {"ray_damage", write_ray_damage, READOUT_WORD,
      "For each rangefinder's place in the observation, the ray that it is read from (`sources`), "
      "and "
      "whether that is lost, stuck or flipped (`faults`); null if the rays have no such damage."},
-    {"phase", write_phase, 0, "It is training while the autopilot drives, and then evaluation."},
+    {"phase", write_phase, READOUT_WORD,
+     "It is training while the autopilot drives, and then evaluation."},
     {"release_tick", write_release_tick, READOUT_ON_REQUEST,
      "The episode_tick at which the evaluation began, or is to begin."},
     {"applied_action", write_applied_action, READOUT_OF_MOVE,
@@ -239,13 +240,13 @@ const Readout maze_readouts[] = {
      "The last move's teaching signal, from -1 to 1: negative when the wall ahead came nearer."},
     {"own_action", write_own_action, 0,
      "The turn that the controller would make now, even in training; null for a client or a rule."},
-    {"outcome", write_outcome, 0, "How the episode ended; null until it has."},
-    {"outcome_reason", write_outcome_reason, 0,
+    {"outcome", write_outcome, READOUT_WORD, "How the episode ended; null until it has."},
+    {"outcome_reason", write_outcome_reason, READOUT_WORD,
      "Why it had that outcome: enough_laps, reached_goal, crashed, crashed_in_training, stalled, "
      "too_few_laps, goal_not_reached, time_limit, schedule_failed or diverged."},
     {"laps", write_laps, READOUT_MEASURE, "Whole laps of the evaluation."},
     {"detours", write_detours, READOUT_MEASURE, "Crossings of detour gates in the evaluation."},
-    {"detour_gates", write_detour_gates, READOUT_MEASURE,
+    {"detour_gates", write_detour_gates, READOUT_MEASURE | READOUT_WORD,
      "The names of the detour gates crossed, joined by +; null if none was."},
     {"inner_detour", write_inner_detour, READOUT_MEASURE,
      "Whether the robot crossed a detour gate whose name begins with inner."},

@@ -181,7 +181,7 @@ static void write_divergence(Sink *sink, const Model *model, const State *state)
 
 static const Readout readouts[] = {
     {"state", write_state, READOUT_ON_REQUEST, "Every attribute of the rule, by name."},
-    {"divergence", write_divergence, 0,
+    {"divergence", write_divergence, READOUT_WORD,
      "Null, or why the rule diverged: the cause, the attribute, the line and the tick."},
     {0},
 };
