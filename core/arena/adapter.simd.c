@@ -35,19 +35,19 @@ KERNEL void after_entering(Lanes lanes, size_t lane) {
     pending->blocks[index] =
         agent_lanes_start(agent, (char *)(pending + 1) + index * agent_lanes_size(agent));
   }
-  agent_lanes_enter(pending->blocks[index], lane % AGENT_LANES, &lanes.homes[lane]->base);
+  agent_lanes_enter(pending->blocks[index], lane % AGENT_LANES, &lanes.states[lane]->base);
 }
 
 KERNEL void after_leaving(Lanes lanes, size_t lane) {
   agent_lanes_leave(pending_of(lanes)->blocks[lane / AGENT_LANES], 1U << lane % AGENT_LANES);
-  ArenaState *state = lanes.homes[lane];
+  ArenaState *state = lanes.states[lane];
   senses_observe(single_lane(lanes.model, state),
                  agent_observation(&lanes.model->base.agent, &state->base), 1);
 }
 
 KERNEL void think_alone(Lanes lanes, int32_t *chosen) {
   const Agent *agent = &lanes.model->base.agent;
-  State *state = &lanes.homes[0]->base;
+  State *state = &lanes.states[0]->base;
   Pending *pending = pending_of(lanes);
   Action action = {0};
   pending->diverged[0] = !agent_act(agent, state, &action, pending + 1);
@@ -82,12 +82,12 @@ KERNEL void think(Lanes lanes, int32_t first, int32_t last, int32_t *chosen) {
 
 KERNEL void learn_alone(Lanes lanes, double reward, int32_t *status) {
   const Agent *agent = &lanes.model->base.agent;
-  ArenaState *state = lanes.homes[0];
+  ArenaState *state = lanes.states[0];
   Pending *pending = pending_of(lanes);
   float *next = agent_observation(agent, &state->base);
   senses_observe(lanes, next, 1);
-  bool is_sound = !pending->diverged[0];
-  if (is_sound && agent->controller->learn) {
+  bool has_diverged = pending->diverged[0];
+  if (!has_diverged && agent->controller->learn) {
     Step step = {pending->observation,
                  next,
                  &pending->action,
@@ -95,9 +95,9 @@ KERNEL void learn_alone(Lanes lanes, double reward, int32_t *status) {
                  (float)reward,
                  state->moves - 1,
                  *status == EPISODE_TERMINATED};
-    is_sound = agent->controller->learn(agent, &state->base, &step, pending + 1);
+    has_diverged = !agent->controller->learn(agent, &state->base, &step, pending + 1);
   }
-  if (!is_sound) {
+  if (has_diverged) {
     *status = EPISODE_TERMINATED;
   }
 }

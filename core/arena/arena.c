@@ -40,7 +40,7 @@ static const ArenaController *controller_of(const Spec *spec) {
 }
 
 // Readings from another origin, or in another unit, would run as a floor that is nearly flat.
-static bool check_survey(const ArenaField *field, const char *sense, double cell, Error *error) {
+static bool check_readings(const ArenaField *field, const char *sense, double cell, Error *error) {
   enum { WIDEST_IN_GRIDS = 40 };
   double left = (double)field->left, right = (double)field->right;
   double bottom = (double)field->bottom, top = (double)field->top;
@@ -48,7 +48,7 @@ static bool check_survey(const ArenaField *field, const char *sense, double cell
   if (span > WIDEST_IN_GRIDS * GRID_SIDE * cell) {
     return FAIL(error, ERROR_INVALID, "map",
                 "the readings of %s span %g m, over %d times the start grid; if they are not in "
-                "metres, title the columns as in x_cm or x_mm",
+                "metres, put the unit in the columns' titles, as in x_cm or x_mm",
                 sense, span, WIDEST_IN_GRIDS);
   }
   double side = (GRID_SIDE - 1) * cell / 2;
@@ -72,8 +72,8 @@ static bool check_floor(const Spec *spec, Error *error) {
                 GRID_SIDE * cell);
   }
   const ArenaMap *map = spec->map;
-  return !map || (check_survey(&map->light, "light", cell, error) &&
-                  check_survey(&map->sound, "sound", cell, error));
+  return !map || (check_readings(&map->light, "light", cell, error) &&
+                  check_readings(&map->sound, "sound", cell, error));
 }
 
 static void destroy_model(Model *model) {
@@ -120,8 +120,8 @@ static Model *create_model(const Spec *spec, Simd simd, Error *error) {
   model->base.scratch_size = lanes_words_size(model) + controller->scratch_size +
                              state_aligned(agent->scratch_size) +
                              LANES_MAX / AGENT_LANES * agent_lanes_size(agent);
-  model->base.best_together =
-      (size_t)32 * LANES_MAX; // the longest episodes outlast dozens of others
+  // The longest episodes last dozens of times longer than others, so many must wait for a lane.
+  model->base.best_together = (size_t)32 * LANES_MAX;
   model->base.speedup_together = LANES_MAX / FEWEST_WORTH_LANES;
   return &model->base;
 }
@@ -205,11 +205,13 @@ static Pose pose(const State *episode) {
 static bool place(const Model *model, State *episode, Pose to, Error *error) {
   float edge = ((const ArenaModel *)model)->params.floor_edge;
   if (!(fabsf(to.x) <= edge && fabsf(to.y) <= edge)) {
-    return FAIL(error, ERROR_INVALID, "pose", "the floor ends %g m from the source along x and y",
+    return FAIL(error, ERROR_INVALID, "pose",
+                "the pose is outside the floor, which ends %g m from the source along x and y",
                 (double)edge);
   }
   if (!(fabsf(to.heading) < 1e4f)) {
-    return FAIL(error, ERROR_INVALID, "pose.heading", "a heading is within 10000 radians of zero");
+    return FAIL(error, ERROR_INVALID, "pose.heading",
+                "the heading must be from -10000 to 10000 radians");
   }
   ArenaState *state = (ArenaState *)episode;
   state->x = to.x;

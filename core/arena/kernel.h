@@ -44,10 +44,9 @@ static uint32_t events_of(const ArenaModel *model, const State *state) {
 static void advance_one(const ArenaModel *model, ArenaState *state, const Action *action,
                         int64_t ticks, void *scratch, Progress *progress) {
   const ArenaParams params = model->params;
-  ArenaState *home = state;
   Lanes lanes = single_lane(model, state);
   lanes.params = &params;
-  lanes.homes = &home;
+  lanes.states = &(ArenaState *){state};
   lanes.scratch = (char *)scratch + lanes_words_size(model);
   int32_t per_move = model->controller->ticks_per_move;
   while (ticks > 0 && state->base.status == EPISODE_RUNNING) {
@@ -68,7 +67,8 @@ static void advance_one(const ArenaModel *model, ArenaState *state, const Action
   progress->events = events_of(model, &state->base);
 }
 
-// Copies a state into a lane or back, turning its memories to match the slot that lanes share.
+// Copies a state into a lane or back. All lanes keep their newest reading in the same slot, so the
+// ring buffers of readings are rotated on the way.
 KERNEL void lane_transfer(Lanes lanes, size_t lane, ArenaState *state, int32_t moves, bool inward) {
   enum { WORD = 4, MEMORIES = offsetof(ArenaState, sound_memory) / WORD };
   size_t turned = lanes.newest - (size_t)moves;
@@ -92,9 +92,9 @@ KERNEL void lane_transfer(Lanes lanes, size_t lane, ArenaState *state, int32_t m
 typedef struct {
   Rollout *const *next, *const *end;
   Rollout *rollouts[LANES_MAX];
-  ArenaState *homes[LANES_MAX];
-  // For each lane. `heeded` is -1, or 0 for an idle lane, which computes on whatever it holds.
-  int32_t heeded[LANES_MAX], last_move[LANES_MAX], action[LANES_MAX], status[LANES_MAX];
+  ArenaState *states[LANES_MAX];
+  // For each lane. `busy_mask` is -1, or 0 for an idle lane, whose results are ignored.
+  int32_t busy_mask[LANES_MAX], last_move[LANES_MAX], action[LANES_MAX], status[LANES_MAX];
   double reward[LANES_MAX];
 } LaneRobots;
 
@@ -128,8 +128,8 @@ KERNEL bool lane_enter(Lanes lanes, size_t lane, LaneRobots *robots) {
                         ? rollout_ticks_left(rollout) / per_move
                         : INT32_MAX / 2;
     robots->rollouts[lane] = rollout;
-    robots->homes[lane] = state;
-    robots->heeded[lane] = -1;
+    robots->states[lane] = state;
+    robots->busy_mask[lane] = -1;
     robots->last_move[lane] = state->moves + (int32_t)moves;
     robots->action[lane] = (int32_t)rollout->action.values[0];
     robots->status[lane] = EPISODE_RUNNING;
@@ -142,7 +142,7 @@ KERNEL bool lane_enter(Lanes lanes, size_t lane, LaneRobots *robots) {
 }
 
 KERNEL void lane_leave(Lanes lanes, size_t lane, LaneRobots *robots) {
-  ArenaState *state = robots->homes[lane];
+  ArenaState *state = robots->states[lane];
   int64_t moves = ROBOT(moves) - state->moves;
   lane_transfer(lanes, lane, state, ROBOT(moves), false);
   after_leaving(lanes, lane);
@@ -150,12 +150,13 @@ KERNEL void lane_leave(Lanes lanes, size_t lane, LaneRobots *robots) {
   state->base.status = robots->status[lane];
   robots->rollouts[lane]->reward = robots->reward[lane];
   robots->rollouts[lane]->events = events_of(lanes.model, &state->base);
-  robots->homes[lane] = NULL;
-  robots->heeded[lane] = 0;
+  robots->states[lane] = NULL;
+  robots->busy_mask[lane] = 0;
 }
 
 KERNEL int32_t lane_is_done(Lanes lanes, size_t lane, const LaneRobots *robots) {
-  return (robots->status[lane] | (ROBOT(moves) >= robots->last_move[lane])) & robots->heeded[lane];
+  return (robots->status[lane] | (ROBOT(moves) >= robots->last_move[lane])) &
+         robots->busy_mask[lane];
 }
 
 // Moves all lanes until one is done or `moves` are used up, and returns the moves that are left.
@@ -200,7 +201,7 @@ static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, 
                  0,
                  model,
                  &params,
-                 robots.homes,
+                 robots.states,
                  (char *)scratch + lanes_words_size(model)};
   size_t busy = 0;
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
@@ -210,7 +211,8 @@ static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, 
       FEWEST_WORTH_LANES * model->base.spec.world->cost(&model->base, rollouts[0]->state,
                                                         model->controller->ticks_per_move);
   int32_t moves = (int32_t)fmin(1 + nanoseconds / each, INT32_MAX);
-  // Rather than drain full lanes, it returns, since the caller may have more states by then.
+  // If rollouts were waiting at the start, it returns as soon as a lane cannot be filled again. The
+  // caller may have more by then, which is faster than running on with idle lanes.
   size_t fewest = busy == LANES_MAX && robots.next < robots.end ? LANES_MAX : FEWEST_WORTH_LANES;
   while (busy >= fewest && moves > 0) {
     moves = lanes_run(&lanes, moves, &robots);
@@ -222,7 +224,7 @@ static void advance_in_lanes(const ArenaModel *model, Rollout *const *rollouts, 
     }
   }
   for (size_t lane = 0; lane < LANES_MAX; lane++) {
-    if (robots.homes[lane]) {
+    if (robots.states[lane]) {
       lane_leave(lanes, lane, &robots);
     }
   }

@@ -45,7 +45,7 @@ typedef struct {
   ArenaParams params;
   LightSensor sensor;
   int32_t move_limit;
-  size_t tally_offset; // where a network counts its decisions, outside the lanes
+  size_t decision_counts_at; // where a network counts its decisions, outside the lanes
 } ArenaModel;
 
 typedef struct ArenaKernel {
@@ -81,7 +81,7 @@ typedef struct {
   uint32_t newest; // the memories' slot, which all lanes share
   const ArenaModel *model;
   const ArenaParams *params; // a local copy, which the compiler knows that no store can change
-  ArenaState *const *homes;  // where each lane's state is kept; NULL for an idle lane
+  ArenaState *const *states; // where each lane's state is kept; NULL for an idle lane
   void *scratch;             // the agent's
 } Lanes;
 

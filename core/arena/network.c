@@ -4,13 +4,13 @@
 
 void network_add_fields(ArenaModel *model) {
   Layout *layout = &model->base.layout;
-  model->tally_offset = layout_reserve(layout, sizeof(DecisionCounts));
+  model->decision_counts_at = layout_reserve(layout, sizeof(DecisionCounts));
   layout_add(layout, (Field){"weights", FIELD_F32, offsetof(NetworkState, weights), OUTPUTS, INPUTS,
                              .high = WEIGHT_LIMIT, .learned = true});
   layout_add(layout,
              (Field){"decider", FIELD_I32, offsetof(NetworkState, decider), .high = DECIDERS - 1});
-  layout_add(layout, (Field){"tally", FIELD_I32, model->tally_offset, DECIDERS, OFF_THE_GRID + 1,
-                             .high = MOVES_MAX});
+  layout_add(layout, (Field){"tally", FIELD_I32, model->decision_counts_at, DECIDERS,
+                             OFF_THE_GRID + 1, .high = MOVES_MAX});
 }
 
 void network_start(ArenaState *state, float initial_weight) {
@@ -29,10 +29,10 @@ static int32_t decisions(const int32_t counts[DECIDERS]) {
 
 static void count_everywhere(const ArenaModel *model, const ArenaState *state,
                              int32_t totals[DECIDERS]) {
-  DecisionCounts *tally = network_tally(model, state);
+  DecisionCounts *counts = decision_counts(model, state);
   for (size_t cell = 0; cell <= OFF_THE_GRID; cell++) {
     for (size_t decider = 0; decider < DECIDERS; decider++) {
-      totals[decider] += (*tally)[cell][decider];
+      totals[decider] += (*counts)[cell][decider];
     }
   }
 }
@@ -100,14 +100,14 @@ void network_write_taught_inputs(Sink *sink, const Model *model, const State *st
 static void write_cells(Sink *sink, const Model *model, const State *state,
                         void (*write)(Sink *, const int32_t *, int32_t)) {
   static const char *const keys[DECIDERS] = {NULL, "light", "sound", "agreement"};
-  DecisionCounts *tally = network_tally((const ArenaModel *)model, (const ArenaState *)state);
+  DecisionCounts *counts = decision_counts((const ArenaModel *)model, (const ArenaState *)state);
   sink_open_object(sink);
   for (int32_t decider = DECIDED_BY_LIGHT; decider < DECIDERS; decider++) {
     sink_open_list(sink_at(sink, keys[decider]));
     for (size_t row = 0; row < GRID_SIDE; row++) {
       sink_open_list(sink);
       for (size_t column = 0; column < GRID_SIDE; column++) {
-        write(sink, (*tally)[row * GRID_SIDE + column], decider);
+        write(sink, (*counts)[row * GRID_SIDE + column], decider);
       }
       sink_close_list(sink);
     }

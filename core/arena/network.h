@@ -52,8 +52,8 @@ void network_write_dominance(Sink *sink, const Model *model, const State *state)
    "cell_decisions as shares of each cell's decisions; null in a cell that has none."}
 // clang-format on
 
-KERNEL DecisionCounts *network_tally(const ArenaModel *model, const ArenaState *state) {
-  return (DecisionCounts *)((char *)state + model->tally_offset);
+KERNEL DecisionCounts *decision_counts(const ArenaModel *model, const ArenaState *state) {
+  return (DecisionCounts *)((char *)state + model->decision_counts_at);
 }
 
 // The weights from each sense's active input to each output; zeros for a sense that has none.
@@ -133,11 +133,11 @@ KERNEL void network_choose(Lanes lanes, const Votes *votes, const float *outputs
     NETWORK(decider) = deciding_sense(lanes, lane, votes, chosen[lane]);
     counter[lane] = counter[lane] * DECIDERS + NETWORK(decider);
   }
-  size_t offset = lanes.model->tally_offset; // read once: the counts might alias it
+  size_t offset = lanes.model->decision_counts_at; // read once: the counts might alias it
 #pragma GCC unroll 8
   for (size_t lane = 0; lane < lanes.width; lane++) {
-    if (lanes.homes[lane]) {
-      ((int32_t *)((char *)lanes.homes[lane] + offset))[counter[lane]]++;
+    if (lanes.states[lane]) {
+      ((int32_t *)((char *)lanes.states[lane] + offset))[counter[lane]]++;
     }
   }
 }

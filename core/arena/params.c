@@ -1,7 +1,5 @@
 #include "arena/params.h"
 
-#include <math.h>
-
 #define REAL(member, value, least, most)                                                           \
   PARAM(ArenaParams, member, PARAM_REAL), .default_value = (value), .low = (least), .high = (most)
 #define INTEGER(member, value, least, most)                                                        \
@@ -134,7 +132,7 @@ void arena_params_read(const Settings *settings, const Param *table, void *desti
   for (const Param *param = table; param->name; param++) {
     if (param->type == PARAM_REAL) {
       float *value = (float *)((char *)destination + param->offset);
-      *value = fabsf(*value) < 1e-7f ? 0 : *value;
+      *value = unless_negligible(*value);
     }
   }
 }

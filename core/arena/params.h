@@ -47,5 +47,5 @@ extern const Param arena_params[];
 // The table, the damage, and what follows from them.
 ArenaParams arena_params_of(const Settings *settings);
 
-// settings_read, with reals too small to matter read as zero, so that no product is subnormal.
+// settings_read, with each real passed through unless_negligible.
 void arena_params_read(const Settings *settings, const Param *table, void *destination);

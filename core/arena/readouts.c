@@ -154,8 +154,8 @@ const Readout arena_readouts[] = {
      "The wiring that the teacher teaches: a row of four outputs for each input."},
     {"scene", arena_write_scene, READOUT_ON_REQUEST,
      "What to draw, in metres and radians: source, lamp, speaker, goal_radius, grid, robot_radius, "
-     "field_of_view, "
-     "view_axis, tick_seconds, and fields, whose light and sound are lists of rows from the bottom "
+     "field_of_view, view_axis, tick_seconds, and fields, whose light and sound are lists of rows "
+     "from the bottom "
      "up, read with the sensor aimed at the source."},
     {0},
 };

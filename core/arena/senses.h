@@ -66,7 +66,7 @@ KERNEL void senses_read(Lanes lanes) {
   senses_meet_fields(lanes, light, sound);
   float hum = params->motor_noise * params->motor_noise;
   EACH_LANE {
-    // The field holds the motors' steady power, so only its straying is added.
+    // The field holds the motors' steady power, so only the variation in it is added.
     float stray = params->motor_jitter * (2 * second_unit(ROBOT(motor_draw)) - 1);
     float power = fabsf(fabsf(sound[lane]) + hum * stray * (2 + stray));
     float heard = copysignf(sqrtf(power), sound[lane]);

@@ -59,12 +59,11 @@ void interface_unpad(const Interface *interface, const float *observation, float
 // A slice with no name and a count of 0, if there is none of that name.
 Slice slice_named(const Slice *slices, const char *name);
 
-// A controller may read an observation in whole vectors, so AGENT_LANES floats must follow its end.
-
-// What happened in one move.
+// What happened in one move. A controller may read an observation in whole vectors, here and in
+// `act`, so AGENT_LANES floats of memory must follow its end.
 typedef struct {
   const float *observation, *next_observation;
-  const float *action; // what was asked of the motors, by whoever drove
+  const float *action; // before any damage; in training it may be the autopilot's
   const float *signals;
   float reward;
   int64_t tick; // of the episode, from 0
@@ -98,13 +97,13 @@ typedef struct {
   size_t observation_at; // where each state holds its current observation
 
   // The controller's `prepare` sets these.
-  void *plan;                // its own constants
+  void *plan;                // the controller's own constants
   size_t bytes;              // the memory that the plan holds, roughly
   size_t scratch_size;       // working memory for one call, aligned as a state is
   size_t start_scratch_size; // the same for `start`: at most START_SCRATCH_MAX
-  double start_cost;         // nanoseconds for `start`, if that can be more than filling its fields
+  double start_cost;         // nanoseconds for `start`; 0 if it only fills its fields
   size_t lanes_size;         // memory for AGENT_LANES robots; 0 if they cannot run in lanes
-  size_t divergence_at;      // an int32 field that is not 0 once it has diverged; 0 if it never can
+  size_t divergence_at;      // of an int32 field that is not 0 after diverging; 0 if it never can
 } Agent;
 
 // Learned fields that an episode begins with, in place of the controller's own first values.
@@ -115,7 +114,7 @@ typedef struct {
 
 // Running robots in lanes gives the same bits as running each alone. `lanes` is Agent.lanes_size
 // bytes, aligned as a state is, and zero before its first use. A lane that is not `active` holds no
-// robot, so it may compute on whatever is there.
+// robot. The controller may still compute on it, and its results are ignored.
 typedef struct {
   // Copy the controller's own fields of a state into a lane, and back.
   void (*enter)(const Agent *agent, void *lanes, size_t lane, const State *state);
@@ -147,7 +146,7 @@ struct Controller {
   const char *summary;
   bool takes_actions; // a client sends them, so every function below is NULL
   ParamTables params;
-  const ParamDefault *defaults; // one for a parameter that the world lacks is passed over
+  const ParamDefault *defaults; // those for parameters that the world lacks are skipped
   const Readout *readouts;      // beyond the world's; may be NULL
 
   // The kind of sensor that it cannot do without; NULL if it can use any observation.
@@ -171,14 +170,14 @@ struct Controller {
   // NULL, because those fields are copied in afterwards. One that reads it sets `takes_given`.
   void (*start)(const Agent *agent, State *state, const GivenNetwork *given, void *scratch);
   bool takes_given;
-  // Puts its fields in order after they were written from outside.
+  // Makes its fields valid again after they were written from outside, as by clipping weights.
   void (*refresh)(const Agent *agent, State *state);
   // Writes a finite action, which the world clips to its space. Returns false if it diverged:
   // the robot then makes that one move with an action of zeros, and the episode ends.
   bool (*act)(const Agent *agent, State *state, const float *observation, float *action,
               void *scratch);
-  // Follows each move, whoever drove, and returns false if it diverged. Robots may share their
-  // training, so only the seed and the controller's own fields of `state` are up to date.
+  // Follows each move, also one of the autopilot's, and returns false if it diverged. Robots may
+  // share their training, so only the seed and the controller's own fields are up to date.
   bool (*learn)(const Agent *agent, State *state, const Step *step, void *scratch);
   // Nanoseconds that it adds to the next `ticks`, of which the first `training` are in that phase.
   double (*cost)(const Agent *agent, const State *state, int64_t ticks, int64_t training);
@@ -188,7 +187,7 @@ struct Controller {
 // For a world's `model_create`, once the world's own fields are in the layout. `agent` has its
 // first five members. This adds the observation, and the controller's fields.
 bool agent_prepare(Agent *agent, Error *error);
-// Zeros are fine.
+// The agent may be all zeros.
 void agent_clear(Agent *agent);
 // Each calls the controller's function of that name, if it has one. A controller that diverges as
 // it starts ends the episode.

@@ -18,11 +18,6 @@ const Param damage_params[] = {
     {0},
 };
 
-// So that no product is subnormal, and so slow.
-static float unless_negligible(float value) {
-  return fabsf(value) < 1e-7f ? 0 : value;
-}
-
 Damage damage_read(const Settings *settings) {
   Damage given;
   settings_read(settings, damage_params, &given);

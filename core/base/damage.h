@@ -2,7 +2,7 @@
 //
 // Its noise is a function of the episode's seed, the tick and the place in the observation. It
 // therefore needs no state, sensing twice gives the same readings, and a sweep over its strength
-// meets the same luck at each strength.
+// uses the same draws at each strength.
 #pragma once
 
 #include "base/maths.h"
@@ -28,7 +28,7 @@ static inline uint32_t noise_mix(uint32_t bits) {
   return bits ^ (bits >> 16);
 }
 
-// Of an episode.
+// The key of an episode's noise. noise_key_at derives each tick's key from it.
 static inline uint32_t noise_key(int64_t seed) {
   return noise_mix(noise_mix((uint32_t)seed) + (uint32_t)(seed >> 32) + 1);
 }
@@ -53,7 +53,7 @@ static inline float noise_draw(uint32_t key, uint32_t index) {
   return (float)((int32_t)((pairs & 0xffffU) + (pairs >> 16)) - 510) * (1 / 147.8f);
 }
 
-// Not yet clipped. `key` is the tick's.
+// The steering after damage, which the caller must clip. `key` is the tick's.
 static inline float damage_steering(const Damage *damage, float steering, uint32_t key) {
   float added = damage->action_bias + damage->action_noise * noise_draw(key, NOISE_OF_STEERING);
   return damage->action_gain * steering + added;

@@ -4,7 +4,7 @@
 
 typedef float Floats __attribute__((vector_size(SIMD_FLOATS * sizeof(float))));
 
-// The places that take turns from the first halves of two vectors, and from their second halves.
+// Shuffles that take elements from two vectors in turn: from their first halves, or their second.
 #if defined(__AVX512F__)
 #define FIRST_HALVES 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
 #define SECOND_HALVES 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31

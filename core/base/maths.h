@@ -31,6 +31,12 @@ static inline float clamp(float value, float low, float high) {
   return lesser(greater(value, low), high);
 }
 
+// For a parameter. One that is too small to matter is read as zero, because products of such
+// numbers become subnormal, which is slow.
+static inline float unless_negligible(float value) {
+  return fabsf(value) < 1e-7f ? 0 : value;
+}
+
 // For |value| < 2^22: adding 1.5 * 2^23 pushes the fraction out of a float.
 static inline float nearest_whole(float value) {
   return (value + 0x1.8p23f) - 0x1.8p23f;

@@ -44,8 +44,9 @@ void episode_start_given(const Model *model, State *state, uint64_t seed,
         field_copy(&layout->fields[i], state, &layout->fields[i], given->values);
       }
     }
-    Error impossible; // the robot is where the world has just put it, and the values are in range
-    model->spec.world->refresh(model, state, &impossible);
+    // This cannot fail: the robot is where the world has just put it, and the values are in range.
+    Error unused;
+    model->spec.world->refresh(model, state, &unused);
   }
   if (model->stages) {
     stages_arrive(model->stages, state);

@@ -28,8 +28,8 @@ typedef struct {
   const char *word; // for a choice, in place of `value`
 } ParamDefault;
 
-// `meaning` says what a fitted value was fitted to, and which value is a changed one's literal
-// reading.
+// For a fitted parameter, `meaning` says what it was fitted to. For a changed one, it says which
+// value follows the paper literally.
 typedef struct {
   const char *name;
   ParamType type;
@@ -69,7 +69,7 @@ typedef struct {
   struct Setting {
     const Param *param;
     double value;
-    double standard; // what it goes back to when the preset that set it is left
+    double standard; // its default, which returns when a preset that set it is replaced
     bool is_given;   // since the last settings_forget_given, so a preset leaves it alone
   } items[SETTINGS_MAX];
 } Settings;
@@ -84,7 +84,8 @@ Setting *settings_find(const Settings *settings, const char *name);
 void settings_choose(Settings *settings, Setting *setting, double value);
 // Lets the next preset replace what has been given so far.
 void settings_forget_given(Settings *settings);
-// Comes before the reading of stored parameters, which may be older than some in the tables.
+// Gives each parameter its `former` value, if it has one. Call it before reading stored settings,
+// which lack the parameters that were added later.
 void settings_use_former(Settings *settings);
 // The value that a default gives a parameter, or NaN if it is not of that parameter's kind.
 double param_value_of(const Param *param, const ParamDefault *given);

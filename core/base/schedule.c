@@ -11,13 +11,13 @@ Schedule *schedule_copy(const Schedule *schedule) {
   return copy;
 }
 
-static bool is_of(const ScheduledValue *value, const char *name) {
+static bool is_for_param(const ScheduledValue *value, const char *name) {
   return strcmp(value->setting.param->name, name) == 0;
 }
 
 Setting *schedule_find(const Schedule *schedule, size_t entry, const char *name) {
   for (size_t i = 0; i < schedule->value_count; i++) {
-    if (schedule->values[i].entry == entry && is_of(&schedule->values[i], name)) {
+    if (schedule->values[i].entry == entry && is_for_param(&schedule->values[i], name)) {
       return (Setting *)&schedule->values[i].setting;
     }
   }

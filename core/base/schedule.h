@@ -10,7 +10,8 @@ typedef struct {
   int64_t tick; // of the episode, counted in moves where a move takes several ticks
   bool has_pose;
   Pose pose; // a member that is NaN stays as the robot has it
-  // Made by a change from outside, to overrule entries that had passed. It lasts until a reset.
+  // Whether it records a user's change to a parameter that an earlier entry had set. Such an entry
+  // lasts until the next reset.
   bool is_override;
 } ScheduleEntry;
 

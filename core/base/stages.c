@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool name_entry(size_t entry, Error *error) {
+// Puts the entry's name before the error's message, and returns false.
+static bool fail_in_entry(size_t entry, Error *error) {
   Error cause = *error;
   char field[sizeof error->field];
   snprintf(field, sizeof field, "schedule[%zu]", entry);
@@ -27,7 +28,7 @@ static void order_stages(Stages *stages, Model *first) {
   }
 }
 
-// Returns whether that changed any.
+// Gives the settings one entry's values, and returns whether that changed any of them.
 static bool give_values(Settings *settings, const Schedule *schedule, size_t entry) {
   bool changed = false;
   for (size_t i = 0; i < schedule->value_count; i++) {
@@ -55,20 +56,24 @@ static bool make_model(Model *first, Stage *stage, Error *error) {
     return false;
   }
   if (!layouts_agree(&first->layout, &stage->model->layout)) {
-    return FAIL(error, ERROR_INVALID, "", "it changes the size of what the robot remembers");
+    return FAIL(error, ERROR_INVALID, "",
+                "this change would need a network or a memory of another size, which a schedule "
+                "cannot give");
   }
   if (stage->model->scratch_size > first->scratch_size) {
     first->scratch_size = stage->model->scratch_size;
   }
   first->bytes += stage->model->bytes;
   if (first->bytes > STAGES_BYTES_MAX) {
-    return FAIL(error, ERROR_LIMIT, "", "the changes so far take over %d MiB on this map",
+    return FAIL(error, ERROR_LIMIT, "",
+                "on this map, the entries up to this one need more than %d MiB of memory; use "
+                "fewer entries",
                 STAGES_BYTES_MAX >> 20);
   }
   return true;
 }
 
-// Only a pose with both x and y can be tried before the robot is there.
+// A pose that leaves out x or y depends on where the robot will be, so it cannot be checked yet.
 static bool check_pose(const Model *model, const ScheduleEntry *entry, Error *error) {
   if (!entry->has_pose || isnan(entry->pose.x) || isnan(entry->pose.y)) {
     return true;
@@ -87,9 +92,10 @@ static int64_t later(int64_t a, int64_t b) {
   return a > b ? a : b;
 }
 
-// When the time runs out for an episode that is in the stage `now`, if the schedule stopped before
-// `stage`. The time limit counts from `release`, the end of training, which an entry may move.
-static int64_t end_before(const Stage *stage, const Stage *now, int64_t release) {
+// The tick at which an episode that is in the stage `now` would reach its time limit, if `stage`
+// and all later ones were left out. The limit counts from `release`, the tick at which training
+// ends, and an entry may move that tick.
+static int64_t episode_end_without(const Stage *stage, const Stage *now, int64_t release) {
   for (const Stage *each = now + 1; each < stage; each++) {
     if (each->from < later(release, each->model->training_ticks)) {
       release = later(each->from, each->model->training_ticks);
@@ -100,8 +106,8 @@ static int64_t end_before(const Stage *stage, const Stage *now, int64_t release)
   return release + duration.moves * duration.ticks_per_move - model->training_ticks;
 }
 
-static int64_t new_episode_end_before(const Stage *stage, const Model *first) {
-  return end_before(stage, first->stages->items, first->training_ticks);
+static int64_t new_episode_end_without(const Stage *stage, const Model *first) {
+  return episode_end_without(stage, first->stages->items, first->training_ticks);
 }
 
 static bool check_reached(const Stage *stage, int64_t end, Error *error) {
@@ -111,12 +117,12 @@ static bool check_reached(const Stage *stage, int64_t end, Error *error) {
   const Spec *spec = &stage->model->spec;
   int64_t ticks_per_move = spec->world->duration(spec).ticks_per_move;
   return FAIL(error, ERROR_INVALID, "",
-              "tick %" PRId64 " is never reached, because an episode ends at %" PRId64,
+              "tick %" PRId64 " is never reached, because an episode ends at tick %" PRId64,
               stage->from / ticks_per_move, end / ticks_per_move);
 }
 
 static bool check_for_new_episode(const Stage *stage, const Model *first, Error *error) {
-  if (!check_reached(stage, new_episode_end_before(stage, first), error)) {
+  if (!check_reached(stage, new_episode_end_without(stage, first), error)) {
     return false;
   }
   if (stage->model->has_start_fault && stage->from < stage->model->training_ticks) {
@@ -131,10 +137,10 @@ static bool make_stages(Model *first, Error *error) {
   for (Stage *stage = stages->items + 1; stage < stages->items + stages->count; stage++) {
     if (!make_model(first, stage, error) ||
         !check_pose(stage->model, &stages->schedule.entries[stage->entry], error)) {
-      return name_entry(stage->entry, error);
+      return fail_in_entry(stage->entry, error);
     }
     if (!first->has_start_fault && !check_for_new_episode(stage, first, &first->start_fault)) {
-      name_entry(stage->entry, &first->start_fault);
+      fail_in_entry(stage->entry, &first->start_fault);
       first->has_start_fault = true;
     }
   }
@@ -199,7 +205,7 @@ static void take_integer(Sink *sink, int64_t value) {
   ((IntegerSink *)sink)->value = value;
 }
 
-// A world that has no such field has no training.
+// The tick at which training ends, or 0 in a world that has no training.
 static int64_t release_tick(const Model *model, const State *state) {
   IntegerSink found = {{.integer = take_integer}};
   const Readout *readout = readout_find(&model->spec, "release_tick");
@@ -217,9 +223,10 @@ bool stages_check_reached(const Model *model, const State *state, Error *error) 
   const Stage *now = &stages->items[stage_at(stages, state->episode_tick)];
   int64_t release = release_tick(model, state);
   for (const Stage *stage = now + 1; stage < stages->items + stages->count; stage++) {
-    int64_t end = later(end_before(stage, now, release), new_episode_end_before(stage, model));
+    int64_t end =
+        later(episode_end_without(stage, now, release), new_episode_end_without(stage, model));
     if (!check_reached(stage, end, error)) {
-      return name_entry(stage->entry, error);
+      return fail_in_entry(stage->entry, error);
     }
   }
   return true;

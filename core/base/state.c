@@ -58,8 +58,8 @@ static void add_run(Layout *layout, const Field *field) {
 }
 
 void layout_add(Layout *layout, Field field) {
-  assert(layout->count <
-         LAYOUT_FIELDS_MAX); // a rule's `prepare` refuses more than there is room for
+  // A rule's `prepare` refuses more attributes than there is room for.
+  assert(layout->count < LAYOUT_FIELDS_MAX);
   layout->fields[layout->count++] = field;
   add_run(layout, &field);
 }
@@ -96,7 +96,7 @@ const Field *layout_find(const Layout *layout, const char *name) {
   return NULL;
 }
 
-static const Field *find_among(const Layout *layout, const char *name, bool learned) {
+static const Field *find_field(const Layout *layout, const char *name, bool learned) {
   for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
     if (field->learned == learned && strcmp(field->name, name) == 0) {
       return field;
@@ -106,7 +106,7 @@ static const Field *find_among(const Layout *layout, const char *name, bool lear
 }
 
 const Field *layout_find_learned(const Layout *layout, const char *name) {
-  return find_among(layout, name, true);
+  return find_field(layout, name, true);
 }
 
 void *field_row(const Field *field, const State *state, size_t row) {
@@ -256,7 +256,7 @@ void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_la
     if (learned_only && !field->learned) {
       continue;
     }
-    const Field *source = find_among(from_layout, field->name, field->learned);
+    const Field *source = find_field(from_layout, field->name, field->learned);
     if (source && can_copy(field, source)) {
       field_copy(field, to, source, from);
     }

@@ -39,8 +39,8 @@ typedef struct {
   bool learned; // part of the `network` that users read, give and keep across episodes
   // For a field that users see in another shape than its rows and columns; otherwise all zero.
   FieldShape shape;
-  // The rows in memory may run along any axis of that shape. This is the product of the sizes of
-  // the axes after it.
+  // A row in memory may run along any axis of that shape. This is how far apart the row's elements
+  // are in row-major order, which is the product of the sizes of the later axes.
   size_t spacing;
 } Field;
 
@@ -68,11 +68,11 @@ typedef struct {
 void layout_start(Layout *layout, size_t size, Simd simd);
 // Adds room at the end, aligned to STATE_ALIGNMENT, and returns its offset.
 size_t layout_reserve(Layout *layout, size_t size);
-// Adds a field that lies in room already there.
+// Adds a field whose memory is already part of the state.
 void layout_add(Layout *layout, Field field);
-// Adds a field in new room of its own, and returns its offset.
+// Adds a field at the end of the state, and returns its offset.
 size_t layout_append(Layout *layout, Field field);
-// Whether a state of one is a state of the other.
+// Whether a state that was made with one layout can be used with the other.
 bool layouts_agree(const Layout *a, const Layout *b);
 const Field *layout_find(const Layout *layout, const char *name);
 // A learned field may have the name of one that is not, since a rule's author chooses it.
@@ -123,8 +123,8 @@ bool state_load(const Layout *layout, State *state, const uint8_t *bytes, size_t
 // XXH3 of the saved form.
 uint64_t state_hash(const Layout *layout, const State *state);
 
-// Copies one field's values to another of the same shape. Their types are the same, or else these
-// are integers and the other's are floats.
+// Copies one field's values to another of the same shape. Either their types are the same, or it
+// converts 32-bit integers to floats.
 void field_copy(const Field *to_field, State *to, const Field *from_field, const State *from);
 // Copies each field that both layouts have with the same name and shape, if field_copy can.
 void state_copy_fields(const Layout *to_layout, State *to, const Layout *from_layout,

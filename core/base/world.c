@@ -27,20 +27,23 @@ void spec_start(Spec *spec, const World *world, const Controller *controller, co
 
 static bool check_default(const ParamDefault *given, const Param *param, Error *error) {
   double value = param_value_of(param, given);
-  bool is_whole = value == floor(value);
-  bool fits = value >= (double)(float)param->low && value <= (double)(float)param->high;
   if (param->type == PARAM_CHOICE) {
-    fits = given->word && is_whole;
-  } else if (param->type == PARAM_BOOLEAN) {
-    fits = value == 0 || value == 1;
-  } else if (param->type != PARAM_REAL) {
-    fits = is_whole && value >= param->low && value <= param->high;
+    return (given->word && !isnan(value)) ||
+           FAIL(error, ERROR_INVALID, "controller",
+                "in world_params, %s must be one of its choices, such as \"%s\"", param->name,
+                param->choices[0]);
   }
-  if (!fits) {
-    return FAIL(error, ERROR_INVALID, "controller",
-                "the controller's world_params give %s a value that it cannot have", given->name);
+  if (param->type == PARAM_BOOLEAN) {
+    return value == 0 || value == 1 ||
+           FAIL(error, ERROR_INVALID, "controller", "in world_params, %s must be True or False",
+                param->name);
   }
-  return true;
+  bool is_real = param->type == PARAM_REAL;
+  bool fits = is_real ? value >= (double)(float)param->low && value <= (double)(float)param->high
+                      : value == floor(value) && value >= param->low && value <= param->high;
+  return fits || FAIL(error, ERROR_INVALID, "controller",
+                      "in world_params, %s must be %s from %.15g to %.15g", param->name,
+                      is_real ? "a number" : "a whole number", param->low, param->high);
 }
 
 bool controller_check(const World *world, const Controller *controller, Error *error) {
@@ -51,8 +54,8 @@ bool controller_check(const World *world, const Controller *controller, Error *e
     for (const Param *param = *table; param->name; param++, count++) {
       if (settings_find(&settings, param->name)) {
         return FAIL(error, ERROR_INVALID, "controller",
-                    "the %s has a parameter %s already; give the controller's another name, or set "
-                    "the world's in world_params",
+                    "the %s has a parameter %s already; rename the parameter of your rule, or set "
+                    "the world's parameter in world_params",
                     world->name, param->name);
       }
     }
@@ -80,7 +83,7 @@ Interface spec_interface(const Spec *spec) {
 
 bool model_prepare_agent(Model *model, Error *error) {
   const Spec *spec = &model->spec;
-  assert(!spec->schedule); // which would be ignored: the caller should have used model_create
+  assert(!spec->schedule); // it would be ignored, so the caller should have used model_create
   model->agent =
       (Agent){spec->controller, &spec->settings, spec_interface(spec), model->simd, &model->layout};
   if (!agent_prepare(&model->agent, error)) {

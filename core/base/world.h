@@ -37,12 +37,12 @@ struct Model {
   Agent agent;
   size_t scratch_size; // working memory that `advance` borrows, aligned as a state is
   size_t bytes;        // the memory that the model holds, roughly
-  // How many episodes the engine needs at once to run at its full speed, and how many times less
-  // than `cost` each then takes, roughly.
+  // How many episodes the engine needs at once to run at its full speed, and roughly how many times
+  // faster than the world's `cost` says each then runs.
   size_t best_together, speedup_together;
   Stages *stages; // NULL without a schedule
 
-  int64_t training_ticks; // that begin an episode
+  int64_t training_ticks; // at the start of each episode
   // Why a new episode could not run as the spec says, though one that is under way may go on.
   bool has_start_fault;
   Error start_fault;
@@ -70,8 +70,8 @@ struct World {
   const Readout *readouts;
   const char *const *events;   // ends with NULL
   const char *const *outcomes; // the words of "outcome", with "diverged" last; ends with NULL
-  // For a controller that needs no particular sensor, and so was not made for this world's
-  // protocol.
+  // Other defaults for a controller that needs no particular sensor, such as a rule. It was not
+  // made for the training that this world gives its own controllers.
   const ParamDefault *generic_defaults;
   // Adds the spaces, the sensors and the signals to an interface that has only `is_padded`.
   void (*describe)(const Spec *spec, Interface *interface);
@@ -99,9 +99,9 @@ struct World {
   // Puts the robot at its start, with all that it has learned, and lets an ended episode go on.
   // Without it, the episode begins again with the robot's network.
   void (*restart)(const Model *model, State *state);
-  // Changes those settings, brought from another map, that ask for what this map lacks.
+  // After a move to another map, changes the settings that need something that this map lacks.
   void (*suit_map)(Spec *spec);
-  // Whether the episode is short of this model's time limit.
+  // Whether the episode has not yet reached this model's time limit.
   bool (*has_time_left)(const Model *model, const State *state);
   Pose (*pose)(const State *state);
   // Moves the robot, and senses from there.
@@ -128,7 +128,7 @@ Interface spec_interface(const Spec *spec);
 
 // The world's `model_create`, for a spec that may have a schedule.
 Model *model_create(const Spec *spec, Simd simd, Error *error);
-// The model whose parameters hold at the state's tick: `model` itself, unless it has a schedule.
+// The model whose parameters apply at the state's tick: `model` itself, unless it has a schedule.
 const Model *model_now(const Model *model, const State *state);
 // Fails with the model's start_fault, unless `spec` is under way.
 bool model_allows_start(const Model *model, const Spec *spec, Error *error);
@@ -143,7 +143,7 @@ void episode_start(const Model *model, State *state, uint64_t seed, const State 
 // The same with only some learned fields given.
 void episode_start_given(const Model *model, State *state, uint64_t seed,
                          const GivenNetwork *given);
-// The world's `place`, for a pose in which NaN keeps what the robot has.
+// The world's `place`. A member of the pose that is NaN keeps the robot's present value.
 bool episode_place(const Model *model, State *state, Pose given, Error *error);
 // The seed of the episode that follows when none is given.
 uint64_t episode_next_seed(const State *state);

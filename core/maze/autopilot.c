@@ -53,8 +53,8 @@ bool autopilot_rehearse(const MazeMap *map, const MazeParams *params, const Body
   float turned = 0; // since the last waypoint
   bool came_close = false;
   for (int32_t tick = 0; work < WORK_MAX; tick++) {
-    bool has_doubt = tick < REHEARSED_TICKS || (came_close && tick < params->train_ticks);
-    bool goes_on = rehearsal == REHEARSE_TRAINING && has_doubt;
+    bool may_crash = tick < REHEARSED_TICKS || (came_close && tick < params->train_ticks);
+    bool goes_on = rehearsal == REHEARSE_TRAINING && may_crash;
     if (passed >= REHEARSED_LAPS * map->waypoint_count && !goes_on) {
       break;
     }

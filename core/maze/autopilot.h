@@ -7,7 +7,7 @@
 // All that the autopilot's next move depends on.
 typedef struct {
   Pose pose;
-  int32_t waypoint; // the one it is making for
+  int32_t waypoint; // the one that it is heading for
 } Pilot;
 
 // Moves on to the next waypoint if this one is near, and gives the turn toward it, from -1 to 1.

@@ -50,8 +50,9 @@ int32_t body_blocker(const Body *body, Vector from, Vector to) {
 // wall's line, which is far cheaper to find than what `blocks` tests.
 typedef struct {
   int32_t wall;
-  Point normal;        // away from the wall, and as long as it
-  double clear, stuck; // dot(normal, end) above the first is clear, and below the second blocked
+  Point normal; // away from the wall, and as long as it
+  // A move is clear if dot(normal, its end) is above the first, and blocked if below the second.
+  double clear_above, blocked_below;
 } Obstacle;
 
 enum { OBSTACLES_MAX = 8 };
@@ -81,11 +82,12 @@ static inline bool find_obstacle(const Body *body, int32_t index, Point from, Po
     return false;
   }
   *obstacle = (Obstacle){index, normal, HUGE_VAL, -HUGE_VAL};
-  double doubt = 0x1p-20 * slack * length + 0x1p-44 * square; // more than `blocks` can be out by
-  if (least > margin && most < square - margin && gap > radius + doubt) {
+  double rounding =
+      0x1p-20 * slack * length + 0x1p-44 * square; // above any rounding error of `blocks`
+  if (least > margin && most < square - margin && gap > radius + rounding) {
     double limit = dot(normal, first) + radius;
-    obstacle->clear = limit + doubt;
-    obstacle->stuck = limit - doubt;
+    obstacle->clear_above = limit + rounding;
+    obstacle->blocked_below = limit - rounding;
   }
   return true;
 }
@@ -100,10 +102,10 @@ static inline int32_t first_obstacle(const Body *body, const Obstacle *obstacles
                                      Point from, Point to) {
   for (const Obstacle *obstacle = obstacles; obstacle < obstacles + count; obstacle++) {
     double height = dot(obstacle->normal, to);
-    if (height < obstacle->stuck) {
+    if (height < obstacle->blocked_below) {
       return obstacle->wall;
     }
-    if (height <= obstacle->clear && wall_blocks(body, obstacle->wall, from, to)) {
+    if (height <= obstacle->clear_above && wall_blocks(body, obstacle->wall, from, to)) {
       return obstacle->wall;
     }
   }
@@ -113,10 +115,10 @@ static inline int32_t first_obstacle(const Body *body, const Obstacle *obstacles
 // Both coordinates in one register. gcc moves the halves of a Vector in and out of others.
 typedef float Pair __attribute__((vector_size(2 * sizeof(float))));
 
-// Finds the contact by halving, so the one test that guards every move also vouches for the place
-// where this one stops. With more than OBSTACLES_MAX obstacles, it asks the grid each time.
+// Finds the contact by bisection, so the place where the move stops has passed the same test as any
+// other move. With more than OBSTACLES_MAX obstacles, it asks the grid each time.
 __attribute__((always_inline)) static inline Arrival
-halve(const Body *body, const Obstacle *obstacles, size_t count, Vector from, Vector to) {
+bisect(const Body *body, const Obstacle *obstacles, size_t count, Vector from, Vector to) {
   Pair clear = {from.x, from.y};
   Pair blocked = {to.x, to.y};
   Pair end = blocked;
@@ -139,9 +141,9 @@ halve(const Body *body, const Obstacle *obstacles, size_t count, Vector from, Ve
   return (Arrival){{clear[0], clear[1]}, met};
 }
 
-__attribute__((noinline)) static Arrival halve_among(const Body *body, const Obstacle *obstacles,
-                                                     size_t count, Vector from, Vector to) {
-  return halve(body, obstacles, count, from, to);
+__attribute__((noinline)) static Arrival bisect_among(const Body *body, const Obstacle *obstacles,
+                                                      size_t count, Vector from, Vector to) {
+  return bisect(body, obstacles, count, from, to);
 }
 
 __attribute__((always_inline)) static inline Arrival approach(const Body *body, Vector from,
@@ -159,11 +161,11 @@ __attribute__((always_inline)) static inline Arrival approach(const Body *body, 
     return (Arrival){to, NO_WALL};
   }
   // The compiler makes tighter code for the usual case.
-  return count == 1 ? halve(body, obstacles, 1, from, to)
-                    : halve_among(body, obstacles, count, from, to);
+  return count == 1 ? bisect(body, obstacles, 1, from, to)
+                    : bisect_among(body, obstacles, count, from, to);
 }
 
-// Where the rest of the move leads without its part into the wall. It leans a little away, so that
+// Where the rest of the move leads without its part into the wall. It aims a little away, so that
 // rounding does not catch the disc on the wall that it slides along.
 static Vector slide_target(const Body *body, const Segment *wall, Vector position, Vector to) {
   Point at = point_of(position);
@@ -183,7 +185,8 @@ Arrival body_travel(const Body *body, Vector from, Vector to) {
   return arrival;
 }
 
-// The disc may have sunk into a wall by rounding, which the other test would not allow.
+// Under block and stick, moves are tested in floats. Such a move may end where the test in doubles
+// finds a tiny overlap, so the test in floats decides.
 int32_t body_overlap(const Body *body, Vector at) {
   int32_t wall = body_blocker(body, at, at);
   if (wall == NO_WALL || !body_moves_whole(body)) {

@@ -27,7 +27,7 @@ enum { NO_WALL = -1 };
 // that is also `to`.
 int32_t body_blocker(const Body *body, Vector from, Vector to);
 
-// A wall that the disc overlaps at `at`, or NO_WALL, by the test that the robot's moves have.
+// A wall that the disc overlaps at `at`, or NO_WALL. It uses the same test as the robot's moves.
 int32_t body_overlap(const Body *body, Vector at);
 
 typedef struct {
@@ -48,13 +48,13 @@ static inline Vector position_of(Pose pose) {
 // Where a move leaves the robot.
 typedef struct {
   Vector position, facing;
-  int32_t wall; // that it met, or NO_WALL; a robot that is stuck names any
+  int32_t wall; // that it met, or NO_WALL; for a robot that is stuck, always 0
 } Stride;
 
-// Turns by `turn` of full lock, and goes forward as far as the walls allow.
+// Turns by a share of the sharpest turn, and goes forward as far as the walls allow.
 static inline Stride body_drive(const Body *body, Pose *pose, float turn) {
   Vector from = position_of(*pose);
-  // As drive_steered, with a branch that keeps wrapping out of a lone robot's way.
+  // As drive_steered, but with a branch, so that a robot alone wraps its heading only when needed.
   float heading = pose->heading + turn * body->drive.full_turn;
   if (fabsf(heading) > PI || fabsf(heading) < 0x1p-24f) {
     heading = unless_tiny(wrap_angle(heading));
@@ -76,7 +76,7 @@ static inline Stride body_drive(const Body *body, Pose *pose, float turn) {
   return stride;
 }
 
-// Whether a wall lets a move be made whole or not at all.
+// Whether a move that meets a wall is made either in full or not at all, and never in part.
 static inline bool body_moves_whole(const Body *body) {
   return body->contact == CONTACT_BLOCK || body->contact == CONTACT_STICK;
 }

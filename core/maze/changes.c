@@ -8,8 +8,10 @@ bool maze_refresh(const Model *base, State *base_state, Error *error) {
   int32_t last =
       state->pilot.waypoint > state->cursor.leg ? state->pilot.waypoint : state->cursor.leg;
   if (last > 0 && (size_t)last >= model->map.waypoint_count) {
-    return FAIL(error, ERROR_INVALID, "", "the state is at autopilot[%d], which this map lacks",
-                last);
+    return FAIL(
+        error, ERROR_INVALID, "",
+        "the robot is heading for the waypoint autopilot[%d], and this map has fewer waypoints",
+        last);
   }
   if (base_state->episode_tick > UINT32_MAX) {
     return FAIL(error, ERROR_INVALID, "", "the state's episode_tick is past any episode's end");
@@ -48,7 +50,7 @@ bool maze_place(const Model *base, State *base_state, Pose pose, Error *error) {
   return true;
 }
 
-// Any release is then due again, and begins a new evaluation.
+// If train_ticks have passed, the next refresh releases the robot into a new evaluation.
 static void return_to_training(MazeState *state) {
   state->phase = PHASE_TRAINING;
   state->cursor = (Cursor){0};
@@ -58,7 +60,7 @@ static void return_to_training(MazeState *state) {
 static void go_to_start(const MazeModel *model, MazeState *state) {
   state->pilot = maze_first_place(model, (uint64_t)state->base.seed);
   state->applied_action[0] = state->applied_action[1] = 0;
-  state->recession = 0;
+  state->raw_modulation = 0;
   state->touching = false;
   state->motion = (Motion){0};
 }

@@ -23,7 +23,7 @@ static inline float heading_after(float heading, float turn) {
   return unless_tiny(fabsf(turned) > PI ? wrap_angle(turned) : turned);
 }
 
-// Turns by a share of full lock, and then goes forward.
+// Turns by a share of the sharpest turn, and then goes forward.
 static inline Pose drive_steered(const Drive *drive, Pose from, float turn) {
   float heading = heading_after(from.heading, turn * drive->full_turn);
   Vector facing = direction(heading);

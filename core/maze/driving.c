@@ -4,13 +4,10 @@
 #include "maze/episode.h"
 #include "maze/robot_lanes.h"
 
-// Copying a robot into a lane and back pays only over this many ticks.
+// Copying a robot into a lane and back saves time only if it then runs for this many ticks.
 enum { FEWEST_TICKS_IN_LANES = 8 };
 
-static MazeState *state_of(const Rollout *rollout) {
-  return (MazeState *)rollout->state;
-}
-
+// The rollouts that are in the lanes, and those that wait for one.
 typedef struct {
   const MazeModel *model;
   int32_t phase;
@@ -18,8 +15,8 @@ typedef struct {
   RobotLanes *robots; // NULL where they move one by one
   LaneMask busy;
   Rollout *rollouts[AGENT_LANES];
-  const float *observations[AGENT_LANES]; // an idle lane keeps any that can be read
-  Rollout *const *next, *const *end;      // those that wait for a lane
+  const float *observations[AGENT_LANES]; // an idle lane keeps its last, which is ignored
+  Rollout *const *next, *const *end;
 } Drivers;
 
 static bool is_worth_a_lane(const Rollout *rollout, int32_t phase) {
@@ -94,7 +91,7 @@ static void empty_lanes(Drivers *drivers, LaneMask leaving) {
   drivers->busy &= ~leaving;
 }
 
-// Takes one tick, and returns the lanes that have no further to go here.
+// Takes one tick, and returns the lanes whose robots must now leave.
 static LaneMask drive(const Drivers *drivers) {
   AgentLanes *lanes = drivers->lanes;
   bool training = drivers->phase == PHASE_TRAINING;

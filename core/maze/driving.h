@@ -1,5 +1,6 @@
-// Robots that each go their own way, while their controller runs in lanes. On a small map the
-// robots move in lanes too (robot_lanes.h). Otherwise they move one by one, as a session's does.
+// Robots that each follow a path of their own, while their controller runs in lanes. On a small map
+// the robots move in lanes too (robot_lanes.h). Otherwise they move one by one, as a session's
+// does.
 #pragma once
 
 #include "base/engine.h"

@@ -113,7 +113,7 @@ static inline Action damaged_action(const MazeModel *model, const MazeState *sta
   return (Action){{motors.x, motors.y}};
 }
 
-// The activation straight ahead, as the modulation takes it.
+// The activation straight ahead that the modulation uses. It is damaged only on request.
 static inline float front_activation(const MazeModel *model, const MazeState *state) {
   if (__builtin_expect(model->sensor_damage.damage_modulation, 0)) {
     return rays_front_as_read(&model->rays, maze_observation(model, state));
@@ -148,14 +148,15 @@ __attribute__((always_inline)) static inline uint32_t move(const MazeModel *mode
   }
   state->base.episode_tick++;
   sense(model, state, nearby, stride.position, stride.facing);
-  if (!tick->spares_sensors) {
+  if (!tick->skips_sensor_damage) {
     damage_sensors(model, state);
   }
   if (__builtin_expect(model->params.modulation_source == MODULATION_WALL_ANGLE, 0)) {
     float turn = model->params.drive == DRIVE_WHEELS ? (motors[1] - motors[0]) / 2 : motors[0];
-    state->recession = turn * feeler_way_out(&model->feeler, from, stride.facing);
+    state->raw_modulation = turn * feeler_way_out(&model->feeler, from, stride.facing);
   } else {
-    state->recession = model->params.modulation_gain * (front - front_activation(model, state));
+    state->raw_modulation =
+        model->params.modulation_gain * (front - front_activation(model, state));
   }
   copy_action(model, state->applied_action, &tick->action);
   // A robot that stays against a wall has crashed once.
@@ -181,7 +182,7 @@ static inline uint32_t judge(const MazeModel *model, MazeState *state, Vector fr
   if (model->params.reward_source == REWARD_EFFORT) {
     gained = 0 - (double)drive_effort(&model->body.drive, motors[0], motors[1]);
   } else if (model->course.kind == COURSE_NONE) {
-    gained = state->judge.crossings - crossings; // a lap gate is then the only mark of progress
+    gained = state->judge.crossings - crossings; // only a lap gate can then show progress
   }
   *reward += gained;
   tick->reward = (float)gained;
@@ -196,7 +197,7 @@ static inline uint32_t judge(const MazeModel *model, MazeState *state, Vector fr
 }
 
 // In training the autopilot drives, or else the teacher overrules a robot that strays. Returns
-// whether either took the wheel.
+// whether either of them steered.
 static inline bool drive_in_training(const MazeModel *model, MazeState *state, Tick *tick) {
   if (!maze_is_coached(model, state)) {
     tick->action = (Action){{autopilot_steer(&model->map, &model->params, &state->pilot)}};
@@ -252,20 +253,20 @@ void maze_advance(const Model *base, State *base_state, const Action *action, in
     Tick *tick = &transition.tick;
     *tick = (Tick){0};
     copy_action(model, tick->action.values, action);
-    bool is_sound = true;
+    bool has_diverged = false;
     if (controller->act && maze_robot_drives(model, state)) {
-      is_sound = agent_act(agent, base_state, &tick->action, scratch);
+      has_diverged = !agent_act(agent, base_state, &tick->action, scratch);
     }
-    bool learns = is_sound && controller->learn;
+    bool learns = !has_diverged && controller->learn;
     if (learns) {
       begin_transition(model, state, &transition);
     }
     events = take_tick(model, state, tick, &progress->reward);
     if (learns) {
       end_transition(state, &transition);
-      is_sound = controller->learn(agent, base_state, &transition.step, scratch);
+      has_diverged = !controller->learn(agent, base_state, &transition.step, scratch);
     }
-    if (!is_sound) {
+    if (has_diverged) {
       base_state->status = EPISODE_TERMINATED;
     }
   }

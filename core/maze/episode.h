@@ -14,18 +14,22 @@ void maze_advance(const Model *base, State *base_state, const Action *action, in
                   void *scratch, Progress *progress);
 double maze_cost(const Model *base, const State *base_state, int64_t ticks);
 
+static inline MazeState *state_of(const Rollout *rollout) {
+  return (MazeState *)rollout->state;
+}
+
 // Whether the controller's action counts on the next tick. Otherwise the autopilot drives.
 static inline bool maze_robot_drives(const MazeModel *model, const MazeState *state) {
   return state->phase == PHASE_EVALUATION || maze_is_coached(model, state);
 }
 
-// Which quarter holds the goal, walls or no walls: 0 ahead, 1 left, 2 behind or 3 right.
+// Which quarter holds the goal, even behind a wall: 0 ahead, 1 left, 2 behind or 3 right.
 static inline int32_t goal_quarter(Vector goal, Pose pose) {
   float bearing = angle_of((Vector){goal.x - pose.x, goal.y - pose.y}) - pose.heading;
   return (int32_t)nearest_whole(bearing * (2 / PI)) & (RADAR_SLICES - 1);
 }
 
-// An action's two values after damage. For two wheels, the steering is the right one's speed less
+// An action's two values after damage. For two wheels, the steering is the right one's speed minus
 // the left one's; otherwise it is the first value. `key` is the tick's.
 static inline Vector damaged_motors(const Damage *damage, bool has_wheels, Vector asked,
                                     uint32_t key) {
@@ -43,7 +47,7 @@ typedef struct {
   Action action; // the controller's; afterwards, what was asked of the motors
   float signals[MAZE_SIGNALS];
   float reward;
-  bool spares_sensors; // leaves the observation undamaged, for robots that share it
+  bool skips_sensor_damage; // for a shared drive, where each robot damages its own copy
 } Tick;
 
 // The world's part of one tick. Adds to `*reward`, and returns the events.

@@ -93,7 +93,8 @@ static CenterLine outermost_ring(const TrackPlan *plan, DetourSide side) {
   return ring;
 }
 
-// Each side has the land beyond all its detours, and an island between each of them and the loop.
+// Each side has one wall that goes round all its detours, and a closed wall between each detour and
+// the loop.
 static bool wall_side(MazeMap *map, const TrackPlan *plan, DetourSide side) {
   double outward = side == DETOUR_OUTER ? 1 : -1;
   CenterLine beyond = outermost_ring(plan, side);

@@ -16,5 +16,5 @@ static inline TrackChoice track_choice(const MazeParams *params) {
   return (TrackChoice){(uint64_t)params->track_seed, params->track_detours, params->track_shape};
 }
 
-// Fails only for want of memory. Release the map with maze_map_clear.
+// Fails only when out of memory. Release the map with maze_map_clear.
 bool maze_generate(TrackChoice choice, MazeMap *map, Error *error);

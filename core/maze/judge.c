@@ -15,7 +15,7 @@ static int32_t route_crossings(const MazeMap *map, const Segment *line) {
 }
 
 // The route says which way is forwards, and how many gates make one lap.
-static bool follow_route(Rules *rules, Error *error) {
+static bool follow_route(JudgeRules *rules, Error *error) {
   const MazeMap *map = rules->map;
   int32_t per_lap = 0;
   size_t last = 0;
@@ -37,8 +37,9 @@ static bool follow_route(Rules *rules, Error *error) {
   return true;
 }
 
-bool judge_rules(Rules *rules, const Course *course, const MazeParams *params, Error *error) {
-  *rules = (Rules){course->map, params, course, .gates_per_lap = 1};
+bool judge_rules_build(JudgeRules *rules, const Course *course, const MazeParams *params,
+                       Error *error) {
+  *rules = (JudgeRules){course->map, params, course, .gates_per_lap = 1};
   for (size_t i = 0; i < rules->map->gate_count; i++) {
     rules->has_lap_gate |= rules->map->gates[i].kind == GATE_LAP;
   }
@@ -76,14 +77,14 @@ void judge_add_fields(Layout *layout, size_t offset) {
   }
 }
 
-// A loaded count may already stand at the end of its range.
+// Saturates, because a count that was loaded may already be at the end of its range.
 static void count(int32_t *counter, int change) {
   if (*counter + change <= COUNT_MAX && *counter + change >= -COUNT_MAX) {
     *counter += change;
   }
 }
 
-static uint32_t watch_gates(const Rules *rules, Judge *judge, Point from, Point to) {
+static uint32_t watch_gates(const JudgeRules *rules, Judge *judge, Point from, Point to) {
   const MazeMap *map = rules->map;
   uint32_t events = 0;
   for (size_t i = 0; i < map->gate_count; i++) {
@@ -101,7 +102,7 @@ static uint32_t watch_gates(const Rules *rules, Judge *judge, Point from, Point 
   return events;
 }
 
-static bool has_new_lap(const Rules *rules, const Judge *judge, double progress) {
+static bool has_new_lap(const JudgeRules *rules, const Judge *judge, double progress) {
   int64_t next = (int64_t)judge->laps + 1;
   int64_t needed = next * rules->gates_per_lap;
   if (rules->has_lead_in) {
@@ -109,18 +110,19 @@ static bool has_new_lap(const Rules *rules, const Judge *judge, double progress)
   }
   // Nothing on the map says which way round a centre is forwards, so either counts.
   bool either_way = rules->course->kind == COURSE_CENTER;
-  double come = progress - (double)judge->release_progress;
-  come = either_way ? fabs(come) : come;
-  bool is_back = rules->course->lap > 0 && come >= (double)next * rules->course->lap;
+  double travelled = progress - (double)judge->release_progress;
+  travelled = either_way ? fabs(travelled) : travelled;
+  bool is_back = rules->course->lap > 0 && travelled >= (double)next * rules->course->lap;
   if (!rules->has_lap_gate) {
     return is_back;
   }
-  // One more crossing proves a whole lap too, should a long detour have lost the route's cursor.
+  // A long detour can leave the progress along the route behind, so one more crossing of the gate
+  // also proves a whole lap.
   int64_t crossings = either_way ? abs(judge->crossings) : judge->crossings;
   return crossings > needed || (crossings == needed && is_back);
 }
 
-static void end_lap(const Rules *rules, Judge *judge) {
+static void end_lap(const JudgeRules *rules, Judge *judge) {
   count(&judge->laps, 1);
   if (judge_whole_laps(rules, judge) == 0) {
     judge->first_lap_start = judge->ticks;
@@ -131,7 +133,7 @@ static void end_lap(const Rules *rules, Judge *judge) {
   judge->this_lap_gates = 0;
 }
 
-uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
+uint32_t judge_move(const JudgeRules *rules, Judge *judge, Vector from, Vector to, double progress,
                     bool touching) {
   const MazeMap *map = rules->map;
   count(&judge->clean_ticks, judge->clean_ticks == judge->ticks && !touching);
@@ -155,7 +157,7 @@ uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, do
   return events;
 }
 
-Outcome judge_outcome(const Rules *rules, const Judge *judge) {
+Outcome judge_outcome(const JudgeRules *rules, const Judge *judge) {
   if (rules->map->has_goal) {
     return judge->reached_goal ? OUTCOME_SUCCESS : OUTCOME_FAILED;
   }

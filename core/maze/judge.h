@@ -18,7 +18,7 @@ typedef struct {
   int32_t clean_ticks; // before the first touch of a wall
   Vector release;
   float release_progress;
-  int32_t escaped;    // whether it got clear of the release in time
+  int32_t escaped;    // whether it got escape_distance from the release in time
   int32_t crossings;  // of lap gates, forwards less backwards
   int32_t laps;       // the most that it has had, so going back and forth adds none
   int32_t detours;    // crossings of detour gates, either way
@@ -35,15 +35,16 @@ typedef struct {
   const MazeParams *params;
   const Course *course;
   bool has_lap_gate;
-  // Whether the judge's first lap is only the way from the release to the gate. That is so where
-  // nothing but the gate can tell how far the robot has come.
+  // Whether the first lap that is counted is only the part from the release to the gate. That is so
+  // when the gate is the only measure of how far the robot has come.
   bool has_lead_in;
   uint32_t reversed_gates; // a bit for each lap gate that the route crosses backwards
   int32_t gates_per_lap;
-} Rules;
+} JudgeRules;
 
 // Refuses a route that goes round without crossing a lap gate, on a map that has one.
-bool judge_rules(Rules *rules, const Course *course, const MazeParams *params, Error *error);
+bool judge_rules_build(JudgeRules *rules, const Course *course, const MazeParams *params,
+                       Error *error);
 void judge_add_fields(Layout *layout, size_t offset);
 
 // Each is a bit of Progress.events.
@@ -66,14 +67,14 @@ static inline bool reaches_goal(const MazeMap *map, Vector from, Vector to) {
 }
 
 // Returns the events that a move of the evaluation brought: a lap, a detour or the goal.
-uint32_t judge_move(const Rules *rules, Judge *judge, Vector from, Vector to, double progress,
+uint32_t judge_move(const JudgeRules *rules, Judge *judge, Vector from, Vector to, double progress,
                     bool touching);
-static inline int32_t judge_whole_laps(const Rules *rules, const Judge *judge) {
+static inline int32_t judge_whole_laps(const JudgeRules *rules, const Judge *judge) {
   return judge->laps - rules->has_lead_in;
 }
 
 // As users see them, and as the outcome counts them.
-static inline int32_t judge_laps(const Rules *rules, const Judge *judge) {
+static inline int32_t judge_laps(const JudgeRules *rules, const Judge *judge) {
   if (rules->params->lap_count == LAPS_CROSSINGS || judge->laps == 0) {
     return judge->laps;
   }
@@ -81,4 +82,4 @@ static inline int32_t judge_laps(const Rules *rules, const Judge *judge) {
 }
 
 // For an episode that has ended.
-Outcome judge_outcome(const Rules *rules, const Judge *judge);
+Outcome judge_outcome(const JudgeRules *rules, const Judge *judge);

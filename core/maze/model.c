@@ -106,7 +106,8 @@ static bool drop_starts_in_goal(MazeModel *model, Error *error) {
   }
   starts->count = kept;
   return kept > 0 || FAIL(error, ERROR_INVALID, "params.random_start",
-                          "random_start has nowhere to begin, because the goal covers every start");
+                          "every place that random_start could choose is inside the goal; make the "
+                          "goal smaller, or set start_in_goal to true");
 }
 
 static bool plan_starts(MazeModel *model, Error *error) {
@@ -132,7 +133,8 @@ static bool plan_starts(MazeModel *model, Error *error) {
   }
 
 static void lay_out_state(MazeModel *model) {
-  // Ranges that depend on the map are checked by `refresh`, since a range cannot be 0 to 0.
+  // `refresh` checks the ranges that depend on the map. Such a range may be 0 to 0, which in a
+  // Field means no limit.
   const Field fields[] = {
       FIELD("phase", FIELD_I32, phase, 0, PHASE_EVALUATION),
       FIELD("x", FIELD_F32, pilot.pose.x, -MAZE_EDGE, MAZE_EDGE),
@@ -140,7 +142,7 @@ static void lay_out_state(MazeModel *model) {
       FIELD("heading", FIELD_F32, pilot.pose.heading, -PI, PI),
       FIELD("waypoint", FIELD_I32, pilot.waypoint, 0, MAZE_WAYPOINTS_MAX - 1),
       FIELD("applied_action", FIELD_F32, applied_action[0], -1, 1),
-      FIELD("recession", FIELD_F32, recession, 0, 0),
+      FIELD("recession", FIELD_F32, raw_modulation, 0, 0),
       FIELD("touching", FIELD_I32, touching, 0, 1),
       FIELD("circuits", FIELD_I32, cursor.circuits, -CIRCUITS_MAX, CIRCUITS_MAX),
       FIELD("leg", FIELD_I32, cursor.leg, 0, MAZE_WAYPOINTS_MAX - 1),
@@ -192,10 +194,11 @@ static bool build_world(MazeModel *model, Error *error) {
     return false;
   }
   return course_build(&model->course, map, error) &&
-         judge_rules(&model->rules, &model->course, params, error);
+         judge_rules_build(&model->rules, &model->course, params, error);
 }
 
-// A stage of a schedule most often differs only in its damage, or in the controller's parameters.
+// Shares the sibling's map and grids if the maze's own parameters are the same. That is usual for a
+// stage of a schedule, which most often changes only damage or the controller's parameters.
 static bool borrow_world(MazeModel *model) {
   const MazeModel *sibling = maze_model(model->base.spec.sibling);
   if (!sibling) {

@@ -16,15 +16,16 @@ typedef struct {
   Model base;
   MazeParams params;
 
-  // From here to `starts`, all follows from the map and `params`, and may be borrowed.
-  bool borrows;
+  bool borrows; // whether the members from `map` to `starts` belong to the spec's sibling
+
+  // From here to `starts`, all follows from the map and `params`.
   MazeMap map; // shares its arrays with the spec's map, unless it was generated
   Body body;
   Rays rays;
   Crumbs crumbs;
   Sight feeler; // zero unless the modulation uses it
   Course course;
-  Rules rules;
+  JudgeRules rules;
   bool autopilot_fails; // the model's start_fault says how
   Starts *starts;       // NULL without random_start
 
@@ -49,8 +50,8 @@ typedef struct {
   Pilot pilot;
   // Of the last move.
   float applied_action[2];
-  float recession;  // of the wall ahead: the modulation, before it is clamped
-  int32_t touching; // whether it met a wall
+  float raw_modulation; // before it is clamped
+  int32_t touching;     // whether it met a wall
   Motion motion;
 
   Cursor cursor;
@@ -75,7 +76,7 @@ static inline const MazeState *maze_state(const State *state) {
 }
 
 static inline float last_modulation(const MazeState *state) {
-  return clamp(state->recession, -1, 1);
+  return clamp(state->raw_modulation, -1, 1);
 }
 
 static inline float *maze_observation(const MazeModel *model, const MazeState *state) {
@@ -89,6 +90,11 @@ static inline bool maze_has_sensors(const MazeModel *model, size_t kind) {
 // Where the observation holds one kind of sensor, such as SENSORS_CRUMBS.
 static inline float *maze_sensors(const MazeModel *model, const MazeState *state, size_t kind) {
   return maze_observation(model, state) + model->base.agent.interface.sensors[kind].first;
+}
+
+// Whether the robot touches a wall now, or has done so since its release.
+static inline bool maze_has_crashed(const MazeState *state) {
+  return state->touching || state->judge.clean_ticks < state->judge.ticks;
 }
 
 // Whether the robot now drives with the teacher beside it.

@@ -11,8 +11,8 @@ bool maze_check_robot(const MazeModel *model, Error *error) {
   const Controller *controller = model->base.spec.controller;
   if (controller->needs && params->drive != DRIVE_STEERED) {
     return FAIL(error, ERROR_INVALID, "controller",
-                "%s only steers, and this robot takes two numbers: drive it with client or with a "
-                "rule, or set robot to default",
+                "%s gives one number, the turn, but this robot's action has two numbers; use the "
+                "controller client or a rule, or set robot to default",
                 controller->name);
   }
   if (controller->needs && params->ray_reading == READING_DISTANCE) {
@@ -30,8 +30,8 @@ bool maze_check_robot(const MazeModel *model, Error *error) {
   }
   if (params->drive == DRIVE_WHEELS && params->robot_speed > 2 * PI * params->robot_radius) {
     return FAIL(error, ERROR_INVALID, "params.robot_speed",
-                "at this robot_speed, wheels that are 2 x robot_radius apart would turn the robot "
-                "round more than once in a tick");
+                "at this robot_speed, the wheels could turn the robot round more than once in a "
+                "tick; lower robot_speed, or raise robot_radius");
   }
   return true;
 }

@@ -46,7 +46,8 @@ typedef struct {
   float escape_distance;
 } MazeParams;
 
-// Of one that meets no wall. Rounding can double a stride that is tiny beside the coordinates.
+// The longest move that meets no wall. Rounding can double a move that is tiny compared with the
+// coordinates.
 static inline double longest_move(const MazeParams *params) {
   return 2 * (double)params->robot_speed;
 }

@@ -65,9 +65,7 @@ static void write_outcome(Sink *sink, const Model *model, const State *state) {
 }
 
 static const char *outcome_reason(const MazeModel *model, const MazeState *state) {
-  const Judge *judge = &state->judge;
-  Outcome outcome = judge_outcome(&model->rules, judge);
-  bool has_touched = state->touching || judge->clean_ticks < judge->ticks;
+  Outcome outcome = judge_outcome(&model->rules, &state->judge);
   if (agent_has_diverged(&model->base.agent, &state->base)) {
     return "diverged";
   }
@@ -86,7 +84,7 @@ static const char *outcome_reason(const MazeModel *model, const MazeState *state
   if (outcome == OUTCOME_OPTIMAL || outcome == OUTCOME_DETOUR) {
     return "enough_laps";
   }
-  if (has_touched) {
+  if (maze_has_crashed(state)) {
     return "crashed";
   }
   if (outcome == OUTCOME_IMMEDIATE_FAILURE) {
@@ -160,10 +158,9 @@ static void write_outer_detour(Sink *sink, const Model *model, const State *stat
   sink_boolean(sink, met_gate(model, state, "outer"));
 }
 
-static void write_crashed(Sink *sink, const Model *model, const State *base_state) {
+static void write_crashed(Sink *sink, const Model *model, const State *state) {
   (void)model;
-  const MazeState *state = maze_state(base_state);
-  sink_boolean(sink, state->touching || state->judge.clean_ticks < state->judge.ticks);
+  sink_boolean(sink, maze_has_crashed(maze_state(state)));
 }
 
 static void write_lap_ticks(Sink *sink, const Model *model, const State *state) {
@@ -220,13 +217,13 @@ const Readout maze_readouts[] = {
      "any damage."},
     {"sensors", write_sensors, 0,
      "The true `ranges` in map units, left to right; `crumbs` activations, near ring first; any "
-     "`radar`; "
-     "whether any `bumpers` are pressed, left and right; and whether the robot is `touching` a "
+     "`radar`; whether any `bumpers` are pressed, left and right; and whether the robot is "
+     "`touching` a "
      "wall."},
     {"ray_damage", write_ray_damage, READOUT_WORD,
      "For each rangefinder's place in the observation, the ray that it is read from (`sources`), "
-     "and "
-     "whether that is lost, stuck or flipped (`faults`); null if the rays have no such damage."},
+     "and whether that is lost, stuck or flipped (`faults`); null if the rays have no such "
+     "damage."},
     {"phase", write_phase, READOUT_WORD,
      "It is training while the autopilot drives, and then evaluation."},
     {"release_tick", write_release_tick, READOUT_ON_REQUEST,

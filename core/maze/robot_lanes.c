@@ -42,7 +42,7 @@ void robot_lanes_enter(RobotLanes *robots, size_t lane, const Rollout *rollout) 
   robots->applied_action[0][lane] = state->applied_action[0];
   robots->applied_action[1][lane] = state->applied_action[1];
   robots->front[lane] = rays_front(&model->rays, floats_at(&state->base, model->ranges_at));
-  robots->recession[lane] = state->recession;
+  robots->raw_modulation[lane] = state->raw_modulation;
   robots->touching[lane] = state->touching;
   robots->bumpers[lane] = state->motion.bumpers;
   robots->is_settled[lane] = false;
@@ -79,7 +79,7 @@ void robot_lanes_leave(const RobotLanes *robots, size_t lane, Rollout *rollout) 
   state->motion = (Motion){{robots->speed[lane], robots->turn[lane]}, robots->bumpers[lane]};
   state->applied_action[0] = robots->applied_action[0][lane];
   state->applied_action[1] = robots->applied_action[1][lane];
-  state->recession = robots->recession[lane];
+  state->raw_modulation = robots->raw_modulation[lane];
   state->touching = robots->touching[lane];
   state->judge.ticks = robots->judged_ticks[lane];
   state->judge.clean_ticks = robots->clean_ticks[lane];

@@ -31,7 +31,7 @@ struct RobotLanes {
   float speed[AGENT_LANES], turn[AGENT_LANES];
   float applied_action[2][AGENT_LANES];
   float front[AGENT_LANES]; // the activation straight ahead
-  float recession[AGENT_LANES];
+  float raw_modulation[AGENT_LANES];
   int32_t touching[AGENT_LANES], bumpers[AGENT_LANES];
   // Stuck for a whole tick already, so its bumpers can change no more.
   int32_t is_settled[AGENT_LANES];

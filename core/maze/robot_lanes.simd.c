@@ -295,10 +295,10 @@ static inline void sense_walls(RobotLanes *robots, AgentLanes *agent) {
   EACH_LANE {
     // With an odd count the two are the same ray, and so is their mean.
     float front = (ray_activation(&rays, beside[lane]) + ray_activation(&rays, middle[lane])) / 2;
-    robots->recession[lane] = gain * (robots->front[lane] - front);
+    robots->raw_modulation[lane] = gain * (robots->front[lane] - front);
     robots->front[lane] = front;
     agent->signals[(size_t)SIGNAL_MODULATION * AGENT_LANES + lane] =
-        clamp(robots->recession[lane], -1, 1);
+        clamp(robots->raw_modulation[lane], -1, 1);
     agent->signals[(size_t)SIGNAL_TOUCHING * AGENT_LANES + lane] = (float)robots->touching[lane];
   }
 }

@@ -32,8 +32,8 @@ bool sensor_damage_build(SensorDamage *damage, Model *model, const Rays *rays, E
   float faulty = damage->sensor_loss + damage->sensor_stuck + damage->sensor_flip;
   if (faulty > 1.000001f) {
     return FAIL(error, ERROR_INVALID, "params",
-                "sensor_loss, sensor_stuck and sensor_flip add up to %g, and a rangefinder can "
-                "have only one fault",
+                "sensor_loss, sensor_stuck and sensor_flip add up to %g; their sum must be at most "
+                "1, because a rangefinder can have only one fault",
                 (double)faulty);
   }
   damage->has_faults = faulty > 0;

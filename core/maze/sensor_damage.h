@@ -10,10 +10,10 @@ typedef enum { ORDER_STRAIGHT, ORDER_MIRRORED, ORDER_SHUFFLED } RayOrder;
 
 typedef struct SensorDamage SensorDamage;
 
-// Damages an observation, with the state's faults and its noise at `tick`. `whole` may be
-// `damaged`.
+// Damages an observation, with the state's faults and its noise at `tick`. The two arrays may
+// be the same.
 typedef void DamageKernel(const SensorDamage *damage, const State *state, int64_t tick,
-                          const float *whole, float *damaged);
+                          const float *undamaged, float *damaged);
 
 // One kind of sensor: its place in the observation, and the range of its readings.
 typedef struct {
@@ -30,7 +30,7 @@ struct SensorDamage {
   RayOrder sensor_order;
   bool damage_modulation;
 
-  DamageKernel *apply; // NULL if the sensors are whole
+  DamageKernel *apply; // NULL if the sensors have no damage
   float noise;
   bool has_faults;
   size_t fan;

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-static inline void add_noise(const SensorDamage *damage, uint32_t key, const float *whole,
+static inline void add_noise(const SensorDamage *damage, uint32_t key, const float *undamaged,
                              float *damaged) {
   uint32_t index = NOISE_OF_READINGS;
   for (size_t i = 0; i < damage->kind_count; i++) {
     SensorKind kind = damage->kinds[i];
     float noise = damage->noise;
     for (size_t block = 0; block < kind.count; block += LANES) {
-      const float *from = whole + kind.first + block;
+      const float *from = undamaged + kind.first + block;
       float *to = damaged + kind.first + block;
       int32_t left = (int32_t)(kind.count - block);
       uint32_t block_key = noise_key_from(key, index + (uint32_t)block);
@@ -25,12 +25,13 @@ static inline void add_noise(const SensorDamage *damage, uint32_t key, const flo
   }
 }
 
-static inline void copy_readings(const SensorDamage *damage, const float *whole, float *damaged) {
+static inline void copy_readings(const SensorDamage *damage, const float *undamaged,
+                                 float *damaged) {
   SensorKind last = damage->kinds[damage->kind_count - 1];
   for (size_t block = 0; block < last.first + last.count; block += LANES) {
 #pragma omp simd
     for (size_t lane = 0; lane < LANES; lane++) {
-      damaged[block + lane] = whole[block + lane];
+      damaged[block + lane] = undamaged[block + lane];
     }
   }
 }
@@ -67,11 +68,11 @@ static inline void add_faults(RayFaults faults, size_t count, float *readings) {
 }
 
 void SIMD_NAME(sensor_damage_apply)(const SensorDamage *damage, const State *state, int64_t tick,
-                                    const float *whole, float *damaged) {
+                                    const float *undamaged, float *damaged) {
   if (damage->noise > 0) {
-    add_noise(damage, noise_key_at(noise_key(state->seed), (uint32_t)tick), whole, damaged);
-  } else if (whole != damaged) {
-    copy_readings(damage, whole, damaged);
+    add_noise(damage, noise_key_at(noise_key(state->seed), (uint32_t)tick), undamaged, damaged);
+  } else if (undamaged != damaged) {
+    copy_readings(damage, undamaged, damaged);
   }
   RayFaults faults = ray_faults(damage, state);
   if (damage->sensor_order != ORDER_STRAIGHT) {

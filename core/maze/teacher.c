@@ -12,8 +12,7 @@ const Param teacher_params[] = {
     {ROW(teacher_smoothing, PARAM_REAL), 290, 0, MAZE_COORDINATE_MAX, .live = true,
      .source = SOURCE_ASSUMED, .unit = "map units",
      .meaning = "The point that the teacher looks at lies between two points of the route that are "
-                "this far apart, "
-                "which cancels the autopilot's weaving."},
+                "this far apart, which cancels the autopilot's weaving."},
     {ROW(teacher_tolerance, PARAM_REAL), 50, 0, 180, .live = true, .source = SOURCE_FITTED,
      .unit = "degrees",
      .meaning = "The teacher steers when the robot heads more than this away from the point that "
@@ -39,7 +38,7 @@ Teacher teacher_read(const Settings *settings) {
 }
 
 // The autopilot's waypoint becomes the end of the leg that the robot is beside.
-static void keep_up(const MazeMap *map, Pilot *pilot) {
+static void advance_waypoint(const MazeMap *map, Pilot *pilot) {
   Vector position = position_of(pilot->pose);
   for (size_t i = 0; i < map->waypoint_count; i++) {
     double gap = route_leg_gap(map, waypoint_before(map, pilot->waypoint), position);
@@ -69,7 +68,7 @@ static Point route_ahead(const MazeMap *map, Pilot pilot, double distance) {
 }
 
 float teacher_correct(const Teacher *teacher, const MazeMap *map, Pilot *pilot) {
-  keep_up(map, pilot);
+  advance_waypoint(map, pilot);
   float near = greater(teacher->teacher_sight - teacher->teacher_smoothing / 2, 0);
   Point mark = between(route_ahead(map, *pilot, (double)near),
                        route_ahead(map, *pilot, (double)(2 * teacher->teacher_sight - near)), 0.5);

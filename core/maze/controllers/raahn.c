@@ -31,7 +31,7 @@ static double cost(const Agent *agent, const State *state, int64_t ticks, int64_
 
 RECONSTRUCTION_WRITERS(decoder_reconstruct)
 
-static const Readout readouts[] = {FEATURES_READOUT, DECODER_READOUTS, {0}};
+static const Readout readouts[] = {FEATURES_READOUT(features_write), DECODER_READOUTS, {0}};
 
 const Controller maze_raahn = {
     .name = "raahn",

@@ -22,8 +22,8 @@ typedef struct {
   int32_t features, buffer_size, neighbours, samples_per_tick;
   float autoencoder_rate, hebb_rate, weight_cap, output_noise, weight_noise;
 
-  const BackpropKernels *coding;
-  const NoveltyKernels *keeping;
+  const BackpropKernels *backprop;
+  const NoveltyKernels *novelty;
   const HebbKernels *hebb;
   size_t count;     // of the output neuron's inputs
   size_t jitter_at; // the next turn's noise, from -1 to 1
@@ -116,8 +116,8 @@ static bool prepare(Agent *agent, Error *error) {
                 "ray_count), and the limit is %.0g",
                 plan->buffer_size * scoring_work(agent), scoring_work_max);
   }
-  plan->coding = SIMD_PICK(agent->simd, backprop_kernels);
-  plan->keeping = SIMD_PICK(agent->simd, novelty_kernels);
+  plan->backprop = SIMD_PICK(agent->simd, backprop_kernels);
+  plan->novelty = SIMD_PICK(agent->simd, novelty_kernels);
   plan->hebb = SIMD_PICK(agent->simd, hebb_kernels);
   plan->count = is_raw(plan) ? ray_sensors(agent).count : (size_t)plan->features;
 
@@ -183,7 +183,7 @@ static const float *encode(const Agent *agent, const State *state, const float *
     return observation;
   }
   Backprop coder = encoder(agent, state);
-  plan->coding->encode(&coder, observation, features);
+  plan->backprop->encode(&coder, observation, features);
   return features;
 }
 
@@ -225,9 +225,9 @@ static void train(const Agent *agent, State *state, const float *observation, Ra
                           floats_at(state, plan->radii_at),
                           scratch};
   if (plan->buffer == BUFFER_NOVELTY) {
-    plan->keeping->offer(&buffer, observation);
+    plan->novelty->offer(&buffer, observation);
   } else {
-    plan->keeping->enqueue(&buffer, observation);
+    plan->novelty->enqueue(&buffer, observation);
   }
 
   int32_t held = buffer.marks->held;
@@ -242,7 +242,7 @@ static void train(const Agent *agent, State *state, const float *observation, Ra
     }
   }
   Backprop coder = encoder(agent, state);
-  plan->coding->train(&coder, drawn, count, plan->autoencoder_rate, plan->weight_cap);
+  plan->backprop->train(&coder, drawn, count, plan->autoencoder_rate, plan->weight_cap);
 }
 
 static bool learn(const Agent *agent, State *state, const Step *step, void *scratch) {
@@ -290,13 +290,13 @@ static void reconstruct(const Agent *agent, const State *state, Reconstruction *
   Backprop coder = encoder(agent, state);
   result->count = coder.inputs;
   memcpy(result->inputs, agent_observation(agent, state), coder.inputs * sizeof(float));
-  plan->coding->decode(&coder, encode(agent, state, result->inputs, features), result->rebuilt);
+  plan->backprop->decode(&coder, encode(agent, state, result->inputs, features), result->rebuilt);
 }
 
 RECONSTRUCTION_WRITERS(reconstruct)
 
 static const Readout readouts[] = {
-    {"features", write_features, 0, "Each feature's activation, from 0 to 1."},
+    FEATURES_READOUT(write_features),
     {"ray_reconstruction", write_reconstruction, 0,
      "The rangefinders' activations as the autoencoder rebuilds them; null for raw features."},
     {"reconstruction_error", write_reconstruction_error, 0,

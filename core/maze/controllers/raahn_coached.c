@@ -1,6 +1,6 @@
 // RAAHN with a teacher. The autopilot drives the first part of training, while the autoencoder and
 // the rangefinders' weights learn. The robot drives the rest, and the guide neuron learns whenever
-// the teacher has to take the wheel. The teacher is gone in the evaluation.
+// the teacher has to steer. The teacher is gone in the evaluation.
 #include "maze/layers/decoder.h"
 #include "maze/layers/guide.h"
 #include "maze/teacher.h"
@@ -146,7 +146,7 @@ static void write_corrections(Sink *sink, const Model *model, const State *state
 RECONSTRUCTION_WRITERS(decoder_reconstruct)
 
 static const Readout readouts[] = {
-    {"features", write_features, 0, "Each feature's activation, from 0 to 1."},
+    FEATURES_READOUT(write_features),
     DECODER_READOUTS,
     {"coached", maze_write_coached, 0, "Whether the robot now drives with the teacher beside it."},
     {"corrections", write_corrections, READOUT_MEASURE, "Ticks on which the teacher steered."},

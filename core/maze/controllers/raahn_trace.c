@@ -145,7 +145,7 @@ static void refresh(const Agent *agent, State *state) {
   }
 }
 
-// Returns how strange the view is: its squared distance from the nearest prototype.
+// Returns how novel the view is: its squared distance from the nearest prototype.
 static float encode(const Agent *agent, const State *state, const float *crumbs, int32_t glance,
                     float *features) {
   const Tracer *tracer = agent->plan;
@@ -168,20 +168,20 @@ static float encode(const Agent *agent, const State *state, const float *crumbs,
 static float aim(const Agent *agent, const State *state, const float *crumbs) {
   const Tracer *tracer = agent->plan;
   int32_t glances = is_raw(tracer) ? 0 : tracer->glances;
-  float strangeness[2 * GLANCES_MAX + 1];
+  float novelty[2 * GLANCES_MAX + 1];
   float turns[2 * GLANCES_MAX + 1];
   float least = INFINITY;
   for (int32_t i = 0; i <= 2 * glances; i++) {
     Features features;
-    strangeness[i] = encode(agent, state, crumbs, i - glances, features.values);
+    novelty[i] = encode(agent, state, crumbs, i - glances, features.values);
     turns[i] = (float)(i - glances) / tracer->slices_per_radian +
                guide_sum(&tracer->guide, state, features.values) * tracer->full_turn;
-    least = lesser(least, strangeness[i]);
+    least = lesser(least, novelty[i]);
   }
   float sum = 0;
   float votes = 0;
   for (int32_t i = 0; i <= 2 * glances; i++) {
-    float vote = rival_activation(strangeness[i] - least, 1 / tracer->softness);
+    float vote = rival_activation(novelty[i] - least, 1 / tracer->softness);
     sum += vote * turns[i];
     votes += vote;
   }
@@ -284,7 +284,7 @@ static void write_aim(Sink *sink, const Model *model, const State *state) {
 }
 
 static const Readout readouts[] = {
-    {"features", write_features, 0, "Each feature's activation, from 0 to 1."},
+    FEATURES_READOUT(write_features),
     {"reconstruction", write_reconstruction, 0,
      "The blurred crumb sensors as the winning feature holds them; null for raw features."},
     {"reconstruction_error", write_reconstruction_error, 0,

@@ -6,7 +6,7 @@ const Controller maze_rndfeat = {
     .summary = "Hebbian learning from the rangefinders and from fixed random features of "
                "the crumb sensors.",
     .params = (const Param *const[]){feature_params, output_params, NULL},
-    .readouts = (const Readout[]){FEATURES_READOUT, {0}},
+    .readouts = (const Readout[]){FEATURES_READOUT(features_write), {0}},
     .needs = "crumbs",
     .wants_padding = true,
     .act_is_pure = true,

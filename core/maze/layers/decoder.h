@@ -13,7 +13,7 @@ typedef struct {
 
   size_t decoder_biases_at, buffer_error_at;
   // The sample of tick t is row t % buffer_size, a byte for each sensor: its hundredths plus one. A
-  // row of zeros is so empty, as all are in a session forked from another controller.
+  // row of zeros is therefore empty, as all are in a session forked from another controller.
   size_t buffer_at;
   float levels[256]; // the activation that each of those bytes stands for
 } DecoderLayer;

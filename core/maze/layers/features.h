@@ -42,5 +42,5 @@ void features_encode(const Agent *agent, const State *state, const float *observ
                      float *features);
 void features_write(Sink *sink, const Model *model, const State *state);
 
-#define FEATURES_READOUT                                                                           \
-  { "features", features_write, 0, "Each feature's activation, from 0 to 1." }
+#define FEATURES_READOUT(write)                                                                    \
+  { "features", write, 0, "Each feature's activation, from 0 to 1." }

@@ -1,6 +1,6 @@
 // A second neuron beside the paper's. The paper's keeps the robot off the walls, from the
-// rangefinders alone. The guide leans on it, from features of the crumb sensors, and so chooses the
-// way at a fork.
+// rangefinders alone. The guide adds to its input, from features of the crumb sensors, and so
+// chooses the way at a fork.
 #pragma once
 
 #include "learn/delta.h"
@@ -24,12 +24,13 @@ extern const Param guide_params[];
 void guide_prepare(Agent *agent, Guide *guide, size_t count, bool centred);
 void guide_refresh(const Guide *guide, State *state);
 
-// For centred features. Both take them as they are.
+// For features that are to be centred. The first updates their running means, and the second
+// centres them in place.
 void guide_follow_means(const Guide *guide, State *state, const float *features);
 void guide_centre(const Guide *guide, const State *state, float *features);
 
 float guide_sum(const Guide *guide, const State *state, const float *features);
 void guide_learn(const Guide *guide, State *state, const float *features, DeltaStep change);
-// The turn of both neurons together, when the guide leans by tanh(lean).
+// The turn of both neurons together, when the guide's output is tanh(lean).
 float guide_steer(const Agent *agent, const Guide *guide, const State *state,
                   const float *observation, float lean);
