@@ -3,10 +3,6 @@
 // Whole powers up to this are multiplied out.
 enum { SMALL_POWER_MAX = 64 };
 
-static Type wider(Type a, Type b) {
-  return a > b ? a : b;
-}
-
 const Value *convert(Translator *t, const Value *value, Type type) {
   value = as_numbers(t, value);
   if (value->type == type) {
@@ -50,8 +46,7 @@ static const Value *small_power(Translator *t, const Value *base, int exponent) 
     return operate(t, OP_DIVIDE, number(t, TYPE_FLOAT, 1), inverse);
   }
   if (exponent <= 1) {
-    const Value *one = broadcast(t, number(t, base->type, 1), shape_of(base));
-    return copy_of(t, exponent == 1 ? base : one);
+    return exponent == 1 ? copy_of(t, base) : full(t, base->type, shape_of(base), 1);
   }
   const Value *even = operate(t, OP_SQUARE, small_power(t, base, exponent / 2), NULL);
   return exponent % 2 == 1 ? operate(t, OP_MULTIPLY, even, base) : even;
@@ -76,9 +71,7 @@ static const Value *power(Translator *t, const Value *base, const Value *exponen
                     "or use 1 << n");
   }
   const Value *whole = convert(t, result, TYPE_INT);
-  const Value *is_exact = reduce(t, OP_LEAST,
-                                 reshape(t, operate(t, OP_EQUAL, whole, result),
-                                         (Shape){1, {(int32_t)shape_count(shape_of(result))}}));
+  const Value *is_exact = reduce(t, OP_LEAST, flatten(t, operate(t, OP_EQUAL, whole, result)));
   return is_known(is_exact) && known_number(is_exact) != 0 ? whole : result;
 }
 
@@ -147,10 +140,6 @@ static const Value *compare_tuples(Translator *t, const Value *a, const Value *b
     are_equal = operate(t, OP_AND, are_equal, as_condition(t, item));
   }
   return are_equal;
-}
-
-static bool is_array(const Value *value) {
-  return value->kind == VALUE_NUMBERS && rank_of(value) > 0;
 }
 
 // What Python does itself, when neither side is an array. NULL if both are numbers.
@@ -233,7 +222,7 @@ static const Value *dot(Translator *t, const Value *a, const Value *b) {
   int32_t length = shape_of(a).sizes[rank_of(a) - 1];
   Shape shape = without_last(shape_of(a));
   if (length == 0) {
-    return copy_of(t, broadcast(t, number(t, TYPE_FLOAT, 0), shape));
+    return full(t, TYPE_FLOAT, shape, 0);
   }
   bool is_long = length >= 256 || length >= 8 * shape_count(shape);
   return apply(t, is_long ? OP_DOT_INTERLEAVED : OP_DOT, a, b, NULL);
@@ -244,9 +233,9 @@ const Value *reduce(Translator *t, Op op, const Value *a) {
   if (op == OP_ADD && a->type == TYPE_FLOAT) {
     return dot(t, a, broadcast(t, number(t, TYPE_FLOAT, 1), shape_of(a)));
   }
-  if (is_empty && (op == OP_ADD || a->type == TYPE_BOOL)) {
-    const Value *neutral = number(t, op == OP_ADD ? TYPE_INT : TYPE_BOOL, op == OP_LEAST);
-    return copy_of(t, broadcast(t, neutral, without_last(shape_of(a))));
+  bool is_any_or_all = a->type == TYPE_BOOL && (op == OP_GREATEST || op == OP_LEAST);
+  if (is_empty && (op == OP_ADD || is_any_or_all)) {
+    return full(t, is_any_or_all ? TYPE_BOOL : TYPE_INT, without_last(shape_of(a)), op == OP_LEAST);
   }
   if (is_empty) {
     refuse(t->pool, "an empty array has no greatest or least value; test its len() first");

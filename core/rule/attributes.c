@@ -81,7 +81,7 @@ const Value *read_attribute(Translator *t, const char *name, bool is_to_write) {
 static Buffer *storage_for(Translator *t, Variable *attribute, const Value *value) {
   Code *code = &t->now.code;
   AttributeFacts *facts = facts_of(t, attribute->name);
-  facts->type = value->type > facts->type ? value->type : facts->type;
+  facts->type = wider(facts->type, value->type);
   if (attribute->number == 0) {
     APPEND(t->pool, code->attributes, code->attribute_count, (StateArray){attribute->name});
     attribute->number = (int)code->attribute_count;

@@ -182,6 +182,10 @@ const Value *copy_of(Translator *t, const Value *value) {
   return apply(t, OP_COPY, value, NULL, NULL);
 }
 
+const Value *full(Translator *t, Type type, Shape shape, double value) {
+  return copy_of(t, broadcast(t, number(t, type, value), shape));
+}
+
 // Keeps track of a known array's contents through a write.
 static void update_known(Translator *t, const View *target, const View *source) {
   Buffer *buffer = target->buffer;

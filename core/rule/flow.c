@@ -100,7 +100,7 @@ static const Value *holder_for(Translator *t, const Value *a, const Value *b) {
       return unusable(t, "could share its numbers with an array that was changed in place; take a "
                          ".copy() where it got its value");
     }
-    Type type = a->type > b->type ? a->type : b->type;
+    Type type = wider(a->type, b->type);
     return array_on(t, buffer_new(t, REGION_SCRATCH, type, shape_of(a)));
   }
   if (a == b || (a->kind == b->kind && a->kind >= VALUE_NONE)) {

@@ -111,8 +111,7 @@ static void check_array_index(Translator *t, const Value *const *items, size_t c
   for (size_t i = 0; i < count; i++) {
     ValueKind kind = items[i]->kind;
     bool is_index = kind == VALUE_NUMBERS || kind == VALUE_TUPLE || kind == VALUE_RANGE;
-    bool is_array = is_index && (kind != VALUE_NUMBERS || rank_of(items[i]) > 0);
-    arrays += is_array;
+    arrays += is_index && (kind != VALUE_NUMBERS || is_array(items[i]));
     groups += is_index && !is_in_group;
     is_in_group = is_index;
   }
@@ -169,7 +168,7 @@ static const Value *index_array(Translator *t, const Value *value, const Value *
 }
 
 const Value *select_items(Translator *t, const Value *value, const Value *index) {
-  if (value->kind != VALUE_NUMBERS || rank_of(value) == 0) {
+  if (!is_array(value)) {
     refuse(t->pool, "only an array's elements can be changed, and this is %s; use np.array",
            describe(t, value));
   }
@@ -210,14 +209,10 @@ static View without_unit_axes(View view) {
   return view;
 }
 
-static const Value *zeros(Translator *t, Type type, Shape shape) {
-  return copy_of(t, broadcast(t, number(t, type, 0), shape));
-}
-
 // An array that the caller will fill, whose contents stay known if all that goes into it is.
 static const Value *blank(Translator *t, Type type, Shape shape, bool will_be_known) {
   if (will_be_known || shape_count(shape) == 0) {
-    return zeros(t, type, shape);
+    return full(t, type, shape, 0);
   }
   return array_on(t, buffer_new(t, REGION_SCRATCH, type, shape));
 }
@@ -229,7 +224,7 @@ const Value *reshape(Translator *t, const Value *value, Shape shape) {
            describe(t, value), shape_text(t, shape));
   }
   if (count == 0) {
-    return zeros(t, value->type, shape);
+    return full(t, value->type, shape, 0);
   }
   View view = without_unit_axes(value->view);
   if (shapes_equal(view.shape, without_unit_axes((View){.shape = shape}).shape)) {
@@ -248,6 +243,11 @@ const Value *reshape(Translator *t, const Value *value, Shape shape) {
   store(t, with_view(t, list, unflatten(list->view, shape_of(value))), value);
   join_families(t, list, value);
   return with_view(t, list, unflatten(list->view, shape));
+}
+
+const Value *flatten(Translator *t, const Value *value) {
+  value = as_numbers(t, value);
+  return reshape(t, value, (Shape){1, {(int32_t)shape_count(shape_of(value))}});
 }
 
 const Value *transpose(Translator *t, const Value *value) {
@@ -300,7 +300,7 @@ const Value *concatenate(Translator *t, const Value *parts, int axis, bool adds_
     shape = grown;
     shape.sizes[axis] += added;
     check_shape(t, shape);
-    type = arrays[i]->type > type ? arrays[i]->type : type;
+    type = wider(type, arrays[i]->type);
     are_known = are_known && is_known(arrays[i]);
   }
   const Value *whole = blank(t, type, shape, are_known);

@@ -61,10 +61,10 @@ static void update(Translator *t, const Syntax *node) {
   const Value *target = evaluate_target(t, node->a);
   bool is_element = node->a->kind == SYNTAX_INDEX;
   bool is_numbers = target->kind == VALUE_NUMBERS;
-  if (!is_numbers && *(target->text ? target->text : "") == '[') {
+  if (target->kind == VALUE_TUPLE && *target->text == '[') {
     refuse(t->pool, "a list cannot be changed in place; write x = x + y, or use an array");
   }
-  bool is_in_place = is_numbers && rank_of(target) > 0;
+  bool is_in_place = is_array(target);
   const Value *before = is_numbers && !is_in_place ? copy_of(t, target) : target;
   const Value *change = evaluate(t, node->b);
   t->pool->place = node->place;
@@ -168,6 +168,20 @@ static bool must_unroll(Translator *t, const Syntax *node, double trips, bool us
          syntax_mentions(node->c, SYNTAX_RETURN, "return");
 }
 
+static void unroll(Translator *t, const Syntax *node, const Value *sequence) {
+  // An array's elements are read as the loop reaches them, since the body may change them.
+  const Value *items = is_array(sequence) ? NULL : as_tuple(t, sequence);
+  size_t count = items ? items->count : (size_t)shape_of(sequence).sizes[0];
+  double unrolled = t->now.unrolled;
+  t->now.unrolled *= (double)count;
+  for (size_t i = 0; i < count; i++) {
+    assign(t, node->a,
+           items ? items->items[i] : subscript(t, sequence, number(t, TYPE_INT, (double)i)));
+    run(t, node->c);
+  }
+  t->now.unrolled = unrolled;
+}
+
 static void run_for(Translator *t, const Syntax *node) {
   const Value *sequence = evaluate(t, node->b);
   t->pool->place = node->place;
@@ -179,18 +193,7 @@ static void run_for(Translator *t, const Syntax *node) {
   double end = is_range ? known_number(sequence->items[0]) + trips * step : 0;
   bool would_overflow = uses_counter && fabs(end) > INT32_MAX;
   if (would_overflow || must_unroll(t, node, trips, uses_counter)) {
-    // An array's elements are read as the loop reaches them, since the body may change them.
-    bool is_array = sequence->kind == VALUE_NUMBERS && rank_of(sequence) > 0;
-    const Value *items = is_array ? NULL : as_tuple(t, sequence);
-    size_t count = is_array ? (size_t)shape_of(sequence).sizes[0] : items->count;
-    double unrolled = t->now.unrolled;
-    t->now.unrolled *= (double)count;
-    for (size_t i = 0; i < count; i++) {
-      assign(t, node->a,
-             is_array ? subscript(t, sequence, number(t, TYPE_INT, (double)i)) : items->items[i]);
-      run(t, node->c);
-    }
-    t->now.unrolled = unrolled;
+    unroll(t, node, sequence);
     return;
   }
   Loop loop = {node, NULL, sequence->items[2]};

@@ -145,6 +145,9 @@ const Value *tuple_of(Translator *t, const Value *const *items, size_t count);
 const Value *tuple_like(Translator *t, const Value *model, const Value *const *items, size_t count);
 // Each may be NULL.
 const Value *slice_of(Translator *t, const Value *start, const Value *stop, const Value *step);
+// Takes its arguments as Python's range does. `widest` says whether they may be floats.
+const Value *range_of(Translator *t, const Value *start, const Value *stop, const Value *step,
+                      Type widest);
 const Value *number(Translator *t, Type type, double value);
 // A number that comes from a parameter or a size.
 const Value *parameter(Translator *t, Type type, double value);
@@ -164,6 +167,14 @@ static inline Shape shape_of(const Value *value) {
 
 static inline int rank_of(const Value *value) {
   return value->view.shape.rank;
+}
+
+static inline bool is_array(const Value *value) {
+  return value->kind == VALUE_NUMBERS && rank_of(value) > 0;
+}
+
+static inline Type wider(Type a, Type b) {
+  return a > b ? a : b;
 }
 
 static inline bool is_absent(const Value *value) {
@@ -192,6 +203,8 @@ View read_view(Translator *t, const Value *value);
 // broadcast; the others must have their shapes already.
 const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const Value *c);
 const Value *copy_of(Translator *t, const Value *value);
+// A new array with one number in every element.
+const Value *full(Translator *t, Type type, Shape shape, double value);
 // Copies into an array that has the source's type, with no regard for aliases.
 void store(Translator *t, const Value *target, const Value *source);
 // What `target[...] = source` does.
@@ -223,6 +236,7 @@ const Value *matrix_product(Translator *t, const Value *a, const Value *b);
 const Value *select_items(Translator *t, const Value *value, const Value *index);
 const Value *subscript(Translator *t, const Value *value, const Value *index);
 const Value *reshape(Translator *t, const Value *value, Shape shape);
+const Value *flatten(Translator *t, const Value *value);
 const Value *transpose(Translator *t, const Value *value);
 const Value *concatenate(Translator *t, const Value *parts, int axis, bool adds_axis);
 // An axis as the user gave it, which may count from the end.

@@ -53,6 +53,30 @@ const Value *slice_of(Translator *t, const Value *start, const Value *stop, cons
   return slice;
 }
 
+const Value *range_of(Translator *t, const Value *start, const Value *stop, const Value *step,
+                      Type widest) {
+  const Value **items = NEW_ARRAY(t->pool, const Value *, 3);
+  items[0] = is_absent(stop) ? number(t, TYPE_INT, 0) : start;
+  items[1] = is_absent(stop) ? start : stop;
+  items[2] = is_absent(step) ? number(t, TYPE_INT, 1) : step;
+  double numbers[3];
+  for (size_t i = 0; i < 3; i++) {
+    numbers[i] = widest == TYPE_INT ? as_fixed_integer(t, items[i], "a range's bound")
+                                    : as_fixed_number(t, items[i], "a range's bound");
+  }
+  if (numbers[2] == 0) {
+    refuse(t->pool, "a range's step cannot be 0");
+  }
+  double count = ceil((numbers[1] - numbers[0]) / numbers[2]);
+  if (!(count <= INT32_MAX)) {
+    refuse(t->pool, "a range can have at most %d values; give it a larger step", INT32_MAX);
+  }
+  items[1] = number(t, TYPE_INT, fmax(count, 0));
+  Value *range = value_new(t, VALUE_RANGE);
+  range->items = items;
+  return range;
+}
+
 const char *shape_text(Translator *t, Shape shape) {
   const char *sizes = "";
   for (int axis = 0; axis < shape.rank; axis++) {
@@ -224,7 +248,7 @@ const Value *as_tuple(Translator *t, const Value *value) {
     return value;
   }
   bool is_range = value->kind == VALUE_RANGE;
-  if (!is_range && (value->kind != VALUE_NUMBERS || rank_of(value) == 0)) {
+  if (!is_range && !is_array(value)) {
     refuse(t->pool, "a tuple, a range or an array is needed here, but this is %s",
            describe(t, value));
   }

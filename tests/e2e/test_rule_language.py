@@ -262,7 +262,7 @@ def test_a_long_loop_does_not_fill_the_stack():
 
 
 def test_the_manual_lists_every_function():
-    table = (ROOT / "core/rule/functions.c").read_text()
+    table = "".join(path.read_text() for path in (ROOT / "core/rule/functions").glob("*.c"))
     names = re.findall(r'\{\{"([\w.]+)",\s*(?:"[^"]*"|REDUCING),\s*"', table)
     manual = (ROOT / "docs/rule-language.md").read_text()
     assert len(names) > 70
