@@ -1,3 +1,4 @@
+// Python's operators, with NumPy's rules for types.
 #include "rule/translator.h"
 
 // Whole powers up to this are multiplied out.
@@ -19,7 +20,8 @@ const Value *convert(Translator *t, const Value *value, Type type) {
   return apply(t, type == TYPE_INT ? OP_TO_INT : OP_TO_FLOAT, value, NULL, NULL);
 }
 
-// The operations with one input that integers have only by way of others. NULL for the rest.
+// The machine has no integer form of these operations, so they are built from others. Returns NULL
+// for the rest.
 static const Value *unary_on_integers(Translator *t, Op op, const Value *a) {
   switch (op) {
   case OP_NEGATE:
@@ -88,8 +90,8 @@ const Value *operate(Translator *t, Op op, const Value *a, const Value *b) {
   }
   Op on_integers = operations[op].on_integers;
   if (type == TYPE_FLOAT && on_integers == op) {
-    refuse(t->pool, "& | ^ ~ << and >> need bools or integers, and this has a float; put brackets "
-                    "round each comparison");
+    refuse(t->pool, "& | ^ ~ << and >> need bools or integers, but one side is a float; if you are "
+                    "joining comparisons, put brackets round each, as in (a > 0) & (b > 0)");
   }
   if (type == TYPE_BOOL && (op == OP_ADD || op == OP_SUBTRACT)) {
     refuse(t->pool, "Python and NumPy disagree on + and - between two bools; use | or ^, or "
@@ -142,7 +144,8 @@ static const Value *compare_tuples(Translator *t, const Value *a, const Value *b
   return are_equal;
 }
 
-// What Python does itself, when neither side is an array. NULL if both are numbers.
+// An operator on tuples, strings or the seed, which Python handles without NumPy. Returns NULL for
+// other values.
 static const Value *python_operator(Translator *t, const char *symbol, const Value *a,
                                     const Value *b) {
   bool are_tuples = a->kind == VALUE_TUPLE && b->kind == VALUE_TUPLE;
@@ -186,7 +189,7 @@ const Value *binary_operator(Translator *t, const char *symbol, const Value *a, 
       {"<", OP_LESS},     {">", OP_LESS, true},  {"<=", OP_LESS_EQUAL},
       {"==", OP_EQUAL},   {"!=", OP_NOT_EQUAL},  {">=", OP_LESS_EQUAL, true},
   };
-  if (*symbol == 'i') {
+  if (is_word(symbol, "is") || is_word(symbol, "is not")) {
     if (a->kind != VALUE_NONE && b->kind != VALUE_NONE) {
       refuse(t->pool, "'is' can only compare with None; use ==");
     }
@@ -263,7 +266,7 @@ const Value *matrix_product(Translator *t, const Value *a, const Value *b) {
   Type type = wider(a->type, b->type);
   a = convert(t, a, type);
   b = convert(t, b, type);
-  // Both become (..., rows, columns, summed), less the axis that a vector lacks.
+  // Both become (..., rows, columns, summed), without the axis that a vector lacks.
   View left = a->view;
   View right = view_move_axis(b->view, summed, rank_of(b) - 1);
   if (rank_of(a) > 1 && rank_of(b) > 1) {

@@ -6,15 +6,16 @@
 
 enum { ROW = AGENT_LANES };
 
-static inline void ready(Machine *machine, const Program *program, void *state, void *scratch) {
+static inline void machine_reset(Machine *machine, const Program *program, void *state,
+                                 void *scratch) {
   machine->has_fault = false;
   machine->bases[REGION_STATE] = state;
   machine->bases[REGION_SCRATCH] = scratch;
   machine->bases[REGION_CONSTANTS] = program->memory;
 }
 
-// A tape only reads what the world gives.
-static inline void give(Machine *machine, Region region, const void *values) {
+// The cast is safe: a tape writes to no such region but the action, in `act`.
+static inline void machine_bind(Machine *machine, Region region, const void *values) {
   machine->bases[region] = (char *)values;
 }
 

@@ -112,9 +112,8 @@ typedef struct Node {
 // The length of the extra axis.
 int32_t node_length(const Node *node);
 
-// A NaN has no place in the state, and the place that reports it must not depend on how the code
-// was optimised. So a divergence is a line, an attribute and a Fault, and the least in a call is
-// kept.
+// A divergence is a line, an attribute and a Fault, packed in one integer. If a call has several,
+// the least is kept, so that the one reported does not depend on how the code was optimised.
 static inline int32_t divergence_code(int line, int attribute, Fault fault) {
   return line << 10 | attribute << 3 | (int32_t)fault;
 }

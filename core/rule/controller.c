@@ -28,8 +28,8 @@ static void start(const Agent *agent, State *state, const GivenNetwork *given, v
   int32_t halves[] = {(int32_t)(state->seed >> SEED_HALF_BITS),
                       (int32_t)(state->seed & ((1 << SEED_HALF_BITS) - 1))};
   Machine machine;
-  ready(&machine, program, state, scratch);
-  give(&machine, REGION_FLAGS, halves);
+  machine_reset(&machine, program, state, scratch);
+  machine_bind(&machine, REGION_FLAGS, halves);
   machine.layout = agent->layout;
   machine.given = given;
   run_alone(agent, state, ROUTINE_START, &machine);
@@ -40,9 +40,9 @@ static bool act(const Agent *agent, State *state, const float *observation, floa
   const Program *program = agent->plan;
   float values[ROW];
   Machine machine;
-  ready(&machine, program, state, scratch);
-  give(&machine, REGION_OBSERVATION, observation);
-  give(&machine, REGION_ACTION, values);
+  machine_reset(&machine, program, state, scratch);
+  machine_bind(&machine, REGION_OBSERVATION, observation);
+  machine_bind(&machine, REGION_ACTION, values);
   if (!run_alone(agent, state, ROUTINE_ACT, &machine)) {
     return false;
   }
@@ -61,23 +61,23 @@ static void give_padded(const Agent *agent, Machine *machine, Region region, con
                         size_t count, float *copy) {
   const Program *program = agent->plan;
   if (!program->learns_from_vectors[region]) {
-    give(machine, region, values);
+    machine_bind(machine, region, values);
     return;
   }
   SIMD_PICK(agent->simd, call_kernels)->copy_as_vectors(copy, values, count);
-  give(machine, region, copy);
+  machine_bind(machine, region, copy);
 }
 
 static bool learn(const Agent *agent, State *state, const Step *step, void *scratch) {
   int32_t tick = (int32_t)(step->tick & INT32_MAX);
   int32_t flags[] = {step->terminated, step->training};
   Machine machine;
-  ready(&machine, agent->plan, state, scratch);
-  give(&machine, REGION_OBSERVATION, step->observation);
-  give(&machine, REGION_NEXT_OBSERVATION, step->next_observation);
-  give(&machine, REGION_REWARD, &step->reward);
-  give(&machine, REGION_TICK, &tick);
-  give(&machine, REGION_FLAGS, flags);
+  machine_reset(&machine, agent->plan, state, scratch);
+  machine_bind(&machine, REGION_OBSERVATION, step->observation);
+  machine_bind(&machine, REGION_NEXT_OBSERVATION, step->next_observation);
+  machine_bind(&machine, REGION_REWARD, &step->reward);
+  machine_bind(&machine, REGION_TICK, &tick);
+  machine_bind(&machine, REGION_FLAGS, flags);
   _Alignas(STATE_ALIGNMENT) float action[ROW];
   _Alignas(STATE_ALIGNMENT) float signals[SIGNALS_MAX + ROW];
   give_padded(agent, &machine, REGION_ACTION, step->action, agent->interface.action.size, action);

@@ -31,7 +31,7 @@ static int32_t *divergences_of(const Program *program, void *lanes) {
 INLINE LaneMask run_in_lanes(const Program *program, void *lanes, LaneMask active, RoutineKind kind,
                              Machine *machine) {
   char *scratch = (char *)lanes + program->lane_scratch_at;
-  ready(machine, program, lanes, scratch);
+  machine_reset(machine, program, lanes, scratch);
   spread_bits((int32_t *)scratch, active, -1);
   program->kernels->run(program->tapes[IN_LANES][kind], machine);
   LaneMask diverged = 0;
@@ -59,8 +59,8 @@ static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
   const Program *program = agent->plan;
   Space space = agent->interface.action;
   Machine machine;
-  give(&machine, REGION_OBSERVATION, observation);
-  give(&machine, REGION_ACTION, action);
+  machine_bind(&machine, REGION_OBSERVATION, observation);
+  machine_bind(&machine, REGION_ACTION, action);
   LaneMask diverged = run_in_lanes(program, lanes, active, ROUTINE_ACT, &machine);
   bool are_sound = can_take_all(space, action);
   for (size_t i = 0; !are_sound && i < space.size * ROW; i++) {
@@ -79,13 +79,13 @@ static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
   spread_bits(flags[0], step->terminated, 1);
   spread_bits(flags[1], step->training ? ~0U : 0, 1);
   Machine machine;
-  give(&machine, REGION_OBSERVATION, step->observation);
-  give(&machine, REGION_NEXT_OBSERVATION, step->next_observation);
-  give(&machine, REGION_ACTION, step->action);
-  give(&machine, REGION_SIGNALS, step->signals);
-  give(&machine, REGION_REWARD, step->reward);
-  give(&machine, REGION_TICK, step->tick);
-  give(&machine, REGION_FLAGS, flags);
+  machine_bind(&machine, REGION_OBSERVATION, step->observation);
+  machine_bind(&machine, REGION_NEXT_OBSERVATION, step->next_observation);
+  machine_bind(&machine, REGION_ACTION, step->action);
+  machine_bind(&machine, REGION_SIGNALS, step->signals);
+  machine_bind(&machine, REGION_REWARD, step->reward);
+  machine_bind(&machine, REGION_TICK, step->tick);
+  machine_bind(&machine, REGION_FLAGS, flags);
   return run_in_lanes(agent->plan, lanes, active, ROUTINE_LEARN, &machine);
 }
 

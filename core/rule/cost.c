@@ -1,8 +1,8 @@
 #include "rule/cost.h"
 
-// Only step.tick is known to count, so the period of another integer is believed up to this. A rule
-// that misleads the estimate can then stretch a slice no further.
-enum { BELIEVED_PERIOD_MAX = 64 };
+// Only step.tick is known to rise by 1 in each tick. For any other integer, `n % period == k` may
+// be true every time, so its period is capped. That bounds how far the estimate can be too low.
+enum { ASSUMED_PERIOD_MAX = 64 };
 static const double cycles_per_nanosecond = 3;
 
 static bool read_constant(const Node *node, int input, int64_t *value) {
@@ -36,20 +36,20 @@ static struct Periodic period_of(const Node *test) {
   int64_t added = 0;
   const Node *counter = sum && read_constant(sum, 1, &added) ? sum : remainder;
   if (counter->inputs[0].buffer->region != REGION_TICK) {
-    return (struct Periodic){period < BELIEVED_PERIOD_MAX ? period : BELIEVED_PERIOD_MAX, -1};
+    return (struct Periodic){period < ASSUMED_PERIOD_MAX ? period : ASSUMED_PERIOD_MAX, -1};
   }
   return (struct Periodic){period, ((phase - added) % period + period) % period};
 }
 
 static void add_routine(TickCost *cost, Target target, const Routine *routine) {
   const Block *arm = NULL; // the periodic one that the nodes are in
-  double *account = &cost->nanoseconds;
+  double *total = &cost->nanoseconds;
   for (const Node *node = routine->head.next; node; node = node->next) {
     if (arm && node->op == OP_ELSE && node->block->parent == arm->parent) {
       arm = NULL;
-      account = &cost->nanoseconds;
+      total = &cost->nanoseconds;
     }
-    *account += node->block->repeats * tree_cycles(target, node) / cycles_per_nanosecond;
+    *total += node->block->repeats * tree_cycles(target, node) / cycles_per_nanosecond;
     if (arm || node->op != OP_IF || cost->periodic_count == PERIODIC_MAX) {
       continue;
     }
@@ -57,7 +57,7 @@ static void add_routine(TickCost *cost, Target target, const Routine *routine) {
     if (periodic.period > 1) {
       arm = node->block;
       cost->periodic[cost->periodic_count] = periodic;
-      account = &cost->periodic[cost->periodic_count++].nanoseconds;
+      total = &cost->periodic[cost->periodic_count++].nanoseconds;
     }
   }
 }

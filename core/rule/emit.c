@@ -1,14 +1,10 @@
+// Writes operations down as nodes, or works them out at once if their inputs are known.
 #include "rule/translator.h"
 
 #include <assert.h>
 
 // A constant that would take more steps than this is left for the machine to work out.
 enum { FOLD_MAX = 1 << 16 };
-
-typedef struct Family {
-  struct Family *joined_to;
-  Array *first, *last;
-} Family;
 
 Node *emit(Translator *t, Op op) {
   spend(t, 1);
@@ -49,8 +45,8 @@ Shape broadcast_shapes(Translator *t, Shape a, Shape b) {
     int32_t of_b = b.sizes[b.rank - back];
     if (of_a != of_b && of_a != 1 && of_b != 1) {
       refuse(t->pool,
-             "the shapes %s and %s do not broadcast together; each pair of sizes from the right "
-             "must be equal or have a 1, which x[:, None] adds",
+             "the shapes %s and %s do not broadcast together; counted from the right, each pair of "
+             "sizes must be equal, or one of them must be 1; x[:, None] adds an axis of size 1",
              shape_text(t, a), shape_text(t, b));
     }
     shape.sizes[shape.rank - back] = of_a == 1 ? of_b : of_a;
@@ -90,7 +86,7 @@ static void check_constant(Translator *t, const Buffer *buffer) {
   }
 }
 
-static void emit_copy_of(Translator *t, const Node *model) {
+static void emit_like(Translator *t, const Node *model) {
   Node *node = emit(t, model->op);
   node->shape = model->shape;
   node->target = model->target;
@@ -127,7 +123,8 @@ static Buffer *try_to_fold(Translator *t, Node node, Type type) {
     refuse(t->pool, "an index is out of range for an axis of size %.0f",
            node.inputs[1].buffer->values[0]);
   }
-  refuse(t->pool, "this integer is always too large, or divided by zero; use floats here");
+  refuse(t->pool,
+         "this operation on integers always overflows or divides by zero; use floats here");
 }
 
 static Node node_of(Translator *t, Op op, const Value *const *inputs) {
@@ -168,13 +165,14 @@ const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const V
   if (is_constant) {
     return result;
   }
-  // A known array is filled all the same, in case it is written later. If not, this is dead code.
+  // A known array still gets a buffer that is filled, in case it is written to later. If it is not,
+  // the optimiser removes this copy.
   if (known) {
     result->array->buffer->known = known;
     node = (Node){OP_COPY, node.shape, .inputs = {view_of_contents(result)}};
   }
   node.target = result->view;
-  emit_copy_of(t, &node);
+  emit_like(t, &node);
   return result;
 }
 
@@ -197,7 +195,7 @@ static void update_known(Translator *t, const View *target, const View *source) 
   bool is_certain = buffer->block == t->now.block;
   if (!is_certain || source->buffer->region != REGION_CONSTANTS || count > FOLD_MAX) {
     buffer->known = NULL;
-    t->now.forgotten += !is_certain;
+    t->now.forgotten_count += !is_certain;
     return;
   }
   if (known->is_read || known->shape.rank == 0) {
@@ -223,90 +221,23 @@ void store(Translator *t, const Value *target, const Value *source) {
     return;
   }
   View from = view_of_contents(broadcast(t, source, shape_of(target)));
-  emit_copy_of(
+  emit_like(
       t, &(Node){OP_COPY, from.shape, target->view, {from}, .attribute = attribute_number(target)});
   update_known(t, &target->view, &from);
   target->array->is_from_params |= source->array->is_from_params;
 }
 
-static Family *family_of(Translator *t, Array *array) {
-  if (!array->family) {
-    array->family = NEW(t->pool, Family);
-    *array->family = (Family){.first = array, .last = array};
-  }
-  while (array->family->joined_to) {
-    spend(t, 1.0 / 64);
-    array->family = array->family->joined_to;
-  }
-  return array->family;
-}
-
-void join_families(Translator *t, const Value *a, const Value *b) {
-  if (rank_of(b) == 0 && !b->array->has_no_axes) {
-    return; // a single number cannot be changed in place
-  }
-  a->array->has_no_axes = b->array->has_no_axes;
-  Family *joining = family_of(t, a->array);
-  Family *family = family_of(t, b->array);
-  if (joining != family) {
-    family->last->next_in_family = joining->first;
-    family->last = joining->last;
-    joining->joined_to = family;
-  }
-}
-
-bool are_one_family(Translator *t, const Value *a, const Value *b) {
-  return family_of(t, a->array) == family_of(t, b->array);
-}
-
-static bool is_written_with(Translator *t, const Array *written, const Array *other) {
-  while (written->buffer != other->buffer && written->source) {
-    spend(t, 1.0 / 64);
-    written = written->source->array;
-  }
-  return written->buffer == other->buffer;
-}
-
-void note_write(Translator *t, const Value *target) {
-  read_view(t, target);
-  Family *family = family_of(t, target->array);
-  Array **link = &family->first;
-  for (Array *member = family->first; member; member = member->next_in_family) {
-    spend(t, 1.0 / 16);
-    if (member->owner) {
-      refuse(t->pool,
-             "in NumPy this could change %s in place; take a .copy() of that, or write x = x + y "
-             "for x += y",
-             member->owner);
-    }
-    if (is_written_with(t, target->array, member)) {
-      family->last = *link = member;
-      link = &member->next_in_family;
-      continue;
-    }
-    const Variable *attribute = member->attribute;
-    if (attribute && attribute->value && attribute->value->array == member) {
-      refuse(t->pool,
-             "in NumPy this could also change self.%s, which shares the array; write to self.%s by "
-             "that name, or take a .copy() where one is set from the other",
-             attribute->name, attribute->name);
-    }
-    member->stale_since = t->pool->place.line;
-  }
-  *link = NULL;
-}
-
-// Sends a part that was taken by a computed index back to where it came from.
+// A part that was taken by a computed index is a copy. This writes it back to its source.
 static void put_back(Translator *t, Array *array) {
   for (; array->source; array = array->source->array) {
     const Value *source = array->source;
     View part = view_whole(array->buffer);
     View index = view_broadcast(view_of_contents(array->index), part.shape);
-    emit_copy_of(t, &(Node){OP_PUT,
-                            part.shape,
-                            source->view,
-                            {part, index},
-                            .attribute = attribute_number(source)});
+    emit_like(t, &(Node){OP_PUT,
+                         part.shape,
+                         source->view,
+                         {part, index},
+                         .attribute = attribute_number(source)});
     update_known(t, &source->view, &part);
   }
 }
@@ -321,8 +252,8 @@ static void check_writable(Translator *t, const Value *target) {
 
 void write_in_place(Translator *t, const Value *target, const Value *source) {
   if (source->type > target->type && target->type != TYPE_BOOL) {
-    refuse(t->pool, "NumPy would cut these floats to integers; make the array one of floats, or "
-                    "say so with int() or .astype(int)");
+    refuse(t->pool, "this array holds integers, so NumPy would drop the fractions of these floats; "
+                    "make it an array of floats, or convert them with int() or .astype(int)");
   }
   source = convert(t, source, target->type);
   read_view(t, source);
@@ -331,7 +262,7 @@ void write_in_place(Translator *t, const Value *target, const Value *source) {
     return;
   }
   check_writable(t, target);
-  if (are_one_family(t, source, target)) {
+  if (may_alias(t, source, target)) {
     source = copy_of(t, source); // the two may overlap
   }
   note_write(t, target);

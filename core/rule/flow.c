@@ -1,5 +1,6 @@
-// A variable is only a name for a value, so assigning to it emits nothing. Where two ways through
-// the code meet with different values, it gets a holder: a new buffer that each way copies into.
+// A variable is only a name for a value, so assigning to it emits nothing. Where two paths
+// through the code meet with different values, it gets a holder: a new buffer that each path copies
+// into. A compiler in SSA form would call that a phi node.
 #include "rule/translator.h"
 
 typedef struct {
@@ -17,17 +18,17 @@ Variable *variable_in(Translator *t, Frame *frame, const char *name) {
 }
 
 void set_variable(Translator *t, Variable *variable, const Value *value) {
-  APPEND(t->pool, t->now.trail, t->now.trail_count, (Binding){variable, variable->value});
+  APPEND(t->pool, t->now.undo_log, t->now.undo_count, (Binding){variable, variable->value});
   variable->value = value;
 }
 
-// Takes back what was set since the trail had this length, and returns the values that it takes
-// away.
+// Undoes the assignments that were made since the undo log had this length. Returns each variable
+// that they changed, with the last value that it was given.
 static Bindings undo_to(Translator *t, size_t mark) {
   Bindings undone = {0};
   t->stamp++;
-  while (t->now.trail_count > mark) {
-    Binding old = t->now.trail[--t->now.trail_count];
+  while (t->now.undo_count > mark) {
+    Binding old = t->now.undo_log[--t->now.undo_count];
     Variable *variable = old.variable;
     if (variable->stamp != t->stamp && !(variable->frame && variable->frame->is_over)) {
       variable->stamp = t->stamp;
@@ -38,11 +39,12 @@ static Bindings undo_to(Translator *t, size_t mark) {
   return undone;
 }
 
-static const Value *renewed(Translator *t, const Value *value) {
+// The same buffers as new arrays, so that a write on one path does not make another's stale.
+static const Value *new_arrays_over(Translator *t, const Value *value) {
   if (value->kind == VALUE_TUPLE) {
     const Value **items = NEW_ARRAY(t->pool, const Value *, value->count);
     for (size_t i = 0; i < value->count; i++) {
-      items[i] = renewed(t, value->items[i]);
+      items[i] = new_arrays_over(t, value->items[i]);
     }
     return tuple_like(t, value, items, value->count);
   }
@@ -51,7 +53,7 @@ static const Value *renewed(Translator *t, const Value *value) {
   }
   Value *fresh = array_on(t, value->array->buffer);
   fresh->array->attribute = value->array->attribute;
-  join_families(t, fresh, value);
+  note_alias(t, fresh, value);
   return fresh;
 }
 
@@ -60,11 +62,13 @@ const Value *attribute_after(Translator *t, const Value *a, const Value *b) {
     return a ? a : b;
   }
   if (!a->array || !a->array->attribute || !b->array || !b->array->attribute) {
-    refuse(t->pool, "an attribute is %s on one way to here and %s on another; give both one shape",
+    refuse(t->pool,
+           "an attribute is %s on one path through the code and %s on another; give it the same "
+           "shape on both",
            describe(t, a), describe(t, b));
   }
-  const Value *both = renewed(t, a);
-  join_families(t, both, b);
+  const Value *both = new_arrays_over(t, a);
+  note_alias(t, both, b);
   return both;
 }
 
@@ -86,7 +90,8 @@ static const Value *holder_for_tuples(Translator *t, const Value *a, const Value
 static const Value *holder_for(Translator *t, const Value *a, const Value *b) {
   spend(t, 1);
   if (!a || !b) {
-    return unusable(t, "is not set on every way to here; give it a value before the if or for");
+    return unusable(
+        t, "is not set on every path that leads here; give it a value before the if or for");
   }
   if (a->kind == VALUE_UNUSABLE || b->kind == VALUE_UNUSABLE) {
     return a->kind == VALUE_UNUSABLE ? a : b;
@@ -106,10 +111,11 @@ static const Value *holder_for(Translator *t, const Value *a, const Value *b) {
   if (a == b || (a->kind == b->kind && a->kind >= VALUE_NONE)) {
     return a;
   }
-  return unusable(t, pool_print(t->pool,
-                                "is %s on one way to here and %s on another; give both "
-                                "one shape",
-                                describe(t, a), describe(t, b)));
+  return unusable(
+      t, pool_print(
+             t->pool,
+             "is %s on one path through the code and %s on another; give it the same shape on both",
+             describe(t, a), describe(t, b)));
 }
 
 static void fill(Translator *t, const Value *holder, const Value *value) {
@@ -123,7 +129,7 @@ static void fill(Translator *t, const Value *holder, const Value *value) {
     Array array = {value->array->buffer};
     contents.array = &array;
     store(t, holder, convert(t, &contents, holder->type));
-    join_families(t, holder, value);
+    note_alias(t, holder, value);
   }
 }
 
@@ -189,7 +195,7 @@ void branch(Translator *t, const Value *condition, Arm *arm, void *context) {
   View tested = read_view(t, condition);
   Outcome outcomes[2];
   for (int i = 0; i < 2; i++) {
-    size_t mark = t->now.trail_count;
+    size_t mark = t->now.undo_count;
     Block *block = open_block(t, i == 0 ? OP_IF : OP_ELSE, 0);
     t->now.last->inputs[0] = i == 0 ? tested : (View){0};
     arm(t, i == 0, context);
@@ -253,7 +259,8 @@ static bool can_hold(const Value *holder, const Value *value) {
          !value->array->stale_since;
 }
 
-// Returns whether the holder was right as it was.
+// Gives the variable a holder that can take its value at the end of the body. Returns whether its
+// present holder already could.
 static bool fit_holder(Translator *t, Carried *carried) {
   const Value *end = carried->at_end;
   if (carried->variable->number > 0) {
@@ -301,13 +308,13 @@ static void enter_loop(Translator *t, const CarriedList *list) {
     const Value *entry = carried->at_entry;
     if (variable->number == 0 && entry == carried->holder) {
       fill(t, entry, variable->value);
-      entry = renewed(t, entry);
+      entry = new_arrays_over(t, entry);
     }
     set_variable(t, variable, entry);
   }
 }
 
-// Goes by way of spare buffers, since one holder's next value may be in another.
+// Copies through spare buffers, since one holder's next value may be in another holder.
 static void pass_to_next_trip(Translator *t, const CarriedList *list) {
   const Value **spares = NEW_ARRAY(t->pool, const Value *, list->count);
   for (size_t i = 0; i < list->count; i++) {
@@ -323,15 +330,16 @@ static void pass_to_next_trip(Translator *t, const CarriedList *list) {
   }
 }
 
-// The body is translated again and again, until it shows nothing new about what the next trip sees.
+// The body is translated repeatedly, until the holders and the known contents of buffers no longer
+// change from one pass to the next.
 void repeat(Translator *t, int32_t trips, void (*body)(Translator *t, void *context),
             void *context) {
   Place place = t->pool->place;
   Node *before = t->now.last;
   CarriedList carried = {0};
   for (int pass = 0;; pass++) {
-    size_t mark = t->now.trail_count;
-    size_t forgotten = t->now.forgotten;
+    size_t mark = t->now.undo_count;
+    size_t forgotten_count = t->now.forgotten_count;
     enter_loop(t, &carried);
     Block *block = open_block(t, OP_LOOP, trips);
     body(t, context);
@@ -342,13 +350,13 @@ void repeat(Translator *t, int32_t trips, void (*body)(Translator *t, void *cont
     pass_to_next_trip(t, &carried);
     emit(t, OP_END_LOOP);
     t->now.block = block->parent;
-    if (pass > 0 && were_right && forgotten == t->now.forgotten) {
+    if (pass > 0 && were_right && forgotten_count == t->now.forgotten_count) {
       break;
     }
     t->now.last = before;
     before->next = NULL;
   }
   for (size_t i = 0; i < carried.count; i++) {
-    set_variable(t, carried.items[i].variable, renewed(t, carried.items[i].holder));
+    set_variable(t, carried.items[i].variable, new_arrays_over(t, carried.items[i].holder));
   }
 }

@@ -1,3 +1,4 @@
+// Indices and slices.
 #include "rule/translator.h"
 
 typedef struct {
@@ -44,7 +45,7 @@ static const Value *item_of_tuple(Translator *t, const Value *tuple, const Value
   return tuple_like(t, tuple, items, (size_t)span.count);
 }
 
-static const Value *as_index(Translator *t, const Value *index) {
+static const Value *as_index(Translator *t, const Value *index, bool is_to_write) {
   index = as_numbers(t, index);
   if (index->type == TYPE_BOOL) {
     refuse(t->pool, "a mask would give a shape that depends on the data; use np.where(mask, a, b), "
@@ -54,10 +55,14 @@ static const Value *as_index(Translator *t, const Value *index) {
     refuse(t->pool, "an index must be an integer, but this is %s; use int() or //",
            describe(t, index));
   }
+  if (is_to_write && is_array(index)) {
+    refuse(t->pool, "a rule cannot assign to elements that an array of indices chooses; use "
+                    "np.where, or a for loop over the indices");
+  }
   return index;
 }
 
-// Puts the index's axes in the place of `axis`.
+// Indexes one axis by a computed index, whose own axes take that axis's place.
 static const Value *take(Translator *t, const Value *value, int axis, const Value *index) {
   int32_t size = shape_of(value).sizes[axis];
   if (size == 0) {
@@ -81,9 +86,9 @@ static const Value *take(Translator *t, const Value *value, int axis, const Valu
   if (rank_of(index) == 0) {
     part->array->source = value;
     part->array->index = index;
-    Value as_array = *part; // even one element is in the family, so that a write to it is checked
+    Value as_array = *part; // even one element is an alias, so that a write to it is checked
     as_array.view.shape.rank = 1;
-    join_families(t, &as_array, value);
+    note_alias(t, &as_array, value);
   }
   return part;
 }
@@ -102,8 +107,8 @@ static size_t count_of_kind(const Value *const *items, size_t count, ValueKind k
   return found;
 }
 
-// With an array among the indices, NumPy may put its axes first. This allows it only where it does
-// not matter.
+// If a slice stands between an array of indices and another index, NumPy moves the array's axes to
+// the front. That case is refused, so that the axes can always stay in place.
 static void check_array_index(Translator *t, const Value *const *items, size_t count) {
   size_t arrays = 0;
   size_t groups = 0;
@@ -120,8 +125,8 @@ static void check_array_index(Translator *t, const Value *const *items, size_t c
                     "with n columns, use x.ravel()[rows * n + columns]");
   }
   if (arrays == 1 && groups > 1) {
-    refuse(t->pool, "an array of indices can only have slices or single integers next to it; index "
-                    "in two steps, as in x[i][:, indices]");
+    refuse(t->pool, "a slice cannot stand between an array of indices and another index; index in "
+                    "two steps, as in x[i][:, indices]");
   }
 }
 
@@ -150,13 +155,13 @@ static const Value *index_array(Translator *t, const Value *value, const Value *
     } else if (item->kind == VALUE_SLICE) {
       Span span = span_of(item, view.shape.sizes[axis]);
       view = view_slice(view, axis++, span.first, span.count, span.step);
-    } else if (item = as_index(t, item), is_known(item) && rank_of(item) == 0) {
-      view = view_at(view, axis, fixed_index(t, item, view.shape.sizes[axis]));
-    } else if (is_to_write && rank_of(item) > 0) {
-      refuse(t->pool, "an array of indices can be read but not written through; use np.where, or "
-                      "a for loop over the indices");
     } else {
-      computed[computed_count++] = (Computed){item, axis++};
+      item = as_index(t, item, is_to_write);
+      if (is_known(item) && rank_of(item) == 0) {
+        view = view_at(view, axis, fixed_index(t, item, view.shape.sizes[axis]));
+      } else {
+        computed[computed_count++] = (Computed){item, axis++};
+      }
     }
   }
   value = with_view(t, value, view);
@@ -187,129 +192,4 @@ const Value *subscript(Translator *t, const Value *value, const Value *index) {
   }
   const Value *part = index_array(t, value, index, false);
   return rank_of(part) == 0 || rank_of(value) == 0 ? copy_of(t, part) : part;
-}
-
-// A list's elements in another shape.
-static View unflatten(View list, Shape shape) {
-  View view = list;
-  view.shape = shape;
-  int32_t step = list.steps[0];
-  for (int axis = shape.rank - 1; axis >= 0; axis--) {
-    view.axes[axis] = list.axes[0];
-    view.steps[axis] = step;
-    step *= shape.sizes[axis];
-  }
-  return view;
-}
-
-static View without_unit_axes(View view) {
-  for (int axis = view.shape.rank - 1; axis >= 0; axis--) {
-    view = view.shape.sizes[axis] == 1 ? view_at(view, axis, 0) : view;
-  }
-  return view;
-}
-
-// An array that the caller will fill, whose contents stay known if all that goes into it is.
-static const Value *blank(Translator *t, Type type, Shape shape, bool will_be_known) {
-  if (will_be_known || shape_count(shape) == 0) {
-    return full(t, type, shape, 0);
-  }
-  return array_on(t, buffer_new(t, REGION_SCRATCH, type, shape));
-}
-
-const Value *reshape(Translator *t, const Value *value, Shape shape) {
-  double count = shape_count(shape);
-  if (count != shape_count(shape_of(value))) {
-    refuse(t->pool, "%s cannot take the shape %s, which has another number of elements",
-           describe(t, value), shape_text(t, shape));
-  }
-  if (count == 0) {
-    return full(t, value->type, shape, 0);
-  }
-  View view = without_unit_axes(value->view);
-  if (shapes_equal(view.shape, without_unit_axes((View){.shape = shape}).shape)) {
-    for (int axis = 0; axis < shape.rank; axis++) {
-      view = shape.sizes[axis] == 1 ? view_insert_axis(view, axis, 1) : view;
-    }
-    // A single number never changes, so it cannot be a view of an array, nor an array of it.
-    bool must_copy = (shape.rank == 0) != (rank_of(value) == 0);
-    return must_copy ? copy_of(t, with_view(t, value, view)) : with_view(t, value, view);
-  }
-  if (view.shape.rank == 1) {
-    return with_view(t, value, unflatten(view, shape));
-  }
-  read_view(t, value);
-  const Value *list = blank(t, value->type, (Shape){1, {(int32_t)count}}, is_known(value));
-  store(t, with_view(t, list, unflatten(list->view, shape_of(value))), value);
-  join_families(t, list, value);
-  return with_view(t, list, unflatten(list->view, shape));
-}
-
-const Value *flatten(Translator *t, const Value *value) {
-  value = as_numbers(t, value);
-  return reshape(t, value, (Shape){1, {(int32_t)shape_count(shape_of(value))}});
-}
-
-const Value *transpose(Translator *t, const Value *value) {
-  View view = value->view;
-  for (int axis = 0; axis + 1 < view.shape.rank; axis++) {
-    view = view_move_axis(view, view.shape.rank - 1, axis);
-  }
-  return with_view(t, value, view);
-}
-
-int as_axis(Translator *t, const Value *value, int rank) {
-  int32_t axis = as_fixed_integer(t, value, "an axis");
-  if (axis < -rank || axis >= rank) {
-    refuse(t->pool, "there is no axis %d in an array with %d; axes count from 0", axis, rank);
-  }
-  return axis < 0 ? axis + rank : axis;
-}
-
-static const Value *part_to_join(Translator *t, const Value *part, int axis, bool adds_axis) {
-  part = as_numbers(t, part);
-  read_view(t, part);
-  if (adds_axis && axis <= rank_of(part)) {
-    return with_view(t, part, view_insert_axis(part->view, axis, 1));
-  }
-  if (axis >= rank_of(part)) {
-    refuse(t->pool, "%s has no axis %d to join along; put a single number in brackets, as in [x]",
-           describe(t, part), axis);
-  }
-  return part;
-}
-
-const Value *concatenate(Translator *t, const Value *parts, int axis, bool adds_axis) {
-  parts = as_tuple(t, parts);
-  if (parts->count == 0) {
-    refuse(t->pool, "there must be at least one array to join");
-  }
-  const Value **arrays = NEW_ARRAY(t->pool, const Value *, parts->count);
-  Type type = TYPE_BOOL;
-  bool are_known = true;
-  Shape shape = {0};
-  for (size_t i = 0; i < parts->count; i++) {
-    arrays[i] = part_to_join(t, parts->items[i], axis, adds_axis);
-    Shape grown = shape_of(arrays[i]);
-    int32_t added = grown.sizes[axis];
-    grown.sizes[axis] = shape.sizes[axis];
-    if (i > 0 && !shapes_equal(grown, shape)) {
-      refuse(t->pool, "%s cannot be joined to %s, since their other sizes differ",
-             describe(t, parts->items[i]), describe(t, parts->items[0]));
-    }
-    shape = grown;
-    shape.sizes[axis] += added;
-    check_shape(t, shape);
-    type = wider(type, arrays[i]->type);
-    are_known = are_known && is_known(arrays[i]);
-  }
-  const Value *whole = blank(t, type, shape, are_known);
-  int32_t first = 0;
-  for (size_t i = 0; i < parts->count; i++) {
-    int32_t count = shape_of(arrays[i]).sizes[axis];
-    store(t, with_view(t, whole, view_slice(whole->view, axis, first, count, 1)),
-          convert(t, arrays[i], type));
-    first += count;
-  }
-  return whole;
 }

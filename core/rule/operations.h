@@ -18,7 +18,7 @@ typedef enum {
   FAULT_COUNT,
 } Fault;
 
-// X(name, inputs, result, steps for each number, what stands for it on integers, fault)
+// X(name, inputs, result, steps for each number, its form for integers, fault)
 #define ELEMENTWISE_OPERATIONS(X)                                                                  \
   X(COPY, 1, TYPE_OF_INPUTS, 1, COPY, NONE)                                                        \
   X(ADD, 2, TYPE_FLOAT, 1, INT_ADD, NONE)                                                          \

@@ -126,7 +126,7 @@ double tree_cycles(Target target, const Node *root) {
   return cycles_along(target, root, choose_vector_axis(target, root));
 }
 
-// Arrays of one shape mostly meet in the same operations, so they share a layout.
+// Arrays of one shape are mostly used in the same operations, so they share a layout.
 typedef struct {
   Buffer **buffers;
   size_t count;

@@ -1,4 +1,4 @@
-// The memory of one parse or compilation, and its way out.
+// The memory of one parse or compilation, and its errors.
 //
 // Everything is freed at once, so nothing in the compiler frees or cleans up. That lets an error
 // leave by longjmp from any depth, as in Lua, and keeps the checks to one line each.

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-// Robots run in lanes only while they fit in about the second-level cache, or gain even so.
+// Lanes that need more memory than the first no longer fit the second-level cache, and are taken to
+// be three times slower. Past the second, a rule does not run in lanes.
 enum { LANES_CACHED_MAX = 768 << 10, LANES_BYTES_MAX = 8 << 20 };
 
 typedef struct {
@@ -26,7 +27,7 @@ static void check_work(Compilation *compilation) {
   for (RoutineKind kind = 0; kind < ROUTINES; kind++) {
     work[kind] = routine_work(&routines[kind], &lines[kind]);
   }
-  double tick = compilation->program->measures.work = work[ROUTINE_ACT] + work[ROUTINE_LEARN];
+  double tick = compilation->program->work = work[ROUTINE_ACT] + work[ROUTINE_LEARN];
   RoutineKind worst = work[ROUTINE_ACT] > work[ROUTINE_LEARN] ? ROUTINE_ACT : ROUTINE_LEARN;
   worst = work[ROUTINE_START] > tick ? ROUTINE_START : worst;
   if (fmax(tick, work[ROUTINE_START]) > RULE_WORK_MAX) {
@@ -73,13 +74,14 @@ static void add_fields(Compilation *compilation) {
   Program *program = compilation->program;
   const Code *code = &compilation->code;
   compilation->pool.place = code->routines[ROUTINE_START].place;
+  size_t state_size = 0;
   for (size_t i = 0; i < code->attribute_count; i++) {
-    program->measures.state_size += (size_t)shape_count(code->attributes[i].buffer->shape);
+    state_size += (size_t)shape_count(code->attributes[i].buffer->shape);
   }
-  if (program->measures.state_size > RULE_STATE_MAX) {
+  if (state_size > RULE_STATE_MAX) {
     refuse_past_limit(&compilation->pool,
                       "the attributes hold %zu numbers, and the limit is %d; use smaller arrays",
-                      program->measures.state_size, RULE_STATE_MAX);
+                      state_size, RULE_STATE_MAX);
   }
   size_t room = LAYOUT_FIELDS_MAX - OWN_FIELDS - agent->layout->count;
   if (code->attribute_count > room) {
@@ -87,7 +89,7 @@ static void add_fields(Compilation *compilation) {
                       "in this world a rule can have %zu attributes; keep several in one array",
                       room);
   }
-  // No attribute's name can have a dot.
+  // These names cannot clash with an attribute's, which has no dot.
   program->first_field = agent->layout->count;
   agent->divergence_at =
       add_field(compilation, (Field){"rule.divergence", FIELD_I32, .high = INT32_MAX});
@@ -185,7 +187,7 @@ static void keep_tapes(Compilation *compilation) {
   }
 }
 
-static void finish(void *context) {
+static void build_program(void *context) {
   Compilation *compilation = context;
   Program *program = compilation->program;
   Code *code = &compilation->code;
@@ -209,7 +211,7 @@ bool program_compile(Agent *agent, Error *error) {
   Pool *pool = &compilation.pool;
   bool is_compiled =
       translate(pool, (const Rule *)agent->controller, agent, &compilation.code, error) &&
-      pool_try(pool, finish, &compilation, error);
+      pool_try(pool, build_program, &compilation, error);
   pool_clear(pool);
   return is_compiled;
 }
@@ -218,6 +220,6 @@ void program_clear(Agent *agent) {
   free(((Program *)agent->plan)->memory);
 }
 
-RuleMeasures rule_measures(const Agent *agent) {
-  return ((const Program *)agent->plan)->measures;
+double rule_work(const Agent *agent) {
+  return ((const Program *)agent->plan)->work;
 }

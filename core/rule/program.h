@@ -17,7 +17,7 @@ typedef struct {
   int32_t bad_action;                     // the divergence of an action that the world cannot take
   bool learns_from_vectors[REGION_COUNT]; // when a robot runs alone
   TickCost cost;
-  RuleMeasures measures;
+  double work; // steps in the worst tick
 } Program;
 
 // A controller's `prepare` and `clear`.

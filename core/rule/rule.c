@@ -1,5 +1,4 @@
 #include "rule/definition.h"
-#include "rule/program.h"
 
 #include <stdlib.h>
 
@@ -60,13 +59,13 @@ static void read_rule(void *context) {
   rule->source = memcpy(pool_take(pool, reading->length + 1), reading->source, reading->length);
   rule->file = parse(pool, rule->source);
   rule->definition = find_class(pool, rule->file);
-  rule->usages = survey(pool, rule->file);
-  translate_class(rule);
+  rule->usages = find_usages(pool, rule->file);
+  read_parameters(rule);
 
   const Syntax *body = rule->definition->b;
   pool->place = rule->definition->place;
   if (!syntax_find(body, SYNTAX_FUNCTION, "act")) {
-    refuse(pool, "%s has no way to drive; give it a method: def act(self, observation)",
+    refuse(pool, "%s needs a method that chooses the action: def act(self, observation)",
            rule->definition->text);
   }
   rule->param_tables[0] = rule->params;
@@ -98,14 +97,6 @@ void rule_free(Rule *rule) {
 
 const Controller *rule_controller(const Rule *rule) {
   return &rule->controller;
-}
-
-const Rule *rule_of(const Controller *controller) {
-  return controller->prepare == program_compile ? (const Rule *)controller : NULL;
-}
-
-const char *rule_source(const Rule *rule) {
-  return rule->source;
 }
 
 size_t rule_bytes(const Rule *rule) {

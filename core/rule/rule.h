@@ -37,20 +37,11 @@ void rule_free(Rule *rule);
 
 // Its name is the class's, and its summary the first paragraph of the docstring.
 const Controller *rule_controller(const Rule *rule);
-// NULL for a controller that is not a rule.
-const Rule *rule_of(const Controller *controller);
-// Ends with a NUL, and holds no other.
-const char *rule_source(const Rule *rule);
 // The memory that the rule holds, roughly.
 size_t rule_bytes(const Rule *rule);
 
-// What compiling found, for an agent whose controller is a rule.
-typedef struct {
-  size_t state_size; // numbers in all attributes
-  double work;       // steps in the worst tick
-} RuleMeasures;
-
-RuleMeasures rule_measures(const Agent *agent);
+// The steps in the worst tick, for an agent whose controller is a rule.
+double rule_work(const Agent *agent);
 
 // A function that a rule may call, for completion and for the manual.
 typedef struct {

@@ -1,3 +1,4 @@
+// Translates statements.
 #include "rule/translator.h"
 
 // A loop that uses its counter is unrolled if it is this short, so that its indices are fixed.
@@ -24,9 +25,9 @@ static void assign_name(Translator *t, const char *name, const Value *value) {
   Variable *variable = variable_in(t, t->now.frame, name);
   if (variable->is_outer) {
     refuse(t->pool,
-           "%s is set here, so Python would not read it from outside this function; choose another "
-           "name, or keep the value in an attribute of self",
-           name);
+           "%s is set here, which makes it a local variable, but this function also reads the %s "
+           "from outside it; choose another name, or keep the value in an attribute of self",
+           name, name);
   }
   set_variable(t, variable, value);
 }
@@ -70,7 +71,9 @@ static void update(Translator *t, const Syntax *node) {
   t->pool->place = node->place;
   if (is_in_place && target->array->attribute && !is_element &&
       target->array->attribute->value != target) {
-    refuse(t->pool, "the right side gives this attribute a new array; compute it on a line before");
+    refuse(
+        t->pool,
+        "the right side assigns to this same attribute; compute the right side on an earlier line");
   }
   const Value *after = binary_operator(t, node->text, before, change);
   if (is_in_place && !shapes_equal(shape_of(after), shape_of(target))) {
@@ -114,7 +117,8 @@ static bool always_returns(const Syntax *list) {
   return list && list->kind == SYNTAX_RETURN;
 }
 
-// An `if`, and the statements after it when only one of its arms can reach them.
+// If one arm of an `if` always returns, the statements after it belong to the other. They are
+// `rest`.
 typedef struct {
   const Syntax *node, *rest;
 } Arms;
@@ -134,7 +138,7 @@ static const Syntax *run_if(Translator *t, const Syntax *node) {
     t->now.is_chosen_by_params -= condition->array->is_from_params;
     return node->next;
   }
-  spend(t, node->size / 256.0); // its arms are searched
+  spend(t, node->size / 256.0); // for searching its arms
   bool takes_rest = always_returns(node->b) || always_returns(node->c);
   branch(t, condition, run_arm, &(Arms){node, takes_rest ? node->next : NULL});
   return takes_rest ? NULL : node->next;
@@ -185,7 +189,7 @@ static void unroll(Translator *t, const Syntax *node, const Value *sequence) {
 static void run_for(Translator *t, const Syntax *node) {
   const Value *sequence = evaluate(t, node->b);
   t->pool->place = node->place;
-  spend(t, node->size / 32.0); // its body is searched
+  spend(t, node->size / 32.0); // for searching its body
   bool is_range = sequence->kind == VALUE_RANGE && node->a->kind == SYNTAX_NAME;
   double trips = is_range ? known_number(sequence->items[1]) : 0;
   bool uses_counter = is_range && syntax_mentions(node->c, SYNTAX_NAME, node->a->text);
@@ -279,7 +283,7 @@ static void run_return(Translator *t, const Syntax *node) {
 
 static void run_assignment(Translator *t, const Syntax *node) {
   if (t->now.frame == t->now.class_body && is_world_params(node)) {
-    return; // translate_class reads it
+    return; // read_parameters reads it
   }
   const Value *value = evaluate(t, node->b);
   if (t->now.is_chosen_by_params && is_known(value)) {

@@ -1,10 +1,6 @@
 // Translates a whole rule: the file, the class, and then __init__, act and learn.
 #include "rule/translator.h"
 
-#include <float.h>
-
-enum { INTEGER_PARAM_MAX = 1000000000 };
-
 void start_again(Translator *t) {
   t->now.must_repeat = true;
   longjmp(t->pool->escape, 1);
@@ -43,8 +39,8 @@ static void check_special_methods(Translator *t) {
 
 void run_class(Translator *t, const Syntax *node) {
   if (node != t->rule->definition || t->now.class_body) {
-    refuse(t->pool, "a rule's file has one class; keep this one's values in the rule's attributes, "
-                    "and make its methods functions");
+    refuse(t->pool, "a rule's file can have only one class; keep this class's values in the rule's "
+                    "attributes, and turn its methods into functions");
   }
   const Value *base = node->a && !node->a->next ? evaluate(t, node->a) : NULL;
   if (!base || base->kind != VALUE_PATH || !is_word(base->text, "hebbd.Rule")) {
@@ -56,11 +52,12 @@ void run_class(Translator *t, const Syntax *node) {
   t->pool->place = node->place;
   check_special_methods(t);
   freeze_all(t, t->now.class_body->variables);
-  set_variable(t, variable_in(t, t->now.file, node->text),
-               unusable(t, "is the class, whose attributes are only defaults; use self"));
+  set_variable(
+      t, variable_in(t, t->now.file, node->text),
+      unusable(t, "is the class, whose attributes are only the defaults; read them from self"));
 }
 
-static void run_file(Translator *t) {
+void run_file(Translator *t) {
   t->now = (struct Attempt){.unrolled = 1};
   t->pool->nesting = 0;
   begin_routine(t, ROUTINE_START);
@@ -68,115 +65,6 @@ static void run_file(Translator *t) {
   run(t, t->rule->file);
   freeze_all(t, t->now.file->variables);
 }
-
-// Reading the class
-
-bool is_world_params(const Syntax *statement) {
-  return statement->kind == SYNTAX_ASSIGN && statement->a->kind == SYNTAX_NAME &&
-         !statement->a->next && is_word(statement->a->text, "world_params");
-}
-
-static const ParamDefault *read_world_params(Translator *t, const Syntax *dict) {
-  t->pool->place = dict->place;
-  if (dict->kind != SYNTAX_DICT) {
-    refuse(t->pool, "world_params must be written out, as in {\"train_ticks\": 30000}");
-  }
-  ParamDefault *defaults = NULL;
-  size_t count = 0;
-  for (const Syntax *entry = dict->a; entry; entry = entry->next) {
-    if (count == SETTINGS_MAX) {
-      refuse_past_limit(t->pool, "world_params can have at most %d entries", SETTINGS_MAX);
-    }
-    const Value *value = evaluate(t, entry->a);
-    ParamDefault given = {entry->text, .word = value->kind == VALUE_STRING ? value->text : NULL};
-    given.value = given.word ? 0 : as_fixed_number(t, value, "a world's parameter");
-    APPEND(t->pool, defaults, count, given);
-  }
-  APPEND(t->pool, defaults, count, (ParamDefault){0});
-  return defaults;
-}
-
-// The comment at the end of a line, or NULL.
-static const char *comment_on(Translator *t, int line) {
-  const char *at = t->rule->source;
-  for (; line > 1 && *at; line--) {
-    at += strcspn(at, "\r\n");
-    at += at[0] == '\r' && at[1] == '\n' ? 2 : *at != '\0';
-  }
-  at += strcspn(at, "#\r\n");
-  if (*at != '#') {
-    return NULL;
-  }
-  at += strspn(at, "# ");
-  return pool_print(t->pool, "%.*s", (int)strcspn(at, "\r\n"), at);
-}
-
-static void add_param(Translator *t, Rule *rule, const Syntax *name, size_t *count) {
-  const Variable *member = names_find(t->now.class_body->variables, name->text);
-  const Value *value = member ? member->value : NULL;
-  if (*name->text == '_' || !value || !is_known(value) || rank_of(value) > 0 ||
-      !(fabs(known_number(value)) <= (double)FLT_MAX)) {
-    return;
-  }
-  for (size_t i = 0; i < *count; i++) {
-    if (is_word(rule->params[i].name, name->text)) {
-      return;
-    }
-  }
-  t->pool->place = name->place;
-  if (*count == RULE_PARAMS_MAX) {
-    refuse_past_limit(t->pool,
-                      "a rule can have at most %d parameters; begin the name of a constant with _",
-                      RULE_PARAMS_MAX);
-  }
-  const Usage *found = names_find(rule->usages, name->text);
-  Usage usage = found ? *found : (Usage){0};
-  const char *comment = comment_on(t, name->place.line);
-  Param param = {name->text,
-                 PARAM_REAL,
-                 .default_value = known_number(value),
-                 .low = -(double)FLT_MAX,
-                 .high = (double)FLT_MAX,
-                 .live = !usage.fixes_state && !usage.is_changed,
-                 .source = SOURCE_ASSUMED,
-                 .meaning = comment ? comment : "A parameter of the rule."};
-  if (value->type == TYPE_BOOL) {
-    param.type = PARAM_BOOLEAN;
-    param.low = 0;
-    param.high = 1;
-  } else if (value->type == TYPE_INT && usage.is_whole) {
-    param.type = PARAM_INTEGER;
-    param.high = fmax(INTEGER_PARAM_MAX, fabs(param.default_value));
-    param.low = -param.high;
-  }
-  rule->params[(*count)++] = param;
-}
-
-static void add_params(Translator *t, Rule *rule, const Syntax *targets, size_t *count) {
-  for (const Syntax *target = targets; target; target = target->next) {
-    if (target->kind == SYNTAX_TUPLE) {
-      add_params(t, rule, target->a, count);
-    } else if (target->kind == SYNTAX_NAME) {
-      add_param(t, rule, target, count);
-    }
-  }
-}
-
-void translate_class(Rule *rule) {
-  Translator translator = {&rule->pool, rule};
-  Translator *t = &translator;
-  run_file(t);
-  size_t count = 0;
-  for (const Syntax *node = rule->definition->b; node; node = node->next) {
-    if (is_world_params(node)) {
-      rule->controller.defaults = read_world_params(t, node->b);
-    } else if (node->kind == SYNTAX_ASSIGN) {
-      add_params(t, rule, node->a, &count);
-    }
-  }
-}
-
-// Translating the methods
 
 // As in Python, a parameter that was written as a whole number is an integer until it is given a
 // fraction.
@@ -226,7 +114,7 @@ static const Value *call_method(Translator *t, const char *name, const Value *ar
   t->pool->place = t->now.code.routines[t->now.routine].place = definition->place;
   const Value *method = read_attribute(t, name, false);
   if (method->kind != VALUE_FUNCTION) {
-    refuse(t->pool, "%s must be a plain method; give that name to nothing else", name);
+    refuse(t->pool, "%s must be a plain method; do not use that name for anything else", name);
   }
   Arguments arguments = {0};
   add_argument(t, &arguments, NULL, argument);
@@ -276,14 +164,13 @@ static void translate_tick(Translator *t) {
   call_method(t, "learn", value_new(t, VALUE_STEP));
 }
 
-// A number that differs when other attributes share an array.
-static uint64_t sharing_of_attributes(Translator *t) {
+// A digest of which attributes may share an array.
+static uint64_t alias_digest(Translator *t) {
   Variable *const *attributes = t->now.attributes;
   uint64_t digest = 0;
   for (size_t i = 0; i < t->now.attribute_count; i++) {
     for (size_t k = 0; k < i && attributes[i]->number > 0; k++) {
-      if (attributes[k]->number > 0 &&
-          are_one_family(t, attributes[k]->value, attributes[i]->value)) {
+      if (attributes[k]->number > 0 && may_alias(t, attributes[k]->value, attributes[i]->value)) {
         digest = digest * 1000003 + i * RULE_ATTRIBUTES_MAX + k;
         break;
       }
@@ -292,14 +179,15 @@ static uint64_t sharing_of_attributes(Translator *t) {
   return digest;
 }
 
-// A tick sees the aliases that those before it left between attributes, and a chain of assignments
-// passes one on by a link each tick. So ticks are translated until the aliases repeat.
+// Aliases between attributes last from one tick to the next. With `self.c = self.b` followed by
+// `self.b = self.a`, it takes two ticks until c may share a's array. So ticks are translated until
+// the aliases repeat.
 static void translate_ticks(Translator *t) {
   uint64_t *seen = NULL;
   size_t count = 0;
   while (!t->now.must_repeat) {
     translate_tick(t);
-    uint64_t sharing = sharing_of_attributes(t);
+    uint64_t sharing = alias_digest(t);
     for (size_t i = 0; i < count; i++) {
       spend(t, 1.0 / 64);
       if (seen[i] == sharing) {
@@ -316,7 +204,7 @@ static void attempt(void *context) {
   apply_settings(t);
   inherit_attributes(t);
   call_method(t, "__init__", value_new(t, VALUE_TRIAL));
-  settle_attributes(t);
+  choose_state_attributes(t);
   Block *start = t->now.block;
   translate_ticks(t);
   t->now.block = start;
@@ -349,7 +237,8 @@ bool translate(Pool *pool, const Rule *rule, const Agent *agent, Code *code, Err
     if (!t.now.loop || t.unroll_count == RULE_NESTING_MAX) {
       return false;
     }
-    // The body may only work with a fixed counter, as when it slices by it.
+    // The error was in a loop. Try again with that loop unrolled, because its body may need a fixed
+    // counter, as it does to slice by it.
     loops_to_unroll[t.unroll_count++] = t.now.loop;
     in_loop = *error;
   }

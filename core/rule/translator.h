@@ -15,12 +15,12 @@ typedef struct Variable Variable;
 // One array as NumPy sees it: views of it share this.
 //
 // An attribute, or a variable that differs between branches, has a buffer of its own, so giving it
-// an array copies what NumPy would share. Such arrays are one family. A write to one of them does
-// not reach the rest, which are then stale, and to use a stale array is an error.
+// an array copies what NumPy would share. Such arrays form an alias set. A write to one of them
+// does not reach the rest, which are then stale, and to use a stale array is an error.
 typedef struct Array {
   Buffer *buffer;
-  struct Family *family;
-  struct Array *next_in_family;
+  struct AliasSet *aliases;
+  struct Array *next_alias;
   int stale_since;             // the line of that write, or 0
   const char *owner;           // what to call it if it may not be written; else NULL
   const Variable *attribute;   // whose storage it is, or NULL
@@ -100,7 +100,7 @@ typedef struct {
   const Agent *agent; // NULL while only the class is read
   double steps;       // towards RULE_COMPILE_STEPS_MAX
 
-  // These outlast an attempt.
+  // These are kept when the translator starts again.
   Names *facts;
   const char **inherited;
   size_t inherited_count;
@@ -117,9 +117,9 @@ typedef struct {
     Names *attribute_names;
     Variable *attributes[RULE_ATTRIBUTES_MAX];
     size_t attribute_count;
-    Binding *trail; // each variable that was set, with the value that it had
-    size_t trail_count;
-    size_t forgotten;        // how often a buffer's contents have stopped being known
+    Binding *undo_log; // each variable that was set, with its value before
+    size_t undo_count;
+    size_t forgotten_count;  // how often a buffer's contents have stopped being known
     const Syntax *loop;      // the innermost that is not being unrolled
     int is_chosen_by_params; // the `if`s around here that parameters decided
     double unrolled;         // copies that the loops around here make
@@ -129,13 +129,19 @@ typedef struct {
 // translate.c: the rule as a whole
 
 _Noreturn void start_again(Translator *t);
+// Runs the statements outside the methods.
+void run_file(Translator *t);
 void run_class(Translator *t, const Syntax *node);
-bool is_world_params(const Syntax *statement);
 // What `return` does in act.
 void give_action(Translator *t, const Value *value);
 
+// parameters.c
+
+bool is_world_params(const Syntax *statement);
+
 // values.c: making and checking values
 
+// Counts work towards RULE_COMPILE_STEPS_MAX.
 void spend(Translator *t, double steps);
 Value *value_new(Translator *t, ValueKind kind);
 // `reason` follows the name of the variable that holds it.
@@ -209,13 +215,16 @@ const Value *full(Translator *t, Type type, Shape shape, double value);
 void store(Translator *t, const Value *target, const Value *source);
 // What `target[...] = source` does.
 void write_in_place(Translator *t, const Value *target, const Value *source);
+Shape broadcast_shapes(Translator *t, Shape a, Shape b);
+const Value *broadcast(Translator *t, const Value *value, Shape shape);
+
+// aliases.c: arrays that NumPy would share
+
 // Makes the arrays that would see a write to this one stale.
 void note_write(Translator *t, const Value *target);
 // Notes that in NumPy `a` may be the same array as `b`.
-void join_families(Translator *t, const Value *a, const Value *b);
-bool are_one_family(Translator *t, const Value *a, const Value *b);
-Shape broadcast_shapes(Translator *t, Shape a, Shape b);
-const Value *broadcast(Translator *t, const Value *value, Shape shape);
+void note_alias(Translator *t, const Value *a, const Value *b);
+bool may_alias(Translator *t, const Value *a, const Value *b);
 
 // arithmetic.c: NumPy's rules for types
 
@@ -230,7 +239,7 @@ const Value *where(Translator *t, const Value *condition, const Value *a, const 
 const Value *reduce(Translator *t, Op op, const Value *a);
 const Value *matrix_product(Translator *t, const Value *a, const Value *b);
 
-// indexing.c: choosing and arranging elements
+// indexing.c and shapes.c: choosing and arranging elements
 
 // An element of an array is a view of it here, so that it can be written.
 const Value *select_items(Translator *t, const Value *value, const Value *index);
@@ -246,7 +255,7 @@ int as_axis(Translator *t, const Value *value, int rank);
 
 Variable *variable_in(Translator *t, Frame *frame, const char *name);
 void set_variable(Translator *t, Variable *variable, const Value *value);
-// A new array over an attribute's storage, in the families of both. Either may be NULL.
+// A new array over an attribute's storage, in the alias sets of both. Either may be NULL.
 const Value *attribute_after(Translator *t, const Value *a, const Value *b);
 // Translates both arms of a condition that is not known.
 typedef void Arm(Translator *t, bool is_true, void *context);
@@ -254,7 +263,7 @@ void branch(Translator *t, const Value *condition, Arm *arm, void *context);
 void repeat(Translator *t, int32_t trips, void (*body)(Translator *t, void *context),
             void *context);
 
-// attributes.c: self, trial and step
+// attributes.c: self
 
 const Value *read_attribute(Translator *t, const char *name, bool is_to_write);
 void assign_attribute(Translator *t, const char *name, const Value *value);
@@ -263,7 +272,11 @@ void inherit_attributes(Translator *t);
 // Makes a value a constant that nothing may write to. `owner` is what to call it.
 void freeze(Translator *t, const Value *value, const char *owner);
 // Decides, at the end of __init__, which attributes are state.
-void settle_attributes(Translator *t);
+void choose_state_attributes(Translator *t);
+
+// inputs.c: trial and step
+
+// An array that the world gives. `name` is what to call it if the rule writes to it.
 const Value *input(Translator *t, Region region, Type type, size_t count, const char *name);
 const Value *member_of_trial(Translator *t, const char *name);
 const Value *member_of_step(Translator *t, const char *name);
@@ -277,6 +290,9 @@ const Value *evaluate(Translator *t, const Syntax *node);
 // The same, except that an attribute or its elements are given as they are stored.
 const Value *evaluate_target(Translator *t, const Syntax *node);
 void run(Translator *t, const Syntax *statements);
+
+// calls.c
+
 Frame *frame_new(Translator *t, const Syntax *function);
 
 // The arguments of a call. Those that are named come last.
@@ -287,10 +303,13 @@ typedef struct {
 } Arguments;
 
 void add_argument(Translator *t, Arguments *arguments, const char *name, const Value *value);
+// The arguments of a call, or the items of a tuple.
+Arguments evaluate_list(Translator *t, const Syntax *list);
 // Puts each argument in the slot of the parameter that it is for.
 void match_arguments(Translator *t, const char *function, const Arguments *arguments,
                      const char *const *parameters, size_t count, const Value **slots);
 const Value *call_function(Translator *t, const Value *function, const Arguments *arguments);
+const Value *evaluate_call(Translator *t, const Syntax *node);
 
 // functions.c: what NumPy, Python and the generator offer
 

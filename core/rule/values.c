@@ -1,3 +1,4 @@
+// Makes values, and checks that they are of the kind that is needed.
 #include "rule/translator.h"
 
 #include <assert.h>
@@ -5,10 +6,11 @@
 void spend(Translator *t, double steps) {
   t->steps += steps;
   if (t->steps > RULE_COMPILE_STEPS_MAX) {
-    refuse_past_limit(t->pool,
-                      "with its calls inlined and its loops unrolled, this rule has more than %d "
-                      "parts; use whole-array operations in place of loops",
-                      RULE_COMPILE_STEPS_MAX);
+    refuse_past_limit(
+        t->pool,
+        "with its calls inlined and its loops unrolled, this rule has more than %d parts "
+        "(expressions and statements); use whole-array operations in place of loops",
+        RULE_COMPILE_STEPS_MAX);
   }
 }
 
@@ -209,10 +211,11 @@ double as_fixed_number(Translator *t, const Value *value, const char *role) {
     refuse(t->pool, "%s must be a number, but this is %s", role, describe(t, value));
   }
   if (!is_known(value)) {
-    refuse(t->pool,
-           "%s must be fixed, but this one can change as the robot runs; compute it from "
-           "parameters and sizes alone, or use np.where on the whole array",
-           role);
+    refuse(
+        t->pool,
+        "%s must be fixed before the robot runs, but this one depends on the data; compute it from "
+        "parameters and sizes alone, or use np.where on the whole array",
+        role);
   }
   return known_number(value);
 }
@@ -270,8 +273,8 @@ const Value *as_condition(Translator *t, const Value *value) {
   value = as_numbers(t, value);
   if (shape_count(shape_of(value)) != 1) {
     refuse(t->pool,
-           "a condition must be one value, but this is %s; use np.any or np.all, or for each "
-           "element np.where, & and |",
+           "a condition must be one value, but this is %s; use np.any or np.all, or use np.where, "
+           "& and | to work on each element",
            describe(t, value));
   }
   return convert(t, reshape(t, value, (Shape){0}), TYPE_BOOL);

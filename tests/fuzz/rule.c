@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   RuleRig *rig = rule ? rule_rig_create(rule, simd_best(), OBSERVATIONS, ACTIONS, &error) : NULL;
   assert(rig || (error.line > 0 && error.column > 0));
   if (rig) {
-    bool is_quick = rule_measures(&rig->model.agent).work < QUICK_WORK &&
+    bool is_quick = rule_work(&rig->model.agent) < QUICK_WORK &&
                     rig->model.layout.size + rig->model.agent.start_scratch_size < QUICK_WORK;
     assert(!is_quick || rule_rig_hash(rule, OBSERVATIONS, ACTIONS, TICKS) != 0);
     rule_rig_destroy(rig);

@@ -11,7 +11,7 @@ static const Value *call_ravel(const Call *call) {
   }
   // NumPy copies a part of an array unless its elements are next to each other.
   const Value *copy = copy_of(t, list);
-  join_families(t, copy, list);
+  note_alias(t, copy, list);
   return copy;
 }
 

@@ -1,5 +1,6 @@
 // Two things must be known before any method is translated: which parameters must be whole numbers,
-// and which attributes change after __init__. Both are found from names alone, erring towards yes.
+// and which attributes change after __init__. Both are found from names alone, and a doubtful case
+// counts as yes.
 //
 // Each name is a vertex, with an edge to every name that its value is computed from. A shape, an
 // index or a range marks the names in it, and the marks spread along the edges.
@@ -23,17 +24,17 @@ typedef struct {
   Names *attributes, *functions;
   Function *function; // that is being read
   Usage shapes, indices, conditions;
-} Survey;
+} Analysis;
 
-static Usage *usage_in(Survey *survey, Names **names, const char *name) {
-  void **slot = names_slot(survey->pool, names, name);
-  *slot = *slot ? *slot : NEW(survey->pool, Usage);
+static Usage *usage_in(Analysis *analysis, Names **names, const char *name) {
+  void **slot = names_slot(analysis->pool, names, name);
+  *slot = *slot ? *slot : NEW(analysis->pool, Usage);
   return *slot;
 }
 
-static void add_source(Survey *survey, Usage *usage, Usage *from, bool stays_whole) {
+static void add_source(Analysis *analysis, Usage *usage, Usage *from, bool stays_whole) {
   if (usage) {
-    Source *source = NEW(survey->pool, Source);
+    Source *source = NEW(analysis->pool, Source);
     *source = (Source){from, stays_whole, usage->sources};
     usage->sources = source;
   }
@@ -66,28 +67,28 @@ static int first_shape_argument(const Syntax *call) {
   return is_among(name, " uniform normal integers linspace ") ? 2 : -1;
 }
 
-static void read_expression(Survey *survey, const Syntax *node, Usage *into, bool whole);
+static void read_expression(Analysis *analysis, const Syntax *node, Usage *into, bool whole);
 
-static void read_own_call(Survey *survey, const Syntax *call, Function *callee) {
+static void read_own_call(Analysis *analysis, const Syntax *call, Function *callee) {
   const Syntax *parameter = callee->syntax->a;
   if (parameter && is_word(parameter->text, "self") && call->a->kind == SYNTAX_MEMBER) {
     parameter = parameter->next;
   }
   for (const Syntax *argument = call->b; argument; argument = argument->next) {
     const Syntax *named = argument->kind == SYNTAX_ARGUMENT ? argument : parameter;
-    read_expression(survey, argument, named ? usage_in(survey, &callee->locals, named->text) : NULL,
-                    true);
+    read_expression(analysis, argument,
+                    named ? usage_in(analysis, &callee->locals, named->text) : NULL, true);
     parameter = parameter ? parameter->next : NULL;
   }
 }
 
-static void read_call(Survey *survey, const Syntax *call, Usage *into, bool whole) {
+static void read_call(Analysis *analysis, const Syntax *call, Usage *into, bool whole) {
   const char *name = callee_of(call);
-  Function *callee = names_find(survey->functions, name);
-  read_expression(survey, call->a, into, whole);
+  Function *callee = names_find(analysis->functions, name);
+  read_expression(analysis, call->a, into, whole);
   if (callee) {
-    add_source(survey, into, &callee->result, whole);
-    read_own_call(survey, call, callee);
+    add_source(analysis, into, &callee->result, whole);
+    read_own_call(analysis, call, callee);
     return;
   }
   int shape = first_shape_argument(call);
@@ -96,44 +97,44 @@ static void read_call(Survey *survey, const Syntax *call, Usage *into, bool whol
     bool is_named = argument->kind == SYNTAX_ARGUMENT;
     bool is_placed = place == shape || (shape >= 0 && place > shape && is_word(name, "reshape"));
     if (is_named ? is_among(argument->text, " shape size num axis ") : is_placed) {
-      read_expression(survey, argument, &survey->shapes, true);
+      read_expression(analysis, argument, &analysis->shapes, true);
     } else if (is_word(name, "arange")) {
-      read_expression(survey, argument, &survey->shapes, place == 0 && !argument->next);
+      read_expression(analysis, argument, &analysis->shapes, place == 0 && !argument->next);
     } else if (is_among(name, " range integers ")) {
-      read_expression(survey, argument, &survey->indices, true);
+      read_expression(analysis, argument, &analysis->indices, true);
     } else {
       bool keeps_whole = is_among(name, " min max abs minimum maximum clip where ");
-      read_expression(survey, argument, is_word(name, "len") ? NULL : into, whole && keeps_whole);
+      read_expression(analysis, argument, is_word(name, "len") ? NULL : into, whole && keeps_whole);
     }
   }
 }
 
-static void read_expression(Survey *survey, const Syntax *node, Usage *into, bool whole) {
+static void read_expression(Analysis *analysis, const Syntax *node, Usage *into, bool whole) {
   switch (node->kind) {
   case SYNTAX_NAME:
-    add_source(survey, into, usage_in(survey, &survey->function->locals, node->text), whole);
+    add_source(analysis, into, usage_in(analysis, &analysis->function->locals, node->text), whole);
     return;
   case SYNTAX_MEMBER:
     if (node->a->kind == SYNTAX_NAME && is_word(node->a->text, "self")) {
-      add_source(survey, into, usage_in(survey, &survey->attributes, node->text), whole);
+      add_source(analysis, into, usage_in(analysis, &analysis->attributes, node->text), whole);
       return;
     }
     into = is_among(node->text, " shape size ndim ") ? NULL : into;
     break;
   case SYNTAX_CALL:
-    read_call(survey, node, into, whole);
+    read_call(analysis, node, into, whole);
     return;
   case SYNTAX_INDEX:
-    read_expression(survey, node->a, into, whole);
-    read_expression(survey, node->b, &survey->indices, true);
+    read_expression(analysis, node->a, into, whole);
+    read_expression(analysis, node->b, &analysis->indices, true);
     return;
   case SYNTAX_SLICE:
-    into = &survey->shapes;
+    into = &analysis->shapes;
     break;
   case SYNTAX_CONDITIONAL:
-    read_expression(survey, node->a, into, false);
-    read_expression(survey, node->b, into, whole);
-    read_expression(survey, node->c, into, whole);
+    read_expression(analysis, node->a, into, false);
+    read_expression(analysis, node->b, into, whole);
+    read_expression(analysis, node->c, into, whole);
     return;
   default:
     whole = whole && node->kind != SYNTAX_COMPARISON &&
@@ -142,100 +143,101 @@ static void read_expression(Survey *survey, const Syntax *node, Usage *into, boo
   const Syntax *lists[] = {node->a, node->b, node->c};
   for (size_t i = 0; i < 3; i++) {
     for (const Syntax *child = lists[i]; child; child = child->next) {
-      read_expression(survey, child, into, whole);
+      read_expression(analysis, child, into, whole);
     }
   }
 }
 
-static void read_target(Survey *survey, const Syntax *target, Usage *value) {
+static void read_target(Analysis *analysis, const Syntax *target, Usage *value) {
   if (target->kind == SYNTAX_TUPLE) {
     for (const Syntax *item = target->a; item; item = item->next) {
-      read_target(survey, item, value);
+      read_target(analysis, item, value);
     }
   } else if (target->kind == SYNTAX_INDEX) {
-    read_expression(survey, target->b, &survey->indices, true);
-    read_target(survey, target->a, value);
+    read_expression(analysis, target->b, &analysis->indices, true);
+    read_target(analysis, target->a, value);
   } else if (target->kind == SYNTAX_NAME) {
-    add_source(survey, usage_in(survey, &survey->function->locals, target->text), value, true);
+    add_source(analysis, usage_in(analysis, &analysis->function->locals, target->text), value,
+               true);
   } else if (target->kind == SYNTAX_MEMBER) {
-    Usage *attribute = usage_in(survey, &survey->attributes, target->text);
-    attribute->is_changed |= survey->function->runs_in_ticks;
-    add_source(survey, attribute, value, true);
+    Usage *attribute = usage_in(analysis, &analysis->attributes, target->text);
+    attribute->is_changed |= analysis->function->runs_in_ticks;
+    add_source(analysis, attribute, value, true);
   }
 }
 
-static void read_assignment(Survey *survey, const Syntax *targets, const Syntax *source) {
+static void read_assignment(Analysis *analysis, const Syntax *targets, const Syntax *source) {
   if (targets->kind == SYNTAX_TUPLE && !targets->next && source->kind == SYNTAX_TUPLE) {
     const Syntax *item = source->a;
     for (const Syntax *target = targets->a; target; target = target->next) {
-      Usage *value = NEW(survey->pool, Usage);
+      Usage *value = NEW(analysis->pool, Usage);
       if (item) {
-        read_expression(survey, item, value, true);
+        read_expression(analysis, item, value, true);
         item = item->next;
       }
-      read_target(survey, target, value);
+      read_target(analysis, target, value);
     }
     return;
   }
-  Usage *value = NEW(survey->pool, Usage);
-  read_expression(survey, source, value, true);
+  Usage *value = NEW(analysis->pool, Usage);
+  read_expression(analysis, source, value, true);
   for (const Syntax *target = targets; target; target = target->next) {
-    read_target(survey, target, value);
+    read_target(analysis, target, value);
   }
 }
 
-static void read_statements(Survey *survey, const Syntax *list) {
+static void read_statements(Analysis *analysis, const Syntax *list) {
   for (const Syntax *node = list; node; node = node->next) {
     if (node->kind == SYNTAX_ASSIGN || node->kind == SYNTAX_UPDATE || node->kind == SYNTAX_FOR) {
-      read_assignment(survey, node->a, node->b);
+      read_assignment(analysis, node->a, node->b);
     } else if (node->kind == SYNTAX_ASSERT && node->a->kind == SYNTAX_COMPARISON &&
                is_word(node->a->text, "==")) {
-      read_expression(survey, node->a->a, &survey->shapes, true); // this is how a size is pinned
+      read_expression(analysis, node->a->a, &analysis->shapes, true); // this is how a size is fixed
     } else if (node->kind == SYNTAX_IF) {
-      read_expression(survey, node->a, survey->function->runs_in_ticks ? NULL : &survey->conditions,
-                      false);
-      read_statements(survey, node->b);
+      read_expression(analysis, node->a,
+                      analysis->function->runs_in_ticks ? NULL : &analysis->conditions, false);
+      read_statements(analysis, node->b);
     } else if (node->kind != SYNTAX_FUNCTION && node->kind != SYNTAX_CLASS && node->a) {
-      Usage *into = node->kind == SYNTAX_RETURN ? &survey->function->result : NULL;
-      read_expression(survey, node->a, into, true);
+      Usage *into = node->kind == SYNTAX_RETURN ? &analysis->function->result : NULL;
+      read_expression(analysis, node->a, into, true);
     }
     if (node->kind == SYNTAX_IF || node->kind == SYNTAX_FOR) {
-      read_statements(survey, node->c);
+      read_statements(analysis, node->c);
     }
   }
 }
 
-static void mark_callees(Survey *survey, const Syntax *list, Function **queue, size_t *count) {
+static void mark_callees(Analysis *analysis, const Syntax *list, Function **queue, size_t *count) {
   for (const Syntax *node = list; node; node = node->next) {
     bool is_name = node->kind == SYNTAX_NAME || node->kind == SYNTAX_MEMBER;
-    Function *callee = is_name ? names_find(survey->functions, node->text) : NULL;
+    Function *callee = is_name ? names_find(analysis->functions, node->text) : NULL;
     if (callee && !callee->runs_in_ticks) {
       callee->runs_in_ticks = true;
       queue[(*count)++] = callee;
     }
-    mark_callees(survey, node->a, queue, count);
-    mark_callees(survey, node->b, queue, count);
-    mark_callees(survey, node->c, queue, count);
+    mark_callees(analysis, node->a, queue, count);
+    mark_callees(analysis, node->b, queue, count);
+    mark_callees(analysis, node->c, queue, count);
   }
 }
 
-static void find_functions_of_ticks(Survey *survey) {
+static void find_functions_of_ticks(Analysis *analysis) {
   Function *queue[RULE_FUNCTIONS_MAX];
   size_t count = 0;
   Syntax learn = {SYNTAX_NAME, .text = "learn"};
   Syntax act = {SYNTAX_NAME, .text = "act", .next = &learn};
-  mark_callees(survey, &act, queue, &count);
+  mark_callees(analysis, &act, queue, &count);
   for (size_t i = 0; i < count; i++) {
-    mark_callees(survey, queue[i]->syntax->b, queue, &count);
+    mark_callees(analysis, queue[i]->syntax->b, queue, &count);
   }
 }
 
-static void spread_marks(Survey *survey) {
+static void spread_marks(Analysis *analysis) {
   Usage **pending = NULL;
   size_t count = 0;
-  APPEND(survey->pool, pending, count, &survey->shapes);
-  APPEND(survey->pool, pending, count, &survey->indices);
-  APPEND(survey->pool, pending, count, &survey->conditions);
+  APPEND(analysis->pool, pending, count, &analysis->shapes);
+  APPEND(analysis->pool, pending, count, &analysis->indices);
+  APPEND(analysis->pool, pending, count, &analysis->conditions);
   for (size_t i = 0; i < count; i++) {
     const Usage *usage = pending[i];
     for (const Source *source = usage->sources; source; source = source->next) {
@@ -245,38 +247,40 @@ static void spread_marks(Survey *survey) {
       if (is_whole != from->is_whole || fixes_state != from->fixes_state) {
         from->is_whole = is_whole;
         from->fixes_state = fixes_state;
-        APPEND(survey->pool, pending, count, from);
+        APPEND(analysis->pool, pending, count, from);
       }
     }
   }
 }
 
-static void list_functions(Survey *survey, const Syntax *list, Function *functions, size_t *count) {
+static void list_functions(Analysis *analysis, const Syntax *list, Function *functions,
+                           size_t *count) {
   for (const Syntax *node = list; node; node = node->next) {
     if (node->kind == SYNTAX_CLASS) {
-      list_functions(survey, node->b, functions, count);
+      list_functions(analysis, node->b, functions, count);
     } else if (node->kind == SYNTAX_FUNCTION) {
       if (*count == RULE_FUNCTIONS_MAX) {
-        survey->pool->place = node->place;
-        refuse_past_limit(survey->pool, "a rule can have at most %d functions and methods",
+        analysis->pool->place = node->place;
+        refuse_past_limit(analysis->pool, "a rule can have at most %d functions and methods",
                           RULE_FUNCTIONS_MAX);
       }
       functions[*count].syntax = node;
-      *names_slot(survey->pool, &survey->functions, node->text) = &functions[(*count)++];
+      *names_slot(analysis->pool, &analysis->functions, node->text) = &functions[(*count)++];
     }
   }
 }
 
-Names *survey(Pool *pool, const Syntax *file) {
-  Survey survey = {pool, .shapes = {true, true}, .indices = {true}, .conditions = {false, true}};
+Names *find_usages(Pool *pool, const Syntax *file) {
+  Analysis analysis = {pool, .shapes = {true, true}, .indices = {true},
+                       .conditions = {false, true}};
   Function functions[RULE_FUNCTIONS_MAX] = {0};
   size_t count = 0;
-  list_functions(&survey, file, functions, &count);
-  find_functions_of_ticks(&survey);
+  list_functions(&analysis, file, functions, &count);
+  find_functions_of_ticks(&analysis);
   for (size_t i = 0; i < count; i++) {
-    survey.function = &functions[i];
-    read_statements(&survey, functions[i].syntax->b);
+    analysis.function = &functions[i];
+    read_statements(&analysis, functions[i].syntax->b);
   }
-  spread_marks(&survey);
-  return survey.attributes;
+  spread_marks(&analysis);
+  return analysis.attributes;
 }
