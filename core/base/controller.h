@@ -104,6 +104,8 @@ typedef struct {
   double start_cost;         // nanoseconds for `start`; 0 if it only fills its fields
   size_t lanes_size;         // memory for AGENT_LANES robots; 0 if they cannot run in lanes
   size_t divergence_at;      // of an int32 field that is not 0 after diverging; 0 if it never can
+  // NULL, or why no new episode may begin. One that is under way, or was stored, still runs.
+  const Error *start_fault;
 } Agent;
 
 // Learned fields that an episode begins with, in place of the controller's own first values.

@@ -44,8 +44,9 @@ typedef struct {
 
   // For a choice that sets other parameters too: what each of its words gives them.
   const ParamDefault *const *presets;
-  bool moves_start; // a fork that changes it puts the robot at the start
-  bool is_damage;   // no controller is told of it
+  bool moves_start;          // a fork that changes it puts the robot at the start
+  bool is_damage;            // no controller is told of it
+  bool is_for_generated_map; // it has no effect on a spec that has a map
   // What was stored before this parameter existed runs with `former`, in place of the default.
   bool has_former;
   double former;

@@ -90,7 +90,11 @@ bool model_prepare_agent(Model *model, Error *error) {
     return false;
   }
   model->bytes += model->agent.bytes;
-  return true;
+  if (model->agent.start_fault && !model->has_start_fault) {
+    model->has_start_fault = true;
+    model->start_fault = *model->agent.start_fault;
+  }
+  return model_allows_start(model, spec, error);
 }
 
 bool model_allows_start(const Model *model, const Spec *spec, Error *error) {

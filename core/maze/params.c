@@ -86,14 +86,14 @@ const Param maze_params[] = {
      .live = true, .source = SOURCE_ASSUMED, .unit = "crumbs",
      .meaning = "How many crumbs crumb_seed scatters. Null is as many as the map has, or 260 if it "
                 "has none."},
-    {ROW(track_seed, PARAM_SEED), 0, 0, SEED_MAX, .moves_start = true, .source = SOURCE_ASSUMED,
-     .meaning = "Chooses the track when the map is generated."},
+    {ROW(track_seed, PARAM_SEED), 0, 0, SEED_MAX, .moves_start = true, .is_for_generated_map = true,
+     .source = SOURCE_ASSUMED, .meaning = "Chooses the track when the map is generated."},
     {ROW(track_detours, PARAM_INTEGER), 2, 0, DETOURS_MAX, .moves_start = true,
-     .source = SOURCE_ASSUMED, .unit = "detours",
+     .is_for_generated_map = true, .source = SOURCE_ASSUMED, .unit = "detours",
      .meaning = "How many detours a generated track has. Each past the second adds 4,000 to its "
                 "length of 8,000."},
     {ROW(track_shape, PARAM_CHOICE), SHAPE_ROUND, .choices = shape_words, .moves_start = true,
-     .source = SOURCE_ASSUMED,
+     .is_for_generated_map = true, .source = SOURCE_ASSUMED,
      .meaning = "Whether a generated track is a plain loop, or one with bays that is half as long "
                 "again."},
 

@@ -20,6 +20,32 @@ const Value *convert(Translator *t, const Value *value, Type type) {
   return apply(t, type == TYPE_INT ? OP_TO_INT : OP_TO_FLOAT, value, NULL, NULL);
 }
 
+const Value *cast(Translator *t, const Value *value, Type type) {
+  value = convert(t, value, type);
+  if (value->array->is_widened) {
+    value = copy_of(t, value);
+    value->array->is_widened = false;
+  }
+  return value;
+}
+
+// Converts an operand to the type of the others. NumPy would not, if they turn out to be bools too.
+static const Value *promote(Translator *t, const Value *value, Type type) {
+  const Value *result = convert(t, value, type);
+  result->array->is_widened = type != TYPE_BOOL && may_be_bool(value);
+  return result;
+}
+
+void refuse_widened(Translator *t, const char *what) {
+  if (!t->now.code.start_fault) {
+    t->now.code.start_fault = pool_error(
+        t->pool,
+        "%s means one thing for bools and another for numbers, and this value can be either; give "
+        "the variable only bools, as in False or np.zeros(n, bool), or convert it with 1 * x",
+        what);
+  }
+}
+
 // The machine has no integer form of these operations, so they are built from others. Returns NULL
 // for the rest.
 static const Value *unary_on_integers(Translator *t, Op op, const Value *a) {
@@ -97,13 +123,16 @@ const Value *operate(Translator *t, Op op, const Value *a, const Value *b) {
     refuse(t->pool, "Python and NumPy disagree on + and - between two bools; use | or ^, or "
                     "convert one with 1 * x");
   }
+  if (op == OP_ADD && may_be_bool(a) && may_be_bool(b)) {
+    refuse_widened(t, "+");
+  }
   if (type == TYPE_FLOAT || on_integers == OP_NONE) {
     type = TYPE_FLOAT;
   } else {
     op = on_integers;
   }
-  a = convert(t, a, type);
-  return apply(t, op, a, b ? convert(t, b, type) : NULL, NULL);
+  a = promote(t, a, type);
+  return apply(t, op, a, b ? promote(t, b, type) : NULL, NULL);
 }
 
 const Value *unary_operator(Translator *t, const char *symbol, const Value *a) {
@@ -120,6 +149,9 @@ const Value *unary_operator(Translator *t, const char *symbol, const Value *a) {
   }
   if (a->type == TYPE_BOOL && rank_of(a) == 0) {
     refuse(t->pool, "Python and NumPy disagree on ~ for a single bool; use not");
+  }
+  if (a->array->is_widened) {
+    refuse_widened(t, "~");
   }
   return operate(t, OP_XOR, a, number(t, a->type, a->type == TYPE_BOOL ? 1 : -1));
 }
@@ -209,8 +241,8 @@ const Value *where(Translator *t, const Value *condition, const Value *a, const 
   a = as_numbers(t, a);
   b = as_numbers(t, b);
   Type type = wider(a->type, b->type);
-  a = convert(t, a, type);
-  return apply(t, OP_WHERE, condition, a, convert(t, b, type));
+  a = promote(t, a, type);
+  return apply(t, OP_WHERE, condition, a, promote(t, b, type));
 }
 
 static Shape without_last(Shape shape) {
@@ -264,6 +296,9 @@ const Value *matrix_product(Translator *t, const Value *a, const Value *b) {
            shape_of(a).sizes[rank_of(a) - 1], shape_of(b).sizes[summed]);
   }
   Type type = wider(a->type, b->type);
+  if (type != TYPE_BOOL && may_be_bool(a) && may_be_bool(b)) {
+    refuse_widened(t, "@");
+  }
   a = convert(t, a, type);
   b = convert(t, b, type);
   // Both become (..., rows, columns, summed), without the axis that a vector lacks.

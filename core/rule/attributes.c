@@ -80,6 +80,10 @@ static Buffer *storage_for(Translator *t, Variable *attribute, const Value *valu
   Code *code = &t->now.code;
   AttributeFacts *facts = facts_of(t, attribute->name);
   facts->type = wider(facts->type, value->type);
+  if (may_be_bool(value) && !facts->may_be_bool) {
+    facts->may_be_bool = true;
+    t->now.must_repeat |= facts->type != TYPE_BOOL;
+  }
   if (attribute->number == 0) {
     APPEND(t->pool, code->attributes, code->attribute_count, (StateArray){attribute->name});
     attribute->number = (int)code->attribute_count;
@@ -162,6 +166,7 @@ void assign_attribute(Translator *t, const char *name, const Value *value) {
   read_view(t, value);
   Value *stored = array_on(t, storage_for(t, attribute, value));
   stored->array->attribute = attribute;
+  stored->array->is_widened = stored->type != TYPE_BOOL && facts->may_be_bool;
   store(t, stored, convert(t, value, stored->type));
   note_alias(t, stored, value);
   set_variable(t, attribute, stored);

@@ -147,6 +147,7 @@ typedef struct {
   Routine routines[ROUTINES];
   StateArray *attributes;
   size_t attribute_count;
+  const Error *start_fault; // for the Agent; see refuse_widened
 } Code;
 
 // A seed reaches __init__ as two integers of this many bits.

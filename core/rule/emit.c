@@ -145,6 +145,17 @@ static Node node_of(Translator *t, Op op, const Value *const *inputs) {
   return node;
 }
 
+// Whether NumPy gives bools when all the inputs that may be bools are.
+static bool may_give_bools(Op op, const Value *const *inputs) {
+  Op on_integers = operations[op].on_integers == OP_NONE ? op : operations[op].on_integers;
+  bool keeps_bools = operations[on_integers].result == TYPE_OF_INPUTS;
+  // The first input of TAKE is the index.
+  for (int i = op == OP_TAKE; i < operations[op].inputs; i++) {
+    keeps_bools = keeps_bools && may_be_bool(inputs[i]);
+  }
+  return keeps_bools;
+}
+
 const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const Value *c) {
   const Value *inputs[INPUTS_MAX] = {a, b, c};
   Node node = node_of(t, op, inputs);
@@ -162,6 +173,7 @@ const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const V
   for (int i = 0; i < operations[op].inputs; i++) {
     result->array->is_from_params |= inputs[i]->array->is_from_params;
   }
+  result->array->is_widened = type != TYPE_BOOL && may_give_bools(op, inputs);
   if (is_constant) {
     return result;
   }

@@ -53,6 +53,7 @@ static const Value *new_arrays_over(Translator *t, const Value *value) {
   }
   Value *fresh = array_on(t, value->array->buffer);
   fresh->array->attribute = value->array->attribute;
+  fresh->array->is_widened = value->array->is_widened;
   note_alias(t, fresh, value);
   return fresh;
 }
@@ -106,7 +107,9 @@ static const Value *holder_for(Translator *t, const Value *a, const Value *b) {
                          ".copy() where it got its value");
     }
     Type type = wider(a->type, b->type);
-    return array_on(t, buffer_new(t, REGION_SCRATCH, type, shape_of(a)));
+    const Value *holder = array_on(t, buffer_new(t, REGION_SCRATCH, type, shape_of(a)));
+    holder->array->is_widened = type != TYPE_BOOL && (may_be_bool(a) || may_be_bool(b));
+    return holder;
   }
   if (a == b || (a->kind == b->kind && a->kind >= VALUE_NONE)) {
     return a;
@@ -255,8 +258,8 @@ static bool can_hold(const Value *holder, const Value *value) {
   if (holder->kind != VALUE_NUMBERS) {
     return true;
   }
-  return holder->type >= value->type && shapes_equal(shape_of(holder), shape_of(value)) &&
-         !value->array->stale_since;
+  bool has_type = holder->type >= value->type && (may_be_bool(holder) || !may_be_bool(value));
+  return has_type && shapes_equal(shape_of(holder), shape_of(value)) && !value->array->stale_since;
 }
 
 // Gives the variable a holder that can take its value at the end of the body. Returns whether its

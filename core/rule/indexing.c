@@ -55,6 +55,9 @@ static const Value *as_index(Translator *t, const Value *index, bool is_to_write
     refuse(t->pool, "an index must be an integer, but this is %s; use int() or //",
            describe(t, index));
   }
+  if (index->array->is_widened && is_array(index)) {
+    refuse_widened(t, "indexing");
+  }
   if (is_to_write && is_array(index)) {
     refuse(t->pool, "a rule cannot assign to elements that an array of indices chooses; use "
                     "np.where, or a for loop over the indices");

@@ -82,21 +82,19 @@ char *pool_print(Pool *pool, const char *format, ...) {
   return memcpy(pool_take(pool, size), text, size);
 }
 
-__attribute__((format(printf, 3, 0))) static void set_error(Pool *pool, ErrorKind kind,
-                                                            const char *format, va_list arguments) {
-  char cause[sizeof pool->error->message];
+__attribute__((format(printf, 4, 0))) static void
+set_error(Error *error, Place place, ErrorKind kind, const char *format, va_list arguments) {
+  char cause[sizeof error->message];
   vsnprintf(cause, sizeof cause, format, arguments);
-  Place place = pool->place;
-  error_set(pool->error, kind, "controller", "line %d, column %d: %s", place.line, place.column,
-            cause);
-  pool->error->line = place.line;
-  pool->error->column = place.column;
+  error_set(error, kind, "controller", "line %d, column %d: %s", place.line, place.column, cause);
+  error->line = place.line;
+  error->column = place.column;
 }
 
 void refuse(Pool *pool, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  set_error(pool, ERROR_INVALID, format, arguments);
+  set_error(pool->error, pool->place, ERROR_INVALID, format, arguments);
   va_end(arguments);
   longjmp(pool->escape, 1);
 }
@@ -104,9 +102,18 @@ void refuse(Pool *pool, const char *format, ...) {
 void refuse_past_limit(Pool *pool, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  set_error(pool, ERROR_LIMIT, format, arguments);
+  set_error(pool->error, pool->place, ERROR_LIMIT, format, arguments);
   va_end(arguments);
   longjmp(pool->escape, 1);
+}
+
+const Error *pool_error(Pool *pool, const char *format, ...) {
+  Error *error = NEW(pool, Error);
+  va_list arguments;
+  va_start(arguments, format);
+  set_error(error, pool->place, ERROR_INVALID, format, arguments);
+  va_end(arguments);
+  return error;
 }
 
 void nesting_enter(Pool *pool) {

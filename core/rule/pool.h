@@ -52,6 +52,8 @@ __attribute__((format(printf, 2, 3))) char *pool_print(Pool *pool, const char *f
 __attribute__((format(printf, 2, 3))) _Noreturn void refuse(Pool *pool, const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void refuse_past_limit(Pool *pool,
                                                                        const char *format, ...);
+// The error that `refuse` would give, without ending the work.
+__attribute__((format(printf, 2, 3))) const Error *pool_error(Pool *pool, const char *format, ...);
 
 // Every recursion passes through these, which bounds the stack.
 void nesting_enter(Pool *pool);

@@ -200,6 +200,10 @@ static void build_program(void *context) {
   assemble_all(compilation);
   keep_tapes(compilation);
   program->bad_action = divergence_code(code->routines[ROUTINE_ACT].place.line, 0, FAULT_ACTION);
+  if (code->start_fault) {
+    program->start_fault = *code->start_fault;
+    compilation->agent->start_fault = &program->start_fault;
+  }
   Target alone = {ALONE, program->kernels->vector_floats};
   program->cost = tick_cost(alone, code);
   compilation->agent->start_cost = start_cost(alone, code);

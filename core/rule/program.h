@@ -16,6 +16,7 @@ typedef struct {
   size_t lane_offsets[OWN_FIELDS + RULE_ATTRIBUTES_MAX], lane_scratch_at;
   int32_t bad_action;                     // the divergence of an action that the world cannot take
   bool learns_from_vectors[REGION_COUNT]; // when a robot runs alone
+  Error start_fault;                      // the Agent's, if it has one
   TickCost cost;
   double work; // steps in the worst tick
 } Program;

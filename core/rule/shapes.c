@@ -53,6 +53,7 @@ const Value *reshape(Translator *t, const Value *value, Shape shape) {
   read_view(t, value);
   const Value *list = blank(t, value->type, (Shape){1, {(int32_t)count}}, is_known(value));
   store(t, with_view(t, list, unflatten(list->view, shape_of(value))), value);
+  list->array->is_widened = value->array->is_widened;
   note_alias(t, list, value);
   return with_view(t, list, unflatten(list->view, shape));
 }
@@ -100,6 +101,7 @@ const Value *concatenate(Translator *t, const Value *parts, int axis, bool adds_
   const Value **arrays = NEW_ARRAY(t->pool, const Value *, parts->count);
   Type type = TYPE_BOOL;
   bool are_known = true;
+  bool may_be_bools = true;
   Shape shape = {0};
   for (size_t i = 0; i < parts->count; i++) {
     arrays[i] = part_to_join(t, parts->items[i], axis, adds_axis);
@@ -115,8 +117,10 @@ const Value *concatenate(Translator *t, const Value *parts, int axis, bool adds_
     check_shape(t, shape);
     type = wider(type, arrays[i]->type);
     are_known = are_known && is_known(arrays[i]);
+    may_be_bools = may_be_bools && may_be_bool(arrays[i]);
   }
   const Value *whole = blank(t, type, shape, are_known);
+  whole->array->is_widened = type != TYPE_BOOL && may_be_bools;
   int32_t first = 0;
   for (size_t i = 0; i < parts->count; i++) {
     int32_t count = shape_of(arrays[i]).sizes[axis];

@@ -26,6 +26,7 @@ typedef struct Array {
   const Variable *attribute;   // whose storage it is, or NULL
   bool has_no_axes;            // it is one number, but an array to NumPy, like np.array(1.0)
   bool is_from_params;         // whether parameters or sizes went into it
+  bool is_widened;             // it holds numbers here, but in NumPy it may hold bools
   const Value *source, *index; // it is source[..., index], and a write to it goes there too
 } Array;
 
@@ -87,6 +88,7 @@ typedef struct {
   bool is_inherited; // the class's attribute of this name gives it its first value
   Place place;       // where that was found
   Type type;
+  bool may_be_bool; // it is given bools somewhere
 } AttributeFacts;
 
 typedef struct {
@@ -183,6 +185,12 @@ static inline Type wider(Type a, Type b) {
   return a > b ? a : b;
 }
 
+// Whether NumPy may have bools here. A variable that is given both bools and numbers holds numbers
+// in a compiled rule, so its type does not say.
+static inline bool may_be_bool(const Value *value) {
+  return value->type == TYPE_BOOL || value->array->is_widened;
+}
+
 static inline bool is_absent(const Value *value) {
   return !value || value->kind == VALUE_NONE;
 }
@@ -230,6 +238,11 @@ bool may_alias(Translator *t, const Value *a, const Value *b);
 
 // Returns the value itself if it has the type already.
 const Value *convert(Translator *t, const Value *value, Type type);
+// The same for a conversion that the user wrote, after which NumPy has no bools there either.
+const Value *cast(Translator *t, const Value *value, Type type);
+// For an operation that means something else on bools, when all of its inputs may be bools. `what`
+// names it. Stored sessions keep their bits, so the rule is refused only for new episodes.
+void refuse_widened(Translator *t, const char *what);
 // `b` is NULL for an operation with one input.
 const Value *operate(Translator *t, Op op, const Value *a, const Value *b);
 const Value *unary_operator(Translator *t, const char *symbol, const Value *a);

@@ -103,6 +103,47 @@ def test_what_python_would_read_otherwise_is_refused(message):
     assert re.search(message, result.get("error", "")), result
 
 
+MIXED = "self.m = np.zeros(3, int)\nself.f = np.zeros(3)\nself.earlier = np.zeros(3, int)"
+MIXING = "\nself.earlier = self.m.copy()\nself.m = step.teacher > 0\nself.f = step.teacher < 0"
+
+
+@pytest.mark.parametrize(
+    ("what", "body"),
+    [
+        ("~", "self.y = ~self.m"),
+        ("~", "self.y = ~self.earlier[1:]"),
+        ("~", "self.y = ~(self.m & (step.teacher < 0.5))"),
+        ("~", "self.y = ~np.where(step.touching, self.m, True)"),
+        ("~", "self.y = ~np.stack([self.m, self.m]).T.ravel()[step.tick]"),
+        ("~", "self.y = ~(step.teacher > 0 if step.touching else np.arange(3))"),
+        ("~", "a = b = np.arange(3)\nfor _ in range(20):\n    self.y, a, b = ~a, b, b > 0"),
+        ("+", "self.y = self.f + (step.teacher > -0.5)"),
+        ("@", "self.y = self.f @ self.m"),
+        ("indexing", "self.y = step.teacher[self.m].sum()"),
+    ],
+)
+def test_a_mix_of_bools_and_numbers_is_refused_where_numpy_tells_them_apart(what, body):
+    (result,) = compiled([rule(MIXED, learn=body + MIXING)])
+    assert f": {what} means one thing for bools" in result.get("error", ""), result
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "self.y = ~(1 * self.m)",
+        "self.y = ~self.m.astype(int) + ~int(self.m[0])",
+        "self.y = ~self.m.astype(bool)",
+        "self.y = step.teacher + self.f * self.m - 1 * self.f @ self.m",
+        "self.y = step.teacher[1 * self.m]",
+    ],
+)
+def test_a_mix_of_bools_and_numbers_is_fine_elsewhere(body):
+    source = rule(MIXED, learn=body + MIXING)
+    (result,) = compiled([source])
+    assert result.get("agree"), result
+    assert differences(source, result) == [[], [], []]
+
+
 MAIN = """
 if __name__ == "__main__":
     import sys

@@ -57,6 +57,14 @@ static const struct {
            "  self.w = np.clip(np.sqrt(x[:5] + 0.95), 0, 1)\n"
            "  self._n *= 3 + 900 * (x[5] > 0.5)\n"
            "  return x[int(x[6] * 39)] * x[:2]\n"},
+    {"bools that are widened, which only stored sessions may have", 0x02b377fc54a0a178,
+     CLASS " def __init__(self, trial):\n"
+           "  self._near = np.zeros(3, int)\n"
+           " def act(self, x):\n"
+           "  self._far = ~self._near + x[self._near]\n"
+           "  self._both = self._near + (x[3:6] > 0)\n"
+           "  self._near = x[:3] > 0\n"
+           "  return self._far[:2]\n"},
 };
 
 size_t golden_check_rules(void) {

@@ -25,6 +25,11 @@ static void write_result(Sink *sink, const char *source, size_t length) {
   Error error;
   Rule *rule = rule_parse(source, length, &error);
   RuleRig *rig = rule ? rule_rig_create(rule, simd_best(), OBSERVATIONS, ACTIONS, &error) : NULL;
+  if (rig && rig->model.agent.start_fault) {
+    error = *rig->model.agent.start_fault;
+    rule_rig_destroy(rig);
+    rig = NULL;
+  }
   if (!rig) {
     sink_word(sink_at(sink, "error"), error.message);
     sink_word(sink_at(sink, "kind"), error_kind_word(error.kind));

@@ -24,7 +24,8 @@ static Type type_named(Translator *t, const Value *dtype, Type otherwise) {
 
 static const Value *filled(Translator *t, Shape shape, const Value *value, const Value *dtype,
                            Type otherwise) {
-  value = convert(t, value, type_named(t, dtype, otherwise));
+  value = is_absent(dtype) ? convert(t, value, otherwise)
+                           : cast(t, value, type_named(t, dtype, otherwise));
   return as_array(copy_of(t, broadcast(t, value, shape)));
 }
 

@@ -37,7 +37,7 @@ static const Value *call_where(const Call *call) {
 }
 
 static const Value *call_cast(const Call *call) {
-  return copy_of(call->t, convert(call->t, call->arguments[0], call->builtin->type));
+  return copy_of(call->t, cast(call->t, call->arguments[0], call->builtin->type));
 }
 
 const Builtin elementwise_builtins[] = {

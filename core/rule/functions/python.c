@@ -19,7 +19,7 @@ static const Value *call_item(const Call *call) {
 }
 
 static const Value *call_scalar(const Call *call) {
-  return convert(call->t, call_item(call), call->builtin->type);
+  return cast(call->t, call_item(call), call->builtin->type);
 }
 
 static const Value *call_abs(const Call *call) {

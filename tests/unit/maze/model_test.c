@@ -22,6 +22,27 @@ TEST(a_controller_says_what_the_map_lacks) {
   rig_stop(&rig);
 }
 
+static bool prepare_with_start_fault(Agent *agent, Error *error) {
+  (void)error;
+  static const Error fault = {ERROR_INVALID, "controller", "no new episodes"};
+  agent->start_fault = &fault;
+  return true;
+}
+
+TEST(a_controllers_start_fault_refuses_only_a_new_episode) {
+  static const Controller controller = {
+      .name = "old", .takes_actions = true, .plan_size = 1, .prepare = prepare_with_start_fault};
+  Spec spec;
+  spec_start(&spec, &maze_world, &controller, &two_detours);
+  Error error;
+  ck_assert_ptr_null(model_create(&spec, simd_best(), &error));
+  ck_assert_str_eq(error.message, "no new episodes");
+  spec.is_under_way = true;
+  Model *model = model_create(&spec, simd_best(), &error);
+  ck_assert(model && model->has_start_fault);
+  maze_world.model_destroy(model);
+}
+
 TEST(a_start_inside_a_wall_names_the_wall) {
   Segment walls[4];
   MazeMap map = box_map(walls, 1000);
