@@ -31,6 +31,18 @@ static TrialCost cost_of(const Plan *plan, const Condition *condition, const Mod
                          cells * CELL_BYTES};
 }
 
+// This is not a part of reading the plan, so that the results of a stored one can always be read.
+static bool check_averages(const Plan *plan, const Variant *variant, Error *error) {
+  for (size_t i = 0; i < plan->measure_count; i++) {
+    const Readout *readout = variant->readouts[i];
+    if (plan->measures[i].shape && readout && (readout->flags & READOUT_WORD)) {
+      return FAIL(error, ERROR_INVALID, "averages",
+                  "%s holds words and not numbers, so it cannot be averaged", readout->name);
+    }
+  }
+  return true;
+}
+
 // Recording a trial shows whether its fields have the shapes that the plan expects.
 static bool measure_model(const Plan *plan, const Condition *condition, const Model *model,
                           TrialCost *cost, Error *error) {
@@ -57,6 +69,9 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
     return FAIL(error, ERROR_INVALID, "controller",
                 "\"%s\" waits for a client's actions, so it cannot run in an experiment",
                 controller->name);
+  }
+  if (!check_averages(plan, measured.variant, error)) {
+    return false;
   }
   Model *model = condition_model(plan, &measured, simd, error);
   if (!model) {

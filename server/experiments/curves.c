@@ -169,8 +169,7 @@ bool curves_check(const Recorder *recorder, const State *state, Error *error) {
     if (!readout) {
       continue;
     }
-    // The outcome has no word yet, so it would pass for a number that has no value yet.
-    if (readout == recorder->condition->variant->outcome ||
+    if ((readout->flags & READOUT_WORD) ||
         readout_add_to(&(Moments){0}, readout, recorder->model, state) != 1) {
       return FAIL(error, ERROR_INVALID, "curves.fields",
                   "%s is not a single number, so it cannot be a curve", readout->name);

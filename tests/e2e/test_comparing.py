@@ -188,12 +188,18 @@ def test_the_measure_reward_is_the_sum_that_a_session_earns(client, spec, curves
         client.call("session.delete", session=session)
 
 
+MAZE = {"world": "maze", "params": {}, "axes": {}}
+
+
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
         ({"curves": {"fields": "distanse", "every": 5}}, 'did you mean "distance"'),
         ({"curves": {"fields": "inputs", "every": 5}}, "not a single number"),
         ({"curves": {"fields": "outcome", "every": 5}}, "not a single number"),
+        ({"curves": {"fields": "behaviour", "every": 5}}, "not a single number"),
+        (MAZE | {"curves": {"fields": "outcome_reason", "every": 5}}, "not a single number"),
+        (MAZE | {"averages": ["outcome_reason"]}, "holds words and not numbers"),
         ({"curves": {"fields": "time", "every": 1}, "params": {"time_limit": 9000}}, "raise"),
         ({"measures": ["inputs"]}, "list it under averages"),
         ({"figures": [{"kind": "curve"}]}, 'needs "curves"'),
