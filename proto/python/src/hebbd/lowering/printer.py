@@ -245,8 +245,15 @@ class Printer:
 
     def _root(self, variable: Variable) -> Variable:
         while variable in self._parents:
-            variable = self._parents[variable]
+            parent = self._parents[variable]
+            self._parents[variable] = self._parents.get(parent, parent)  # keeps the paths short
+            variable = parent
         return variable
+
+    def _in_conflict(self, *roots: Variable) -> bool:
+        """Each of the two roots lists every conflict between them, so read the shorter list."""
+        fewer, more = sorted(roots, key=lambda root: len(self._conflicts[root]))
+        return any(self._root(alias) == more for alias in self._conflicts[fewer])
 
     def _coalesce(self) -> None:
         def size(copy: tuple[Variable, Variable]) -> int:
@@ -261,7 +268,7 @@ class Printer:
                 or other in self._named
             ):
                 continue
-            if all(self._root(alias) != kept for alias in self._conflicts[other]):
+            if not self._in_conflict(kept, other):
                 self._parents[other] = kept
                 self._conflicts[kept] |= self._conflicts[other]
 
