@@ -33,10 +33,11 @@ class Experiment:
 
     def wait(self, *, progress: bool = True) -> Results:
         """Waits for its end, with a progress bar, and returns its results."""
-        status, pause = self.status(), 0.005
+        status, pause = self.status(), 0.002
         with trials_bar(status["name"], status["total"], progress) as bar:
             while status["state"] == "running":
-                time.sleep(pause := min(1.5 * pause, 0.25))
+                # Each pause is about a tenth of the wait so far, which bounds how late it returns.
+                time.sleep(pause := min(1.1 * pause, 0.1))
                 status = self.status()
                 bar.update(status["done"] - bar.n)
             bar.update(status["done"] - bar.n)
