@@ -66,6 +66,34 @@ def test_pythons_habits_mean_the_same_on_the_daemon(client):
         assert agrees_with_numpy(client, define(text), 14), name
 
 
+WIDE_RULE = """
+class Wide(hebbd.Rule):
+    def __init__(self, trial):
+        self.found = np.zeros(({0}, 7))
+
+    def act(self, observation):
+        n = len(self.found)
+        rows, columns = np.arange(n)[:, None], np.arange(n + 8)
+        x = np.cos(2.0 * np.arange(n + 8) + observation[5])
+        M = np.outer(x[:n], x)
+        products = [
+            (M * (1 - np.eye(n, n + 8))) @ x,
+            np.triu(M, 2) @ x,
+            np.exp(-((rows - columns + 3) ** 2) / 9) @ x,
+            np.roll(M, (1, 2), axis=(0, 1)) @ x,
+            np.kron([[1, 2], [3, 4]], np.ones((n // 2, n // 2 + 4))) * M @ x,
+            (np.where(columns % 5, 1, -4) * np.ones((n, 1))) * M @ x,
+        ]
+        self.found = np.column_stack([*products, np.sort(x[:n])])
+        return self.found[3, 6]
+"""
+
+
+@pytest.mark.parametrize("size", [24, 280])
+def test_masks_and_kernels_too_large_to_write_out_mean_the_same_on_the_daemon(client, size):
+    assert agrees_with_numpy(client, define(WIDE_RULE.format(size)), 5)
+
+
 def test_random_programs_mean_the_same_on_the_daemon(client):
     assert sum(agrees_with_numpy(client, define(random_rule(seed))) for seed in range(1, 17)) > 12
 

@@ -319,8 +319,9 @@ def take(node: Node, indices: Node, axis: int) -> Node:
     return graph().make(f"{{0}}[{':, ' * axis}{{1}}]", (node, indices), shape, node.kind)
 
 
-def _take(node: Node, indices: list[int], axis: int) -> Node:
-    runs = _runs(indices)
+def _take(node: Node, indices: Numbers, axis: int) -> Node:
+    """By fixed indices. They keep their shape if they can, which shows any pattern in them."""
+    runs = _runs(indices.ravel().tolist())
     if len(runs) > SLICES_MAX:
         return take(node, constant(indices), axis)
     return concatenate([index(node, (slice(None),) * axis + (run,)) for run in runs], axis)
@@ -344,8 +345,8 @@ def gather(node: Node, numbers: Numbers) -> Node:
         line = np.moveaxis(numbers, axis, 0).reshape(numbers.shape[axis], -1)[:, 0]
         indices = np.unravel_index(line, own.shape)[axis]
         if np.array_equal(own.take(indices, axis), numbers):
-            return _take(node, indices.tolist(), axis)
-    return reshape(_take(flat(node), numbers.ravel().tolist(), 0), numbers.shape)
+            return _take(node, indices, axis)
+    return reshape(_take(flat(node), numbers, 0), numbers.shape)
 
 
 def scatter(node: Node, numbers: Numbers, part: Node) -> Node:

@@ -13,9 +13,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from .graph import KINDS, TOKEN, Block, Branch, Location, Loop, Node, Role
+from .graph import TOKEN, Block, Branch, Location, Loop, Node, Role
+from .literals import literal
 
 # A variable is the node that it first held, or the text of an attribute.
 Variable = Node | str
@@ -25,37 +24,11 @@ INLINED_MAX = 12  # operations in one expression
 
 _INDENT = " " * 8
 _LITERAL_MAX = 60  # characters
+_NAMED_MAX = 1 << 16  # numbers; the daemon computes a larger array only inside a method
 _ATOM, _UNARY = 10, 7
 _PRECEDENCE = {"**": 8, "+": 5, "-": 5, "<<": 4, ">>": 4, "&": 3, "^": 2, "|": 1}
 _PRECEDENCE |= dict.fromkeys(("*", "/", "//", "%", "@"), 6)
 _PRECEDENCE |= dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), 0)
-
-
-def _number(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_number, value))}]"
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
-    return repr(value)
-
-
-def literal(node: Node) -> str:
-    value = np.asarray(node.value)
-    if not node.shape:
-        return _number(value.item())
-    shape = node.shape[0] if value.ndim == 1 else node.shape
-    dtype = "" if node.kind == "f" else f", dtype={KINDS[node.kind].__name__}"
-    if not value.any():
-        return f"np.zeros({shape}{dtype})"
-    if (value == value.flat[0]).all():
-        return f"np.full({shape}, {_number(value.flat[0].item())})"
-    if node.kind == "i" and np.array_equal(value, np.arange(value.size)):
-        return f"np.arange({shape})"
-    size, scale = len(value), value.flat[0].item()
-    if value.shape == (size, size) and np.array_equal(value, np.eye(size) * scale):
-        eye = f"np.eye({size})" + ("" if node.kind == "f" else f".astype({dtype[8:]})")
-        return eye if scale == 1 else f"({eye} * {_number(scale)})"
-    return f"np.array({_number(value.tolist())})"
 
 
 @dataclass
@@ -282,8 +255,8 @@ class Printer:
 
     def _operand(self, node: Node) -> tuple[str, int]:
         if node.is_constant:
-            text = literal(node)
-            if len(text) > _LITERAL_MAX:
+            text = literal(node.value)
+            if len(text) > _LITERAL_MAX and math.prod(node.shape) <= _NAMED_MAX:
                 text = self._constants.setdefault(text, f"C{len(self._constants) + 1}")
             return text, _UNARY if text[0] == "-" else _ATOM
         if node.role is Role.NAME or node.kind == TOKEN:
@@ -309,7 +282,7 @@ class Printer:
     def _is_shared(self, node: Node, is_computed: bool) -> bool:
         """Whether its text gives an array that has another name."""
         if not node.shape or node.is_constant:
-            return node.is_constant and literal(node) in self._constants
+            return node.is_constant and literal(node.value) in self._constants
         if node.template == "{0}" and (is_computed or node in self._inlined):
             return self._is_shared(node.args[0], False)
         return node.role is Role.VIEW or not (is_computed or node in self._inlined)
