@@ -26,6 +26,40 @@ def test_a_class_from_the_repl_needs_no_source_text(name):
     assert_lowers(define(RULES[name], keep_source=False), ticks=20)
 
 
+MIXED = """
+class Mixed(hebbd.Rule):
+    def __init__(self, trial):
+        self.flag, self.earlier = 0, 2
+
+    def act(self, observation):
+        x = observation[0] > 0.5 if observation[1] > 0.5 else 3
+        carried = following = 5
+        for _ in range(40):
+            inverted, carried, following = {in_loop}, following, observation[2] > 0.5
+        result = {result}
+        self.earlier, self.flag = self.flag, observation[3] > 0.5
+        return result / 10
+"""
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "~x",
+        "~self.flag",
+        "~self.earlier",
+        "~carried",
+        "inverted",
+        "x + (observation[4] > 0.3)",
+        "(self.flag | (observation[4] > 0.7)) + (observation[5] > 0.3)",
+        "(~np.array([x, observation[4] > 0.5])).sum()",
+    ],
+)
+def test_a_value_that_is_a_bool_on_some_paths_keeps_numpys_meaning(result):
+    in_loop = "~carried" if result == "inverted" else "0"
+    assert_lowers(define(MIXED.format(result=result, in_loop=in_loop)), ticks=30)
+
+
 def test_random_programs_keep_their_meaning():
     refused = []
     for seed in range(24):

@@ -31,6 +31,7 @@ from .graph import (
     Strategy,
     TooManyForms,
     TooManyPaths,
+    WidenedBool,
 )
 from .methods import ParameterAssigned, Tracer, location_of
 from .values import Aliased
@@ -62,6 +63,8 @@ def _next_strategy(tried: Graph, fault: BaseException, interface: Interface) -> 
     strategy = tried.strategy
     if isinstance(fault, ParameterAssigned):
         return strategy
+    if isinstance(fault, WidenedBool) and strategy.widens_bools:
+        return replace(strategy, widens_bools=False)
     if tried.has_mixed_forms:
         return replace(strategy, mixes_forms=False)
     if isinstance(fault, Aliased) and not strategy.exact_aliases:

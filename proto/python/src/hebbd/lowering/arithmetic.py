@@ -10,6 +10,7 @@ import numpy as np
 
 from . import operations as op
 from .calls import FORMULAS, Function, call, converted, fixed, formula
+from .graph import WidenedBool
 from .values import Array, Value, apply, lift, parts, wrap
 
 for _name in op.ELEMENTWISE:
@@ -84,7 +85,12 @@ def _erf(x: Any) -> Any:
 
 
 def _invert(x: Any) -> Any:
-    return x == 0 if parts(x)[0].kind == "b" else -1 - x
+    node = parts(x)[0]
+    if node.is_widened:
+        raise WidenedBool
+    if node.kind == "f":
+        raise TypeError("~ needs whole numbers or booleans")
+    return x == 0 if node.kind == "b" else -1 - x
 
 
 def _truncate(x: Any) -> Any:

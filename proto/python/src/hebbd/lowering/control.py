@@ -39,9 +39,12 @@ def choice(branch: Branch, yes: Node, no: Node) -> Node:
         condition = branch.condition
         return condition if yes.value else op.elementwise("equal", condition, constant(0))
     number = current.number(("choice", branch.condition.number, yes.number, no.number))
+    is_widened = yes.is_widened or no.is_widened
     if found := current.find(number):
+        found.is_widened |= is_widened
         return found
     node = Node(Role.CHOICE, "", (branch.condition, yes, no), yes.shape, yes.kind, number)
+    node.is_widened = is_widened
     spans = yes.span(), no.span()
     if spans[0] and spans[1]:
         node.bounds = range(min(spans[0][0], spans[1][0]), max(spans[0].stop, spans[1].stop))
@@ -127,13 +130,15 @@ class _LoopRecorder:
 
     def carry(self, before: Node, after: Node) -> Node:
         loop = self.loop
-        if before in loop.first and loop.following.setdefault(before, after) is after:
+        can_hold = before in loop.first and (before.is_widened or not after.is_widened)
+        if can_hold and loop.following.setdefault(before, after) is after:
             return before
         first = loop.first.get(before, before)
         if first.args and loop.body.nodes.get(first.number) is first:
             raise Unmergeable
         number = graph().number(("carried", self._depth, len(loop.first), first.number))
         node = Node(Role.CARRIED, "", (), first.shape, first.kind, number)
+        node.is_widened = before.is_widened or after.is_widened
         loop.first[node] = first
         self.is_stable = False
         return node
@@ -143,6 +148,7 @@ class _LoopRecorder:
         body = tuple((node.number, after.number) for node, after in loop.following.items())
         number = current.number(("final", carried.number, loop.iterations, body))
         node = Node(Role.FINAL, "{0}", (carried,), carried.shape, carried.kind, number)
+        node.is_widened = carried.is_widened
         return current.find(number) or current.record(node)
 
 

@@ -47,6 +47,13 @@ class TooManyForms(CannotLower):
     """The structure of the state keeps changing, as it does when a list grows for ever."""
 
 
+class WidenedBool(CannotLower):
+    """A value that is a bool on some paths was made a number, and it matters which it was."""
+
+    def __init__(self) -> None:
+        super().__init__("this value can be a bool or a number; give it only one of the two")
+
+
 def check_width(dtype: np.dtype[Any]) -> None:
     """Refuses types that overflow or lose digits in NumPy, where a compiled rule would not."""
     if dtype.kind == "u" or (dtype.kind in "if" and dtype.itemsize < 4):
@@ -78,6 +85,11 @@ class Node:
     params: frozenset[str] = frozenset()  # those that `value` follows from
     bounds: range | None = None  # what an integer can be
     location: Location | None = None
+    is_widened: bool = False  # it is a number here, but on some paths NumPy has a bool
+
+    @property
+    def may_be_bool(self) -> bool:
+        return self.kind == "b" or self.is_widened
 
     @property
     def is_constant(self) -> bool:
@@ -129,6 +141,7 @@ class Strategy:
     uses_rings: bool = True
     mixes_forms: bool = True  # also lower for the forms that only `keep_weights` can bring about
     exact_aliases: bool = False  # never let one array stand for either of two others
+    widens_bools: bool = True  # one number may stand for a bool on some paths, and not on others
     allows_autopilot: bool = True
     constants: frozenset[str] = frozenset()  # parameters to treat as constants
     assigned: frozenset[str] = frozenset()  # parameters that a method assigns to

@@ -176,10 +176,13 @@ class Merger:
             return self._combine(left, right)
         if left.shape:  # an array's type decides what a later write to it does
             raise Unmergeable
+        if "b" in (left.kind, right.kind) and not graph().strategy.widens_bools:
+            raise Unmergeable
         kind, nodes = widest(left.kind, right.kind), []
         for node, block in zip((left, right), self._blocks, strict=True):
             with graph().inside(block):
                 nodes.append(op.cast(node, kind))
+            nodes[-1].is_widened |= node.may_be_bool
         return self._combine(*nodes)
 
     def _fill(self, left: Any, right: Any) -> None:

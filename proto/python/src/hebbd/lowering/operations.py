@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .graph import KINDS, Node, Role, Shape, constant, graph, widest
+from .graph import KINDS, Node, Role, Shape, WidenedBool, constant, graph, widest
 
 Numbers = NDArray[np.intp]  # elements of an array, by their places in its flat form
 Key = tuple[Node | slice | None, ...]
@@ -68,6 +68,12 @@ def placeholders(count: int) -> str:
     return ", ".join(f"{{{i}}}" for i in range(count))
 
 
+def _like_inputs(node: Node, inputs: Sequence[Node]) -> Node:
+    """For a result that NumPy gives as bools if all the inputs are bools."""
+    node.is_widened |= node.kind != "b" and all(one.may_be_bool for one in inputs)
+    return node
+
+
 def _bounded(name: str, node: Node) -> Node:
     """Passes on what is known of a whole number, so that it can index a list."""
     if node.kind != "i" or name not in ("add", "subtract", "multiply", "minimum", "maximum"):
@@ -84,6 +90,8 @@ def elementwise(name: str, *args: Node) -> Node:
     kind = widest(*[arg.kind for arg in args])
     if kind == "b":
         name = _OF_BOOLEANS.get(name, name)
+    if name == "add" and all(arg.may_be_bool for arg in args):
+        raise WidenedBool
     if name in LOGICAL:
         return _broadcast(f"{{0}} {LOGICAL[name]} {{1}}", [cast(arg, "b") for arg in args], "b")
     if name in COMPARISONS:
@@ -104,9 +112,13 @@ def elementwise(name: str, *args: Node) -> Node:
         return cast(elementwise("round", elementwise(name, cast(args[0], "f"), args[1])), "i")
     if name == "negative":
         return _broadcast("-{0}", args, kind)
-    if name not in INFIX:
-        return _bounded(name, _broadcast(f"np.{name}({placeholders(len(args))})", args, kind))
-    node = _broadcast(f"{{0}} {INFIX[name]} {{1}}", args, "f" if name == "divide" else kind)
+    if name in INFIX:
+        template = f"{{0}} {INFIX[name]} {{1}}"
+    else:
+        template = f"np.{name}({placeholders(len(args))})"
+    node = _broadcast(template, args, "f" if name == "divide" else kind)
+    if name in _OF_BOOLEANS:
+        node = _like_inputs(node, args)
     if name == "remainder" and kind == "i" and not node.shape and args[1].is_constant:
         node.bounds = range(args[1].value) or None
     return _bounded(name, node)
@@ -130,7 +142,7 @@ def where(condition: Node, yes: Node, no: Node) -> Node:
     if yes.template == _WHERE and yes.args[0] is condition and yes.args[1].shape == yes.shape:
         yes = yes.args[1]  # `x[mask] += 1` nests two selections by one mask
     args = cast(condition, "b"), cast(yes, kind), cast(no, kind)
-    return _broadcast(_WHERE, args, kind)
+    return _like_inputs(_broadcast(_WHERE, args, kind), (yes, no))
 
 
 def clip(node: Node, low: Node, high: Node) -> Node:
@@ -218,7 +230,8 @@ def concatenate(parts: Sequence[Node], axis: int) -> Node:
     if len(args) == 1:
         return args[0]
     along = f", axis={axis % len(shape)}" if axis % len(shape) else ""
-    return graph().make(f"np.concatenate([{placeholders(len(args))}]{along})", args, shape, kind)
+    node = graph().make(f"np.concatenate([{placeholders(len(args))}]{along})", args, shape, kind)
+    return _like_inputs(node, parts)
 
 
 def stack(parts: Sequence[Node]) -> Node:
@@ -229,7 +242,8 @@ def stack(parts: Sequence[Node]) -> Node:
         return concatenate([reshape(part, (1, *part.shape)) for part in parts], 0)
     kind = widest(*[part.kind for part in parts])
     args = tuple(cast(part, kind) for part in parts)
-    return graph().make(f"np.array([{placeholders(len(args))}])", args, (len(args),), kind)
+    node = graph().make(f"np.array([{placeholders(len(args))}])", args, (len(args),), kind)
+    return _like_inputs(node, parts)
 
 
 def plain_key(key: Key) -> tuple[Any, ...]:

@@ -151,7 +151,8 @@ class FlatState:
         self.form = self._container(rule, ())
 
     def _leaf(self, path: Path, node: Node, python: bool = False) -> Leaf:
-        leaf = Leaf(path, node.shape, node.kind if node.shape else "")
+        can_widen = not node.shape and (node.kind != "b" or graph().strategy.widens_bools)
+        leaf = Leaf(path, node.shape, "" if can_widen else node.kind)
         self.leaves[leaf] = node, python
         return leaf
 
@@ -210,6 +211,7 @@ class Slot:
     kind: str
     is_python: bool
     origin: Node | None  # its only value, or None once it has been seen to change
+    may_be_bool: bool
     name: str = ""
 
     @property
@@ -230,7 +232,9 @@ class Slots:
         node = graph().name(slot.name, slot.shape, slot.kind, Role.LOAD)
         if slot.origin:
             node.value, node.params = slot.origin.value, slot.origin.params
-        return self._loads.setdefault((node.number, node.value is None), node)
+        node = self._loads.setdefault((node.number, node.value is None), node)
+        node.is_widened = slot.may_be_bool and slot.kind != "b"
+        return node
 
     def _give_names(self) -> None:
         """If an attribute has several slots, the largest gets its name, and the others a suffix."""
@@ -255,7 +259,8 @@ class Slots:
             if not is_state and is_real and graph().strategy.keeps_reals:
                 is_state = graph().has_kept_reals = True
             origin = None if is_state else node
-            self.all.setdefault(leaf, Slot(leaf.path, node.shape, node.kind, python, origin))
+            slot = Slot(leaf.path, node.shape, node.kind, python, origin, node.may_be_bool)
+            self.all.setdefault(leaf, slot)
         if len(self.all) > count:
             self._give_names()
         stores = {}
@@ -263,11 +268,12 @@ class Slots:
             slot = self.all[leaf]
             if node.role is Role.LOAD and node.template == slot.name:
                 continue
-            before = slot.kind, slot.is_python, slot.origin
+            before = slot.kind, slot.is_python, slot.origin, slot.may_be_bool
+            slot.may_be_bool |= node.may_be_bool
             slot.kind, slot.is_python = widest(slot.kind, node.kind), slot.is_python and python
             if slot.origin and slot.origin.number != node.number:
                 slot.origin = None
-            self.has_changed |= before != (slot.kind, slot.is_python, slot.origin)
+            self.has_changed |= before != (slot.kind, slot.is_python, slot.origin, slot.may_be_bool)
             stores[slot] = node
         return stores
 
