@@ -76,3 +76,24 @@ void controller_info_write_model(JsonWriter *writer, const Model *model,
   }
   json_close_object(writer);
 }
+
+void controller_info_write_interface(JsonWriter *writer, const Model *model) {
+  json_open_object(writer);
+  json_open_object(json_at(writer, "sensors"));
+  for (const Slice *slice = model->agent.interface.sensors; slice->name; slice++) {
+    json_open_list(json_at(writer, slice->name));
+    json_integer(writer, (int64_t)slice->first);
+    json_integer(writer, (int64_t)(slice->first + slice->count));
+    json_close_list(writer);
+  }
+  json_close_object(writer);
+  json_open_object(json_at(writer, "params"));
+  const Settings *settings = &model->spec.settings;
+  for (size_t i = 0; i < settings->count; i++) {
+    if (!settings->items[i].param->is_damage) {
+      setting_write_json(json_at(writer, settings->items[i].param->name), &settings->items[i]);
+    }
+  }
+  json_close_object(writer);
+  json_close_object(writer);
+}
