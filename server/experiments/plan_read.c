@@ -263,6 +263,23 @@ static bool read_shared_params(Plan *plan, Error *error) {
   return !episodes || read_shared(plan, episodes, error);
 }
 
+static bool check_params_suit_map(const Plan *plan, Error *error) {
+  for (const Variant *variant = plan->variants; variant < plan->variants + plan->variant_count;
+       variant++) {
+    const Spec *spec = &variant->recipe.spec;
+    if (!check_settings_suit_map(spec, NULL, error)) {
+      return false;
+    }
+    for (const Sweep *sweep = variant->sweeps; sweep < variant->sweeps + plan->axis_count;
+         sweep++) {
+      if (sweep->count > 0 && !check_param_suits_map(spec, sweep->param, error)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 static bool read_all(Plan *plan, Map *map, const RuleFinder *rules, Error *error) {
   if (!spec_check(plan->spec, error)) {
     return false;
@@ -274,6 +291,7 @@ static bool read_all(Plan *plan, Map *map, const RuleFinder *rules, Error *error
   plan->paired = cJSON_IsTrue(json_member(plan->spec, "paired"));
   plan->summaries_only = cJSON_IsTrue(json_member(plan->spec, "summaries_only"));
   plan->keeps_rows = !plan->summaries_only || plan->paired;
+  bool names_map = map || json_member(plan->spec, "map");
   plan->world = world_named(json_text(plan->spec, "world"), error);
   if (!plan->world || !read_map(plan, map, error)) {
     return false;
@@ -282,6 +300,9 @@ static bool read_all(Plan *plan, Map *map, const RuleFinder *rules, Error *error
     return false;
   }
   if (!plan_read_schedules(plan, error) || !plan_read_axes(plan, error)) {
+    return false;
+  }
+  if (!names_map && !check_params_suit_map(plan, error)) {
     return false;
   }
   return plan_find_columns(plan, error) && plan_check_figures(plan, error);

@@ -221,6 +221,9 @@ static bool resolve_spec(JsonWriter *writer, Recipe *recipe, const Simulation *s
       (live_only && !check_live(&spec->settings, &before->settings, error))) {
     return false;
   }
+  if (!new_map && !check_settings_suit_map(spec, &before->settings, error)) {
+    return false;
+  }
   bool restarts = new_map || cJSON_IsTrue(json_member(request, "restart")) ||
                   moves_start(&spec->settings, &before->settings);
   if (!resolve_schedule(recipe, simulation, request, restarts, error)) {

@@ -7,6 +7,7 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,6 +159,32 @@ bool recipe_start_like(Recipe *recipe, const Spec *spec, Map *map, Error *error)
 static bool names_rule(const cJSON *controller, const SharedRule *rule) {
   const char *digest = cJSON_IsObject(controller) ? json_text(controller, "digest") : NULL;
   return digest && rule && strcmp(digest, rule->digest) == 0;
+}
+
+bool check_param_suits_map(const Spec *spec, const Param *param, Error *error) {
+  if (!param->is_for_generated_map || !spec->map) {
+    return true;
+  }
+  char field[sizeof error->field];
+  snprintf(field, sizeof field, "params.%s", param->name);
+  return FAIL(
+      error, ERROR_INVALID, field,
+      "%s has an effect only on the map \"generated\"; choose that map too, or leave %s out",
+      param->name, param->name);
+}
+
+bool check_settings_suit_map(const Spec *spec, const Settings *before, Error *error) {
+  for (size_t i = 0; i < spec->settings.count; i++) {
+    const Setting *setting = &spec->settings.items[i];
+    if (!setting->param->is_for_generated_map) {
+      continue;
+    }
+    double was = before ? settings_find(before, setting->param->name)->value : setting->standard;
+    if (setting->value != was && !check_param_suits_map(spec, setting->param, error)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool recipe_read_schedule(Recipe *recipe, const cJSON *list, Error *error) {

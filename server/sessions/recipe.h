@@ -27,6 +27,12 @@ bool recipe_start_json(Recipe *recipe, const World *world, const cJSON *controll
 bool recipe_start_like(Recipe *recipe, const Spec *spec, Map *map, Error *error);
 // Reads the members "world", "controller", "params" and "schedule" of `object`.
 bool recipe_read(Recipe *recipe, const cJSON *object, Map *map, Error *error);
+// These are for a request that names no map, and so may have forgotten the map "generated". They
+// refuse a parameter that only that map uses, if the spec has another. A request that names its map
+// may give such values, as it does when it repeats all the parameters of another run.
+bool check_param_suits_map(const Spec *spec, const Param *param, Error *error);
+// Checks each setting that differs from `before`, or from its default if `before` is NULL.
+bool check_settings_suit_map(const Spec *spec, const Settings *before, Error *error);
 // Replaces its schedule. `list` may be NULL.
 bool recipe_read_schedule(Recipe *recipe, const cJSON *list, Error *error);
 // Writes those members, with every parameter resolved.

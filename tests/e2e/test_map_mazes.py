@@ -153,6 +153,27 @@ def test_what_is_printed_fits_the_schema_and_converts_to_itself():
         assert convert(json.dumps(printed)) == printed
 
 
+@pytest.mark.parametrize(
+    ("name", "value"), [("track_seed", 3), ("track_detours", 4), ("track_shape", "winding")]
+)
+def test_a_tracks_parameter_is_refused_if_the_map_was_forgotten(client, name, value):
+    params, experiment = {name: value}, {"world": "maze", "trials": 1}
+    fixed = client.create(map="two-detours", params=params)
+    calls = [
+        ("session.create", {"world": "maze", "params": params}),
+        ("session.fork", {"session": client.create(), "params": params}),
+        ("experiment.start", {"spec": experiment | {"params": params}}),
+        ("experiment.start", {"spec": experiment | {"axes": {name: [value]}}}),
+    ]
+    for method, arguments in calls:
+        message = client.refusal(method, **arguments).message
+        assert f'{name} has an effect only on the map "generated"' in message, method
+    # A robot may leave a generated track with its parameters, and they may all be repeated.
+    generated = client.create(map="generated", params=params)
+    client.call("session.fork", session=generated, map="two-detours")
+    client.call("session.fork", session=fixed, params=client.field(fixed, "params"))
+
+
 def test_an_exported_track_is_the_one_that_its_seed_generates(client):
     track = json.loads(hebbd("map", "export", "generated", "--seed", 12).stdout)
     hashes = []
