@@ -1,5 +1,6 @@
 #include "api/group_table.h"
 #include "codec/listed.h"
+#include "sessions/field_choice.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "base64 arrays are little-endian");
 

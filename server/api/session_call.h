@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/request.h"
-#include "sessions/fields.h"
+#include "sessions/field_choice.h"
 
 typedef struct SessionCall SessionCall;
 

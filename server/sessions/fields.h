@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sessions/attributes.h"
-#include "sessions/past.h"
 #include "sessions/simulation.h"
 
 typedef struct CommonField CommonField;
@@ -37,24 +36,8 @@ typedef struct {
   ObservedField items[FIELD_LIST_MAX];
 } FieldList;
 
-typedef struct {
-  const Spec *spec;
-  History *past; // optional, off the loop: a field that is named may be of a controller in it
-} FieldScope;
-
-// `names` is a list of names or one name; NULL stands for every field that is not on request.
-// Repeats are left out, and so are the names in `own`, which ends with NULL: those that the caller
-// writes itself. A path into a rule's state is taken on trust: see attribute_paths_check.
-bool fields_choose_in(FieldList *list, FieldScope scope, const cJSON *names, const char *const *own,
-                      Error *error);
-
-static inline bool fields_choose(FieldList *list, const Spec *spec, const cJSON *names,
-                                 const char *const *own, Error *error) {
-  return fields_choose_in(list, (FieldScope){spec}, names, own, error);
-}
-
-// About how many nanoseconds writing them takes. Of a field on request there is no telling: the
-// first counts it as any other, and the second is then INFINITY.
+// About how many nanoseconds writing them takes. A field on request can be of any size. The first
+// function counts it like any other field, and the second returns INFINITY.
 double fields_least_cost(const FieldList *list, const Simulation *simulation);
 double fields_cost(const FieldList *list, const Simulation *simulation);
 // As members of the object that is open.

@@ -1,6 +1,6 @@
 #include "exercise.h"
 
-#include "sessions/fields.h"
+#include "sessions/field_choice.h"
 #include "json/reader.h"
 
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "exercise.h"
 #include "rpc/transport.h"
 #include "sessions/change.h"
-#include "sessions/fields.h"
+#include "sessions/field_choice.h"
 #include "worlds/worlds.h"
 
 static Simulation simulation;
