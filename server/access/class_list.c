@@ -1,8 +1,8 @@
 #include "access/class_list.h"
 
+#include "access/class_ends.h"
 #include "access/class_layout.h"
 
-#include "access/class_ends.h"
 #include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "access/table.h"
-
 #include "access/user_name.h"
+
 #include <stdint.h>
 
 enum { CLASS_LIST_MAX = 2000, NAME_COLUMNS_MAX = 4 };

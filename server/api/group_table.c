@@ -1,4 +1,5 @@
 #include "api/group_table.h"
+
 #include "codec/listed.h"
 #include "sessions/field_choice.h"
 

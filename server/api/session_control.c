@@ -1,10 +1,10 @@
 // session.get, set, run, pause, save and delete.
 #include "api/methods.h"
 #include "api/session_call.h"
+#include "api/session_reply.h"
 #include "codec/identifier.h"
 #include "codec/settings.h"
 
-#include "api/session_reply.h"
 #include <inttypes.h>
 
 static void write_source(JsonWriter *result, const SessionRow *row) {

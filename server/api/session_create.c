@@ -2,12 +2,12 @@
 #include "api/methods.h"
 #include "api/rule_lookup.h"
 #include "api/session_call.h"
+#include "api/session_reply.h"
 #include "api/things.h"
 #include "codec/identifier.h"
 #include "sessions/fork.h"
 #include "sessions/recording.h"
 
-#include "api/session_reply.h"
 #include <inttypes.h>
 
 typedef struct {

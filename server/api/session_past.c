@@ -1,10 +1,10 @@
 // session.observe, trace and export: the calls that read a session, now or in its past.
 #include "api/methods.h"
 #include "api/session_call.h"
+#include "codec/listed.h"
 #include "sessions/recording.h"
 #include "sessions/trace.h"
 
-#include "codec/listed.h"
 #include <inttypes.h>
 
 typedef struct {

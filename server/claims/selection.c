@@ -1,9 +1,9 @@
 #include "claims/selection.h"
 
+#include "codec/listed.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 
-#include "codec/listed.h"
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

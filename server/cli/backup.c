@@ -1,8 +1,8 @@
 #include "cli/config.h"
+#include "experiments/catalogue_folder.h"
 #include "experiments/files.h"
 #include "store/store.h"
 
-#include "experiments/catalogue_folder.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>

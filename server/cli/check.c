@@ -2,9 +2,9 @@
 #include "cli/arguments.h"
 #include "cli/map.h"
 #include "cli/rule_file.h"
+#include "cli/set_option.h"
 #include "sessions/rule_check.h"
 
-#include "cli/set_option.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

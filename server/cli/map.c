@@ -1,10 +1,10 @@
 #include "cli/map.h"
 
 #include "cli/arguments.h"
-#include "sessions/map_check.h"
-
 #include "cli/set_option.h"
 #include "codec/settings.h"
+#include "sessions/map_check.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,13 +2,13 @@
 
 #include "cli/map.h"
 #include "cli/rule_file.h"
+#include "cli/set_option.h"
 #include "experiments/files.h"
 #include "experiments/plan_read.h"
 #include "experiments/spec.h"
 #include "maps/text.h"
 #include "json/reader.h"
 
-#include "cli/set_option.h"
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "experiments/catalogue.h"
 
 #include "codec/identifier.h"
+#include "experiments/catalogue_folder.h"
 #include "experiments/entry.h"
 #include "log/log.h"
 #include "store/user_rows.h"
 #include "json/reader.h"
 
-#include "experiments/catalogue_folder.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "experiments/curves.h"
 
+#include "codec/listed.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 
-#include "codec/listed.h"
 #include <assert.h>
 #include <math.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "store/paths.h"
 #include "json/writer.h"
 
-#include "store/paths.h"
 #include <stdio.h>
 #include <sys/types.h>
 

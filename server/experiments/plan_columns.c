@@ -2,6 +2,7 @@
 
 #include "codec/fault.h"
 #include "codec/json_sink.h"
+#include "codec/listed.h"
 #include "experiments/condition.h"
 #include "experiments/curves.h"
 #include "experiments/spec.h"
@@ -9,7 +10,6 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
-#include "codec/listed.h"
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "experiments/plan_figures.h"
 
+#include "codec/listed.h"
 #include "codec/settings.h"
 #include "experiments/condition.h"
 #include "experiments/spec.h"
 #include "json/reader.h"
 #include "json/suggestion.h"
 
-#include "codec/listed.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "experiments/plan_read.h"
 
 #include "codec/identifier.h"
+#include "codec/listed.h"
 #include "codec/settings.h"
 #include "experiments/plan_axes.h"
 #include "experiments/plan_columns.h"
@@ -11,7 +12,6 @@
 #include "json/reader.h"
 #include "json/suggestion.h"
 
-#include "codec/listed.h"
 #include <assert.h>
 #include <ctype.h>
 #include <stdio.h>

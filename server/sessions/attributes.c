@@ -1,9 +1,9 @@
 #include "sessions/attributes.h"
 
 #include "codec/json_sink.h"
+#include "codec/listed.h"
 #include "json/suggestion.h"
 
-#include "codec/listed.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

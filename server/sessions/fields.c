@@ -7,6 +7,7 @@
 #include "codec/schedule.h"
 #include "codec/settings.h"
 #include "sessions/controller_info.h"
+
 #include <string.h>
 
 struct CommonField {

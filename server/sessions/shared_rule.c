@@ -3,9 +3,9 @@
 #include "codec/fault.h"
 #include "codec/identifier.h"
 #include "rule/rule.h"
+#include "store/store.h"
 #include "json/writer.h"
 
-#include "store/store.h"
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
