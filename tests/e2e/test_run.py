@@ -166,7 +166,7 @@ MISTAKES = [
     (QUICK | {"params": {"time_limt": 3}}, 'did you mean "time_limit"'),
     (QUICK | {"params": {"senses": "both"}}, "both set and swept"),
     (QUICK | {"axes": {"sound_noise": [0, -1]}}, "axes.sound_noise[1]"),
-    (QUICK | {"axes": {"sound_noise": [0.5, 0.5]}}, "a value twice"),
+    (QUICK | {"axes": {"sound_noise": [0.5, 0.5]}}, "the same value twice"),
     (QUICK | {"axes": {"sound_noise": {"from": 0, "to": 1, "step": 1e-300}}}, "limit of 50000"),
     (QUICK | {"measures": ["agrement"]}, 'did you mean "agreement"'),
     (QUICK | {"averages": ["dominanse"]}, 'did you mean "dominance"'),
