@@ -3,6 +3,7 @@
 import { appendFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Browser } from "@playwright/test";
+import type { ParamsOf } from "hebbd";
 import type { Daemon } from "../../browser/daemon";
 import { eventually } from "../../browser/fixtures";
 import { Tab } from "./tab";
@@ -18,14 +19,22 @@ interface Row {
   ours: number;
   against: string;
   theirs: number;
+  /** How many times larger our work is than theirs, by which the ratio is divided. */
+  growth?: number;
   target: string;
   /** The reason, should it miss its target. */
   why?: string;
 }
 
-export function report({ work, unit, ours, against, theirs, target, why }: Row): void {
+export function report({ work, unit, ours, against, theirs, growth = 1, target, why }: Row): void {
   const figures = [`${ours.toFixed(1)} ${unit}`, against, `${theirs.toFixed(1)} ${unit}`];
-  const line = [`${work}`, ...figures, (ours / theirs).toFixed(2), target, why ?? []].flat();
+  const line = [
+    `${work}`,
+    ...figures,
+    (ours / theirs / growth).toFixed(2),
+    target,
+    why ?? [],
+  ].flat();
   appendFileSync(process.env.PAGE_RESULTS ?? "/dev/stdout", `${line.join("\t")}\n`);
 }
 
@@ -44,6 +53,15 @@ export async function cpuDuring(browser: Browser, work: () => Promise<unknown>):
 /** Waits until Chromium has finished opening and closing tabs, which is nobody's work. */
 export const atRest = (browser: Browser) =>
   eventually(() => cpuDuring(browser, () => setTimeout(200))).toBeLessThan(15);
+
+/** Runs an experiment to its end, and gives the fragment that shows it. */
+export async function finished(daemon: Daemon, spec: ParamsOf<"experiment.start">["spec"]) {
+  const { experiment } = await daemon.call("experiment.start", { spec });
+  await eventually(() => daemon.call("experiment.status", { experiment })).toMatchObject({
+    state: "finished",
+  });
+  return `experiment=${experiment}`;
+}
 
 /** The page, signed in and at rest on a view that shows nothing. */
 export async function openPage(browser: Browser, daemon: Daemon): Promise<Tab> {

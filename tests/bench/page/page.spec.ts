@@ -2,8 +2,8 @@
 // machine with a GPU does better.
 import { setTimeout } from "node:timers/promises";
 import type { Daemon } from "../../browser/daemon";
-import { eventually, test } from "../../browser/fixtures";
-import { atRest, cpuDuring, floorOf, openPage, report, show } from "./measure";
+import { test } from "../../browser/fixtures";
+import { atRest, cpuDuring, finished, floorOf, openPage, report, show } from "./measure";
 import type { Tab } from "./tab";
 
 const MEMORY_SECONDS = Number(process.env.PAGE_SECONDS ?? 2);
@@ -44,13 +44,9 @@ async function hundredRunning(daemon: Daemon): Promise<string> {
   return "sessions";
 }
 
-async function swept(daemon: Daemon, trials: number, axes = {}): Promise<string> {
+function swept(daemon: Daemon, trials: number, axes = {}): Promise<string> {
   const spec = { world: "arena", controllers: ["fnn"], params: { time_limit: 1 }, trials, axes };
-  const { experiment } = await daemon.call("experiment.start", { spec });
-  await eventually(() => daemon.call("experiment.status", { experiment })).toMatchObject({
-    state: "finished",
-  });
-  return `experiment=${experiment}`;
+  return finished(daemon, spec);
 }
 
 const click = (tab: Tab, selector: string) =>
