@@ -338,13 +338,17 @@ INLINE Floats interleaved_sum(const Instruction *instruction, Stream a, Stream b
   return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-// One copy of the long loop serves the whole tile, which goes through memory.
+// The long loop is not unrolled over the tile, so the results go through memory.
 INLINE void do_DOT_INTERLEAVED(Context c, Floats *tile) {
   Floats results[TILE_MAX];
   Stream a = stream_a(c);
   Stream b = stream_b(c);
   for (int t = 0; t < c.length; t++, a.at += a.stride, b.at += b.stride) {
-    results[t] = interleaved_sum(c.instruction, a, b);
+    if (a.is_scalar || b.is_scalar) {
+      results[t] = interleaved_sum(c.instruction, a, b);
+    } else { // the usual case gets a copy of the loop that does not test the modes for each term
+      results[t] = interleaved_sum(c.instruction, (Stream){a.at}, (Stream){b.at});
+    }
   }
   UNROLLED for (int t = 0; t < TILE_MAX; t++) {
     tile[t] = results[t < c.length ? t : 0];

@@ -349,14 +349,20 @@ static int32_t tile_count(int32_t vectors) {
   return (vectors + TILE_MAX - 1) / TILE_MAX;
 }
 
-// Long tiles share the price of an instruction, and an operand that does not move is loaded once.
+// For one tile of `length` vectors. An operand that does not move along the axis is loaded once.
+static double loads_of(const Access *access, int axis, double length) {
+  if (!access->is_used) {
+    return 0;
+  }
+  return access->strides[axis] != 0 || access->is_spill ? length : 1;
+}
+
+// For each vector. Long tiles share the price of an instruction.
 static double cost_of_tiling(const Kernel *kernel, int axis) {
   double length = (double)kernel->counts[axis] / tile_count(kernel->counts[axis]);
   double cost = 0;
   for (const TileStep *step = kernel->steps; step < kernel->steps + kernel->step_count; step++) {
-    double loads = 0;
-    loads += !step->a.is_used ? 0 : step->a.strides[axis] != 0 || step->a.is_spill ? length : 1;
-    loads += !step->b.is_used ? 0 : step->b.strides[axis] != 0 || step->b.is_spill ? length : 1;
+    double loads = loads_of(&step->a, axis, length) + loads_of(&step->b, axis, length);
     bool repeats = step->node && op_reduces(step->node->op) && step->opcode != CODE_STORE;
     cost += 8 + (repeats ? fmax(loads, 5) * node_length(step->node) : loads);
   }
@@ -410,9 +416,11 @@ static Operand resolve(Kernel *kernel, const Access *access, int length) {
 // The machine has handlers for one order of a product's factors, of which the first is not shared.
 static void order_factors(Instruction *instruction, int opcode) {
   Instruction given = *instruction;
-  bool swaps = opcode == CODE_DOT_ALONG && (given.a.mode ^ given.b.mode) & MODE_SCALAR
-                   ? given.a.mode & MODE_SCALAR
-                   : given.a.mode > given.b.mode;
+  bool swaps = given.a.mode > given.b.mode;
+  bool has_one_scalar = (given.a.mode ^ given.b.mode) & MODE_SCALAR;
+  if (opcode == CODE_DOT_ALONG && has_one_scalar) {
+    swaps = given.a.mode & MODE_SCALAR; // it takes a scalar only as `b`
+  }
   if (swaps) {
     instruction->a = given.b;
     instruction->b = given.a;
@@ -486,7 +494,8 @@ static void write_nest(Kernel *kernel, int axis, int length) {
   }
   for (; done < count; done += step) {
     kernel->index[axis] = done;
-    write_nest(kernel, axis + 1, !is_tiled ? length : count - done < step ? count - done : step);
+    int32_t vectors = count - done < step ? count - done : step;
+    write_nest(kernel, axis + 1, is_tiled ? vectors : length);
   }
 }
 

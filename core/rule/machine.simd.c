@@ -111,7 +111,7 @@ UNARY(FLUSH, flushed(x))
 #define TWO_OPERANDS(X, ...) VECTORS_FIRST(X, __VA_ARGS__) X(__VA_ARGS__, 0, 1)                    \
                              X(__VA_ARGS__, 1, 2) X(__VA_ARGS__, 1, 3)
 
-// Checked code takes too long to compile in so many copies.
+// With sanitizers, so many copies take too long to compile.
 #ifdef HEBBD_SANITIZED
 #define SPECIALISED(X) A_TARGET(X, SPECIAL_KEEP, CODE, KEEP)
 #else
@@ -217,12 +217,12 @@ HANDLER(run_end_loop) {
 HANDLER(run_draw) {
   {
     float *values = (float *)address_of(machine, &instruction->a);
-    Random *home = (Random *)address_of(machine, &instruction->b);
-    Random random = *home;
+    Random *generator = (Random *)address_of(machine, &instruction->b);
+    Random random = *generator;
     for (int32_t i = 0; i < instruction->count; i++) {
       values[i] = random_unit(&random);
     }
-    *home = random;
+    *generator = random;
   }
   GO_TO(instruction + 1, TILE);
 }
@@ -247,12 +247,12 @@ __attribute__((noinline)) static void draw_masked(const Instruction *instruction
                                                   Machine *machine) {
   enum { ROW = AGENT_LANES * sizeof(uint32_t) };
   _Alignas(STATE_ALIGNMENT) Random generators[AGENT_LANES];
-  char *home = address_of(machine, &instruction->b);
-  memcpy(generators, home, sizeof generators);
+  char *stored = address_of(machine, &instruction->b);
+  memcpy(generators, stored, sizeof generators);
   draw_in_lanes((float *)address_of(machine, &instruction->a), generators, instruction->count);
   for (size_t at = 0; at < sizeof generators; at += VECTOR_BYTES) {
     Ints mask = (Ints)load(address_of(machine, &instruction->mask) + at % ROW);
-    save(home + at, pick(mask, load((char *)generators + at), load(home + at)));
+    save(stored + at, pick(mask, load((char *)generators + at), load(stored + at)));
   }
 }
 

@@ -54,7 +54,7 @@ static void drop_read(Buffer *buffer, const Node *root) {
 }
 
 // Takes removed nodes out of the list, numbers the rest from 1, and counts each buffer's uses.
-static Nodes take_stock(Pool *pool, Routine *routine) {
+static Nodes count_uses(Pool *pool, Routine *routine) {
   Nodes nodes = {0};
   Node *last = &routine->head;
   for (Node *node = last->next; node; node = node->next) {
@@ -188,8 +188,8 @@ static void fuse(Nodes nodes) {
 }
 
 void optimise(Pool *pool, Routine *routine) {
-  remove_dead_code(take_stock(pool, routine));
-  remove_snapshots(take_stock(pool, routine));
-  fuse(take_stock(pool, routine));
-  routine->length = take_stock(pool, routine).count;
+  remove_dead_code(count_uses(pool, routine));
+  remove_snapshots(count_uses(pool, routine));
+  fuse(count_uses(pool, routine));
+  routine->length = count_uses(pool, routine).count;
 }
