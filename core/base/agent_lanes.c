@@ -28,41 +28,41 @@ AgentLanes *agent_lanes_start(const Agent *agent, void *memory) {
 void agent_lanes_enter(AgentLanes *lanes, size_t lane, State *state) {
   const Agent *agent = lanes->agent;
   assert((lanes->active >> lane & 1) == 0);
-  agent->controller->lanes->enter(agent, lanes->memory, lane, state);
   const float *observation = agent_observation(agent, state);
   for (size_t i = 0; i < agent->interface.width; i++) {
     lanes->observation[i * AGENT_LANES + lane] = observation[i];
   }
   lanes->states[lane] = state;
   lanes->active |= 1U << lane;
+  lanes->entering |= 1U << lane;
+}
+
+static void finish_entering(AgentLanes *lanes) {
+  const Agent *agent = lanes->agent;
+  if (lanes->entering != 0) {
+    agent->controller->lanes->enter(agent, lanes->memory, lanes->entering, lanes->states);
+    lanes->entering = 0;
+  }
 }
 
 void agent_lanes_leave(AgentLanes *lanes, LaneMask leaving) {
   const Agent *agent = lanes->agent;
-  for (LaneMask rest = leaving & lanes->active; rest != 0; rest &= rest - 1) {
-    size_t lane = first_lane(rest);
-    agent->controller->lanes->leave(agent, lanes->memory, lane, lanes->states[lane]);
+  LaneMask in_memory = leaving & lanes->active & ~lanes->entering;
+  if (in_memory != 0) {
+    agent->controller->lanes->leave(agent, lanes->memory, in_memory, lanes->states);
   }
   lanes->active &= ~leaving;
+  lanes->entering &= ~leaving;
 }
 
 LaneMask agent_lanes_act(AgentLanes *lanes) {
   const Agent *agent = lanes->agent;
+  finish_entering(lanes);
   LaneMask diverged = agent->controller->lanes->act(agent, lanes->memory, lanes->active,
                                                     lanes->observation, lanes->action);
-  if (diverged != 0) {
-    agent_lanes_leave(lanes, diverged);
-  }
-  Space space = agent->interface.action;
-  for (size_t i = 0; i < space.size * AGENT_LANES; i++) {
-    lanes->action[i] = clamp(lanes->action[i], space.low, space.high);
-  }
-  for (LaneMask rest = ~lanes->active & ((1U << AGENT_LANES) - 1); rest != 0; rest &= rest - 1) {
-    size_t lane = first_lane(rest);
-    for (size_t i = 0; i < space.size; i++) {
-      lanes->action[i * AGENT_LANES + lane] = 0;
-    }
-  }
+  agent_lanes_leave(lanes, diverged);
+  ClipActions *clip = SIMD_PICK(agent->simd, clip_actions);
+  clip(lanes->action, agent->interface.action, lanes->active);
   return diverged;
 }
 
@@ -74,9 +74,8 @@ LaneMask agent_lanes_learn(AgentLanes *lanes, LaneMask terminated, bool training
                      lanes->action,      lanes->signals,
                      lanes->reward,      lanes->tick,
                      terminated,         training};
+    finish_entering(lanes);
     diverged = agent->controller->lanes->learn(agent, lanes->memory, lanes->active, &step);
-  }
-  if (diverged != 0) {
     agent_lanes_leave(lanes, diverged);
   }
   float *spare = lanes->observation;

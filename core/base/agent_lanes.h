@@ -15,12 +15,31 @@ typedef struct {
   const Agent *agent;
   void *memory;
   State *states[AGENT_LANES];
-  LaneMask active; // the lanes whose controller's fields are here, and not in its state
+  LaneMask
+      active; // the lanes that hold a robot, whose state's controller fields may be out of date
+  // Active lanes whose fields are not yet in `memory`. They are copied together before the next
+  // call to the controller, which is faster than one by one.
+  LaneMask entering;
 } AgentLanes;
+
+// Clips each active lane's action to the space, and gives the other lanes zeros.
+typedef void ClipActions(float *action, Space space, LaneMask active);
+
+SIMD_DECLARE(ClipActions, clip_actions);
 
 // The lowest lane of a mask that is not empty.
 static inline size_t first_lane(LaneMask mask) {
   return (size_t)__builtin_ctz(mask);
+}
+
+// Gives each lane of the mask `value`, and the others 0.
+static inline void spread_mask(int32_t row[AGENT_LANES], LaneMask mask, int32_t value) {
+  static const uint32_t lane_bits[AGENT_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                  256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+#pragma omp simd
+  for (size_t lane = 0; lane < AGENT_LANES; lane++) {
+    row[lane] = (mask & lane_bits[lane]) != 0 ? value : 0;
+  }
 }
 
 // The memory that agent_lanes_start needs; 0 if the controller cannot run in lanes.

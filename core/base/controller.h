@@ -118,9 +118,9 @@ typedef struct {
 // bytes, aligned as a state is, and zero before its first use. A lane that is not `active` holds no
 // robot. The controller may still compute on it, and its results are ignored.
 typedef struct {
-  // Copy the controller's own fields of a state into a lane, and back.
-  void (*enter)(const Agent *agent, void *lanes, size_t lane, const State *state);
-  void (*leave)(const Agent *agent, const void *lanes, size_t lane, State *state);
+  // For each lane of a mask, copy the controller's own fields from states[lane], or back to it.
+  void (*enter)(const Agent *agent, void *lanes, LaneMask entering, State *const *states);
+  void (*leave)(const Agent *agent, const void *lanes, LaneMask leaving, State *const *states);
   // Each returns the active lanes that diverged. Those leave before the next call.
   LaneMask (*act)(const Agent *agent, void *lanes, LaneMask active, const float *observation,
                   float *action);

@@ -1,10 +1,12 @@
 // Runs a compiled rule behind the controller interface.
+#include "base/agent_lanes.h"
 #include "base/random.h"
 #include "base/world.h"
 #include "rule/calling.h"
 #include "rule/definition.h"
+#include "rule/readouts.h"
 
-#include <stdio.h>
+#include <string.h>
 
 // One robot
 
@@ -93,30 +95,47 @@ static double cost(const Agent *agent, const State *state, int64_t ticks, int64_
 
 // Robots in lanes
 
-static void transfer(const Agent *agent, char *lanes, size_t lane, const State *state,
-                     bool enters) {
+static inline void copy_spaced(uint32_t *to, size_t to_step, const uint32_t *from, size_t from_step,
+                               size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    memcpy(to + i * to_step, from + i * from_step, sizeof *to);
+  }
+}
+
+// All the robots take one row before the next, so that the lanes' memory passes through the cache
+// once, and not once for each robot.
+static inline void transfer(const Agent *agent, char *lanes, LaneMask moving, State *const *states,
+                            bool enters) {
   const Program *program = agent->plan;
   for (size_t i = 0; i < program->field_count; i++) {
+    if (!enters && program->is_read_only[i]) {
+      continue;
+    }
     const Field *field = &agent->layout->fields[program->first_field + i];
     size_t spacing = field->spacing > 1 ? field->spacing : 1;
     size_t columns = field_columns(field);
     for (size_t row = 0; row < field_rows(field); row++) {
       size_t first = row / spacing * spacing * columns + row % spacing;
-      uint32_t *shared = (uint32_t *)(lanes + program->lane_offsets[i]) + first * ROW + lane;
-      uint32_t *own = field_row(field, state, row);
-      for (size_t column = 0; column < columns; column++, shared += spacing * ROW) {
-        memcpy(enters ? shared : own + column, enters ? own + column : shared, sizeof *own);
+      uint32_t *interleaved = (uint32_t *)(lanes + program->lane_offsets[i]) + first * ROW;
+      for (LaneMask rest = moving; rest != 0; rest &= rest - 1) {
+        size_t lane = first_lane(rest);
+        uint32_t *own = field_row(field, states[lane], row);
+        if (enters) {
+          copy_spaced(interleaved + lane, spacing * ROW, own, 1, columns);
+        } else {
+          copy_spaced(own, 1, interleaved + lane, spacing * ROW, columns);
+        }
       }
     }
   }
 }
 
-static void enter(const Agent *agent, void *lanes, size_t lane, const State *state) {
-  transfer(agent, lanes, lane, state, true);
+static void enter(const Agent *agent, void *lanes, LaneMask entering, State *const *states) {
+  transfer(agent, lanes, entering, states, true);
 }
 
-static void leave(const Agent *agent, const void *lanes, size_t lane, State *state) {
-  transfer(agent, (char *)lanes, lane, state, false);
+static void leave(const Agent *agent, const void *lanes, LaneMask leaving, State *const *states) {
+  transfer(agent, (char *)lanes, leaving, states, false);
 }
 
 static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
@@ -132,62 +151,8 @@ static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
 
 static const LaneFunctions lane_functions = {enter, leave, act_in_lanes, learn_in_lanes};
 
-// Readouts
-
-static void write_state(Sink *sink, const Model *model, const State *state) {
-  const Program *program = model->agent.plan;
-  sink_open_object(sink);
-  for (size_t i = OWN_FIELDS; i < program->field_count; i++) {
-    const Field *field = &model->layout.fields[program->first_field + i];
-    field_to_sink(sink_at(sink, field->name), field, state);
-  }
-  sink_close_object(sink);
-}
-
-static void write_divergence(Sink *sink, const Model *model, const State *state) {
-  static const struct {
-    const char *word, *sentence;
-  } causes[FAULT_COUNT] = {
-      [FAULT_NAN] = {"nan", "a NaN was written"},
-      [FAULT_INTEGER] = {"integer", "an integer overflowed, or was divided by zero"},
-      [FAULT_INDEX] = {"index", "an index was out of range"},
-      [FAULT_ASSERTION] = {"assertion", "an assertion failed"},
-      [FAULT_ACTION] = {"action", "act returned an action that is not finite, or no behaviour"},
-  };
-  const Program *program = model->agent.plan;
-  int32_t code = *(const int32_t *)bytes_at(state, model->agent.divergence_at);
-  Fault fault = divergence_fault(code);
-  if (fault == FAULT_NONE || fault >= FAULT_COUNT) {
-    sink_word(sink, NULL);
-    return;
-  }
-  size_t field = OWN_FIELDS + (size_t)divergence_attribute(code) - 1;
-  bool has_attribute = field >= OWN_FIELDS && field < program->field_count;
-  const char *attribute =
-      has_attribute ? model->layout.fields[program->first_field + field].name : NULL;
-  int64_t tick = state->episode_tick > 0 ? state->episode_tick - 1 : 0;
-  char message[200];
-  snprintf(message, sizeof message, "line %d, tick %lld: %s%s%s", divergence_line(code),
-           (long long)tick, causes[fault].sentence, attribute ? " to self." : "",
-           attribute ? attribute : "");
-  sink_open_object(sink);
-  sink_word(sink_at(sink, "cause"), causes[fault].word);
-  sink_word(sink_at(sink, "attribute"), attribute);
-  sink_integer(sink_at(sink, "line"), divergence_line(code));
-  sink_integer(sink_at(sink, "tick"), tick);
-  sink_word(sink_at(sink, "message"), message);
-  sink_close_object(sink);
-}
-
-static const Readout readouts[] = {
-    {"state", write_state, READOUT_ON_REQUEST, "Every attribute of the rule, by name."},
-    {"divergence", write_divergence, READOUT_WORD,
-     "Null, or why the rule diverged: the cause, the attribute, the line and the tick."},
-    {0},
-};
-
 void rule_fill_controller(Controller *controller, bool learns) {
-  controller->readouts = readouts;
+  controller->readouts = rule_readouts;
   controller->can_diverge = true;
   controller->plan_size = sizeof(Program);
   controller->prepare = program_compile;

@@ -1,5 +1,6 @@
 // The parts of a call into a rule that need the widest vectors. A small rule's tick is short enough
 // that preparing its inputs and checking its action are a large share of it.
+#include "base/agent_lanes.h"
 #include "rule/calling.h"
 #include "rule/vector_maths.h"
 
@@ -15,15 +16,6 @@ static void copy_as_vectors(float *to, const float *from, size_t count) {
   }
 }
 
-static void spread_bits(int32_t *row, LaneMask bits, int32_t value) {
-  static const uint32_t lane_bits[ROW] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-#pragma omp simd
-  for (size_t lane = 0; lane < ROW; lane++) {
-    row[lane] = (bits & lane_bits[lane]) != 0 ? value : 0;
-  }
-}
-
 static int32_t *divergences_of(const Program *program, void *lanes) {
   return (int32_t *)((char *)lanes + program->lane_offsets[FIELD_DIVERGENCE]);
 }
@@ -32,7 +24,7 @@ INLINE LaneMask run_in_lanes(const Program *program, void *lanes, LaneMask activ
                              Machine *machine) {
   char *scratch = (char *)lanes + program->lane_scratch_at;
   machine_reset(machine, program, lanes, scratch);
-  spread_bits((int32_t *)scratch, active, -1);
+  spread_mask((int32_t *)scratch, active, -1);
   program->kernels->run(program->tapes[IN_LANES][kind], machine);
   LaneMask diverged = 0;
   for (size_t lane = 0; machine->has_fault && lane < ROW; lane++) {
@@ -62,8 +54,8 @@ static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
   machine_bind(&machine, REGION_OBSERVATION, observation);
   machine_bind(&machine, REGION_ACTION, action);
   LaneMask diverged = run_in_lanes(program, lanes, active, ROUTINE_ACT, &machine);
-  bool are_sound = can_take_all(space, action);
-  for (size_t i = 0; !are_sound && i < space.size * ROW; i++) {
+  bool are_valid = can_take_all(space, action);
+  for (size_t i = 0; !are_valid && i < space.size * ROW; i++) {
     LaneMask lane = 1U << i % ROW;
     if (!can_take(space, action[i]) && (active & ~diverged & lane)) {
       divergences_of(program, lanes)[i % ROW] = program->bad_action;
@@ -76,8 +68,8 @@ static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
 static LaneMask learn_in_lanes(const Agent *agent, void *lanes, LaneMask active,
                                const LaneStep *step) {
   _Alignas(STATE_ALIGNMENT) int32_t flags[2][ROW];
-  spread_bits(flags[0], step->terminated, 1);
-  spread_bits(flags[1], step->training ? ~0U : 0, 1);
+  spread_mask(flags[0], step->terminated, 1);
+  spread_mask(flags[1], step->training ? ~0U : 0, 1);
   Machine machine;
   machine_bind(&machine, REGION_OBSERVATION, step->observation);
   machine_bind(&machine, REGION_NEXT_OBSERVATION, step->next_observation);

@@ -62,6 +62,17 @@ static Field field_for(Target alone, StateArray attribute) {
   return field;
 }
 
+static bool is_written_by_a_tick(const Code *code, const Buffer *buffer) {
+  for (RoutineKind kind = ROUTINE_ACT; kind < ROUTINES; kind++) {
+    for (const Node *node = code->routines[kind].head.next; node; node = node->next) {
+      if (node->target.buffer == buffer) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 static size_t add_field(Compilation *compilation, Field field) {
   Program *program = compilation->program;
   program->lane_offsets[program->field_count++] = program->lane_scratch_at;
@@ -98,6 +109,7 @@ static void add_fields(Compilation *compilation) {
   Target alone = {ALONE, program->kernels->vector_floats};
   for (size_t i = 0; i < code->attribute_count; i++) {
     Buffer *buffer = code->attributes[i].buffer;
+    program->is_read_only[program->field_count] = !is_written_by_a_tick(code, buffer);
     buffer->offsets[IN_LANES] = program->lane_scratch_at;
     buffer->offsets[ALONE] = add_field(compilation, field_for(alone, code->attributes[i]));
   }

@@ -14,6 +14,7 @@ typedef struct {
   size_t first_field, field_count; // in the layout
   size_t generator_at;
   size_t lane_offsets[OWN_FIELDS + RULE_ATTRIBUTES_MAX], lane_scratch_at;
+  bool is_read_only[OWN_FIELDS + RULE_ATTRIBUTES_MAX]; // after __init__
   int32_t bad_action;                     // the divergence of an action that the world cannot take
   bool learns_from_vectors[REGION_COUNT]; // when a robot runs alone
   Error start_fault;                      // the Agent's, if it has one

@@ -99,11 +99,7 @@ void rule_rig_run(const RuleRig *rig, State *state, int ticks, float *actions) {
 }
 
 static LaneMask leave(const RuleRig *rig, State **states, LaneMask leaving) {
-  for (size_t lane = 0; lane < RIG_ROBOTS; lane++) {
-    if (leaving >> lane & 1) {
-      rig->model.agent.controller->lanes->leave(&rig->model.agent, rig->lanes, lane, states[lane]);
-    }
-  }
+  rig->model.agent.controller->lanes->leave(&rig->model.agent, rig->lanes, leaving, states);
   return leaving;
 }
 
@@ -115,7 +111,7 @@ static void run_in_lanes(const RuleRig *rig, State **states, int ticks, float *a
   size_t size = agent->interface.action.size;
   LaneMask active = 0;
   for (size_t lane = 0; lane < RIG_ROBOTS; lane++) {
-    lanes->enter(agent, rig->lanes, lane, states[lane]);
+    lanes->enter(agent, rig->lanes, 1U << lane, states);
     active |= (LaneMask)!agent_has_diverged(agent, states[lane]) << lane;
   }
   Inputs inputs = {0};

@@ -90,8 +90,10 @@ static double rule_step(const RuleRig *rig, bool in_lanes, int ticks) {
   const Agent *agent = &rig->model.agent;
   const LaneFunctions *lanes = in_lanes && agent->lanes_size ? agent->controller->lanes : NULL;
   State *state = rule_rig_start(rig, 0);
+  State *states[AGENT_LANES];
   for (size_t lane = 0; lanes && lane < AGENT_LANES; lane++) {
-    lanes->enter(agent, rig->lanes, lane, state);
+    states[lane] = state;
+    lanes->enter(agent, rig->lanes, 1U << lane, states);
   }
   _Alignas(STATE_ALIGNMENT) float action[ACTION_MAX * AGENT_LANES];
   bool is_sound = true;

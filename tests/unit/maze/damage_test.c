@@ -2,6 +2,7 @@
 #include "maps.h"
 #include "oracle/episodes.h"
 #include "suite.h"
+#include "weigher.h"
 
 #include <stdlib.h>
 
@@ -157,51 +158,6 @@ TEST_EACH(robots_that_run_together_keep_their_own_damage_and_follow_the_schedule
   spec.schedule = &schedule;
   check_together_as_alone(model_create(&spec, simd_best(), &(Error){0}), COUNT);
 }
-
-// A controller with no memory, whose two actions depend on every reading. `step` is the distance
-// from one value to the next.
-static void weigh(const Agent *agent, const float *observation, float *action, size_t step) {
-  action[0] = action[step] = 0.4f;
-  for (size_t i = 0; i < agent->interface.width; i++) {
-    action[i % 2 * step] += observation[i * step] * ((float)(i % 5) - 1.5f) / 8;
-  }
-}
-
-static bool prepare_lanes(Agent *agent, Error *error) {
-  (void)error;
-  agent->lanes_size = STATE_ALIGNMENT;
-  return true;
-}
-
-static bool act_alone(const Agent *agent, State *state, const float *observation, float *action,
-                      void *scratch) {
-  (void)state, (void)scratch;
-  weigh(agent, observation, action, 1);
-  return true;
-}
-
-static LaneMask act_in_lanes(const Agent *agent, void *lanes, LaneMask active,
-                             const float *observation, float *action) {
-  (void)lanes, (void)active;
-  for (size_t lane = 0; lane < AGENT_LANES; lane++) {
-    weigh(agent, observation + lane, action + lane, AGENT_LANES);
-  }
-  return 0;
-}
-
-static void enter_lane(const Agent *agent, void *lanes, size_t lane, const State *state) {
-  (void)agent, (void)lanes, (void)lane, (void)state;
-}
-
-static void leave_lane(const Agent *agent, const void *lanes, size_t lane, State *state) {
-  (void)agent, (void)lanes, (void)lane, (void)state;
-}
-
-static const Controller weigher = {.name = "weigher",
-                                   .plan_size = 1,
-                                   .prepare = prepare_lanes,
-                                   .act = act_alone,
-                                   .lanes = &(LaneFunctions){enter_lane, leave_lane, act_in_lanes}};
 
 TEST_EACH(robots_in_lanes_have_the_same_damage_as_alone, 4) {
   enum { COUNT = 37 };
