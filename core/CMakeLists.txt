@@ -15,6 +15,12 @@ if(TARGET arena_avx2 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   target_compile_options(arena_avx2 PRIVATE -fschedule-insns -fsched-pressure)
 endif()
 
+# gcc would turn a loop over the lanes into memcpy or memset, whose narrow stores stall the next load
+# of a whole vector. It would also copy the code after a comparison for each outcome.
+set_source_files_properties(
+  maze/robot_lanes.simd.c PROPERTIES COMPILE_OPTIONS
+  "$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-thread-jumps>")
+
 hebbd_layer(rule USES base)
 file(GLOB library_rules CONFIGURE_DEPENDS rule/library/*.py)
 foreach(file ${library_rules})

@@ -1,8 +1,6 @@
 #include "base/interleave.h"
 
-#include <string.h>
-
-typedef float Floats __attribute__((vector_size(SIMD_FLOATS * sizeof(float))));
+#include "base/vector.h"
 
 // Shuffles that take elements from two vectors in turn: from their first halves, or their second.
 #if defined(__AVX512F__)
@@ -41,12 +39,12 @@ void SIMD_NAME(interleave)(float *lanes, const float *const rows[AGENT_LANES], s
       Floats square[SIMD_FLOATS];
 #pragma GCC unroll 16
       for (size_t i = 0; i < SIMD_FLOATS; i++) {
-        memcpy(&square[i], rows[lane + i] + first, sizeof(Floats));
+        square[i] = load(rows[lane + i] + first);
       }
       transpose(square);
 #pragma GCC unroll 16
       for (size_t i = 0; i < SIMD_FLOATS; i++) {
-        memcpy(lanes + (first + i) * AGENT_LANES + lane, &square[i], sizeof(Floats));
+        save(lanes + (first + i) * AGENT_LANES + lane, square[i]);
       }
     }
   }

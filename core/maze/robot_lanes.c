@@ -13,14 +13,29 @@ bool robot_lanes_suit(const MazeModel *model) {
          model->course.kind != COURSE_ROUTE;
 }
 
+static void prepare_walls(RobotLanes *robots, const MazeModel *model) {
+  for (size_t i = 0; i < LANE_WALLS_MAX; i++) {
+    Segment box = {INFINITY, INFINITY, INFINITY, INFINITY};
+    if (i < model->map.wall_count) {
+      box = segments_bounds(&model->map.walls[i], 1);
+      robots->spans[i] = wall_span(model->map.walls[i]);
+    }
+    robots->boxes.low_x[i] = box.x1;
+    robots->boxes.low_y[i] = box.y1;
+    robots->boxes.high_x[i] = box.x2;
+    robots->boxes.high_y[i] = box.y2;
+  }
+  robots->touch_reach = (float)model->body.grid.reach;
+  robots->sight_reach =
+      (float)(SIGHT_DOUBT * (double)model->rays.length + longest_move(&model->params));
+}
+
 void robot_lanes_start(RobotLanes *robots, const MazeModel *model, const Rollout *any) {
   robots->model = model;
   robots->move = SIMD_PICK(model->base.simd, robot_lanes_move);
   robots->share_bounds[0] = 0;
   robots->share_bounds[1] = 1;
-  for (size_t i = 0; i < model->map.wall_count; i++) {
-    robots->walls[i] = wall_span(model->map.walls[i]);
-  }
+  prepare_walls(robots, model);
   for (size_t lane = 0; lane < AGENT_LANES; lane++) {
     robot_lanes_enter(robots, lane, any);
   }

@@ -1,6 +1,7 @@
 // A vector of robots that move and sense together, on a map so small that every robot can be tested
-// against every wall. The geometry is that of drive.h, contact.h and ray.h, whose results do not
-// depend on the order of the walls, so each robot has the same bits as one that moves alone.
+// against each wall that is near any of them. The geometry is that of drive.h, contact.h and ray.h,
+// whose results depend neither on the order of the walls nor on walls that are out of reach. So
+// each robot has the same bits as one that moves alone.
 #pragma once
 
 #include "base/agent_lanes.h"
@@ -51,15 +52,23 @@ struct RobotLanes {
   uint32_t events[AGENT_LANES], stopping_events[AGENT_LANES];
   double reward[AGENT_LANES];
 
-  WallSpan walls[LANE_WALLS_MAX];
-  float share_bounds[2]; // 0 and 1
+  // The box around each wall. Past the map's last wall, the boxes are infinitely far away.
+  struct {
+    float low_x[LANE_WALLS_MAX], low_y[LANE_WALLS_MAX];
+    float high_x[LANE_WALLS_MAX], high_y[LANE_WALLS_MAX];
+  } boxes;
+  WallSpan spans[LANE_WALLS_MAX];
+  // A robot cannot touch, or see, a wall that was further away than this before its move.
+  float touch_reach, sight_reach;
+  // 0 and 1. Given constant bounds, gcc would copy the code after a clamp for each of its outcomes.
+  float share_bounds[2];
   const MazeModel *model;
   RobotLanesMove *move;
 };
 
 // Whether the model's robots can move in lanes, once they have been released.
 bool robot_lanes_suit(const MazeModel *model);
-// Fills every lane with a copy of one robot, so that an idle lane computes on sound values.
+// Fills every lane with a copy of one robot, so that an idle lane computes on valid values.
 void robot_lanes_start(RobotLanes *robots, const MazeModel *model, const Rollout *any);
 void robot_lanes_enter(RobotLanes *robots, size_t lane, const Rollout *rollout);
 void robot_lanes_leave(const RobotLanes *robots, size_t lane, Rollout *rollout);

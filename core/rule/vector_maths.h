@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/maths.h"
-#include "rule/vector.h"
+#include "base/vector.h"
 
 INLINE Floats vector_maximum(Floats a, Floats b) {
   return (Floats)((Ints)at_least(a, b) | is_nan(b));

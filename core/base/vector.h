@@ -4,6 +4,7 @@
 #include "base/simd.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -64,14 +65,20 @@ INLINE Floats pick(Ints mask, Floats yes, Floats no) {
   return (Floats)pick_ints(mask, (Ints)yes, (Ints)no);
 }
 
-INLINE bool any(Ints mask) {
+// Bit i is set if the mask holds in lane i.
+INLINE uint32_t mask_bits(Ints mask) {
 #if defined(__AVX512F__)
-  return _mm512_movepi32_mask((__m512i)mask) != 0;
+  return _mm512_movepi32_mask((__m512i)mask);
 #elif defined(X86)
-  return X86(movemask_ps)((Floats)mask) != 0;
+  return (uint32_t)X86(movemask_ps)((Floats)mask);
 #else
-  return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+  Ints bits = mask & (Ints){1, 2, 4, 8};
+  return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
 #endif
+}
+
+INLINE bool any(Ints mask) {
+  return mask_bits(mask) != 0;
 }
 
 INLINE Ints is_nan(Floats x) {
