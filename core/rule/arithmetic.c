@@ -123,7 +123,7 @@ const Value *operate(Translator *t, Op op, const Value *a, const Value *b) {
     refuse(t->pool, "Python and NumPy disagree on + and - between two bools; use | or ^, or "
                     "convert one with 1 * x");
   }
-  if (op == OP_ADD && may_be_bool(a) && may_be_bool(b)) {
+  if (op == OP_ADD && b && may_be_bool(a) && may_be_bool(b)) {
     refuse_widened(t, "+");
   }
   if (type == TYPE_FLOAT || on_integers == OP_NONE) {
@@ -156,13 +156,15 @@ const Value *unary_operator(Translator *t, const char *symbol, const Value *a) {
   return operate(t, OP_XOR, a, number(t, a->type, a->type == TYPE_BOOL ? 1 : -1));
 }
 
+// (a + b) * repeats
 static const Value *join_tuples(Translator *t, const Value *a, const Value *b, int32_t repeats) {
-  size_t each = a->count + (b ? b->count : 0);
+  size_t each = a->count + b->count;
   spend(t, (double)each * repeats);
-  size_t count = repeats > 0 ? each * (size_t)repeats : 0;
+  size_t count = each * (size_t)repeats;
   const Value **items = NEW_ARRAY(t->pool, const Value *, count);
   for (size_t i = 0; i < count; i++) {
-    items[i] = i % each < a->count ? a->items[i % each] : b->items[i - a->count];
+    size_t place = i % each;
+    items[i] = place < a->count ? a->items[place] : b->items[place - a->count];
   }
   return tuple_like(t, a, items, count);
 }
@@ -205,7 +207,7 @@ static const Value *python_operator(Translator *t, const char *symbol, const Val
            describe(t, tuple));
   }
   int32_t repeats = as_fixed_integer(t, tuple == a ? b : a, "the number of times to repeat a list");
-  return join_tuples(t, tuple, NULL, repeats > 0 ? repeats : 0);
+  return join_tuples(t, tuple, tuple_of(t, NULL, 0), repeats > 0 ? repeats : 0);
 }
 
 const Value *binary_operator(Translator *t, const char *symbol, const Value *a, const Value *b) {

@@ -13,6 +13,7 @@ static Operand lane_mask(int arm_depth) {
 }
 
 static void jump_here_from(Assembler *assembler, size_t jumping) {
+  assert(assembler->tape.instructions && jumping < assembler->tape.count);
   assembler->tape.instructions[jumping].jump = (int32_t)(assembler->tape.count - jumping);
 }
 
@@ -20,6 +21,7 @@ static void jump_here_from(Assembler *assembler, size_t jumping) {
 static size_t assemble_branch(Assembler *assembler, const Node *node, size_t open) {
   bool in_lanes = assembler->target.way == IN_LANES;
   int depth = node->block->arm_depth;
+  assert(node->op == OP_END_IF || node->next); // every branch is closed
   if (node->op == OP_END_IF || (node->op == OP_ELSE && node->next->op == OP_END_IF)) {
     if (node->op == OP_END_IF) {
       jump_here_from(assembler, open);

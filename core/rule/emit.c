@@ -91,7 +91,7 @@ static void emit_like(Translator *t, const Node *model) {
   node->shape = model->shape;
   node->target = model->target;
   node->attribute = model->attribute;
-  for (int i = 0; i < operations[node->op].inputs; i++) {
+  for (int i = 0; i < INPUTS_MAX && model->inputs[i].buffer; i++) {
     node->inputs[i] = model->inputs[i];
     check_constant(t, node->inputs[i].buffer);
   }
@@ -100,7 +100,7 @@ static void emit_like(Translator *t, const Node *model) {
 // The node's result as a constant, or NULL if it is not known.
 static Buffer *try_to_fold(Translator *t, Node node, Type type) {
   bool is_uniform = op_is_elementwise(node.op);
-  for (int i = 0; i < operations[node.op].inputs; i++) {
+  for (int i = 0; i < INPUTS_MAX && node.inputs[i].buffer; i++) {
     const Buffer *buffer = node.inputs[i].buffer;
     if (buffer->region != REGION_CONSTANTS) {
       return NULL;
@@ -119,17 +119,16 @@ static Buffer *try_to_fold(Translator *t, Node node, Type type) {
   if (fold(&node, constant->values)) {
     return constant;
   }
-  if (node.op == OP_INDEX) {
-    refuse(t->pool, "an index is out of range for an axis of size %.0f",
-           node.inputs[1].buffer->values[0]);
+  const Buffer *size = node.op == OP_INDEX ? node.inputs[1].buffer : NULL;
+  if (size) {
+    refuse(t->pool, "an index is out of range for an axis of size %.0f", size->values[0]);
   }
   refuse(t->pool,
          "this operation on integers always overflows or divides by zero; use floats here");
 }
 
-static Node node_of(Translator *t, Op op, const Value *const *inputs) {
+static Node node_of(Translator *t, Op op, const Value *const *inputs, int count) {
   Node node = {op, shape_of(inputs[0])};
-  int count = operations[op].inputs;
   for (int i = 0; i < count; i++) {
     node.inputs[i] = read_view(t, inputs[i]);
   }
@@ -145,12 +144,12 @@ static Node node_of(Translator *t, Op op, const Value *const *inputs) {
   return node;
 }
 
-// Whether NumPy gives bools when all the inputs that may be bools are.
-static bool may_give_bools(Op op, const Value *const *inputs) {
+// Whether NumPy may give bools: the operation keeps them, and each input may be one.
+static bool may_give_bools(Op op, const Value *const *inputs, int count) {
   Op on_integers = operations[op].on_integers == OP_NONE ? op : operations[op].on_integers;
   bool keeps_bools = operations[on_integers].result == TYPE_OF_INPUTS;
   // The first input of TAKE is the index.
-  for (int i = op == OP_TAKE; i < operations[op].inputs; i++) {
+  for (int i = op == OP_TAKE; i < count; i++) {
     keeps_bools = keeps_bools && may_be_bool(inputs[i]);
   }
   return keeps_bools;
@@ -158,10 +157,15 @@ static bool may_give_bools(Op op, const Value *const *inputs) {
 
 const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const Value *c) {
   const Value *inputs[INPUTS_MAX] = {a, b, c};
-  Node node = node_of(t, op, inputs);
+  int count = 1;
+  while (count < INPUTS_MAX && inputs[count]) {
+    count++;
+  }
+  assert(count == operations[op].inputs);
+  Node node = node_of(t, op, inputs, count);
   Type type = operations[op].result;
   if (type == TYPE_OF_INPUTS) {
-    type = inputs[operations[op].inputs - 1]->type;
+    type = inputs[count - 1]->type;
   }
   if (shape_count(node.shape) == 0) {
     return array_on(t, constant_new(t, type, node.shape));
@@ -170,10 +174,10 @@ const Value *apply(Translator *t, Op op, const Value *a, const Value *b, const V
   bool is_constant = known && node.shape.rank == 0;
   Value *result =
       array_on(t, is_constant ? known : buffer_new(t, REGION_SCRATCH, type, node.shape));
-  for (int i = 0; i < operations[op].inputs; i++) {
+  for (int i = 0; i < count; i++) {
     result->array->is_from_params |= inputs[i]->array->is_from_params;
   }
-  result->array->is_widened = type != TYPE_BOOL && may_give_bools(op, inputs);
+  result->array->is_widened = type != TYPE_BOOL && may_give_bools(op, inputs, count);
   if (is_constant) {
     return result;
   }

@@ -3,6 +3,8 @@
 // into. A compiler in SSA form would call that a phi node.
 #include "rule/translator.h"
 
+#include <assert.h>
+
 typedef struct {
   Binding *items;
   size_t count;
@@ -295,6 +297,7 @@ static bool fit_holders(Translator *t, CarriedList *list, Bindings changes) {
       variable->slot = list->count;
       APPEND(t->pool, list->items, list->count, (Carried){variable});
     }
+    assert(list->items && variable->slot < list->count);
     list->items[variable->slot].at_end = changes.items[i].value;
   }
   bool were_right = true;

@@ -5,9 +5,13 @@
 #include <stdlib.h>
 
 // In the order of the manual.
-static const Builtin *const tables[] = {creation_builtins,  arrangement_builtins,
-                                        reduction_builtins, elementwise_builtins,
-                                        python_builtins,    random_builtins};
+static const Builtin *const tables[] = {creation_builtins,
+                                        arrangement_builtins,
+                                        reduction_builtins,
+                                        elementwise_builtins,
+                                        python_builtins,
+                                        random_builtins,
+                                        NULL};
 
 // A place in the tables. Start it as zeros.
 typedef struct {
@@ -16,7 +20,7 @@ typedef struct {
 
 // NULL after the last.
 static const Builtin *next_builtin(BuiltinCursor *at) {
-  for (; at->table < sizeof tables / sizeof *tables; at->table++, at->row = 0) {
+  for (; tables[at->table]; at->table++, at->row = 0) {
     if (tables[at->table][at->row].text.name) {
       return &tables[at->table][at->row++];
     }

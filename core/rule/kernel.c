@@ -448,6 +448,7 @@ static void write_step(Kernel *kernel, const TileStep *step, int length) {
     instruction.mask = resolve(kernel, &kernel->mask, length);
   }
   if (step->fault != FAULT_NONE) {
+    assert(node);
     instruction.divergence = divergence_code(node->line, node->attribute, step->fault);
   }
   if (node && (op_reduces(node->op) || node->op == OP_TAKE || node->op == OP_PUT)) {
