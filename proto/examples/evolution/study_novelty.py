@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 
 import numpy as np
@@ -29,16 +30,24 @@ def evaluations_to_solve(maze: str, aim: str, seed: int, limit: int) -> int | No
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, nargs=4, default=[40] * 4, help="for each row")
+    parser.add_argument("--runs", type=int, default=40, help="for each row")
     parser.add_argument("--evaluations", type=int, default=250_000, help="the most in one run")
+    parser.add_argument("--processes", type=int, help="by default, one for each core")
     options = parser.parse_args()
 
+    # Nearly all the time goes to neat-python's breeding, so the runs are spread over processes.
     found: dict[tuple[str, str], list[int | None]] = {row: [] for row in PUBLISHED}
-    for seed in range(max(options.runs)):
-        for (maze, aim), runs in zip(PUBLISHED, options.runs, strict=True):
-            if seed < runs:
-                found[maze, aim].append(evaluations_to_solve(maze, aim, seed, options.evaluations))
-                print(maze, aim, "seed", seed, found[maze, aim][-1] or "unsolved", file=sys.stderr)
+    with ProcessPoolExecutor(options.processes) as pool:
+        runs = {
+            (maze, aim, seed): pool.submit(
+                evaluations_to_solve, maze, aim, seed, options.evaluations
+            )
+            for seed in range(options.runs)
+            for maze, aim in PUBLISHED
+        }
+        for (maze, aim, seed), run in runs.items():
+            found[maze, aim].append(run.result())
+            print(maze, aim, "seed", seed, run.result() or "unsolved", file=sys.stderr)
 
     rows = []
     for row, counts in found.items():
