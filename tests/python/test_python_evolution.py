@@ -100,9 +100,9 @@ def test_dask_starts_a_daemon_and_gives_the_same_bits(tmp_path, libraries):
 
 @heavy
 def test_the_novelty_study_reports_every_row(client, tmp_path, libraries):
-    done = run(tmp_path, "study_novelty.py", "--runs", 1, 1, 1, 2, "--evaluations", 500)
+    done = run(tmp_path, "study_novelty.py", "--runs", 2, "--evaluations", 500)
     assert "| hard-maze | fitness | 0 of 2 |" in done.stdout
-    assert done.stderr.count("seed") == 5
+    assert done.stderr.count("seed") == 8
 
 
 @heavy
@@ -116,7 +116,7 @@ def test_only_a_robot_that_still_learns_recovers(client, tmp_path, libraries):
 @heavy
 def test_the_studies_of_raahn_and_of_depth_run(client, tmp_path, libraries):
     done = run(tmp_path, "study_raahn.py", "--runs", 1, "--generations", 1, "--tracks", 2)
-    assert len(cells(done.stdout, "random features, run 0")) == 1
+    assert len(cells(done.stdout, "run 0")) == 2
     done = run(tmp_path, "study_depth.py", "--tracks", 2, "--detours", 3)
     depths = re.search(r"ticks: \[(.*)\]", done.stdout)[1].split(", ")
     assert depths == sorted(depths) and float(depths[0]) == 1 and float(depths[-1]) == 3

@@ -9,6 +9,7 @@ from scipy import stats
 from tqdm import trange
 
 CHOOSING_TRACKS = 1000  # every choice is made on track seeds below this, and measured on others
+GROUP = 16  # the genomes that share a track: as many as run at once
 
 
 def mean_with_interval(values: Any, digits: int = 0) -> str:
@@ -40,19 +41,27 @@ def evolve(
     *,
     seed: int,
     generations: int,
+    genomes: int,
     tracks: int,
 ) -> Any:
-    """CMA-ES raises `score(genomes, track_seed)`, on new tracks in each generation.
+    """CMA-ES raises `score(genomes, track_seed)`. Each genome drives on `tracks` tracks.
+
+    Tracks differ more than genomes do. So the genomes drive in small groups, each group on a track
+    of its own, and a genome counts only by how far it beats its group.
 
     It returns the search's last mean. The best genome that it saw was mostly a lucky one.
     """
-    options = {"popsize": 32, "seed": seed + 1, "verbose": -9}  # its seed 0 would be the clock
+    options = {"popsize": genomes, "seed": seed + 1, "verbose": -9}  # its seed 0 would be the clock
     search = cma.CMAEvolutionStrategy(start, spread, options)
     random = np.random.default_rng(seed)
     for _ in (bar := trange(generations, unit="generation", leave=False)):
-        genomes = search.ask()
-        chosen = random.choice(CHOOSING_TRACKS, tracks, replace=False).tolist()
-        scores = np.mean([score(genomes, track) for track in chosen], axis=0, dtype=float)
-        search.tell(genomes, (-scores).tolist())
-        bar.set_postfix(mean=scores.mean())
+        population = np.array(search.ask())
+        totals, leads = np.zeros(genomes), np.zeros(genomes)
+        for _ in range(tracks):
+            for group in random.permutation(genomes).reshape(-1, GROUP):
+                scores = score(population[group], int(random.integers(CHOOSING_TRACKS)))
+                totals[group] += scores
+                leads[group] += scores - scores.mean()
+        search.tell(list(population), (-leads).tolist())
+        bar.set_postfix(mean=totals.mean() / tracks)
     return search.result.xfavorite

@@ -5,8 +5,8 @@ from typing import Any
 
 import hebbd
 import numpy as np
+from evolved_raahn import FEATURES, NAMES, EvolvedRaahn, of_length_one
 from measuring import CHOOSING_TRACKS, mean_with_interval, print_table
-from study_raahn import CRUMBS, FEATURES, EvolvedRaahn, logistic
 from tqdm import tqdm
 
 DEEPEST = 3
@@ -31,36 +31,40 @@ class Growing(EvolvedRaahn):
         super().__init__(trial)
         self.shape = np.ones(3)  # a row of NETWORKS
         self._depth = self.shape[0]
-        # An upper layer's inputs vary less than the crumbs do, so its weights start larger.
-        upper = [trial.random.uniform(-1, 1, (FEATURES, FEATURES)) for _ in range(DEEPEST - 1)]
+        spread = self.constant("encoder_spread")
+        shape = (FEATURES, FEATURES)
+        upper = [spread * trial.random.uniform(-1, 1, shape) for _ in range(DEEPEST - 1)]
         self._encoders = [self._encoder.copy(), *upper]
-        self._biases = [np.zeros(size) for size in [CRUMBS] + [FEATURES] * (DEEPEST - 1)]
+        self._layer_thresholds = [np.zeros(FEATURES) for _ in range(DEEPEST)]
         self._weights, self._trace = np.zeros(DEEPEST * FEATURES), np.zeros(DEEPEST * FEATURES)
-        self._usual = np.full(DEEPEST * FEATURES, 0.5)
         self._error, self._steps = 0.0, 0
         self._last_error: Any = 1e9
 
-    def layers(self, crumbs: Any) -> list[Any]:
-        found = [logistic((crumbs - self.constant("crumb_offset")) @ self._encoders[0])]
-        for encoder in self._encoders[1:]:
-            found.append(logistic((found[-1] - 0.5) @ encoder))
+    def layers(self, view: Any) -> list[tuple[Any, Any]]:
+        """Each layer's inputs and features."""
+        found, inputs = [], view
+        for encoder, thresholds in zip(self._encoders, self._layer_thresholds, strict=True):
+            features = self.compete(inputs @ encoder - thresholds)
+            found.append((inputs, features))
+            inputs = of_length_one(features)
         return found
 
-    def joined(self, layers: list[Any]) -> Any:
-        """A layer that does not exist yet is at rest."""
-        return np.concatenate([np.where(i < self._depth, x, 0.5) for i, x in enumerate(layers)])
+    def joined(self, layers: list[tuple[Any, Any]]) -> Any:
+        """A layer that does not exist yet is silent."""
+        return np.concatenate([(i < self._depth) * layer[1] for i, layer in enumerate(layers)])
 
-    def encode(self, crumbs: Any) -> Any:
-        return self.joined(self.layers(crumbs))
+    def encode(self, view: Any) -> Any:
+        return self.joined(self.layers(view))
 
-    def train_autoencoder(self, crumbs: Any) -> Any:
-        layers = self.layers(crumbs)
-        for i, (inputs, features) in enumerate(zip([crumbs, *layers[:-1]], layers, strict=True)):
-            error = inputs - logistic(self._encoders[i] @ features + self._biases[i])
+    def train_autoencoder(self, view: Any) -> Any:
+        layers = self.layers(view)
+        for i, (inputs, features) in enumerate(layers):
+            error = inputs - self._encoders[i] @ features
             self._error += (i == self._depth - 1) * (error @ error)
-            error *= self.shape[2] * (i < self._depth)
-            self._encoders[i] += np.outer(self.constant("encoder_rate") * error, features)
-            self._biases[i] += self.constant("decoder_rate") * error
+            exists = i < self._depth
+            self._layer_thresholds[i] += exists * self.threshold_change(features)
+            learning = self.shape[2] * exists * features
+            self._encoders[i] += self.encoder_change(self._encoders[i], inputs, learning)
         self._steps += 1
         if self._steps % REVIEW_STEPS == 0:
             grows = (self._error > 0.9 * self._last_error) & (self._depth < self.shape[1])
@@ -70,8 +74,7 @@ class Growing(EvolvedRaahn):
         return self.joined(layers)
 
 
-# The first guesses of study_raahn.py, which its search did not improve on.
-GENES = [0.0] * 12
+GENES = [0.0] * len(NAMES)  # the first guesses
 
 
 def clean_laps(evaluator: hebbd.Evaluator, detours: int, tracks: range) -> Any:

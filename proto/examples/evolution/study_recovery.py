@@ -105,13 +105,11 @@ def evolved(rule: type[Driver], runs: int, generations: int) -> list[Any]:
     evaluator = hebbd.Evaluator(rule, "maze", map="generated")
 
     def progress(genomes: Any, track: int) -> Any:
-        ended = evaluator.evaluate(
-            genomes, [2 * track, 2 * track + 1], params={"track_seed": track}
-        )
-        return ended["reward"].mean(axis=1)
+        return evaluator.evaluate(genomes, track, params={"track_seed": track})["reward"][:, 0]
 
+    start = evaluator.initial
     return [
-        evolve(progress, evaluator.initial, 1, seed=run, generations=generations, tracks=3)
+        evolve(progress, start, 1, seed=run, generations=generations, genomes=64, tracks=6)
         for run in range(runs)
     ]
 
@@ -135,7 +133,7 @@ def progress_after_damage(rule: type[Driver], genomes: Any, tracks: range, **par
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--generations", type=int, default=40)
+    parser.add_argument("--generations", type=int, default=80)
     parser.add_argument("--tracks", type=int, default=128, help="how many to measure on")
     options = parser.parse_args()
     tracks = range(CHOOSING_TRACKS, CHOOSING_TRACKS + options.tracks)
