@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hebbd VERSION 0.2.0 LANGUAGES C)
+project(hebbd VERSION 0.3.0 LANGUAGES C)
 
 option(HEBBD_TESTS "Build the tests" OFF)
 option(HEBBD_BENCH "With the tests, build the benchmarks, which need their peers" OFF)
