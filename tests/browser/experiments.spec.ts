@@ -106,7 +106,7 @@ test("each of many series has a colour of its own", async ({ page, daemon, open 
   }));
   const spec = { world: "arena", variants, axes: { sound_noise: [0, 0.1] }, trials: 1 };
   await open(`experiment=${(await daemon.call("experiment.start", { spec })).experiment}`);
-  const keys = page.locator("figure", { hasText: "against" }).getByText("■");
+  const keys = page.locator("figure", { hasText: "The effect of" }).getByText("■");
   await expect(keys).toHaveCount(12);
   const colours = await keys.evaluateAll((all) => all.map((key) => getComputedStyle(key).fill));
   expect(new Set(colours).size).toBe(12);

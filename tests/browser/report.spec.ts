@@ -59,6 +59,26 @@ test("every kind of figure is drawn offline, and a heat map shows the summary's 
   );
 });
 
+test("a sweep of a rule beside a rival shows the rule's laps at each setting", async ({ page }) => {
+  const { conditions } = await openReport(page, {
+    world: "maze",
+    params: { train_ticks: 0, eval_ticks: 4000 },
+    variants: [{ controller: "hebb" }, { controller: "library.three_factor" }],
+    axes: { rate: [0, 0.01], noise: [0.2, 0.5] },
+    trials: 4,
+    seed: 1,
+  });
+  const laps: number[] = conditions
+    .slice(1)
+    .map((each: { measures: { laps: { mean: number } } }) => each.measures.laps.mean);
+  expect(Math.max(...laps)).toBeGreaterThan(0);
+  const map = page.locator("figure", { hasText: "noise and rate together" });
+  const titles = await map.locator("rect title").allTextContents();
+  expect(titles).toHaveLength(8);
+  expect(titles.slice(4).map((title) => Number(title.match(/\n([\d.]+)/)?.[1]))).toEqual(laps);
+  await expect(page.getByText("The effect of rate, averaged over noise")).toBeVisible();
+});
+
 test("names stay text, in the report and in a figure that is saved @chromium", async ({ page }) => {
   const name = "</script><img src=x onerror=alert(1)> ロボット";
   await openReport(page, { name, world: "arena", variants: [{ name }], trials: 5, seed: 1 });

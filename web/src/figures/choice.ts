@@ -48,18 +48,18 @@ export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
       !given.some(({ x, y, by, where = {} }) => [x, y, by, ...Object.keys(where)].includes(axis)),
   );
   const [y, x] = axes.slice(-2);
-  const sweeps = axes.map(
-    (axis): ExperimentFigure => ({
-      kind: "lines",
-      title: `Share of trials against ${coordinateName(axis)}`,
-      of,
-      x: axis,
-      by,
-    }),
-  );
+  // A rule that never has the main outcome may still do better at some values, as in its laps.
+  const measure = Object.keys(summary.measures).find((name) => pool(summary.conditions, name));
+  const shown = measure ? [of, measure] : of;
+  const sweeps = axes.map((axis): ExperimentFigure => {
+    const others = axes.filter((other) => other !== axis).map(coordinateName);
+    const pooled = others.length > 0 ? `, averaged over ${others.join(" and ")}` : "";
+    const title = `The effect of ${coordinateName(axis)}${pooled}`;
+    return { kind: "lines", title, of: shown, x: axis, by };
+  });
   if (x && y) {
-    const title = `Share of trials over ${coordinateName(x)} and ${coordinateName(y)}`;
-    sweeps.push({ kind: "heatmap", title, of, x, y, by: by ?? axes.at(-3) });
+    const title = `The effect of ${coordinateName(x)} and ${coordinateName(y)} together`;
+    sweeps.push({ kind: "heatmap", title, of: shown, x, y, by: by ?? axes.at(-3) });
   }
   if (given.length > 0) return [...given, ...comparisons(summary, of), ...sweeps];
   return [

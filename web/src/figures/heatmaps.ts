@@ -1,7 +1,7 @@
 // Grids of colour: over two coordinates, or over the rows and columns of an averaged field.
 import * as Plot from "@observablehq/plot";
 import { words } from "../ui/format";
-import { groupBy, measureAt, type Point, pointsOf, pool } from "./results";
+import { coordinatesOf, groupBy, measureAt, type Point, pointsOf, pool } from "./results";
 import { colourRamp, type Panel, panel, picking, SHEET_WIDTH, sheet, spaced } from "./sheet";
 import type { View } from "./view";
 import { coordinateName, describe, placeName, quantityScale, rounded, valueName } from "./wording";
@@ -76,8 +76,12 @@ function drawGrids(view: View, quantity: string, grids: Grid[], x: string, y: st
 export function drawHeatmap(view: View) {
   const { x, y } = view;
   if (!x || !y) return undefined;
+  // A variant that has neither parameter has no place in the grid.
+  const placed = view.conditions.filter((each) =>
+    [x, y].some((name) => (coordinatesOf(each)[name] ?? null) !== null),
+  );
   const rows = view.of.flatMap((quantity) => {
-    const grids = groupBy(view.conditions, view.by).map((part) => ({
+    const grids = groupBy(placed, view.by).map((part) => ({
       title: placeName(part.at),
       cells: pointsOf(groupBy(part.conditions, y, x), quantity),
     }));
