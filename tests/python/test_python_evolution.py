@@ -35,7 +35,7 @@ def run_example(client, folder, name, *arguments):
     done = run(folder, f"{name}.py", *arguments)
     assert "%|" in done.stderr
     assert len(Image.open(folder / f"{name}.png").getcolors(1 << 24)) > 100
-    return done.stdout, client.session(re.search(r"/#session=(\w+)$", done.stdout)[1])
+    return done.stdout, client.session(re.search(r"/#session=(\w+)&token=\S+$", done.stdout)[1])
 
 
 def cells(output, row):

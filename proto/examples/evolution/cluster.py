@@ -41,7 +41,7 @@ def main() -> None:
     plt.plot(*best["scene"]["walls"].reshape(-1, 2, 2).T, "k")
     plt.axis("equal")
     plt.savefig("cluster.png")
-    print(f"The same bits as one process: {same}. See cluster.png, and {best.url}")
+    print(f"The same bits as one process: {same}. See cluster.png, and {best.link()}")
 
 
 if __name__ == "__main__":

@@ -50,6 +50,5 @@ rule = search.result.xfavorite
 best_birth = evaluator.evaluate(rule, range(16))["reward"].argmax()
 best = evaluator.open(rule, int(best_birth), name="evolved rule")
 best.finish()
-print(
-    f"Progress rose from {means[0]:.0f} to {means[-1]:.0f}. See learning_rule.png, and {best.url}"
-)
+print(f"Progress rose from {means[0]:.0f} to {means[-1]:.0f}.")
+print(f"See learning_rule.png, and {best.link()}")

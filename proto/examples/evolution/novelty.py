@@ -96,7 +96,7 @@ def main() -> None:
     plt.axis("equal")
     plt.legend()
     plt.savefig("novelty.png")
-    print(f"{outcome} after {250 * len(ends):,} evaluations. See novelty.png, and {session.url}")
+    print(f"{outcome} after {250 * len(ends):,} evaluations. See novelty.png, and {session.link()}")
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ def main() -> None:
         GENES + NETWORKS["grows from 1 to 3"], params={"track_seed": tracks[0]}
     )
     depths = [session.step(ticks=2000, fields="state").fields["state"]["_depth"] for _ in range(15)]
-    print(f"\nOne robot's depth after each 2,000 ticks: {depths}\n{session.url}")
+    print(f"\nOne robot's depth after each 2,000 ticks: {depths}\n{session.link()}")
 
 
 if __name__ == "__main__":
