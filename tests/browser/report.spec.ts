@@ -77,6 +77,7 @@ test("a sweep of a rule beside a rival shows the rule's laps at each setting", a
   expect(titles).toHaveLength(8);
   expect(titles.slice(4).map((title) => Number(title.match(/\n([\d.]+)/)?.[1]))).toEqual(laps);
   await expect(page.getByText("The effect of rate, averaged over noise")).toBeVisible();
+  await expect(page.getByText("How the trials ended, averaged over rate and noise")).toBeVisible();
 });
 
 test("names stay text, in the report and in a figure that is saved @chromium", async ({ page }) => {

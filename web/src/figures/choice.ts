@@ -39,6 +39,11 @@ function comparisons(summary: ExperimentSummary, of: string): ExperimentFigure[]
   return chosen;
 }
 
+/** Ends the title of a figure that does not tell the values of these axes apart. */
+function averagedOver(axes: string[]): string {
+  return axes.length > 0 ? `, averaged over ${axes.map(coordinateName).join(" and ")}` : "";
+}
+
 export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
   const given = summary.spec.figures ?? [];
   const of = mainOutcome(summary);
@@ -52,9 +57,8 @@ export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
   const measure = Object.keys(summary.measures).find((name) => pool(summary.conditions, name));
   const shown = measure ? [of, measure] : of;
   const sweeps = axes.map((axis): ExperimentFigure => {
-    const others = axes.filter((other) => other !== axis).map(coordinateName);
-    const pooled = others.length > 0 ? `, averaged over ${others.join(" and ")}` : "";
-    const title = `The effect of ${coordinateName(axis)}${pooled}`;
+    const others = axes.filter((other) => other !== axis);
+    const title = `The effect of ${coordinateName(axis)}${averagedOver(others)}`;
     return { kind: "lines", title, of: shown, x: axis, by };
   });
   if (x && y) {
@@ -62,9 +66,10 @@ export function chooseFigures(summary: ExperimentSummary): ExperimentFigure[] {
     sweeps.push({ kind: "heatmap", title, of: shown, x, y, by: by ?? axes.at(-3) });
   }
   if (given.length > 0) return [...given, ...comparisons(summary, of), ...sweeps];
+  const pooled = averagedOver(axes.filter((axis) => axis !== variantKey(summary)));
   return [
-    { kind: "outcomes", title: "How the trials ended" },
-    { kind: "intervals", title: "Rates with their 95% intervals", of },
+    { kind: "outcomes", title: `How the trials ended${pooled}` },
+    { kind: "intervals", title: `Rates with their 95% intervals${pooled}`, of },
     ...comparisons(summary, of),
     ...sweeps,
     { kind: "paths", title: "The first trial of each outcome" },
