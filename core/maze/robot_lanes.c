@@ -14,18 +14,21 @@ bool robot_lanes_suit(const MazeModel *model) {
 }
 
 static void prepare_walls(RobotLanes *robots, const MazeModel *model) {
+  float longest = 0; // side of any box
   for (size_t i = 0; i < LANE_WALLS_MAX; i++) {
     Segment box = {INFINITY, INFINITY, INFINITY, INFINITY};
     if (i < model->map.wall_count) {
       box = segments_bounds(&model->map.walls[i], 1);
       robots->spans[i] = wall_span(model->map.walls[i]);
+      longest = greater(longest, greater(box.x2 - box.x1, box.y2 - box.y1));
     }
     robots->boxes.low_x[i] = box.x1;
     robots->boxes.low_y[i] = box.y1;
     robots->boxes.high_x[i] = box.x2;
     robots->boxes.high_y[i] = box.y2;
   }
-  robots->touch_reach = (float)model->body.grid.reach;
+  // wall_offset measures from a wall's start, so rounding can move the far end of a long wall.
+  robots->touch_reach = (float)model->body.grid.reach + 0x1p-21f * longest;
   robots->sight_reach =
       (float)(SIGHT_DOUBT * (double)model->rays.length + longest_move(&model->params));
 }

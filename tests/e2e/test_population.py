@@ -177,6 +177,25 @@ def test_a_member_that_diverges_stops_no_other(client, name):
     assert any(diverged) and not any(diverged[::3])
 
 
+def test_a_tiny_robot_meets_the_far_end_of_a_long_wall_where_a_session_does(client):
+    ahead = "import hebbd\nclass Ahead(hebbd.Rule):\n  def act(self, observation):\n    return 0.0"
+    scene = {
+        "world": "maze",
+        "controller": {"source": ahead},
+        "map": {"walls": [[-1e6, 1, 1.04, 1]], "start": {"x": 1.3, "y": 1, "heading": np.pi}},
+        "params": {
+            "robot_radius": 0.01,
+            "robot_speed": 0.001,
+            "on_contact": "block",
+            "eval_ticks": 400,
+        },
+    }
+    result = client.call("population.evaluate", **scene, count=16, fields="hash")
+    session = client.call("session.create", **scene, seed=0, temporary=True)["session"]
+    client.call("session.step", session=session, ticks=400)
+    assert set(result["fields"]["hash"]) == {client.field(session, "hash")}
+
+
 def test_a_given_array_is_what_the_rule_starts_from(client):
     scene = scene_with(SCENES["lehman"])
     initial = np.full_like(network_of(client, scene)["initial"], 0.25).tolist()
