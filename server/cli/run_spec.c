@@ -4,6 +4,7 @@
 #include "cli/rule_file.h"
 #include "cli/set_option.h"
 #include "experiments/files.h"
+#include "experiments/plan_folder.h"
 #include "experiments/plan_read.h"
 #include "experiments/spec.h"
 #include "maps/text.h"
@@ -158,5 +159,8 @@ Plan *run_request_plan(const RunRequest *request, Error *error) {
   }
   Plan *plan = plan_read_finding(spec, map, &(RuleFinder){find_rule_file, request}, error);
   map_release(map);
+  if (plan && request->resumes && file_exists(request->out, CHECKPOINT_FILE)) {
+    plan->is_stored = plan_check_folder(plan, request->out, &(Error){0});
+  }
   return plan;
 }

@@ -11,7 +11,7 @@ typedef struct {
   const char **columns; // each NAME=TITLE, of a map that is a table; ends with NULL, or is NULL
   int summaries_only, paired;
   const char *out;
-  bool resumes;    // a spec with no seed takes that of the unfinished run in `out`
+  bool resumes;    // any run in `out` is to go on, and gives its seed to a spec with none
   bool needs_seed; // as shards do, to agree with each other
 } RunRequest;
 

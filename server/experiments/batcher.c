@@ -52,7 +52,8 @@ static bool measure_model(const Plan *plan, const Condition *condition, const Mo
   if (state && recorder.tally) {
     episode_start(model, state, condition->seed, NULL);
     *cost = cost_of(plan, condition, model, state);
-    recorded = recorder_add(&recorder, 0, state, 0, error) && curves_check(&recorder, state, error);
+    recorded = recorder_add(&recorder, 0, state, 0, error) &&
+               (plan->is_stored || curves_check(&recorder, state, error));
   } else {
     (void)FAIL_NO_MEMORY(error);
   }
@@ -70,7 +71,7 @@ bool trial_cost_find(const Plan *plan, size_t condition, Simd simd, TrialCost *c
                 "\"%s\" waits for a client's actions, so it cannot run in an experiment",
                 controller->name);
   }
-  if (!check_averages(plan, measured.variant, error)) {
+  if (!plan->is_stored && !check_averages(plan, measured.variant, error)) {
     return false;
   }
   Model *model = condition_model(plan, &measured, simd, error);

@@ -83,6 +83,7 @@ void plan_condition(const Plan *plan, size_t index, Condition *condition) {
   condition->plan = plan;
   condition->variant = variant;
   condition->spec = variant->recipe.spec;
+  condition->spec.is_under_way = plan->is_stored;
   const Settings *settings = &condition->spec.settings;
 
   // Each coordinate adds a term of its own, so neither the order of the axes nor their other values

@@ -84,6 +84,9 @@ typedef struct {
   bool paired;
   bool summaries_only;
   bool keeps_rows; // on disk until it ends, at least: a paired run reads them back
+  // A folder holds a run of it. So the release that began the run accepted it, and it must go on
+  // even if this release would refuse it as a new experiment.
+  bool is_stored;
 
   Variant *variants;
   Axis axes[AXES_MAX];

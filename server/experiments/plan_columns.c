@@ -135,6 +135,8 @@ static cJSON *read_shape(const Plan *plan, const Variant *variant, const Readout
                          Error *error) {
   Condition condition;
   plan_condition(plan, variant->first_condition, &condition);
+  // The plan may be a stored one. Whether a new one may start is checked before it runs.
+  condition.spec.is_under_way = true;
   Model *model = condition_model(plan, &condition, simd_best(), error);
   if (!model) {
     return NULL;

@@ -23,6 +23,9 @@ Plan *plan_read_folder(const char *folder, Error *error) {
     error_set(error, ERROR_STORAGE, "", "%s/" SPEC_FILE " cannot be used: %s", folder,
               error->message);
   }
+  if (plan) {
+    plan->is_stored = true;
+  }
   return plan;
 }
 

@@ -4,9 +4,10 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
-from daemon import ROOT, hebbd
+from daemon import ROOT, eventually, hebbd
 
 SAMPLES = sorted((ROOT / "tests/formats").glob("[0-9]*"))
 each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
@@ -48,6 +49,36 @@ def test_changes_that_a_release_stored_keep_their_meaning():
         "c495a0ae57932da1"
         in hebbd("verify", ROOT / "tests/formats/2/changes-recording.json").stdout
     )
+
+
+# An experiment that release 0.2.0 began, and the rows that it gave. Its rule mixes bools and
+# numbers, it has a curve and an average of words, and it gives track_seed and no map.
+REFUSED = ROOT / "tests/formats/refused"
+
+
+def test_a_run_whose_spec_is_now_refused_resumes_and_merges(tmp_path):
+    (begun,) = (REFUSED / "experiments").iterdir()
+    out = shutil.copytree(begun, tmp_path / "out")
+    spec = out / "resolved-spec.json"
+    for folder, options in (tmp_path / "new", []), (out, ["--overwrite"]):
+        assert hebbd("run", spec, "--out", folder, *options, check=False).returncode != 0
+    hebbd("run", spec, "--out", out)
+    hebbd("merge", out, "--out", tmp_path / "merged")
+    for folder in out, tmp_path / "merged":
+        assert (folder / "trials.csv").read_bytes() == (REFUSED / "trials.csv").read_bytes()
+
+
+def test_an_experiment_whose_spec_is_now_refused_opens_and_resumes(start_daemon, tmp_path):
+    data = shutil.copytree(ROOT / "tests/formats/3/data", tmp_path / "old")
+    (begun,) = (REFUSED / "experiments").iterdir()
+    folder = shutil.copytree(begun, data / "experiments" / begun.name)
+    with start_daemon(data=data).connect() as client:
+        call = partial(client.call, experiment=begun.name)
+        assert call("experiment.results")["summary"]["done"] < 8
+        call("experiment.resume")
+        eventually(lambda: call("experiment.status")["state"] != "running")
+        assert call("experiment.results")["summary"]["done"] == 8
+    assert (folder / "trials.csv").read_bytes() == (REFUSED / "trials.csv").read_bytes()
 
 
 def test_todays_version_has_a_sample(daemon):
