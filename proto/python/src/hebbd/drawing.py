@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
+from .pickles import renaming
 from .session import Session
 from .values import Floats, Json
 
@@ -18,6 +19,8 @@ _INK, _CRUMB, _RAY, _ROBOT, _GOAL = "#222222", "#e69f00", "#56b4e9", "#0072b2", 
 
 class Camera:
     """Draws a session's scene, and then the robot on a copy of that for each frame."""
+
+    __setstate__ = renaming(_params="params")
 
     def __init__(self, session: Session) -> None:
         found = session.observe(["scene", "params"])

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .connection import Connection
 from .errors import InvalidParams, NotFound
+from .pickles import renaming
 from .session import Session
 from .step_log import StepLog
 from .values import (
@@ -62,6 +63,8 @@ def _parse_step(payload: bytes) -> Json:
 
 class Group:
     """Made by Client.create_group. A stored group exists until `delete` is called."""
+
+    __setstate__ = renaming(_ledger="_step_log")
 
     def __init__(self, connection: Connection, described: Json, temporary: bool) -> None:
         self.id: str = described["group"]

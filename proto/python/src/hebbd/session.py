@@ -14,6 +14,7 @@ from .errors import Forbidden, NotFound
 from .frames import notifications
 from .map_files import Map, resolve_map
 from .notebook import live_view
+from .pickles import renaming
 from .rules.compiling import Controller, resolve_for_fork
 from .step_log import StepLog
 from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns, given, names
@@ -47,6 +48,8 @@ def _numbers(action: ArrayLike) -> list[Any]:
 
 class Session:
     """Made by Client.create. A stored session exists until `delete` is called."""
+
+    __setstate__ = renaming(_ledger="_step_log")
 
     def __init__(self, connection: Connection, id: str, temporary: bool, tick: int | None = None):
         self.id, self.temporary = id, temporary

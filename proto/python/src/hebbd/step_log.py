@@ -18,6 +18,7 @@ import orjson
 
 from .connection import Connection, Parser
 from .errors import TickMismatch
+from .pickles import renaming
 from .values import Json
 
 # After this many steps, the daemon is asked to save, so that they can be forgotten.
@@ -35,6 +36,8 @@ class LoggedStep(NamedTuple):
 
 class StepLog:
     """The steps of one session or group that the daemon may not have saved yet."""
+
+    __setstate__ = renaming(at="position", _subject="_target", _breaks="_disconnects")
 
     def __init__(
         self, connection: Connection, target: Json, position: int | None, saved_by: str | None

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .errors import InvalidParams, NotFound
 from .group import Autoreset, Group, GroupStep
 from .ownership import OwnedGroup
+from .pickles import renaming
 from .seeds import SEEDS, draw_seed, whole_seed
 from .session import Session
 from .task import Task, check_options, keep_episode
@@ -31,6 +32,10 @@ class HebbdVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     """Takes the keyword arguments of Task. A copy or a pickle continues from the same state."""
 
     metadata = Task.METADATA
+
+    __setstate__ = renaming(
+        _of_reset="_reset_options", _of_step="_step_options", _everyone="_all_members"
+    )
 
     def __init__(
         self,
