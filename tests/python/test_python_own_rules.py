@@ -298,6 +298,33 @@ def test_a_value_that_the_rule_would_overwrite_is_refused(client):
     assert second.step(fields="applied_action").fields["applied_action"] == pytest.approx(0.26)
 
 
+@pytest.mark.parametrize(
+    "act",
+    [
+        "Layer.add(self, 0.1); return self.total",  # which branches on `_form`
+        "self.total = 0.1 if self.total is None else self.total + 0.1; return self.total",
+    ],
+)
+def test_a_session_is_given_a_value_only_while_the_rule_would_use_it(client, act):
+    client.put_rule("late", define(KEEPING.format(act)), replace=True)
+    session = client.session(client.create("maze", "late", temporary=True).id)
+    with pytest.raises(ValueError, match="total cannot be given a value now"):
+        session.set(network={"total": 0.5})
+    session.set(network=session["network"])
+    session.step()
+    session.set(network={"total": 0.5})
+    assert session.step(fields="applied_action").fields["applied_action"] > 0.59
+
+    learned = session["network"]
+    session.reset()
+    if "_form" in session["state"]:
+        with pytest.raises(ValueError, match="total cannot be given a value now"):
+            session.set(network=learned)
+    else:
+        session.set(network=learned)
+        assert session.step(fields="applied_action").fields["applied_action"] > 0.69
+
+
 @pytest.mark.filterwarnings("ignore:Wild diverged")
 @pytest.mark.parametrize("native", [True, False])
 def test_an_action_that_is_no_behaviour_diverges(client, native):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from .map_files import Map, resolve_map
 from .notebook import live_view
 from .pickles import renaming
 from .rules.compiling import Controller, resolve_for_fork
+from .rules.unset import UnsetAttributes
 from .step_log import StepLog
 from .values import Fields, Floats, Json, Schedule, arrays, column, flat_columns, given, names
 
@@ -178,8 +180,15 @@ class Session:
         name: str | None = None,
     ) -> None:
         """Changes live parameters, the schedule, the robot's pose or weights, or the name."""
+        if network and self._unset.forms:
+            self._unset.check(network, self[f"state.{self._unset.form_name}"])
         changes = given(params=params, schedule=schedule, pose=pose, network=network, name=name)
         self._step_log.change("session.set", changes)
+
+    @cached_property
+    def _unset(self) -> UnsetAttributes:
+        rule = self["controller_info"].get("rule")
+        return UnsetAttributes(rule["source"] if rule else "")
 
     def run(
         self,

@@ -25,6 +25,7 @@ from .state import (
     after_keeping,
     differing_attributes,
     is_private,
+    leaves_of,
 )
 from .values import Array, Scalar, is_python, lift, wrap
 
@@ -284,6 +285,16 @@ class Tracer:
         """The attributes that __init__ gives no number, and that a later method sets."""
         slots = [slot for slot in self.slots.all.values() if slot not in self._first_slots]
         return frozenset(slot.name.removeprefix("self.") for slot in slots)
+
+    def unset_forms(self) -> dict[str, list[int]]:
+        """Each attribute of the network that some forms lack, with those forms."""
+        leaves = [leaves_of(form) for form in self.forms]
+        lacking = {
+            slot.name.removeprefix("self."): [i for i, has in enumerate(leaves) if leaf not in has]
+            for leaf, slot in self.slots.all.items()
+            if slot.is_stored and not is_private(slot.path)
+        }
+        return {name: forms for name, forms in lacking.items() if forms}
 
     def _kept(self, form: Container) -> Container:
         return after_keeping(form, self.forms[self.starts[0]])

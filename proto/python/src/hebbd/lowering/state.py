@@ -88,6 +88,16 @@ def differing_attributes(one: Container, other: Container) -> list[str]:
     return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
 
+def leaves_of(form: Form) -> set[Leaf]:
+    if isinstance(form, Leaf):
+        return {form}
+    if isinstance(form, View):
+        return {form.whole}
+    if isinstance(form, Container):
+        return {leaf for _, child in form.children for leaf in leaves_of(child)}
+    return set()
+
+
 def after_keeping(old: Container, start: Container) -> Container:
     """The form that `keep_weights` leaves: the public parts of `old`, and the rest of `start`."""
     fresh = dict(start.children)

@@ -8,6 +8,7 @@ from ..errors import CompileError
 from ..rules.base import Rule, is_number, parameters
 from ..rules.interface import Interface
 from ..rules.original import text_of_file
+from ..rules.unset import unset_note
 from ..values import Json
 from .generator import GENERATOR
 from .graph import Graph, Location
@@ -102,6 +103,8 @@ class Writer:
                 keeps_default = key not in self._graph.fixed and is_number(defaults[key])
                 default = defaults[key] if keeps_default else value
                 lines.append(f"    {key} = {float(default) if type(value) is float else default!r}")
+        for attribute, forms in self._tracer.unset_forms().items():
+            lines.append("    " + unset_note(attribute, self._tracer.form_names()[0], forms))
         return lines
 
     def write(self, world_params: Json) -> Lowered:
