@@ -152,7 +152,7 @@ def test_a_change_takes_the_last_tick_and_no_later(client, spec, ticks, method, 
     session = client.create(**spec | {"params": spec["params"] | never_ends_early}, seed=1)
     client.call("session.step", session=session, ticks=ticks)
     refusal = client.refusal(f"session.{method}", **change_at(end + 1))
-    assert refusal.field == "schedule[0]" and f"ends at {end}" in refusal.message
+    assert refusal.field == "schedule[0]" and f"ends at tick {end}" in refusal.message
     assert client.field(session, "schedule") == []
     changed = client.call(f"session.{method}", **change_at(end)).get("session", session)
     finish(client, changed)
@@ -164,7 +164,7 @@ def test_an_entry_that_ends_the_training_moves_the_episodes_end(client):
         release = {"tick": 200, "params": {"train_ticks": 0}}
         return MAZE | {"schedule": [release, INVERTED[0] | {"tick": tick}]}
 
-    assert "ends at 1100" in client.refusal("session.create", **spec(1101)).message
+    assert "ends at tick 1100" in client.refusal("session.create", **spec(1101)).message
     session = client.create(**spec(1100))
     finish(client, session)
     assert (client.field(session, "tick"), client.field(session, "release_tick")) == (1100, 200)
