@@ -1,12 +1,12 @@
 // The drafts that this browser keeps. They are in IndexedDB, as maps outgrow localStorage.
 //
-// Every write uses a new key, and then removes the key that the same tab wrote before. So no tab
+// Every write uses a new key, and removes the key that the same tab wrote before. So no tab
 // overwrites another's work, and no lock is needed.
 //
 // A page cannot wait for IndexedDB when it is closed or reloaded. A write that is unfinished then
 // goes to localStorage, from where the next page takes it.
 import type { Signal } from "@preact/signals";
-import { del, delMany, getMany, keys, set } from "idb-keyval";
+import { createStore, del, delMany, getMany, keys, promisifyRequest } from "idb-keyval";
 import { coalesced } from "../playback/pacing";
 import { dateAndTime } from "../ui/format";
 import { remembered, STORAGE_PREFIX } from "./preferences";
@@ -30,6 +30,17 @@ const ownKeys = {
   rule: remembered<string | null>("rule", null, "sessionStorage"),
 };
 
+/** Earlier releases kept their drafts under these names, which are idb-keyval's defaults. */
+const database = createStore("keyval-store", "keyval");
+
+/** Uses one transaction, so that a page that is closed midway leaves no older copy behind. */
+const replace = (oldKeys: string[], key: string, value: unknown) =>
+  database("readwrite", (store) => {
+    store.put(value, key);
+    for (const old of oldKeys) store.delete(old);
+    return promisifyRequest(store.transaction);
+  });
+
 /** A draft is `saved` if nothing would be lost with it. */
 export class DraftStore<Stored extends { saved: boolean }> {
   private readonly prefix: string;
@@ -48,7 +59,10 @@ export class DraftStore<Stored extends { saved: boolean }> {
   async latest(): Promise<StoredDraft<Stored> | undefined> {
     const all = await this.all();
     const spare = all.filter(({ saved }) => saved).slice(MOST_SAVED);
-    await delMany(spare.map(({ key }) => key));
+    await delMany(
+      spare.map(({ key }) => key),
+      database,
+    );
     return all.find(({ key }) => key === this.ownKey.peek()) ?? all[0];
   }
 
@@ -74,20 +88,20 @@ export class DraftStore<Stored extends { saved: boolean }> {
   }
 
   remove(key: string): Promise<void> {
-    return del(key);
+    return del(key, database);
   }
 
   private readonly write = coalesced(async () => {
     const [stored, before, key] = [this.unwritten, this.ownKey.peek(), this.newKey()];
     if (!stored) return;
     this.newestKey = key;
-    await set(key, { ...stored, time: Date.now() });
+    const replaces = before && this.holds(before) ? [before] : [];
+    await replace(replaces, key, { ...stored, time: Date.now() });
     this.ownKey.value = key;
     if (stored === this.unwritten) {
       this.unwritten = undefined;
       removeEventListener("pagehide", this.writeAtOnce);
     }
-    if (before && this.holds(before)) await del(before);
   });
 
   private readonly writeAtOnce = () => {
@@ -102,8 +116,7 @@ export class DraftStore<Stored extends { saved: boolean }> {
     for (const [key, text] of Object.entries(localStorage)) {
       if (!this.holds(key)) continue;
       const { stored, replaces } = JSON.parse(text);
-      await set(key, stored);
-      await delMany(replaces);
+      await replace(replaces, key, stored);
       localStorage.removeItem(key);
     }
   }
@@ -119,8 +132,8 @@ export class DraftStore<Stored extends { saved: boolean }> {
 
   private async all(): Promise<StoredDraft<Stored>[]> {
     await this.finishWrites();
-    const names = (await keys<string>()).filter((key) => this.holds(key));
-    const values = await getMany<Stored | undefined>(names);
+    const names = (await keys<string>(database)).filter((key) => this.holds(key));
+    const values = await getMany<Stored | undefined>(names, database);
     return names
       .flatMap((key, index) => (values[index] ? [{ time: 0, ...values[index], key }] : []))
       .sort((a, b) => b.time - a.time);
