@@ -259,7 +259,8 @@ static bool are_plain_floats(const Field *field, const char *row, size_t count) 
   float high = is_bounded ? (float)field->high : FLT_MAX;
   int32_t all_within = 1;
   for (size_t i = 0; i < count; i++) {
-    all_within &= (value_at(row, i) > low) & (value_at(row, i) < high);
+    float value = value_at(row, i);
+    all_within &= (value > low) & (value < high);
   }
   return field->type == FIELD_F32 && all_within;
 }
