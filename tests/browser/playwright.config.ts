@@ -29,7 +29,7 @@ export default defineConfig({
   // Those need what BiDi lacks: taps, the debugger, a socket's messages, or a saved file.
   grepInvert: inFirefox ? /@chromium/ : undefined,
   testIgnore: inFirefox ? ["client.spec.ts", "accessibility.spec.ts"] : [],
-  workers: 1,
+  workers: 2,
   reporter: "list",
   // Only to end a hang: nothing here asserts a speed.
   timeout: 120_000,

@@ -66,6 +66,7 @@ def test_the_vanished_and_the_slow_are_dropped_but_the_paused_are_not():
 
 
 @pytest.mark.heavy
+@pytest.mark.waits
 def test_a_paused_client_outlasts_the_libraries_own_timeouts():
     """Left to itself, libwebsockets would ping at 300 s and hang up at 310."""
     with Wire() as wire, wire.websocket() as idle, wire.websocket() as viewer:
