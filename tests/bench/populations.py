@@ -18,7 +18,7 @@ import numpy as np
 from daemon import ROOT, Daemon
 from measure import cpu_seconds, report
 
-ROUNDS = 5
+ROUNDS = 25
 # Kheperax needs an old JAX. Of QDax, it uses only parts that need nothing more.
 PEERS = {
     "jax": [["jax==0.10.2"]],
