@@ -110,7 +110,7 @@ class Buildah:
         shutil.copy(ssl.get_default_verify_paths().cafile, root / "etc/trusted.pem")
         self("config", "--env", "NODE_EXTRA_CA_CERTS=/etc/trusted.pem", container)
         self("config", "--env", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", container)
-        # Other tests cover the optimised build, and leaving it out here saves a minute.
+        # hebbd compiles sooner without optimisation, and other tests cover the optimised build.
         self("config", "--env", "CMAKE_BUILD_TYPE=None", container)
         self("commit", "--rm", container, "base")
         return "localhost/base"
